@@ -1,0 +1,43 @@
+/** `Shell` runs a command line, for `verify` and `run_command`. */
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { Refusal } from "../model/diagnostic.ts"
+
+export interface ShellCommand {
+  readonly command: string
+  /** Absolute. */
+  readonly cwd: string
+  readonly timeoutMs: number
+  /** How much of the output is kept: its head and its tail. */
+  readonly maxChars: number
+}
+
+export interface ShellOutcome {
+  readonly stdout: string
+  readonly stderr: string
+  /** Null if a signal ended the command. */
+  readonly exit_code: number | null
+  readonly timed_out: boolean
+  readonly truncated: boolean
+}
+
+export class Shell extends Context.Service<
+  Shell,
+  {
+    /** Returns when the command exits. A timeout or an interruption kills its process group. */
+    readonly run: (command: ShellCommand) => Effect.Effect<ShellOutcome, Refusal>
+  }
+>()("editset/Shell") {
+  /** Refuses every command. */
+  static readonly layerNone: Layer.Layer<Shell> = Layer.succeed(Shell, {
+    run: () =>
+      Effect.fail(
+        new Refusal({
+          code: "INVALID_ARGUMENT",
+          message: "Commands are turned off here.",
+          hint: "Ask the user to run it."
+        })
+      )
+  })
+}

@@ -1,0 +1,47 @@
+/** `Linter` looks at the files that a batch touched. It is given text and gives text back; it never writes the tree. */
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+
+export interface LintInput {
+  /** From the root. */
+  readonly file: string
+  /** The text before the batch; nothing for a new file. Neither text has a BOM. */
+  readonly before: string | undefined
+  readonly after: string
+}
+
+export interface LintProblem {
+  readonly file: string
+  readonly line: number
+  readonly column: number
+  readonly code: string
+  readonly message: string
+}
+
+export interface LintedFile {
+  readonly file: string
+  /** The fixed and formatted text, with the line endings of the input. */
+  readonly text: string
+  /** The problems that `text` no longer has. */
+  readonly fixed: ReadonlyArray<LintProblem>
+  readonly remaining: ReadonlyArray<LintProblem>
+  readonly removedImports: ReadonlyArray<string>
+}
+
+export interface LintReport {
+  /** Only the files that some linter looked at. */
+  readonly files: ReadonlyArray<LintedFile>
+  /** A missing, crashing or slow linter ends up here; lint never fails. */
+  readonly warnings: ReadonlyArray<string>
+}
+
+export class Linter extends Context.Service<
+  Linter,
+  { readonly lint: (root: string, files: ReadonlyArray<LintInput>) => Effect.Effect<LintReport> }
+>()("editset/Linter") {
+  /** Lints nothing. */
+  static readonly layerNone: Layer.Layer<Linter> = Layer.succeed(Linter, {
+    lint: () => Effect.succeed({ files: [], warnings: [] })
+  })
+}

@@ -1,0 +1,128 @@
+/** What the use cases return. A refusal is a result, not an error. */
+import * as Schema from "effect/Schema"
+import { Diagnostic, isError } from "./diagnostic.ts"
+
+const optional = Schema.optionalKey
+const Strings = Schema.Array(Schema.String)
+
+/** A blocking diagnostic in axm-edit's shape. */
+export const ValidationError = Schema.Struct({
+  file: Schema.String,
+  line: optional(Schema.Int),
+  expected: optional(Schema.String),
+  actual: optional(Schema.String),
+  error: Schema.String
+})
+export type ValidationError = typeof ValidationError.Type
+
+const Preflight = Schema.Struct({
+  diagnostics: Schema.Array(Diagnostic),
+  errors: Schema.Array(Diagnostic),
+  warnings: Schema.Array(Diagnostic),
+  blocking: Schema.Boolean
+})
+export type Preflight = typeof Preflight.Type
+
+export const preflightOf = (diagnostics: ReadonlyArray<Diagnostic>): Preflight => {
+  const errors = diagnostics.filter(isError)
+  const warnings = diagnostics.filter((diagnostic) => !isError(diagnostic))
+  return { diagnostics, errors, warnings, blocking: errors.length > 0 }
+}
+
+/** What a batch does to one file. */
+const FileOutcome = Schema.Struct({
+  file: Schema.String,
+  action: Schema.Literals(["modified", "created", "deleted", "rewritten", "moved"]),
+  /** Where a moved file went. */
+  to: optional(Schema.String),
+  /** The changed lines of a modified file, as numbered afterwards: first and last of each run. */
+  lines: optional(Schema.Array(Schema.Tuple([Schema.Int, Schema.Int]))),
+  /** How many places of a modified file were edited. */
+  replacements: optional(Schema.Int)
+})
+export type FileOutcome = typeof FileOutcome.Type
+
+const LintDiff = Schema.Struct({
+  file: Schema.String,
+  rules: Strings,
+  diff: optional(Schema.String),
+  diff_skipped: optional(Schema.Literal("file_reread_recommended"))
+})
+export type LintDiff = typeof LintDiff.Type
+
+const LintResult = Schema.Struct({
+  lint: optional(Schema.Struct({ auto_fixed: Schema.Int, remaining: Schema.Int })),
+  lint_errors: optional(Strings),
+  warnings: optional(Strings),
+  import_removals: optional(Schema.Record(Schema.String, Strings)),
+  lint_diffs: optional(Schema.Array(LintDiff))
+})
+export type LintResult = typeof LintResult.Type
+
+/** What recovery after a crash did before the call ran. */
+const notices = optional(Strings)
+
+export const BatchResult = Schema.Struct({
+  success: Schema.Boolean,
+  error: optional(Schema.String),
+  checkpoint: optional(Schema.String),
+  applied: Schema.Int,
+  summary: Schema.Struct({
+    modified: Schema.Int,
+    created: Schema.Int,
+    deleted: Schema.Int,
+    rewritten: optional(Schema.Int),
+    moved: optional(Schema.Int)
+  }),
+  files: Schema.Array(FileOutcome),
+  details: Schema.Array(ValidationError),
+  preflight: Preflight,
+  rollback_failed: Schema.Boolean,
+  draft: optional(Schema.String),
+  ...LintResult.fields,
+  verify: optional(
+    Schema.Struct({
+      exit_code: Schema.NullOr(Schema.Int),
+      timed_out: Schema.Boolean,
+      rolled_back: Schema.Boolean,
+      output: Schema.String
+    })
+  ),
+  notices
+})
+export type BatchResult = typeof BatchResult.Type
+
+export const CheckResult = Schema.Struct({
+  ok: Schema.Boolean,
+  diagnostics: Schema.Array(Diagnostic),
+  blocking: Schema.Boolean,
+  error_count: Schema.Int,
+  warning_count: Schema.Int,
+  diff: Schema.String,
+  draft: optional(Schema.String),
+  notices
+})
+export type CheckResult = typeof CheckResult.Type
+
+export const RollbackResult = Schema.Struct({
+  ok: Schema.Boolean,
+  valid: Schema.Boolean,
+  error: optional(Schema.String),
+  restored: Strings,
+  unrestored: Strings,
+  conflicts: Strings,
+  /** Undoes the undo. */
+  checkpoint: optional(Schema.String),
+  notices
+})
+export type RollbackResult = typeof RollbackResult.Type
+
+export const Checkpoint = Schema.Struct({
+  id: Schema.String,
+  /** ISO 8601, in UTC. */
+  time: Schema.String,
+  tool: Schema.String,
+  files: Strings,
+  state: Schema.Literals(["applied", "undone", "interrupted"])
+})
+export type Checkpoint = typeof Checkpoint.Type

@@ -1,0 +1,82 @@
+/** A text seen as lines. Lines end at "\n" only, and a "\r" before it belongs to the ending. */
+
+export type Ending = "\n" | "\r\n"
+
+export class Lines {
+  readonly text: string
+  readonly count: number
+  /** Where each line starts, and then the text's length. */
+  readonly #starts: Uint32Array
+
+  constructor(text: string) {
+    let count = text === "" || text.endsWith("\n") ? 0 : 1
+    for (let at = text.indexOf("\n"); at !== -1; at = text.indexOf("\n", at + 1)) count++
+    const starts = new Uint32Array(count + 1)
+    for (let index = 1, at = 0; index < count; index++) starts[index] = at = text.indexOf("\n", at) + 1
+    starts[count] = text.length
+    this.text = text
+    this.count = count
+    this.#starts = starts
+  }
+
+  /** The offset of line `index`, counted from 0. Past the last line, the text's length. */
+  start(index: number): number {
+    return this.#starts[index] ?? this.text.length
+  }
+
+  /** The line's own ending; "" for a last line that has none. */
+  ending(index: number): Ending | "" {
+    const end = this.start(index + 1)
+    if (index < 0 || index >= this.count || this.text.charCodeAt(end - 1) !== 10) return ""
+    return this.text.charCodeAt(end - 2) === 13 ? "\r\n" : "\n"
+  }
+
+  /** The ending for a new line at or after line `index`. */
+  endingNear(index: number): Ending {
+    return this.ending(index) || this.ending(index - 1) || this.ending(this.count - 2) || "\n"
+  }
+
+  /** The line without its ending; "" outside the text. */
+  at(index: number): string {
+    return index < 0 ? "" : this.text.slice(this.start(index), this.start(index + 1) - this.ending(index).length)
+  }
+
+  /** Lines `from` up to but not including `to`, without their endings. */
+  slice(from: number = 0, to: number = this.count): Array<string> {
+    const first = Math.max(0, from)
+    return Array.from({ length: Math.max(0, Math.min(to, this.count) - first) }, (_, at) => this.at(first + at))
+  }
+
+  /** The index of the line that holds `offset`. */
+  indexAt(offset: number): number {
+    let [low, high] = [0, Math.max(0, this.count - 1)]
+    while (low < high) {
+      const middle = (low + high + 1) >>> 1
+      if (this.start(middle) <= offset) low = middle
+      else high = middle - 1
+    }
+    return low
+  }
+}
+
+/** The lines of something typed. One trailing newline is only the last line's end, so "" has none and "\n" has one. */
+export const typedLines = (text: string): Array<string> => {
+  if (text === "") return []
+  const lines = text.split("\n")
+  if (text.endsWith("\n")) lines.pop()
+  return lines.map((line) => (line.endsWith("\r") ? line.slice(0, -1) : line))
+}
+
+/** The lines of a text, each with its ending. */
+export const linesWithEndings = (text: string): Array<string> => (text === "" ? [] : text.split(/(?<=\n)/))
+
+export const isBlank = (line: string): boolean => line.trim() === ""
+
+/** The one ending that all of a text's lines have, "mixed" if they differ, or nothing if no line has ended. */
+export const endingOf = (text: string): Ending | "mixed" | undefined => {
+  if (!text.includes("\r\n")) return text.includes("\n") ? "\n" : undefined
+  return /(?<!\r)\n/.test(text) ? "mixed" : "\r\n"
+}
+
+export const withEnding = (text: string, ending: Ending): string =>
+  ending === "\n" ? text.replaceAll("\r\n", "\n") : text.replace(/\r?\n/g, "\r\n")

@@ -1,0 +1,15 @@
+/** What the host opened to tools. It is set by the host alone, never from a file in the project. */
+import * as Context from "effect/Context"
+
+export interface HostSettings {
+  /** The real paths of the directories that a call's `path` may be in. The first is the default. */
+  readonly roots: ReadonlyArray<string>
+  /** Directories that are never written, wherever they are: editset's own state. */
+  readonly reserved: ReadonlyArray<string>
+  /** Nothing is written, not even by recovery. */
+  readonly readOnly: boolean
+}
+
+export const Host = Context.Reference<HostSettings>("editset/Host", {
+  defaultValue: () => ({ roots: [], reserved: [], readOnly: false })
+})

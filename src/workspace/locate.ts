@@ -1,0 +1,114 @@
+/**
+ * Confined paths. `locate` follows a name from the root one step at a time, as the kernel would, so links and `..` are
+ * judged by where they really lead, even when nothing exists there yet.
+ */
+import * as Effect from "effect/Effect"
+import { type File, FileSystem } from "effect/FileSystem"
+import { Path } from "effect/Path"
+import type { PlatformError } from "effect/PlatformError"
+import { ioRefusal, Refusal } from "../model/diagnostic.ts"
+import { quoted } from "../model/names.ts"
+import { Host } from "./host.ts"
+import { isWithin, relativeTo } from "./roots.ts"
+
+/** Where a name leads. */
+export interface Location {
+  /** From the root, with "/" between names and no link on the way. "" is the root itself. */
+  readonly path: string
+  readonly absolute: string
+  /** Nothing if the path does not exist. */
+  readonly info: File.Info | undefined
+  /** The parents that do not exist, outermost first, spelled like `path`. */
+  readonly missingParents: ReadonlyArray<string>
+  /** The parent that exists but is no directory, if there is one. */
+  readonly blockedBy: string | undefined
+}
+
+export interface LocateOptions {
+  /** Whether a link in the last place is followed (to edit or read) or is itself meant (to delete or move). */
+  readonly follow: boolean
+  readonly write: boolean
+}
+
+export type Locate = (file: string, options: LocateOptions) => Effect.Effect<Location, Refusal>
+
+const MAX_LINKS = 40
+const MAX_PATH = 4096
+
+// Windows and macOS also open ".GIT", and Windows opens ".git." and "GIT~1".
+const isGitName = (name: string): boolean => /^(?:\.git|git~1)[. ]*$/i.test(name)
+
+/** What is at a path, without following a link there; nothing if it or its parent is missing. */
+export const inspect = (fs: FileSystem, absolute: string): Effect.Effect<File.Info | undefined, PlatformError> =>
+  Effect.catchIf(
+    fs.lstat(absolute),
+    ({ reason }) => reason._tag === "NotFound" || reason._tag === "BadResource",
+    () => Effect.undefined
+  )
+
+const spellingFault = (file: string, paths: Path): string | undefined => {
+  if (file.includes("\0")) return "holds a NUL character"
+  if (file.length > MAX_PATH) return `is longer than ${MAX_PATH} characters`
+  if (/^~[/\\]/.test(file)) return "starts at a home folder, which is not expanded"
+  if (paths.sep === "/" && file.includes("\\")) return "holds a backslash, which is no separator here"
+  if (paths.sep === "\\" && file.slice(paths.parse(file).root.length).includes(":")) return "names a data stream"
+  return undefined
+}
+
+/** A `Locate` for one root. It remembers directories, so make one per call and not for longer. */
+export const makeLocate = Effect.fnUntraced(function* (
+  root: string
+): Effect.fn.Return<Locate, never, FileSystem | Path> {
+  const [fs, paths, { reserved }] = [yield* FileSystem, yield* Path, yield* Host]
+  const directories = new Map<string, File.Info>()
+  const namesOf = (path: string): Array<string> =>
+    path.slice(paths.parse(path).root.length).split(paths.sep === "/" ? "/" : /[/\\]/)
+
+  return Effect.fnUntraced(function* (file, { follow, write }) {
+    const refused = (why: string, hint: string = 'Use a path inside the root, with "/" between names.'): Refusal =>
+      new Refusal({ code: "PATH_REFUSED", message: `${quoted(file)} ${why}.`, hint })
+    const fault = spellingFault(file, paths)
+    if (fault) return yield* refused(fault)
+    const unreadable = (at: string) => (error: PlatformError) =>
+      isWithin(paths, root, at) ? ioRefusal(quoted(file), error) : refused("leads outside the root")
+
+    const todo = namesOf(file).reverse()
+    let absolute = paths.isAbsolute(file) ? paths.resolve(root, paths.parse(file).root) : root
+    let info: File.Info | undefined
+    let missing: Array<string> = []
+    let blockedBy: string | undefined
+    let links = 0
+    for (let name = todo.pop(); name !== undefined; name = todo.pop()) {
+      if (name === "" || name === ".") continue
+      if (info && info.type !== "Directory") blockedBy ??= relativeTo(paths, root, absolute)
+      absolute = name === ".." ? paths.dirname(absolute) : paths.join(absolute, name)
+      if (name === "..") missing = missing.filter((parent) => parent !== absolute && isWithin(paths, parent, absolute))
+      const unreachable = missing.length > 0 || blockedBy !== undefined
+      info = unreachable
+        ? undefined
+        : (directories.get(absolute) ?? (yield* Effect.mapError(inspect(fs, absolute), unreadable(absolute))))
+      if (info === undefined) missing.push(absolute)
+      else if (info.type === "Directory") directories.set(absolute, info)
+      else if (info.type === "SymbolicLink" && (follow || todo.some((rest) => rest !== "" && rest !== "."))) {
+        if (++links > MAX_LINKS) return yield* refused("is a loop of symbolic links")
+        const target = yield* Effect.mapError(fs.readLink(absolute), unreadable(absolute))
+        absolute = paths.resolve(paths.dirname(absolute), paths.parse(target).root)
+        info = undefined
+        todo.push(...namesOf(target).reverse())
+      }
+    }
+    if (!isWithin(paths, root, absolute)) return yield* refused("leads outside the root")
+    if (write && [...namesOf(absolute), ...namesOf(file)].some(isGitName)) {
+      return yield* refused("is under .git, which is never written", "Change the repository with git itself.")
+    }
+    if (write && reserved.some((folder) => isWithin(paths, folder, absolute))) {
+      return yield* refused("is in editset's own state folder", "Edit the project's files only.")
+    }
+    // The root, and a link to ".", end the walk without a step that would have looked at them.
+    if (info === undefined && missing.length === 0) {
+      info = yield* Effect.mapError(inspect(fs, absolute), unreadable(absolute))
+    }
+    const missingParents = missing.slice(0, -1).map((parent) => relativeTo(paths, root, parent))
+    return { path: relativeTo(paths, root, absolute), absolute, info, missingParents, blockedBy }
+  })
+})

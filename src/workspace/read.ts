@@ -1,0 +1,69 @@
+/** Reading what `locate` found: regular files only, within the size limit. */
+import * as Effect from "effect/Effect"
+import { type File, FileSystem } from "effect/FileSystem"
+import { Path } from "effect/Path"
+import { ioRefusal, Refusal } from "../model/diagnostic.ts"
+import { LIMITS, MIB } from "../model/limits.ts"
+import { nearestName } from "../model/names.ts"
+import type { Location } from "./locate.ts"
+
+const KINDS: Record<File.Type, string> = {
+  File: "a file",
+  Directory: "a directory",
+  SymbolicLink: "a symbolic link",
+  BlockDevice: "a device",
+  CharacterDevice: "a device",
+  FIFO: "a pipe",
+  Socket: "a socket",
+  Unknown: "of an unknown kind"
+}
+
+export const notAFile = (path: string, info: File.Info): Refusal =>
+  new Refusal({
+    code: "NOT_A_FILE",
+    message: `${path || "The root"} is ${KINDS[info.type]}.`,
+    hint: info.type === "Directory" ? "Name the files in it." : "Name a regular file."
+  })
+
+/** The refusal for a path that does not exist, with the nearest name at the first step that is missing. */
+export const notFound = Effect.fnUntraced(function* (
+  location: Location
+): Effect.fn.Return<never, Refusal, FileSystem | Path> {
+  const [fs, paths] = [yield* FileSystem, yield* Path]
+  const names = location.path.split("/")
+  const depth = names.length - 1 - location.missingParents.length
+  const folder = paths.join(location.absolute, ...names.slice(depth).map(() => ".."))
+  const siblings = yield* Effect.orElseSucceed(fs.readDirectory(folder), () => [])
+  const nearest = nearestName(names[depth] ?? "", siblings.slice(0, 2000))
+  return yield* new Refusal({
+    code: "FILE_NOT_FOUND",
+    message: `${location.path} does not exist.`,
+    hint:
+      nearest === undefined
+        ? "Check the path; it is relative to the root."
+        : `Did you mean ${names.with(depth, nearest).join("/")}?`
+  })
+})
+
+/** Refuses anything but an existing regular file, without opening it: opening a pipe would block. */
+export const requireFile = (location: Location): Effect.Effect<File.Info, Refusal, FileSystem | Path> => {
+  const { path, info } = location
+  if (info === undefined) return notFound(location)
+  return info.type === "File" ? Effect.succeed(info) : Effect.fail(notAFile(path, info))
+}
+
+/** The bytes of a regular file that is small enough to edit. */
+export const readBytes = Effect.fnUntraced(function* (
+  location: Location
+): Effect.fn.Return<Uint8Array, Refusal, FileSystem | Path> {
+  const fs = yield* FileSystem
+  const { size } = yield* requireFile(location)
+  if (size > LIMITS.fileBytes) {
+    return yield* new Refusal({
+      code: "LIMIT_EXCEEDED",
+      message: `${location.path} has ${size} bytes; the limit for a file that is edited is ${LIMITS.fileBytes / MIB} MiB.`,
+      hint: "It can still be moved, read by range and hashed."
+    })
+  }
+  return yield* Effect.mapError(fs.readFile(location.absolute), (error) => ioRefusal(location.path, error))
+})
