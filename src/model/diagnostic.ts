@@ -55,7 +55,10 @@ export interface Problem {
   /** The remedy. */
   readonly hint: string
   /** The line of the file that the problem is about. */
-  readonly line?: number
+  readonly line?: number | undefined
+  /** The anchor that was sent, and the file's text in its place. */
+  readonly expected?: string | undefined
+  readonly actual?: string | undefined
 }
 
 /** A `Problem` in an Effect's error channel. */
@@ -85,3 +88,5 @@ export const ioRefusal = (file: string, error: PlatformError): Refusal =>
     message: `${file} cannot be read: ${causeOf(error)}.`,
     hint: "Check the path and its permissions."
   })
+
+export const invalidArgument = (message: string, hint: string): Problem => ({ code: "INVALID_ARGUMENT", message, hint })

@@ -112,3 +112,14 @@ export const makeLocate = Effect.fnUntraced(function* (
     return { path: relativeTo(paths, root, absolute), absolute, info, missingParents, blockedBy }
   })
 })
+
+/** Whether `to` is `from` in another case, on a file system that takes both for one name. */
+export const isRespelling = Effect.fnUntraced(function* (
+  from: string,
+  to: string
+): Effect.fn.Return<boolean, never, FileSystem | Path> {
+  if (from.normalize().toLowerCase() !== to.normalize().toLowerCase()) return false
+  const [fs, paths] = [yield* FileSystem, yield* Path]
+  const names = yield* Effect.orElseSucceed(fs.readDirectory(paths.dirname(to)), (): Array<string> => [])
+  return names.includes(paths.basename(from)) && !names.includes(paths.basename(to))
+})

@@ -1,0 +1,80 @@
+/** A `Plan` is plain data: what each path is before and after. A check shows one, a commit writes one, an undo reverses one. */
+import type { Diagnostic } from "./diagnostic.ts"
+import type { FileOutcome, ValidationError } from "./result.ts"
+
+export interface FileState {
+  readonly kind: "file"
+  readonly bytes: Uint8Array
+  /** Permission bits. A file yet to be made has a word instead, since the umask decides. */
+  readonly mode: number | "default" | "executable"
+  /** User and group, for a file that may have to be made again. */
+  readonly owner?: readonly [number, number] | undefined
+  /** Another path of the plan that is a hard link to the same file, and that carries its bytes. */
+  readonly sameAs?: string | undefined
+}
+
+export type State =
+  | { readonly kind: "absent" }
+  | FileState
+  | { readonly kind: "symlink"; readonly target: string }
+  | { readonly kind: "directory"; readonly mode?: number | undefined }
+
+export const ABSENT: State = { kind: "absent" }
+
+/** Paths are from the root, with "/" between names and no link on the way, and as they are before the renames. */
+export interface PathChange {
+  readonly path: string
+  readonly before: State
+  readonly after: State
+}
+
+/** Renames of one plan never nest, and never share a path. */
+export interface Rename {
+  readonly from: string
+  readonly to: string
+}
+
+/** The part of a plan that is written, and journalled. */
+export interface TreeChange {
+  readonly root: string
+  readonly changes: ReadonlyArray<PathChange>
+  readonly renames: ReadonlyArray<Rename>
+}
+
+/** A changed file as text, without its BOM. */
+export interface TextChange {
+  readonly path: string
+  readonly before: string | undefined
+  readonly after: string
+  readonly charset: { readonly name: string; readonly bom: boolean }
+}
+
+export interface Plan extends TreeChange {
+  /** Ordered by operation. A plan with an error among them is never written. */
+  readonly diagnostics: ReadonlyArray<Diagnostic>
+  readonly details: ReadonlyArray<ValidationError>
+  readonly files: ReadonlyArray<FileOutcome>
+  readonly texts: ReadonlyArray<TextChange>
+  /** The edits and other operations that change something. */
+  readonly applied: number
+}
+
+/** The parents of a path, innermost first, without the root. */
+export function* parentsOf(path: string): Iterable<string> {
+  for (let end = path.lastIndexOf("/"); end > 0; end = path.lastIndexOf("/", end - 1)) yield path.slice(0, end)
+}
+
+export const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")))
+
+/** Says where a path is once `renames` are done. */
+export const renamer = (renames: ReadonlyArray<Rename>): ((path: string) => string) => {
+  const targets = new Map(renames.map(({ from, to }) => [from, to]))
+  return (path) => {
+    const moved = targets.size > 0 ? [path, ...parentsOf(path)].find((from) => targets.has(from)) : undefined
+    return moved === undefined ? path : `${targets.get(moved)}${path.slice(moved.length)}`
+  }
+}
+
+export const reversed = ({ from, to }: Rename): Rename => ({ from: to, to: from })
+
+export const isEmpty = ({ changes, renames }: TreeChange): boolean => changes.length + renames.length === 0

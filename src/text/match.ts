@@ -1,0 +1,86 @@
+/** Whether an anchor stands at a given line, and on which rung. Each rung forgives all that the ones before it do. */
+import { explainIndents, type IndentMapping, type IndentPair, indentOf } from "./indent.ts"
+import { isBlank, type Lines } from "./lines.ts"
+import { plainLine } from "./typography.ts"
+
+export const Rung = { exact: 1, typography: 2, indentation: 3, blankLines: 4 } as const
+export type Rung = (typeof Rung)[keyof typeof Rung]
+
+export interface Anchor {
+  readonly old: ReadonlyArray<string>
+  readonly new: ReadonlyArray<string>
+  /** The index of the line where `old` is thought to start. */
+  readonly hint?: number | undefined
+}
+
+/** The anchor stands on lines `from` up to but not including `to`. */
+export interface Match {
+  readonly rung: Rung
+  readonly from: number
+  readonly to: number
+  /** On the last rung, the file's line for each of `old`; -1 for a blank line that the file does not have. */
+  readonly places?: ReadonlyArray<number>
+  readonly indents?: IndentMapping
+}
+
+/** A line as the two loosest rungs compare it. */
+export const bareLine = (line: string): string => plainLine(line).trimStart()
+
+/** The file's line for line `index` of the anchor. */
+export const placeOf = (match: Match, index: number): number => match.places?.[index] ?? match.from + index
+
+const indentsFor = (lines: Lines, anchor: Anchor, match: Match): Match | undefined => {
+  const pairs = anchor.old.flatMap((typed, index): Array<IndentPair> => {
+    return isBlank(typed) ? [] : [[indentOf(plainLine(typed)), indentOf(plainLine(lines.at(placeOf(match, index))))]]
+  })
+  const indents = explainIndents(pairs, [...anchor.old, ...anchor.new], !isBlank(anchor.old[0] ?? ""))
+  return indents && { ...match, indents }
+}
+
+/** The strictest match that starts at line `from` and has the anchor's own blank lines. */
+const matchLineForLine = (lines: Lines, anchor: Anchor, from: number): Match | undefined => {
+  const to = from + anchor.old.length
+  if (from < 0 || to > lines.count) return undefined
+  const equalAs = (key: (line: string) => string): boolean =>
+    anchor.old.every((typed, index) => key(typed) === key(lines.at(from + index)))
+  if (equalAs((line) => line)) return { rung: Rung.exact, from, to }
+  if (!equalAs(bareLine)) return undefined
+  if (equalAs(plainLine)) return { rung: Rung.typography, from, to }
+  return indentsFor(lines, anchor, { rung: Rung.indentation, from, to })
+}
+
+/** The match, blank lines aside, whose first line of text is `first`. */
+const matchAcrossBlanks = (lines: Lines, anchor: Anchor, first: number, leading: number): Match | undefined => {
+  const blankAt = (index: number): boolean => index >= 0 && index < lines.count && isBlank(lines.at(index))
+  let from = first
+  while (first - from < leading && blankAt(from - 1)) from--
+  const places: Array<number> = []
+  let next = from
+  for (const typed of anchor.old) {
+    if (isBlank(typed)) {
+      places.push(blankAt(next) ? next++ : -1)
+      continue
+    }
+    while (blankAt(next)) next++
+    if (next >= lines.count || bareLine(typed) !== bareLine(lines.at(next))) return undefined
+    places.push(next++)
+  }
+  return indentsFor(lines, anchor, { rung: Rung.blankLines, from, to: next, places })
+}
+
+const leadingBlanks = (anchor: Anchor): number => anchor.old.findIndex((line) => !isBlank(line))
+
+/** The strictest match whose first line of text is line `first`. */
+export const matchFromText = (lines: Lines, anchor: Anchor, first: number): Match | undefined => {
+  const leading = leadingBlanks(anchor)
+  return matchLineForLine(lines, anchor, first - leading) ?? matchAcrossBlanks(lines, anchor, first, leading)
+}
+
+/** The strictest match that starts at line `from`. */
+export const matchAt = (lines: Lines, anchor: Anchor, from: number): Match | undefined => {
+  const lineForLine = matchLineForLine(lines, anchor, from)
+  if (lineForLine || from < 0) return lineForLine
+  const skipped = lines.slice(from, from + leadingBlanks(anchor) + 1).findIndex((line) => !isBlank(line))
+  const match = skipped === -1 ? undefined : matchFromText(lines, anchor, from + skipped)
+  return match?.from === from ? match : undefined
+}

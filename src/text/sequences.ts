@@ -1,0 +1,81 @@
+/** Finds many patterns in one pass (Aho and Corasick). Symbols are numbers: character codes, or ids of lines. */
+
+export interface SearchBounds {
+  /** How many places are kept for one pattern. */
+  readonly each: number
+  /** The search stops once this many are kept in all. */
+  readonly total?: number
+}
+
+interface State {
+  readonly id: number
+  readonly depth: number
+  /** The longest proper suffix that is also a state. */
+  readonly fallback: State | undefined
+  /** The longest suffix, this state included, at which a pattern ends. */
+  output: State | undefined
+  places: Array<number> | undefined
+}
+
+/** For each pattern, the first places where it starts among `length` symbols. An empty pattern is found nowhere. */
+export const findSequences = (
+  length: number,
+  symbolAt: (index: number) => number,
+  patterns: ReadonlyArray<ArrayLike<number>>,
+  { each, total = Infinity }: SearchBounds
+): Array<ReadonlyArray<number>> => {
+  const start: State = { id: 0, depth: 0, fallback: undefined, output: undefined, places: undefined }
+  const edges = new Map<number, Map<number, State>>()
+  const step = (from: State | undefined, symbol: number): State => {
+    const bySource = edges.get(symbol)
+    for (let state = bySource && from; state; state = state.fallback) {
+      const next = bySource?.get(state.id)
+      if (next) return next
+    }
+    return start
+  }
+
+  // Level by level, so that a new state's fallback, which is shallower, is always complete.
+  const tips = patterns.map((symbols) => ({ symbols, state: start }))
+  let states = 1
+  let growing = tips.filter(({ symbols }) => symbols.length > 0)
+  for (let depth = 1; growing.length > 0; depth++) {
+    for (const tip of growing) {
+      const symbol = tip.symbols[depth - 1] ?? 0
+      const bySource = edges.get(symbol) ?? new Map<number, State>()
+      let next = bySource.get(tip.state.id)
+      if (!next) {
+        const fallback = step(tip.state.fallback, symbol)
+        next = { id: states++, depth, fallback, output: fallback.output, places: undefined }
+        edges.set(symbol, bySource.set(tip.state.id, next))
+      }
+      if (depth === tip.symbols.length) [next.output, next.places] = [next, next.places ?? []]
+      tip.state = next
+    }
+    growing = growing.filter(({ symbols }) => symbols.length > depth)
+  }
+
+  for (let at = 0, kept = 0, state = start; at < length && kept < total; at++) {
+    state = step(state, symbolAt(at))
+    // A pattern's suffixes occur at least as often as it does, so the first full list ends the chain.
+    for (let end = state.output; end?.places && end.places.length < each; end = end.fallback?.output) {
+      end.places.push(at + 1 - end.depth)
+      kept++
+    }
+  }
+  return tips.map(({ state }) => state.places ?? [])
+}
+
+/** `findSequences` for runs of lines, compared as strings. */
+export const findLineRuns = (
+  count: number,
+  lineAt: (index: number) => string,
+  patterns: ReadonlyArray<ReadonlyArray<string>>,
+  each: number
+): Array<ReadonlyArray<number>> => {
+  if (patterns.length === 0) return []
+  const ids = new Map<string, number>()
+  const idOf = (line: string): number => ids.get(line) ?? ids.set(line, ids.size).size - 1
+  const numbered = patterns.map((lines) => lines.map(idOf))
+  return findSequences(count, (index) => ids.get(lineAt(index)) ?? -1, numbered, { each })
+}

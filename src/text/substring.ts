@@ -1,0 +1,88 @@
+/** Literal substrings, matched with line endings aside. */
+import { changedRuns } from "./diff.ts"
+import { Lines, withEnding } from "./lines.ts"
+import { findSequences } from "./sequences.ts"
+import type { Span } from "./splice.ts"
+import { standsAsWord } from "./word.ts"
+
+export interface Needle {
+  readonly old: string
+  readonly new: string
+  readonly word: boolean
+}
+
+export interface Occurrences {
+  /** The replacement of each match, in order. The search ends at the first overlap, and past `limit`. */
+  readonly spans: ReadonlyArray<Span>
+  /** Two of the matches share characters, so they cannot both be replaced. */
+  readonly overlapping: boolean
+}
+
+/** Up to this many needles, a native scan for each is faster than one shared pass. */
+const FEW = 24
+
+function* scan(text: string, old: string): Iterable<number> {
+  for (let at = text.indexOf(old); at !== -1; at = text.indexOf(old, at + 1)) yield at
+}
+
+const startsOf = (text: string, olds: ReadonlyArray<string>, limit: number): ReadonlyArray<Iterable<number>> => {
+  const scans = olds.map((old) => scan(text, old))
+  if (olds.length <= FEW) return scans
+  const codes = olds.map((old) => Uint16Array.from({ length: old.length }, (_, at) => old.charCodeAt(at)))
+  const total = 10 * limit
+  const found = findSequences(text.length, (at) => text.charCodeAt(at), codes, { each: total, total })
+  // A flood of matches cut the shared pass short, and `word` may yet discard most of them.
+  return found.reduce((sum, places) => sum + places.length, 0) < total ? found : scans
+}
+
+/** `needle.new` for a match on line `first`: each line takes the ending of the line that it keeps or replaces. */
+const withEndingsFrom = (
+  lines: Lines,
+  first: number,
+  old: ReadonlyArray<string>,
+  typed: ReadonlyArray<string>
+): string => {
+  const sources: Array<number> = []
+  let at = 0
+  const end = { from: old.length, to: old.length, newFrom: 0, newTo: 0 }
+  for (const { from, to, newFrom, newTo } of [...changedRuns(old, typed), end]) {
+    while (at < from) sources.push(at++)
+    for (let offset = 0; offset < newTo - newFrom; offset++) sources.push(Math.max(0, Math.min(from + offset, to - 1)))
+    at = to
+  }
+  const ended = typed.map((line, index) =>
+    index === typed.length - 1 ? line : line + lines.endingNear(first + (sources[index] ?? 0))
+  )
+  return ended.join("")
+}
+
+/** The matches of each needle, in order. */
+export const findOccurrences = (lines: Lines, needles: ReadonlyArray<Needle>, limit: number): Array<Occurrences> => {
+  if (needles.length === 0) return []
+  const text = withEnding(lines.text, "\n")
+  const flat = text.length === lines.text.length ? lines : new Lines(text)
+  const originalOffset = (offset: number): number => {
+    if (offset === text.length) return lines.text.length
+    const index = flat.indexAt(offset)
+    return lines.start(index) + offset - flat.start(index)
+  }
+  const olds = needles.map(({ old }) => withEnding(old, "\n"))
+  const starts = startsOf(text, olds, limit)
+  let left = limit
+
+  return needles.map((needle, which) => {
+    const old = olds[which] ?? ""
+    const [oldLines, newLines] = [old.split("\n"), withEnding(needle.new, "\n").split("\n")]
+    const spans: Array<Span> = []
+    let reached = 0
+    for (const start of starts[which] ?? []) {
+      if (needle.word && !standsAsWord(text, start, start + old.length)) continue
+      const written = newLines.length > 1 ? withEndingsFrom(lines, flat.indexAt(start), oldLines, newLines) : needle.new
+      spans.push({ start: originalOffset(start), end: originalOffset(start + old.length), text: written })
+      if (start < reached) return { spans, overlapping: true }
+      if (--left < 0) break
+      reached = start + old.length
+    }
+    return { spans, overlapping: false }
+  })
+}

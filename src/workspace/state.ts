@@ -1,0 +1,43 @@
+/** What is at a path, as a `State` of a plan. */
+import * as Effect from "effect/Effect"
+import { type File, FileSystem } from "effect/FileSystem"
+import * as Option from "effect/Option"
+import type { Path } from "effect/Path"
+import { ioRefusal, type Refusal } from "../model/diagnostic.ts"
+import { ABSENT, type FileState, type State } from "../model/plan.ts"
+import { sameBytes } from "../text/encoding.ts"
+import type { Location } from "./locate.ts"
+import { readBytes } from "./read.ts"
+
+export const fileStateOf = (info: File.Info, bytes: Uint8Array): FileState => ({
+  kind: "file",
+  bytes,
+  mode: info.mode & 0o7777,
+  owner: Option.getOrUndefined(Option.all([info.uid, info.gid]))
+})
+
+/** Refuses devices, pipes and sockets, and files past the size limit. */
+export const readState = Effect.fnUntraced(function* (
+  location: Location
+): Effect.fn.Return<State, Refusal, FileSystem | Path> {
+  const { info, absolute, path } = location
+  if (info === undefined) return ABSENT
+  if (info.type === "Directory") return { kind: "directory", mode: info.mode & 0o7777 }
+  if (info.type !== "SymbolicLink") return fileStateOf(info, yield* readBytes(location))
+  const target = yield* Effect.mapError((yield* FileSystem).readLink(absolute), (error) => ioRefusal(path, error))
+  return { kind: "symlink", target }
+})
+
+/** Of a mode that was left to the umask nothing is known: some file systems even make every file executable. */
+export const sameMode = (planned: FileState["mode"], found: FileState["mode"]): boolean =>
+  typeof planned !== "number" || planned === found
+
+/** Whether what was `found` is what was `planned`. Owners and the modes of directories do not count. */
+export const sameState = (planned: State, found: State): boolean => {
+  if (planned.kind === "file") {
+    return found.kind === "file" && sameMode(planned.mode, found.mode) && sameBytes(planned.bytes, found.bytes)
+  }
+  return planned.kind === "symlink"
+    ? found.kind === "symlink" && planned.target === found.target
+    : planned.kind === found.kind
+}
