@@ -54,6 +54,26 @@ export interface AppendEdit {
   readonly content: string
 }
 
+/** A hunk of a unified diff. Both sides are as the patch has them, context and line endings included. */
+export interface HunkEdit {
+  readonly kind: "hunk"
+  readonly old: string
+  readonly new: string
+  readonly line: number | undefined
+  /** Git made it, so its line endings are meant even with no old line to show it. */
+  readonly verbatim: boolean
+}
+
+/** A chunk of a `*** Begin Patch`, context included. */
+export interface ChunkEdit {
+  readonly kind: "chunk"
+  readonly old: string
+  readonly new: string
+  /** Lines that come before it, outermost first. */
+  readonly scopes: ReadonlyArray<string>
+  readonly atEnd: boolean
+}
+
 export type TextEdit = { readonly origin: Origin } & (
   | AnchorEdit
   | RangeEdit
@@ -61,6 +81,8 @@ export type TextEdit = { readonly origin: Origin } & (
   | SubstituteEdit
   | SubstringEdit
   | AppendEdit
+  | HunkEdit
+  | ChunkEdit
 )
 
 export type FileChange = {
@@ -74,7 +96,15 @@ export type FileChange = {
   | { readonly kind: "edit"; readonly edits: ReadonlyArray<TextEdit> }
   | { readonly kind: "create"; readonly content: string; readonly overwrite: boolean }
   | { readonly kind: "rewrite"; readonly content: string }
-  | { readonly kind: "delete" }
+  /** `file` becomes the text of `from`, edited. */
+  | {
+      readonly kind: "copy"
+      readonly from: string
+      readonly edits: ReadonlyArray<TextEdit>
+      readonly overwrite: boolean
+    }
+  /** `content` is what a patch says that the file holds. */
+  | { readonly kind: "delete"; readonly content?: string | undefined }
   | { readonly kind: "move"; readonly to: string }
 )
 
@@ -100,3 +130,5 @@ export interface Changes {
   readonly changes: ReadonlyArray<Change>
   readonly unreadable: ReadonlyArray<Unreadable>
 }
+
+export const editsOf = (change: Change): ReadonlyArray<TextEdit> => ("edits" in change ? change.edits : [])

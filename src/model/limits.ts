@@ -12,6 +12,8 @@ export const LIMITS = {
   replyChars: 30_000,
   refusalChars: 10_000,
   lockWaitMs: 30_000,
+  parserMs: 10_000,
+  searchMs: 30_000,
   linterMs: 30_000,
   verifyMs: 600_000,
   checkpointsPerRoot: 500,

@@ -19,6 +19,9 @@ export type State =
   | { readonly kind: "symlink"; readonly target: string }
   | { readonly kind: "directory"; readonly mode?: number | undefined }
 
+export const isExecutable = ({ mode }: FileState): boolean =>
+  mode === "executable" || (mode !== "default" && (mode & 0o100) !== 0)
+
 export const ABSENT: State = { kind: "absent" }
 
 /** Paths are from the root, with "/" between names and no link on the way, and as they are before the renames. */

@@ -33,12 +33,15 @@ export const preflightOf = (diagnostics: ReadonlyArray<Diagnostic>): Preflight =
 const FileOutcome = Schema.Struct({
   file: Schema.String,
   action: Schema.Literals(["modified", "created", "deleted", "rewritten", "moved"]),
+  /** The size of a file that was written. */
+  bytes: optional(Schema.Int),
   /** Where a moved file went. */
   to: optional(Schema.String),
   /** The changed lines of a modified file, as numbered afterwards: first and last of each run. */
   lines: optional(Schema.Array(Schema.Tuple([Schema.Int, Schema.Int]))),
-  /** How many places of a modified file were edited. */
-  replacements: optional(Schema.Int)
+  /** How many places of a modified file were edited, and the line of the first. */
+  replacements: optional(Schema.Int),
+  first_line: optional(Schema.Int)
 })
 export type FileOutcome = typeof FileOutcome.Type
 

@@ -9,10 +9,16 @@ export interface Source {
   readonly text: string
 }
 
+/** Lines and columns count from 1. */
+export interface Broken {
+  readonly kind: "broken"
+  readonly line: number
+  readonly column: number
+  readonly message: string
+}
+
 /** "unknown" is for a language that is not checked, and for a parser that overflowed, crashed or timed out. */
-export type Verdict =
-  | { readonly kind: "parses" | "unknown" }
-  | { readonly kind: "broken"; readonly line: number; readonly column: number; readonly message: string }
+export type Verdict = { readonly kind: "parses" | "unknown" } | Broken
 
 export class SyntaxChecker extends Context.Service<
   SyntaxChecker,

@@ -21,6 +21,8 @@ export interface DecodedText {
 
 export const BOM = "\ufeff"
 
+export const withoutBom = (text: string): string => (text.startsWith(BOM) ? text.slice(1) : text)
+
 const MULTI_BYTE = new Set(["big5", "euc-jp", "euc-kr", "gb18030", "gbk", "iso-2022-jp", "shift_jis"])
 const utf8 = new TextEncoder()
 

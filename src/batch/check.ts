@@ -1,0 +1,30 @@
+/** A check is a plan that is shown. */
+import * as Effect from "effect/Effect"
+import { withNotices } from "../commit/notices.ts"
+import { recoverBeforeReading } from "../commit/recovery.ts"
+import type { StoreServices } from "../commit/store.ts"
+import type { Diagnostic } from "../model/diagnostic.ts"
+import { type CheckResult, preflightOf } from "../model/result.ts"
+import { plan, type PlanServices } from "../plan/planner.ts"
+import { type Batch, saveDraft } from "./drafts.ts"
+import { changesOf } from "./request.ts"
+import { diffOf } from "./show.ts"
+
+export const checkResultOf = (diagnostics: ReadonlyArray<Diagnostic>, diff: string = ""): CheckResult => {
+  const { blocking, errors, warnings } = preflightOf(diagnostics)
+  return {
+    ok: diagnostics.length === 0,
+    diagnostics,
+    blocking,
+    error_count: errors.length,
+    warning_count: warnings.length,
+    diff
+  }
+}
+
+export const check = (batch: Batch): Effect.Effect<CheckResult, never, PlanServices | StoreServices> =>
+  Effect.gen(function* () {
+    yield* recoverBeforeReading(batch.root)
+    const planned = yield* plan(batch.root, changesOf(batch), batch.options.allow ?? [])
+    return { ...checkResultOf(planned.diagnostics, diffOf(planned, planned.texts)), ...(yield* saveDraft(batch)) }
+  }).pipe(withNotices)

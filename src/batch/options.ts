@@ -1,0 +1,24 @@
+/** The options of a batch. A draft keeps them with its operations. */
+import * as Schema from "effect/Schema"
+import { AllowableCode } from "../model/diagnostic.ts"
+
+const optional = Schema.optionalKey
+
+export const BatchOptions = Schema.Struct({
+  lint: optional(Schema.Boolean.annotate({ description: "Fix and format the touched files. Default true." })),
+  lint_diff: optional(Schema.Boolean.annotate({ description: "Show what lint changed. Default true." })),
+  lint_diff_max_ratio: optional(
+    Schema.Finite.check(Schema.isGreaterThanOrEqualTo(0)).annotate({
+      description: "Leave out a lint diff above this share of its file. Default 0.5."
+    })
+  ),
+  allow: optional(
+    Schema.Array(AllowableCode).annotate({ description: "Errors to accept, after a refusal that was wrong." })
+  ),
+  verify: optional(
+    Schema.NonEmptyString.annotate({
+      description: "Name of a check that the host declared. If it fails, the batch is undone."
+    })
+  )
+})
+export type BatchOptions = typeof BatchOptions.Type

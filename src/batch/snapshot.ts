@@ -1,0 +1,74 @@
+/** Snapshots: checkpoints that know how paths were, but not what became of them. */
+import * as Effect from "effect/Effect"
+import type { FileSystem } from "effect/FileSystem"
+import type { Path } from "effect/Path"
+import * as Schema from "effect/Schema"
+import { pruneWhenDue } from "../commit/history.ts"
+import { exclusively } from "../commit/recovery.ts"
+import { orStateUnavailable, shelve, type StoreServices, writeJournal } from "../commit/store.ts"
+import type { Changes } from "../model/change.ts"
+import { invalidArgument, Refusal } from "../model/diagnostic.ts"
+import { ABSENT, type PathChange, type State, type TreeChange } from "../model/plan.ts"
+import { limitBytes } from "../plan/limits.ts"
+import { touchedBy } from "../plan/planner.ts"
+import type { Finder } from "../workspace/finder.ts"
+import { makeLocate } from "../workspace/locate.ts"
+import { readState } from "../workspace/state.ts"
+
+const madeDirectory = (path: string): PathChange => ({ path, before: ABSENT, after: { kind: "directory" } })
+
+const kept = (path: string, state: State): PathChange => ({ path, before: state, after: state })
+
+/** Records the paths that `changes` would touch, and gives the checkpoint's id. */
+export const snapshot = (root: string, input: Changes): Effect.Effect<string, Refusal, StoreServices | Finder> =>
+  exclusively(
+    root,
+    Effect.gen(function* () {
+      const targets = yield* touchedBy(root, input)
+      const moves = targets.flatMap(({ at, to }) => (at.info && to && !to.info ? { from: at.path, to: to.path } : []))
+      const files = new Map(targets.flatMap(({ at }) => (at.info?.type === "Directory" ? [] : [[at.path, at]])))
+      yield* limitBytes([...files.values()].reduce((sum, { info }) => sum + Number(info?.size ?? 0), 0))
+      const states = yield* Effect.forEach(files, ([path, at]) =>
+        Effect.map(readState(at), (state) => kept(path, state))
+      )
+      const parents = new Set(targets.flatMap(({ at, to }) => (to ?? at).missingParents))
+      const tree = { root, changes: [...[...parents].map(madeDirectory), ...states], renames: moves }
+      const entry = yield* orStateUnavailable(
+        Effect.tap(writeJournal(tree, { tool: "createCheckpoint", snapshot: true }), (journal) => shelve(journal))
+      )
+      yield* pruneWhenDue(entry)
+      return entry.id
+    })
+  )
+
+const InlineSnapshot = Schema.Struct({
+  version: Schema.Literal(1),
+  entries: Schema.Record(Schema.String, Schema.NullOr(Schema.Uint8ArrayFromBase64)),
+  created_dirs: Schema.optionalKey(Schema.Array(Schema.String))
+})
+const decodeInline = Schema.decodeUnknownEffect(Schema.fromJsonString(InlineSnapshot))
+
+/** Reads axm-edit's checkpoint, a JSON string of the files themselves. It holds no modes, so files keep theirs. */
+export const readInlineSnapshot = Effect.fnUntraced(function* (
+  root: string,
+  json: string
+): Effect.fn.Return<TreeChange, Refusal, FileSystem | Path> {
+  const malformed = invalidArgument(
+    "The checkpoint is not a snapshot of version 1.",
+    "Send it exactly as it was given."
+  )
+  const { entries, created_dirs = [] } = yield* Effect.mapError(decodeInline(json), () => new Refusal(malformed))
+  const locate = yield* makeLocate(root)
+  const changes = new Map<string, PathChange>()
+  for (const folder of created_dirs) {
+    const { path } = yield* locate(folder, { follow: false, write: true })
+    if (path !== "") changes.set(path, madeDirectory(path))
+  }
+  for (const [file, bytes] of Object.entries(entries)) {
+    const { path, info } = yield* locate(file, { follow: bytes !== null, write: true })
+    if (path === "") return yield* new Refusal(malformed)
+    const mode = info?.type === "File" ? info.mode & 0o7777 : "default"
+    changes.set(path, kept(path, bytes === null ? ABSENT : { kind: "file", bytes, mode }))
+  }
+  return { root, changes: [...changes.values()], renames: [] }
+})

@@ -1,0 +1,46 @@
+/** `verify` runs a command that the host declared. A model only ever names one: people approve edits and commands apart. */
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import { invalidArgument, Refusal } from "../model/diagnostic.ts"
+import { LIMITS } from "../model/limits.ts"
+import { quoted } from "../model/names.ts"
+import { sliceWhole } from "../text/clip.ts"
+import { Shell, type ShellOutcome } from "./shell.ts"
+
+/** Command lines by name. */
+export const Verifiers = Context.Reference<Readonly<Record<string, string>>>("editset/Verifiers", {
+  defaultValue: () => ({})
+})
+
+export const commandFor = Effect.fnUntraced(function* (name: string): Effect.fn.Return<string, Refusal> {
+  const declared = new Map(Object.entries(yield* Verifiers))
+  const command = declared.get(name)
+  if (command !== undefined) return command
+  const hint =
+    declared.size > 0 ? `Use one of: ${[...declared.keys()].join(", ")}.` : "The host declared none: leave verify out."
+  return yield* new Refusal(
+    invalidArgument(`verify takes the name of a declared check, and ${quoted(name)} is none.`, hint)
+  )
+})
+
+const TAIL_CHARS = 3000
+
+const tail = (text: string): string =>
+  text.length > TAIL_CHARS ? `…${sliceWhole(text, text.length - TAIL_CHARS)}` : text
+
+type Verdict = Pick<ShellOutcome, "exit_code" | "timed_out"> & { readonly passed: boolean; readonly output: string }
+
+/** A command that cannot be started has not passed. */
+export const runVerify = (root: string, command: string): Effect.Effect<Verdict, never, Shell> =>
+  Shell.use((shell) => shell.run({ command, cwd: root, timeoutMs: LIMITS.verifyMs, maxChars: 4 * TAIL_CHARS })).pipe(
+    Effect.match({
+      onFailure: ({ message }) => ({ passed: false, exit_code: null, timed_out: false, output: message }),
+      onSuccess: ({ stdout, stderr, exit_code, timed_out }) => {
+        const output = [stdout, stderr]
+          .map((stream) => tail(stream.trimEnd()))
+          .filter(Boolean)
+          .join("\n")
+        return { passed: exit_code === 0 && !timed_out, exit_code, timed_out, output }
+      }
+    })
+  )

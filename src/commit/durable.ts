@@ -1,0 +1,63 @@
+/** Making writes survive a power cut. */
+import * as Effect from "effect/Effect"
+import { FileSystem } from "effect/FileSystem"
+import { Path } from "effect/Path"
+import type { PlatformError } from "effect/PlatformError"
+import * as Predicate from "effect/Predicate"
+import { MIB } from "../model/limits.ts"
+
+/** The directory is gone, may not be opened, or is on a file system that does not sync directories. */
+const cannotBeSynced = ({ reason }: PlatformError): boolean =>
+  reason._tag === "NotFound" ||
+  reason._tag === "PermissionDenied" ||
+  (Predicate.hasProperty(reason.cause, "code") && (reason.cause.code === "EINVAL" || reason.cause.code === "ENOTSUP"))
+
+/** Makes a directory's entries durable. Windows has no such call, and NTFS journals them itself. */
+export const syncDirectory = Effect.fnUntraced(
+  function* (path: string) {
+    const [fs, paths] = [yield* FileSystem, yield* Path]
+    if (paths.sep === "/") yield* (yield* fs.open(path, { flag: "r" })).sync
+  },
+  Effect.scoped,
+  Effect.catchIf(cannotBeSynced, () => Effect.void)
+)
+
+/** Makes a private directory with its parents, durably. */
+export const makePrivateDirectory = Effect.fnUntraced(function* (path: string) {
+  const [fs, paths] = [yield* FileSystem, yield* Path]
+  yield* fs.makeDirectory(path, { recursive: true, mode: 0o700 })
+  for (let at = path; paths.dirname(at) !== at; at = paths.dirname(at)) yield* syncDirectory(paths.dirname(at))
+})
+
+/** Runs `write`, which needs the private directory `path`. The directory is made when it turns out to be missing. */
+export const inDirectory = <A, R>(
+  path: string,
+  write: Effect.Effect<A, PlatformError, R>
+): Effect.Effect<A, PlatformError, R | FileSystem | Path> =>
+  Effect.catchIf(
+    write,
+    ({ reason }) => reason._tag === "NotFound",
+    () => Effect.andThen(makePrivateDirectory(path), write)
+  )
+
+/** Joins small parts, so that thousands of them take a few writes. */
+function* inBlocks(parts: ReadonlyArray<Uint8Array>): Iterable<Uint8Array> {
+  let [block, size]: [Array<Uint8Array>, number] = [[], 0]
+  for (const part of parts) {
+    block.push(part)
+    if ((size += part.length) < MIB) continue
+    yield Buffer.concat(block)
+    ;[block, size] = [[], 0]
+  }
+  yield Buffer.concat(block)
+}
+
+/** Writes a file that only its user can read, and syncs it and its directory. */
+export const writePrivateFile = Effect.fnUntraced(function* (path: string, parts: ReadonlyArray<Uint8Array>) {
+  const [fs, paths] = [yield* FileSystem, yield* Path]
+  const folder = paths.dirname(path)
+  const file = yield* inDirectory(folder, fs.open(path, { flag: "w", mode: 0o600 }))
+  for (const block of inBlocks(parts)) yield* file.writeAll(block)
+  yield* file.sync
+  yield* syncDirectory(folder)
+}, Effect.scoped)

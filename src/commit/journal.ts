@@ -1,0 +1,127 @@
+/**
+ * The journal of one commit, which is also its checkpoint. docs/journal.md describes the format; whatever a released
+ * version wrote must open in every later one.
+ */
+import { createHash } from "node:crypto"
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
+import type { PathChange, State, TreeChange } from "../model/plan.ts"
+
+export const JOURNAL_VERSION = 1
+
+const optional = Schema.optional
+const Count = Schema.Int.check(Schema.isGreaterThanOrEqualTo(0))
+const Mode = Schema.Int.check(Schema.isBetween({ minimum: 0, maximum: 0o7777 }))
+const RelativePath = Schema.String.check(
+  Schema.makeFilter((path: string) => path.split("/").every((name) => name !== "" && name !== "." && name !== ".."))
+)
+
+const StoredState = Schema.Union([
+  Schema.Struct({ kind: Schema.Literal("absent") }),
+  Schema.Struct({
+    kind: Schema.Literal("file"),
+    size: Count,
+    mode: Schema.Union([Mode, Schema.Literals(["default", "executable"])]),
+    owner: optional(Schema.Tuple([Count, Count])),
+    sameAs: optional(RelativePath)
+  }),
+  Schema.Struct({ kind: Schema.Literal("symlink"), target: Schema.String }),
+  Schema.Struct({ kind: Schema.Literal("directory"), mode: optional(Mode) })
+])
+type StoredState = typeof StoredState.Type
+
+const Label = Schema.Struct({
+  id: Schema.String,
+  /** Milliseconds since 1970. */
+  time: Count.check(Schema.isLessThan(8e15)),
+  tool: Schema.String,
+  /** The batch whose lint this is. */
+  parent: optional(Schema.String),
+  /** The checkpoint that this takes back. */
+  undoes: optional(Schema.String),
+  /** It records how paths were, and not what became of them. */
+  snapshot: optional(Schema.Boolean)
+})
+export type Label = typeof Label.Type
+
+const Header = Schema.Struct({
+  ...Label.fields,
+  root: Schema.NonEmptyString,
+  changes: Schema.Array(Schema.Struct({ path: RelativePath, before: StoredState, after: StoredState })),
+  renames: Schema.Array(Schema.Struct({ from: RelativePath, to: RelativePath }))
+})
+export type Header = typeof Header.Type
+
+export type Journal = Label & TreeChange
+
+/** A torn journal was never finished, so nothing was written on its strength. */
+export type Reading<A> =
+  | { readonly kind: "whole"; readonly value: A }
+  | { readonly kind: "torn" }
+  | { readonly kind: "newer"; readonly version: number }
+
+const TORN = { kind: "torn" } as const
+const DIGEST_BYTES = 32
+const decodeHeaderJson = Schema.decodeUnknownOption(Schema.fromJsonString(Header))
+
+/** The parts of the journal's file, in order. They are not joined, which would copy every file once more. */
+export const encodeJournal = ({ changes, ...rest }: Journal): Array<Uint8Array> => {
+  const contents: Array<Uint8Array> = []
+  const store = (state: State): StoredState => {
+    if (state.kind !== "file") return state
+    const { bytes, ...attributes } = state
+    contents.push(bytes)
+    return { ...attributes, size: bytes.length }
+  }
+  const stored = changes.map(({ path, before, after }) => ({ path, before: store(before), after: store(after) }))
+  const header = Buffer.from(`${JSON.stringify({ ...rest, changes: stored } satisfies Header)}\n`)
+  const parts = [Buffer.from(`editset-journal ${JOURNAL_VERSION} ${header.length}\n`), header, ...contents]
+  return [...parts, parts.reduce((hash, part) => hash.update(part), createHash("sha256")).digest()]
+}
+
+/** Where the header lies, going by the first line. */
+export const decodePreamble = (head: Uint8Array): Reading<{ readonly start: number; readonly end: number }> => {
+  const line = String.fromCharCode(...head.subarray(0, 64))
+  const version = Number(/^editset-journal (\d+)\s/.exec(line)?.[1])
+  if (version > JOURNAL_VERSION) return { kind: "newer", version }
+  const [first, length] = /^editset-journal 1 (\d{1,9})\n/.exec(line) ?? []
+  return first ? { kind: "whole", value: { start: first.length, end: first.length + Number(length) } } : TORN
+}
+
+/** The header of a journal that starts with `head`. Its checksum is not verified. */
+export const decodeHeader = (head: Uint8Array): Reading<Header> => {
+  const preamble = decodePreamble(head)
+  if (preamble.kind !== "whole") return preamble
+  const json = new TextDecoder().decode(head.subarray(preamble.value.start, preamble.value.end))
+  return Option.match(decodeHeaderJson(json), { onNone: () => TORN, onSome: (value) => ({ kind: "whole", value }) })
+}
+
+export const decodeJournal = (file: Uint8Array): Reading<Journal> => {
+  const [preamble, header] = [decodePreamble(file), decodeHeader(file)]
+  if (preamble.kind !== "whole") return preamble
+  const body = file.subarray(0, -DIGEST_BYTES)
+  const intact = createHash("sha256").update(body).digest().equals(file.subarray(-DIGEST_BYTES))
+  if (header.kind !== "whole" || !intact) return TORN
+
+  let at = preamble.value.end
+  const load = (state: StoredState): State => {
+    if (state.kind !== "file") return state
+    const { size, ...attributes } = state
+    return { ...attributes, bytes: body.subarray(at, (at += size)) }
+  }
+  const changes = header.value.changes.map(({ path, before, after }): PathChange => ({
+    path,
+    before: load(before),
+    after: load(after)
+  }))
+  return at === body.length ? { kind: "whole", value: { ...header.value, changes } } : TORN
+}
+
+/** The files that a journal is about, from its root. The directories around them are not counted. */
+export const filesOf = ({ changes, renames }: Header | TreeChange): Array<string> => {
+  const files = changes.filter(({ before, after }) => before.kind !== "directory" && after.kind !== "directory")
+  return [...new Set([...files.map(({ path }) => path), ...renames.flatMap(({ from, to }) => [from, to])])]
+}
+
+export const newerFormat = (id: string, version: number): string =>
+  `${id} has journal format ${version}, and this editset reads only up to format ${JOURNAL_VERSION}. It was left as it is: upgrade editset to use it.`

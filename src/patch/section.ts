@@ -1,0 +1,28 @@
+/** A `Section` is what a patch of either format says about one file. */
+import * as Data from "effect/Data"
+import type { ChunkEdit, HunkEdit } from "../model/change.ts"
+
+export interface Section {
+  /** The patch line where it starts, counted from 1. */
+  readonly line: number
+  /** The file's name before; nothing for a new file. */
+  readonly from: string | undefined
+  /** The file's name after; nothing for a deleted file. */
+  readonly to: string | undefined
+  /** `from` stays where it is. */
+  readonly copy?: boolean
+  readonly executable?: boolean | undefined
+  /** All the text of a new file, or of a deleted one if the patch shows it. */
+  readonly content?: string | undefined
+  readonly edits: ReadonlyArray<readonly [line: number, edit: HunkEdit | ChunkEdit]>
+}
+
+/** A line of a patch that cannot be read, or asks for what is not supported. */
+export class PatchFault extends Data.Class<{
+  readonly line: number
+  readonly message: string
+  readonly hint: string
+  readonly file?: string | undefined
+}> {}
+
+export type Reading = ReadonlyArray<Section | PatchFault>

@@ -1,0 +1,23 @@
+/** The limits of a batch. Each is checked before the work that it bounds. */
+import * as Effect from "effect/Effect"
+import { Refusal } from "../model/diagnostic.ts"
+import { LIMITS, MIB } from "../model/limits.ts"
+
+const within =
+  (limit: number, words: string) =>
+  (amount: number): Effect.Effect<void, Refusal> =>
+    amount <= limit
+      ? Effect.void
+      : Effect.fail(
+          new Refusal({
+            code: "LIMIT_EXCEEDED",
+            message: `The batch is past the limit of ${words}.`,
+            hint: "Split it into several batches."
+          })
+        )
+
+const withCommas = (count: number): string => String(count).replace(/\B(?=(?:\d{3})+$)/g, ",")
+
+export const limitFiles = within(LIMITS.batchFiles, `${withCommas(LIMITS.batchFiles)} files`)
+export const limitEdits = within(LIMITS.batchEdits, `${withCommas(LIMITS.batchEdits)} edits`)
+export const limitBytes = within(LIMITS.batchBytes, `${LIMITS.batchBytes / MIB} MiB`)

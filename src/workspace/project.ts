@@ -1,0 +1,26 @@
+/** How far up from a root its project reaches, for ignore files and tool configuration. */
+import * as Effect from "effect/Effect"
+import { FileSystem } from "effect/FileSystem"
+import { Path } from "effect/Path"
+import { Host } from "./host.ts"
+import { isWithin } from "./roots.ts"
+
+export interface Project {
+  /** From the project's top down to the root, absolute. */
+  readonly folders: ReadonlyArray<string>
+  readonly isRepository: boolean
+}
+
+/** The top is that of the git repository around `root` or, with none, the host's root around it. */
+export const projectOf = Effect.fnUntraced(function* (
+  root: string
+): Effect.fn.Return<Project, never, FileSystem | Path> {
+  const [fs, paths, { roots }] = [yield* FileSystem, yield* Path, yield* Host]
+  const folders: Array<string> = []
+  for (let at = root; at !== folders[0]; at = paths.dirname(at)) {
+    folders.unshift(at)
+    if (yield* Effect.isSuccess(fs.access(paths.join(at, ".git")))) return { folders, isRepository: true }
+  }
+  const isOpen = (folder: string): boolean => folder === root || roots.some((open) => isWithin(paths, open, folder))
+  return { folders: folders.filter(isOpen), isRepository: false }
+})
