@@ -1,0 +1,48 @@
+/** `Linter` on this machine's programs. */
+import { availableParallelism } from "node:os"
+import { delimiter, isAbsolute, resolve } from "node:path"
+import * as Effect from "effect/Effect"
+import type { FileSystem } from "effect/FileSystem"
+import * as Layer from "effect/Layer"
+import type { Path } from "effect/Path"
+import type { Linter } from "../lint/linter.ts"
+import { Programs } from "../lint/programs.ts"
+import { layerEmbedded, layerProject } from "../lint/project.ts"
+import { layerParserProcess, ParserProcess } from "./parser-client.ts"
+import { capture } from "./process.ts"
+
+export interface LinterOptions {
+  /** With false, only the embedded Ruff runs, and nothing from the project. Default true. */
+  readonly commands?: boolean | undefined
+  /** The Python whose `-m ruff` is used, and no other Ruff. */
+  readonly python?: string | undefined
+  /** `PYTHONPATH` for that Python. */
+  readonly pythonpath?: string | undefined
+}
+
+/** Linters run in the project, so a relative path is fixed here, where the host meant it. */
+const declaredPython = ({ python, pythonpath }: LinterOptions): Programs["Service"]["python"] => {
+  if (!python && !pythonpath) return undefined
+  const name = python || (process.platform === "win32" ? "python" : "python3")
+  const folders = pythonpath?.split(delimiter).map((folder) => resolve(folder))
+  return { command: /[/\\]/.test(name) ? resolve(name) : name, env: folders && { PYTHONPATH: folders.join(delimiter) } }
+}
+
+export const layerLinter = (options: LinterOptions = {}): Layer.Layer<Linter, never, FileSystem | Path> => {
+  const programs = ParserProcess.useSync(({ ask }) =>
+    Programs.of({
+      run: (program, stdin) => capture({ ...program, stdin }),
+      embeddedRuff: (sources) =>
+        Effect.map(ask({ task: "lint", sources }), (answers) => answers.map(({ problems }) => problems)),
+      searchPath: (process.env["PATH"] ?? "").split(delimiter).filter((folder) => isAbsolute(folder)),
+      activeVirtualEnv: process.env["VIRTUAL_ENV"],
+      python: declaredPython(options),
+      node: process.execPath,
+      concurrency: Math.min(8, 2 * availableParallelism())
+    })
+  )
+  return (options.commands === false ? layerEmbedded : layerProject).pipe(
+    Layer.provide(Layer.effect(Programs, programs)),
+    Layer.provide(layerParserProcess)
+  )
+}

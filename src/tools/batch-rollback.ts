@@ -1,0 +1,46 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { invalidCheckpoint, undo } from "../batch/rollback.ts"
+import { withNotices } from "../commit/notices.ts"
+import { LIMITS } from "../model/limits.ts"
+import type { RollbackResult } from "../model/result.ts"
+import { counted, fitLines } from "../text/clip.ts"
+import { resolveRoot } from "../workspace/roots.ts"
+import { noticeLines } from "./report.ts"
+import { defineTool, pathArgument, succeeded, type ToolResult } from "./tool.ts"
+
+const textOf = ({ ok, error, restored, unrestored, conflicts, checkpoint, notices }: RollbackResult): string => {
+  const done = restored.length > 0 ? `${counted(restored.length, "path")} restored` : "everything was already as before"
+  const status = ok ? `✓ ${done}` : `✗ ${restored.length > 0 ? `${done}, ${unrestored.length} not. ` : ""}${error}`
+  const lines = [
+    `batch_rollback ${status}${checkpoint ? ` · checkpoint ${checkpoint} undoes this` : ""}`,
+    ...noticeLines(notices),
+    ...conflicts.map((path) => `conflict: ${path}`),
+    ...unrestored.map((path) => `not restored: ${path}`),
+    ...restored.map((path) => `< ${path}`)
+  ]
+  return fitLines(lines, ok ? LIMITS.replyChars : LIMITS.refusalChars, "paths")
+}
+
+export const batchRollback = defineTool({
+  name: "batch_rollback",
+  title: "Undo an edit",
+  description:
+    "Undo the edit that gave a checkpoint id, lint included: exactly its files, no git. If one has changed since, it refuses and names it. The undo gives a checkpoint too.",
+  input: Schema.Struct({
+    path: pathArgument,
+    checkpoint: Schema.NonEmptyString,
+    on_conflict: Schema.optionalKey(
+      Schema.Literals(["refuse", "merge", "overwrite"]).annotate({
+        description: "For files changed since: refuse (default), merge to keep the later changes, or overwrite them."
+      })
+    )
+  }),
+  readOnly: false,
+  refused: ([first]) => invalidCheckpoint(first?.message ?? ""),
+  handle: Effect.fnUntraced(function* ({ path, checkpoint, on_conflict = "refuse" }) {
+    const data: RollbackResult = yield* withNotices(undo(yield* resolveRoot(path), checkpoint, on_conflict))
+    const failed: ToolResult<RollbackResult> = { success: false, data, error: data.error ?? "", text: textOf(data) }
+    return data.ok ? succeeded(data, failed.text) : failed
+  })
+})

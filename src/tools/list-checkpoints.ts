@@ -1,0 +1,33 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { listHistory } from "../commit/history.ts"
+import { LIMITS } from "../model/limits.ts"
+import type { Checkpoint } from "../model/result.ts"
+import { counted, fitLines } from "../text/clip.ts"
+import { resolveRoot } from "../workspace/roots.ts"
+import { defineTool, pathArgument, succeeded } from "./tool.ts"
+
+const MAX_NAMED = 5
+
+const lineOf = ({ id, time, tool, files, state }: Checkpoint): string => {
+  const more = files.length > MAX_NAMED ? ` and ${files.length - MAX_NAMED} more` : ""
+  return `${id} ${time.slice(0, 19)}Z ${tool} ${state}: ${files.slice(0, MAX_NAMED).join(", ")}${more}`
+}
+
+export const listCheckpoints = defineTool({
+  name: "list_checkpoints",
+  title: "List checkpoints",
+  description: "List the edits that batch_rollback can undo, newest first: id, time, tool, state and files.",
+  input: Schema.Struct({
+    path: pathArgument,
+    limit: Schema.optionalKey(
+      Schema.Int.check(Schema.isGreaterThanOrEqualTo(0)).annotate({ description: "Default 20." })
+    )
+  }),
+  readOnly: true,
+  handle: Effect.fnUntraced(function* ({ path, limit }) {
+    const checkpoints: ReadonlyArray<Checkpoint> = yield* listHistory(yield* resolveRoot(path), limit || 20)
+    const lines = [`list_checkpoints ✓ ${counted(checkpoints.length, "checkpoint")}`, ...checkpoints.map(lineOf)]
+    return succeeded({ checkpoints }, fitLines(lines, LIMITS.replyChars, "checkpoints"))
+  })
+})

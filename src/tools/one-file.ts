@@ -1,0 +1,54 @@
+/** What `write_file` and `edit_file` share: each is a batch of one change, without lint. */
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { apply, type BatchServices } from "../batch/apply.ts"
+import { BatchOptions } from "../batch/options.ts"
+import type { FileChange } from "../model/change.ts"
+import type { Diagnostic, Refusal } from "../model/diagnostic.ts"
+import { type BatchResult, type Preflight, preflightOf } from "../model/result.ts"
+import { resolveFile } from "../workspace/roots.ts"
+import { encodingArgument, pathArgument } from "./tool.ts"
+
+export const fileArguments = {
+  path: pathArgument,
+  file: Schema.optionalKey(Schema.NonEmptyString.annotate({ description: "Relative to the root." }))
+}
+
+export const fileOptions = {
+  checksum: Schema.optionalKey(
+    Schema.NonEmptyString.annotate({ description: "From read_file: refuse if the file has changed." })
+  ),
+  encoding: encodingArgument,
+  allow: BatchOptions.fields.allow
+}
+
+type Arguments = Schema.Struct.Type<typeof fileArguments & typeof fileOptions>
+
+export interface OneFileData extends Pick<BatchResult, "checkpoint" | "notices"> {
+  /** From the root. */
+  readonly path: string
+  readonly preflight: Preflight
+}
+
+export const refusedFile = (diagnostics: ReadonlyArray<Diagnostic>): { readonly preflight: Preflight } => ({
+  preflight: preflightOf(diagnostics)
+})
+
+export const applyToFile = Effect.fnUntraced(function* (
+  tool: string,
+  args: Arguments,
+  change: (common: Pick<FileChange, "origin" | "file" | "checksum" | "encoding">) => FileChange
+): Effect.fn.Return<{ result: BatchResult; data: OneFileData }, Refusal, BatchServices> {
+  const { root, file } = yield* resolveFile(args)
+  const { checksum, encoding, allow } = args
+  const body = { changes: [change({ origin: { op: 0 }, file, checksum, encoding })], unreadable: [] }
+  const result = yield* apply({ root, body, options: { lint: false, allow }, drafts: [] }, tool)
+  const { files, checkpoint, preflight, notices } = result
+  const data = {
+    path: files[0]?.file ?? file,
+    ...(checkpoint && { checkpoint }),
+    preflight,
+    ...(notices && { notices })
+  }
+  return { result, data }
+})

@@ -1,0 +1,140 @@
+/** The text of a batch's reply: status first, then only what the next call needs. */
+import { type Diagnostic, isError } from "../model/diagnostic.ts"
+import { LIMITS } from "../model/limits.ts"
+import type { BatchResult, FileOutcome } from "../model/result.ts"
+import { counted, fitLines } from "../text/clip.ts"
+import type { ToolResult } from "./tool.ts"
+
+/** Operations are numbered, and can be amended, only where the caller sent a list of them. */
+export type Source = "operations" | "patch" | "one file"
+
+const MAX_RUNS = 12
+
+const fileLine = ({ file, action, to, lines = [] }: FileOutcome): string => {
+  const runs = lines.slice(0, MAX_RUNS).map(([first, last]) => (first === last ? first : `${first}-${last}`))
+  const where = lines.length > 0 ? ` L${runs.join(",")}${lines.length > MAX_RUNS ? ",…" : ""}` : ""
+  const forms = {
+    modified: `~ ${file}${where}`,
+    created: `+ ${file}`,
+    deleted: `- ${file}`,
+    rewritten: `» ${file} (rewrite)`,
+    moved: `> ${file} → ${to}`
+  }
+  return forms[action]
+}
+
+const placeOf = ({ op_index, edit_index, file }: Diagnostic, source: Source): string => {
+  const edit = edit_index === undefined ? "" : ` edit ${edit_index + 1}`
+  return [source === "operations" && op_index >= 0 ? `op ${op_index + 1}${edit}` : "", file].filter(Boolean).join(" ")
+}
+
+/** Errors first. If not all fit in full, the later ones shrink to a line before any is left out. */
+export const diagnosticsText = (diagnostics: ReadonlyArray<Diagnostic>, source: Source, room: number): string => {
+  const entries = [...diagnostics.filter(isError), ...diagnostics.filter((found) => !isError(found))].map((found) => {
+    const head = [isError(found) ? "✗" : "!", placeOf(found, source), `${found.code}:`].filter(Boolean).join(" ")
+    const brief = `${head} ${found.message.split("\n", 1)[0]}`
+    return { brief, full: `${head} ${found.message}${isError(found) ? `\n→ ${found.hint}` : ""}` }
+  })
+  let spare = Math.max(room / 3, room - entries.reduce((sum, { brief }) => sum + brief.length + 1, 0))
+  const parts = entries.map(({ brief, full }) => ((spare -= full.length - brief.length) >= 0 ? full : brief))
+  return fitLines(parts, room, "problems")
+}
+
+/** How to go on from a draft. */
+export const draftAdvice = (
+  draft: string | undefined,
+  errors: ReadonlyArray<Diagnostic>,
+  source: Source
+): Array<string> => {
+  if (draft === undefined) return []
+  const asItIs = `batch_edit {"draft":"${draft}"}`
+  if (source === "patch") return [`${asItIs} tries the patch again as it is; allow can be added.`]
+  const failing = errors.find(({ op_index }) => op_index >= 0)?.op_index
+  if (failing === undefined)
+    return [`${asItIs} applies this batch; operations sent with it are added, or replace number "replaces".`]
+  const retry = `batch_edit {"draft":"${draft}","operations":[{"replaces":${failing + 1},…the whole corrected operation}]}`
+  return [`Resend only what failed: ${retry}. {"op":"drop","replaces":N} removes one.`]
+}
+
+const lintLines = ({
+  lint,
+  lint_errors = [],
+  warnings = [],
+  import_removals = {},
+  lint_diffs = []
+}: BatchResult): Array<string> => [
+  ...(lint && lint.auto_fixed + lint.remaining + lint_diffs.length > 0
+    ? [`lint: ${lint.auto_fixed} fixed, ${lint.remaining} remaining`]
+    : []),
+  ...warnings.map((warning) => `! ${warning}`),
+  ...Object.entries(import_removals).map(([file, names]) => `${file}: removed unused imports ${names.join(", ")}`),
+  ...lint_errors,
+  ...lint_diffs.map(
+    ({ file, rules, diff }) =>
+      `lint changed ${file} (${rules.join(", ") || "formatting"})${diff === undefined ? ": read it again" : `\n${diff}`}`
+  )
+]
+
+export const noticeLines = (notices: ReadonlyArray<string> = []): Array<string> =>
+  notices.length > 0
+    ? [
+        fitLines(
+          notices.map((notice) => `! ${notice}`),
+          1500,
+          "notices"
+        )
+      ]
+    : []
+
+const joined = (parts: ReadonlyArray<string | false | undefined>, separator: string): string =>
+  parts.filter(Boolean).join(separator)
+
+const appliedText = (tool: string, result: BatchResult, source: Source): string => {
+  const { summary, applied, checkpoint, verify, files, preflight } = result
+  const counts = Object.entries(summary).flatMap(([action, count]) => (count ? `${count} ${action}` : []))
+  const what = checkpoint === undefined ? "nothing changed" : [...counts, counted(applied, "edit")].join(", ")
+  const status = joined(
+    [`${tool} ✓ ${what}`, checkpoint && `checkpoint ${checkpoint}`, verify && "verify passed"],
+    " · "
+  )
+  const lint = fitLines(lintLines(result), LIMITS.replyChars / 3)
+  const head = joined([status, ...noticeLines(result.notices)], "\n")
+  const warnings = diagnosticsText(preflight.warnings, source, LIMITS.replyChars / 6)
+  const room = LIMITS.replyChars - head.length - warnings.length - lint.length - 3
+  return joined([head, fitLines(files.map(fileLine), room, "files"), warnings, lint], "\n")
+}
+
+const failedText = (tool: string, result: BatchResult, source: Source): string => {
+  const { preflight, draft, checkpoint, verify, rollback_failed } = result
+  const refused = rollback_failed ? "failed part-way" : `nothing written: ${counted(preflight.errors.length, "error")}`
+  const status = joined(
+    [
+      `${tool} ✗ ${verify ? result.error : refused}`,
+      checkpoint && `checkpoint ${checkpoint}`,
+      draft && `draft ${draft}`
+    ],
+    " · "
+  )
+  const head = joined([status, ...noticeLines(result.notices), verify?.output], "\n")
+  const advice = draftAdvice(draft, preflight.errors, source)
+  const room = LIMITS.refusalChars - head.length - (advice[0]?.length ?? 0) - 2
+  return joined([head, diagnosticsText(preflight.diagnostics, source, room), ...advice], "\n")
+}
+
+/** The reply for a batch, with `data` as the tool wants it. */
+export const batchReply = <Data extends object>(
+  tool: string,
+  result: BatchResult,
+  source: Source,
+  data: Data
+): ToolResult<Data> =>
+  result.success
+    ? { success: true, data, text: appliedText(tool, result, source) }
+    : { success: false, data: { ...data }, error: result.error ?? "", text: failedText(tool, result, source) }
+
+export type BatchData = Omit<BatchResult, "success" | "error">
+
+export const batchData = ({ success: _success, error: _error, ...data }: BatchResult): BatchData => data
+
+export const sourceOf = ({ body }: { readonly body: unknown }): Source =>
+  typeof body === "string" ? "patch" : "operations"
