@@ -11,4 +11,7 @@ const bundle = (name: string, input: string) => ({
   output: { dir: "dist/bin", chunkFileNames: `${name}-[name].js` }
 })
 
-export default defineConfig([bundle("parser-process", "src/node/parser-process.ts")])
+export default defineConfig([
+  bundle("editset", "src/cli/main.ts"),
+  bundle("parser-process", "src/node/parser-process.ts")
+])

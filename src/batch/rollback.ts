@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { findCheckpoint } from "../commit/history.ts"
 import { filesOf, newerFormat } from "../commit/journal.ts"
+import { withNotices } from "../commit/notices.ts"
 import { exclusively } from "../commit/recovery.ts"
 import type { StoreServices } from "../commit/store.ts"
 import { survey } from "../commit/survey.ts"
@@ -135,5 +136,6 @@ export const undo = (
       // A lock or state folder that failed says nothing against the checkpoint.
       const valid = code === "STATE_UNAVAILABLE" || code === "LIMIT_EXCEEDED"
       return Effect.succeed({ ...invalidCheckpoint(`${message} ${hint}`.trim()), valid })
-    })
+    }),
+    withNotices
   )

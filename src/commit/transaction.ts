@@ -4,8 +4,9 @@
  */
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
-import { causeOf, type Refusal } from "../model/diagnostic.ts"
+import { causeOf, Refusal } from "../model/diagnostic.ts"
 import type { TreeChange } from "../model/plan.ts"
+import { Host } from "../workspace/host.ts"
 import { pruneWhenDue } from "./history.ts"
 import { invert, reversalOf } from "./invert.ts"
 import type { Label } from "./journal.ts"
@@ -59,6 +60,13 @@ export const commit = Effect.fnUntraced(function* (
   label: Omit<Label, "id" | "time">,
   { keepGoing = false, onCommitted }: CommitOptions = {}
 ): Effect.fn.Return<string, CommitFailed | Refusal, StoreServices> {
+  if ((yield* Host).readOnly) {
+    return yield* new Refusal({
+      code: "FILE_READ_ONLY",
+      message: "editset was opened read-only.",
+      hint: "Ask the user to make the change."
+    })
+  }
   const touched: Touched = new Map()
   let [committed, restored] = [false, false]
 

@@ -1,10 +1,10 @@
 /** The `Linter` Layers that run real linters. */
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
-import type { FileSystem } from "effect/FileSystem"
+import { FileSystem } from "effect/FileSystem"
 import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
-import type { Path } from "effect/Path"
+import { Path } from "effect/Path"
 import * as Result from "effect/Result"
 import { LIMITS } from "../model/limits.ts"
 import { Progress } from "../model/progress.ts"
@@ -81,10 +81,10 @@ const lintProject = Effect.fnUntraced(function* (
 /** The project's own linters. They run its code: plugins, configuration scripts, programs in its folders. */
 export const layerProject: Layer.Layer<Linter, never, FileSystem | Path | Programs> = Layer.effect(
   Linter,
-  Effect.map(Effect.context<FileSystem | Path | Programs>(), (context) => ({
-    lint: (root, inputs) =>
-      Effect.updateContext(lintProject(root, inputs), (own: Context.Context<never>) => Context.merge(context, own))
-  }))
+  Effect.map(Effect.context<FileSystem | Path | Programs>(), (context) => {
+    const services = Context.pick(FileSystem, Path, Programs)(context)
+    return { lint: (root, inputs) => Effect.provideContext(lintProject(root, inputs), services) }
+  })
 )
 
 /** Only the built-in Ruff: nothing from the project runs. */

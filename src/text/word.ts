@@ -1,7 +1,7 @@
 /** What `word` means, to `substitute` and `search_files` alike: Unicode's word characters, which ripgrep's -w uses too. */
 
-const WORD = String.raw`[\p{Alphabetic}\p{M}\p{Nd}\p{Pc}\p{Join_Control}]`
-const [WORD_BEFORE, WORD_AFTER] = [new RegExp(`${WORD}$`, "u"), new RegExp(`^${WORD}`, "u")]
+export const WORD_CHARACTER = String.raw`[\p{Alphabetic}\p{M}\p{Nd}\p{Pc}\p{Join_Control}]`
+const [WORD_BEFORE, WORD_AFTER] = [new RegExp(`${WORD_CHARACTER}$`, "u"), new RegExp(`^${WORD_CHARACTER}`, "u")]
 
 /** Whether `text.slice(start, end)` has no letter, mark, digit or `_` on either side. */
 export const standsAsWord = (text: string, start: number, end: number): boolean =>

@@ -1,7 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { invalidCheckpoint, undo } from "../batch/rollback.ts"
-import { withNotices } from "../commit/notices.ts"
 import { LIMITS } from "../model/limits.ts"
 import type { RollbackResult } from "../model/result.ts"
 import { counted, fitLines } from "../text/clip.ts"
@@ -39,7 +38,7 @@ export const batchRollback = defineTool({
   readOnly: false,
   refused: ([first]) => invalidCheckpoint(first?.message ?? ""),
   handle: Effect.fnUntraced(function* ({ path, checkpoint, on_conflict = "refuse" }) {
-    const data: RollbackResult = yield* withNotices(undo(yield* resolveRoot(path), checkpoint, on_conflict))
+    const data: RollbackResult = yield* undo(yield* resolveRoot(path), checkpoint, on_conflict)
     const failed: ToolResult<RollbackResult> = { success: false, data, error: data.error ?? "", text: textOf(data) }
     return data.ok ? succeeded(data, failed.text) : failed
   })

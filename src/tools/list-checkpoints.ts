@@ -5,7 +5,7 @@ import { LIMITS } from "../model/limits.ts"
 import type { Checkpoint } from "../model/result.ts"
 import { counted, fitLines } from "../text/clip.ts"
 import { resolveRoot } from "../workspace/roots.ts"
-import { defineTool, pathArgument, succeeded } from "./tool.ts"
+import { countArgument, defineTool, pathArgument, succeeded } from "./tool.ts"
 
 const MAX_NAMED = 5
 
@@ -20,9 +20,7 @@ export const listCheckpoints = defineTool({
   description: "List the edits that batch_rollback can undo, newest first: id, time, tool, state and files.",
   input: Schema.Struct({
     path: pathArgument,
-    limit: Schema.optionalKey(
-      Schema.Int.check(Schema.isGreaterThanOrEqualTo(0)).annotate({ description: "Default 20." })
-    )
+    limit: countArgument("Default 20.")
   }),
   readOnly: true,
   handle: Effect.fnUntraced(function* ({ path, limit }) {

@@ -23,25 +23,26 @@ export type ToolResult<Data> =
       readonly text: string
     }
 
-export interface Tool<Name extends string, Input, Data, R> {
+export interface ToolSpec<Name extends string> {
   readonly name: Name
   readonly title: string
   readonly description: string
-  readonly input: Schema.Codec<Input, unknown>
-  readonly jsonSchema: () => JsonSchema
   readonly readOnly: boolean
+  /** It can reach past the project. */
+  readonly openWorld?: boolean
+  readonly jsonSchema: () => JsonSchema
+}
+
+export interface Tool<Name extends string, Input, Data, R> extends ToolSpec<Name> {
+  readonly input: Schema.Codec<Input, unknown>
   /** Takes arguments as they came, and always gives a result. */
   readonly run: (args: unknown) => Effect.Effect<ToolResult<Data>, never, R>
 }
 
-interface Definition<Name extends string, Input, Data, R> {
-  readonly name: Name
-  readonly title: string
-  readonly description: string
+interface Definition<Name extends string, Input, Data, R> extends Omit<ToolSpec<Name>, "jsonSchema"> {
   readonly input: Schema.Codec<Input, unknown>
   /** The Schema shown to models, where `input` leaves part of the decoding to the handler. */
   readonly shown?: Schema.Top
-  readonly readOnly: boolean
   readonly handle: (input: Input) => Effect.Effect<ToolResult<Data>, Refusal, R>
   /** The tool's own `data` for a call that was refused before it had any. */
   readonly refused?: (diagnostics: ReadonlyArray<Diagnostic>) => Partial<Data>
@@ -57,21 +58,37 @@ export const encodingArgument = Schema.optionalKey(
   Schema.NonEmptyString.annotate({ description: 'Only for a file that is not UTF-8, e.g. "windows-1252".' })
 )
 
+export const flagArgument = (description: string) => Schema.optionalKey(Schema.Boolean.annotate({ description }))
+
+/** Hosts fill unused keys with 0, so where 0 would be useless it stands for the default. */
+export const countArgument = (description: string) =>
+  Schema.optionalKey(Schema.Int.annotate({ description }).check(Schema.isGreaterThanOrEqualTo(0)))
+
+export const noIgnoreArgument = flagArgument("Also ignored files, and dependency and cache folders.")
+
 export const succeeded = <Data>(data: Data, text: string): ToolResult<Data> => ({ success: true, data, text })
+
+/** The result of a call that was refused before its tool had one. `dataOf` gives the tool's own keys for that. */
+export const refused = <Data>(
+  name: string,
+  problems: ReadonlyArray<Problem>,
+  dataOf?: (diagnostics: ReadonlyArray<Diagnostic>) => Partial<Data>
+): ToolResult<Data> => {
+  const diagnostics = problems.map(callDiagnostic)
+  const lines = problems.map(({ code, message, hint }) => `${code}: ${message} ${hint}`.trimEnd())
+  const data: Partial<Data> & Refused = Object.assign({}, dataOf?.(diagnostics), { diagnostics })
+  const text = fitLines([`${name} ✗ ${lines[0]}`, ...lines.slice(1)], LIMITS.refusalChars, "problems")
+  return { success: false, data, error: problems[0]?.message ?? "", text }
+}
 
 export const defineTool = <const Name extends string, Input, Data, R>(
   definition: Definition<Name, Input, Data, R>
 ): Tool<Name, Input, Data, R> => {
-  const { name, title, description, input, readOnly, handle } = definition
+  const { handle, refused: refusedData, shown, ...spec } = definition
+  const { name, input } = spec
   const decode = argumentDecoder(input)
 
-  const refuse = (problems: ReadonlyArray<Problem>): ToolResult<Data> => {
-    const diagnostics = problems.map(callDiagnostic)
-    const lines = problems.map(({ code, message, hint }) => `${code}: ${message} ${hint}`)
-    const data: Partial<Data> & Refused = Object.assign({}, definition.refused?.(diagnostics), { diagnostics })
-    const text = fitLines([`${name} ✗ ${lines[0]}`, ...lines.slice(1)], LIMITS.refusalChars, "problems")
-    return { success: false, data, error: problems[0]?.message ?? "", text }
-  }
+  const refuse = (problems: ReadonlyArray<Problem>): ToolResult<Data> => refused(name, problems, refusedData)
 
   const run = (args: unknown): Effect.Effect<ToolResult<Data>, never, R> =>
     Effect.suspend(() =>
@@ -81,13 +98,5 @@ export const defineTool = <const Name extends string, Input, Data, R>(
       Effect.withSpan(name, {}, { captureStackTrace: false })
     )
 
-  return {
-    name,
-    title,
-    description,
-    input,
-    readOnly,
-    run,
-    jsonSchema: () => published(jsonSchemaOf(definition.shown ?? input))
-  }
+  return { ...spec, run, jsonSchema: () => published(jsonSchemaOf(shown ?? input)) }
 }

@@ -1,0 +1,31 @@
+/** The flags that commands share, and the services that they stand for. */
+import * as Flag from "effect/cli/Flag"
+import * as Effect from "effect/Effect"
+import type { BatchServices } from "../batch/apply.ts"
+import type { Refusal } from "../model/diagnostic.ts"
+import { layer, type NodeOptions } from "../node/layer.ts"
+import { withProgress } from "./output.ts"
+
+export const switchFlag = (name: string, description: string): Flag.Flag<boolean> =>
+  Flag.Boolean(name).pipe(Flag.withDescription(description), Flag.withoutNegation, Flag.withDefault(false))
+
+export const textFlag = (name: string, metavar: string, description: string): Flag.Flag<string | undefined> =>
+  Flag.String(name).pipe(Flag.withMetavar(metavar), Flag.withDescription(description), Flag.withDefault(undefined))
+
+export const stateDir = textFlag("state-dir", "DIR", "Where checkpoints are kept (or EDITSET_STATE_DIR)")
+
+export const common = {
+  root: textFlag("root", "DIR", "The project's directory (default: the working directory)"),
+  json: switchFlag("json", "Print the whole result as JSON"),
+  stateDir
+}
+
+export const python = {
+  python: textFlag("python", "PATH", "Lint with this Python's -m ruff, and no other Ruff"),
+  pythonpath: textFlag("pythonpath", "PATH", "PYTHONPATH for that Python")
+}
+
+export const inRoot = <A>(
+  options: NodeOptions & { readonly root: string | undefined },
+  work: Effect.Effect<A, Refusal, BatchServices>
+): Effect.Effect<A, Refusal> => Effect.provide(withProgress(work), layer({ ...options, roots: [options.root ?? "."] }))

@@ -1,0 +1,107 @@
+/** The MCP server: the one list of tools behind the SDK's low-level `Server`. */
+import { Server } from "@modelcontextprotocol/sdk/server/index.js"
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js"
+import {
+  type CallToolResult,
+  ErrorCode,
+  ListToolsRequestSchema,
+  McpError,
+  type ServerNotification,
+  type Tool
+} from "@modelcontextprotocol/sdk/types.js"
+import * as Cause from "effect/Cause"
+import * as Effect from "effect/Effect"
+import * as FiberSet from "effect/FiberSet"
+import * as Latch from "effect/Latch"
+import * as Layer from "effect/Layer"
+import type * as Scope from "effect/Scope"
+import type { BatchServices } from "../batch/apply.ts"
+import { Verifiers } from "../batch/verify.ts"
+import type { Refusal } from "../model/diagnostic.ts"
+import { Progress } from "../model/progress.ts"
+import { VERSION } from "../model/version.ts"
+import { type AnyTool, callTool, chooseTools, type ToolChoice } from "../tools/all.ts"
+import { instructionsFor } from "../tools/instructions.ts"
+import { Host } from "../workspace/host.ts"
+import { StdioTransport } from "./stdio.ts"
+
+export interface McpOptions extends Omit<ToolChoice, "readOnly"> {
+  /** Send each result's `data` as `structuredContent` too. Several hosts then hide the text from the model. */
+  readonly structured?: boolean | undefined
+}
+
+const listed = ({ name, title, description, jsonSchema, readOnly, openWorld = false }: AnyTool): Tool => ({
+  name,
+  title,
+  description,
+  inputSchema: { ...jsonSchema(), type: "object" },
+  annotations: { readOnlyHint: readOnly, destructiveHint: !readOnly, openWorldHint: openWorld }
+})
+
+const PROGRESS_EVERY_MS = 200
+
+const reporter = (progressToken: string | number, send: (notification: ServerNotification) => Promise<void>) => {
+  let [progress, last] = [0, -Infinity]
+  return (message: string): void => {
+    if (performance.now() - last < PROGRESS_EVERY_MS) return
+    last = performance.now()
+    send({ method: "notifications/progress", params: { progressToken, progress: ++progress, message } }).catch(() => {})
+  }
+}
+
+/** Serves until the scope closes, and gives an Effect that waits for the client to leave. */
+const connect = Effect.fnUntraced(function* (
+  transport: Transport,
+  options: McpOptions
+): Effect.fn.Return<Effect.Effect<void>, Refusal, BatchServices | Scope.Scope> {
+  const [{ roots, readOnly }, checks] = [yield* Host, Object.keys(yield* Verifiers)]
+  const tools = yield* chooseTools({ ...options, readOnly })
+  const instructions = instructionsFor(
+    tools.map(({ name }) => name),
+    roots,
+    checks
+  )
+  const server = new Server({ name: "editset", version: VERSION }, { capabilities: { tools: {} }, instructions })
+  // Closing the scope interrupts the calls in the set, and waits until each has been undone.
+  const run = yield* FiberSet.makeRuntimePromise<BatchServices, CallToolResult, never>()
+
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.map(listed) }))
+  // The SDK's own route for tools/call would make a protocol error of arguments that arrive as a string or as null.
+  server.fallbackRequestHandler = async ({ method, params }, { signal, sendNotification }) => {
+    if (method !== "tools/call") throw new McpError(ErrorCode.MethodNotFound, "Method not found")
+    const token = params?._meta?.progressToken
+    const call = callTool(tools, String(params?.["name"]), params?.["arguments"]).pipe(
+      Effect.map(({ success, text, data }): CallToolResult => ({
+        content: [{ type: "text", text }],
+        ...(!success && { isError: true }),
+        ...(options.structured && { structuredContent: { ...data } })
+      })),
+      Effect.catchDefect((defect) => {
+        const text = `editset has a bug; please report it.\n${Cause.pretty(Cause.die(defect)).slice(0, 2000)}`
+        return Effect.succeed<CallToolResult>({ content: [{ type: "text", text }], isError: true })
+      })
+    )
+    signal.throwIfAborted()
+    return run(token === undefined ? call : Effect.provideService(call, Progress, reporter(token, sendNotification)), {
+      signal
+    })
+  }
+
+  const left = yield* Latch.make()
+  server.onclose = () => left.openUnsafe()
+  yield* Effect.acquireRelease(
+    Effect.promise(() => server.connect(transport)),
+    () => Effect.promise(() => server.close())
+  )
+  return left.await
+})
+
+/** The server on any transport of the SDK, for as long as the Layer lives. */
+export const layer = (transport: Transport, options: McpOptions = {}): Layer.Layer<never, Refusal, BatchServices> =>
+  Layer.effectDiscard(connect(transport, options))
+
+/** Serves this process's stdin and stdout until the client leaves. */
+export const serveStdio = (options: McpOptions = {}): Effect.Effect<void, Refusal, BatchServices> =>
+  Effect.suspend(() =>
+    Effect.scoped(Effect.flatten(connect(new StdioTransport(process.stdin, process.stdout), options)))
+  )

@@ -1,0 +1,5 @@
+/** `editset/node`: the Layers for a real machine. */
+export { layer, type NodeOptions } from "./layer.ts"
+export { layerLinter, type LinterOptions } from "./linter.ts"
+export { layerSyntaxChecker } from "./parser-client.ts"
+export { layerWalkingFinder } from "./walking-finder.ts"

@@ -1,0 +1,56 @@
+/** Everything that editset needs, on this machine. */
+import * as NodeFileSystem from "@effect/platform-node-shared/NodeFileSystem"
+import * as NodePath from "@effect/platform-node-shared/NodePath"
+import * as Effect from "effect/Effect"
+import { FileSystem } from "effect/FileSystem"
+import * as Layer from "effect/Layer"
+import { Path } from "effect/Path"
+import type { BatchServices } from "../batch/apply.ts"
+import { Shell } from "../batch/shell.ts"
+import { Verifiers } from "../batch/verify.ts"
+import type { Refusal } from "../model/diagnostic.ts"
+import { Host } from "../workspace/host.ts"
+import { openRoot } from "../workspace/roots.ts"
+import { layerLinter, type LinterOptions } from "./linter.ts"
+import { layerSyntaxChecker } from "./parser-client.ts"
+import { layerFinder } from "./ripgrep.ts"
+import { layerShell } from "./shell.ts"
+import { layerStateFolder, stateDirOf } from "./state-folder.ts"
+
+export interface NodeOptions extends LinterOptions {
+  /** The directories that tools may work in. The functions of `editset` are given their root, and need none. */
+  readonly roots?: ReadonlyArray<string> | undefined
+  /** Where journals and drafts are kept. Default: `EDITSET_STATE_DIR`, else the user's data folder. */
+  readonly stateDir?: string | undefined
+  /** Write nothing, not even to recover from a crash. */
+  readonly readOnly?: boolean | undefined
+  /** Command lines that a batch's `verify` may name. */
+  readonly verify?: Readonly<Record<string, string>> | undefined
+}
+
+/** The real path of a folder that may not exist yet. */
+const realPathOf = Effect.fnUntraced(function* (path: string): Effect.fn.Return<string, never, FileSystem | Path> {
+  const [fs, paths] = [yield* FileSystem, yield* Path]
+  const [real, parent] = [yield* Effect.orElseSucceed(fs.realPath(path), () => undefined), paths.dirname(path)]
+  return real ?? (parent === path ? path : paths.join(yield* realPathOf(parent), paths.basename(path)))
+})
+
+/** It fails if a root is not a directory. */
+export const layer = (options: NodeOptions = {}): Layer.Layer<BatchServices, Refusal> => {
+  const { roots = [], readOnly = false, commands = true, verify = {} } = options
+  const stateDir = stateDirOf(options.stateDir)
+  const host = Effect.all({
+    roots: Effect.forEach(roots, openRoot),
+    reserved: Effect.all([realPathOf(stateDir)]),
+    readOnly: Effect.succeed(readOnly)
+  })
+  return Layer.mergeAll(
+    Layer.effect(Host, host),
+    Layer.succeed(Verifiers, commands ? verify : {}),
+    commands ? layerShell : Shell.layerNone,
+    layerStateFolder(stateDir),
+    layerSyntaxChecker,
+    layerLinter(options),
+    layerFinder
+  ).pipe(Layer.provideMerge(Layer.merge(NodeFileSystem.layer, NodePath.layer)))
+}

@@ -1,0 +1,159 @@
+/** `editset/promise`: every tool as a typed method, for programs that do not use Effect. */
+import * as Cause from "effect/Cause"
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import * as Layer from "effect/Layer"
+import * as ManagedRuntime from "effect/ManagedRuntime"
+import type { DraftOperation } from "./batch/api.ts"
+import type { BatchServices } from "./batch/apply.ts"
+import { Verifiers } from "./batch/verify.ts"
+import type { Refusal } from "./model/diagnostic.ts"
+import type { JsonSchema } from "./model/json-schema.ts"
+import { Progress } from "./model/progress.ts"
+import { layer as nodeLayer, type NodeOptions } from "./node/layer.ts"
+import { type AnyTool, callTool, chooseTools, refuseTool, type ToolName, TOOLS } from "./tools/all.ts"
+import { instructionsFor } from "./tools/instructions.ts"
+import type { Tool, ToolResult } from "./tools/tool.ts"
+import { Host } from "./workspace/host.ts"
+import { openRoot } from "./workspace/roots.ts"
+
+export type { ToolName, ToolResult }
+
+export interface WorkspaceOptions extends Omit<NodeOptions, "roots"> {
+  /** The directory that the tools are confined to. */
+  readonly root: string
+  /** Offer `run_command`, which is confined to nothing. Default false. */
+  readonly runCommand?: boolean | undefined
+  /** Offer only these tools. */
+  readonly tools?: ReadonlyArray<ToolName> | undefined
+  /** The services to use in place of this machine's, such as those of `editset/testing`. */
+  readonly layer?: Layer.Layer<BatchServices, Refusal> | undefined
+}
+
+export interface CallOptions {
+  /** Aborting undoes the call, which then rejects with the signal's reason. */
+  readonly signal?: AbortSignal | undefined
+  readonly onProgress?: ((message: string) => void) | undefined
+}
+
+/** A tool as a model is shown it. */
+export interface ToolInfo {
+  readonly name: ToolName
+  readonly description: string
+  readonly jsonSchema: JsonSchema & { type: "object" }
+  readonly readOnly: boolean
+}
+
+type Typed<Input> = { [Key in keyof Input]: Key extends "operations" ? ReadonlyArray<DraftOperation> : Input[Key] }
+
+type Method<Name extends ToolName> =
+  (typeof TOOLS)[Name] extends Tool<Name, infer Input, infer Data, BatchServices>
+    ? (
+        ...args: {} extends Input
+          ? [args?: Typed<Input>, options?: CallOptions]
+          : [args: Typed<Input>, options?: CallOptions]
+      ) => Promise<ToolResult<Data>>
+    : never
+
+/** A refusal is a result with `success: false`. A call rejects only if it is aborted or the workspace is closed. */
+export interface Workspace extends AsyncDisposable {
+  /** Its real, absolute path. */
+  readonly root: string
+  readonly tools: ReadonlyArray<ToolInfo>
+  /** A few lines on the tools, for a system prompt. */
+  readonly instructions: string
+  /** Calls a tool by name, with arguments as a model sent them. */
+  readonly call: (name: string, args: unknown, options?: CallOptions) => Promise<ToolResult<object>>
+  readonly batchEdit: Method<"batch_edit">
+  readonly batchEditCheck: Method<"batch_edit_check">
+  readonly applyPatch: Method<"apply_patch">
+  readonly batchRollback: Method<"batch_rollback">
+  readonly listCheckpoints: Method<"list_checkpoints">
+  readonly readFile: Method<"read_file">
+  readonly searchFiles: Method<"search_files">
+  readonly listDir: Method<"list_dir">
+  readonly writeFile: Method<"write_file">
+  readonly editFile: Method<"edit_file">
+  readonly fileBytes: Method<"file_bytes">
+  readonly runCommand: Method<"run_command">
+  /** Waits for the calls under way, then frees the parser process. A process can also exit without it. */
+  readonly close: () => Promise<void>
+}
+
+const infoOf = ({ name, description, jsonSchema, readOnly }: AnyTool): ToolInfo => ({
+  name,
+  description,
+  jsonSchema: { ...jsonSchema(), type: "object" },
+  readOnly
+})
+
+/** Rejects if `root` is not a directory. */
+export const openWorkspace = async (options: WorkspaceOptions): Promise<Workspace> => {
+  const host = Effect.gen(function* () {
+    const [given, root] = [yield* Host, yield* openRoot(options.root)]
+    return { ...given, roots: [root], readOnly: options.readOnly ?? given.readOnly }
+  })
+  const runtime = ManagedRuntime.make(Layer.provideMerge(Layer.effect(Host, host), options.layer ?? nodeLayer(options)))
+  const opening = Effect.gen(function* () {
+    const [{ roots, readOnly }, checks] = [yield* Host, Object.keys(yield* Verifiers)]
+    const commands = options.runCommand === true && options.commands !== false
+    return { roots, checks, tools: yield* chooseTools({ readOnly, commands, tools: options.tools }) }
+  })
+  const { roots, checks, tools } = await runtime.runPromise(opening).catch(async (error: unknown) => {
+    await runtime.dispose()
+    throw error
+  })
+
+  const running = new Set<Promise<unknown>>()
+  let closing: Promise<void> | undefined
+  const run = async <A>(
+    call: Effect.Effect<A, never, BatchServices>,
+    { signal, onProgress }: CallOptions = {}
+  ): Promise<A> => {
+    if (closing) throw new Error("The workspace is closed.")
+    signal?.throwIfAborted()
+    const ending = runtime.runPromiseExit(onProgress ? Effect.provideService(call, Progress, onProgress) : call, {
+      signal
+    })
+    running.add(ending)
+    const exit = await ending
+    running.delete(ending)
+    if (Exit.isSuccess(exit)) return exit.value
+    throw signal?.aborted ? signal.reason : Cause.squash(exit.cause)
+  }
+  const method =
+    <Input, Data>(tool: Tool<ToolName, Input, Data, BatchServices>) =>
+    (args?: unknown, callOptions?: CallOptions): Promise<ToolResult<Data>> =>
+      run(
+        tools.some(({ name }) => name === tool.name)
+          ? tool.run(args)
+          : Effect.succeed(refuseTool<Data>(tool.name, tools)),
+        callOptions
+      )
+  const close = (): Promise<void> => (closing ??= Promise.all(running).then(() => runtime.dispose()))
+
+  return {
+    root: roots[0] ?? options.root,
+    tools: tools.map(infoOf),
+    instructions: instructionsFor(
+      tools.map(({ name }) => name),
+      roots,
+      checks
+    ),
+    call: (name, args, callOptions) => run(callTool(tools, name, args), callOptions),
+    batchEdit: method(TOOLS.batch_edit),
+    batchEditCheck: method(TOOLS.batch_edit_check),
+    applyPatch: method(TOOLS.apply_patch),
+    batchRollback: method(TOOLS.batch_rollback),
+    listCheckpoints: method(TOOLS.list_checkpoints),
+    readFile: method(TOOLS.read_file),
+    searchFiles: method(TOOLS.search_files),
+    listDir: method(TOOLS.list_dir),
+    writeFile: method(TOOLS.write_file),
+    editFile: method(TOOLS.edit_file),
+    fileBytes: method(TOOLS.file_bytes),
+    runCommand: method(TOOLS.run_command),
+    close,
+    [Symbol.asyncDispose]: close
+  }
+}

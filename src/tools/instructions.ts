@@ -1,0 +1,28 @@
+/** What a model is told once about the tools as a whole. Each line is there only if its tools are. */
+import type { ToolName } from "./all.ts"
+
+const LINES: ReadonlyArray<readonly [ToolName, string]> = [
+  [
+    "batch_edit",
+    "Make each change, however many files it touches, with one batch_edit: it lands whole or not at all. Type as little as you can: substitute for a rename or part of a line, move for a file, a range with move_to for a block, and short anchors for the rest."
+  ],
+  ["search_files", "Before a rename, search_files with word gives the total to send as expected_count."],
+  ["read_file", "read_file takes several files in one call."],
+  [
+    "batch_edit",
+    "After a refusal, send its draft id and only the corrected operations. Replies say what changed, so do not read again to check."
+  ],
+  ["batch_rollback", "Every edit gives a checkpoint id, which batch_rollback undoes."]
+]
+
+export const instructionsFor = (
+  tools: ReadonlyArray<ToolName>,
+  roots: ReadonlyArray<string>,
+  checks: ReadonlyArray<string>
+): string => {
+  const [first, ...others] = roots
+  const places = `Files are named from ${first}${others.length > 0 ? `; path can also be in ${others.join(", ")}` : ""}.`
+  const verify = `verify runs one of these checks after an edit, and undoes the edit if it fails: ${checks.join(", ")}.`
+  const lines = LINES.flatMap(([tool, line]) => (tools.includes(tool) ? line : []))
+  return [...lines, ...(checks.length > 0 && tools.includes("batch_edit") ? [verify] : []), places].join("\n")
+}

@@ -1,0 +1,144 @@
+import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
+import * as Schema from "effect/Schema"
+import { callDiagnostic, type Diagnostic, invalidArgument, Refusal } from "../model/diagnostic.ts"
+import { LIMITS } from "../model/limits.ts"
+import { clip, counted, sliceWhole } from "../text/clip.ts"
+import { CHECKSUM_DIGITS } from "../workspace/checksum.ts"
+import { readLineRange } from "../workspace/line-range.ts"
+import { makeLocate } from "../workspace/locate.ts"
+import { resolveFile } from "../workspace/roots.ts"
+import { fileArguments } from "./one-file.ts"
+import { countArgument, defineTool, encodingArgument, succeeded, type ToolResult } from "./tool.ts"
+
+const LINES_WITHOUT_RANGE = 2000
+/** Room for a file's header in the reply. */
+const HEADER_CHARS = 160
+
+const range = {
+  start_line: Schema.optionalKey(Schema.Int.annotate({ description: "From 1; negative counts from the end." })),
+  end_line: Schema.optionalKey(Schema.Int.annotate({ description: "Inclusive." }))
+}
+const Wanted = Schema.Struct({ file: Schema.NonEmptyString, ...range })
+
+export interface FileRead {
+  readonly file: string
+  /** Lines as `12|text`. */
+  readonly content: string
+  readonly total_lines: number
+  readonly truncated: boolean
+  readonly showing: { readonly start: number; readonly end: number; readonly count: number }
+  readonly checksum: string
+}
+
+export interface FileUnread {
+  readonly file: string
+  readonly error: string
+  readonly diagnostics: ReadonlyArray<Diagnostic>
+}
+
+/** One file's keys, or `files` if that is what was sent. */
+export type ReadData = Partial<FileRead> & { readonly files?: ReadonlyArray<FileRead | FileUnread> }
+
+const readOne = Effect.fnUntraced(function* (
+  place: Parameters<typeof resolveFile>[0],
+  { start_line, end_line }: Partial<typeof Wanted.Type>,
+  maxChars: number,
+  encoding: string | undefined
+) {
+  const { root, file } = yield* resolveFile(place)
+  const location = yield* (yield* makeLocate(root))(file, { follow: true, write: false })
+  const maxLines = start_line || end_line ? Infinity : LINES_WITHOUT_RANGE
+  const { lines, end, total, checksum } = yield* readLineRange(location, {
+    start: start_line || 1,
+    end: end_line || Infinity,
+    maxLines,
+    maxChars,
+    encoding
+  })
+  const all = lines.map(({ number, text }) => `${number}|${text}`)
+  let used = -1
+  const fitting = all.filter((line) => (used += line.length + 1) <= maxChars)
+  const cut = fitting.length === 0 && all.length > 0
+  const shown = cut ? [sliceWhole(all[0] ?? "", 0, maxChars)] : fitting
+  const start = lines[0]?.number ?? 0
+  const showing = { start, end: Math.max(0, start + shown.length - 1), count: shown.length }
+  const read: FileRead = {
+    file: location.path,
+    content: shown.join("\n"),
+    total_lines: total,
+    truncated: cut || showing.end < end,
+    showing,
+    checksum
+  }
+  const header = [
+    `${clip(read.file, 300)} ${total === 0 ? "is empty" : `L${start}-${showing.end} of ${total}`}`,
+    `checksum ${checksum.slice(0, CHECKSUM_DIGITS)}`,
+    ...(cut ? [`line ${start} is cut short`] : []),
+    ...(showing.end < end ? [`go on with start_line ${showing.end + 1}`] : [])
+  ].join(" · ")
+  return { read, text: total === 0 ? header : `${header}\n${read.content}` }
+})
+
+const input = Schema.Struct({
+  ...fileArguments,
+  ...range,
+  files: Schema.optionalKey(Schema.Array(Wanted).annotate({ description: "Several files, in place of file." })),
+  max_chars: countArgument("Default 30000."),
+  encoding: encodingArgument
+})
+
+const readMany = Effect.fnUntraced(function* ({ path, files = [], max_chars, encoding }: typeof input.Type) {
+  const [results, texts]: [Array<FileRead | FileUnread>, Array<string>] = [[], []]
+  let [room, budget, skipped] = [LIMITS.replyChars - HEADER_CHARS, max_chars || Infinity, 0]
+  for (const wanted of files) {
+    const maxChars = Math.min(budget, room - HEADER_CHARS - wanted.file.length)
+    if (maxChars < (results.length === 0 ? 1 : 40)) {
+      results.push({ file: wanted.file, error: "It was left out for lack of room.", diagnostics: [] })
+      skipped++
+      continue
+    }
+    const { read, text } = Result.getOrElse(
+      yield* Effect.result(readOne({ path, file: wanted.file }, wanted, maxChars, encoding)),
+      (refusal) => ({
+        read: { file: wanted.file, error: refusal.message, diagnostics: [callDiagnostic(refusal)] },
+        text: clip(`✗ ${wanted.file} ${refusal.code}: ${refusal.message} ${refusal.hint}`, Math.min(600, room))
+      })
+    )
+    results.push(read)
+    texts.push(text)
+    room -= text.length + 1
+    budget -= "content" in read ? read.content.length : 0
+  }
+  const count = results.filter((result) => "content" in result).length
+  const left = skipped > 0 ? `; no room for the last ${skipped}, so ask for them again` : ""
+  const text = [
+    `read_file ${count > 0 ? "✓" : "✗"} ${count} of ${counted(files.length, "file")}${left}`,
+    ...texts
+  ].join("\n")
+  const failed: ToolResult<ReadData> = {
+    success: false,
+    data: { files: results },
+    error: "No file could be read.",
+    text
+  }
+  return count > 0 ? succeeded<ReadData>({ files: results }, text) : failed
+})
+
+export const readFile = defineTool({
+  name: "read_file",
+  title: "Read files",
+  description:
+    "Read one text file, or several with files. Lines come as 12|text, and the number and bar are not part of the file. The header gives the checksum that rewrite and range edits need, and where to go on.",
+  input,
+  readOnly: true,
+  handle: Effect.fnUntraced(function* (args) {
+    if (args.files?.length && args.file !== undefined) {
+      return yield* new Refusal(invalidArgument("file and files exclude each other.", "Put every file in files."))
+    }
+    if (args.files?.length) return yield* readMany(args)
+    const room = LIMITS.replyChars - HEADER_CHARS - Math.min(300, (args.file ?? args.path ?? "").length)
+    const { read, text } = yield* readOne(args, args, Math.min(args.max_chars || room, room), args.encoding)
+    return succeeded<ReadData>(read, `read_file ✓ ${text}`)
+  })
+})

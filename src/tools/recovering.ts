@@ -1,0 +1,23 @@
+/** A tool that takes no lock must still not look at a tree that a crash left torn. */
+import * as Effect from "effect/Effect"
+import { withNotices } from "../commit/notices.ts"
+import { recoverBeforeReading } from "../commit/recovery.ts"
+import type { StoreServices } from "../commit/store.ts"
+import { LIMITS } from "../model/limits.ts"
+import { clip } from "../text/clip.ts"
+import { noticeLines } from "./report.ts"
+import type { Tool } from "./tool.ts"
+
+export const afterRecovery = <Name extends string, Input, Data extends object, R>(
+  tool: Tool<Name, Input, Data, R>
+): Tool<Name, Input, Data & { readonly notices?: ReadonlyArray<string> }, R | StoreServices> => ({
+  ...tool,
+  run: Effect.fnUntraced(function* (args) {
+    const { notices } = yield* withNotices(Effect.as(recoverBeforeReading(), {}))
+    const result = yield* tool.run(args)
+    if (notices === undefined) return result
+    const [status, ...rest] = result.text.split("\n")
+    const text = clip([status, ...noticeLines(notices), ...rest].join("\n"), LIMITS.replyChars - 1)
+    return Object.assign({}, result, { text, data: { ...result.data, notices } })
+  })
+})

@@ -1,0 +1,75 @@
+/** A range of a text file's lines, with the checksum of all of it. */
+import * as Effect from "effect/Effect"
+import type { FileSystem } from "effect/FileSystem"
+import type { Path } from "effect/Path"
+import { invalidArgument, Refusal } from "../model/diagnostic.ts"
+import { BINARY_FILE, undecodable, withoutBom } from "../text/encoding.ts"
+import { type KeptLine, LineCollector } from "../text/line-collector.ts"
+import { newHash } from "./checksum.ts"
+import type { Location } from "./locate.ts"
+import { scanText } from "./scan.ts"
+
+export interface LineRange {
+  /** Inclusive, from 1; a negative number counts from the end. */
+  readonly start: number
+  readonly end: number
+  readonly maxLines: number
+  /** Lines are kept until they hold about this many characters. */
+  readonly maxChars: number
+  readonly encoding?: string | undefined
+}
+
+export interface RangeRead {
+  readonly lines: ReadonlyArray<KeptLine>
+  /** The last line that the range asks for and the file has. */
+  readonly end: number
+  readonly total: number
+  readonly checksum: string
+}
+
+const readOnce = Effect.fnUntraced(function* (
+  location: Location,
+  { start, end, maxLines, maxChars, encoding }: LineRange
+) {
+  let [counted, used, first, hasNul, nulBytes] = [0, 0, true, false, false]
+  const collector: LineCollector = new LineCollector((number) => {
+    if (number < start || number > end || number - start >= maxLines) return 0
+    for (; counted < collector.kept.length; counted++) used += (collector.kept[counted]?.text.length ?? 0) + 2
+    return used < maxChars ? maxChars : 0
+  })
+  const hash = newHash()
+  const { charset, decoded } = yield* scanText(location, {
+    encoding,
+    onBytes: (bytes) => {
+      hash.update(bytes)
+      nulBytes ||= bytes.includes(0)
+    },
+    onText: (text) => {
+      collector.add(first ? withoutBom(text) : text)
+      ;[first, hasNul] = [false, text.includes("\0")]
+      return !hasNul
+    }
+  })
+  if (hasNul || (!decoded && nulBytes && !charset.name.startsWith("utf-16"))) return yield* new Refusal(BINARY_FILE)
+  if (!decoded) return yield* new Refusal(undecodable(charset.name))
+  const { kept, count } = collector.finish()
+  return { lines: kept, end: Math.min(end, count), total: count, checksum: hash.digest("hex") }
+})
+
+export const readLineRange = Effect.fnUntraced(function* (
+  location: Location,
+  range: LineRange
+): Effect.fn.Return<RangeRead, Refusal, FileSystem | Path> {
+  const known = Math.min(range.start, range.end) < 0 ? (yield* readOnce(location, { ...range, maxLines: 0 })).total : 0
+  const [start = 1, end = 1] = [range.start, range.end].map((line) => (line < 0 ? Math.max(1, known + 1 + line) : line))
+  if (end < start) {
+    return yield* new Refusal(
+      invalidArgument(`The range ends at line ${end}, before it starts.`, "Swap start_line and end_line.")
+    )
+  }
+  const read = yield* readOnce(location, { ...range, start, end })
+  if (start <= Math.max(1, read.total)) return read
+  return yield* new Refusal(
+    invalidArgument(`The file ends at line ${read.total}, before line ${start}.`, "Lower start_line.")
+  )
+})
