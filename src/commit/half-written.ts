@@ -5,8 +5,11 @@ import { sameBytes } from "../text/encoding.ts"
 const BLOCK = 512
 const NOTHING = new Uint8Array()
 
-/** What writing `top` over `bottom` leaves until the file is truncated. */
-const overlay = (top: Uint8Array, bottom: Uint8Array): Uint8Array => Buffer.concat([top, bottom.subarray(top.length)])
+/** Whether `found` is the start of `top`, to any byte, followed by the rest of `bottom`: what a write that failed leaves. */
+const stoppedMidway = (top: Uint8Array, bottom: Uint8Array, found: Uint8Array): boolean => {
+  const differs = found.findIndex((byte, at) => byte !== top[at])
+  return differs === -1 ? found.length >= bottom.length : sameBytes(found.subarray(differs), bottom.subarray(differs))
+}
 
 /** Whether `found` could be left by a crash on the way from `before` to `after`, or on the way back. */
 export const isHalfWritten = (before: State, after: State, found: State): boolean => {
@@ -19,20 +22,19 @@ export const isHalfWritten = (before: State, after: State, found: State): boolea
   const modeSettled = before.kind === "file" && after.kind === "file" && before.mode === after.mode
   if (modeSettled && (sameBytes(bytes, old) || sameBytes(bytes, fresh))) return false
 
+  if (stoppedMidway(fresh, old, bytes) || stoppedMidway(old, fresh, bytes)) return true
+
   const [shorter, longer] = [Math.min(old.length, fresh.length), Math.max(old.length, fresh.length)]
   const grewByBlocks = bytes.length > shorter && bytes.length < longer && bytes.length % BLOCK === 0
   if (bytes.length !== shorter && bytes.length !== longer && !grewByBlocks) return false
 
-  const sources = [
-    overlay(fresh, old),
-    overlay(old, fresh),
-    overlay(old, new Uint8Array(longer)),
-    overlay(fresh, new Uint8Array(longer))
-  ]
-  for (let start = 0; start < bytes.length; start += BLOCK) {
-    const block = bytes.subarray(start, start + BLOCK)
-    const known = sources.some((source) => sameBytes(block, source.subarray(start, start + block.length)))
-    if (!known && block.some((byte) => byte !== 0)) return false
-  }
-  return true
+  // A truncation zeroes the rest of its block, so the block that holds the shorter end counts as two.
+  const cuts = [...Array.from({ length: Math.ceil(bytes.length / BLOCK) }, (_, at) => at * BLOCK), shorter].sort(
+    (a, b) => a - b
+  )
+  return cuts.every((start, which) => {
+    const part = bytes.subarray(start, cuts[which + 1])
+    const known = [old, fresh].some((source) => sameBytes(part, source.subarray(start, start + part.length)))
+    return known || part.every((byte) => byte === 0)
+  })
 }

@@ -1,0 +1,135 @@
+import { describe, expect, test } from "vitest"
+import { codesOf, project } from "../support/memory.ts"
+
+async function patched(tree, patch, allow?) {
+  const { call, files, disk } = project(tree)
+  const result = await call("apply_patch", { patch, allow })
+  return { ...result, files: files(), disk }
+}
+
+const diff = (body, file = "f") => `--- a/${file}\n+++ b/${file}\n${body}`
+const begin = (body) => `*** Begin Patch\n${body}\n*** End Patch\n`
+const update = (body) => begin(`*** Update File: f\n${body}`)
+
+describe("a unified diff", () => {
+  test.each([
+    ["with wrong numbers and counts", "a\nb\nc\n", diff("@@ -40,9 +40,1 @@\n a\n-b\n+x\n c\n"), "a\nx\nc\n"],
+    ["with no numbers", "a\nb\n", diff("@@ ... @@\n-b\n+x\n"), "a\nx\n"],
+    ["in a fence, among prose", "a\n", `Here:\n\`\`\`diff\n${diff("@@ -1 +1 @@\n-a\n+x\n")}\`\`\`\n- done\n`, "x\n"],
+    ["in a heredoc", "a\n", `git apply <<'EOF'\n${diff("@@ -1 +1 @@\n-a\n+x\n")}EOF\n`, "x\n"],
+    ["from format-patch", "a\n", `Subject: x\n---\n f | 2 +-\n\n${diff("@@ -1 +1 @@\n-a\n+x\n")}-- \n2.39.5\n`, "x\n"],
+    ["whose blank context lost its space", "a\n\nb\n", diff("@@ -1,3 +1,3 @@\n a\n\n-b\n+x\n"), "a\n\nx\n"],
+    ["with LF, on a CRLF file", "a\r\nb\r\n", diff("@@ -1,2 +1,3 @@\n a\n+x\n b\n"), "a\r\nx\r\nb\r\n"],
+    [
+      "saved with CRLF, on an LF file",
+      "a\nb\n",
+      diff("@@ -1,2 +1,2 @@\n a\n-b\n+x\n").replaceAll("\n", "\r\n"),
+      "a\nx\n"
+    ],
+    [
+      "that does not mention a BOM or a missing newline",
+      "\ufeffa\nb",
+      diff("@@ -1,2 +1,2 @@\n-a\n+x\n b\n"),
+      "\ufeffx\nb"
+    ],
+    [
+      "whose hunks share context",
+      "a\nb\nc\n",
+      diff("@@ -1,2 +1,2 @@\n-a\n+x\n b\n@@ -2,2 +2,2 @@\n b\n-c\n+y\n"),
+      "x\nb\ny\n"
+    ],
+    [
+      "against a backup",
+      "a\n",
+      "--- f.orig\t2020-01-02 03:04:05\n+++ f\t2020-01-02 03:04:06\n@@ -1 +1 @@\n-a\n+x\n",
+      "x\n"
+    ]
+  ])("applies %s", async (_, f, patch, expected) => {
+    expect(await patched({ f }, patch)).toMatchObject({ success: true, files: { f: expected } })
+  })
+
+  test.each([
+    [
+      "a binary",
+      "diff --git a/f b/f\nindex 1..2 100644\nBinary files a/f and b/f differ\n",
+      "Patch line 1: A patch cannot change a binary"
+    ],
+    ["a symlink", "diff --git a/l b/l\nnew file mode 120000\n--- /dev/null\n+++ b/l\n@@ -0,0 +1 @@\n+f\n", "a symlink"],
+    ["a submodule", `diff --git a/s b/s\nindex 1..2 160000\n${diff("@@ -1 +1 @@\n-x\n+y\n", "s")}`, "a submodule"],
+    [
+      "a file that becomes a directory",
+      "--- a/f\n+++ /dev/null\n@@ -1 +0,0 @@\n-a\n--- /dev/null\n+++ b/f/g\n@@ -0,0 +1 @@\n+a\n",
+      "into a directory"
+    ],
+    ["a line without its mark", diff("@@ -1,3 +1,3 @@\n-a\n+x\nb\n-c\n+y\n"), 'Patch line 6: "b" interrupts'],
+    ["a stale hunk", diff("@@ -1 +1 @@\n-q\n+x\n"), "Patch line 3: old is not in the file"],
+    ["a stale deletion", "--- a/f\n+++ /dev/null\n@@ -1 +0,0 @@\n-q\n", "does not hold the lines"],
+    ["a path outside the root", diff("@@ -1 +1 @@\n-a\n+x\n", "../f"), "PATH_REFUSED"],
+    ["plain text", "hello", "names no file"]
+  ])("refuses %s", async (_, patch, words) => {
+    const result = await patched({ f: "a\n" }, patch)
+    expect(result).toMatchObject({ success: false, files: { f: "a\n" } })
+    expect(result.text).toContain(words)
+  })
+})
+
+describe("a Begin Patch", () => {
+  const two = "class A:\n  def run():\n    go\nclass B:\n  def run():\n    go\n"
+  const first = two.replace("go", "stop")
+
+  test.each([
+    ["the first match after a scope", two, "@@ class A:\n-    go\n+    stop", first],
+    ["stacked scopes", two, "@@ class B:\n@@ def run():\n-    go\n+    stop", two.replace(/go\n$/, "stop\n")],
+    ["a chunk that repeats its scope", two, "@@ class A:\n class A:\n   def run():\n-    go\n+    stop", first],
+    [
+      "chunks that their order places",
+      two,
+      "@@\n-    go\n+    stop\n@@\n-    go\n+    wait",
+      first.replace("go", "wait")
+    ],
+    ["the end of the file", "x\ny\nx\n", "@@\n-x\n+z\n*** End of File", "x\ny\nz\n"],
+    ["added lines after a scope", "a\r\nb\r\n", "@@ a\n+x", "a\r\nx\r\nb\r\n"],
+    ["added lines with no scope", "a", "@@\n+x", "a\nx\n"],
+    ["a first chunk without @@", "a\nb\n", " a\n-b\n+x\n", "a\nx\n"],
+    ["markers as context", "*** End Patch\nb\n", "@@\n *** End Patch\n-b\n+x", "*** End Patch\nx\n"]
+  ])("takes %s", async (_, f, body, expected) => {
+    expect(await patched({ f }, update(body))).toMatchObject({ success: true, files: { f: expected } })
+  })
+
+  test.each([
+    ["a chunk that fits twice", update("@@\n-    go\n+    stop"), "ANCHOR_AMBIGUOUS"],
+    ["a scope that fits twice", update("@@ def run():\n-    go\n+    stop"), "ANCHOR_AMBIGUOUS"],
+    ["an unknown scope", update("@@ class C:\n-    go\n+    stop"), "ANCHOR_NOT_FOUND"],
+    ["chunks out of order", update("@@\n-class B:\n+class D:\n@@\n-class A:\n+class C:"), "ANCHOR_NOT_FOUND"],
+    ["a patch that was cut short", "*** Begin Patch\n*** Add File: g\n+half", "INVALID_PATCH"],
+    ["an update with no chunk", update(""), "INVALID_PATCH"],
+    ["an unknown header", begin("*** Rename File: f"), "INVALID_PATCH"],
+    ["adding over a file", begin("*** Add File: f\n+x"), "CREATE_ON_EXISTING"]
+  ])("refuses %s", async (_, patch, code) => {
+    const result = await patched({ f: two }, patch)
+    expect([codesOf(result), result.files]).toEqual([[code], { f: two }])
+  })
+
+  test("adds, deletes and moves, inside a heredoc and with CRLF", async () => {
+    const body = "*** Add File: d/n\n+1\n+\n*** Delete File: g\n*** Update File: f\n*** Move to: h\n@@\n-a\n+b"
+    const patch = `apply_patch <<'EOF'\n${begin(body)}EOF\n`.replaceAll("\n", "\r\n")
+    expect((await patched({ f: "a\n", g: "" }, patch)).files).toEqual({ "d/n": "1\n\n", h: "b\n" })
+  })
+
+  test("may fill a path that it empties", async () => {
+    const body = "*** Delete File: g\n*** Add File: g\n+new\n*** Update File: f\n*** Move to: h\n*** Add File: f\n+shim"
+    expect((await patched({ f: "a\n", g: "old\n" }, begin(body))).files).toEqual({ f: "shim\n", g: "new\n", h: "a\n" })
+  })
+
+  test("overwrites only when allowed, and that can be undone", async () => {
+    const tree = { f: "a\n", g: "g\n", h: "h\n" }
+    const { call, files } = project(tree)
+    const patch = begin("*** Update File: f\n*** Move to: g\n@@\n-a\n+b\n*** Add File: h\n+new")
+    const refused = await call("apply_patch", { patch })
+    expect(codesOf(refused)).toEqual(["CREATE_ON_EXISTING", "CREATE_ON_EXISTING"])
+    const { data } = await call("batch_edit", { draft: refused.data.draft, allow: ["CREATE_ON_EXISTING"] })
+    expect([files(), data.preflight.warnings.length]).toEqual([{ g: "b\n", h: "new\n" }, 2])
+    await call("batch_rollback", { checkpoint: data.checkpoint })
+    expect(files()).toEqual(tree)
+  })
+})

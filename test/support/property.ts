@@ -1,0 +1,13 @@
+// Properties are seeded, so a run can be repeated. EDITSET_RUNS multiplies their runs, and EDITSET_SEED picks others.
+const factor = Number(process.env.EDITSET_RUNS ?? 1)
+
+export const runs = (count: number) => ({
+  timeout: 300_000 * factor,
+  arbitrary: { runs: Math.ceil(count * factor), seed: process.env.EDITSET_SEED ?? "editset", maxShrinks: 40 }
+})
+
+/** A repeatable coin. */
+export function coin(seed: number) {
+  let state = seed * 7919 + 1
+  return () => (state = (Math.imul(state, 1103515245) + 12345) >>> 0) >>> 31 === 1
+}
