@@ -1,4 +1,4 @@
-// An editing agent on LangChain's core. The same tools serve `createAgent` and LangGraph's `ToolNode`.
+// An editing agent on LangChain's core.
 import type { BaseChatModel } from "@langchain/core/language_models/chat_models"
 import { type BaseMessage, HumanMessage, SystemMessage, ToolMessage } from "@langchain/core/messages"
 import { DynamicStructuredTool } from "@langchain/core/tools"

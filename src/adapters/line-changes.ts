@@ -94,7 +94,7 @@ export const operationsFor = (
 ): Array<Operation> => {
   const all = anchored(lines, changes)
   const tail = all.some(({ to }) => to >= lines.length - 1) ? tailOf(lines, all) : undefined
-  if (tail?.old === "") return tail.new === "" ? [] : [{ op: "append", file, content: tail.new, checksum }]
+  if (tail?.old === "") return tail.new === "" ? [] : [{ op: "create", file, checksum, content: tail.new, overwrite: true }]
   if (tail?.empties) {
     return [{ op: "replace", file, checksum, edits: [{ old: ended(lines.slice(0, -1)), new: "", line: 1 }] }]
   }

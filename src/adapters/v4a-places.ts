@@ -62,7 +62,7 @@ const placeOf = (lines: Texts, chunk: Chunk, cursor: number): Result.Result<Plac
   const searched = chunk.atEnd && lines.length > 1 ? lines.slice(0, -1) : lines
   const atEnd = chunk.atEnd ? placesOf(searched, old, Math.max(0, searched.length - old.length)) : []
   const [at, rival] = atEnd.length > 0 ? atEnd : placesOf(searched, old, from)
-  if (at !== undefined && at >= cursor) {
+  if (at !== undefined) {
     const isGuess = !scoped && (old.length > 0 || chunk.scopes.some((scope) => scope.trim() !== ""))
     // Nobody means the empty line after the final newline where the file's own lines fit.
     const isReal = rival !== undefined && rival + old.length < lines.length
@@ -116,6 +116,11 @@ export const placeChunks = (
       hint: "Put the whole line of its function or class after @@, or add context lines."
     })
   }
-  if (problems.length > 0) return Result.fail(problems)
-  return Result.succeed(placed.flatMap(({ chunk, at }) => changesAt(chunk, at)))
+  // A chunk at the end of the file may reach back into the one before it, but only into its context.
+  const changes = placed.flatMap(({ chunk, at, index }) => changesAt(chunk, at).map((change) => ({ ...change, index })))
+  const overlap = changes.find(({ from }, which) => from < (changes[which - 1]?.to ?? 0))
+  if (overlap) {
+    report(overlap.index, { code: "OVERLAPPING_EDITS", message: "It overlaps the chunk before it.", hint: "Join them." })
+  }
+  return problems.length > 0 ? Result.fail(problems) : Result.succeed(changes)
 }

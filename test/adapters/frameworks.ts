@@ -38,7 +38,7 @@ type Run = (workspace: Workspace, name: string, args: any, signal?: AbortSignal)
 const byName = (tools, schemaOf) => Object.fromEntries(tools.map((tool) => [tool.name, schemaOf(tool)]))
 
 const onAiSdkModel =
-  (edit): Run =>
+  (edit, names = {}): Run =>
   async (workspace, toolName, args, signal) => {
     const usage: any = { inputTokens: { total: 1 }, outputTokens: { total: 1 } }
     const step = (part, unified) => ({ content: [part], finishReason: { unified, raw: unified }, usage, warnings: [] })
@@ -46,7 +46,7 @@ const onAiSdkModel =
       step({ type: "tool-call", toolCallId: "call_1", toolName, input: JSON.stringify(args) }, "tool-calls"),
       step({ type: "text", text: "done" }, "stop")
     ]
-    const model = new MockLanguageModelV3({ doGenerate: async () => steps.shift()! })
+    const model = new MockLanguageModelV3({ ...names, doGenerate: async () => steps.shift()! })
     const answer = await edit(workspace, model, "Edit.", signal)
     const { tools, prompt }: any = model.doGenerateCalls.at(-1)
     const { type, value } = prompt.at(-1).content[0].output ?? {}
@@ -57,6 +57,11 @@ export const FRAMEWORKS: Record<string, Run> = {
   "Vercel AI SDK": onAiSdkModel(vercelAi.edit),
 
   Mastra: onAiSdkModel(mastra.edit),
+
+  // Mastra reworks schemas for the providers that it knows.
+  "Mastra on OpenAI": onAiSdkModel(mastra.edit, { provider: "openai.responses", modelId: "gpt-5" }),
+  "Mastra on Anthropic": onAiSdkModel(mastra.edit, { provider: "anthropic.messages", modelId: "claude-sonnet-4-5" }),
+  "Mastra on Google": onAiSdkModel(mastra.edit, { provider: "google.generative-ai", modelId: "gemini-2.5-pro" }),
 
   LangChain: async (workspace, name, args, signal) => {
     const model = fakeModel()

@@ -79,6 +79,8 @@ describe("agrees with the SDK's applyDiff", () => {
 
   test.each([
     ["", "@@\n+a"],
+    ["", " \n+a"],
+    ["a\nb\n", "-a\n b\n@@\n-b\n+c\n*** End of File"],
     ["a", "@@\n+b"],
     ["a", "-a"],
     ["a\nb\n", "-a\n-b"],
@@ -108,7 +110,7 @@ describe("agrees with the SDK's applyDiff", () => {
     const workspace = await workspaceOf()
     const [editor, file] = [openAiAgentsEditor(workspace), path.join(workspace.root, "a.txt")]
     let applied = 0
-    for (let round = 0; round < 400; round++) {
+    for (let round = 0; round < 5000; round++) {
       const lines = Array.from({ length: 1 + below(12) }, word)
       const before = Object.values(SHAPES)[below(3)](`${lines.join("\n")}\n`)
       const parts: Array<string> = []
@@ -133,6 +135,10 @@ describe("agrees with the SDK's applyDiff", () => {
     }
     expect(applied).toBeGreaterThan(200)
   })
+})
+
+test("an empty file keeps its BOM", async () => {
+  expect((await update(BOM, "@@\n+a")).after).toBe(`${BOM}a\n`)
 })
 
 test("lines outside the change keep their own endings", async () => {
