@@ -94,17 +94,16 @@ export const operationsFor = (
 ): Array<Operation> => {
   const all = anchored(lines, changes)
   const tail = all.some(({ to }) => to >= lines.length - 1) ? tailOf(lines, all) : undefined
-  if (tail?.old === "") return tail.new === "" ? [] : [{ op: "create", file, checksum, content: tail.new, overwrite: true }]
+  if (tail?.old === "")
+    return tail.new === "" ? [] : [{ op: "create", file, checksum, content: tail.new, overwrite: true }]
   if (tail?.empties) {
     return [{ op: "replace", file, checksum, edits: [{ old: ended(lines.slice(0, -1)), new: "", line: 1 }] }]
   }
-  const edits = all
-    .slice(0, all.length - (tail?.count ?? 0))
-    .map((change): Edit => ({
-      old: ended(lines.slice(change.from, change.to)),
-      new: ended(change.lines),
-      line: change.from + 1
-    }))
+  const edits = all.slice(0, all.length - (tail?.count ?? 0)).map((change): Edit => ({
+    old: ended(lines.slice(change.from, change.to)),
+    new: ended(change.lines),
+    line: change.from + 1
+  }))
   const operations: Array<Operation> = edits.length > 0 ? [{ op: "replace", file, checksum, edits }] : []
   return tail ? [...operations, { op: "substitute", file, checksum, old: tail.old, new: tail.new }] : operations
 }

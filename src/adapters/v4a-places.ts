@@ -120,7 +120,11 @@ export const placeChunks = (
   const changes = placed.flatMap(({ chunk, at, index }) => changesAt(chunk, at).map((change) => ({ ...change, index })))
   const overlap = changes.find(({ from }, which) => from < (changes[which - 1]?.to ?? 0))
   if (overlap) {
-    report(overlap.index, { code: "OVERLAPPING_EDITS", message: "It overlaps the chunk before it.", hint: "Join them." })
+    report(overlap.index, {
+      code: "OVERLAPPING_EDITS",
+      message: "It overlaps the chunk before it.",
+      hint: "Join them."
+    })
   }
   return problems.length > 0 ? Result.fail(problems) : Result.succeed(changes)
 }

@@ -29,7 +29,9 @@ const runLinter = Effect.fnUntraced(function* (
   const [{ concurrency }, progress] = [yield* Programs, yield* Progress]
   const [files, others]: [Array<LintedFile>, Array<LintInput>] = [[], []]
   const failures = new Map<string, Array<string>>()
-  const fail = (why: string, file: string): void => void (failures.get(why)?.push(file) ?? failures.set(why, [file]))
+  const fail = (why: string, file: string): void => {
+    if (!failures.get(why)?.push(file)) failures.set(why, [file])
+  }
 
   const located: Array<readonly [LintInput, Program]> = []
   for (const input of inputs) {

@@ -96,8 +96,9 @@ export const capture = (launch: Launch): Effect.Effect<Captured, string> =>
   Effect.suspend(() => {
     const chunks: Record<"stdout" | "stderr", Array<Buffer>> = { stdout: [], stderr: [] }
     let size = 0
-    const keep: Listener = (stream, chunk) =>
-      void ((size += chunk.length) <= MAX_CAPTURED && chunks[stream].push(chunk))
+    const keep: Listener = (stream, chunk) => {
+      if ((size += chunk.length) <= MAX_CAPTURED) chunks[stream].push(chunk)
+    }
     const text = (stream: keyof typeof chunks): string => Buffer.concat(chunks[stream]).toString()
     return Effect.flatMap(runProcess(launch, keep), (code) =>
       size > MAX_CAPTURED

@@ -82,7 +82,7 @@ export const readBeginPatch = (lines: ReadonlyArray<string>, start: number): Rea
     const text = (lines[at] ?? "").replace(/\r$/, "")
     const section = sections.at(-1)
     // Among a chunk's lines, a marker after one space is the file's own text, as in a manual of this format.
-    const isContext = /^ \*/.test(text) && at !== lastEnd && section?.head.text.includes("Update File:") === true
+    const isContext = text.startsWith(" *") && at !== lastEnd && section?.head.text.includes("Update File:") === true
     const marker = !isContext || section?.body.length === 0 ? text : ""
     if (BEGIN.test(marker) && (!open || at === start)) open = true
     else if (END.test(marker)) open = false

@@ -57,7 +57,8 @@ const readSection = (lines: Texts, start: number): readonly [Section | PatchFaul
     Math.max(at, start + 1)
   ]
   if (kind) return fault(`A patch cannot change ${kind}.`, "Leave it out of the patch.")
-  if (/^diff --c/.test(head)) return fault("A merge's combined diff cannot be applied.", "Diff against one parent.")
+  if (head.startsWith("diff --c"))
+    return fault("A merge's combined diff cannot be applied.", "Diff against one parent.")
   if (!from && !to) return fault("The file's name cannot be read.", "Name it on a --- and a +++ line.")
 
   const mode = headers.get("new mode") ?? headers.get("new file mode")

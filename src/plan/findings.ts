@@ -46,7 +46,12 @@ export class Findings {
 
   /** Runs `effect`, and reports its refusal in place of failing. */
   attempt<A, R>(subject: Subject, effect: Effect.Effect<A, Refusal, R>): Effect.Effect<A | undefined, never, R> {
-    return Effect.catch(effect, (refusal) => Effect.sync(() => void this.report(subject, refusal)))
+    return Effect.catch(effect, (refusal) =>
+      Effect.as(
+        Effect.sync(() => this.report(subject, refusal)),
+        undefined
+      )
+    )
   }
 
   /** Whether an operation has an error. */

@@ -62,7 +62,8 @@ export const writeOutcome = (revision: Revision): Outcome | undefined => {
   const encoded = encodeText(text, charset)
   if (Result.isFailure(encoded)) {
     const culprit = spans.find((span) => Result.isFailure(encodeText(span.text, charset)))
-    return void report(culprit?.origin ?? change.origin, encoded.failure)
+    report(culprit?.origin ?? change.origin, encoded.failure)
+    return undefined
   }
   const bytes = encoded.success
   const moded = targets.findLast((other) => other.change.executable !== undefined)?.change

@@ -24,8 +24,10 @@ export type Entry = readonly [directory: DirectoryNode, name: string, inode: Ino
 
 const BLOCK = 512
 
-const put = (entries: Map<string, Inode>, name: string, inode: Inode | undefined): void =>
-  void (inode ? entries.set(name, inode) : entries.delete(name))
+const put = (entries: Map<string, Inode>, name: string, inode: Inode | undefined): void => {
+  if (inode) entries.set(name, inode)
+  else entries.delete(name)
+}
 
 export class Inodes {
   readonly root: DirectoryNode

@@ -37,17 +37,15 @@ const infoOf = (inode: Inode): FileSystem.File.Info => {
     size: ByteSize.bytes(BigInt(inode.type === "File" ? inode.bytes.length : 0)),
     dev: 1n,
     ino: Option.some(BigInt(inode.ino)),
-    ...{
-      mtime: none,
-      atime: none,
-      birthtime: none,
-      nlink: none,
-      uid: none,
-      gid: none,
-      rdev: none,
-      blksize: none,
-      blocks: none
-    }
+    mtime: none,
+    atime: none,
+    birthtime: none,
+    nlink: none,
+    uid: none,
+    gid: none,
+    rdev: none,
+    blksize: none,
+    blocks: none
   }
 }
 

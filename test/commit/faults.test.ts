@@ -8,7 +8,7 @@ const holds = (name, count, check) =>
   it.live.prop(
     name,
     [arbitraryBatch],
-    ([batch]) => Effect.map(check(batch), (complaint) => void expect(complaint, complaint).toBeUndefined()),
+    ([batch]) => Effect.map(check(batch), (complaint) => expect(complaint, complaint).toBeUndefined()),
     runs(count)
   )
 

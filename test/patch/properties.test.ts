@@ -81,39 +81,42 @@ it.live.prop(
 )
 
 const PIECES = [
-  ...[
-    "*** Begin Patch",
-    "*** End Patch",
-    "*** Update File: f",
-    "*** Add File: g",
-    "*** Delete File: f",
-    "*** Move to: ../x",
-    "*** Move to: g"
-  ],
-  ...[
-    "*** End of File",
-    "@@",
-    "@@ a",
-    "@@ -1,2 +1,2 @@",
-    "@@ -0,0 +1 @@",
-    "@@ -99999999999999999999 +1 @@",
-    "diff --git a/f b/f",
-    'diff --git "a/\\3'
-  ],
-  ...[
-    "--- a/f",
-    "+++ b/f",
-    "--- /dev/null",
-    "+++ /dev/null",
-    "rename from f",
-    "rename to g",
-    "copy from f",
-    "copy to ",
-    "new mode 9",
-    "new file mode 100755"
-  ],
-  ...[" a", "-a", "-b", "+c", "+\0", "", "\r", "\\ No newline at end of file", "```", "\ufeff"]
-] as any
+  "*** Begin Patch",
+  "*** End Patch",
+  "*** Update File: f",
+  "*** Add File: g",
+  "*** Delete File: f",
+  "*** Move to: ../x",
+  "*** Move to: g",
+  "*** End of File",
+  "@@",
+  "@@ a",
+  "@@ -1,2 +1,2 @@",
+  "@@ -0,0 +1 @@",
+  "@@ -99999999999999999999 +1 @@",
+  "diff --git a/f b/f",
+  'diff --git "a/\\3',
+  "--- a/f",
+  "+++ b/f",
+  "--- /dev/null",
+  "+++ /dev/null",
+  "rename from f",
+  "rename to g",
+  "copy from f",
+  "copy to ",
+  "new mode 9",
+  "new file mode 100755",
+  " a",
+  "-a",
+  "-b",
+  "+c",
+  "+\0",
+  "",
+  "\r",
+  "\\ No newline at end of file",
+  "```",
+  "\ufeff"
+] as const
 
 it.live.prop(
   "any text as a patch gives a result, and a refusal changes nothing",

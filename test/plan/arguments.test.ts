@@ -16,7 +16,10 @@ test.each([
   [
     "every unused key filled in",
     {
-      ...{ path: "", draft: "", verify: "", allow: [] },
+      path: "",
+      draft: "",
+      verify: "",
+      allow: [],
       operations: [
         replace(
           {

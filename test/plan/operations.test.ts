@@ -28,7 +28,12 @@ test("one call does every kind of thing, and says so briefly", async () => {
   expect(data).toMatchObject({ applied: 7, summary: { modified: 2, created: 1, deleted: 1, rewritten: 1, moved: 1 } })
   expect(text.split("\n")).toEqual([
     `batch_edit ✓ 2 modified, 1 created, 1 deleted, 1 rewritten, 1 moved, 7 edits · checkpoint ${data.checkpoint}`,
-    ...["~ a.txt L1,3-4", "+ new/n.txt", "- c.bin", "» b.txt (rewrite)", "> d → lib/d", "~ lib/d/e.txt L2"]
+    "~ a.txt L1,3-4",
+    "+ new/n.txt",
+    "- c.bin",
+    "» b.txt (rewrite)",
+    "> d → lib/d",
+    "~ lib/d/e.txt L2"
   ])
 })
 

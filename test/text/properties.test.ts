@@ -71,7 +71,9 @@ const editedCode = fromChoices(({ below, oneOf }) => {
   const window = texts.slice(first, first + 1 + below(4))
   const [from, to, changed] = [window[0], window.at(-1)! + 1, window[below(window.length)]]
   const indent = /^\s*/.exec(lines[changed])![0] + (lines[changed].endsWith("{") ? unit : "")
-  const edited = below(2) ? [lines[changed].replace(/n\d*|end/, "renamed")] : [lines[changed], `${indent}added("z")`]
+  // A blank line that the anchor skips stays after its line, so nothing is added between the two.
+  const adds = below(2) === 0 && lines[changed + 1] !== ""
+  const edited = adds ? [lines[changed], `${indent}added("z")`] : [lines[changed].replace(/n\d*|end/, "renamed")]
   const slips = Array.from({ length: 1 + below(2) }, () => below(SLIPS.length))
   return {
     lines,
