@@ -1,0 +1,11 @@
+// An edit and its undo on the engine itself. Run it in a folder where it may make notes.txt.
+import { batchApply, rollback } from "editset"
+import { layer } from "editset/node"
+import { Effect } from "effect"
+
+const program = Effect.gen(function* () {
+  const edit = yield* batchApply(".", [{ op: "create", file: "notes.txt", content: "hello\n" }])
+  const undo = yield* rollback(".", edit.checkpoint)
+  return { summary: edit.summary, restored: undo.restored }
+})
+console.log(await Effect.runPromise(Effect.provide(program, layer())))
