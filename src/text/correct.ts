@@ -1,7 +1,7 @@
 /** The text that replaces a matched anchor: `new`, with whatever was forgiven in `old` corrected. */
 import * as Result from "effect/Result"
 import { changedRuns } from "./diff.ts"
-import { indentOf } from "./indent.ts"
+import { indentOf, inStyleOf } from "./indent.ts"
 import { isBlank, type Lines } from "./lines.ts"
 import { type Anchor, type Match, placeOf, Rung } from "./match.ts"
 import { readingOf } from "./reading.ts"
@@ -39,12 +39,12 @@ const reindent = (lines: Lines, anchor: Anchor, match: Match): Result.Result<Rea
   const { map } = match.indents
   const placed = typed.map((line, index) => {
     const indent = indentOf(line)
-    if (isBlank(line) || (index > 0 && reading === "absolute" && margin.startsWith(indent.slice(0, 1)))) return line
+    if (isBlank(line)) return line
+    if (index > 0 && reading === "absolute") return inStyleOf(margin, indent) + line.slice(indent.length)
     const own = index === 0 && !alone && first !== undefined
     // A line at the margin, as in a multi-line string, cannot have been shifted right with the others.
     const mapped = own ? first + indent : (map(indent) ?? (indent === "" ? "" : undefined))
-    const shifted = index > 0 && reading === "absolute" ? mapped?.slice(margin.length) : mapped
-    return shifted === undefined ? undefined : shifted + line.slice(indent.length)
+    return mapped === undefined ? undefined : mapped + line.slice(indent.length)
   })
   return placed.every((line) => line !== undefined)
     ? Result.succeed(placed)

@@ -39,49 +39,62 @@ const shiftFor = ([typed, actual]: IndentPair): IndentMapping | undefined => {
   return { map: (indent) => (indent.startsWith(removed) ? indent.slice(removed.length) : undefined), forgave }
 }
 
+const indentAt = (columns: number, inTabs: boolean, width: number): string =>
+  inTabs ? "\t".repeat(Math.floor(columns / width)) + " ".repeat(columns % width) : " ".repeat(columns)
+
+/** `indent` at its own column, in tabs or spaces as `model` is. */
+export const inStyleOf = (model: string, indent: string): string =>
+  model.startsWith(indent.slice(0, 1)) ? indent : indentAt(columnsOf(indent), model.startsWith("\t"), 4)
+
 const conversionFor = ([typed, actual]: IndentPair, toTabs: boolean, width: number): IndentMapping => {
   const shift = columnsOf(actual, width) - columnsOf(typed, width)
   const map = (indent: string): string | undefined => {
     const columns = columnsOf(indent, width) + shift
-    if (columns < 0) return undefined
-    return toTabs ? "\t".repeat(Math.floor(columns / width)) + " ".repeat(columns % width) : " ".repeat(columns)
+    return columns < 0 ? undefined : indentAt(columns, toTabs, width)
   }
   return { map, forgave: [toTabs ? "spaces for tabs" : "tabs for spaces", ...(shift ? ["indentation"] : [])] }
 }
 
-/** One level of indent fits many tab widths, so the likeliest come first: 4 unshifted, then the step that was typed. */
-const tabWidths = ([typed, actual]: IndentPair, step: number | undefined): Array<number> => {
-  const unshifted = [4, 2, 8, 3].filter((width) => columnsOf(typed, width) === columnsOf(actual, width))
+/** Lines that settle the width of a tab: all that was typed, anchor and replacement, and the file's around the match. */
+export interface Samples {
+  readonly typed: ReadonlyArray<string>
+  readonly nearby: () => ReadonlyArray<string>
+}
+
+/** One level of indent fits many tab widths, so the likeliest come first. */
+const tabWidths = ([sent, actual]: IndentPair, toTabs: boolean, { typed, nearby }: Samples): Array<number> => {
+  const unshifted = [4, 2, 8, 3].filter((width) => columnsOf(sent, width) === columnsOf(actual, width))
+  const step = indentStep(toTabs ? typed : nearby())
+  // A typed tab stands for one step of the file's own.
+  if (step && !toTabs) return [step, ...unshifted]
   const usual = columnsOf(actual) % 4 === 0 ? [4, 2] : [2, 4]
   return [...unshifted.filter((width) => width === 4), ...(step ? [step] : []), ...unshifted, ...usual, 8, 3]
 }
 
-const uniformMapping = (pairs: ReadonlyArray<IndentPair>, typed: ReadonlyArray<string>): IndentMapping | undefined => {
+const uniformMapping = (pairs: ReadonlyArray<IndentPair>, samples: Samples): IndentMapping | undefined => {
   const [pair] = pairs
   if (pair === undefined || pairs.every(([sent, actual]) => sent === actual)) return SAME
   const fileHasTabs = pairs.some(([, actual]) => actual.startsWith("\t"))
   // A flush-left anchor shows no habit, so its replacement's lines do.
   const habit =
-    pairs.find(([sent]) => sent)?.[0] ?? typed.map(indentOf).find((indent) => indent.length > 1 || indent === "\t")
+    pairs.find(([sent]) => sent)?.[0] ??
+    samples.typed.map(indentOf).find((indent) => indent.length > 1 || indent === "\t")
   const converts = habit !== undefined && habit.startsWith("\t") !== fileHasTabs
-  const step = fileHasTabs ? indentStep(typed) : undefined
-  const conversions = converts ? tabWidths(pair, step).map((width) => conversionFor(pair, fileHasTabs, width)) : []
+  const widths = converts ? tabWidths(pair, fileHasTabs, samples) : []
+  const conversions = widths.map((width) => conversionFor(pair, fileHasTabs, width))
   const explains = ({ map }: IndentMapping): boolean => pairs.every(([sent, actual]) => map(sent) === actual)
   return [...conversions, shiftFor(pair)].find((mapping) => mapping && explains(mapping))
 }
 
-/**
- * The mapping that explains every pair. `typed` is all that was typed, anchor and replacement, and only settles the
- * width of a tab. `startsAtText` says that the first pair is the anchor's very first line.
- */
+/** The mapping that explains every pair. `startsAtText` says that the first pair is the anchor's very first line. */
 export const explainIndents = (
   pairs: ReadonlyArray<IndentPair>,
-  typed: ReadonlyArray<string>,
+  samples: Samples,
   startsAtText: boolean
 ): IndentMapping | undefined => {
-  const uniform = uniformMapping(pairs, typed)
+  const uniform = uniformMapping(pairs, samples)
   const [sent, first] = pairs[0] ?? ["", ""]
   if (uniform || !startsAtText || sent !== "" || first === "") return uniform
-  const rest = uniformMapping(pairs.slice(1), typed.slice(1))
+  const rest = uniformMapping(pairs.slice(1), { ...samples, typed: samples.typed.slice(1) })
   return rest && { map: rest.map, first, forgave: ["the first line's indent", ...rest.forgave] }
 }

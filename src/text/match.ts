@@ -33,7 +33,8 @@ const indentsFor = (lines: Lines, anchor: Anchor, match: Match): Match | undefin
   const pairs = anchor.old.flatMap((typed, index): Array<IndentPair> => {
     return isBlank(typed) ? [] : [[indentOf(plainLine(typed)), indentOf(plainLine(lines.at(placeOf(match, index))))]]
   })
-  const indents = explainIndents(pairs, [...anchor.old, ...anchor.new], !isBlank(anchor.old[0] ?? ""))
+  const samples = { typed: [...anchor.old, ...anchor.new], nearby: () => lines.slice(match.from - 30, match.from + 30) }
+  const indents = explainIndents(pairs, samples, !isBlank(anchor.old[0] ?? ""))
   return indents && { ...match, indents }
 }
 

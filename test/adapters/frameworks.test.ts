@@ -13,6 +13,9 @@ const operations = [
   { op: "delete", file: "old.txt" }
 ]
 
+const keysOf = (schemas) =>
+  Object.fromEntries(Object.entries<any>(schemas).map(([name, { properties }]) => [name, Object.keys(properties)]))
+
 describe.each(Object.entries(FRAMEWORKS))("%s", (framework, run) => {
   const flag = (isError: boolean) => (framework === "OpenAI Agents SDK" ? undefined : isError)
 
@@ -23,7 +26,9 @@ describe.each(Object.entries(FRAMEWORKS))("%s", (framework, run) => {
     expect(readFiles(workspace.root)).toEqual(AFTER)
     expect(seen.text).toMatch(/^batch_edit ✓ 1 modified, 1 created, 1 deleted.* checkpoint c_\w+\n/)
     expect([seen.answer, seen.isError]).toEqual(["done", flag(false)])
-    expect(seen.schemas).toMatchObject(schemas)
+    // For OpenAI's strict mode, Mastra makes every key required and lets it be null, which editset takes for absent.
+    if (framework !== "Mastra on OpenAI") expect(seen.schemas).toMatchObject(schemas)
+    expect(keysOf(seen.schemas)).toEqual(keysOf(schemas))
     expect(Object.fromEntries(workspace.tools.map((tool) => [tool.name, tool.jsonSchema]))).toEqual(schemas)
   })
 

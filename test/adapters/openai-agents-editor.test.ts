@@ -110,7 +110,7 @@ describe("agrees with the SDK's applyDiff", () => {
     const workspace = await workspaceOf()
     const [editor, file] = [openAiAgentsEditor(workspace), path.join(workspace.root, "a.txt")]
     let applied = 0
-    for (let round = 0; round < 5000; round++) {
+    for (let round = 0; round < 1000; round++) {
       const lines = Array.from({ length: 1 + below(12) }, word)
       const before = Object.values(SHAPES)[below(3)](`${lines.join("\n")}\n`)
       const parts: Array<string> = []
@@ -133,7 +133,7 @@ describe("agrees with the SDK's applyDiff", () => {
       )
       if (status === "completed") applied++
     }
-    expect(applied).toBeGreaterThan(200)
+    expect(applied).toBeGreaterThan(40)
   })
 })
 

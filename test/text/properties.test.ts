@@ -74,7 +74,10 @@ const editedCode = fromChoices(({ below, oneOf }) => {
   // A blank line that the anchor skips stays after its line, so nothing is added between the two.
   const adds = below(2) === 0 && lines[changed + 1] !== ""
   const edited = adds ? [lines[changed], `${indent}added("z")`] : [lines[changed].replace(/n\d*|end/, "renamed")]
-  const slips = Array.from({ length: 1 + below(2) }, () => below(SLIPS.length))
+  const chosen = Array.from({ length: 1 + below(2) }, () => below(SLIPS.length))
+  // A one-line anchor without its indent shows no shift, so a shifted `new` is simply other text.
+  const hidesShift = window.length === 1 && chosen.includes(NO_FIRST_INDENT)
+  const slips = chosen.filter((slip) => !(hidesShift && SHIFTS.includes(slip)))
   return {
     lines,
     unit,
@@ -100,6 +103,8 @@ const SLIPS = [
   (lines) => lines.map((line, at) => (at === 0 ? line.trimStart() : line)),
   (lines) => lines.filter((line) => line !== "")
 ]
+
+const [SHIFTS, NO_FIRST_INDENT] = [[3, 4], 6]
 
 const attempt = Effect.fnUntraced(function* (code, mangle = (old) => old) {
   const { lines, unit, from, to, changed, edited, slips, ending, hinted } = code
