@@ -1,14 +1,22 @@
 // Bundles the command, which then starts in a third of the time. Native and wasm packages must stay on disk.
-import { defineConfig } from "rolldown"
+import { defineConfig, type Plugin } from "rolldown"
 
 const external = ["@astral-sh/ruff-wasm-nodejs", "@vscode/ripgrep", "fs-native-extensions", "oxc-parser"]
+
+// The MCP SDK loads Ajv, half of its size, only to validate a user's answers to a server's questions. We ask none.
+const withoutAjv: Plugin = {
+  name: "without-ajv",
+  load: { filter: { id: /validation[/\\]ajv-provider\.js$/ }, handler: () => "export class AjvJsonSchemaValidator {}" }
+}
 
 const bundle = (name: string, input: string) => ({
   input: { [name]: input },
   platform: "node" as const,
   external,
+  plugins: [withoutAjv],
   resolve: { mainFields: ["module", "main"] },
-  output: { dir: "dist/bin", chunkFileNames: `${name}-[name].js` }
+  // Names are kept, so that a stack trace can be read.
+  output: { dir: "dist/bin", chunkFileNames: `${name}-[name].js`, minify: { mangle: false, compress: true } }
 })
 
 export default defineConfig([

@@ -1,5 +1,4 @@
 /** Everything that editset needs, on this machine. */
-import * as NodeFileSystem from "@effect/platform-node-shared/NodeFileSystem"
 import * as NodePath from "@effect/platform-node-shared/NodePath"
 import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
@@ -11,6 +10,7 @@ import { Verifiers } from "../batch/verify.ts"
 import type { Refusal } from "../model/diagnostic.ts"
 import { Host } from "../workspace/host.ts"
 import { openRoot } from "../workspace/roots.ts"
+import { layerFileSystem } from "./file-system.ts"
 import { layerLinter, type LinterOptions } from "./linter.ts"
 import { layerSyntaxChecker } from "./parser-client.ts"
 import { layerFinder } from "./ripgrep.ts"
@@ -52,5 +52,5 @@ export const layer = (options: NodeOptions = {}): Layer.Layer<BatchServices, Ref
     layerSyntaxChecker,
     layerLinter(options),
     layerFinder
-  ).pipe(Layer.provideMerge(Layer.merge(NodeFileSystem.layer, NodePath.layer)))
+  ).pipe(Layer.provideMerge(Layer.merge(layerFileSystem, NodePath.layer)))
 }

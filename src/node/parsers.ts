@@ -75,15 +75,27 @@ const json: Parser = async ({ text }) => {
   return broken ?? PARSES
 }
 
+let rawTransfer = true
+
+/** Raw transfer is five times as fast, but reserves gigabytes of address space, which not every system grants. */
+const scriptErrors = async (file: string, text: string, options: ParserOptions): Promise<Array<OxcError>> => {
+  const { parseSync } = await import("oxc-parser")
+  try {
+    return parseSync(file, text, { ...options, rawTransfer }).errors
+  } catch {
+    rawTransfer = false
+    return parseSync(file, text, options).errors
+  }
+}
+
 /** A name does not say whether a script is a module, nor whether JavaScript holds JSX: any reading that parses will do. */
 const script: Parser = async ({ file, text }) => {
-  const { parseSync } = await import("oxc-parser")
   const lang = languageOf(file) === "javascript" ? "jsx" : undefined
   const readings: Array<ParserOptions["sourceType"]> = /\.m[jt]s$/i.test(file) ? ["module"] : ["module", "commonjs"]
   const offsetOf = (error: OxcError): number => Math.max(0, ...error.labels.map(({ start }) => start))
   let furthest: OxcError | undefined
   for (const sourceType of readings) {
-    const [error] = parseSync(file.toLowerCase(), text, { lang, sourceType }).errors
+    const [error] = await scriptErrors(file.toLowerCase(), text, { lang, sourceType })
     if (error === undefined) return PARSES
     if (furthest === undefined || offsetOf(error) > offsetOf(furthest)) furthest = error
   }

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as FileSystem from "effect/FileSystem"
 import * as Layer from "effect/Layer"
 import type { PlatformError } from "effect/PlatformError"
-import { platformError } from "./memory-file-system.ts"
+import { platformError } from "../node/system-errors.ts"
 import { Errno } from "./system-calls.ts"
 
 export interface Fault {

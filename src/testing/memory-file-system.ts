@@ -3,31 +3,11 @@ import * as ByteSize from "effect/ByteSize"
 import * as Effect from "effect/Effect"
 import * as FileSystem from "effect/FileSystem"
 import * as Option from "effect/Option"
-import { type PlatformError, systemError, type SystemErrorTag } from "effect/PlatformError"
+import type { PlatformError } from "effect/PlatformError"
 import * as Stream from "effect/Stream"
+import { attempt, platformError } from "../node/system-errors.ts"
 import type { DirectoryNode, FileNode, Inode } from "./inodes.ts"
 import { Errno, type SystemCalls } from "./system-calls.ts"
-
-const TAGS: Partial<Record<Errno["code"], SystemErrorTag>> = {
-  ENOENT: "NotFound",
-  EEXIST: "AlreadyExists",
-  ENOTDIR: "BadResource",
-  EISDIR: "BadResource",
-  ELOOP: "BadResource",
-  ENOTEMPTY: "DirectoryNotEmpty"
-}
-
-export const platformError = (method: string, cause: Errno): PlatformError =>
-  systemError({ _tag: TAGS[cause.code] ?? "Unknown", module: "FileSystem", method, cause })
-
-const attempt = <A>(method: string, call: () => A): Effect.Effect<A, PlatformError> =>
-  Effect.suspend(() => {
-    try {
-      return Effect.succeed(call())
-    } catch (error) {
-      return error instanceof Errno ? Effect.fail(platformError(method, error)) : Effect.die(error)
-    }
-  })
 
 const infoOf = (inode: Inode): FileSystem.File.Info => {
   const none = Option.none()

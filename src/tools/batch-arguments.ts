@@ -4,7 +4,8 @@ import { Operation } from "../model/operation.ts"
 
 const optional = <S extends Schema.Top>(schema: S, description: string) =>
   Schema.optionalKey(schema.annotate({ description }))
-const { String: Text, Int, Boolean: Flag } = Schema
+// Destructuring the module would keep all of it in the bundle.
+const [Text, Int, Flag] = [Schema.String, Schema.Int, Schema.Boolean]
 
 const ShownEdit = Schema.Struct({
   old: Text.annotate({ description: "Whole lines. For a range, its first line." }),

@@ -26,7 +26,7 @@ export function assertHolds(root, files) {
 }
 
 async function serve(args) {
-  const transport = new StdioClientTransport({ command: process.execPath, args, stderr: "ignore", env: process.env })
+  const transport = new StdioClientTransport({ command: process.execPath, args, stderr: "ignore" })
   const client = new Client({ name: "bench", version: "1" })
   await client.connect(transport)
   const attempt = async (name, args) => {

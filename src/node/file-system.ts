@@ -1,0 +1,123 @@
+/**
+ * Node's `FileSystem`, with the calls that every edit makes done synchronously. Each takes microseconds, and a trip
+ * through the thread pool would take ten times that. Only fsync waits for the disk, and it goes to the pool
+ * when it has much to write or others to overlap with.
+ */
+import * as Fs from "node:fs"
+import * as NodeFileSystem from "@effect/platform-node-shared/NodeFileSystem"
+import * as ByteSize from "effect/ByteSize"
+import * as Effect from "effect/Effect"
+import * as FileSystem from "effect/FileSystem"
+import * as Layer from "effect/Layer"
+import * as Option from "effect/Option"
+import { MIB } from "../model/limits.ts"
+import { attempt, platformError } from "./system-errors.ts"
+
+const { O_NOFOLLOW, O_RDWR, R_OK, S_IFMT, W_OK } = Fs.constants
+
+const TYPES = new Map<number, FileSystem.File.Type>([
+  [Fs.constants.S_IFREG, "File"],
+  [Fs.constants.S_IFDIR, "Directory"],
+  [Fs.constants.S_IFLNK, "SymbolicLink"],
+  [Fs.constants.S_IFBLK, "BlockDevice"],
+  [Fs.constants.S_IFCHR, "CharacterDevice"],
+  [Fs.constants.S_IFIFO, "FIFO"],
+  [Fs.constants.S_IFSOCK, "Socket"]
+])
+
+// An inode number can be past 2^53.
+const EXACT = { bigint: true } as const
+
+const infoOf = (stats: Fs.BigIntStats): FileSystem.File.Info => ({
+  type: TYPES.get(Number(stats.mode) & S_IFMT) ?? "Unknown",
+  mode: Number(stats.mode),
+  size: ByteSize.bytes(stats.size),
+  dev: stats.dev,
+  ino: Option.some(stats.ino),
+  uid: Option.some(Number(stats.uid)),
+  gid: Option.some(Number(stats.gid)),
+  mtime: Option.some(stats.mtime),
+  atime: Option.some(stats.atime),
+  birthtime: Option.some(stats.birthtime),
+  nlink: Option.some(stats.nlink),
+  rdev: Option.some(stats.rdev),
+  blksize: Option.some(ByteSize.bytes(stats.blksize)),
+  blocks: Option.some(stats.blocks)
+})
+
+let openFiles = 0
+
+/** A journal and its folder. */
+const FEW_FILES = 2
+
+const fileOf = (descriptor: number): FileSystem.File => {
+  // Node has no lseek, so the system's cursor serves only until the first seek.
+  let [cursor, sought] = [0, false]
+  const advance = (count: number): number => ((cursor += count), count)
+  const read = (buffer: Uint8Array, position: bigint | undefined): number =>
+    position === undefined
+      ? advance(Fs.readSync(descriptor, buffer, { position: sought ? cursor : null }))
+      : Fs.readSync(descriptor, buffer, { position })
+  const write = (data: Uint8Array): number =>
+    advance(Fs.writeSync(descriptor, data, 0, data.length, sought ? cursor : null))
+  return {
+    [FileSystem.FileTypeId]: FileSystem.FileTypeId,
+    stat: attempt("stat", () => infoOf(Fs.fstatSync(descriptor, EXACT))),
+    sync: Effect.callback((resume) => {
+      if (openFiles <= FEW_FILES && cursor < MIB) return resume(attempt("sync", () => Fs.fsyncSync(descriptor)))
+      Fs.fsync(descriptor, (error) => resume(error ? Effect.fail(platformError("sync", error)) : Effect.void))
+    }),
+    seek: (offset, from) =>
+      Effect.sync(() => {
+        ;[cursor, sought] = [Number(offset) + (from === "start" ? 0 : cursor), true]
+        return BigInt(cursor)
+      }),
+    read: (buffer, options) => attempt("read", () => read(buffer, options?.position)),
+    readAlloc: (size, options) =>
+      attempt("read", () => {
+        const buffer = Buffer.allocUnsafe(size)
+        return Option.liftPredicate(buffer.subarray(0, read(buffer, options?.position)), ({ length }) => length > 0)
+      }),
+    truncate: (length) => attempt("truncate", () => Fs.ftruncateSync(descriptor, length)),
+    write: (data) => attempt("write", () => write(data)),
+    writeAll: (data) =>
+      attempt("write", () => {
+        for (let done = 0; done < data.length;) done += write(data.subarray(done))
+      })
+  }
+}
+
+const quickened = (fs: FileSystem.FileSystem): FileSystem.FileSystem => ({
+  ...fs,
+  access: (path, { readable, writable } = {}) =>
+    attempt("access", () => Fs.accessSync(path, (readable ? R_OK : 0) | (writable ? W_OK : 0))),
+  stat: (path) => attempt("stat", () => infoOf(Fs.statSync(path, EXACT))),
+  lstat: (path) => attempt("lstat", () => infoOf(Fs.lstatSync(path, EXACT))),
+  realPath: (path) => attempt("realPath", () => Fs.realpathSync.native(path)),
+  readFile: (path) => attempt("readFile", () => Fs.readFileSync(path)),
+  readDirectory: (path, options) =>
+    options?.recursive ? fs.readDirectory(path, options) : attempt("readDirectory", () => Fs.readdirSync(path)),
+  rename: (from, to) => attempt("rename", () => Fs.renameSync(from, to)),
+  open: (path, options = {}) => {
+    const { flag = "r", mode, noFollow } = options
+    if (noFollow && flag !== "r+") return fs.open(path, options)
+    const open = attempt("open", () => {
+      const descriptor = Fs.openSync(path, noFollow ? O_RDWR | O_NOFOLLOW : flag, mode)
+      openFiles++
+      return descriptor
+    })
+    const close = (descriptor: number): void => {
+      openFiles--
+      Fs.closeSync(descriptor)
+    }
+    return Effect.map(
+      Effect.acquireRelease(open, (descriptor) => Effect.sync(() => close(descriptor))),
+      fileOf
+    )
+  }
+})
+
+export const layerFileSystem: Layer.Layer<FileSystem.FileSystem> = Layer.effect(
+  FileSystem.FileSystem,
+  FileSystem.FileSystem.useSync(quickened)
+).pipe(Layer.provide(NodeFileSystem.layer))
