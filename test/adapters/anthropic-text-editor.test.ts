@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest"
 import { editText } from "../../docs/examples/anthropic.ts"
 import { readFiles, scratch } from "../support/disk.ts"
 import { scriptedClient } from "./anthropic-client.ts"
-import { workspaceOf } from "./workspace.ts"
+import { workspaceOf } from "../support/workspace.ts"
 
 const BOM = "\uFEFF"
 

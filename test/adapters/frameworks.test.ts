@@ -3,7 +3,7 @@ import type { Workspace } from "editset/promise"
 import { describe, expect, test } from "vitest"
 import { readFiles } from "../support/disk.ts"
 import { FRAMEWORKS } from "./frameworks.ts"
-import { workspaceOf } from "./workspace.ts"
+import { workspaceOf } from "../support/workspace.ts"
 
 const BEFORE = { "cart.txt": "total\nrate\n", "old.txt": "gone\n" }
 const AFTER = { "cart.txt": "total\ntax\n", "tax/rate.txt": "0.2\n" }

@@ -6,7 +6,7 @@ import { openAiAgentsEditor } from "editset/adapters"
 import { describe, expect, test } from "vitest"
 import { patch } from "../../docs/examples/openai-agents.ts"
 import { readFiles, scratch } from "../support/disk.ts"
-import { workspaceOf } from "./workspace.ts"
+import { workspaceOf } from "../support/workspace.ts"
 
 setTracingDisabled(true)
 

@@ -3,7 +3,7 @@ import fs from "node:fs"
 import { expect, test } from "vitest"
 import { readFiles, scratch, snapshot } from "../support/disk.ts"
 import { codesOf } from "../support/memory.ts"
-import { workspace } from "../support/workspace.ts"
+import { workspaceOf } from "../support/workspace.ts"
 
 const replace = (file, old = "a", typed = "b") => ({ op: "replace", file, edits: [{ old, new: typed }] })
 
@@ -20,14 +20,14 @@ test.each([
 ])("refuses to write %j", async (file) => {
   const outside = scratch({ "project/.git/HEAD": "" })
   const links = { out: { symlink: ".." }, dangling: { symlink: "../made.txt" }, "git-link": { symlink: ".git" } }
-  const editset = await workspace(links, { root: `${outside}/project` })
+  const editset = await workspaceOf(links, { root: `${outside}/project` })
   const before = snapshot(outside)
   expect(codesOf(await editset.writeFile({ file, content: "x" }))).toEqual(["PATH_REFUSED"])
   expect(snapshot(outside)).toEqual(before)
 })
 
 test("path must be a directory inside the root, and file may be absolute", async () => {
-  const editset = await workspace({ "sub/f.txt": "a\n" })
+  const editset = await workspaceOf({ "sub/f.txt": "a\n" })
   expect(codesOf(await editset.listDir({ path: ".." }))).toEqual(["PATH_REFUSED"])
   expect(codesOf(await editset.call("batch_edit", { path: "sub", operations: [replace("../g.txt")] }))).toEqual([
     "PATH_REFUSED"
@@ -39,14 +39,14 @@ test("path must be a directory inside the root, and file may be absolute", async
 
 test("the state folder is never written or searched, even inside the root", async () => {
   const root = scratch()
-  const editset = await workspace({ "f.txt": "a\n" }, { root, stateDir: `${root}/state` })
+  const editset = await workspaceOf({ "f.txt": "a\n" }, { root, stateDir: `${root}/state` })
   await editset.edit(replace("f.txt"))
   expect(codesOf(await editset.writeFile({ file: "state/x", content: "" }))).toEqual(["PATH_REFUSED"])
   expect((await editset.searchFiles({ pattern: "editset-journal" })).data.total).toBe(0)
 })
 
 test("an edit keeps the inode, the mode and every link; two names of a file are one file", async () => {
-  const editset = await workspace({
+  const editset = await workspaceOf({
     "f.sh": { text: "a\nx\ny\n", mode: 0o750 },
     soft: { symlink: "f.sh" },
     hard: { hardlink: "f.sh" }
@@ -63,13 +63,13 @@ test("an edit keeps the inode, the mode and every link; two names of a file are 
 })
 
 test("deleting or moving a link leaves its target", async () => {
-  const editset = await workspace({ "f.txt": "a\n", one: { symlink: "f.txt" }, two: { symlink: "f.txt" } })
+  const editset = await workspaceOf({ "f.txt": "a\n", one: { symlink: "f.txt" }, two: { symlink: "f.txt" } })
   await editset.edit({ op: "delete", file: "one" }, { op: "move", file: "two", to: "three" })
   expect(snapshot(editset.root)).toEqual({ "f.txt": "file 644 a\n", three: "link f.txt" })
 })
 
 test("a pipe is refused without being opened, and a read-only file even for root", async () => {
-  const editset = await workspace({ "locked.txt": { text: "a\n", mode: 0o444 } })
+  const editset = await workspaceOf({ "locked.txt": { text: "a\n", mode: 0o444 } })
   execFileSync("mkfifo", [`${editset.root}/pipe`])
   for (const tool of ["read_file", "file_bytes"])
     expect(codesOf(await editset.call(tool, { file: "pipe" }))).toEqual(["NOT_A_FILE"])
