@@ -35,13 +35,12 @@ const startsOf = (text: string, olds: ReadonlyArray<string>, limit: number): Rea
   return found.reduce((sum, places) => sum + places.length, 0) < total ? found : scans
 }
 
-/** `needle.new` for a match on line `first`: each line takes the ending of the line that it keeps or replaces. */
+/** Gives `typed` for a match on line `first`: each line takes the ending of the line that it keeps or replaces. */
 const withEndingsFrom = (
   lines: Lines,
-  first: number,
   old: ReadonlyArray<string>,
   typed: ReadonlyArray<string>
-): string => {
+): ((first: number) => string) => {
   const sources: Array<number> = []
   let at = 0
   const end = { from: old.length, to: old.length, newFrom: 0, newTo: 0 }
@@ -50,10 +49,17 @@ const withEndingsFrom = (
     for (let offset = 0; offset < newTo - newFrom; offset++) sources.push(Math.max(0, Math.min(from + offset, to - 1)))
     at = to
   }
-  const ended = typed.map((line, index) =>
-    index === typed.length - 1 ? line : line + lines.endingNear(first + (sources[index] ?? 0))
-  )
-  return ended.join("")
+  // Matches whose lines end alike share one text, or a long one at many places would fill the memory.
+  const texts = new Map<string, string>()
+  return (first) => {
+    const endings = old.map((_, index) => lines.endingNear(first + index))
+    const ended = (line: string, index: number): string =>
+      index === typed.length - 1 ? line : line + endings[sources[index] ?? 0]
+    const key = endings.join()
+    const text = texts.get(key) ?? typed.map(ended).join("")
+    texts.set(key, text)
+    return text
+  }
 }
 
 /** The matches of each needle, in order. */
@@ -74,10 +80,14 @@ export const findOccurrences = (lines: Lines, needles: ReadonlyArray<Needle>, li
     const old = olds[which] ?? ""
     const [oldLines, newLines] = [old.split("\n"), withEnding(needle.new, "\n").split("\n")]
     const spans: Array<Span> = []
+    let replacement: ReturnType<typeof withEndingsFrom> | undefined
     let reached = 0
     for (const start of starts[which] ?? []) {
       if (needle.word && !standsAsWord(text, start, start + old.length)) continue
-      const written = newLines.length > 1 ? withEndingsFrom(lines, flat.indexAt(start), oldLines, newLines) : needle.new
+      const written =
+        newLines.length > 1
+          ? (replacement ??= withEndingsFrom(lines, oldLines, newLines))(flat.indexAt(start))
+          : needle.new
       spans.push({ start: originalOffset(start), end: originalOffset(start + old.length), text: written })
       if (start < reached) return { spans, overlapping: true }
       if (--left < 0) break

@@ -1,0 +1,116 @@
+import { computeLintDiffs, extractRulesByFile } from "editset"
+import { afterEach, describe, expect, test, vi } from "vitest"
+import { describeWith } from "../support/programs.ts"
+import { REPOSITORY } from "../support/server.ts"
+import { workspaceOf } from "../support/workspace.ts"
+
+const installed = { node_modules: { symlink: `${REPOSITORY}/node_modules` } }
+
+/** Appends `content` to a file, and gives the file's text and the warnings. */
+async function append(files, file, content) {
+  const project = await workspaceOf(files)
+  const { data } = await project.edit({ op: "append", file, content })
+  return [project.files()[file], ...(data.warnings ?? [])]
+}
+
+afterEach(() => void vi.unstubAllEnvs())
+
+describe("Prettier", () => {
+  const files = { ...installed, "src/-a b.ts": "const a = 1\r\n" }
+
+  test.each([
+    ["its own file", { ".prettierrc": '{"semi":false}' }],
+    ["package.json", { "package.json": '{"prettier":{"semi":false}}' }]
+  ])("formats as configured in %s, and keeps CRLF", async (_, config) => {
+    expect(await append({ ...files, ...config }, "src/-a b.ts", "const  b=2;")).toEqual([
+      "const a = 1\r\nconst b = 2\r\n"
+    ])
+  })
+
+  test.each([
+    ["it is not configured", {}],
+    ["the file is ignored", { ".prettierrc": '{"semi":false}', ".prettierignore": "src\n" }],
+    ["the file was not formatted", { ".prettierrc": "{}" }]
+  ])("changes nothing where %s", async (_, config) => {
+    expect(await append({ ...files, ...config }, "src/-a b.ts", "const  b=2;")).toEqual([
+      "const a = 1\r\nconst  b=2;\r\n"
+    ])
+  })
+
+  test("is a warning where it is configured but missing", async () => {
+    vi.stubEnv("PATH", "/nowhere")
+    expect(await append({ ".prettierrc": "{}", "a.ts": "" }, "a.ts", "a")).toEqual([
+      "a\n",
+      expect.stringContaining("not installed")
+    ])
+  })
+})
+
+describe("Biome", () => {
+  const project = (config = {}) => ({
+    ...installed,
+    "biome.json": JSON.stringify(config),
+    "a.ts": "export const é = 1;\n"
+  })
+
+  test("fixes and formats, and keeps an import that was just added", async () => {
+    const config = { linter: { rules: { correctness: { noUnusedImports: { level: "error", fix: "safe" } } } } }
+    const [text, ...warnings] = await append(project(config), "a.ts", "import {x} from 'x'\nlet b='✔ ⚠'\nexport {b}")
+    expect([text, warnings]).toEqual([expect.stringContaining('const b = "✔ ⚠";\n'), []])
+    expect(text).toContain('import { x } from "x";\n')
+  })
+
+  test.each([{ files: { includes: ["**", "!a.ts"] } }, { formatter: { enabled: false } }])(
+    "obeys %j",
+    async (config) => {
+      expect(await append(project(config), "a.ts", "export const  b=2")).toEqual([
+        "export const é = 1;\nexport const  b=2\n"
+      ])
+    }
+  )
+})
+
+describeWith("gofmt", "gofmt", () => {
+  test("formats in a module, and only there", async () => {
+    const [files, added] = [{ "cmd/a.go": "package a\n\n" + "var v = 1\n" }, "\nfunc f( ) {\nreturn\n}"]
+    expect(await append({ ...files, "go.mod": "module a\n" }, "cmd/a.go", added)).toEqual([
+      `${files["cmd/a.go"]}\nfunc f() {\n\treturn\n}\n`
+    ])
+    expect(await append(files, "cmd/a.go", added)).toEqual([`${files["cmd/a.go"]}${added}\n`])
+  })
+
+  test("reports code that it cannot parse", async () => {
+    expect(await append({ "go.mod": "", "a.go": "package a\n" }, "a.go", "func (")).toEqual([
+      "package a\nfunc (\n",
+      expect.stringContaining("gofmt did not lint a.go")
+    ])
+  })
+})
+
+describeWith("rustfmt", "rustfmt", () => {
+  test("formats with Cargo's edition and the project's settings, and leaves other modules alone", async () => {
+    const files = {
+      "Cargo.toml": '[package]\nedition = "2021"\n',
+      "rustfmt.toml": "tab_spaces = 2\n",
+      "src/lib.rs": "mod other;\n"
+    }
+    expect(await append(files, "src/lib.rs", "async fn f(){g().await;}")).toEqual([
+      "mod other;\nasync fn f() {\n  g().await;\n}\n"
+    ])
+  })
+})
+
+test("lint diffs cover formatting, and a large one gives way to advice", () => {
+  const rules = extractRulesByFile([
+    "a.py:1:8: F401 unused",
+    "noise",
+    { file: "a.py", code: "E711" },
+    "a.py:2:8: F401 unused"
+  ])
+  expect(rules).toEqual({ "a.py": ["E711", "F401"] })
+  const before = { "a.py": "a\nb\n", "b.py": "b\n".repeat(100), "c.py": "same\n" }
+  expect(computeLintDiffs(before, { ...before, "a.py": "a\nB\n", "b.py": "B\n".repeat(100) }, rules)).toEqual([
+    { file: "a.py", rules: ["E711", "F401"], diff: "@L2\n-b\n+B" },
+    { file: "b.py", rules: [], diff_skipped: "file_reread_recommended" }
+  ])
+})

@@ -1,0 +1,132 @@
+import { execFileSync } from "node:child_process"
+import { describe, expect, test } from "vitest"
+import { codesOf, project } from "../support/memory.ts"
+import { workspaceOf } from "../support/workspace.ts"
+
+const TREE = {
+  ".gitignore": "dist/\n*.log\n!keep.log\n",
+  ".env": "user=1\n",
+  "keep.log": "user\n",
+  "drop.log": "user\n",
+  "dist/a.ts": "user\n",
+  "node_modules/p/a.ts": "user\n",
+  ".git/config": "user\n",
+  "blob.bin": Buffer.from("user\n\0"),
+  "src/.gitignore": "/local.ts\n",
+  "src/local.ts": "user\n",
+  "src/a.ts": "\ufeffuser(user)\r\nusers\r\nUser\r\n",
+  "src/deep/b.py": "éuser user_ user\u0301\n-user $(x).*\n",
+  "src/wide.txt": Buffer.from("\ufeffuser\n", "utf16le"),
+  "src/[id].tsx": "user",
+  "src/loop": { symlink: ".." },
+  "src/link.ts": { symlink: "a.ts" }
+}
+
+describe.each([
+  ["ripgrep", workspaceOf],
+  ["the walking finder", async (tree) => project(tree)]
+])("with %s", (_, open) => {
+  const search = async (args, tree: any = TREE) => (await open(tree)).call("search_files", args)
+  const places = ({ data }) => data.matches.map(({ file, line }) => `${file}:${line}`).join(" ")
+
+  test.each([
+    [{ word: true }, ".env:1 keep.log:1 src/[id].tsx:1 src/a.ts:1 src/deep/b.py:2 src/wide.txt:1", 7],
+    [{ include: ["*.ts"] }, "src/a.ts:1 src/a.ts:2", 3],
+    [{ include: ["*.ts"], ignore_case: true, word: true }, "src/a.ts:1 src/a.ts:3", 3],
+    [
+      { include: ["*.ts"], no_ignore: true, word: true },
+      "dist/a.ts:1 node_modules/p/a.ts:1 src/a.ts:1 src/local.ts:1",
+      5
+    ],
+    [{ include: ["src/**/*.{py,txt}", "!wide.*"] }, "src/deep/b.py:1 src/deep/b.py:2", 4],
+    [{ include: ["[id].tsx"] }, "src/[id].tsx:1", 1],
+    [{ path: "src/deep", word: true }, "b.py:2", 1],
+    [{ pattern: "-user $(x).*" }, "src/deep/b.py:2", 1],
+    [{ pattern: "^[uU]sers?$", is_regex: true, include: ["a.ts"] }, "src/a.ts:2 src/a.ts:3", 2],
+    [{ pattern: "absent" }, "", 0]
+  ])("%j", async (args, found, total) => {
+    const result = await search({ pattern: "user", ...args })
+    expect([places(result), result.data.total]).toEqual([found, total])
+  })
+
+  test.each([{ word: true }, {}, { pattern: ")\nusers" }, { pattern: "$(x)" }])(
+    "the total for %j is a substitute's count",
+    async (args: any) => {
+      const { call } = await open(TREE)
+      const { pattern = "user", word = false } = args
+      const { total } = (await call("search_files", { pattern, word, include: ["*"] })).data
+      const operations = [{ op: "substitute", include: ["*"], old: pattern, new: "x", word, expected_count: total }]
+      expect(total).toBeGreaterThan(0)
+      expect(codesOf(await call("batch_edit_check", { operations, allow: ["SYNTAX_ERROR"] }))).not.toContain(
+        "COUNT_MISMATCH"
+      )
+    }
+  )
+
+  test("pages add up to all the matches, each with the true total", async () => {
+    const { call } = await open(
+      Object.fromEntries(Array.from({ length: 30 }, (_, n) => [`d${n % 3}/f${n}`, "x x\nx\n"]))
+    )
+    const pages = await Promise.all(
+      [0, 25, 50].map((offset) => call("search_files", { pattern: "x", limit: 25, offset }))
+    )
+    expect(pages.map(({ data }) => [data.count, data.total, data.truncated])).toEqual([
+      [25, 90, true],
+      [25, 90, true],
+      [10, 90, false]
+    ])
+    expect(pages.map(places).join(" ")).toBe(places(await call("search_files", { pattern: "x", limit: 100 })))
+    expect(pages[0].text).toContain("go on with offset 25")
+  })
+
+  test("context is shown once, and a long line around its match", async () => {
+    const { text } = await search({ pattern: "hit", context: 1 }, { f: "a\nhit\nb\nhit\nc\nd\n" })
+    expect(text).toBe("search_files ✓ 2 matches in 1 file\nf\n1-a\n2|hit\n3-b\n4|hit\n5-c")
+    const { data } = await search({ pattern: "hit" }, { f: `${"é".repeat(1e6)}hit${"😀".repeat(1e5)}` })
+    expect(data.matches[0].content).toMatch(/^…é+hit(?:😀)+…$/u)
+  })
+
+  test("a pattern that cannot be read is refused", async () => {
+    expect(await search({ pattern: "(", is_regex: true })).toMatchObject({
+      success: false,
+      text: expect.stringContaining("pattern cannot be used")
+    })
+  })
+})
+
+test("no pipe, odd name, backtracking pattern or flood of matches stops a search", async () => {
+  const { call, root } = await workspaceOf({ "--help\n; x": `${"a".repeat(5000)}b\n`, flood: "z\n".repeat(2e6) })
+  execFileSync("mkfifo", [`${root}/pipe`])
+  expect((await call("search_files", { pattern: "(a+)+$", is_regex: true })).data.total).toBe(0)
+  expect((await call("search_files", { pattern: "ab" })).data.matches).toMatchObject([{ file: "--help\n; x" }])
+  const { data, text } = await call("search_files", { pattern: "z", limit: 1e9 })
+  expect([data.total, data.truncated, text.length <= 30_000]).toEqual([2e6, true, true])
+})
+
+describe("list_dir", () => {
+  test("follows the same rules, and no link", async () => {
+    const { call } = await workspaceOf(TREE)
+    expect((await call("list_dir", { path: "src", max_depth: 9 })).text.split("\n").slice(1)).toEqual([
+      ".gitignore 10",
+      "[id].tsx 4",
+      "a.ts 28",
+      "deep/",
+      "deep/b.py 33",
+      "link.ts@",
+      "loop@",
+      "wide.txt 12"
+    ])
+    const names = async (args) => (await call("list_dir", args)).data.entries.map(({ name }) => name).join(" ")
+    expect(await names({})).toBe(".env .gitignore blob.bin keep.log src")
+    expect(await names({ no_ignore: true, offset: 3, limit: 4 })).toBe("dist drop.log keep.log node_modules")
+  })
+
+  test("says where to go on", async () => {
+    const { data, text } = await project(TREE).call("list_dir", { limit: 2 })
+    expect([data.count, data.truncated, text.split("\n")[0]]).toEqual([
+      2,
+      true,
+      "list_dir ✓ 5 entries · 2 shown, go on with offset 2"
+    ])
+  })
+})
