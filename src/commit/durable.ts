@@ -23,7 +23,7 @@ export const syncDirectory = Effect.fnUntraced(
 )
 
 /** Makes a private directory with its parents, durably. */
-export const makePrivateDirectory = Effect.fnUntraced(function* (path: string) {
+const makePrivateDirectory = Effect.fnUntraced(function* (path: string) {
   const [fs, paths] = [yield* FileSystem, yield* Path]
   yield* fs.makeDirectory(path, { recursive: true, mode: 0o700 })
   for (let at = path; paths.dirname(at) !== at; at = paths.dirname(at)) yield* syncDirectory(paths.dirname(at))

@@ -7,7 +7,7 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import type { PathChange, State, TreeChange } from "../model/plan.ts"
 
-export const JOURNAL_VERSION = 1
+const JOURNAL_VERSION = 1
 
 const optional = Schema.optional
 const Count = Schema.Int.check(Schema.isGreaterThanOrEqualTo(0))

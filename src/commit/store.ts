@@ -79,7 +79,7 @@ export const namesIn = Effect.fnUntraced(function* (folder: string) {
   )
 })
 
-export const pathOf = ({ shelf, stem, interrupted }: Entry): Effect.Effect<string, never, Path | StateFolder> =>
+const pathOf = ({ shelf, stem, interrupted }: Entry): Effect.Effect<string, never, Path | StateFolder> =>
   statePath(shelf, `${stem}.${interrupted ? "interrupted" : "journal"}`)
 
 /** A shelf's journals, newest first. */

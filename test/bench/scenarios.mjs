@@ -107,6 +107,41 @@ async function* long(open) {
   yield row("The same, every anchor missing", "the line above", [misses, hits], 5)
 }
 
+/** Inputs that make a careless matcher quadratic. `n` is 1 or 10. */
+const SHAPES = {
+  "One 10 MB line": (n) => [`${"ab ".repeat(350_000 * n)}end\n`, [{ old: "ab ab end", new: "" }], /part of a line/],
+  "100,000 identical lines": (n) => [
+    "same\n".repeat(10_000 * n),
+    range(100 * n).map((at) => ({ old: `  same\n`.repeat(1 + (at % 5)), new: "" })),
+    /ANCHOR_AMBIGUOUS/
+  ],
+  "1,000 anchors that all miss": (n) => [
+    range(10_000 * n)
+      .map((at) => `const value${at} = compute(${at})\n`)
+      .join(""),
+    range(100 * n).map((at) => ({ old: `const value${97 * at} = computed(${at})`, new: "" })),
+    /ANCHOR_NOT_FOUND/
+  ]
+}
+
+async function* shapes(open) {
+  for (const [name, shape] of Object.entries(SHAPES)) {
+    const [large, small] = [shape(10), shape(1)]
+    const server = await open(editset(tree({ large: large[0], small: small[0] })))
+    const refusing =
+      (file, [, edits, words]) =>
+      () =>
+        milliseconds(async () =>
+          assert.match(
+            (await server.attempt("batch_edit", { operations: [{ op: "replace", file, edits }] })).text,
+            words
+          )
+        )
+    const figures = await interleaved({ warmUp: 3, rounds: 9 }, refusing("large", large), refusing("small", small))
+    yield row(`${name}, refused`, "a tenth of the input", figures, 15)
+  }
+}
+
 async function* start() {
   const [root, stateDir, memory] = [tree(), tree(), [[], []]]
   const starting = (serve, idle) => async () => {
@@ -233,4 +268,4 @@ async function* size(open) {
   }
 }
 
-export const SCENARIOS = { small, many, long, start, first, search, history, lint, size }
+export const SCENARIOS = { small, many, long, shapes, start, first, search, history, lint, size }

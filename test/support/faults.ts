@@ -6,7 +6,7 @@ import { on } from "./memory.ts"
 import { coin } from "./property.ts"
 
 /** Runs a call with a fault at its Nth file call. "interrupt" interrupts it there. */
-export const withFault = Effect.fnUntraced(function* (disk, tool, args, at, kind) {
+const withFault = Effect.fnUntraced(function* (disk, tool, args, at, kind) {
   const reached = yield* Deferred.make<void>()
   const signal = Deferred.succeed(reached, undefined)
   // Pausing lets the interruption arrive before the call goes on.
