@@ -10,7 +10,8 @@ const common = { checksum: optional(Name), encoding: optional(Name) }
 
 /** Whole lines `old` become `new`. With `end_line` and `end_old` it is a range, which may instead `move_to` elsewhere. */
 export const Edit = Schema.Struct({
-  old: Name,
+  /** Empty only where a range starts at a blank line. */
+  old: Schema.String,
   new: optional(Schema.String),
   line: optional(LineNumber),
   end_line: optional(LineNumber),

@@ -58,7 +58,10 @@ const editFault = (edit: Edit, hasChecksum: boolean): Problem | undefined => {
   const { line, end_line, end_old, move_to } = edit
   if (move_to && edit.new) return invalidArgument("new and move_to exclude each other.", "Send one of them.")
   if (!move_to && edit.new === undefined) return invalidArgument("new is missing.", 'Send new; "" removes the lines.')
-  if (end_line === undefined && end_old === undefined && !move_to) return undefined
+  if (end_line === undefined && end_old === undefined && !move_to) {
+    const hint = "To insert, send a neighbouring line as old and repeat it in new; to add at the end, use append."
+    return edit.old === "" ? invalidArgument("old must not be empty.", hint) : undefined
+  }
   if (line === undefined || end_line === undefined) {
     return invalidArgument(
       "A range is incomplete.",

@@ -48,7 +48,11 @@ export const draftAdvice = (
 ): Array<string> => {
   if (draft === undefined) return []
   const asItIs = `batch_edit {"draft":"${draft}"}`
-  if (source === "patch") return [`${asItIs} tries the patch again as it is; allow can be added.`]
+  if (source === "patch") {
+    return [
+      `${asItIs} ${errors.length > 0 ? "tries the patch again as it is; allow can be added" : "applies this patch"}.`
+    ]
+  }
   const failing = errors.find(({ op_index }) => op_index >= 0)?.op_index
   if (failing === undefined)
     return [`${asItIs} applies this batch; operations sent with it are added, or replace number "replaces".`]
