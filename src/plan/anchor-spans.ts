@@ -76,13 +76,16 @@ export const spanOfMatch = (lines: Lines, request: AnchorRequest, match: Match, 
   return []
 }
 
+const PATCH_HINT =
+  "Context, removed lines and a scope after @@ are whole lines, copied from the file. Leave out what is already applied."
+
 /** Reports anchors that are not in the file, each with its near miss. */
 export const reportMisses = (lines: Lines, missing: ReadonlyArray<AnchorRequest>, report: Report): void => {
   const misses = explainMisses(lines, missing)
   missing.forEach(({ origin, old }, which) => {
     const { message = "", hint = "", candidate } = misses[which] ?? {}
     const seen = { line: candidate?.line, expected: old.join("\n"), actual: candidate?.text }
-    report(origin, { code: "ANCHOR_NOT_FOUND", message, hint, ...seen })
+    report(origin, { code: "ANCHOR_NOT_FOUND", message, hint: origin.patchLine ? PATCH_HINT : hint, ...seen })
   })
 }
 

@@ -1,5 +1,5 @@
 /** The text of a batch's reply: status first, then only what the next call needs. */
-import { type Diagnostic, isError } from "../model/diagnostic.ts"
+import { AllowableCode, type Diagnostic, isError } from "../model/diagnostic.ts"
 import { LIMITS } from "../model/limits.ts"
 import type { BatchResult, FileOutcome } from "../model/result.ts"
 import { counted, fitLines } from "../text/clip.ts"
@@ -49,9 +49,9 @@ export const draftAdvice = (
   if (draft === undefined) return []
   const asItIs = `batch_edit {"draft":"${draft}"}`
   if (source === "patch") {
-    return [
-      `${asItIs} ${errors.length > 0 ? "tries the patch again as it is; allow can be added" : "applies this patch"}.`
-    ]
+    if (errors.length === 0) return [`${asItIs} applies this patch.`]
+    const allowable = errors.every(({ code }) => AllowableCode.literals.some((known) => known === code))
+    return [allowable ? `${asItIs} with allow applies the patch as it is.` : "Send the whole patch again, corrected."]
   }
   const failing = errors.find(({ op_index }) => op_index >= 0)?.op_index
   if (failing === undefined)
