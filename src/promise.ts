@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Layer from "effect/Layer"
 import * as ManagedRuntime from "effect/ManagedRuntime"
+import * as Result from "effect/Result"
 import type { DraftOperation } from "./batch/api.ts"
 import type { BatchServices } from "./batch/apply.ts"
 import { Verifiers } from "./batch/verify.ts"
@@ -112,9 +113,9 @@ export const openWorkspace = async (options: WorkspaceOptions): Promise<Workspac
   ): Promise<A> => {
     if (closing) throw new Error("The workspace is closed.")
     signal?.throwIfAborted()
-    const ending = runtime.runPromiseExit(onProgress ? Effect.provideService(call, Progress, onProgress) : call, {
-      signal
-    })
+    // A listener that throws must not stop a batch between its commit and its verify.
+    const tell = (message: string): void => void Result.try(() => onProgress?.(message))
+    const ending = runtime.runPromiseExit(Effect.provideService(call, Progress, tell), { signal })
     running.add(ending)
     const exit = await ending
     running.delete(ending)

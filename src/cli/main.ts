@@ -54,6 +54,9 @@ const misused = (message: string): Effect.Effect<void> =>
     process.exitCode = 2
   })
 
+// A closed terminal must undo the call under way, as the signals that `runMain` handles do.
+process.on("SIGHUP", () => process.emit("SIGTERM"))
+
 Command.run(editset, { version: VERSION, renderErrors: false }).pipe(
   Effect.catchTags({
     Refusal: ({ message, hint }) => misused(`${message} ${hint}`),

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import type { LintedFile, LintInput, LintReport } from "./linter.ts"
 import { Programs } from "./programs.ts"
 import { ruff } from "./ruff.ts"
-import { without } from "./steps.ts"
+import { problemKey, surplus } from "./surplus.ts"
 
 /** `why` says why the project's Ruff did not run. */
 export const lintEmbedded = Effect.fnUntraced(function* (
@@ -18,7 +18,7 @@ export const lintEmbedded = Effect.fnUntraced(function* (
     python.map(({ file, before = "" }, which) => ({ file, text: now[which]?.length ? before : "" }))
   )
   const files = python.map(({ file, after }, which): LintedFile => {
-    const remaining = without(now[which] ?? [], earlier[which] ?? [])
+    const remaining = surplus(now[which] ?? [], earlier[which] ?? [], problemKey)
     return { file, text: after, fixed: [], remaining, removedImports: [] }
   })
   return { files, warnings: [`${why}, so the embedded Ruff looked for new problems and changed nothing.`] }

@@ -110,6 +110,14 @@ const problemsOf = (issue: SchemaIssue.Issue): Array<ArgumentProblem> =>
     const path = segments.map((segment) => (typeof segment === "object" ? segment.key : segment))
     const name = pathText(path) || "The arguments"
     const expected = message.replace(/^Expected a value with a length of at least 1.*/, "must not be empty")
+    if (message === "Expected object") {
+      return {
+        code: "INVALID_ARGUMENT",
+        path,
+        message: `${name} must be an object.`,
+        hint: "Send it with the keys of the schema."
+      }
+    }
     return message === "Missing key"
       ? { code: "INVALID_ARGUMENT", path, message: `${name} is missing.`, hint: `Send ${name}.` }
       : { code: "INVALID_ARGUMENT", path, message: `${name}: ${expected}.`, hint: `Correct ${name}.` }
@@ -128,7 +136,7 @@ export const argumentDecoder = <A>(
   const decode = Schema.decodeUnknownResult(schema)
   return (sent) => {
     const problems: Array<ArgumentProblem> = []
-    const mended = mend(sent ?? {}, (shape ??= jsonSchemaOf(schema)), [], { isAbsent, problems })
+    const mended = mend(sent === "" ? {} : (sent ?? {}), (shape ??= jsonSchemaOf(schema)), [], { isAbsent, problems })
     const decoded = decode(mended, { errors: "all" })
     if (Result.isFailure(decoded)) return Result.fail([...problems, ...problemsOf(decoded.failure.issue)])
     return problems.length > 0 ? Result.fail(problems) : Result.succeed(decoded.success)

@@ -33,6 +33,8 @@ export const preflightOf = (diagnostics: ReadonlyArray<Diagnostic>): Preflight =
 const FileOutcome = Schema.Struct({
   file: Schema.String,
   action: Schema.Literals(["modified", "created", "deleted", "rewritten", "moved"]),
+  /** A file that counts as created took the place of one. */
+  overwritten: optional(Schema.Boolean),
   /** The size of a file that was written. */
   bytes: optional(Schema.Int),
   /** Where a moved file went. */

@@ -1,7 +1,14 @@
 /** Starts other programs. Each leads a process group of its own, which an interruption kills whole. */
 import { type ChildProcess, spawn } from "node:child_process"
+import { closeSync } from "node:fs"
+import { Socket } from "node:net"
+import type { Readable } from "node:stream"
+import { finished } from "node:stream/promises"
+import { setImmediate, setTimeout } from "node:timers/promises"
 import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
 import { MIB } from "../model/limits.ts"
+import { outputPipes } from "./pipes.ts"
 
 export interface Launch {
   readonly command: string
@@ -31,57 +38,62 @@ const signalGroup = ({ pid }: ChildProcess, signal: NodeJS.Signals): void => {
   }
 }
 
-const terminate = (child: ChildProcess): Effect.Effect<void> =>
-  Effect.callback((resume) => {
-    const finish = (): void => {
-      clearTimeout(timer)
-      signalGroup(child, "SIGKILL")
-      for (const pipe of child.stdio) pipe?.destroy()
-      resume(Effect.void)
-    }
-    const timer = setTimeout(finish, GRACE_MS.term)
-    child.removeAllListeners("exit").removeAllListeners("close").once("close", finish)
-    signalGroup(child, "SIGTERM")
-  })
+/** A program and its stdout and stderr. */
+interface Started {
+  readonly child: ChildProcess
+  readonly outputs: ReadonlyArray<Readable>
+}
 
-/** Gives the exit code, or null after a signal. It fails, in words, if the program cannot be started. */
-export const runProcess = (launch: Launch, listen: Listener): Effect.Effect<number | null, string> => {
-  const { command, args, cwd, env, stdin } = launch
-  const start = (): ChildProcess =>
-    spawn(command, args ?? [], {
+const start = ({ command, args, cwd, env, stdin }: Launch): Started => {
+  const pipes = args === undefined ? outputPipes() : []
+  try {
+    const child = spawn(command, args ?? [], {
       cwd,
       env: env && { ...process.env, ...env },
       shell: args === undefined,
       detached: !WINDOWS,
       windowsHide: true,
-      stdio: [stdin === undefined ? "ignore" : "pipe", "pipe", "pipe"]
+      stdio: [stdin === undefined ? "ignore" : "pipe", pipes[0]?.descriptor ?? "pipe", pipes[1]?.descriptor ?? "pipe"]
     })
-  return Effect.callback((resume) => {
-    let child: ChildProcess
-    try {
-      child = start()
-    } catch (error) {
-      return resume(Effect.fail(error instanceof Error ? error.message : String(error)))
-    }
-    let listening = true
-    for (const name of ["stdout", "stderr"] as const) {
-      child[name]?.on("data", (chunk: Buffer) => listening && listen(name, chunk))
-    }
     // A program may exit without reading its input.
     child.stdin?.on("error", () => {}).end(stdin)
-    child.on("error", (error) => resume(Effect.fail(error.message)))
-    child.on("close", (code) => resume(Effect.succeed(code)))
-    // A child left in the background keeps the pipes open. They are drained, not closed, which would kill it.
-    const leave = (code: number | null): void => {
-      listening = false
-      for (const pipe of child.stdio) if (pipe && "unref" in pipe && typeof pipe.unref === "function") pipe.unref()
-      resume(Effect.succeed(code))
-    }
-    if (args === undefined)
-      child.on("exit", (code) => setTimeout(() => setImmediate(leave, code), GRACE_MS.drain).unref())
-    return terminate(child)
-  })
+    return { child, outputs: [child.stdout, child.stderr].flatMap((own, which) => own ?? pipes[which]?.reader ?? []) }
+  } finally {
+    for (const { descriptor } of pipes) closeSync(descriptor)
+  }
 }
+
+/** Gives the exit code, or null after a signal. It fails, in words, if the program cannot be started. */
+export const runProcess = (launch: Launch, listen: Listener): Effect.Effect<number | null, string> =>
+  Effect.callback((resume) => {
+    const started = Result.try(() => start(launch))
+    if (Result.isFailure(started)) return resume(Effect.fail(String(started.failure)))
+    const { child, outputs } = started.success
+    let listening = true
+    outputs.forEach((output, which) =>
+      output.on("data", (chunk: Buffer) => listening && listen(which === 0 ? "stdout" : "stderr", chunk))
+    )
+    child.on("error", (error) => resume(Effect.fail(error.message)))
+    const exited = new Promise<number | null>((resolve) => child.on("exit", resolve))
+    const drained = Promise.allSettled([exited, ...outputs.map((output) => finished(output, { writable: false }))])
+
+    // A shell's child in the background keeps the pipes open. They are drained, not closed, which would kill it.
+    void exited.then(async (code) => {
+      const patience = launch.args
+        ? drained
+        : setTimeout(GRACE_MS.drain, undefined, { ref: false }).then(() => setImmediate())
+      await Promise.race([drained, patience])
+      listening = false
+      for (const output of outputs) if (output instanceof Socket) output.unref()
+      resume(Effect.succeed(code))
+    })
+    return Effect.promise(async () => {
+      signalGroup(child, "SIGTERM")
+      await Promise.race([drained, setTimeout(GRACE_MS.term)])
+      signalGroup(child, "SIGKILL")
+      for (const pipe of [child.stdin, ...outputs]) pipe?.destroy()
+    })
+  })
 
 export interface Captured {
   readonly code: number | null

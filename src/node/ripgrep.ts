@@ -17,9 +17,10 @@ import {
   type SearchQuery,
   searchTimeout
 } from "../workspace/finder.ts"
+import { makeIsIgnored, skippedNames } from "../workspace/ignore.ts"
 import { includeTest } from "../workspace/include.ts"
 import { projectOf } from "../workspace/project.ts"
-import { byPath, skippedNames } from "../workspace/walk.ts"
+import { byPath } from "../workspace/walk.ts"
 import { capture } from "./process.ts"
 
 type Services = FileSystem | Path
@@ -53,13 +54,30 @@ const ripgrep = Effect.fnUntraced(function* (root: string, args: ReadonlyArray<s
   return code === 2 && said ? yield* badPattern(clip(said, 500)) : stdout
 })
 
-/** Only .gitignore files count, up to the project's top. `include` is never passed as --glob, which would override them. */
+/** Only .gitignore files count. `include` is never passed as --glob, which would override them. */
 const selection = Effect.fnUntraced(function* (root: string, noIgnore: boolean) {
   const skipped = ["--hidden", ...skippedNames(noIgnore).map((name) => `--glob=!${name}`)]
   if (noIgnore) return [...skipped, "--no-ignore"]
-  const { folders, isRepository } = yield* projectOf(root)
-  const outside = ["--no-require-git", ...(folders.length === 1 ? ["--no-ignore-parent"] : [])]
-  return [...skipped, "--no-ignore-dot", "--no-ignore-global", ...(isRepository ? [] : outside)]
+  const outside = (yield* projectOf(root)).isRepository ? [] : ["--no-require-git", "--no-ignore-parent"]
+  return [...skipped, "--no-ignore-dot", "--no-ignore-global", ...outside]
+})
+
+/**
+ * Each selected file's count, sorted by path. Our own ignore rules have the last word: ripgrep drops an ignore file that
+ * is not UTF-8, and outside a repository it cannot be told how far up to look.
+ */
+const countsOf = Effect.fnUntraced(function* (
+  root: string,
+  { include, noIgnore }: Pick<SearchQuery, "include" | "noIgnore">,
+  args: ReadonlyArray<string>
+) {
+  const printed = yield* ripgrep(root, [...(yield* selection(root, noIgnore)), ...args, "./"])
+  const [included, isIgnored] = [yield* includeTest(root, include), yield* makeIsIgnored(root, noIgnore)]
+  const counts: Array<readonly [file: string, count: number]> = []
+  for (const [, file = "", count] of printed.matchAll(/\.\/([^\0]*)\0(?:(\d+)\r?\n)?/gy)) {
+    if (included(file) && !(yield* isIgnored(file, false))) counts.push([file, Number(count ?? 0)])
+  }
+  return counts.sort(([a], [b]) => byPath(a, b))
 })
 
 const matching = ({ pattern, isRegex, word, ignoreCase }: SearchQuery): Array<string> => {
@@ -76,17 +94,10 @@ const matching = ({ pattern, isRegex, word, ignoreCase }: SearchQuery): Array<st
 }
 
 const files = Effect.fnUntraced(function* (root: string, { include, containing }: FileQuery) {
+  // Counting reads a file to its end, and so sees that it is binary, where --files-with-matches would not.
   const narrowing =
-    containing && !containing.includes("\0")
-      ? ["--files-with-matches", "-F", "-e", sliceWhole(containing, 0, 200)]
-      : ["--files"]
-  const listed = yield* ripgrep(root, [...(yield* selection(root, false)), ...narrowing, "./"])
-  return listed
-    .split("\0")
-    .slice(0, -1)
-    .map((file) => file.slice(2))
-    .filter(yield* includeTest(root, include))
-    .sort(byPath)
+    containing && !containing.includes("\0") ? ["--count", "-F", "-e", sliceWhole(containing, 0, 200)] : ["--files"]
+  return (yield* countsOf(root, { include, noIgnore: false }, narrowing)).map(([file]) => file)
 })
 
 /** A second pass takes files until their matches are this many, or their names this long (Windows allows 32,767). */
@@ -97,22 +108,8 @@ const search = Effect.fnUntraced(function* (
   query: SearchQuery
 ): Effect.fn.Return<Found, Refusal, Services> {
   if (query.pattern.includes("\0")) return yield* badPattern("no text file holds NUL.")
-  const [pattern, included] = [matching(query), yield* includeTest(root, query.include)]
-  const counted = yield* ripgrep(root, [
-    ...(yield* selection(root, query.noIgnore)),
-    "--count-matches",
-    ...pattern,
-    "./"
-  ])
-  const counts = new Map<string, number>()
-  let total = 0
-  for (const [, file = "", count] of counted.matchAll(/\.\/([^\0]*)\0(\d+)\r?\n/gy)) {
-    if (!included(file)) continue
-    counts.set(file, Number(count))
-    total += Number(count)
-  }
-
-  const sorted = [...counts.keys()].sort(byPath)
+  const pattern = matching(query)
+  const sorted = yield* countsOf(root, query, ["--count-matches", ...pattern])
   const hits: Array<Hit> = []
   for (let at = 0; at < sorted.length && hits.length < query.lines;) {
     const wanted = query.lines - hits.length
@@ -122,9 +119,9 @@ const search = Effect.fnUntraced(function* (
       at < sorted.length && names.length < wanted && matches < PASS.matches && chars < PASS.nameChars;
       at++
     ) {
-      const file = sorted[at] ?? ""
+      const [file = "", count = 0] = sorted[at] ?? []
       names.push(`./${file}`)
-      matches += counts.get(file) ?? 0
+      matches += count
       chars += file.length + 5
     }
     // Only places are printed, since a line may be of any length. One thread keeps the files in the order given.
@@ -140,7 +137,7 @@ const search = Effect.fnUntraced(function* (
       if (hits.length < query.lines) hits.push({ file, line: Number(line), offset: Number(column ?? 1) - 1 })
     }
   }
-  return { hits, total, files: counts.size }
+  return { hits, total: sorted.reduce((sum, [, count]) => sum + count, 0), files: sorted.length }
 })
 
 export const layerFinder: Layer.Layer<Finder, never, Services> = Layer.effect(

@@ -33,7 +33,8 @@ const POLL_MS = 1
 const hold = Effect.fnUntraced(function* (folder: string, name: string): Effect.fn.Return<void, Refusal, Scope.Scope> {
   const attempt = <A>(call: () => A): Effect.Effect<A, Refusal> =>
     Effect.try({ try: call, catch: (error) => stateUnavailable(folder, String(error).replace(/^Error: |, .*/g, "")) })
-  const open = attempt(() => openSync(join(folder, name), "a", 0o600))
+  // Windows does not lock a file that is open for appending alone.
+  const open = attempt(() => openSync(join(folder, name), "a+", 0o600))
   const made = Effect.andThen(
     attempt(() => mkdirSync(folder, { recursive: true, mode: 0o700 })),
     open

@@ -35,7 +35,7 @@ export const checkCounts = (
         hint:
           total > 0
             ? `If all are meant, set expected_count to ${total}; else narrow it with word, include or a longer old.`
-            : "old is literal text and must match exactly; search_files shows what is there.",
+            : `old is literal text and must match exactly${change.kind === "glob" ? ", in a file that include selects" : ""}; search_files shows what is there.`,
         expected: edit.old
       }
     )

@@ -86,7 +86,13 @@ export const writeOutcome = (revision: Revision): Outcome | undefined => {
   const bom = charset.bom || text.startsWith(BOM)
   return {
     target,
-    file: { file: at.path, action, bytes: bytes.length, ...(action === "modified" && edited) },
+    file: {
+      file: at.path,
+      action,
+      bytes: bytes.length,
+      ...(action === "modified" && edited),
+      ...(action === "created" && before && { overwritten: true })
+    },
     origins: [
       ...effective.map(({ origin }) => origin),
       ...(source || (moded && before?.mode !== after.mode) ? [(moded ?? change).origin] : [])

@@ -2,22 +2,26 @@
 
 /** Quoted text, comments, the marks that end a simple command, and words. */
 const TOKEN = /#.*|[;&|()`\n{}]|(?:\$\{\w+\}|"(?:\\[^]|[^"\\])*"|'[^']*'|\\[^]|[^\s;&|()`"'\\])+/g
-const HEREDOC = /<<-?\s*(["']?)(\w+)\1(.*)\n[^]*?\n\s*\2$/gm
+const HEREDOC = /<<-?\s*(["']?)(\w+)\1(.*)(?=\n)[^]*?(?:\n[ \t]*\2$|(?![^]))/gm
 
 /** Words that come before the program itself. */
 const LEADS = /^(?:\w+=.*|-.*|!|env|exec|command|nohup|time|nice|xargs|if|then|else|elif|do|while|until)$/
 const EVERYTHING = /^(?:\/+|~|\$HOME|\$\{HOME\})\/*\*?$/
-const DISK = /^(?:of=|>+)\/dev\/(?:sd|hd|vd|xvd|nvme|mmcblk|r?disk)/
+const DISK = /^>+\/dev\/(?:sd|hd|vd|xvd|nvme|mmcblk|r?disk)/
 
 const faultOf = (words: ReadonlyArray<string>): string | undefined => {
   const [path = "", ...args] = words.slice(words.findIndex((word) => !LEADS.test(word)))
-  const program = path.slice(path.lastIndexOf("/") + 1)
-  if (/^(?:sudo|su|doas|shutdown|reboot|halt|poweroff|mkfs(?:\.\w+)?)$/.test(program)) return program
+  const program = path.replace(/^(?:\/usr)?\/s?bin\//, "")
+  if (words[0] === "command" && /^-[vV]$/.test(words[1] ?? "")) return undefined
+  if (/^(?:sudo|su|doas|shutdown|reboot|poweroff|mkfs(?:\.\w+)?)$/.test(program)) return program
   const recursive = args.some((arg) => /^(?:-[a-zA-Z]*[rR]|--recursive$)/.test(arg))
   if (/^(?:rm|chmod|chown)$/.test(program) && recursive && args.some((arg) => EVERYTHING.test(arg))) {
     return `${program} on the whole system or home folder`
   }
-  const writesDisk = words.some((word, at) => DISK.test(word) || (/^>+$/.test(word) && DISK.test(word + words[at + 1])))
+  const outputs = program === "dd" ? words.map((word) => word.replace(/^of=/, ">")) : words
+  const writesDisk = outputs.some(
+    (word, at) => DISK.test(word) || (/^>+$/.test(word) && DISK.test(word + words[at + 1]))
+  )
   return writesDisk ? "writing to a disk device" : undefined
 }
 

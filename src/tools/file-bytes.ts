@@ -6,10 +6,8 @@ import { BOM, type Charset, encodeText, withoutBom } from "../text/encoding.ts"
 import { firstDifference } from "../text/invisibles.ts"
 import { type LiteralEscape, type NonAscii, Oddities } from "../text/oddities.ts"
 import { newHash } from "../workspace/checksum.ts"
-import { makeLocate } from "../workspace/locate.ts"
-import { resolveFile } from "../workspace/roots.ts"
 import { scanText } from "../workspace/scan.ts"
-import { fileArguments } from "./one-file.ts"
+import { fileArguments, locateFile } from "./one-file.ts"
 import { defineTool, encodingArgument, flagArgument, succeeded } from "./tool.ts"
 
 const HINTS = {
@@ -102,8 +100,7 @@ export const fileBytes = defineTool({
   readOnly: true,
   handle: Effect.fnUntraced(function* (args) {
     const { expected, expect_escaped, encoding } = args
-    const { root, file } = yield* resolveFile(args)
-    const location = yield* (yield* makeLocate(root))(file, { follow: true, write: false })
+    const location = yield* locateFile(args)
     const [hash, found] = [newHash(), new Oddities()]
     let [size, head] = [0, ""]
     const { charset, decoded } = yield* scanText(location, {

@@ -1,4 +1,4 @@
-/** What `write_file` and `edit_file` share: each is a batch of one change, without lint. */
+/** What the one-file tools share. Those that write are each a batch of one change, without lint. */
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { apply, type BatchServices } from "../batch/apply.ts"
@@ -6,6 +6,7 @@ import { BatchOptions } from "../batch/options.ts"
 import type { FileChange } from "../model/change.ts"
 import type { Diagnostic, Refusal } from "../model/diagnostic.ts"
 import { type BatchResult, type Preflight, preflightOf } from "../model/result.ts"
+import { makeLocate } from "../workspace/locate.ts"
 import { resolveFile } from "../workspace/roots.ts"
 import { encodingArgument, pathArgument } from "./tool.ts"
 
@@ -32,6 +33,12 @@ export interface OneFileData extends Pick<BatchResult, "checkpoint" | "notices">
 
 export const refusedFile = (diagnostics: ReadonlyArray<Diagnostic>): { readonly preflight: Preflight } => ({
   preflight: preflightOf(diagnostics)
+})
+
+/** Where a one-file tool's file is, for reading. */
+export const locateFile = Effect.fnUntraced(function* (place: Parameters<typeof resolveFile>[0]) {
+  const { root, file } = yield* resolveFile(place)
+  return yield* (yield* makeLocate(root))(file, { follow: true, write: false })
 })
 
 export const applyToFile = Effect.fnUntraced(function* (

@@ -6,9 +6,7 @@ import { LIMITS } from "../model/limits.ts"
 import { clip, counted, sliceWhole } from "../text/clip.ts"
 import { CHECKSUM_DIGITS } from "../workspace/checksum.ts"
 import { readLineRange } from "../workspace/line-range.ts"
-import { makeLocate } from "../workspace/locate.ts"
-import { resolveFile } from "../workspace/roots.ts"
-import { fileArguments } from "./one-file.ts"
+import { fileArguments, locateFile } from "./one-file.ts"
 import { countArgument, defineTool, encodingArgument, succeeded, type ToolResult } from "./tool.ts"
 
 const LINES_WITHOUT_RANGE = 2000
@@ -41,13 +39,12 @@ export interface FileUnread {
 export type ReadData = Partial<FileRead> & { readonly files?: ReadonlyArray<FileRead | FileUnread> }
 
 const readOne = Effect.fnUntraced(function* (
-  place: Parameters<typeof resolveFile>[0],
+  place: Parameters<typeof locateFile>[0],
   { start_line, end_line }: Partial<typeof Wanted.Type>,
   maxChars: number,
   encoding: string | undefined
 ) {
-  const { root, file } = yield* resolveFile(place)
-  const location = yield* (yield* makeLocate(root))(file, { follow: true, write: false })
+  const location = yield* locateFile(place)
   const maxLines = start_line || end_line ? Infinity : LINES_WITHOUT_RANGE
   const { lines, end, total, checksum } = yield* readLineRange(location, {
     start: start_line || 1,
@@ -88,18 +85,20 @@ const input = Schema.Struct({
   encoding: encodingArgument
 })
 
-const readMany = Effect.fnUntraced(function* ({ path, files = [], max_chars, encoding }: typeof input.Type) {
+const readMany = Effect.fnUntraced(function* ({ path, files = [], max_chars, encoding, ...usual }: typeof input.Type) {
   const [results, texts]: [Array<FileRead | FileUnread>, Array<string>] = [[], []]
   let [room, budget, skipped] = [LIMITS.replyChars - HEADER_CHARS, max_chars || Infinity, 0]
   for (const wanted of files) {
     const maxChars = Math.min(budget, room - HEADER_CHARS - wanted.file.length)
-    if (maxChars < (results.length === 0 ? 1 : 40)) {
+    if (maxChars < (results.length === 0 ? 1 : 10)) {
       results.push({ file: wanted.file, error: "It was left out for lack of room.", diagnostics: [] })
       skipped++
       continue
     }
     const { read, text } = Result.getOrElse(
-      yield* Effect.result(readOne({ path, file: wanted.file }, wanted, maxChars, encoding)),
+      yield* Effect.result(
+        readOne({ path, file: wanted.file }, wanted.start_line || wanted.end_line ? wanted : usual, maxChars, encoding)
+      ),
       (refusal) => ({
         read: { file: wanted.file, error: refusal.message, diagnostics: [callDiagnostic(refusal)] },
         text: clip(`✗ ${wanted.file} ${refusal.code}: ${refusal.message} ${refusal.hint}`, Math.min(600, room))

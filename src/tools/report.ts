@@ -10,12 +10,12 @@ export type Source = "operations" | "patch" | "one file"
 
 const MAX_RUNS = 12
 
-const fileLine = ({ file, action, to, lines = [] }: FileOutcome): string => {
+const fileLine = ({ file, action, to, overwritten, lines = [] }: FileOutcome): string => {
   const runs = lines.slice(0, MAX_RUNS).map(([first, last]) => (first === last ? first : `${first}-${last}`))
   const where = lines.length > 0 ? ` L${runs.join(",")}${lines.length > MAX_RUNS ? ",…" : ""}` : ""
   const forms = {
     modified: `~ ${file}${where}`,
-    created: `+ ${file}`,
+    created: `+ ${file}${overwritten ? " (overwritten)" : ""}`,
     deleted: `- ${file}`,
     rewritten: `» ${file} (rewrite)`,
     moved: `> ${file} → ${to}`

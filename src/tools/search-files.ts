@@ -96,7 +96,8 @@ export const searchFiles = defineTool({
   handle: Effect.fnUntraced(function* (args) {
     const { pattern, include = [], word = false, offset = 0, context = 0 } = args
     const [root, end] = [yield* resolveRoot(args.path), offset + Math.min(args.limit || 50, MAX_LIMIT)]
-    const { hits, total, files } = yield* (yield* Finder).search(root, {
+    const finder = yield* Finder
+    const { hits, total, files } = yield* finder.search(root, {
       pattern,
       include,
       word,
@@ -114,8 +115,11 @@ export const searchFiles = defineTool({
     const fitting = shown.flat().filter(({ text }) => (room -= text.length + 1) >= 0)
     const count = fitting.length
     const truncated = hits.length > offset + count
+    const missed =
+      total === 0 && include.length > 0 && !args.no_ignore && (yield* finder.files(root, { include })).length === 0
     const status = [
       `search_files ✓ ${counted(total, "match", "matches")} in ${counted(files, "file")}`,
+      ...(missed ? ["include selects no file that is not ignored; each glob is its own item, from the root"] : []),
       ...(truncated ? [`${counted(count, "line")} shown, go on with offset ${offset + count}`] : [])
     ].join(" · ")
     const data: SearchData = { matches: fitting.map(({ match }) => match), count, total, truncated }

@@ -1,8 +1,12 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { applyToFile, fileArguments, fileOptions, refusedFile } from "./one-file.ts"
+import { applyToFile, fileArguments, fileOptions, locateFile, refusedFile } from "./one-file.ts"
 import { batchReply } from "./report.ts"
 import { defineTool } from "./tool.ts"
+
+/** Of a file that already had the content. */
+const sizeOf = (place: Parameters<typeof locateFile>[0]) =>
+  Effect.map(locateFile(place), ({ info }) => Number(info?.size ?? 0))
 
 export const writeFile = defineTool({
   name: "write_file",
@@ -20,6 +24,7 @@ export const writeFile = defineTool({
       content,
       overwrite: true
     }))
-    return batchReply("write_file", result, "one file", { ...data, bytes: result.files[0]?.bytes ?? 0 })
+    const bytes = result.success ? (result.files[0]?.bytes ?? (yield* sizeOf(args))) : 0
+    return batchReply("write_file", result, "one file", { ...data, bytes })
   })
 })

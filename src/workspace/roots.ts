@@ -7,8 +7,11 @@ import { quoted } from "../model/names.ts"
 import { Host } from "./host.ts"
 
 /** Whether the absolute `path` is `folder` or lies below it. */
-export const isWithin = (paths: Path, folder: string, path: string): boolean =>
-  path === folder || path.startsWith(folder.endsWith(paths.sep) ? folder : folder + paths.sep)
+export const isWithin = (paths: Path, folder: string, path: string): boolean => {
+  // Windows programs spell even the drive's letter in either case.
+  const [outer, inner] = paths.sep === "/" ? [folder, path] : [folder.toLowerCase(), path.toLowerCase()]
+  return inner === outer || inner.startsWith(outer.endsWith(paths.sep) ? outer : outer + paths.sep)
+}
 
 /** The absolute `path` as seen from `root`, with "/" between names on every system. */
 export const relativeTo = (paths: Path, root: string, path: string): string =>

@@ -78,6 +78,7 @@ describe("in the middle of a commit", () => {
 
   test.each([
     ["the client goes away", ({ client }) => void client.close()],
+    ["the terminal closes", ({ pid }) => process.kill(pid, "SIGHUP")],
     ["the host sends SIGTERM", ({ pid }) => process.kill(pid, "SIGTERM")]
   ])("when %s, the server leaves a whole tree", async (_, leave) => {
     const server = await caughtMidCommit()

@@ -55,9 +55,13 @@ describe("Biome", () => {
 
   test("fixes and formats, and keeps an import that was just added", async () => {
     const config = { linter: { rules: { correctness: { noUnusedImports: { level: "error", fix: "safe" } } } } }
-    const [text, ...warnings] = await append(project(config), "a.ts", "import {x} from 'x'\nlet b='✔ ⚠'\nexport {b}")
+    const [text, ...warnings] = await append(
+      project(config),
+      "a.ts",
+      "import {x /* (why) */} from 'x'\nlet b='✔ ⚠'\nexport {b}"
+    )
     expect([text, warnings]).toEqual([expect.stringContaining('const b = "✔ ⚠";\n'), []])
-    expect(text).toContain('import { x } from "x";\n')
+    expect(text).toContain('import { x /* (why) */ } from "x";\n')
   })
 
   test.each([{ files: { includes: ["**", "!a.ts"] } }, { formatter: { enabled: false } }])(

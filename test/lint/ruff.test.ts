@@ -50,6 +50,18 @@ describeWith("ruff", "the project's Ruff", () => {
     expect((await lint({ "a.py": before })).after).toBe(after)
   })
 
+  test.each([
+    ["under another name", "import os", "import os\nimport os as system"],
+    ["in a second scope", "print(os.sep, sys.argv)", "print(os.sep, sys.argv)\n\n\ndef f():\n    import os"],
+    ["with its name changed", "import os", "import os as system"]
+  ])("keeps an import that was added %s", async (_, old, fresh) => {
+    expect((await lint({}, [replace("a.py", old, fresh)])).after).toContain(fresh)
+  })
+
+  test("removes an orphaned import that is the last line left", async () => {
+    expect((await lint({ "a.py": "import os\n\nprint(os)\n" }, [replace("a.py", "\nprint(os)", "")])).after).toBe("")
+  })
+
   test("a legacy encoding stays", async () => {
     const { root } = await lint({ "a.py": Buffer.from(`${BEFORE}# é\n`, "latin1") }, [
       { ...dropOs, encoding: "windows-1252" } as any

@@ -32,8 +32,10 @@ describe("edit_file", () => {
 test("write_file keeps an existing file's BOM and CRLF, passes the guards, and is undone", async () => {
   const { call, files } = project({ "a.py": "\ufeffa = 1\r\n" })
   expect(codesOf(await call("write_file", { path: "/project/a.py", content: "a = (\n" }))).toEqual(["SYNTAX_ERROR"])
-  const { data } = await call("write_file", { path: "/project/a.py", content: "é = 2\n" })
+  const { data, text } = await call("write_file", { path: "/project/a.py", content: "é = 2\n" })
+  expect(text).toContain("+ a.py (overwritten)")
   expect([data.path, data.bytes, files()["a.py"]]).toEqual(["a.py", 11, "\ufeffé = 2\r\n"])
+  expect((await call("write_file", { file: "a.py", content: "é = 2\n" })).data.bytes).toBe(11)
   await call("batch_rollback", { checkpoint: data.checkpoint })
   expect(files()["a.py"]).toBe("\ufeffa = 1\r\n")
 })

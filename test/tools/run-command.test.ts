@@ -17,6 +17,11 @@ test("runs in the shell with stdin closed, and a failing command is still a resu
   })
 })
 
+test("a script can write to /dev/stdout and /dev/stderr", async () => {
+  const { data } = await run({ command: "set -e; echo a; echo b >/dev/stdout; echo c | tee /dev/stderr" })
+  expect(data).toMatchObject({ stdout: "a\nb\nc\n", stderr: "c\n", exit_code: 0 })
+})
+
 test("keeps the head and tail of a flood", async () => {
   const { data } = await run({ command: "echo first; yes 😀 | head -n 20000000; echo last", max_chars: 500 })
   expect(data.stdout).toMatch(/^first\n[^]*characters left out[^]*last\n$/)
@@ -61,6 +66,6 @@ describe("the denylist's matcher", () => {
     "grep -r sudo . # sudo",
     "cat > notes <<EOF\nsudo reboot\nEOF",
     "npm test > /dev/null",
-    "pseudo --halt"
+    "command -v sudo && ./scripts/shutdown"
   ])("passes %s", (line) => expect(deniedIn(line)).toBeUndefined())
 })

@@ -63,6 +63,31 @@ describe.each([
     }
   )
 
+  test.each([
+    ["src/*", "src/a.js"],
+    ["src", "src/a.js src/chart.js/b.md"],
+    ["**/*.js", "src/a.js"],
+    ["app/[id]/*.tsx", "app/[id]/p.tsx"],
+    ["app/[hi]/*.tsx", "app/i/p.tsx"]
+  ])("include %s selects only what it names", async (glob, files) => {
+    const tree = Object.fromEntries(
+      ["src/a.js", "src/chart.js/b.md", "app/[id]/p.tsx", "app/i/p.tsx"].map((file) => [file, "x"])
+    )
+    expect(places(await search({ pattern: "x", include: [glob] }, tree)).replaceAll(":1", "")).toBe(files)
+  })
+
+  test("says when include selects nothing", async () => {
+    expect((await search({ pattern: "user", include: ["*.ts,*.py"] })).text).toContain("include selects no file")
+  })
+
+  test("an ignore file in a legacy encoding counts, from a subfolder too", async () => {
+    const tree = { ".gitignore": Buffer.from("# générés\ngen/\n", "latin1"), "s/gen/a": "x", "s/b": "x" }
+    expect([
+      places(await search({ pattern: "x" }, tree)),
+      places(await search({ pattern: "x", path: "s" }, tree))
+    ]).toEqual(["s/b:1", "b:1"])
+  })
+
   test("pages add up to all the matches, each with the true total", async () => {
     const { call } = await open(
       Object.fromEntries(Array.from({ length: 30 }, (_, n) => [`d${n % 3}/f${n}`, "x x\nx\n"]))
@@ -101,6 +126,14 @@ test("no pipe, odd name, backtracking pattern or flood of matches stops a search
   expect((await call("search_files", { pattern: "ab" })).data.matches).toMatchObject([{ file: "--help\n; x" }])
   const { data, text } = await call("search_files", { pattern: "z", limit: 1e9 })
   expect([data.total, data.truncated, text.length <= 30_000]).toEqual([2e6, true, true])
+})
+
+test("a large binary that matches early does not block a rename", async () => {
+  const { edit } = await workspaceOf({
+    a: "foo\n",
+    big: Buffer.concat([Buffer.from("foo\n".repeat(50_000)), Buffer.alloc(70e6)])
+  })
+  expect((await edit({ op: "substitute", include: ["*"], old: "foo", new: "bar" })).success).toBe(true)
 })
 
 describe("list_dir", () => {

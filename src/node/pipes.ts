@@ -1,0 +1,34 @@
+/**
+ * Real pipes for a shell's output. Node's own are sockets, which Linux cannot open again by name, so that a script's
+ * `echo failed > /dev/stderr` would itself fail.
+ */
+import { execFileSync } from "node:child_process"
+import { constants, mkdtempSync, openSync, rmSync } from "node:fs"
+import { Socket } from "node:net"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
+import * as Result from "effect/Result"
+
+export interface Pipe {
+  readonly reader: Socket
+  /** For the child. The caller closes it once the child has it. */
+  readonly descriptor: number
+}
+
+const make = (): Array<Pipe> => {
+  const folder = mkdtempSync(join(tmpdir(), "editset-"))
+  try {
+    const names = ["stdout", "stderr"].map((name) => join(folder, name))
+    execFileSync("mkfifo", names, { stdio: "ignore" })
+    return names.map((name) => ({
+      reader: new Socket({ fd: openSync(name, constants.O_RDONLY | constants.O_NONBLOCK), writable: false }),
+      descriptor: openSync(name, constants.O_WRONLY)
+    }))
+  } finally {
+    rmSync(folder, { recursive: true })
+  }
+}
+
+/** One for stdout and one for stderr; none where Node's will do, or where they cannot be made. */
+export const outputPipes = (): Array<Pipe> =>
+  process.platform === "linux" ? Result.getOrElse(Result.try(make), () => []) : []
