@@ -111,7 +111,8 @@ const undoOpened = Effect.fnUntraced(function* (
   const back = renamer(done.tree?.renames ?? [])
   const restored = done.tree ? [...new Set(filesOf(done.tree).map(back))] : []
   const unrestored = [...new Set([...planned.unrestored, ...done.failed])]
-  const error = done.why || "Something that editset did not make is in the way, or cannot be read."
+  const error =
+    done.why || "A moved path is gone, or something that editset did not make is in the way or cannot be read."
   return {
     ok: unrestored.length === 0,
     valid: true,

@@ -90,6 +90,8 @@ export type FileChange = {
   readonly file: string
   readonly checksum?: string | undefined
   readonly encoding?: string | undefined
+  /** The same patch deletes this path or moves it away, so the file is written in place of what was there. */
+  readonly refills?: boolean | undefined
   /** Sets or clears the executable bits. */
   readonly executable?: boolean | undefined
 } & (

@@ -104,11 +104,18 @@ const script: Parser = async ({ file, text }) => {
 
 const yaml: Parser = async ({ text }) => {
   const { isScalar, parseAllDocuments, visit } = await import("yaml")
-  // The library's own check for duplicate keys is quadratic.
-  const repeatedKey = (document: Document): Broken | undefined => {
+  // The library's own check for duplicate keys is quadratic, and it looks at aliases only when values are made.
+  const badName = (document: Document): Broken | undefined => {
     let broken: Broken | undefined
+    const anchors = new Set<string | undefined>()
     visit(document, {
-      Map: (_, { items }) => {
+      Value: (_, { anchor }) => void anchors.add(anchor),
+      Alias: (_, { source, range }) => {
+        if (!anchors.has(source))
+          broken ??= brokenAt(text, range?.[0] ?? 0, `No anchor &${source} comes before this alias`)
+      },
+      Map: (_, { items, anchor }) => {
+        anchors.add(anchor)
         const seen = new Set<unknown>()
         for (const { key } of items) {
           if (!isScalar(key) || key.source === "<<") continue
@@ -122,7 +129,7 @@ const yaml: Parser = async ({ text }) => {
   for (const document of parseAllDocuments(text, { uniqueKeys: false, prettyErrors: false, intAsBigInt: true })) {
     if (document.errors.some(({ code }) => code === "RESOURCE_EXHAUSTION")) return UNKNOWN
     const [error] = document.errors
-    const broken = error ? brokenAt(text, error.pos[0], error.message) : repeatedKey(document)
+    const broken = error ? brokenAt(text, error.pos[0], error.message) : badName(document)
     if (broken) return broken
   }
   return PARSES

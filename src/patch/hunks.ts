@@ -1,5 +1,6 @@
 /** Reads one hunk of a unified diff. Its counts are believed when they fit, and else its lines decide where it ends. */
 import type { HunkEdit } from "../model/change.ts"
+import { linesWithEndings } from "../text/lines.ts"
 
 type Texts = ReadonlyArray<string>
 
@@ -35,8 +36,8 @@ const endByCounts = (lines: Texts, start: number, counts: [number, number], from
   return old === 0 && fresh === 0 && (signed || endByLines(lines, end) === end) ? end : undefined
 }
 
-/** The hunk whose `@@` line is at index `at`, and the index after it. */
-export const readHunk = (lines: Texts, at: number, fromGit: boolean): readonly [HunkEdit, number] => {
+/** The hunk whose `@@` line is at index `at`, the index after it, and how many more lines its counts promised. */
+export const readHunk = (lines: Texts, at: number, fromGit: boolean): readonly [HunkEdit, number, number] => {
   const [, first, oldCount = "1", newCount = "1"] = HEADER.exec(lines[at] ?? "") ?? []
   const counted =
     first === undefined ? undefined : endByCounts(lines, at + 1, [Number(oldCount), Number(newCount)], fromGit)
@@ -53,5 +54,7 @@ export const readHunk = (lines: Texts, at: number, fromGit: boolean): readonly [
   const old = side("+")
   // A hunk with no old lines is numbered by the line before it.
   const line = first === undefined ? undefined : Math.max(1, Number(first) + (old === "" && oldCount === "0" ? 1 : 0))
-  return [{ kind: "hunk", old, new: side("-"), line, verbatim: fromGit }, end]
+  const lacking = (count: string, text: string): number => Number(count) - linesWithEndings(text).length
+  const missing = first === undefined ? 0 : Math.max(lacking(oldCount, old), lacking(newCount, side("-")))
+  return [{ kind: "hunk", old, new: side("-"), line, verbatim: fromGit }, end, missing]
 }

@@ -1,6 +1,7 @@
 /** File names in unified diffs: quoted as git quotes them, followed by a date, and behind prefixes such as a/ and b/. */
 
 const ESCAPES: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" }
+const BACKUP = /^\.(?:orig|old|bak|new)$/
 const QUOTED = /^"(?:\\.|[^"\\])*"/
 
 /** Git quotes as C does, and writes each byte of a non-ASCII character in octal. */
@@ -13,11 +14,11 @@ export const unquote = (name: string): string =>
       return new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes)
     }) ?? name
 
-/** The name on a `---` or `+++` line. Nothing stands for no file: /dev/null, or the date that `diff -N` gives it. */
-export const nameOn = (line: string): string | undefined => {
+/** The name on a `---` or `+++` line. The file is absent if that is /dev/null, or has the date that `diff -N` gives. */
+const nameOn = (line: string): { readonly name: string; readonly absent: boolean } => {
   const [name = "", date] = line.slice(4).split("\t")
   const absent = name.trim() === "/dev/null" || /^(?:1970-01-01|1969-12-31) \d\d:[03]0:00/.test(date ?? "")
-  return absent ? undefined : unquote(date === undefined ? name.trim() : name)
+  return { name: unquote(date === undefined ? name.trim() : name), absent }
 }
 
 const unprefixed = (name: string): string => name.slice(name.indexOf("/") + 1)
@@ -33,17 +34,14 @@ export const nameOnGitLine = (line: string): string | undefined => {
   return sharedName(unquote(both.slice(0, middle)), unquote(both.slice(middle + 1)))
 }
 
-/** The names before and after, from those on the `---` and `+++` lines. */
-export const namesOf = (
-  old: string | undefined,
-  fresh: string | undefined
-): [string | undefined, string | undefined] => {
-  const [from, to] = [old?.replace(/^[ab]\//, ""), fresh?.replace(/^[ab]\//, "")]
-  if (old === undefined || fresh === undefined) return [from, to]
+/** The names before and after, from the `---` and `+++` lines. Nothing stands for no file. */
+export const namesOf = (oldLine: string, newLine: string): Array<string | undefined> => {
+  const [old, fresh] = [nameOn(oldLine), nameOn(newLine)]
+  const names = [old, fresh].map(({ name }) => name.replace(/^[ab]\//, ""))
   // `diff file.orig file` compares two versions of one file; only a/old against b/new is a rename.
-  const backup = [old, fresh].find((name) =>
-    [old, fresh].some((other) => other.startsWith(`${name}.`) || other === `${name}~`)
+  const backup = names.find((name) =>
+    names.some((other) => other === `${name}~` || (other.startsWith(name) && BACKUP.test(other.slice(name.length))))
   )
-  const one = sharedName(old, fresh) ?? backup
-  return one === undefined ? [from, to] : [one, one]
+  const one = sharedName(old.name, fresh.name) ?? backup
+  return [old, fresh].map(({ absent }, side) => (absent ? undefined : (one ?? names[side])))
 }

@@ -33,11 +33,16 @@ const changesFor = (section: Section, op: number, refilled: ReadonlySet<string |
   const edits = section.edits.map(([patchLine, edit], index) => ({ ...edit, origin: { op, edit: index, patchLine } }))
   const overwrite = refilled.has(to)
   if (from === undefined)
-    return [{ kind: "create", origin, file: to ?? "", content: content ?? "", overwrite, executable }]
+    return [
+      { kind: "create", origin, file: to ?? "", content: content ?? "", overwrite, refills: overwrite, executable }
+    ]
   const deletion: Array<Change> = refilled.has(from) ? [] : [{ kind: "delete", origin, file: from, content }]
   if (to === undefined) return deletion
   if (from !== to && (section.copy || overwrite || refilled.has(from))) {
-    return [{ kind: "copy", origin, file: to, from, edits, overwrite, executable }, ...(section.copy ? [] : deletion)]
+    return [
+      { kind: "copy", origin, file: to, from, edits, overwrite, refills: overwrite, executable },
+      ...(section.copy ? [] : deletion)
+    ]
   }
   const edit: Change = { kind: "edit", origin, file: from, edits, executable }
   const move: Change = { kind: "move", origin, file: from, to }

@@ -1,6 +1,6 @@
 /** Resolves the chunks of a `*** Begin Patch` to spans. They have no line numbers: scopes and their order place them. */
 import type { ChunkEdit, Origin } from "../model/change.ts"
-import { findMatches, type Matches } from "../text/anchors.ts"
+import { findMatches, findOnAnyRung, type Matches } from "../text/anchors.ts"
 import { isBlank, type Lines, typedLines, withEnding } from "../text/lines.ts"
 import { bareLine, type Match, matchAt, Rung } from "../text/match.ts"
 import { findLineRuns } from "../text/sequences.ts"
@@ -14,35 +14,24 @@ import {
   spanOfMatch
 } from "./anchor-spans.ts"
 import { withoutContext } from "./hunk-spans.ts"
+import { afterScopes, firstFrom, scopeLines, startOf } from "./scopes.ts"
 
 type Chunk = ChunkEdit & { readonly origin: Origin }
 
 /** How many matches are kept for all of a file's chunks together. */
 const MATCH_BUDGET = 2_000_000
 
-/** The first item of a list in line order that is on line `from` or later. */
-const firstFrom = <A>(sorted: ReadonlyArray<A>, lineOf: (item: A) => number, from: number): number => {
-  let [low, high] = [0, sorted.length]
-  while (low < high) {
-    const middle = (low + high) >>> 1
-    const item = sorted[middle]
-    if (item !== undefined && lineOf(item) < from) low = middle + 1
-    else high = middle
-  }
-  return low
-}
+const limitFor = (count: number): number => Math.max(100, Math.floor(MATCH_BUDGET / count))
 
-const startOf = ({ from }: Match): number => from
+const NONE: Matches = { matches: [], more: false }
 
-/** The lines where a chunk's innermost scope could be. `places` has the lines of each scope, outermost first. */
-const scopeLines = ([outer = [], ...inner]: ReadonlyArray<ReadonlyArray<number>>, cursor: number): Array<number> => {
-  const next = firstFrom(outer, Number, cursor)
-  // A scope that an earlier chunk has entered may be named again.
-  const starts = next < outer.length ? outer.slice(next) : outer.slice(-1)
-  const ends = starts.map((start) =>
-    inner.reduce((at, lines) => lines[firstFrom(lines, Number, at + 1)] ?? Infinity, start)
-  )
-  return [...new Set(ends)].filter(Number.isFinite)
+/** The matches of each chunk, by its old lines. Chunks that have the same ones share them. */
+const matchesBy = (find: typeof findOnAnyRung, lines: Lines, chunks: ReadonlyArray<Chunk>): Map<string, Matches> => {
+  const olds = [...new Set(chunks.map(({ old }) => old))].filter((old) => old !== "")
+  if (olds.length === 0) return new Map()
+  const anchors = olds.map((old) => ({ old: typedLines(old), new: [] }))
+  const found = find(lines, anchors, limitFor(olds.length))
+  return new Map(olds.map((old, which) => [old, found[which] ?? NONE]))
 }
 
 const atEndOf = (lines: Lines, request: AnchorRequest, { matches }: Matches): Matches => {
@@ -52,20 +41,12 @@ const atEndOf = (lines: Lines, request: AnchorRequest, { matches }: Matches): Ma
   return { matches: match ? [match] : [], more: false }
 }
 
-/** Where a chunk could stand. Unscoped, it must leave room for the chunks after it, which start by `latest`. */
+/** Where a chunk with no scope could stand. It must leave room for the chunks after it, which start by `latest`. */
 const candidates = (
   matches: ReadonlyArray<Match>,
-  scopes: ReadonlyArray<number> | undefined,
   previous: Pick<Match, "from" | "to">,
   latest: number
 ): Array<Match> => {
-  if (scopes) {
-    // A chunk may begin with its scope's own line.
-    const firsts = scopes.flatMap((scope) =>
-      [scope, scope + 1].map((at) => firstFrom(matches, startOf, Math.max(at, previous.to)))
-    )
-    return [...new Set(firsts)].flatMap((index) => matches[index] ?? [])
-  }
   const after = firstFrom(matches, startOf, previous.to)
   const [first, ...rest] = matches
     .slice(after < matches.length ? after : firstFrom(matches, startOf, previous.from + 1))
@@ -75,27 +56,22 @@ const candidates = (
 
 export const chunkSpans = (lines: Lines, chunks: ReadonlyArray<Chunk>, report: Report): Array<EditSpan> => {
   if (chunks.length === 0) return []
-  const limit = Math.max(100, Math.floor(MATCH_BUDGET / chunks.length))
-  const requests = chunks.map(({ origin, old, new: typed }) => ({
-    origin,
-    old: typedLines(old),
-    new: typedLines(typed)
-  }))
-  const everywhere = findMatches(
+  const strict = matchesBy(findMatches, lines, chunks)
+  const loose = matchesBy(
+    findOnAnyRung,
     lines,
-    requests.filter(({ old }) => old.length > 0),
-    limit
-  ).values()
+    chunks.filter(({ scopes, atEnd }) => scopes.length > 0 && !atEnd)
+  )
   const scopes = chunks.flatMap((chunk) => chunk.scopes.map((scope) => [bareLine(scope)]))
   const scopePlaces = findLineRuns(
     scopes.length > 0 ? lines.count : 0,
     (index) => bareLine(lines.at(index)),
     scopes,
-    limit
+    limitFor(chunks.length)
   ).values()
-  const slots = chunks.map((chunk, which) => {
-    const request = requests[which] ?? { origin: chunk.origin, old: [], new: [] }
-    const all = (chunk.old !== "" && everywhere.next().value) || { matches: [], more: false }
+  const slots = chunks.map((chunk) => {
+    const request = { origin: chunk.origin, old: typedLines(chunk.old), new: typedLines(chunk.new) }
+    const all = strict.get(chunk.old) ?? NONE
     const found = chunk.atEnd && chunk.old !== "" ? atEndOf(lines, request, all) : all
     return {
       chunk,
@@ -146,7 +122,10 @@ export const chunkSpans = (lines: Lines, chunks: ReadonlyArray<Chunk>, report: R
       return [{ origin, start: at, end: at, text: withEnding(chunk.new, ending), wholeLines: true }]
     }
 
-    const possible = candidates(found.matches, scoped, previous, latest)
+    const nearby = (!chunk.atEnd && !found.more && loose.get(chunk.old)) || NONE
+    const possible = scoped
+      ? afterScopes(lines, scoped, previous.to, found.matches, nearby.matches)
+      : candidates(found.matches, previous, latest)
     const [match, rival] = possible
     if (rival || (found.more && (!match || !scoped)))
       return twoPlaces((rival ? possible : found.matches.slice(0, 20)).map(startOf))
@@ -160,7 +139,9 @@ export const chunkSpans = (lines: Lines, chunks: ReadonlyArray<Chunk>, report: R
       return refuse("ANCHOR_NOT_FOUND", message, "Send the chunks in the file's order, each under its own scope.")
     }
     previous = match
-    const placed = spanOfMatch(lines, request, match, report)
+    // The shared match knew nothing of this chunk's new lines, which may tell the width of a tab.
+    const own = (match.indents && matchAt(lines, request, match.from)) || match
+    const placed = spanOfMatch(lines, request, own, report)
     if (placed.length > 0 && match.rung !== Rung.exact) report(origin, normalization(lines, request, match, false))
     return placed.map((span) => withoutContext(lines, chunk, span))
   })

@@ -47,6 +47,13 @@ const labelOf = (targets: Targets): Result.Result<string | undefined, Problem> =
   })
 }
 
+/** `move_to` takes its operation's encoding along, which was named for the file that the lines leave. */
+const arrivesInOtherEncoding = (targets: Targets, bytes: Uint8Array, label: string): boolean => {
+  const named = targets.some(({ change }) => change.encoding !== undefined && editsOf(change)[0]?.kind !== "arrival")
+  const own = named ? undefined : Result.getOrUndefined(decodeText(bytes))
+  return own !== undefined && own.text !== Result.getOrUndefined(decodeText(bytes, label))?.text
+}
+
 const orRefuse = <A>(result: Result.Result<A, Problem>): Effect.Effect<A, Refusal> =>
   Result.isSuccess(result) ? Effect.succeed(result.success) : Effect.fail(new Refusal(result.failure))
 
@@ -58,6 +65,14 @@ export const openDocument = Effect.fnUntraced(function* (
   const before = at.info && fileStateOf(at.info, yield* readBytes(at))
   const source = from && fileStateOf(yield* requireFile(from), yield* readBytes(from))
   const stored = decodeText((source ?? before)?.bytes ?? NO_BYTES, label)
+  if (before && label !== undefined && arrivesInOtherEncoding(targets, before.bytes, label)) {
+    const message = `The lines come from a file in ${label}, but ${at.path} is UTF-8.`
+    return yield* new Refusal({
+      code: "ENCODING_MISMATCH",
+      message,
+      hint: "Remove the range, and type its lines into that file."
+    })
+  }
   const overwritesBinary = change.kind === "create" && Result.isFailure(stored) && stored.failure.code === "BINARY_FILE"
   const { text, charset } = yield* orRefuse(overwritesBinary ? decodeText(NO_BYTES, label) : stored)
   // A rewrite is exactly its content, so nothing of how the file was stored carries over.

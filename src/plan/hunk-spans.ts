@@ -7,10 +7,11 @@ type Hunk = HunkEdit & { readonly origin: Origin }
 
 const unended = (text: string): string => text.replace(/\r?\n$/, "")
 
+const lastOf = (text: string): string | undefined => linesWithEndings(text).at(-1)
+
 /** A patch's context is not part of its edit: it keeps its bytes, and two hunks may share it. */
 export const withoutContext = (lines: Lines, edit: HunkEdit | ChunkEdit, span: EditSpan): EditSpan => {
   const [old, fresh] = [linesWithEndings(lines.text.slice(span.start, span.end)), linesWithEndings(span.text)]
-  const lastOf = (text: string): string | undefined => linesWithEndings(text).at(-1)
   const endsInContext = lastOf(edit.old) === lastOf(edit.new) && old.at(-1) === unended(fresh.at(-1) ?? "\0")
   if (endsInContext) fresh[fresh.length - 1] = old.at(-1) ?? ""
   let [head, tail] = [0, 0]
@@ -65,7 +66,7 @@ export const hunkSpans = (lines: Lines, hunks: ReadonlyArray<Hunk>, report: Repo
   const found = anchorSpans(lines, requests, report).flatMap((span) => {
     const hunk = sought.get(span.origin)
     if (hunk === undefined) return []
-    const text = hunk.new.endsWith("\n") ? span.text : unended(span.text)
+    const text = hunk.new.endsWith("\n") || lastOf(hunk.old) === lastOf(hunk.new) ? span.text : unended(span.text)
     return withoutContext(
       lines,
       hunk,

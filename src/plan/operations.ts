@@ -21,7 +21,9 @@ const KINDS = new Map(
 const ALL_KEYS = new Set(["replaces", ...[...KINDS.values()].flatMap(({ keys }) => [...keys])])
 
 const isUnusedFiller = (value: unknown): boolean =>
-  isFiller(value) || (typeof value === "string" && /^(?:0|false|null|\[\])$/.test(value))
+  isFiller(value) ||
+  (Array.isArray(value) && value.every((item) => isFiller(item))) ||
+  (typeof value === "string" && /^(?:0|false|null|\[\])$/i.test(value))
 
 const whole = (problem: Problem): Result.Result<never, ReadonlyArray<ArgumentProblem>> =>
   Result.fail([{ ...problem, path: [] }])
@@ -44,6 +46,14 @@ const decodeOperation = (sent: Record<string, unknown>): Result.Result<Operation
     return whole(
       invalidArgument("replaces amends a draft, but the call names none.", "Send draft too, or no replaces.")
     )
+  }
+  if (op === "replace" && isFiller(given["edits"]) && !isFiller(given["old"])) {
+    const message = 'Unknown key "old": replace takes it inside edits.'
+    return whole({
+      code: "UNKNOWN_EDIT_KEY",
+      message,
+      hint: "Send edits: [{old, new}], or use substitute for part of a line."
+    })
   }
   if (!isFiller(alias) && !isFiller(checksum) && alias !== checksum) {
     return whole(invalidArgument("checksum and expected_checksum differ.", "Send only checksum."))
@@ -126,6 +136,9 @@ const changesFor = (operation: Operation, op: number, reject: Reject): Array<Cha
   }
 }
 
+const editIndexOf = ({ path: [key, index] }: ArgumentProblem): number | undefined =>
+  key === "edits" && typeof index === "number" ? index : undefined
+
 export const readOperations = (operations: ReadonlyArray<unknown>): Changes => {
   const unreadable: Array<Unreadable> = []
   const changes = operations.flatMap((raw, op) => {
@@ -136,11 +149,14 @@ export const readOperations = (operations: ReadonlyArray<unknown>): Changes => {
       ? decodeOperation(sent)
       : whole(invalidArgument("An operation must be an object.", 'Send {"op": …, "file": …}.'))
     if (Result.isSuccess(decoded)) return changesFor(decoded.success, op, reject)
-    for (const problem of decoded.failure) {
-      const [key, edit] = problem.path
-      reject(key === "edits" && typeof edit === "number" ? { op, edit } : { op }, problem)
-    }
-    return []
+    const bad = new Set(decoded.failure.map(editIndexOf))
+    for (const problem of decoded.failure) reject({ op, edit: editIndexOf(problem) }, problem)
+    // The other edits of the operation are still planned, so that one refusal lists their problems too.
+    const edits: unknown = sent?.["edits"]
+    if (bad.has(undefined) || !Array.isArray(edits)) return []
+    const rest = decodeOperation({ ...sent, edits: edits.map((edit, at) => (bad.has(at) ? { old: "" } : edit)) })
+    const unlessBad: Reject = (origin, problem) => (bad.has(origin.edit) ? undefined : reject(origin, problem))
+    return Result.isSuccess(rest) ? changesFor(rest.success, op, unlessBad) : []
   })
   return { changes, unreadable }
 }

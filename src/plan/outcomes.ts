@@ -67,8 +67,12 @@ export const writeOutcome = (revision: Revision): Outcome | undefined => {
   }
   const bytes = encoded.success
   const moded = targets.findLast((other) => other.change.executable !== undefined)?.change
-  const executable = moded?.executable ?? (source && isExecutable(source))
-  const after: FileState = { kind: "file", bytes, mode: modeAfter(before, executable), owner: before?.owner }
+  const after: FileState = {
+    kind: "file",
+    bytes,
+    mode: modeAfter(source ?? before, moded?.executable),
+    owner: before?.owner
+  }
   if (tooLarge(bytes.length) || (before && before.mode === after.mode && sameBytes(before.bytes, bytes)))
     return undefined
 

@@ -13,6 +13,7 @@ import type { SyntaxChecker } from "../syntax/checker.ts"
 import { findSyntaxErrors } from "../syntax/gate.ts"
 import type { Finder } from "../workspace/finder.ts"
 import { type Locate, makeLocate } from "../workspace/locate.ts"
+import { missingFile } from "../workspace/read.ts"
 import { assemble } from "./assemble.ts"
 import { withoutConflicts } from "./conflicts.ts"
 import { checkCounts, type Tally } from "./counts.ts"
@@ -24,7 +25,7 @@ import { deleteOutcome, lengthAfter, moveOutcome, type Outcome, writeOutcome } f
 import { withOverwrites } from "./overwrites.ts"
 import { checkChecksum, checkPaths } from "./preconditions.ts"
 import { readRanges, revise, type Revision } from "./revisions.ts"
-import { findTargets, type Target } from "./targets.ts"
+import { findTargets, mayCreate, type Target } from "./targets.ts"
 
 export type PlanServices = FileSystem | Path | Finder | SyntaxChecker
 
@@ -109,7 +110,11 @@ const findOutcomes = Effect.fnUntraced(function* (
   const changes = mayOverwrite ? yield* withOverwrites(given, locate, findings) : given
   const apart = withoutConflicts(yield* targetsOf(root, changes, locate, findings), findings)
   const itself = (target: Target): Target => target
-  const targets = yield* eachSound(apart, itself, (target) => Effect.as(checkPaths(target), target), findings)
+  // Finding a near name reads a directory, and no reply has room for more of them.
+  const unnamed = new Set(apart.filter(({ at, change }) => !at.info && !mayCreate(change)).slice(50))
+  const checked = (target: Target) =>
+    unnamed.has(target) ? Effect.fail(missingFile(target.at.path)) : Effect.as(checkPaths(target), target)
+  const targets = yield* eachSound(apart, itself, checked, findings)
   const deletes = targets.filter(({ change }) => change.kind === "delete")
   const groups = groupByFile(targets.filter(({ change }) => change.kind !== "delete" && change.kind !== "move"))
   const sizeOf = ({ at, source }: Target): number => Number(at.info?.size ?? 0) + Number(source?.info?.size ?? 0)

@@ -1,6 +1,7 @@
 /** What must be true of a change's paths before its text is looked at. */
 import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
+import * as Option from "effect/Option"
 import { Path } from "effect/Path"
 import { causeOf, invalidArgument, type Problem, Refusal } from "../model/diagnostic.ts"
 import { quoted } from "../model/names.ts"
@@ -33,6 +34,11 @@ const folderPermitted = Effect.fnUntraced(function* ({ absolute, path, missingPa
     const message = `${blockedBy} is not a directory, so ${path} cannot be made.`
     return yield* new Refusal({ code: "NOT_A_FILE", message, hint: "Choose another path." })
   }
+  // Below a directory that is yet to be made, the system has had no chance to say so.
+  if (missingParents.length > 0 && path.split("/").some((name) => Buffer.byteLength(name) > 255)) {
+    const message = `${quoted(path)} holds a name of more than 255 bytes.`
+    return yield* new Refusal({ code: "PATH_REFUSED", message, hint: "Choose a shorter one." })
+  }
   const paths = yield* Path
   yield* permitted(paths.join(absolute, "..", ...missingParents.map(() => "..")), `The directory of ${path}`)
 })
@@ -47,6 +53,17 @@ const removable = Effect.fnUntraced(function* (at: Location, directoryToo: boole
   if (info.type !== "File" && info.type !== "SymbolicLink" && !isDirectory) return yield* notAFile(path, info)
   yield* hasWriteBit(at)
   yield* folderPermitted(at)
+})
+
+/** Writing in place of a link would write the file that it leads to. */
+const refillable = Effect.fnUntraced(function* (name: Location) {
+  if (!name.info) return yield* notFound(name)
+  if (name.info.type !== "SymbolicLink" && !Option.exists(name.info.nlink, (names) => names > 1)) return
+  return yield* new Refusal({
+    code: "CONFLICTING_OPERATIONS",
+    message: `${name.path} is a link, so one patch cannot both remove it and put a file there.`,
+    hint: "Remove or move it first, in a call of its own."
+  })
 })
 
 /** Refuses a change whose paths are missing, of the wrong kind, in the way or not writable. */
@@ -66,6 +83,7 @@ export const checkPaths = Effect.fnUntraced(function* (
     return yield* folderPermitted(to)
   }
   if (change.kind === "delete") return yield* removable(at, false)
+  if (change.refills) yield* refillable(name)
   if (!name.info && mayCreate(change)) return yield* folderPermitted(at)
   if ("overwrite" in change && at.info?.type !== "File") {
     return yield* new Refusal(existing(name.path, "Only a regular file can be overwritten: choose another path."))

@@ -8,6 +8,8 @@ import { type Broken, SyntaxChecker } from "./checker.ts"
 import { languageOf, mustParseWhenNew } from "./languages.ts"
 
 interface Written {
+  /** The file's name before the batch, and after it. */
+  readonly path: string
   readonly file: string
   /** Nothing for a new file. */
   readonly before: string | undefined
@@ -44,6 +46,8 @@ export const findSyntaxErrors = Effect.fnUntraced(function* <File extends Writte
     const verdict = verdicts[which]
     return verdict?.kind === "broken" ? [[written, problemOf(written.after, verdict)] as const] : []
   })
-  const earlier = yield* check(broken.map(([{ file, before }]) => ({ file, text: before ?? "" })))
+  const earlier = yield* check(
+    broken.map(([{ path, file, before }]) => ({ file: languageOf(path) ? path : file, text: before ?? "" }))
+  )
   return broken.filter(([{ before }], which) => before === undefined || earlier[which]?.kind === "parses")
 })

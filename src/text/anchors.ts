@@ -31,17 +31,23 @@ const findLineForLine =
     }))
   }
 
-const findBare = (lines: Lines, anchors: ReadonlyArray<Anchor>, limit: number): Array<Matches> => {
+/** Each anchor's matches on all rungs together. An anchor of only blank lines has none. */
+export const findOnAnyRung = (lines: Lines, anchors: ReadonlyArray<Anchor>, limit: number): Array<Matches> => {
   const texts = Uint32Array.from({ length: lines.count }, (_, index) => index).filter((at) => !isBlank(lines.at(at)))
   const patterns = anchors.map(({ old }) => old.map(bareLine).filter((line) => line !== ""))
   const found = findLineRuns(texts.length, (index) => bareLine(lines.at(texts[index] ?? 0)), patterns, limit)
   return anchors.map((anchor, which) => {
     const places = found[which] ?? []
-    const all = places.flatMap((place) => matchFromText(lines, anchor, texts[place] ?? 0) ?? [])
-    const stricter = all.filter(({ rung }) => rung < Rung.blankLines)
-    return { matches: stricter.length > 0 ? stricter : all, more: places.length === limit }
+    const matches = places.flatMap((place) => matchFromText(lines, anchor, texts[place] ?? 0) ?? [])
+    return { matches, more: places.length === limit }
   })
 }
+
+const findBare: typeof findOnAnyRung = (lines, anchors, limit) =>
+  findOnAnyRung(lines, anchors, limit).map(({ matches, more }) => {
+    const stricter = matches.filter(({ rung }) => rung < Rung.blankLines)
+    return { matches: stricter.length > 0 ? stricter : matches, more }
+  })
 
 const PASSES = [findLineForLine(Rung.exact, (line) => line), findLineForLine(Rung.typography, plainLine), findBare]
 

@@ -28,8 +28,10 @@ const reindent = (lines: Lines, anchor: Anchor, match: Match): Result.Result<Rea
   // A later line typed just like the anchor shows that all of `new` is in the anchor's frame.
   const sameFrame = alone && newFirst !== oldFirst && typed.slice(1).find((line) => !isBlank(line)) === oldFirst
   const onlyIndents = typed.length === 1 && newFirst.trim() === oldFirst.trim()
-  if (first !== undefined && !isBlank(newFirst) && indentOf(newFirst) === first && !sameFrame && !onlyIndents) {
-    return Result.fail("new's first line has the indent that old left out, so it may or may not be meant to move")
+  const startsLater = !alone && old.slice(1).includes(newFirst)
+  const indented = alone ? indentOf(newFirst) === first : first !== undefined && indentOf(newFirst) !== ""
+  if (indented && !isBlank(newFirst) && !sameFrame && !onlyIndents && !startsLater) {
+    return Result.fail("new's first line has an indent where old left one out, so it may or may not be meant to move")
   }
   const reading = alone && !sameFrame ? readingOf(typed, lines, placeOf(match, 0)) : "relative"
   if (reading === undefined) {
@@ -41,7 +43,7 @@ const reindent = (lines: Lines, anchor: Anchor, match: Match): Result.Result<Rea
     const indent = indentOf(line)
     if (isBlank(line)) return line
     if (index > 0 && reading === "absolute") return inStyleOf(margin, indent) + line.slice(indent.length)
-    const own = index === 0 && !alone && first !== undefined
+    const own = index === 0 && !alone && first !== undefined && !(startsLater && newFirst !== oldFirst)
     // A line at the margin, as in a multi-line string, cannot have been shifted right with the others.
     const mapped = own ? first + indent : (map(indent) ?? (indent === "" ? "" : undefined))
     return mapped === undefined ? undefined : mapped + line.slice(indent.length)
@@ -68,9 +70,21 @@ const weave = (lines: Lines, { old, new: typed }: Anchor, match: Match, written:
     }
   }
 
+  const runs = changedRuns(old, typed)
+  // A line that only changes its place is typed alike too.
+  const leaving = new Map<string | undefined, number>()
+  for (const { from, to } of runs) {
+    for (let index = from; index < to; index++)
+      if (!isBlank(old[index] ?? "")) leaving.set(old[index], placeOf(match, index))
+  }
+  const moved = (index: number, line: string): string | undefined => {
+    const source = leaving.get(typed[index])
+    return source !== undefined && indentOf(lines.at(source)) === indentOf(line) ? whole(source) : undefined
+  }
+
   let at = 0
   const end = { from: old.length, to: old.length, newFrom: typed.length, newTo: typed.length }
-  for (const { from, to, newFrom, newTo } of [...changedRuns(old, typed), end]) {
+  for (const { from, to, newFrom, newTo } of [...runs, end]) {
     for (; at < from; at++) {
       if (placeOf(match, at) !== -1) parts.push(whole((place = placeOf(match, at))))
       keepSkippedBlanks(at)
@@ -80,7 +94,7 @@ const weave = (lines: Lines, { old, new: typed }: Anchor, match: Match, written:
       if (replaced >= from && placeOf(match, replaced) !== -1) place = placeOf(match, replaced)
       if (spare > 0 && isBlank(line)) spare--
       else {
-        parts.push(line + lines.endingNear(place))
+        parts.push(moved(newFrom + offset, line) ?? line + lines.endingNear(place))
         spare = 0
       }
       if (to - from === newTo - newFrom) keepSkippedBlanks(replaced)
@@ -91,10 +105,27 @@ const weave = (lines: Lines, { old, new: typed }: Anchor, match: Match, written:
   return parts.join("")
 }
 
+/** The anchor without its slips of typography. A changed line is also judged by the lines that it replaces, alone. */
+const retyped = (lines: Lines, { old, new: typed }: Anchor, match: Match): Anchor => {
+  const correctionFor = (from: number, to: number): ((line: string) => string) => {
+    const sent = old.slice(from, to)
+    return typographyCorrection(sent.join("\n"), sent.map((_, at) => lines.at(placeOf(match, from + at))).join("\n"))
+  }
+  const retype = correctionFor(0, old.length)
+  const fresh = typed.map(retype)
+  for (const { from, to, newFrom, newTo } of changedRuns(old, typed)) {
+    const shared = to - from === newTo - newFrom ? undefined : correctionFor(from, to)
+    for (let at = 0; newFrom + at < newTo; at++) {
+      fresh[newFrom + at] = (shared ?? correctionFor(from + at, from + at + 1))(fresh[newFrom + at] ?? "")
+    }
+  }
+  return { old: old.map(retype), new: fresh }
+}
+
 /** The replacement for the matched lines, or the reason why `new` can be read in two ways. */
 export const replacementFor = (lines: Lines, anchor: Anchor, match: Match): Result.Result<string, string> => {
   if (match.rung === Rung.exact) return Result.succeed(weave(lines, anchor, match, anchor.new))
-  const retype = typographyCorrection(anchor.old.join("\n"), lines.slice(match.from, match.to).join("\n"))
-  const retyped = { old: anchor.old.map(retype), new: anchor.new.map(retype) }
-  return Result.map(reindent(lines, retyped, match), (written) => weave(lines, anchor, match, written))
+  return Result.map(reindent(lines, retyped(lines, anchor, match), match), (written) =>
+    weave(lines, anchor, match, written)
+  )
 }

@@ -3,7 +3,7 @@ import { changedRuns } from "./diff.ts"
 import { Lines, withEnding } from "./lines.ts"
 import { findSequences } from "./sequences.ts"
 import type { Span } from "./splice.ts"
-import { standsAsWord } from "./word.ts"
+import { nextWordStart, standsAsWord } from "./word.ts"
 
 export interface Needle {
   readonly old: string
@@ -21,14 +21,14 @@ export interface Occurrences {
 /** Up to this many needles, a native scan for each is faster than one shared pass. */
 const FEW = 24
 
-function* scan(text: string, old: string): Iterable<number> {
-  for (let at = text.indexOf(old); at !== -1; at = text.indexOf(old, at + 1)) yield at
+function* scan(text: string, { old, word }: Needle): Iterable<number> {
+  for (let at = text.indexOf(old); at !== -1; at = text.indexOf(old, word ? nextWordStart(text, at) : at + 1)) yield at
 }
 
-const startsOf = (text: string, olds: ReadonlyArray<string>, limit: number): ReadonlyArray<Iterable<number>> => {
-  const scans = olds.map((old) => scan(text, old))
-  if (olds.length <= FEW) return scans
-  const codes = olds.map((old) => Uint16Array.from({ length: old.length }, (_, at) => old.charCodeAt(at)))
+const startsOf = (text: string, needles: ReadonlyArray<Needle>, limit: number): ReadonlyArray<Iterable<number>> => {
+  const scans = needles.map((needle) => scan(text, needle))
+  if (needles.length <= FEW) return scans
+  const codes = needles.map(({ old }) => Uint16Array.from({ length: old.length }, (_, at) => old.charCodeAt(at)))
   const total = 10 * limit
   const found = findSequences(text.length, (at) => text.charCodeAt(at), codes, { each: total, total })
   // A flood of matches cut the shared pass short, and `word` may yet discard most of them.
@@ -72,12 +72,12 @@ export const findOccurrences = (lines: Lines, needles: ReadonlyArray<Needle>, li
     const index = flat.indexAt(offset)
     return lines.start(index) + offset - flat.start(index)
   }
-  const olds = needles.map(({ old }) => withEnding(old, "\n"))
-  const starts = startsOf(text, olds, limit)
+  const flattened = needles.map((needle) => ({ ...needle, old: withEnding(needle.old, "\n") }))
+  const starts = startsOf(text, flattened, limit)
   let left = limit
 
-  return needles.map((needle, which) => {
-    const old = olds[which] ?? ""
+  return flattened.map((needle, which) => {
+    const { old } = needle
     const [oldLines, newLines] = [old.split("\n"), withEnding(needle.new, "\n").split("\n")]
     const spans: Array<Span> = []
     let replacement: ReturnType<typeof withEndingsFrom> | undefined

@@ -5,19 +5,21 @@ import { isBlank, typedLines } from "./lines.ts"
 import { parseNumbered } from "./listing.ts"
 
 const COMMENT = /^(?:\{?\/\*+|\/\/+|#+|<!--|--|;+|%+|\*|\(\*)\s*(.*?)\s*(?:\*\/\}?|-->|\*\))?$/
+const AS_A_BODY = /\{\s*\/\*\s*(.*\p{L}.*?)\s*\*\/\s*\}/u
 const ELLIPSIS = /^[([]?(?:\.\.\.|…)|(?:\.\.\.|…)[)\]]?$/
 const THE_REST = /\b(?:rest|remainder|remaining|existing|previous|original|other|same|more|everything)\b/i
 const OF_THE_CODE =
   /\b(?:code|file|content|implementation|logic|function|method|class|module|component|import|line|test|body|config\w*|else)(?:e?s)?\b/i
 const IS_LEFT_OUT =
-  /\b(?:unchanged|omitted|as before|as is|as above|(?:remains?|stays?|is|are) the same|(?:goes|go) here|for brevity)\b/i
+  /\b(?:unchanged|omitted|as before|as is|as it (?:is|was)|as above|(?:remains?|stays?|is|are) the same|(?:goes|go) here|for brevity)\b/i
 
 const KEEP_THE_REST = /^[([]?(?:keep (?:the |all )?existing|(?:the )?rest of|existing \w+(?: here)?[)\]]?$)/i
 
 /** Whether a line stands in for code, as "// ... rest of code unchanged" does. */
 const isPlaceholder = (line: string): boolean => {
   const text = line.length < 200 ? line.trim() : ""
-  const comment = COMMENT.exec(text)?.[1] ?? (/^[([]?(?:\.\.\.|…) /.test(text) ? text : undefined)
+  const comment =
+    COMMENT.exec(text)?.[1] ?? AS_A_BODY.exec(text)?.[1] ?? (/^[([]?(?:\.\.\.|…) /.test(text) ? text : undefined)
   if (comment === undefined) return false
   const words = comment.match(/\p{L}+/gu)?.length ?? 0
   const [rest, code, leftOut] = [THE_REST.test(comment), OF_THE_CODE.test(comment), IS_LEFT_OUT.test(comment)]
@@ -34,11 +36,12 @@ const elision = (before: ReadonlyArray<string>, after: ReadonlyArray<string>): s
   for (const { from, to, newFrom, newTo } of changedRuns(old, typed)) {
     const added = typed.slice(newFrom, newTo)
     const placeholder = added.find((line) => !known.has(line) && isPlaceholder(line))
-    const dropped = old.slice(from, to).filter(isCode).length
-    if (
-      placeholder !== undefined &&
-      (dropped >= 3 || dropped > added.filter((line) => isCode(line) && !isPlaceholder(line)).length)
-    ) {
+    if (placeholder === undefined) continue
+    // Comments, directives and bullets that go count only against a placeholder that cannot be a real comment.
+    const plain = THE_REST.test(placeholder) || /\.\.\.|…/.test(placeholder)
+    const isText = THE_REST.test(placeholder) && OF_THE_CODE.test(placeholder) ? (line: string) => line !== "" : isCode
+    const dropped = old.slice(from, to).filter(isText).length
+    if ((plain && dropped >= 3) || dropped > added.filter((line) => isText(line) && !isPlaceholder(line)).length) {
       return `${counted(dropped, "existing line")} would be dropped in favour of the comment "${clip(placeholder, 80)}".`
     }
   }

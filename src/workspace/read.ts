@@ -25,6 +25,13 @@ export const notAFile = (path: string, info: File.Info): Refusal =>
     hint: info.type === "Directory" ? "Name the files in it." : "Name a regular file."
   })
 
+export const missingFile = (path: string, nearest?: string): Refusal =>
+  new Refusal({
+    code: "FILE_NOT_FOUND",
+    message: `${path} does not exist.`,
+    hint: nearest ? `Did you mean ${nearest}?` : "Check the path; it is relative to the root."
+  })
+
 /** The refusal for a path that does not exist, with the nearest name at the first step that is missing. */
 export const notFound = Effect.fnUntraced(function* (
   location: Location
@@ -35,14 +42,7 @@ export const notFound = Effect.fnUntraced(function* (
   const folder = paths.join(location.absolute, ...names.slice(depth).map(() => ".."))
   const siblings = yield* Effect.orElseSucceed(fs.readDirectory(folder), () => [])
   const nearest = nearestName(names[depth] ?? "", siblings.slice(0, 2000))
-  return yield* new Refusal({
-    code: "FILE_NOT_FOUND",
-    message: `${location.path} does not exist.`,
-    hint:
-      nearest === undefined
-        ? "Check the path; it is relative to the root."
-        : `Did you mean ${names.with(depth, nearest).join("/")}?`
-  })
+  return yield* missingFile(location.path, nearest && names.with(depth, nearest).join("/"))
 })
 
 /** Refuses anything but an existing regular file, without opening it: opening a pipe would block. */

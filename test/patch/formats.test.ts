@@ -14,6 +14,21 @@ const update = (body) => begin(`*** Update File: f\n${body}`)
 describe("a unified diff", () => {
   test.each([
     ["with wrong numbers and counts", "a\nb\nc\n", diff("@@ -40,9 +40,1 @@\n a\n-b\n+x\n c\n"), "a\nx\nc\n"],
+    ["with counts too high, in a fence", "a\n", `\`\`\`\n${diff("@@ -1,7 +1,9 @@\n-a\n+x\n")}\`\`\`\nDone.\n`, "x\n"],
+    [
+      "whose last context is wrong about the newline",
+      "a\nb\n",
+      diff("@@\n-a\n+x\n b\n\\ No newline at end of file\n"),
+      "x\nb\n"
+    ],
+    ["against a backup with prefixes", "a\n", "--- a/f.orig\n+++ b/f\n@@ -1 +1 @@\n-a\n+x\n", "x\n"],
+    [
+      "that makes a file, from diff -N",
+      "",
+      "--- old/g\t1970-01-01 00:00:00\n+++ new/g\t2020-01-02 03:04:05\n@@ -0,0 +1 @@\n+x\n",
+      "",
+      { g: "x\n" }
+    ],
     ["with no numbers", "a\nb\n", diff("@@ ... @@\n-b\n+x\n"), "a\nx\n"],
     ["in a fence, among prose", "a\n", `Here:\n\`\`\`diff\n${diff("@@ -1 +1 @@\n-a\n+x\n")}\`\`\`\n- done\n`, "x\n"],
     ["in a heredoc", "a\n", `git apply <<'EOF'\n${diff("@@ -1 +1 @@\n-a\n+x\n")}EOF\n`, "x\n"],
@@ -44,8 +59,8 @@ describe("a unified diff", () => {
       "--- f.orig\t2020-01-02 03:04:05\n+++ f\t2020-01-02 03:04:06\n@@ -1 +1 @@\n-a\n+x\n",
       "x\n"
     ]
-  ])("applies %s", async (_, f, patch, expected) => {
-    expect(await patched({ f }, patch)).toMatchObject({ success: true, files: { f: expected } })
+  ])("applies %s", async (_, f, patch, expected, others: any = {}) => {
+    expect(await patched({ f }, patch)).toMatchObject({ success: true, files: { f: expected, ...others } })
   })
 
   test.each([
@@ -62,6 +77,19 @@ describe("a unified diff", () => {
       "into a directory"
     ],
     ["a line without its mark", diff("@@ -1,3 +1,3 @@\n-a\n+x\nb\n-c\n+y\n"), 'Patch line 6: "b" interrupts'],
+    [
+      "a new file whose last lines lost their marks",
+      "--- /dev/null\n+++ b/n\n@@ -0,0 +1,3 @@\n+1\n\n3\n",
+      '"3" interrupts'
+    ],
+    ["a lost mark before context", diff("@@\n-a\n+x\ny\n c\n"), '"y" interrupts'],
+    ["a fence that nothing opened", diff("@@\n-a\n+x\n```\n-b\n+y\n"), '"```" interrupts'],
+    ["a fence inside a fenced hunk", `\`\`\`\n${diff("@@ -1 +1,3 @@\n-a\n+x\n```\n+y\n")}\`\`\`\n`, '"```" interrupts'],
+    [
+      "a deletion that takes the file for empty",
+      "diff --git a/f b/f\ndeleted file mode 100644\nindex e69de29..0000000\n",
+      "does not hold"
+    ],
     ["a stale hunk", diff("@@ -1 +1 @@\n-q\n+x\n"), "Patch line 3: old is not in the file"],
     ["a stale deletion", "--- a/f\n+++ /dev/null\n@@ -1 +0,0 @@\n-q\n", "does not hold the lines"],
     ["a path outside the root", diff("@@ -1 +1 @@\n-a\n+x\n", "../f"), "PATH_REFUSED"],
@@ -87,6 +115,25 @@ describe("a Begin Patch", () => {
       "@@\n-    go\n+    stop\n@@\n-    go\n+    wait",
       first.replace("go", "wait")
     ],
+    [
+      "a loose match in its scope over an exact one past it",
+      two.replace("go", "go "),
+      "@@ class A:\n-    go\n+    stop",
+      first
+    ],
+    [
+      "a loose match after its scope, with an exact one before",
+      `${two.trimEnd()} \n`,
+      "@@ class B:\n-    go\n+    stop",
+      two.replace(/go\n$/, "stop\n")
+    ],
+    [
+      "an exact match in its scope over an earlier loose one",
+      "f {\n    end\n  end\n}\n",
+      "@@ f {\n-  end\n+  done",
+      "f {\n    end\n  done\n}\n"
+    ],
+    ["context that changes its place", "“a”  \nb\nc\n", '@@\n+b\n+c\n "a"\n-b\n-c', "b\nc\n“a”  \n"],
     ["the end of the file", "x\ny\nx\n", "@@\n-x\n+z\n*** End of File", "x\ny\nz\n"],
     ["added lines after a scope", "a\r\nb\r\n", "@@ a\n+x", "a\r\nx\r\nb\r\n"],
     ["added lines with no scope", "a", "@@\n+x", "a\nx\n"],
@@ -119,6 +166,21 @@ describe("a Begin Patch", () => {
   test("may fill a path that it empties", async () => {
     const body = "*** Delete File: g\n*** Add File: g\n+new\n*** Update File: f\n*** Move to: h\n*** Add File: f\n+shim"
     expect((await patched({ f: "a\n", g: "old\n" }, begin(body))).files).toEqual({ f: "shim\n", g: "new\n", h: "a\n" })
+  })
+
+  test("does not write through a link that it removes", async () => {
+    const result = await patched({ f: "a\n", l: { symlink: "f" } }, begin("*** Delete File: l\n*** Add File: l\n+new"))
+    expect([codesOf(result), result.files]).toEqual([["CONFLICTING_OPERATIONS"], { f: "a\n" }])
+  })
+
+  test("refuses a chunk whose loose and exact matches both follow a scope with no block", async () => {
+    expect(codesOf(await patched({ f: "[a]\nk \n[b]\nk\n" }, update("@@ [a]\n-k\n+j")))).toEqual(["ANCHOR_AMBIGUOUS"])
+  })
+
+  test("places thousands of like chunks by their scopes", async () => {
+    const each = (text) => Array.from({ length: 3000 }, (_, n) => text(n)).join("\n")
+    const result = await patched({ f: each((n) => `[${n}]\nk`) }, update(each((n) => `@@ [${n}]\n-k\n+j${n}`)))
+    expect(result.files.f).toBe(`${each((n) => `[${n}]\nj${n}`)}\n`)
   })
 
   test("overwrites only when allowed, and that can be undone", async () => {

@@ -79,3 +79,15 @@ test("one refusal lists every problem, in the order of the operations", async ()
   expect(result.data.preflight.errors[1]).toMatchObject({ op_index: 1, edit_index: 1, anchor_excerpt: "zzz" })
   expect(result.text).toContain("Did you mean f.txt?")
 })
+
+test("a bad edit does not hide the problems of the others", async () => {
+  const result = await project({ f: "a\n" }).edit({
+    op: "replace",
+    file: "f",
+    edits: [
+      { old: "zz", new: "" },
+      { old: "a", nw: "b" }
+    ]
+  })
+  expect(codesOf(result)).toEqual(["ANCHOR_NOT_FOUND", "UNKNOWN_EDIT_KEY"])
+})

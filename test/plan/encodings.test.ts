@@ -35,3 +35,12 @@ test.each([
   expect(codesOf(result)).toEqual([code])
   expect(result.text).toContain(words)
 })
+
+test("lines of a legacy file are not moved into a UTF-8 one", async () => {
+  const { call, edit } = project({ a: Buffer.from("café\nb\n", "latin1"), b: "thé\n" })
+  const { checksum } = (await call("read_file", { file: "a", encoding: "latin1" })).data
+  const edits = [{ line: 1, old: "café", end_line: 1, end_old: "café", move_to: { file: "b" } }]
+  expect(codesOf(await edit({ op: "replace", file: "a", encoding: "latin1", checksum, edits }))).toEqual([
+    "ENCODING_MISMATCH"
+  ])
+})

@@ -62,8 +62,26 @@ test("nesting that kills a parser blocks nothing, and costs no other file its ve
 test.each([
   ["a placeholder for real lines", "start()\n// ... rest of the code unchanged\n", ["SUSPECT_CONTENT"]],
   ["a numbered listing", "1|start()\n2|one()\n3|two()\n4|four()\n", ["SUSPECT_CONTENT"]],
+  ["a placeholder as a body", "start() { /* ... rest of code unchanged ... */ }\n", ["SUSPECT_CONTENT"]],
+  ["a real comment over more lines", "start()\n// Input is unchanged\na()\nb()\nc()\nd()\n", []],
   ["an ordinary comment", "start()\n// the steps now live in run.txt\n", []]
 ])("writing %s gives %j", async (_, content, codes) => {
   const { call } = project({ "f.txt": "start()\none()\ntwo()\nthree()\n" })
   expect(codesOf(await call("write_file", { file: "f.txt", content }))).toEqual(codes)
+})
+
+test("directives that give way to a placeholder are suspect too", async () => {
+  const { call } = project({ "a.h": "#pragma once\n#include <a>\n#define A 1\n#define B 2\n" })
+  const content = "#pragma once\n#define Z 0\n// ... rest of code unchanged\n"
+  expect(codesOf(await call("write_file", { file: "a.h", content }))).toEqual(["SUSPECT_CONTENT"])
+})
+
+test("a moved file's old text is judged by its old name, and a YAML alias needs its anchor", async () => {
+  const { edit } = project({ "a.ts": "let a: number = 1\n", "b.yml": "a: &x {k: 1}\nb: *x\nc: &y [1]\nd: *y\n" })
+  const result = await edit(
+    { op: "move", file: "a.ts", to: "a.js" },
+    { op: "substitute", file: "a.ts", old: ": number", new: " =" },
+    { op: "substitute", file: "b.yml", old: "&y ", new: "" }
+  )
+  expect(codesOf(result)).toEqual(["SYNTAX_ERROR", "SYNTAX_ERROR"])
 })

@@ -34,6 +34,25 @@ describe("a forgiven anchor corrects new:", () => {
     ["trailing spaces", "a  \nb\n", { old: "a\nb", new: "a\nx" }, "a  \nx\n"],
     ["curly quotes that were typed", 'say("a")\n', { old: "say(“a”)", new: "say(“b”)" }, 'say("b")\n'],
     ["curly quotes in the file", "it’s\nb\n", { old: "it's\nb", new: "it's\nx" }, "it’s\nx\n"],
+    ["lines that swap places", "one  \n“two”\n", { old: 'one\n"two"', new: '"two"\none' }, "“two”\none  \n"],
+    [
+      "typed curly quotes beside real ones",
+      '// “a”\nf("b")\n',
+      { old: "// “a”\nf(“b”)", new: "// “a”\nf(“c”)" },
+      '// “a”\nf("c")\n'
+    ],
+    [
+      "a first line that goes, with its indent left out",
+      "  if x\n    a\n",
+      { old: "if x\n    a", new: "    a" },
+      "    a\n"
+    ],
+    [
+      "a typed tab as the file's step",
+      "a\n  b\n    c {\n",
+      { old: "\tc {", new: "\tc {\n\t\td" },
+      "a\n  b\n    c {\n      d\n"
+    ],
     ["a no-break space", "1\u00a0kg\nb\n", { old: "1 kg\nb", new: "1 kg\nx" }, "1\u00a0kg\nx\n"],
     ["normal form", "e\u0301\nb\n", { old: "é\nb", new: "é\nx" }, "e\u0301\nx\n"],
     [
@@ -142,4 +161,9 @@ test("the helpers of the near-miss report work on plain lines", () => {
   expect(closestCandidate(lines, "<html>")).toBeUndefined()
   expect(explainNearMiss(lines, "total = price  * count").message).toContain("<SP><SP>")
   expect(renderInvisibles("\ta\u00a0b \r\nc")).toBe("<TAB>a<NBSP>b<SP><CR><LF>c")
+})
+
+test("new's first line may not have an indent where old's was left out", async () => {
+  const { codes } = await replace("    if (x)\n        a();\n", { old: "if (x)\n        a();", new: "        b();" })
+  expect(codes).toEqual(["ANCHOR_AMBIGUOUS"])
 })
