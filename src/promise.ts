@@ -7,13 +7,12 @@ import * as ManagedRuntime from "effect/ManagedRuntime"
 import * as Result from "effect/Result"
 import type { DraftOperation } from "./batch/api.ts"
 import type { BatchServices } from "./batch/apply.ts"
-import { Verifiers } from "./batch/verify.ts"
 import type { Refusal } from "./model/diagnostic.ts"
 import type { JsonSchema } from "./model/json-schema.ts"
 import { Progress } from "./model/progress.ts"
 import { layer as nodeLayer, type NodeOptions } from "./node/layer.ts"
-import { type AnyTool, callTool, chooseTools, refuseTool, type ToolName, TOOLS } from "./tools/all.ts"
-import { instructionsFor } from "./tools/instructions.ts"
+import { type AnyTool, callTool, refuseTool, type ToolName, TOOLS } from "./tools/all.ts"
+import { offer } from "./tools/offer.ts"
 import type { Tool, ToolResult } from "./tools/tool.ts"
 import { Host } from "./workspace/host.ts"
 import { openRoot } from "./workspace/roots.ts"
@@ -95,12 +94,9 @@ export const openWorkspace = async (options: WorkspaceOptions): Promise<Workspac
     return { ...given, roots: [root], readOnly: options.readOnly ?? given.readOnly }
   })
   const runtime = ManagedRuntime.make(Layer.provideMerge(Layer.effect(Host, host), options.layer ?? nodeLayer(options)))
-  const opening = Effect.gen(function* () {
-    const [{ roots, readOnly }, checks] = [yield* Host, Object.keys(yield* Verifiers)]
-    const commands = options.runCommand === true && options.commands !== false
-    return { roots, checks, tools: yield* chooseTools({ readOnly, commands, tools: options.tools }) }
-  })
-  const { roots, checks, tools } = await runtime.runPromise(opening).catch(async (error: unknown) => {
+  const commands = options.runCommand === true && options.commands !== false
+  const opening = Effect.all([Host, offer({ commands, tools: options.tools })])
+  const [{ roots }, { tools, instructions }] = await runtime.runPromise(opening).catch(async (error: unknown) => {
     await runtime.dispose()
     throw error
   })
@@ -136,11 +132,7 @@ export const openWorkspace = async (options: WorkspaceOptions): Promise<Workspac
   return {
     root: roots[0] ?? options.root,
     tools: tools.map(infoOf),
-    instructions: instructionsFor(
-      tools.map(({ name }) => name),
-      roots,
-      checks
-    ),
+    instructions,
     call: (name, args, callOptions) => run(callTool(tools, name, args), callOptions),
     batchEdit: method(TOOLS.batch_edit),
     batchEditCheck: method(TOOLS.batch_edit_check),

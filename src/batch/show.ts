@@ -1,6 +1,14 @@
 /** A plan or a checkpoint as a git diff. */
 import * as Result from "effect/Result"
-import { isExecutable, type PathChange, renamer, type State, type TextChange, type TreeChange } from "../model/plan.ts"
+import {
+  isAboutDirectory,
+  isExecutable,
+  type PathChange,
+  renamer,
+  type State,
+  type TextChange,
+  type TreeChange
+} from "../model/plan.ts"
 import { unifiedHunks } from "../text/diff.ts"
 import { decodeText } from "../text/encoding.ts"
 import { linesWithEndings } from "../text/lines.ts"
@@ -43,7 +51,7 @@ const fileDiff = (change: PathChange, moved: string, text: TextChange | undefine
 /** `texts` are the decoded files, where the caller has them: bytes alone do not name a legacy encoding. */
 export const diffOf = ({ changes, renames }: TreeChange, texts: ReadonlyArray<TextChange> = []): string => {
   const [renamed, textAt] = [renamer(renames), new Map(texts.map((text) => [text.path, text]))]
-  const files = changes.filter(({ before, after }) => before.kind !== "directory" && after.kind !== "directory")
+  const files = changes.filter((change) => !isAboutDirectory(change))
   const changed = new Set(files.map(({ path }) => path))
   const moves = renames.filter(({ from }) => !changed.has(from))
   return [

@@ -8,14 +8,12 @@ import { exclusively } from "../commit/recovery.ts"
 import { orStateUnavailable, shelve, type StoreServices, writeJournal } from "../commit/store.ts"
 import type { Changes } from "../model/change.ts"
 import { invalidArgument, Refusal } from "../model/diagnostic.ts"
-import { ABSENT, type PathChange, type State, type TreeChange } from "../model/plan.ts"
+import { ABSENT, madeDirectory, type PathChange, type State, type TreeChange } from "../model/plan.ts"
 import { limitBytes } from "../plan/limits.ts"
 import { touchedBy } from "../plan/planner.ts"
 import type { Finder } from "../workspace/finder.ts"
 import { makeLocate } from "../workspace/locate.ts"
 import { readState } from "../workspace/state.ts"
-
-const madeDirectory = (path: string): PathChange => ({ path, before: ABSENT, after: { kind: "directory" } })
 
 const kept = (path: string, state: State): PathChange => ({ path, before: state, after: state })
 

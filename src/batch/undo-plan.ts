@@ -2,7 +2,7 @@
 import { getBOMEncoding, isomorphicDecode, isomorphicEncode } from "@exodus/bytes/encoding.js"
 import { invert, type Reversal, reversalOf } from "../commit/invert.ts"
 import type { SeenPath, Survey } from "../commit/survey.ts"
-import { ABSENT, type FileState, parentsOf, type PathChange, type TreeChange } from "../model/plan.ts"
+import { ABSENT, type FileState, isAboutDirectory, parentsOf, type TreeChange } from "../model/plan.ts"
 import { mergeTexts } from "../text/merge.ts"
 import { sameMode, sameState } from "../workspace/state.ts"
 
@@ -34,9 +34,6 @@ const merged = (seen: SeenPath): Reversal | undefined => {
   const mode = sameMode(after.mode, now.mode) ? before.mode : now.mode
   return text === undefined ? undefined : { seen, from: now, to: { ...now, bytes: isomorphicEncode(text), mode } }
 }
-
-const isAboutDirectory = ({ before, after }: PathChange): boolean =>
-  before.kind === "directory" || after.kind === "directory"
 
 /** `interrupted` says that half-written files are the batch's own. */
 export const planUndo = (seen: Survey, onConflict: OnConflict, interrupted: boolean): UndoPlan => {

@@ -1,5 +1,5 @@
 /** A plan read backwards: from what a survey found to the changes that take it back. */
-import { ABSENT, type FileState, type PathChange, reversed, type State, type TreeChange } from "../model/plan.ts"
+import { type FileState, madeDirectory, type PathChange, reversed, type State, type TreeChange } from "../model/plan.ts"
 import type { SeenPath, SeenRename } from "./survey.ts"
 
 /** A path that is to be put back. */
@@ -44,8 +44,6 @@ export const invert = (
   const planned = new Set(changes.map(({ path }) => path))
   const arriving = [...reversals.flatMap(({ seen, to }) => (to.kind === "absent" ? [] : seen)), ...renames]
   const parents = [...new Set(arriving.flatMap(({ missingParents }) => missingParents))]
-  const directories = parents
-    .filter((path) => !planned.has(path))
-    .map((path): PathChange => ({ path, before: ABSENT, after: { kind: "directory" } }))
+  const directories = parents.filter((path) => !planned.has(path)).map(madeDirectory)
   return { root, changes: [...directories, ...changes], renames: renames.map(({ rename }) => reversed(rename)) }
 }

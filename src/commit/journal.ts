@@ -5,7 +5,7 @@
 import { createHash } from "node:crypto"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import type { PathChange, State, TreeChange } from "../model/plan.ts"
+import { isAboutDirectory, type PathChange, type State, type TreeChange } from "../model/plan.ts"
 
 const JOURNAL_VERSION = 1
 
@@ -119,7 +119,7 @@ export const decodeJournal = (file: Uint8Array): Reading<Journal> => {
 
 /** The files that a journal is about, from its root. The directories around them are not counted. */
 export const filesOf = ({ changes, renames }: Header | TreeChange): Array<string> => {
-  const files = changes.filter(({ before, after }) => before.kind !== "directory" && after.kind !== "directory")
+  const files = changes.filter((change) => !isAboutDirectory(change))
   return [...new Set([...files.map(({ path }) => path), ...renames.flatMap(({ from, to }) => [from, to])])]
 }
 

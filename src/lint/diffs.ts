@@ -1,4 +1,5 @@
 /** What lint changed, in few words, so that a model's picture of its files stays true without another read. */
+import { byPath } from "../model/plan.ts"
 import type { LintDiff } from "../model/result.ts"
 import { changedRuns } from "../text/diff.ts"
 import { linesWithEndings } from "../text/lines.ts"
@@ -43,7 +44,7 @@ export const computeLintDiffs = (
 ): Array<LintDiff> => {
   const [earlier, rulesOf] = [new Map(Object.entries(before)), new Map(Object.entries(rulesByFile))]
   return Object.entries(after)
-    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .sort(([a], [b]) => byPath(a, b))
     .flatMap(([file, text]): LintDiff | [] => {
       const old = earlier.get(file)
       if (old === undefined || old === text) return []

@@ -7,6 +7,7 @@ import * as Option from "effect/Option"
 import { Path } from "effect/Path"
 import * as Result from "effect/Result"
 import { LIMITS } from "../model/limits.ts"
+import { byPath } from "../model/plan.ts"
 import { Progress } from "../model/progress.ts"
 import { counted } from "../text/clip.ts"
 import type { LinterDescription } from "./description.ts"
@@ -75,7 +76,7 @@ const lintProject = Effect.fnUntraced(function* (
   }
   reports.push(yield* lintEmbedded(left, "Ruff was not found"))
   return {
-    files: reports.flatMap(({ files }) => files).sort((a, b) => (a.file < b.file ? -1 : 1)),
+    files: reports.flatMap(({ files }) => files).sort((a, b) => byPath(a.file, b.file)),
     warnings: reports.flatMap(({ warnings }) => warnings)
   }
 })

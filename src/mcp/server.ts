@@ -16,13 +16,11 @@ import * as Latch from "effect/Latch"
 import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
 import type { BatchServices } from "../batch/apply.ts"
-import { Verifiers } from "../batch/verify.ts"
 import type { Refusal } from "../model/diagnostic.ts"
 import { Progress } from "../model/progress.ts"
 import { VERSION } from "../model/version.ts"
-import { type AnyTool, callTool, chooseTools, type ToolChoice } from "../tools/all.ts"
-import { instructionsFor } from "../tools/instructions.ts"
-import { Host } from "../workspace/host.ts"
+import { type AnyTool, callTool, type ToolChoice } from "../tools/all.ts"
+import { offer } from "../tools/offer.ts"
 import { StdioTransport } from "./stdio.ts"
 
 export interface McpOptions extends Omit<ToolChoice, "readOnly"> {
@@ -54,13 +52,7 @@ const connect = Effect.fnUntraced(function* (
   transport: Transport,
   options: McpOptions
 ): Effect.fn.Return<Effect.Effect<void>, Refusal, BatchServices | Scope.Scope> {
-  const [{ roots, readOnly }, checks] = [yield* Host, Object.keys(yield* Verifiers)]
-  const tools = yield* chooseTools({ ...options, readOnly })
-  const instructions = instructionsFor(
-    tools.map(({ name }) => name),
-    roots,
-    checks
-  )
+  const { tools, instructions } = yield* offer(options)
   const server = new Server({ name: "editset", version: VERSION }, { capabilities: { tools: {} }, instructions })
   // Closing the scope interrupts the calls in the set, and waits until each has been undone.
   const run = yield* FiberSet.makeRuntimePromise<BatchServices, CallToolResult, never>()

@@ -31,6 +31,11 @@ export interface PathChange {
   readonly after: State
 }
 
+export const madeDirectory = (path: string): PathChange => ({ path, before: ABSENT, after: { kind: "directory" } })
+
+export const isAboutDirectory = ({ before, after }: Record<"before" | "after", Pick<State, "kind">>): boolean =>
+  before.kind === "directory" || after.kind === "directory"
+
 /** Renames of one plan never nest, and never share a path. */
 export interface Rename {
   readonly from: string
@@ -68,6 +73,8 @@ export function* parentsOf(path: string): Iterable<string> {
 }
 
 export const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")))
+
+export const byPath = (a: string, b: string): number => (a < b ? -1 : Number(a > b))
 
 /** Says where a path is once `renames` are done. */
 export const renamer = (renames: ReadonlyArray<Rename>): ((path: string) => string) => {

@@ -6,6 +6,7 @@ import * as Layer from "effect/Layer"
 import { Path } from "effect/Path"
 import { Refusal } from "../model/diagnostic.ts"
 import { LIMITS } from "../model/limits.ts"
+import { byPath } from "../model/plan.ts"
 import { clip, sliceWhole } from "../text/clip.ts"
 import {
   badPattern,
@@ -20,7 +21,6 @@ import {
 import { makeIsIgnored, skippedNames } from "../workspace/ignore.ts"
 import { includeTest } from "../workspace/include.ts"
 import { projectOf } from "../workspace/project.ts"
-import { byPath } from "../workspace/walk.ts"
 import { capture } from "./process.ts"
 
 type Services = FileSystem | Path

@@ -51,10 +51,10 @@ export const readHunk = (lines: Texts, at: number, fromGit: boolean): readonly [
           : (text === "\r" ? text : text.slice(1)) + (body[index + 1]?.startsWith("\\") ? "" : "\n")
       )
       .join("")
-  const old = side("+")
+  const [old, fresh] = [side("+"), side("-")]
   // A hunk with no old lines is numbered by the line before it.
   const line = first === undefined ? undefined : Math.max(1, Number(first) + (old === "" && oldCount === "0" ? 1 : 0))
   const lacking = (count: string, text: string): number => Number(count) - linesWithEndings(text).length
-  const missing = first === undefined ? 0 : Math.max(lacking(oldCount, old), lacking(newCount, side("-")))
-  return [{ kind: "hunk", old, new: side("-"), line, verbatim: fromGit }, end, missing]
+  const missing = first === undefined ? 0 : Math.max(lacking(oldCount, old), lacking(newCount, fresh))
+  return [{ kind: "hunk", old, new: fresh, line, verbatim: fromGit }, end, missing]
 }

@@ -16,10 +16,10 @@ const read = (text: string): Reading => {
   return reading.length > 0 ? reading : [new PatchFault({ line: 1, message: "The patch names no file.", hint })]
 }
 
-/** The paths that a patch empties, with the line of each, and those that it fills. One can be both. */
+/** The paths that a patch empties, and those that it fills. One can be both. */
 const turnoverOf = (sections: ReadonlyArray<Section>) => {
   const renamed = sections.filter(({ from, to }) => from !== to)
-  const vacated = new Map(renamed.flatMap(({ from, copy, line }) => (from && !copy ? [[from, line]] : [])))
+  const vacated = new Set(renamed.flatMap(({ from, copy }) => (from && !copy ? from : [])))
   // A file that is added and then deleted is no replacement, and is left to the planner to refuse.
   const replaces = ({ from, to = "", line }: Section): boolean =>
     vacated.has(to) &&
@@ -53,7 +53,7 @@ export const readPatch = (text: string): Changes => {
   const reading = read(text)
   const sections = reading.filter((item): item is Section => !(item instanceof PatchFault))
   const { vacated, refilled } = turnoverOf(sections)
-  const vacatedFolders = new Set([...vacated.keys()].flatMap((path) => [...parentsOf(path)]))
+  const vacatedFolders = new Set([...vacated].flatMap((path) => [...parentsOf(path)]))
   const changesKind = ({ line, from, to }: Section): PatchFault | undefined => {
     if (to === undefined || to === from) return undefined
     const file = vacatedFolders.has(to) ? to : [...parentsOf(to)].find((parent) => vacated.has(parent))

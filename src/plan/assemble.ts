@@ -1,5 +1,5 @@
 /** Puts the outcomes of a batch together as the changes to its tree. */
-import { ABSENT, type PathChange, type Plan, renamer } from "../model/plan.ts"
+import { madeDirectory, type PathChange, type Plan, renamer } from "../model/plan.ts"
 import type { Outcome } from "./outcomes.ts"
 import { identityOf } from "./targets.ts"
 
@@ -20,7 +20,7 @@ export const assemble = (root: string, outcomes: ReadonlyArray<Outcome>): Omit<P
   const renames = outcomes.flatMap(({ rename }) => rename ?? [])
   const renamed = renamer(renames)
   const parents = new Set(outcomes.flatMap(({ target }) => (target.to ?? target.at).missingParents))
-  const directories = [...parents].map((path): PathChange => ({ path, before: ABSENT, after: { kind: "directory" } }))
+  const directories = [...parents].map(madeDirectory)
   const origins = outcomes.flatMap((outcome) => outcome.origins)
   return {
     root,

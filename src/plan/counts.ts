@@ -1,5 +1,6 @@
 /** A `substitute` must match as often as its caller expected, over all its files. */
 import type { Change } from "../model/change.ts"
+import { byPath } from "../model/plan.ts"
 import { counted } from "../text/clip.ts"
 import { lineList } from "./anchor-spans.ts"
 import type { Findings } from "./findings.ts"
@@ -22,7 +23,7 @@ export const checkCounts = (
     if (edit.expected === -1 ? total > 0 : total === edit.expected) continue
 
     const listed = files
-      .sort(([a], [b]) => (a < b ? -1 : 1))
+      .sort(([a], [b]) => byPath(a, b))
       .slice(0, MAX_LISTED)
       .map(([file, lines]) => `\n${file}: ${lines.length} (${lineList(lines)})`)
     const more = files.length > MAX_LISTED ? `\nand ${counted(files.length - MAX_LISTED, "more file")}` : ""

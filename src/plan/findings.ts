@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import type { Origin } from "../model/change.ts"
 import { type AllowableCode, type Diagnostic, isError, type Problem, type Refusal } from "../model/diagnostic.ts"
-import type { Plan } from "../model/plan.ts"
+import { byPath, type Plan } from "../model/plan.ts"
 import { clip } from "../text/clip.ts"
 
 /** The part of a call that a problem is about. */
@@ -62,9 +62,7 @@ export class Findings {
   summary(): Pick<Plan, "diagnostics" | "details"> {
     const found = this.#found.toSorted(
       ({ diagnostic: a }, { diagnostic: b }) =>
-        a.op_index - b.op_index ||
-        (a.edit_index ?? -1) - (b.edit_index ?? -1) ||
-        (a.file < b.file ? -1 : +(a.file > b.file))
+        a.op_index - b.op_index || (a.edit_index ?? -1) - (b.edit_index ?? -1) || byPath(a.file, b.file)
     )
     const details = found
       .filter(({ diagnostic }) => isError(diagnostic))

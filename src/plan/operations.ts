@@ -6,6 +6,7 @@ import type { Change, Changes, Origin, TextEdit, Unreadable } from "../model/cha
 import { invalidArgument, type Problem } from "../model/diagnostic.ts"
 import { nearestName, quoted } from "../model/names.ts"
 import { type Edit, Operation, type ReplaceOp } from "../model/operation.ts"
+import { CHECKSUM_HINT } from "../workspace/checksum.ts"
 
 const isAbsent = (key: string, value: unknown): boolean => key !== "new" && isFiller(value)
 
@@ -27,8 +28,6 @@ const isUnusedFiller = (value: unknown): boolean =>
 
 const whole = (problem: Problem): Result.Result<never, ReadonlyArray<ArgumentProblem>> =>
   Result.fail([{ ...problem, path: [] }])
-
-const CHECKSUM_HINT = "Send the checksum from read_file's header."
 
 const withRemedy = (problem: ArgumentProblem): ArgumentProblem =>
   problem.path[0] === "checksum" ? { ...problem, hint: CHECKSUM_HINT } : problem

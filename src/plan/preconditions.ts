@@ -5,7 +5,7 @@ import * as Option from "effect/Option"
 import { Path } from "effect/Path"
 import { causeOf, invalidArgument, type Problem, Refusal } from "../model/diagnostic.ts"
 import { quoted } from "../model/names.ts"
-import { CHECKSUM_DIGITS, checksumOfFile, sha256 } from "../workspace/checksum.ts"
+import { CHECKSUM_DIGITS, CHECKSUM_HINT, checksumOfFile, sha256 } from "../workspace/checksum.ts"
 import { isRespelling, type Locate, type Location } from "../workspace/locate.ts"
 import { notAFile, notFound, requireFile } from "../workspace/read.ts"
 import { mayCreate, type Target } from "./targets.ts"
@@ -106,7 +106,7 @@ export const checkChecksum = Effect.fnUntraced(function* (
   if (checksum === undefined) return
   if (!/^[\da-f]+$/i.test(checksum) || checksum.length < CHECKSUM_DIGITS || checksum.length > 64) {
     const message = `${quoted(checksum)} is not a checksum: ${CHECKSUM_DIGITS} to 64 hex digits of the file's sha256.`
-    return yield* new Refusal(invalidArgument(message, "Send the checksum from read_file's header."))
+    return yield* new Refusal(invalidArgument(message, CHECKSUM_HINT))
   }
   const location = bytes ? undefined : yield* locate(file, { follow: true, write: false })
   const actual = bytes ? sha256(bytes) : location?.info?.type === "File" ? yield* checksumOfFile(location) : ""

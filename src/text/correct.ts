@@ -1,6 +1,6 @@
 /** The text that replaces a matched anchor: `new`, with whatever was forgiven in `old` corrected. */
 import * as Result from "effect/Result"
-import { changedRuns } from "./diff.ts"
+import { changedRuns, type Run } from "./diff.ts"
 import { indentOf, inStyleOf } from "./indent.ts"
 import { isBlank, type Lines } from "./lines.ts"
 import { type Anchor, type Match, placeOf, Rung } from "./match.ts"
@@ -54,7 +54,13 @@ const reindent = (lines: Lines, anchor: Anchor, match: Match): Result.Result<Rea
 }
 
 /** Joins `written`, the corrected lines of `new`, with the file's own bytes for every line that was typed alike in both. */
-const weave = (lines: Lines, { old, new: typed }: Anchor, match: Match, written: ReadonlyArray<string>): string => {
+const weave = (
+  lines: Lines,
+  { old, new: typed }: Anchor,
+  match: Match,
+  runs: ReadonlyArray<Run>,
+  written: ReadonlyArray<string>
+): string => {
   const parts: Array<string> = []
   const whole = (place: number): string => lines.at(place) + lines.endingNear(place)
   let place = match.from
@@ -70,7 +76,6 @@ const weave = (lines: Lines, { old, new: typed }: Anchor, match: Match, written:
     }
   }
 
-  const runs = changedRuns(old, typed)
   // A line that only changes its place is typed alike too.
   const leaving = new Map<string | undefined, number>()
   for (const { from, to } of runs) {
@@ -106,14 +111,14 @@ const weave = (lines: Lines, { old, new: typed }: Anchor, match: Match, written:
 }
 
 /** The anchor without its slips of typography. A changed line is also judged by the lines that it replaces, alone. */
-const retyped = (lines: Lines, { old, new: typed }: Anchor, match: Match): Anchor => {
+const retyped = (lines: Lines, { old, new: typed }: Anchor, match: Match, runs: ReadonlyArray<Run>): Anchor => {
   const correctionFor = (from: number, to: number): ((line: string) => string) => {
     const sent = old.slice(from, to)
     return typographyCorrection(sent.join("\n"), sent.map((_, at) => lines.at(placeOf(match, from + at))).join("\n"))
   }
   const retype = correctionFor(0, old.length)
   const fresh = typed.map(retype)
-  for (const { from, to, newFrom, newTo } of changedRuns(old, typed)) {
+  for (const { from, to, newFrom, newTo } of runs) {
     const shared = to - from === newTo - newFrom ? undefined : correctionFor(from, to)
     for (let at = 0; newFrom + at < newTo; at++) {
       fresh[newFrom + at] = (shared ?? correctionFor(from + at, from + at + 1))(fresh[newFrom + at] ?? "")
@@ -124,8 +129,9 @@ const retyped = (lines: Lines, { old, new: typed }: Anchor, match: Match): Ancho
 
 /** The replacement for the matched lines, or the reason why `new` can be read in two ways. */
 export const replacementFor = (lines: Lines, anchor: Anchor, match: Match): Result.Result<string, string> => {
-  if (match.rung === Rung.exact) return Result.succeed(weave(lines, anchor, match, anchor.new))
-  return Result.map(reindent(lines, retyped(lines, anchor, match), match), (written) =>
-    weave(lines, anchor, match, written)
+  const runs = changedRuns(anchor.old, anchor.new)
+  if (match.rung === Rung.exact) return Result.succeed(weave(lines, anchor, match, runs, anchor.new))
+  return Result.map(reindent(lines, retyped(lines, anchor, match, runs), match), (written) =>
+    weave(lines, anchor, match, runs, written)
   )
 }

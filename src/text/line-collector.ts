@@ -5,8 +5,6 @@ export interface KeptLine {
   readonly number: number
   /** Without its ending. */
   readonly text: string
-  /** It goes on past `text`. */
-  readonly cut: boolean
 }
 
 export class LineCollector {
@@ -46,7 +44,7 @@ export class LineCollector {
     if (room > 0) {
       const whole = this.#length === this.#text.length
       const text = whole && atNewline && this.#text.endsWith("\r") ? this.#text.slice(0, -1) : this.#text
-      this.kept.push({ number: this.count, text, cut: !whole })
+      this.kept.push({ number: this.count, text })
     }
     this.#text = ""
     this.#length = 0

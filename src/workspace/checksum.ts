@@ -10,6 +10,8 @@ import { scanBytes } from "./scan.ts"
 /** The fewest digits that name a checksum, and so how many replies show. */
 export const CHECKSUM_DIGITS = 12
 
+export const CHECKSUM_HINT = "Send the checksum from read_file's header."
+
 export const newHash = (): Hash => createHash("sha256")
 
 export const sha256 = (data: Uint8Array | string): string => newHash().update(data).digest("hex")

@@ -4,6 +4,7 @@ import { type File, FileSystem } from "effect/FileSystem"
 import { Path } from "effect/Path"
 import { ioRefusal, type Refusal } from "../model/diagnostic.ts"
 import { IO_CONCURRENCY } from "../model/limits.ts"
+import { byPath } from "../model/plan.ts"
 import { makeIsIgnored } from "./ignore.ts"
 
 export interface Walked {
@@ -11,8 +12,6 @@ export interface Walked {
   readonly path: string
   readonly type: File.Type
 }
-
-export const byPath = (a: string, b: string): number => (a < b ? -1 : Number(a > b))
 
 /** Everything down to `maxDepth`, sorted by path. A folder below the root that cannot be read counts as empty. */
 export const walk = Effect.fnUntraced(function* (

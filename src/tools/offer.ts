@@ -1,5 +1,9 @@
-/** What a model is told once about the tools as a whole. Each line is there only if its tools are. */
-import type { ToolName } from "./all.ts"
+/** What a host offers a model: its tools, and a few lines on them as a whole. Each line is there only if its tools are. */
+import * as Effect from "effect/Effect"
+import { Verifiers } from "../batch/verify.ts"
+import type { Refusal } from "../model/diagnostic.ts"
+import { Host } from "../workspace/host.ts"
+import { type AnyTool, chooseTools, type ToolChoice, type ToolName } from "./all.ts"
 
 const LINES: ReadonlyArray<readonly [ToolName, string]> = [
   [
@@ -15,7 +19,7 @@ const LINES: ReadonlyArray<readonly [ToolName, string]> = [
   ["batch_rollback", "Every edit gives a checkpoint id, which batch_rollback undoes."]
 ]
 
-export const instructionsFor = (
+const instructionsFor = (
   tools: ReadonlyArray<ToolName>,
   roots: ReadonlyArray<string>,
   checks: ReadonlyArray<string>
@@ -26,3 +30,13 @@ export const instructionsFor = (
   const lines = LINES.flatMap(([tool, line]) => (tools.includes(tool) ? line : []))
   return [...lines, ...(checks.length > 0 && tools.includes("batch_edit") ? [verify] : []), places].join("\n")
 }
+
+/** It fails on a name that is no tool. */
+export const offer = Effect.fnUntraced(function* (
+  choice: Omit<ToolChoice, "readOnly">
+): Effect.fn.Return<{ readonly tools: Array<AnyTool>; readonly instructions: string }, Refusal> {
+  const [{ roots, readOnly }, checks] = [yield* Host, Object.keys(yield* Verifiers)]
+  const tools = yield* chooseTools({ ...choice, readOnly })
+  const names = tools.map(({ name }) => name)
+  return { tools, instructions: instructionsFor(names, roots, checks) }
+})
