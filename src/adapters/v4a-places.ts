@@ -5,7 +5,7 @@
 import * as Result from "effect/Result"
 import type { Problem } from "../model/diagnostic.ts"
 import { quoted } from "../model/names.ts"
-import { explainNearMiss } from "../text/near-miss.ts"
+import { explainNearMiss } from "../text/anchors/near-miss.ts"
 import type { LineChange } from "./line-changes.ts"
 import type { Chunk } from "./v4a.ts"
 

@@ -10,7 +10,7 @@ import { callDiagnostic, type Diagnostic, isError, type Refusal } from "../model
 import { isEmpty, type Plan } from "../model/plan.ts"
 import { type BatchResult, type FileOutcome, preflightOf } from "../model/result.ts"
 import { plan, type PlanServices } from "../plan/planner.ts"
-import { counted } from "../text/clip.ts"
+import { counted } from "../text/display/clip.ts"
 import { type Batch, requireUnspent, saveDraft, spendDraft } from "./drafts.ts"
 import { lintBatch } from "./lint.ts"
 import { changesOf } from "./request.ts"

@@ -9,7 +9,7 @@ import { computeLintDiffs, extractRulesByFile } from "../lint/diffs.ts"
 import { type LintedFile, Linter } from "../lint/linter.ts"
 import { type PathChange, type Plan, renamer } from "../model/plan.ts"
 import type { LintResult } from "../model/result.ts"
-import { encodeText } from "../text/encoding.ts"
+import { encodeText } from "../text/encoding/codec.ts"
 import type { BatchOptions } from "./options.ts"
 
 /** Commits the fixes of the files that are still as the batch left them, and gives those files. */

@@ -9,8 +9,8 @@ import {
   type TextChange,
   type TreeChange
 } from "../model/plan.ts"
-import { unifiedHunks } from "../text/diff.ts"
-import { decodeText } from "../text/encoding.ts"
+import { unifiedHunks } from "../text/diffs/diff.ts"
+import { decodeText } from "../text/encoding/codec.ts"
 import { linesWithEndings } from "../text/lines.ts"
 
 const gitName = (path: string): string => (/["\\\p{Cc}]/u.test(path) ? JSON.stringify(path) : path)

@@ -3,7 +3,7 @@ import { getBOMEncoding, isomorphicDecode, isomorphicEncode } from "@exodus/byte
 import { invert, type Reversal, reversalOf } from "../commit/invert.ts"
 import type { SeenPath, Survey } from "../commit/survey.ts"
 import { ABSENT, type FileState, isAboutDirectory, parentsOf, type TreeChange } from "../model/plan.ts"
-import { mergeTexts } from "../text/merge.ts"
+import { mergeTexts } from "../text/diffs/merge.ts"
 import { sameMode, sameState } from "../workspace/state.ts"
 
 export type OnConflict = "refuse" | "merge" | "overwrite"

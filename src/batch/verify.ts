@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import { invalidArgument, Refusal } from "../model/diagnostic.ts"
 import { LIMITS } from "../model/limits.ts"
 import { quoted } from "../model/names.ts"
-import { sliceWhole } from "../text/clip.ts"
+import { sliceWhole } from "../text/display/clip.ts"
 import { Shell, type ShellOutcome } from "./shell.ts"
 
 /** Command lines by name. */

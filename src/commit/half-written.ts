@@ -1,6 +1,6 @@
 /** Tells a write that was cut short from someone's edit. Disks lose whole 512-byte blocks; people do not. */
 import type { State } from "../model/plan.ts"
-import { sameBytes } from "../text/encoding.ts"
+import { sameBytes } from "../text/encoding/codec.ts"
 
 const BLOCK = 512
 const NOTHING = new Uint8Array()

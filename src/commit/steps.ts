@@ -9,7 +9,7 @@ import { Path } from "effect/Path"
 import type { PlatformError } from "effect/PlatformError"
 import type * as Scope from "effect/Scope"
 import type { FileState, State } from "../model/plan.ts"
-import { sameBytes } from "../text/encoding.ts"
+import { sameBytes } from "../text/encoding/codec.ts"
 import { inspect, isRespelling } from "../workspace/locate.ts"
 
 /** The path is not as the plan saw it. */

@@ -1,7 +1,7 @@
 /** What lint changed, in few words, so that a model's picture of its files stays true without another read. */
 import { byPath } from "../model/plan.ts"
 import type { LintDiff } from "../model/result.ts"
-import { changedRuns } from "../text/diff.ts"
+import { changedRuns } from "../text/diffs/diff.ts"
 import { linesWithEndings } from "../text/lines.ts"
 import type { LintProblem } from "./linter.ts"
 

@@ -2,7 +2,7 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import type { Source } from "../syntax/checker.ts"
-import { clip } from "../text/clip.ts"
+import { clip } from "../text/display/clip.ts"
 import type { LintProblem } from "./linter.ts"
 
 export interface Program {

@@ -7,7 +7,7 @@ import { Path } from "effect/Path"
 import { Refusal } from "../model/diagnostic.ts"
 import { LIMITS } from "../model/limits.ts"
 import { byPath } from "../model/plan.ts"
-import { clip, sliceWhole } from "../text/clip.ts"
+import { clip, sliceWhole } from "../text/display/clip.ts"
 import {
   badPattern,
   type FileQuery,

@@ -5,7 +5,7 @@ import * as Option from "effect/Option"
 import { Shell, type ShellCommand, type ShellOutcome } from "../batch/shell.ts"
 import { Refusal } from "../model/diagnostic.ts"
 import { Progress } from "../model/progress.ts"
-import { Excerpt } from "../text/excerpt.ts"
+import { Excerpt } from "../text/display/excerpt.ts"
 import { runProcess } from "./process.ts"
 
 const tellSeconds = Effect.gen(function* () {

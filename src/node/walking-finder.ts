@@ -8,7 +8,7 @@ import { Path } from "effect/Path"
 import * as Result from "effect/Result"
 import type { Refusal } from "../model/diagnostic.ts"
 import { LIMITS } from "../model/limits.ts"
-import { decodeText } from "../text/encoding.ts"
+import { decodeText } from "../text/encoding/codec.ts"
 import { Lines } from "../text/lines.ts"
 import { WORD_CHARACTER } from "../text/word.ts"
 import {

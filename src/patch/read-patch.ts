@@ -1,7 +1,7 @@
 /** From the text of a patch to the planner's changes. Each file's section counts as one operation. */
 import type { Change, Changes, Unreadable } from "../model/change.ts"
 import { parentsOf } from "../model/plan.ts"
-import { withoutBom } from "../text/encoding.ts"
+import { withoutBom } from "../text/encoding/codec.ts"
 import { BEGIN, FILE_HEADER, readBeginPatch } from "./begin-patch.ts"
 import { PatchFault, type Reading, type Section } from "./section.ts"
 import { readUnified, startsDiff } from "./unified.ts"

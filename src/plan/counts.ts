@@ -1,8 +1,8 @@
 /** A `substitute` must match as often as its caller expected, over all its files. */
 import type { Change } from "../model/change.ts"
 import { byPath } from "../model/plan.ts"
-import { counted } from "../text/clip.ts"
-import { lineList } from "./anchor-spans.ts"
+import { counted } from "../text/display/clip.ts"
+import { lineList } from "../text/anchors/spans.ts"
 import type { Findings } from "./findings.ts"
 
 /** The line of each match of one operation, by file. */

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import type { Origin } from "../model/change.ts"
 import { type AllowableCode, type Diagnostic, isError, type Problem, type Refusal } from "../model/diagnostic.ts"
 import { byPath, type Plan } from "../model/plan.ts"
-import { clip } from "../text/clip.ts"
+import { clip } from "../text/display/clip.ts"
 
 /** The part of a call that a problem is about. */
 export interface Subject {

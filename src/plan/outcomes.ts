@@ -16,7 +16,7 @@ import {
   type TextChange
 } from "../model/plan.ts"
 import type { FileOutcome } from "../model/result.ts"
-import { BOM, decodeText, encodeText, sameBytes, withoutBom } from "../text/encoding.ts"
+import { BOM, decodeText, encodeText, sameBytes, withoutBom } from "../text/encoding/codec.ts"
 import { withEnding } from "../text/lines.ts"
 import { splice } from "../text/splice.ts"
 import { suspicionOf } from "../text/suspect.ts"

@@ -1,9 +1,9 @@
 /** A `Revision` is a document's changes as spans. This makes one for each document, and finds the spans that collide. */
 import { editsOf, type RangeEdit } from "../model/change.ts"
-import { withoutBom } from "../text/encoding.ts"
+import { withoutBom } from "../text/encoding/codec.ts"
 import { endingOf, withEnding } from "../text/lines.ts"
 import { overlaps, sortSpans } from "../text/splice.ts"
-import type { EditSpan, Report } from "./anchor-spans.ts"
+import type { EditSpan, Report } from "../text/anchors/spans.ts"
 import type { Tally } from "./counts.ts"
 import type { Document } from "./documents.ts"
 import type { Findings } from "./findings.ts"

@@ -2,14 +2,14 @@
 import type { RangeEdit, TextEdit } from "../model/change.ts"
 import type { Problem } from "../model/diagnostic.ts"
 import { LIMITS } from "../model/limits.ts"
-import { BOM } from "../text/encoding.ts"
-import { renderDifference } from "../text/invisibles.ts"
+import { BOM } from "../text/encoding/codec.ts"
+import { renderDifference } from "../text/display/invisibles.ts"
 import { endingOf, type Lines, typedLines, withEnding } from "../text/lines.ts"
-import { Rung } from "../text/match.ts"
+import { Rung } from "../text/anchors/match.ts"
 import { findOccurrences, type Occurrences } from "../text/substring.ts"
-import { type AnchorRequest, anchorSpans, type EditSpan, lineList, type Report, spanOfMatch } from "./anchor-spans.ts"
-import { chunkSpans } from "./chunk-spans.ts"
-import { hunkSpans } from "./hunk-spans.ts"
+import { type AnchorRequest, anchorSpans, type EditSpan, lineList, type Report, spanOfMatch } from "../text/anchors/spans.ts"
+import { chunkSpans } from "../patch/chunk-spans.ts"
+import { hunkSpans } from "../patch/hunk-spans.ts"
 
 /** The text of each range that stands where it was said to. */
 export type RangeTexts = ReadonlyMap<RangeEdit, string>

@@ -1,9 +1,9 @@
 /** The syntax gate: a file that parsed must still parse. */
 import * as Effect from "effect/Effect"
 import type { Problem } from "../model/diagnostic.ts"
-import { clip } from "../text/clip.ts"
+import { clip } from "../text/display/clip.ts"
 import { Lines } from "../text/lines.ts"
-import { numbered } from "../text/listing.ts"
+import { numbered } from "../text/display/listing.ts"
 import { type Broken, SyntaxChecker } from "./checker.ts"
 import { languageOf, mustParseWhenNew } from "./languages.ts"
 

@@ -1,7 +1,7 @@
 /** Literal substrings, matched with line endings aside. */
-import { changedRuns } from "./diff.ts"
+import { changedRuns } from "./diffs/diff.ts"
 import { Lines, withEnding } from "./lines.ts"
-import { findSequences } from "./sequences.ts"
+import { findSequences } from "./anchors/sequences.ts"
 import type { Span } from "./splice.ts"
 import { nextWordStart, standsAsWord } from "./word.ts"
 

@@ -1,8 +1,8 @@
 /** Recognises new text that a model did not mean as the file's content. */
-import { clip, counted } from "./clip.ts"
-import { changedRuns } from "./diff.ts"
+import { clip, counted } from "./display/clip.ts"
+import { changedRuns } from "./diffs/diff.ts"
 import { isBlank, typedLines } from "./lines.ts"
-import { parseNumbered } from "./listing.ts"
+import { parseNumbered } from "./display/listing.ts"
 
 const COMMENT = /^(?:\{?\/\*+|\/\/+|#+|<!--|--|;+|%+|\*|\(\*)\s*(.*?)\s*(?:\*\/\}?|-->|\*\))?$/
 const AS_A_BODY = /\{\s*\/\*\s*(.*\p{L}.*?)\s*\*\/\s*\}/u

@@ -3,7 +3,7 @@ import * as Schema from "effect/Schema"
 import { listHistory } from "../commit/history.ts"
 import { LIMITS } from "../model/limits.ts"
 import type { Checkpoint } from "../model/result.ts"
-import { counted, fitLines } from "../text/clip.ts"
+import { counted, fitLines } from "../text/display/clip.ts"
 import { resolveRoot } from "../workspace/roots.ts"
 import { countArgument, defineTool, pathArgument, succeeded } from "./tool.ts"
 

@@ -4,7 +4,7 @@ import { withNotices } from "../commit/notices.ts"
 import { recoverBeforeReading } from "../commit/recovery.ts"
 import type { StoreServices } from "../commit/store.ts"
 import { LIMITS } from "../model/limits.ts"
-import { clip } from "../text/clip.ts"
+import { clip } from "../text/display/clip.ts"
 import { noticeLines } from "./report.ts"
 import type { Tool } from "./tool.ts"
 

@@ -2,7 +2,7 @@
 import { AllowableCode, type Diagnostic, isError } from "../model/diagnostic.ts"
 import { LIMITS } from "../model/limits.ts"
 import type { BatchResult, FileOutcome } from "../model/result.ts"
-import { counted, fitLines } from "../text/clip.ts"
+import { counted, fitLines } from "../text/display/clip.ts"
 import type { ToolResult } from "./tool.ts"
 
 /** Operations are numbered, and can be amended, only where the caller sent a list of them. */

@@ -6,7 +6,7 @@ import { argumentDecoder } from "../model/arguments.ts"
 import { callDiagnostic, type Diagnostic, type Problem, type Refusal } from "../model/diagnostic.ts"
 import { type JsonSchema, jsonSchemaOf, published } from "../model/json-schema.ts"
 import { LIMITS } from "../model/limits.ts"
-import { fitLines } from "../text/clip.ts"
+import { fitLines } from "../text/display/clip.ts"
 
 /** What a failed call's `data` has when the tool never got to run. */
 export interface Refused {

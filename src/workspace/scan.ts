@@ -7,7 +7,7 @@ import type { Path } from "effect/Path"
 import * as Result from "effect/Result"
 import { ioRefusal, Refusal } from "../model/diagnostic.ts"
 import { MIB } from "../model/limits.ts"
-import { type Charset, charsetOf } from "../text/encoding.ts"
+import { type Charset, charsetOf } from "../text/encoding/codec.ts"
 import type { Location } from "./locate.ts"
 import { requireFile } from "./read.ts"
 

@@ -5,7 +5,7 @@ import * as Option from "effect/Option"
 import type { Path } from "effect/Path"
 import { ioRefusal, type Refusal } from "../model/diagnostic.ts"
 import { ABSENT, type FileState, type State } from "../model/plan.ts"
-import { sameBytes } from "../text/encoding.ts"
+import { sameBytes } from "../text/encoding/codec.ts"
 import type { Location } from "./locate.ts"
 import { readBytes } from "./read.ts"
 

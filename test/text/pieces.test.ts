@@ -1,9 +1,9 @@
 import { expect, it } from "@effect/vitest"
 import { fromChoices } from "../../src/testing/choices.ts"
-import { Excerpt } from "../../src/text/excerpt.ts"
-import { LineCollector } from "../../src/text/line-collector.ts"
+import { Excerpt } from "../../src/text/display/excerpt.ts"
+import { LineCollector } from "../../src/text/display/line-collector.ts"
 import { Lines } from "../../src/text/lines.ts"
-import { Oddities } from "../../src/text/oddities.ts"
+import { Oddities } from "../../src/text/encoding/anomalies.ts"
 import { runs } from "../support/property.ts"
 
 // Large files are read in pieces, and where a piece ends must not matter.

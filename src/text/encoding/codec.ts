@@ -4,8 +4,8 @@ import { createMultibyteEncoder } from "@exodus/bytes/multi-byte.js"
 import { createSinglebyteEncoder } from "@exodus/bytes/single-byte.js"
 import { utf16fromString } from "@exodus/bytes/utf16.js"
 import * as Result from "effect/Result"
-import type { Problem } from "../model/diagnostic.ts"
-import { quoted } from "../model/names.ts"
+import type { Problem } from "../../model/diagnostic.ts"
+import { quoted } from "../../model/names.ts"
 
 /** How a text is stored: a WHATWG encoding name, and whether a BOM comes first. */
 export interface Charset {

@@ -2,8 +2,8 @@
  * A one-line anchor typed without its indent leaves open how the later lines of its replacement are meant: relative to
  * the first line, or already at the file's own columns. This decides from the shape of the lines, or admits doubt.
  */
-import { columnsOf, indentOf, indentStep } from "./indent.ts"
-import { isBlank, type Lines } from "./lines.ts"
+import { columnsOf, indentOf, indentStep } from "../indent.ts"
+import { isBlank, type Lines } from "../lines.ts"
 
 export type Reading = "relative" | "absolute"
 

@@ -1,5 +1,5 @@
 /** Finds where anchors stand. All the anchors of a file share at most three passes over it, one for each way to compare. */
-import { isBlank, type Lines } from "./lines.ts"
+import { isBlank, type Lines } from "../lines.ts"
 import { type Anchor, bareLine, type Match, matchAt, matchFromText, Rung } from "./match.ts"
 import { findLineRuns } from "./sequences.ts"
 import { plainLine } from "./typography.ts"

@@ -1,7 +1,7 @@
 /** Places a chunk by its `@@` scopes: the first match after the scope's line is meant. */
 import { columnsOf, indentOf } from "../text/indent.ts"
 import type { Lines } from "../text/lines.ts"
-import type { Match } from "../text/match.ts"
+import type { Match } from "../text/anchors/match.ts"
 
 /** The index of the first item of a list in line order that is on line `from` or later. */
 export const firstFrom = <A>(sorted: ReadonlyArray<A>, lineOf: (item: A) => number, from: number): number => {

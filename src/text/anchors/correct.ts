@@ -1,10 +1,10 @@
 /** The text that replaces a matched anchor: `new`, with whatever was forgiven in `old` corrected. */
 import * as Result from "effect/Result"
-import { changedRuns, type Run } from "./diff.ts"
-import { indentOf, inStyleOf } from "./indent.ts"
-import { isBlank, type Lines } from "./lines.ts"
+import { changedRuns, type Run } from "../diffs/diff.ts"
+import { indentOf, inStyleOf } from "../indent.ts"
+import { isBlank, type Lines } from "../lines.ts"
 import { type Anchor, type Match, placeOf, Rung } from "./match.ts"
-import { readingOf } from "./reading.ts"
+import { readingOf } from "./indent-frame.ts"
 import { typingDifferences, typographyCorrection } from "./typography.ts"
 
 /** What a match forgave, in words. */

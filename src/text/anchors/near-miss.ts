@@ -1,10 +1,10 @@
 /** The near-miss report: why an anchor was not found, and enough of the file's true text to retry without a read. */
-import { counted } from "./clip.ts"
+import { counted } from "../display/clip.ts"
 import { closestWindows, type Window } from "./closest.ts"
-import { changedRuns } from "./diff.ts"
-import { firstDifference, renderDifference } from "./invisibles.ts"
-import { isBlank, Lines, typedLines } from "./lines.ts"
-import { numbered, parseNumbered } from "./listing.ts"
+import { changedRuns } from "../diffs/diff.ts"
+import { firstDifference, renderDifference } from "../display/invisibles.ts"
+import { isBlank, Lines, typedLines } from "../lines.ts"
+import { numbered, parseNumbered } from "../display/listing.ts"
 import { type Anchor, bareLine } from "./match.ts"
 import { findLineRuns } from "./sequences.ts"
 

@@ -1,6 +1,6 @@
 /** Three-way merge by lines. As in diff3 and git, changes that overlap or touch collide unless they are the same. */
 import { changedRuns } from "./diff.ts"
-import { linesWithEndings } from "./lines.ts"
+import { linesWithEndings } from "../lines.ts"
 
 /** `base` with the changes of both sides, or nothing if they collide. */
 export const mergeTexts = (base: string, one: string, other: string): string | undefined => {

@@ -1,9 +1,9 @@
 /** Resolves the chunks of a `*** Begin Patch` to spans. They have no line numbers: scopes and their order place them. */
 import type { ChunkEdit, Origin } from "../model/change.ts"
-import { findMatches, findOnAnyRung, type Matches } from "../text/anchors.ts"
+import { findMatches, findOnAnyRung, type Matches } from "../text/anchors/find.ts"
 import { isBlank, type Lines, typedLines, withEnding } from "../text/lines.ts"
-import { bareLine, type Match, matchAt, Rung } from "../text/match.ts"
-import { findLineRuns } from "../text/sequences.ts"
+import { bareLine, type Match, matchAt, Rung } from "../text/anchors/match.ts"
+import { findLineRuns } from "../text/anchors/sequences.ts"
 import {
   type AnchorRequest,
   type EditSpan,
@@ -12,7 +12,7 @@ import {
   type Report,
   reportMisses,
   spanOfMatch
-} from "./anchor-spans.ts"
+} from "../text/anchors/spans.ts"
 import { withoutContext } from "./hunk-spans.ts"
 import { afterScopes, firstFrom, scopeLines, startOf } from "./scopes.ts"
 

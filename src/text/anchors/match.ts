@@ -1,6 +1,6 @@
 /** Whether an anchor stands at a given line, and on which rung. Each rung forgives all that the ones before it do. */
-import { explainIndents, type IndentMapping, type IndentPair, indentOf } from "./indent.ts"
-import { isBlank, type Lines } from "./lines.ts"
+import { explainIndents, type IndentMapping, type IndentPair, indentOf } from "../indent.ts"
+import { isBlank, type Lines } from "../lines.ts"
 import { plainLine } from "./typography.ts"
 
 export const Rung = { exact: 1, typography: 2, indentation: 3, blankLines: 4 } as const

@@ -2,7 +2,7 @@
  * The window of a file that is most like a missing anchor. Similarity only ever explains a refusal. Rare words nominate
  * a few windows and only those are scored, so many anchors still share one pass over the file.
  */
-import type { Lines } from "./lines.ts"
+import type { Lines } from "../lines.ts"
 import type { Anchor } from "./match.ts"
 
 export interface Window {

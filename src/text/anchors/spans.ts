@@ -1,13 +1,13 @@
 /** Resolves a file's anchors to spans, and words what went wrong or was forgiven. */
 import * as Result from "effect/Result"
-import type { Origin } from "../model/change.ts"
-import type { Problem } from "../model/diagnostic.ts"
-import { HINT_REACH, type Matches, resolveAnchors } from "../text/anchors.ts"
-import { forgivenIn, replacementFor } from "../text/correct.ts"
-import type { Lines } from "../text/lines.ts"
-import { type Anchor, type Match, Rung } from "../text/match.ts"
-import { explainMisses } from "../text/near-miss.ts"
-import type { Span } from "../text/splice.ts"
+import type { Origin } from "../../model/change.ts"
+import type { Problem } from "../../model/diagnostic.ts"
+import { HINT_REACH, type Matches, resolveAnchors } from "./find.ts"
+import { forgivenIn, replacementFor } from "./correct.ts"
+import type { Lines } from "../lines.ts"
+import { type Anchor, type Match, Rung } from "./match.ts"
+import { explainMisses } from "./near-miss.ts"
+import type { Span } from "../splice.ts"
 
 export interface EditSpan extends Span {
   readonly origin: Origin

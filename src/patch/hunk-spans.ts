@@ -1,7 +1,7 @@
 /** Resolves the hunks of a unified diff to spans: byte for byte where they match so, and else as anchors. */
 import type { ChunkEdit, HunkEdit, Origin } from "../model/change.ts"
 import { endingOf, type Lines, linesWithEndings, typedLines, withEnding } from "../text/lines.ts"
-import { anchorSpans, type EditSpan, type Report } from "./anchor-spans.ts"
+import { anchorSpans, type EditSpan, type Report } from "../text/anchors/spans.ts"
 
 type Hunk = HunkEdit & { readonly origin: Origin }
 

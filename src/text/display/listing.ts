@@ -1,6 +1,6 @@
 /** Numbered listings: how we show lines, and how to recognise one that was pasted back. */
 import { clip } from "./clip.ts"
-import type { Lines } from "./lines.ts"
+import type { Lines } from "../lines.ts"
 
 const NUMBERED = /^ {0,8}(\d{1,9})(?:\||\t|→|: ?)/
 
