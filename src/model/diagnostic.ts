@@ -24,6 +24,8 @@ const DiagnosticCode = Schema.Literals([
   "COUNT_MISMATCH",
   "NO_CHANGE",
   "SYNTAX_ERROR",
+  "NOT_CHECKED",
+  "FILE_SKIPPED",
   "SUSPECT_CONTENT",
   "LIMIT_EXCEEDED",
   "STATE_UNAVAILABLE",
@@ -59,6 +61,8 @@ export interface Problem {
   /** The anchor that was sent, and the file's text in its place. */
   readonly expected?: string | undefined
   readonly actual?: string | undefined
+  /** Set to "warning" for a problem that does not refuse the batch although its code usually does. */
+  readonly severity?: Diagnostic["severity"] | undefined
 }
 
 /** A `Problem` in an Effect's error channel. */

@@ -11,7 +11,7 @@ export interface Subject {
   readonly file: string
 }
 
-const WARNINGS = ["ANCHOR_NORMALIZED", "NO_CHANGE"]
+const WARNINGS = ["ANCHOR_NORMALIZED", "NO_CHANGE", "NOT_CHECKED", "FILE_SKIPPED"]
 
 const excerpt = (text: string): string => clip(text.slice(0, 200).replace(/\r?\n[^]*/, "…"), 80)
 
@@ -26,8 +26,8 @@ export class Findings {
 
   report(
     { origin, file }: Subject,
-    { code, message, hint, line, expected, actual }: Problem,
-    severity: Diagnostic["severity"] = this.#warnings.has(code) ? "warning" : "error"
+    { code, message, hint, line, expected, actual, severity: given }: Problem,
+    severity: Diagnostic["severity"] = given ?? (this.#warnings.has(code) ? "warning" : "error")
   ): void {
     if (severity === "error") this.#failed.add(origin.op)
     const diagnostic: Diagnostic = {
