@@ -3,7 +3,7 @@ import * as Result from "effect/Result"
 import { changedRuns, type Run } from "../diffs/diff.ts"
 import { indentOf, inStyleOf } from "../indent.ts"
 import { isBlank, type Lines } from "../lines.ts"
-import { type Anchor, type Match, placeOf, Rung } from "./match.ts"
+import { type Anchor, type Match, placeOf, MatchLevel } from "./match.ts"
 import { readingOf } from "./indent-frame.ts"
 import { typingDifferences, typographyCorrection } from "./typography.ts"
 
@@ -12,7 +12,7 @@ export const forgivenIn = (lines: Lines, { old }: Anchor, match: Match): Array<s
   const typing = old.flatMap((typed, index) =>
     placeOf(match, index) === -1 ? [] : typingDifferences(typed, lines.at(placeOf(match, index)))
   )
-  const blanks = match.rung === Rung.blankLines ? ["blank lines"] : []
+  const blanks = match.rung === MatchLevel.blankLines ? ["blank lines"] : []
   return [...new Set([...typing, ...(match.indents?.forgave ?? []), ...blanks])]
 }
 
@@ -130,7 +130,7 @@ const retyped = (lines: Lines, { old, new: typed }: Anchor, match: Match, runs: 
 /** The replacement for the matched lines, or the reason why `new` can be read in two ways. */
 export const replacementFor = (lines: Lines, anchor: Anchor, match: Match): Result.Result<string, string> => {
   const runs = changedRuns(anchor.old, anchor.new)
-  if (match.rung === Rung.exact) return Result.succeed(weave(lines, anchor, match, runs, anchor.new))
+  if (match.rung === MatchLevel.exact) return Result.succeed(weave(lines, anchor, match, runs, anchor.new))
   return Result.map(reindent(lines, retyped(lines, anchor, match, runs), match), (written) =>
     weave(lines, anchor, match, runs, written)
   )

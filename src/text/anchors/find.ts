@@ -1,6 +1,6 @@
 /** Finds where anchors stand. All the anchors of a file share at most three passes over it, one for each way to compare. */
 import { isBlank, type Lines } from "../lines.ts"
-import { type Anchor, bareLine, type Match, matchAt, matchFromText, Rung } from "./match.ts"
+import { type Anchor, bareLine, type Match, matchAt, matchFromText, MatchLevel } from "./match.ts"
 import { findLineRuns } from "./sequences.ts"
 import { plainLine } from "./typography.ts"
 
@@ -22,7 +22,7 @@ export type Resolution =
   | { readonly kind: "missing" }
 
 const findLineForLine =
-  (rung: Rung, key: (line: string) => string) =>
+  (rung: MatchLevel, key: (line: string) => string) =>
   (lines: Lines, anchors: ReadonlyArray<Anchor>, limit: number): Array<Matches> => {
     const patterns = anchors.map(({ old }) => old.map(key))
     return findLineRuns(lines.count, (index) => key(lines.at(index)), patterns, limit).map((places, which) => ({
@@ -32,7 +32,7 @@ const findLineForLine =
   }
 
 /** Each anchor's matches on all rungs together. An anchor of only blank lines has none. */
-export const findOnAnyRung = (lines: Lines, anchors: ReadonlyArray<Anchor>, limit: number): Array<Matches> => {
+export const findAtAnyLevel = (lines: Lines, anchors: ReadonlyArray<Anchor>, limit: number): Array<Matches> => {
   const texts = Uint32Array.from({ length: lines.count }, (_, index) => index).filter((at) => !isBlank(lines.at(at)))
   const patterns = anchors.map(({ old }) => old.map(bareLine).filter((line) => line !== ""))
   const found = findLineRuns(texts.length, (index) => bareLine(lines.at(texts[index] ?? 0)), patterns, limit)
@@ -43,13 +43,17 @@ export const findOnAnyRung = (lines: Lines, anchors: ReadonlyArray<Anchor>, limi
   })
 }
 
-const findBare: typeof findOnAnyRung = (lines, anchors, limit) =>
-  findOnAnyRung(lines, anchors, limit).map(({ matches, more }) => {
-    const stricter = matches.filter(({ rung }) => rung < Rung.blankLines)
+const findBare: typeof findAtAnyLevel = (lines, anchors, limit) =>
+  findAtAnyLevel(lines, anchors, limit).map(({ matches, more }) => {
+    const stricter = matches.filter(({ rung }) => rung < MatchLevel.blankLines)
     return { matches: stricter.length > 0 ? stricter : matches, more }
   })
 
-const PASSES = [findLineForLine(Rung.exact, (line) => line), findLineForLine(Rung.typography, plainLine), findBare]
+const PASSES = [
+  findLineForLine(MatchLevel.exact, (line) => line),
+  findLineForLine(MatchLevel.typography, plainLine),
+  findBare
+]
 
 /** Each anchor's matches on the first rung that has any, hints aside: at most `limit` of them. */
 export const findMatches = (
@@ -74,7 +78,7 @@ export const findMatches = (
   return slots.map(({ found }) => found ?? { matches: [], more: false })
 }
 
-const matchesNear = (lines: Lines, anchor: Anchor, hint: number, rung: Rung): Array<Match> =>
+const matchesNear = (lines: Lines, anchor: Anchor, hint: number, rung: MatchLevel): Array<Match> =>
   Array.from({ length: 2 * HINT_REACH + 1 }, (_, step) => matchAt(lines, anchor, hint - HINT_REACH + step)).flatMap(
     (match) => (match?.rung === rung ? match : [])
   )
@@ -84,7 +88,7 @@ const resolveAtHint = (lines: Lines, anchor: Anchor): Resolution | undefined => 
   const match = hint === undefined ? undefined : matchAt(lines, anchor, hint)
   if (hint === undefined || match === undefined) return undefined
   // A hint that is one off would otherwise pick the neighbouring brace.
-  const rivals = match.rung === Rung.exact ? [] : matchesNear(lines, anchor, hint, Rung.exact)
+  const rivals = match.rung === MatchLevel.exact ? [] : matchesNear(lines, anchor, hint, MatchLevel.exact)
   if (rivals.length === 0) return { kind: "found", match, chosenByHint: false }
   return { kind: "ambiguous", matches: [match, ...rivals].sort((a, b) => a.from - b.from), more: false }
 }
@@ -110,3 +114,6 @@ export const resolveAnchors = (lines: Lines, anchors: ReadonlyArray<Anchor>): Ar
     (anchor, which) => hinted[which] ?? choose(lines, anchor, searched.next().value ?? { matches: [], more: false })
   )
 }
+
+/** @deprecated Use `findAtAnyLevel`. */
+export const findOnAnyRung = findAtAnyLevel

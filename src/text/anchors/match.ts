@@ -3,8 +3,8 @@ import { explainIndents, type IndentMapping, type IndentPair, indentOf } from ".
 import { isBlank, type Lines } from "../lines.ts"
 import { plainLine } from "./typography.ts"
 
-export const Rung = { exact: 1, typography: 2, indentation: 3, blankLines: 4 } as const
-export type Rung = (typeof Rung)[keyof typeof Rung]
+export const MatchLevel = { exact: 1, typography: 2, indentation: 3, blankLines: 4 } as const
+export type MatchLevel = (typeof MatchLevel)[keyof typeof MatchLevel]
 
 export interface Anchor {
   readonly old: ReadonlyArray<string>
@@ -15,7 +15,7 @@ export interface Anchor {
 
 /** The anchor stands on lines `from` up to but not including `to`. */
 export interface Match {
-  readonly rung: Rung
+  readonly rung: MatchLevel
   readonly from: number
   readonly to: number
   /** On the last rung, the file's line for each of `old`; -1 for a blank line that the file does not have. */
@@ -44,10 +44,10 @@ const matchLineForLine = (lines: Lines, anchor: Anchor, from: number): Match | u
   if (from < 0 || to > lines.count) return undefined
   const equalAs = (key: (line: string) => string): boolean =>
     anchor.old.every((typed, index) => key(typed) === key(lines.at(from + index)))
-  if (equalAs((line) => line)) return { rung: Rung.exact, from, to }
+  if (equalAs((line) => line)) return { rung: MatchLevel.exact, from, to }
   if (!equalAs(bareLine)) return undefined
-  if (equalAs(plainLine)) return { rung: Rung.typography, from, to }
-  return indentsFor(lines, anchor, { rung: Rung.indentation, from, to })
+  if (equalAs(plainLine)) return { rung: MatchLevel.typography, from, to }
+  return indentsFor(lines, anchor, { rung: MatchLevel.indentation, from, to })
 }
 
 /** The match, blank lines aside, whose first line of text is `first`. */
@@ -66,7 +66,7 @@ const matchAcrossBlanks = (lines: Lines, anchor: Anchor, first: number, leading:
     if (next >= lines.count || bareLine(typed) !== bareLine(lines.at(next))) return undefined
     places.push(next++)
   }
-  return indentsFor(lines, anchor, { rung: Rung.blankLines, from, to: next, places })
+  return indentsFor(lines, anchor, { rung: MatchLevel.blankLines, from, to: next, places })
 }
 
 const leadingBlanks = (anchor: Anchor): number => anchor.old.findIndex((line) => !isBlank(line))
@@ -85,3 +85,11 @@ export const matchAt = (lines: Lines, anchor: Anchor, from: number): Match | und
   const match = skipped === -1 ? undefined : matchFromText(lines, anchor, from + skipped)
   return match?.from === from ? match : undefined
 }
+
+/** The match of lines that are known to stand at `from` up to but not including `to`. */
+export const exactMatch = (from: number, to: number): Match => ({ rung: MatchLevel.exact, from, to })
+
+export const isExact = (match: Match): boolean => match.rung === MatchLevel.exact
+
+/** @deprecated Use `MatchLevel`. */
+export const Rung = MatchLevel

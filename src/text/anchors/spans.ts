@@ -5,7 +5,7 @@ import type { Problem } from "../../model/diagnostic.ts"
 import { HINT_REACH, type Matches, resolveAnchors } from "./find.ts"
 import { forgivenIn, replacementFor } from "./correct.ts"
 import type { Lines } from "../lines.ts"
-import { type Anchor, type Match, Rung } from "./match.ts"
+import { type Anchor, type Match, MatchLevel } from "./match.ts"
 import { explainMisses } from "./near-miss.ts"
 import type { Span } from "../splice.ts"
 
@@ -49,7 +49,7 @@ const ambiguity = ({ matches, more }: Matches, { hint, insertion, origin }: Anch
 }
 
 export const normalization = (lines: Lines, anchor: Anchor, match: Match, chosenByHint: boolean): Problem => {
-  const forgiven = match.rung === Rung.exact ? [] : [` ignoring ${forgivenIn(lines, anchor, match).join(", ")}`]
+  const forgiven = match.rung === MatchLevel.exact ? [] : [` ignoring ${forgivenIn(lines, anchor, match).join(", ")}`]
   const chosen = chosenByHint ? [" as the only one of several matches near the given line"] : []
   return {
     code: "ANCHOR_NORMALIZED",
@@ -103,7 +103,7 @@ export const anchorSpans = (lines: Lines, requests: ReadonlyArray<AnchorRequest>
     if (resolution?.kind !== "found") return []
     const { match, chosenByHint } = resolution
     const spans = spanOfMatch(lines, request, match, report)
-    if (spans.length > 0 && (chosenByHint || match.rung !== Rung.exact))
+    if (spans.length > 0 && (chosenByHint || match.rung !== MatchLevel.exact))
       tell(normalization(lines, request, match, chosenByHint))
     return spans
   })
