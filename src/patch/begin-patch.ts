@@ -1,7 +1,6 @@
 /** Reads OpenAI's `*** Begin Patch` format. */
-import type { ChunkEdit } from "../model/change.ts"
 import { quoted } from "../model/names.ts"
-import { PatchFault, type Reading, type Section } from "./section.ts"
+import { type ChunkEdit, PatchFault, type Reading, type Section } from "./section.ts"
 
 export const BEGIN = /^(?:.*<<-?\s*["']?\w+["']?)?\s*\*\*\* Begin Patch\s*$/
 export const FILE_HEADER = /^\s*\*\*\* (Add|Delete|Update) File:(.*)$/

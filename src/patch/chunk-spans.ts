@@ -1,5 +1,6 @@
 /** Resolves the chunks of a `*** Begin Patch` to spans. They have no line numbers: scopes and their order place them. */
-import type { ChunkEdit, Origin } from "../model/change.ts"
+import type { Origin } from "../model/change.ts"
+import type { ChunkEdit } from "./section.ts"
 import { findMatches, findOnAnyRung, type Matches } from "../text/anchors/find.ts"
 import { isBlank, type Lines, typedLines, withEnding } from "../text/lines.ts"
 import { bareLine, type Match, matchAt, Rung } from "../text/anchors/match.ts"

@@ -1,5 +1,6 @@
 /** Resolves the hunks of a unified diff to spans: byte for byte where they match so, and else as anchors. */
-import type { ChunkEdit, HunkEdit, Origin } from "../model/change.ts"
+import type { Origin } from "../model/change.ts"
+import type { ChunkEdit, HunkEdit } from "./section.ts"
 import { endingOf, type Lines, linesWithEndings, typedLines, withEnding } from "../text/lines.ts"
 import { anchorSpans, type EditSpan, type Report } from "../text/anchors/spans.ts"
 

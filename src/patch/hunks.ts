@@ -1,5 +1,5 @@
 /** Reads one hunk of a unified diff. Its counts are believed when they fit, and else its lines decide where it ends. */
-import type { HunkEdit } from "../model/change.ts"
+import type { HunkEdit } from "./section.ts"
 import { linesWithEndings } from "../text/lines.ts"
 
 type Texts = ReadonlyArray<string>

@@ -1,6 +1,25 @@
 /** A `Section` is what a patch of either format says about one file. */
 import * as Data from "effect/Data"
-import type { ChunkEdit, HunkEdit } from "../model/change.ts"
+
+/** A hunk of a unified diff. Both sides are as the patch has them, context and line endings included. */
+export interface HunkEdit {
+  readonly kind: "hunk"
+  readonly old: string
+  readonly new: string
+  readonly line: number | undefined
+  /** Git made it, so its line endings are meant even with no old line to show it. */
+  readonly verbatim: boolean
+}
+
+/** A chunk of a `*** Begin Patch`, context included. */
+export interface ChunkEdit {
+  readonly kind: "chunk"
+  readonly old: string
+  readonly new: string
+  /** Lines that come before it, outermost first. */
+  readonly scopes: ReadonlyArray<string>
+  readonly atEnd: boolean
+}
 
 export interface Section {
   /** The patch line where it starts, counted from 1. */

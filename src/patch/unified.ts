@@ -1,9 +1,8 @@
 /** Reads unified and git diffs. Text between files, such as a commit message or a code fence, is passed over. */
-import type { HunkEdit } from "../model/change.ts"
 import { quoted } from "../model/names.ts"
 import { readHunk, SIGNATURE, startsFile } from "./hunks.ts"
 import { nameOnGitLine, namesOf, unquote } from "./names.ts"
-import { PatchFault, type Reading, type Section } from "./section.ts"
+import { type HunkEdit, PatchFault, type Reading, type Section } from "./section.ts"
 
 type Texts = ReadonlyArray<string>
 
