@@ -1,68 +1,117 @@
-/** `StateFolder` on disk, with a kernel lock: the system releases it when its process dies, so it is never stale. */
-import { closeSync, mkdirSync, openSync } from "node:fs"
-import { createRequire } from "node:module"
-import { join, resolve } from "node:path"
+/**
+ * `StateFolder` on disk. A project is locked exclusively on its root and shared on each ancestor, so nested roots
+ * exclude each other and unrelated ones do not. Above every root is the file `lock`, which editset 0.1 takes
+ * exclusively for each commit. The other files are in `locks/`, named by a hash of their directory.
+ */
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import * as Result from "effect/Result"
-import * as Scope from "effect/Scope"
+import type { PlatformError } from "effect/PlatformError"
+import type * as Scope from "effect/Scope"
 import envPaths from "env-paths"
-import { inProcessLock, lockTimeout, StateFolder, stateUnavailable } from "../commit/state-folder.ts"
-import type { Refusal } from "../model/diagnostic.ts"
+import { type LockTarget, makeInProcessLock, overlaps, StateFolder, stateUnavailable } from "../commit/state-folder.ts"
+import { causeOf, Refusal } from "../model/diagnostic.ts"
 import { LIMITS } from "../model/limits.ts"
-
-interface Locks {
-  readonly tryLock: (descriptor: number) => boolean
-}
-
-const loadLocks = (): Locks => {
-  const load = (): Locks => createRequire(import.meta.url)("fs-native-extensions")
-  return Result.getOrElse(Result.try(load), () => {
-    process.stderr.write(
-      "editset: this system has no file lock (musl?), so only one editset process may edit a project at a time.\n"
-    )
-    return { tryLock: () => true }
-  })
-}
-
-let locks: Locks | undefined
-
-const POLL_MS = 1
-
-/** Holds the lock on one file until the scope closes. The file is opened anew each time, in case it was deleted. */
-const hold = Effect.fnUntraced(function* (folder: string, name: string): Effect.fn.Return<void, Refusal, Scope.Scope> {
-  const attempt = <A>(call: () => A): Effect.Effect<A, Refusal> =>
-    Effect.try({ try: call, catch: (error) => stateUnavailable(folder, String(error).replace(/^Error: |, .*/g, "")) })
-  // Windows does not lock a file that is open for appending alone.
-  const open = attempt(() => openSync(join(folder, name), "a+", 0o600))
-  const made = Effect.andThen(
-    attempt(() => mkdirSync(folder, { recursive: true, mode: 0o700 })),
-    open
-  )
-  const descriptor = yield* Effect.acquireRelease(
-    Effect.catch(open, () => made),
-    (held) => Effect.sync(() => closeSync(held))
-  )
-  const { tryLock } = (locks ??= loadLocks())
-  for (let waited = 0; !(yield* attempt(() => tryLock(descriptor))); waited++)
-    yield* Effect.sleep(waited < 200 ? POLL_MS : 20 * POLL_MS)
-})
+import { sha256 } from "../workspace/checksum.ts"
+import { holdLock, openLock } from "./file-lock.ts"
+import { attempt } from "./system-errors.ts"
 
 /** Where state is kept when the host names no folder. */
 export const stateDirOf = (given: string | undefined): string =>
   resolve(given || process.env["EDITSET_STATE_DIR"] || envPaths("editset", { suffix: "" }).data)
 
-export const layerStateFolder = (path: string): Layer.Layer<StateFolder> =>
-  Layer.sync(StateFolder, () => {
-    const ownTurn = inProcessLock()
-    const lock = Effect.gen(function* () {
-      yield* ownTurn
-      const scope = yield* Effect.scope
-      // Whoever waits holds the turnstile, so a busy process cannot take the lock again and again past it.
-      yield* Effect.scoped(Effect.andThen(hold(path, "turnstile"), Scope.provide(hold(path, "lock"), scope)))
-    })
-    return {
-      path,
-      lock: Effect.timeoutOrElse(lock, { duration: LIMITS.lockWaitMs, orElse: () => Effect.fail(lockTimeout()) })
-    }
+/** Outermost first. Every process takes its locks in this order, so none can deadlock. */
+const ancestorsOf = (path: string): Array<string> =>
+  dirname(path) === path ? [] : [...ancestorsOf(dirname(path)), dirname(path)]
+
+const lockFileOf = (folder: string, directory: string): string =>
+  // Windows programs spell even the drive's letter in either case.
+  join(folder, "locks", sha256(process.platform === "win32" ? directory.toLowerCase() : directory).slice(0, 24))
+
+const readText = (file: string): Effect.Effect<string> =>
+  Effect.orElseSucceed(
+    attempt("readFile", () => readFileSync(file, "utf8")),
+    () => ""
+  )
+
+/** The holder is in a file of its own because Windows lets nobody else read a locked one. */
+const recordHolder = Effect.fnUntraced(
+  function* (lockFile: string, root: string) {
+    const holder = `${process.pid} ${root}`
+    if ((yield* readText(`${lockFile}.holder`)) === holder) return
+    yield* attempt("writeFile", () => writeFileSync(`${lockFile}.holder`, holder, { mode: 0o600 }))
+  },
+  Effect.catch((error) => Effect.logWarning("The holder of a lock could not be recorded.", error))
+)
+
+const listLockFiles = (folder: string): Effect.Effect<Array<string>> =>
+  Effect.orElseSucceed(
+    attempt("readDirectory", () => readdirSync(join(folder, "locks")).map((name) => join(folder, "locks", name))),
+    () => []
+  )
+
+/** Describes the processes that hold a project which overlaps `target`. A record counts only while its lock is held. */
+const holdersOf = Effect.fnUntraced(function* (folder: string, target: LockTarget) {
+  const holders: Array<string> = []
+  for (const file of (yield* listLockFiles(folder)).filter((name) => name.endsWith(".holder"))) {
+    const [, pid, root] = /^(\d+) (.+)$/s.exec(yield* readText(file)) ?? []
+    if (root === undefined || !overlaps(target, root)) continue
+    const isFree = yield* Effect.scoped(Effect.flatten(openLock(lockFileOf(folder, root), "shared")))
+    if (!isFree) holders.push(`process ${pid}, editing ${root}`)
+  }
+  return holders
+})
+
+const lockTimeout = (holders: ReadonlyArray<string>): Refusal =>
+  new Refusal({
+    code: "LIMIT_EXCEEDED",
+    message: `The project stayed locked for the whole ${LIMITS.lockWaitMs / 1000} s limit, by ${
+      holders.join(" and ") || "a process that left no name, such as editset 0.1, which locks every project"
+    }.`,
+    hint: "Try again. A suspended editset process keeps its lock until it is resumed or ended."
   })
+
+const MAX_LOCK_FILES = 2000
+
+/** Lock files can be removed only while nobody holds or awaits one, which is so when `lock` can be had exclusively. */
+const pruneLockFiles = Effect.fnUntraced(
+  function* (folder: string) {
+    if ((yield* listLockFiles(folder)).length <= MAX_LOCK_FILES) return
+    if (yield* Effect.flatten(openLock(join(folder, "lock"), "exclusive")))
+      yield* attempt("remove", () => rmSync(join(folder, "locks"), { recursive: true, force: true }))
+  },
+  Effect.scoped,
+  Effect.catch((error) => Effect.logWarning("Old lock files could not be removed.", error))
+)
+
+const lockOnDisk = Effect.fnUntraced(function* (
+  folder: string,
+  target: LockTarget
+): Effect.fn.Return<void, PlatformError, Scope.Scope> {
+  yield* holdLock(join(folder, "lock"), join(folder, "turnstile"), target === undefined ? "exclusive" : "shared")
+  if (target === undefined) return
+  for (const directory of [...ancestorsOf(target), target]) {
+    const file = lockFileOf(folder, directory)
+    yield* holdLock(file, `${file}.turnstile`, directory === target ? "exclusive" : "shared")
+  }
+  yield* recordHolder(lockFileOf(folder, target), target)
+})
+
+export const layerStateFolder = (path: string): Layer.Layer<StateFolder> =>
+  Layer.effect(
+    StateFolder,
+    Effect.gen(function* () {
+      const lockInProcess = makeInProcessLock()
+      const pruneOnce = yield* Effect.cached(Effect.uninterruptible(pruneLockFiles(path)))
+      const lock = (target: LockTarget): Effect.Effect<void, Refusal, Scope.Scope> =>
+        Effect.all([pruneOnce, lockInProcess(target), lockOnDisk(path, target)], { discard: true }).pipe(
+          Effect.timeoutOrElse({
+            duration: LIMITS.lockWaitMs,
+            orElse: () => Effect.flatMap(holdersOf(path, target), lockTimeout)
+          }),
+          Effect.catchTag("PlatformError", (error) => stateUnavailable(path, causeOf(error)))
+        )
+      return { path, lock: lock(undefined), lockProject: lock }
+    })
+  )
