@@ -1,4 +1,5 @@
 /** `editset/node`: the Layers for a real machine. */
+export { layerAstGrep } from "./ast-grep.ts"
 export { layer, type NodeOptions } from "./layer.ts"
 export { layerLinter, type LinterOptions } from "./linter.ts"
 export { layerSyntaxChecker } from "./parser-client.ts"

@@ -10,6 +10,7 @@ import { Verifiers } from "../batch/verify.ts"
 import type { Refusal } from "../model/diagnostic.ts"
 import { Host } from "../workspace/host.ts"
 import { openRoot } from "../workspace/roots.ts"
+import { layerAstGrep } from "./ast-grep.ts"
 import { layerFileSystem } from "./file-system.ts"
 import { layerLinter, type LinterOptions } from "./linter.ts"
 import { layerSyntaxChecker } from "./parser-client.ts"
@@ -50,6 +51,7 @@ export const layer = (options: NodeOptions = {}): Layer.Layer<BatchServices, Ref
     commands ? layerShell : Shell.layerNone,
     layerStateFolder(stateDir),
     layerSyntaxChecker,
+    layerAstGrep,
     layerLinter(options),
     layerFinder
   ).pipe(Layer.provideMerge(Layer.merge(layerFileSystem, NodePath.layer)))

@@ -6,6 +6,7 @@ import type { BatchServices } from "../batch/apply.ts"
 import { Shell } from "../batch/shell.ts"
 import { StateFolder } from "../commit/state-folder.ts"
 import { Linter } from "../lint/linter.ts"
+import { layerAstGrep } from "../node/ast-grep.ts"
 import { layerSyntaxChecker } from "../node/parser-client.ts"
 import { layerWalkingFinder } from "../node/walking-finder.ts"
 import { Host } from "../workspace/host.ts"
@@ -21,6 +22,7 @@ export const layerMemory = (disk: MemoryDisk, fault?: Fault): Layer.Layer<BatchS
     Layer.succeed(Host, { roots: [disk.root], reserved: [STATE], readOnly: false }),
     StateFolder.layerInProcess(STATE),
     layerSyntaxChecker,
+    layerAstGrep,
     layerWalkingFinder,
     Linter.layerNone,
     Shell.layerNone
