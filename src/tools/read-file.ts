@@ -4,6 +4,7 @@ import * as Schema from "effect/Schema"
 import { callDiagnostic, type Diagnostic, invalidArgument, Refusal } from "../model/diagnostic.ts"
 import { LIMITS } from "../model/limits.ts"
 import { clip, counted, sliceWhole } from "../text/display/clip.ts"
+import { clipLine, MAX_LINE_CHARS } from "../text/display/listing.ts"
 import { CHECKSUM_DIGITS } from "../workspace/checksum.ts"
 import { readLineRange } from "../workspace/line-range.ts"
 import { fileArguments, locateFile } from "./one-file.ts"
@@ -12,6 +13,8 @@ import { countArgument, defineTool, encodingArgument, succeeded, type ToolResult
 const LINES_WITHOUT_RANGE = 2000
 /** Room for a file's header in the reply. */
 const HEADER_CHARS = 160
+/** Room for the mark of a clipped line, which can be longer than what it replaces. */
+const MARK_CHARS = 50
 
 const range = {
   start_line: Schema.optionalKey(Schema.Int.annotate({ description: "From 1; negative counts from the end." })),
@@ -53,18 +56,24 @@ const readOne = Effect.fnUntraced(function* (
     maxChars,
     encoding
   })
-  const all = lines.map(({ number, text }) => `${number}|${text}`)
+  const alone = Boolean(start_line || end_line) && lines.length === 1 && lines[0]?.number === end
+  // Programs read `content`, so there a line is clipped only if it could not fit whole.
+  const all = lines.map((line) => `${line.number}|${alone || line.length <= maxChars ? line.text : clipLine(line)}`)
   let used = -1
-  const fitting = all.filter((line) => (used += line.length + 1) <= maxChars)
-  const cut = fitting.length === 0 && all.length > 0
-  const shown = cut ? [sliceWhole(all[0] ?? "", 0, maxChars)] : fitting
+  const fitting = all.filter(
+    (line) => (used += line.length + 1 + (line.length > MAX_LINE_CHARS ? MARK_CHARS : 0)) <= maxChars
+  )
+  const cut = (all[0]?.length ?? 0) > maxChars
+  const shown = fitting.length > 0 ? fitting : all.slice(0, 1).map((line) => sliceWhole(line, 0, maxChars))
+  const listed = lines.slice(0, fitting.length)
+  const clipped = alone ? [] : listed.filter(({ length }) => length > MAX_LINE_CHARS)
   const start = lines[0]?.number ?? 0
   const showing = { start, end: Math.max(0, start + shown.length - 1), count: shown.length }
   const read: FileRead = {
     file: location.path,
     content: shown.join("\n"),
     total_lines: total,
-    truncated: cut || showing.end < end,
+    truncated: cut || showing.end < end || clipped.some(({ length }) => length > maxChars),
     showing,
     checksum
   }
@@ -72,9 +81,11 @@ const readOne = Effect.fnUntraced(function* (
     `${clip(read.file, 300)} ${total === 0 ? "is empty" : `L${start}-${showing.end} of ${total}`}`,
     `checksum ${checksum.slice(0, CHECKSUM_DIGITS)}`,
     ...(cut ? [`line ${start} is cut short`] : []),
+    ...(clipped.length > 0 ? ["ask for a clipped line alone to see more"] : []),
     ...(showing.end < end ? [`go on with start_line ${showing.end + 1}`] : [])
   ].join(" · ")
-  return { read, text: total === 0 ? header : `${header}\n${read.content}` }
+  const body = clipped.length > 0 ? listed.map((line) => `${line.number}|${clipLine(line)}`) : shown
+  return { read, text: [header, ...body].join("\n") }
 })
 
 const input = Schema.Struct({
@@ -86,8 +97,11 @@ const input = Schema.Struct({
 })
 
 const readMany = Effect.fnUntraced(function* ({ path, files = [], max_chars, encoding, ...usual }: typeof input.Type) {
-  const [results, texts]: [Array<FileRead | FileUnread>, Array<string>] = [[], []]
-  let [room, budget, skipped] = [LIMITS.replyChars - HEADER_CHARS, max_chars || Infinity, 0]
+  const results: Array<FileRead | FileUnread> = []
+  const texts: Array<string> = []
+  let room = LIMITS.replyChars - HEADER_CHARS
+  let budget = max_chars || Infinity
+  let skipped = 0
   for (const wanted of files) {
     const maxChars = Math.min(budget, room - HEADER_CHARS - wanted.file.length)
     if (maxChars < (results.length === 0 ? 1 : 10)) {

@@ -5,6 +5,7 @@ import type { Path } from "effect/Path"
 import { invalidArgument, Refusal } from "../model/diagnostic.ts"
 import { BINARY_FILE, undecodable, withoutBom } from "../text/encoding/codec.ts"
 import { type KeptLine, LineCollector } from "../text/display/line-collector.ts"
+import { MAX_LINE_CHARS } from "../text/display/listing.ts"
 import { newHash } from "./checksum.ts"
 import type { Location } from "./locate.ts"
 import { scanText } from "./scan.ts"
@@ -31,10 +32,18 @@ const readOnce = Effect.fnUntraced(function* (
   location: Location,
   { start, end, maxLines, maxChars, encoding }: LineRange
 ) {
-  let [counted, used, first, hasNul, nulBytes] = [0, 0, true, false, false]
+  let counted = 0
+  let used = 0
+  let first = true
+  let hasNul = false
+  let nulBytes = false
   const collector: LineCollector = new LineCollector((number) => {
     if (number < start || number > end || number - start >= maxLines) return 0
-    for (; counted < collector.kept.length; counted++) used += (collector.kept[counted]?.text.length ?? 0) + 2
+    for (; counted < collector.kept.length; counted++) {
+      // A line that cannot fit whole is shown clipped, and leaves room for the lines after it.
+      const length = collector.kept[counted]?.length ?? 0
+      used += (length > maxChars ? MAX_LINE_CHARS : length) + 2
+    }
     return used < maxChars ? maxChars : 0
   })
   const hash = newHash()
@@ -46,7 +55,8 @@ const readOnce = Effect.fnUntraced(function* (
     },
     onText: (text) => {
       collector.add(first ? withoutBom(text) : text)
-      ;[first, hasNul] = [false, text.includes("\0")]
+      first = false
+      hasNul = text.includes("\0")
       return !hasNul
     }
   })

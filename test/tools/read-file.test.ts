@@ -59,3 +59,19 @@ test("what is not text is refused with its cause", async () => {
   expect(codes.flat()).toEqual(["BINARY_FILE", "ENCODING_MISMATCH", "NOT_A_FILE", "NOT_A_FILE"])
   expect((await call("read_file", { path: "legacy", encoding: "windows-1252" })).data.content).toBe("1|é")
 })
+
+test.each([2001, 5000, 500_000])(
+  "a line of %i characters is clipped, and its mark is not written back",
+  async (size) => {
+    const { call } = await workspaceOf({ f: `a\r\n${"x".repeat(size)}\r\n${"y".repeat(2000)}\r\nz\r\n` })
+    const { text, data } = await call("read_file", { file: "f" })
+    const clipped = `${"x".repeat(2000)}…[line clipped: ${size - 2000} more characters]`
+    expect(text.split("\n").slice(1)).toEqual(["1|a", `2|${clipped}`, `3|${"y".repeat(2000)}`, "4|z"])
+    expect(data.content.includes("x".repeat(size))).toBe(!data.truncated)
+
+    const alone = await call("read_file", { file: "f", start_line: 2, end_line: 2 })
+    expect(alone.text).toContain("x".repeat(Math.min(size, 29_000)))
+    const rewrite = { op: "rewrite", file: "f", content: `b\n${clipped}\n`, checksum: data.checksum }
+    expect(codesOf(await call("batch_edit", { operations: [rewrite] }))).toEqual(["SUSPECT_CONTENT"])
+  }
+)

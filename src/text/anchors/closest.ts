@@ -41,6 +41,13 @@ const sharedPairs = (a: string, b: string): number => {
 
 const judged = (line: string): string => line.slice(0, MAX_CHARS).trim().replace(/\s+/g, " ")
 
+/** How alike two lines are, from 0 to 1, whitespace aside. */
+export const lineSimilarity = (first: string, second: string): number => {
+  const a = judged(first)
+  const b = judged(second)
+  return sharedPairs(a, b) / (a.length + b.length + 2)
+}
+
 /** A line may sit one or two off its place, where the anchor forgot or invented a line. */
 const ratioAt = (lines: Lines, old: ReadonlyArray<string>, from: number): number => {
   const window = lines.slice(from, from + old.length + 2).map(judged)

@@ -5,6 +5,8 @@ export interface KeptLine {
   readonly number: number
   /** Without its ending. */
   readonly text: string
+  /** The length of the whole line, of which `text` may be only the start. */
+  readonly length: number
 }
 
 export class LineCollector {
@@ -14,6 +16,7 @@ export class LineCollector {
   readonly #room: (number: number) => number
   #text = ""
   #length = 0
+  #endsInCr = false
 
   /** `room` says how many characters of a line to keep; 0 leaves it out. */
   constructor(room: (number: number) => number) {
@@ -25,9 +28,10 @@ export class LineCollector {
       const newline = piece.indexOf("\n", start)
       const end = newline === -1 ? piece.length : newline
       const room = this.#room(this.count + 1)
-      // One more than the room, since a line that just fits may still have a CR to lose.
+      // One character more is kept, so that a line that was cut does not seem to fit.
       if (room > 0) this.#text += piece.slice(start, Math.min(end, start + room + 1 - this.#text.length))
       this.#length += end - start
+      if (end > start) this.#endsInCr = piece[end - 1] === "\r"
       if (newline !== -1) this.#endLine(room, true)
       start = end + 1
     }
@@ -42,11 +46,11 @@ export class LineCollector {
   #endLine(room: number, atNewline: boolean): void {
     this.count++
     if (room > 0) {
-      const whole = this.#length === this.#text.length
-      const text = whole && atNewline && this.#text.endsWith("\r") ? this.#text.slice(0, -1) : this.#text
-      this.kept.push({ number: this.count, text })
+      const length = atNewline && this.#endsInCr ? this.#length - 1 : this.#length
+      this.kept.push({ number: this.count, text: this.#text.slice(0, length), length })
     }
     this.#text = ""
     this.#length = 0
+    this.#endsInCr = false
   }
 }

@@ -1,0 +1,195 @@
+/**
+ * Finds the lines inside multi-line strings and heredocs, whose indent is part of a value. This is a lexer and no parser,
+ * so it also reads fragments and broken code. A language is a list of the tokens that can hide a quote.
+ */
+
+interface Token {
+  /** Matches the opening delimiter, or the whole token if there is no `close`. It has no capturing group. */
+  readonly open: RegExp
+  /** The source of a pattern for the closing delimiter. */
+  readonly close?: (opener: string) => string
+  readonly kind?: "comment" | "heredoc"
+  /** A backslash escapes the next character, a newline too. */
+  readonly escapes?: boolean
+  /** If the line ends first, the opener was something else, such as an apostrophe in JSX text. */
+  readonly oneLine?: boolean
+  /** Starts embedded code, which ends at the matching bracket. */
+  readonly embeds?: RegExp
+}
+
+const literally = (text: string): string => text.replace(/[^\w\s]/g, "\\$&")
+const sameQuotes = (opener: string): string => opener.replace(/[^"'`]/g, "")
+const quotesAndHashes = (opener: string): string => sameQuotes(opener) + opener.replace(/[^#]/g, "")
+
+const raw = (open: RegExp, close: Token["close"] = sameQuotes): Token => ({ open, close })
+const escaped = (open: RegExp, more: Partial<Token> = {}): Token => ({ ...raw(open), escapes: true, ...more })
+const comment = (open: RegExp, close: string): Token => ({ open, close: () => close, kind: "comment" })
+const heredoc = (open: RegExp, after: string = "[ \\t]*\\r?$"): Token => ({
+  open,
+  close: (opener) => `^[ \\t]*${literally(opener.replace(/^<+[-~]?\s*|["'`\\]/g, ""))}${after}`,
+  kind: "heredoc"
+})
+
+const QUOTES = escaped(/["']/, { oneLine: true })
+const TRIPLE_QUOTES = escaped(/"""|'''/)
+const HASH_COMMENT: Token = { open: /#.*/ }
+const BLOCK_COMMENT = comment(/\/\*/, "\\*/")
+const C_COMMENTS = [{ open: /\/\/.*/ }, BLOCK_COMMENT]
+/** A slash starts a regular expression only where an operand is due. */
+const REGEX: Token = {
+  open: /\/(?<=(?:^|[(,=:[!&|?{;~]|=>|\b(?:return|case|when|if|unless))[ \t]{0,200}\/)(?!>)(?:\\.|\[(?:\\.|[^\]\\\n]){0,500}\]|[^/\\[\n]){1,1000}\//
+}
+const SHELL_HEREDOC = heredoc(/(?<!<)<<-?[ \t]*(?:'[^'\n]+'|"[^"\n]+"|\\?[A-Za-z_][\w-]*)/)
+const CLOSING_BRACKETS: Record<string, string> = { "(": ")", "[": "]", "{": "}", "<": ">" }
+const closingBracket = (opener: string): string => CLOSING_BRACKETS[opener.slice(-1)] ?? opener.slice(-1)
+
+/** The tokens of each language, under its extensions and the names of its interpreters. Longer openers come first. */
+const LANGUAGES: Record<string, ReadonlyArray<Token>> = {
+  "py pyi pyw python bzl bazel star ipynb jl ex exs graphql gql": [HASH_COMMENT, TRIPLE_QUOTES, QUOTES],
+  "js jsx mjs cjs ts tsx mts cts vue svelte astro node deno bun": [
+    ...C_COMMENTS,
+    REGEX,
+    escaped(/`/, { embeds: /\$\{/ }),
+    QUOTES
+  ],
+  go: [...C_COMMENTS, raw(/`/), QUOTES],
+  rs: [...C_COMMENTS, raw(/\b[bc]?r#*"/, quotesAndHashes), { open: /'(?:\\.|[^\\])'/ }, escaped(/"/)],
+  "java groovy gradle dart": [...C_COMMENTS, TRIPLE_QUOTES, QUOTES],
+  "kt kts scala": [...C_COMMENTS, { ...raw(/"""/, () => '"{3,}'), embeds: /\$\{/ }, QUOTES],
+  swift: [...C_COMMENTS, raw(/#+"(?:""(?=\s))?/, quotesAndHashes), TRIPLE_QUOTES, QUOTES],
+  "c h cc cpp cxx hh hpp hxx cu m mm": [
+    ...C_COMMENTS,
+    raw(/R"[^\s()\\"]{0,16}\(/, (opener) => literally(`)${opener.slice(2, -1)}"`)),
+    { open: /\b\d[\w']*/ },
+    QUOTES
+  ],
+  "cs csx": [...C_COMMENTS, raw(/@\$?"(?:"")*/, () => '(?:(?<!")|(?<=@\\$?"+))(?:"")*"(?!")'), raw(/"{3,}/), QUOTES],
+  "rb rake gemspec ruby": [
+    HASH_COMMENT,
+    // The markers of a block comment count only at the margin, so it is kept in place like a string.
+    raw(/^=begin\b/, () => "^=end\\b"),
+    heredoc(/<<[-~]?(?:'[^'\n]+'|"[^"\n]+"|[A-Za-z_]\w*)/),
+    { open: /\$["'`]|(?<![\w)\]])\?["'`#]/ },
+    escaped(/(?<![\w)\]])%[qQwWiIrx]?[([{<|]/, { close: (opener) => literally(closingBracket(opener)), embeds: /#\{/ }),
+    REGEX,
+    escaped(/["`]/, { embeds: /#\{/ }),
+    escaped(/'/)
+  ],
+  "php phtml": [
+    comment(/\?>|(?<![^])(?=\s*<[^?])/, "<\\?"),
+    { open: /(?:\/\/|#(?!\[))(?:(?!\?>).){0,5000}/ },
+    BLOCK_COMMENT,
+    heredoc(/<<<[ \t]*["']?\w+["']?/, "\\b"),
+    escaped(/["']/)
+  ],
+  "sh bash zsh ksh dash bats": [
+    { open: /\\.|(?<![^\s;(])#.*/ },
+    SHELL_HEREDOC,
+    escaped(/\$'/),
+    raw(/'/),
+    escaped(/"/, { embeds: /\$[({]/ })
+  ],
+  "tf hcl dockerfile": [HASH_COMMENT, SHELL_HEREDOC, QUOTES],
+  toml: [HASH_COMMENT, escaped(/"""/), raw(/'''|'/), QUOTES],
+  lua: [
+    { ...raw(/--\[=*\[/, (opener) => `\\]${opener.slice(3, -1)}\\]`), kind: "comment" },
+    { open: /--.*/ },
+    raw(/\[=*\[/, (opener) => `\\]${opener.slice(1, -1)}\\]`),
+    QUOTES
+  ],
+  sql: [{ open: /--.*/ }, BLOCK_COMMENT, raw(/["']/)]
+}
+
+const TOKENS = new Map(
+  Object.entries(LANGUAGES).flatMap(([names, tokens]) => names.split(" ").map((name) => [name, tokens] as const))
+)
+
+const tokensOf = (text: string, file: string): ReadonlyArray<Token> | undefined => {
+  const extension = /[^./\\]*$/.exec(file)?.[0] ?? ""
+  const interpreter = /^#!\S*\/(?:env +(?:-S +)?)?([a-z]+)/.exec(text)?.[1] ?? ""
+  return TOKENS.get(extension.toLowerCase()) ?? TOKENS.get(interpreter)
+}
+
+/** Past this depth embedded code is read as text, which keeps the stack bounded. */
+const MAX_NESTING = 50
+
+const search = (pattern: RegExp, text: string, from: number): RegExpExecArray | null => {
+  pattern.lastIndex = from
+  return pattern.exec(text)
+}
+
+/** The start and end offsets of the strings and heredoc bodies of `text`, in order. */
+const stringRanges = (text: string, tokens: ReadonlyArray<Token>): Array<readonly [number, number]> => {
+  const ranges: Array<readonly [number, number]> = []
+  const openers = new RegExp([...tokens.map(({ open }) => `(${open.source})`), "[(){}\\n]"].join("|"), "gm")
+  const patterns = new Map<string, RegExp>()
+  const compiled = (source: string): RegExp => {
+    const pattern = patterns.get(source) ?? new RegExp(source, "gm")
+    patterns.set(source, pattern)
+    return pattern
+  }
+
+  /** Where a token ends, given where its opener does. */
+  const endOfToken = (token: Token, opener: string, start: number, nesting: number): number => {
+    if (token.close === undefined) return start
+    const embeds = (nesting < MAX_NESTING && token.embeds?.source) || "(?!)"
+    const others = [token.escapes ? "\\\\(?:\\r\\n|[^])" : "(?!)", token.oneLine ? "\\n" : "(?!)"]
+    const stops = compiled([`(${token.close(opener)})`, `(${embeds})`, ...others].join("|"))
+    let at = start
+    for (let stop = search(stops, text, at); stop; stop = search(stops, text, at)) {
+      at = stop.index + stop[0].length
+      if (stop[1] !== undefined) return at
+      if (stop[2] !== undefined) at = endOfCode(at, stop[2].slice(-1), nesting + 1)
+      else if (stop[0] === "\n") return start
+    }
+    return token.oneLine ? start : text.length
+  }
+
+  /** Where the code that follows the opening `bracket` ends. With no bracket, that is the end of the text. */
+  const endOfCode = (start: number, bracket: string, nesting: number): number => {
+    const terminators: Array<string> = []
+    let depth = 1
+    let at = start
+    for (let found = search(openers, text, at); found; found = search(openers, text, at)) {
+      const opener = found[0]
+      const token = tokens[found.findIndex((group, index) => index > 0 && group !== undefined) - 1]
+      at = found.index + Math.max(1, opener.length)
+      if (token?.kind === "heredoc") terminators.push(token.close?.(opener) ?? "")
+      else if (token) {
+        at = endOfToken(token, opener, at, nesting)
+        if (nesting === 0 && token.kind !== "comment") ranges.push([found.index, at])
+      } else if (opener === "\n") {
+        for (const terminator of terminators.splice(0)) {
+          // With no terminator, `<<` was an operator.
+          const last = search(compiled(terminator), text, at)
+          if (last === null) patterns.set(terminator, /(?!)/y)
+          else at = last.index + last[0].length
+          if (last && nesting === 0) ranges.push([found.index, at])
+        }
+      } else if (opener === bracket) depth++
+      else if (opener === CLOSING_BRACKETS[bracket] && --depth === 0) return at
+    }
+    return text.length
+  }
+
+  endOfCode(0, "", 0)
+  return ranges
+}
+
+/**
+ * The lines of `text`, counted from 0, that start inside a string or heredoc. The line that closes one is among them,
+ * and the line that opens it is not. The name `file`, or else a shebang, tells the language; an unknown one has none.
+ */
+export const linesInsideStrings = (text: string, file: string): ReadonlySet<number> => {
+  const tokens = tokensOf(text, file)
+  const inside = new Set<number>()
+  let line = 0
+  let newline = text.indexOf("\n")
+  for (const [start, end] of tokens ? stringRanges(text, tokens) : []) {
+    for (; newline !== -1 && newline < end; newline = text.indexOf("\n", newline + 1)) {
+      line++
+      if (newline >= start) inside.add(line)
+    }
+  }
+  return inside
+}
