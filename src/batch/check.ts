@@ -1,4 +1,4 @@
-/** A check is a plan that is shown. */
+/** A check plans a batch and shows its diff, without writing to the project or taking its lock. */
 import * as Effect from "effect/Effect"
 import { withNotices } from "../commit/notices.ts"
 import { recoverBeforeReading } from "../commit/recovery.ts"
@@ -26,5 +26,6 @@ export const check = (batch: Batch): Effect.Effect<CheckResult, never, PlanServi
   Effect.gen(function* () {
     yield* recoverBeforeReading(batch.root)
     const planned = yield* plan(batch.root, changesOf(batch), batch.options.allow ?? [])
-    return { ...checkResultOf(planned.diagnostics, diffOf(planned, planned.texts)), ...(yield* saveDraft(batch)) }
+    const diff = yield* diffOf(planned, planned.texts)
+    return { ...checkResultOf(planned.diagnostics, diff), ...(yield* saveDraft(batch)) }
   }).pipe(withNotices)

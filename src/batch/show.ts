@@ -1,6 +1,8 @@
 /** A plan or a checkpoint as a git diff. */
+import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import {
+  ABSENT,
   isAboutDirectory,
   isExecutable,
   type PathChange,
@@ -9,24 +11,34 @@ import {
   type TextChange,
   type TreeChange
 } from "../model/plan.ts"
-import { unifiedHunks } from "../text/diffs/diff.ts"
-import { decodeText } from "../text/encoding/codec.ts"
-import { linesWithEndings } from "../text/lines.ts"
+import { unifiedHunks } from "../text/diffs/unified.ts"
+import { BOM, decodeText } from "../text/encoding/codec.ts"
 
-const gitName = (path: string): string => (/["\\\p{Cc}]/u.test(path) ? JSON.stringify(path) : path)
+const escapeCharacter = (character: string): string =>
+  /["\\\t\n\r]/.test(character)
+    ? JSON.stringify(character).slice(1, -1)
+    : Array.from(new TextEncoder().encode(character), (byte) => `\\${byte.toString(8).padStart(3, "0")}`).join("")
+
+/** Quoted as git does with `core.quotePath` off. `diff`'s own headers would spell every accent in octal. */
+const gitName = (path: string): string => {
+  const escaped = path.replace(/["\\\p{Cc}]/gu, escapeCharacter)
+  return escaped === path ? path : `"${escaped}"`
+}
 
 const gitMode = (state: State): string => (state.kind !== "file" ? "120000" : isExecutable(state) ? "100755" : "100644")
 
-/** Nothing for bytes that are not text. */
-const textOf = (state: State): string | undefined => {
-  if (state.kind === "file") return Result.getOrUndefined(decodeText(state.bytes))?.text
-  return state.kind === "symlink" ? state.target : ""
+/** Nothing for bytes that are not text. A UTF-8 BOM is part of the first line, as it is to git. */
+const textOf = (state: State, decoded: string | undefined): string | undefined => {
+  if (state.kind !== "file") return state.kind === "symlink" ? state.target : ""
+  const { bytes } = state
+  const text = decoded ?? Result.getOrUndefined(decodeText(bytes))?.text
+  return text !== undefined && bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? BOM + text : text
 }
 
-const header = (from: string, to: string): Array<string> => [`diff --git ${gitName(`a/${from}`)} ${gitName(`b/${to}`)}`]
-
-const renameLines = (from: string, to: string): Array<string> =>
-  from === to ? [] : [`rename from ${gitName(from)}`, `rename to ${gitName(to)}`]
+const header = (from: string, to: string, modes: ReadonlyArray<string> = []): string => {
+  const renames = from === to ? [] : [`rename from ${gitName(from)}`, `rename to ${gitName(to)}`]
+  return [`diff --git ${gitName(`a/${from}`)} ${gitName(`b/${to}`)}`, ...modes, ...renames, ""].join("\n")
+}
 
 const modeLines = ({ before, after }: PathChange): Array<string> => {
   if (before.kind === "absent") return [`new file mode ${gitMode(after)}`]
@@ -34,28 +46,44 @@ const modeLines = ({ before, after }: PathChange): Array<string> => {
   return gitMode(before) === gitMode(after) ? [] : [`old mode ${gitMode(before)}`, `new mode ${gitMode(after)}`]
 }
 
-const fileDiff = (change: PathChange, moved: string, text: TextChange | undefined): string => {
+function* fileDiff(change: PathChange, moved: string, text: TextChange | undefined): Generator<string> {
   const { path, before, after } = change
-  const [from, to] = [before.kind === "absent" ? moved : path, after.kind === "absent" ? path : moved]
-  const names = [
-    before.kind === "absent" ? "/dev/null" : gitName(`a/${from}`),
-    after.kind === "absent" ? "/dev/null" : gitName(`b/${to}`)
-  ]
-  const head = [...header(from, to), ...modeLines(change), ...renameLines(from, to)].join("\n")
-  const [old, fresh] = text ? [text.before ?? "", text.after] : [textOf(before), textOf(after)]
-  if (old === undefined || fresh === undefined) return `${head}\nBinary files ${names.join(" and ")} differ\n`
-  const hunks = unifiedHunks(linesWithEndings(old), linesWithEndings(fresh))
-  return hunks === "" ? `${head}\n` : `${head}\n--- ${names[0]}\n+++ ${names[1]}\n${hunks}`
+  if (before.kind !== after.kind && before.kind !== "absent" && after.kind !== "absent") {
+    // Git shows a file that becomes a link, or the reverse, as a deletion and a creation.
+    yield* fileDiff({ path, before, after: ABSENT }, moved, text)
+    return yield* fileDiff({ path, before: ABSENT, after }, moved, text)
+  }
+  const from = before.kind === "absent" ? moved : path
+  const to = after.kind === "absent" ? path : moved
+  const oldName = before.kind === "absent" ? "/dev/null" : gitName(`a/${from}`)
+  const newName = after.kind === "absent" ? "/dev/null" : gitName(`b/${to}`)
+  yield header(from, to, modeLines(change))
+  const old = textOf(before, text?.before ?? undefined)
+  const fresh = textOf(after, text?.after)
+  if (old === undefined || fresh === undefined) return yield `Binary files ${oldName} and ${newName} differ\n`
+  if (old === fresh) return
+  yield `--- ${oldName}\n+++ ${newName}\n`
+  yield* unifiedHunks(old, fresh)
 }
 
-/** `texts` are the decoded files, where the caller has them: bytes alone do not name a legacy encoding. */
-export const diffOf = ({ changes, renames }: TreeChange, texts: ReadonlyArray<TextChange> = []): string => {
-  const [renamed, textAt] = [renamer(renames), new Map(texts.map((text) => [text.path, text]))]
+function* treeDiff({ changes, renames }: TreeChange, texts: ReadonlyArray<TextChange>): Generator<string> {
+  const renamed = renamer(renames)
+  const textAt = new Map(texts.map((text) => [text.path, text]))
   const files = changes.filter((change) => !isAboutDirectory(change))
   const changed = new Set(files.map(({ path }) => path))
-  const moves = renames.filter(({ from }) => !changed.has(from))
-  return [
-    ...moves.map(({ from, to }) => `${[...header(from, to), ...renameLines(from, to)].join("\n")}\n`),
-    ...files.map((change) => fileDiff(change, renamed(change.path), textAt.get(change.path)))
-  ].join("")
+  for (const { from, to } of renames) if (!changed.has(from)) yield header(from, to)
+  for (const change of files) yield* fileDiff(change, renamed(change.path), textAt.get(change.path))
 }
+
+/**
+ * `texts` are the decoded files, where the caller has them: bytes alone do not name a legacy encoding. Each piece of
+ * the diff is a step of its own, so a long one can be interrupted and lets other fibers run.
+ */
+export const diffOf = Effect.fnUntraced(function* (
+  tree: TreeChange,
+  texts: ReadonlyArray<TextChange> = []
+): Effect.fn.Return<string> {
+  const pieces: Array<string> = []
+  for (const piece of treeDiff(tree, texts)) yield* Effect.sync(() => pieces.push(piece))
+  return pieces.join("")
+})

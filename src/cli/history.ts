@@ -43,7 +43,7 @@ export const log = Command.make(
 const showing = Effect.fnUntraced(
   function* (id: string | undefined) {
     const checkpoint = id ?? (yield* newest(() => true, "There is no checkpoint."))
-    const diff = diffOf((yield* openCheckpoint(yield* resolveRoot(), checkpoint)).tree)
+    const diff = yield* diffOf((yield* openCheckpoint(yield* resolveRoot(), checkpoint)).tree)
     return succeeded({ checkpoint, diff }, `checkpoint ${checkpoint}\n${diff}`)
   },
   Effect.catch((refusal) => Effect.succeed(refused<object>("show", [refusal])))

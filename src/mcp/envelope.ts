@@ -2,14 +2,17 @@
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 
-const Top = Schema.Struct({
+const TopLevel = Schema.Struct({
   id: Schema.optionalKey(Schema.Union([Schema.String, Schema.Int])),
   method: Schema.optionalKey(Schema.String)
 })
-const decodeTop = Schema.decodeUnknownOption(Schema.fromJsonString(Top))
+const decodeTopLevel = Schema.decodeUnknownOption(Schema.fromJsonString(TopLevel))
 
 const MAX_KEPT = 4096
-const [QUOTE, BACKSLASH, OPENS, CLOSES] = [0x22, 0x5c, [0x5b, 0x7b], [0x5d, 0x7d]]
+const QUOTE = 0x22
+const BACKSLASH = 0x5c
+const OPENING_BRACKETS = [0x5b, 0x7b]
+const CLOSING_BRACKETS = [0x5d, 0x7d]
 
 export class Envelope {
   readonly #kept: Array<number> = []
@@ -23,14 +26,14 @@ export class Envelope {
       if (this.#escaped) this.#escaped = false
       else if (byte === QUOTE) this.#inString = !this.#inString
       else if (this.#inString) this.#escaped = byte === BACKSLASH
-      else if (OPENS.includes(byte)) this.#depth++
-      else if (CLOSES.includes(byte)) this.#depth--
+      else if (OPENING_BRACKETS.includes(byte)) this.#depth++
+      else if (CLOSING_BRACKETS.includes(byte)) this.#depth--
       if (Math.min(outer, this.#depth) <= 1 && this.#kept.length < MAX_KEPT) this.#kept.push(byte)
     }
     return this
   }
 
-  read(): typeof Top.Type {
-    return Option.getOrElse(decodeTop(Buffer.from(this.#kept).toString()), () => ({}))
+  read(): typeof TopLevel.Type {
+    return Option.getOrElse(decodeTopLevel(Buffer.from(this.#kept).toString()), () => ({}))
   }
 }

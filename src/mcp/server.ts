@@ -14,6 +14,8 @@ import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
 import * as Latch from "effect/Latch"
 import * as Layer from "effect/Layer"
+import * as Logger from "effect/Logger"
+import { Scheduler } from "effect/Scheduler"
 import type * as Scope from "effect/Scope"
 import type { BatchServices } from "../batch/apply.ts"
 import type { Refusal } from "../model/diagnostic.ts"
@@ -21,6 +23,7 @@ import { Progress } from "../model/progress.ts"
 import { VERSION } from "../model/version.ts"
 import { type AnyTool, callTool, type ToolChoice } from "../tools/all.ts"
 import { offer } from "../tools/offer.ts"
+import { withTimeSlices } from "./scheduler.ts"
 import { StdioTransport } from "./stdio.ts"
 
 export interface McpOptions extends Omit<ToolChoice, "readOnly"> {
@@ -28,7 +31,7 @@ export interface McpOptions extends Omit<ToolChoice, "readOnly"> {
   readonly structured?: boolean | undefined
 }
 
-const listed = ({ name, title, description, jsonSchema, readOnly, openWorld = false }: AnyTool): Tool => ({
+const describeTool = ({ name, title, description, jsonSchema, readOnly, openWorld = false }: AnyTool): Tool => ({
   name,
   title,
   description,
@@ -38,11 +41,16 @@ const listed = ({ name, title, description, jsonSchema, readOnly, openWorld = fa
 
 const PROGRESS_EVERY_MS = 200
 
-const reporter = (progressToken: string | number, send: (notification: ServerNotification) => Promise<void>) => {
-  let [progress, last] = [0, -Infinity]
+const progressReporter = (
+  progressToken: string | number,
+  send: (notification: ServerNotification) => Promise<void>
+) => {
+  let progress = 0
+  let last = -Infinity
   return (message: string): void => {
     if (performance.now() - last < PROGRESS_EVERY_MS) return
     last = performance.now()
+    // Sending fails only when the client has left, which ends the call anyway.
     send({ method: "notifications/progress", params: { progressToken, progress: ++progress, message } }).catch(() => {})
   }
 }
@@ -56,8 +64,9 @@ const connect = Effect.fnUntraced(function* (
   const server = new Server({ name: "editset", version: VERSION }, { capabilities: { tools: {} }, instructions })
   // Closing the scope interrupts the calls in the set, and waits until each has been undone.
   const run = yield* FiberSet.makeRuntimePromise<BatchServices, CallToolResult, never>()
+  const scheduler = withTimeSlices(yield* Scheduler)
 
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.map(listed) }))
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.map(describeTool) }))
   // The SDK's own route for tools/call would make a protocol error of arguments that arrive as a string or as null.
   server.fallbackRequestHandler = async ({ method, params }, { signal, sendNotification }) => {
     if (method !== "tools/call") throw new McpError(ErrorCode.MethodNotFound, "Method not found")
@@ -68,32 +77,37 @@ const connect = Effect.fnUntraced(function* (
         ...(!success && { isError: true }),
         ...(options.structured && { structuredContent: { ...data } })
       })),
+      Effect.tapDefect((defect) => Effect.logError("A tool call died.", Cause.die(defect))),
       Effect.catchDefect((defect) => {
         const text = `editset has a bug; please report it.\n${Cause.pretty(Cause.die(defect)).slice(0, 2000)}`
         return Effect.succeed<CallToolResult>({ content: [{ type: "text", text }], isError: true })
       })
     )
     signal.throwIfAborted()
-    return run(token === undefined ? call : Effect.provideService(call, Progress, reporter(token, sendNotification)), {
-      signal
-    })
+    return run(
+      token === undefined ? call : Effect.provideService(call, Progress, progressReporter(token, sendNotification)),
+      {
+        signal,
+        scheduler
+      }
+    )
   }
 
-  const left = yield* Latch.make()
-  server.onclose = () => left.openUnsafe()
+  const disconnected = yield* Latch.make()
+  server.onclose = () => disconnected.openUnsafe()
   yield* Effect.acquireRelease(
     Effect.promise(() => server.connect(transport)),
     () => Effect.promise(() => server.close())
   )
-  return left.await
+  return disconnected.await
 })
 
 /** The server on any transport of the SDK, for as long as the Layer lives. */
 export const layer = (transport: Transport, options: McpOptions = {}): Layer.Layer<never, Refusal, BatchServices> =>
   Layer.effectDiscard(connect(transport, options))
 
-/** Serves this process's stdin and stdout until the client leaves. */
+/** Serves this process's stdin and stdout until the client leaves. Logs go to stderr, since stdout is the protocol's. */
 export const serveStdio = (options: McpOptions = {}): Effect.Effect<void, Refusal, BatchServices> =>
   Effect.suspend(() =>
     Effect.scoped(Effect.flatten(connect(new StdioTransport(process.stdin, process.stdout), options)))
-  )
+  ).pipe(Effect.provideService(Logger.LogToStderr, true))

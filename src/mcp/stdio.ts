@@ -69,8 +69,11 @@ export class StdioTransport implements Transport {
   }
 
   #endLine(): void {
-    const [line, oversized] = [new TextDecoder().decode(Buffer.concat(this.#pieces)), this.#oversized]
-    ;[this.#pieces, this.#size, this.#oversized] = [[], 0, undefined]
+    const line = new TextDecoder().decode(Buffer.concat(this.#pieces))
+    const oversized = this.#oversized
+    this.#pieces = []
+    this.#size = 0
+    this.#oversized = undefined
     if (oversized) return this.#refuse(oversized)
     if (line.trim() === "") return
     const message = JSONRPCMessageSchema.safeParse(

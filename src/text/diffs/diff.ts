@@ -1,7 +1,8 @@
-/** Line diffs at a bounded cost. A `Run` is one stretch where two lists of lines differ. */
-import * as TextDiff from "effect/TextDiff"
+/** Diffs of lists of lines, at a bounded cost. */
+import { diffArrays } from "diff"
+import { longestCommonChain, noteLine } from "./patience.ts"
 
-/** `before.slice(from, to)` became `after.slice(newFrom, newTo)`. */
+/** One stretch where two sequences differ: `before.slice(from, to)` became `after.slice(newFrom, newTo)`. */
 export interface Run {
   readonly from: number
   readonly to: number
@@ -14,77 +15,57 @@ type Texts = ReadonlyArray<string>
 /** Myers' diff costs lines times edits, so past this many edits a stretch counts as replaced whole. */
 const MAX_EDITS = 1000
 
-const myers = (before: Texts, after: Texts, within: Run, runs: Array<Run>): void => {
-  let [at, newAt] = [within.from, within.newFrom]
-  const [a, b] = [before.slice(at, within.to), after.slice(newAt, within.newTo)]
-  for (const { _tag, items } of TextDiff.diff(a, b, { maxEdits: MAX_EDITS })) {
-    const [from, newFrom] = [at, newAt]
-    if (_tag !== "Insert") at += items.length
-    if (_tag !== "Delete") newAt += items.length
-    if (_tag === "Equal") continue
-    const last = runs.at(-1)
-    const joined = last?.to === from && last.newTo === newFrom ? runs.pop() : undefined
-    runs.push({ from: joined?.from ?? from, to: at, newFrom: joined?.newFrom ?? newFrom, newTo: newAt })
-  }
+const withoutCommonEnds = (before: Texts, after: Texts, { from, to, newFrom, newTo }: Run): Run => {
+  const shorter = Math.min(to - from, newTo - newFrom)
+  let start = 0
+  while (start < shorter && before[from + start] === after[newFrom + start]) start++
+  let end = 0
+  while (start + end < shorter && before[to - end - 1] === after[newTo - end - 1]) end++
+  return { from: from + start, to: to - end, newFrom: newFrom + start, newTo: newTo - end }
 }
 
-interface Landmark {
-  readonly at: number
-  readonly newAt: number
-  readonly previous: Landmark | undefined
-}
-
-/** The longest chain of lines that occur once on each side and in the same order, as in patience diff. */
-const landmarks = (before: Texts, after: Texts): Array<Landmark> => {
-  const once = (lines: Texts): Map<string, number> => {
-    const places = new Map<string, number>()
-    lines.forEach((line, at) => places.set(line, places.has(line) ? -1 : at))
-    return places
-  }
-  const newPlaces = once(after)
-  const chains: Array<Landmark> = []
-  for (const [line, at] of once(before)) {
-    const newAt = newPlaces.get(line) ?? -1
-    if (at === -1 || newAt === -1) continue
-    let [low, high] = [0, chains.length]
-    while (low < high) {
-      const middle = (low + high) >>> 1
-      if ((chains[middle]?.newAt ?? 0) < newAt) low = middle + 1
-      else high = middle
-    }
-    chains[low] = { at, newAt, previous: chains[low - 1] }
-  }
-  const chain: Array<Landmark> = []
-  for (let mark = chains.at(-1); mark; mark = mark.previous) chain.push(mark)
-  return chain.reverse()
-}
-
-/** Where two lists of lines differ, in order. */
-export const changedRuns = (before: Texts, after: Texts): Array<Run> => {
+const myers = (before: Texts, after: Texts, within: Run): Array<Run> => {
+  const whole = withoutCommonEnds(before, after, within)
+  const removedCount = whole.to - whole.from
+  const addedCount = whole.newTo - whole.newFrom
+  if (removedCount + addedCount === 0) return []
+  if (removedCount * addedCount <= 1) return [whole]
+  const parts = diffArrays(before.slice(whole.from, whole.to), after.slice(whole.newFrom, whole.newTo), {
+    maxEditLength: MAX_EDITS
+  })
+  if (parts === undefined) return [whole]
   const runs: Array<Run> = []
-  const marks = before.length + after.length > MAX_EDITS ? landmarks(before, after) : []
-  let [from, newFrom] = [0, 0]
-  for (const { at, newAt } of [...marks, { at: before.length, newAt: after.length }]) {
-    if (from < at || newFrom < newAt) myers(before, after, { from, to: at, newFrom, newTo: newAt }, runs)
-    from = at + 1
-    newFrom = newAt + 1
+  let to = whole.from
+  let newTo = whole.newFrom
+  for (const { added, removed, count } of parts) {
+    const last = runs.at(-1)
+    const start = { from: to, newFrom: newTo }
+    const continues = last?.to === to && last.newTo === newTo
+    if (!added) to += count
+    if (!removed) newTo += count
+    if (!added && !removed) continue
+    const { from, newFrom } = (continues && runs.pop()) || start
+    runs.push({ from, to, newFrom, newTo })
   }
   return runs
 }
 
-/** The hunks of a unified diff between two lists of lines with their endings. */
-export const unifiedHunks = (before: Texts, after: Texts): string => {
-  const script: Array<TextDiff.Edit<string>> = []
-  let at = 0
-  for (const { from, to, newFrom, newTo } of changedRuns(before, after)) {
-    script.push(
-      { _tag: "Equal", items: before.slice(at, from) },
-      { _tag: "Delete", items: before.slice(from, to) },
-      { _tag: "Insert", items: after.slice(newFrom, newTo) }
-    )
-    at = to
-  }
-  script.push({ _tag: "Equal", items: before.slice(at) })
-  const unified = TextDiff.unified(script.filter(({ items }) => items.length > 0))
-  return unified.slice(Math.max(0, unified.search(/^@@/m)))
+const placesOf = (lines: Texts, from: number, to: number): Map<string, number> => {
+  const places = new Map<string, number>()
+  lines.slice(from, to).forEach((line, at) => noteLine(places, line, from + at))
+  return places
+}
+
+/** Where two lists of lines differ, in order. At least one common line lies between two runs. */
+export const changedRuns = (before: Texts, after: Texts): Array<Run> => {
+  const whole = withoutCommonEnds(before, after, { from: 0, to: before.length, newFrom: 0, newTo: after.length })
+  let { from, newFrom } = whole
+  if (whole.to - from + whole.newTo - newFrom <= MAX_EDITS) return myers(before, after, whole)
+  const matches = longestCommonChain(placesOf(before, from, whole.to), placesOf(after, newFrom, whole.newTo))
+  return [...matches, { at: whole.to, newAt: whole.newTo }].flatMap(({ at, newAt }) => {
+    const gap = { from, to: at, newFrom, newTo: newAt }
+    from = at + 1
+    newFrom = newAt + 1
+    return myers(before, after, gap)
+  })
 }
