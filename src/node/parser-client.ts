@@ -2,35 +2,47 @@
 import { type ChildProcess, fork } from "node:child_process"
 import { createRequire } from "node:module"
 import * as Context from "effect/Context"
+import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Semaphore from "effect/Semaphore"
-import { LIMITS, MIB } from "../model/limits.ts"
 import type { LintProblem } from "../lint/linter.ts"
-import { type Source, SyntaxChecker, type Verdict } from "../syntax/checker.ts"
+import { LIMITS, MIB } from "../model/limits.ts"
+import { type ParseResult, type Source, SyntaxChecker } from "../syntax/checker.ts"
+import { languageOf } from "../syntax/languages.ts"
 
 export interface Question {
   readonly task: "parse" | "lint"
   readonly sources: ReadonlyArray<Source>
 }
 
-/** Empty if the parser crashed or ran out of time. */
+/** Holds `result` for a parse, `problems` for a lint, or the failure that prevented either. */
 export interface Answer {
-  readonly verdict?: Verdict
+  readonly result?: ParseResult
   readonly problems?: ReadonlyArray<LintProblem>
+  readonly failure?: { readonly message: string; readonly cause: unknown }
 }
+
+class ParserError extends Data.TaggedError("ParserError")<{ readonly message: string; readonly cause: unknown }> {}
 
 export class ParserProcess extends Context.Service<
   ParserProcess,
   { readonly ask: (question: Question) => Effect.Effect<ReadonlyArray<Answer>> }
 >()("editset/ParserProcess") {}
 
+/** A process with no questions for this long is ended, to give its memory back. */
+const IDLE_MS = 60_000
+
+/** V8's optimising compiler would spend 370 MB and ten seconds on Ruff's WebAssembly, to make it a fifth faster. */
+const NODE_FLAGS = ["--max-old-space-size=1024", "--liftoff-only"]
+
 /** Sources go about a MiB at a time, so that the time limit means the same for a batch of any size. */
 const inPortions = (sources: ReadonlyArray<Source>): Array<Array<Source>> => {
   const portions: Array<Array<Source>> = []
   let size = Infinity
   for (const source of sources) {
-    if ((size += source.text.length + 1000) <= MIB) portions.at(-1)?.push(source)
+    size += source.text.length + 1000
+    if (size <= MIB) portions.at(-1)?.push(source)
     else {
       portions.push([source])
       size = source.text.length
@@ -39,70 +51,118 @@ const inPortions = (sources: ReadonlyArray<Source>): Array<Array<Source>> => {
   return portions
 }
 
+const start = Effect.gen(function* () {
+  const script = yield* Effect.try({
+    try: () => createRequire(import.meta.url).resolve("#parser-process"),
+    catch: (cause) =>
+      new ParserError({
+        message: "editset's parser process was not found; a program that is bundled must keep editset external",
+        cause
+      })
+  })
+  const child = yield* Effect.try({
+    try: () =>
+      fork(script, { execArgv: NODE_FLAGS, stdio: ["ignore", "ignore", "ignore", "ipc"], serialization: "advanced" }),
+    catch: (cause) => new ParserError({ message: "the parser process could not be started", cause })
+  })
+  // An error between questions needs no handling, because the next question finds the process gone.
+  child.on("error", () => {}).unref()
+  // Bun's channel has no `unref`.
+  child.channel?.unref?.()
+  return child
+})
+
+const send = (child: ChildProcess, question: Question): Effect.Effect<ReadonlyArray<Answer>, ParserError> =>
+  Effect.callback((resume) => {
+    const release = (): void => {
+      clearTimeout(timer)
+      child.off("message", onAnswers).off("exit", onExit).off("error", onError)
+    }
+    const onAnswers = (answers: ReadonlyArray<Answer>): void => {
+      release()
+      resume(Effect.succeed(answers))
+    }
+    const fail = (message: string, cause: unknown): void => {
+      release()
+      resume(Effect.fail(new ParserError({ message, cause })))
+    }
+    const onExit = (code: number | null, signal: string | null): void =>
+      fail("the parser crashed", signal ?? `exit code ${code}`)
+    const onError = (cause: Error): void => fail("the parser process could not be reached", cause)
+    const timer = setTimeout(() => fail(`the parser took over ${LIMITS.parserMs / 1000} s`, "timeout"), LIMITS.parserMs)
+    child.on("message", onAnswers).on("exit", onExit).on("error", onError)
+    if (child.connected) child.send(question)
+    return Effect.sync(release)
+  })
+
 const make = Effect.gen(function* () {
   let child: ChildProcess | undefined
+  let idleTimer: NodeJS.Timeout | undefined
   const stop = (): void => {
+    clearTimeout(idleTimer)
     child?.kill("SIGKILL")
     child = undefined
   }
-  const start = (): ChildProcess => {
-    const script = createRequire(import.meta.url).resolve("#parser-process")
-    const started = fork(script, {
-      execArgv: ["--max-old-space-size=1024"],
-      stdio: ["ignore", "ignore", "ignore", "ipc"],
-      serialization: "advanced"
-    })
-    started.on("error", () => {}).unref()
-    started.channel?.unref()
-    return started
-  }
   yield* Effect.addFinalizer(() => Effect.sync(stop))
 
-  const exchange = (question: Question): Effect.Effect<ReadonlyArray<Answer> | undefined> =>
-    Effect.callback((resume) => {
-      const asked = (child = child?.connected ? child : start())
-      const settle = (answers?: ReadonlyArray<Answer>): void => {
-        clearTimeout(timer)
-        asked.off("message", settle).off("disconnect", giveUp).off("error", giveUp)
-        if (answers === undefined) stop()
-        resume(Effect.succeed(answers))
-      }
-      const giveUp = (): void => settle()
-      const timer = setTimeout(giveUp, LIMITS.parserMs)
-      asked.on("message", settle).on("disconnect", giveUp).on("error", giveUp)
-      if (asked.connected) asked.send(question)
-      return Effect.sync(giveUp)
+  const turns = yield* Semaphore.make(1)
+  const exchange = Effect.fnUntraced(
+    function* (question: Question) {
+      clearTimeout(idleTimer)
+      if (!child?.connected) child = yield* start
+      const answers = yield* send(child, question)
+      idleTimer = setTimeout(stop, IDLE_MS).unref()
+      return answers
+    },
+    Effect.onError(() => Effect.sync(stop)),
+    (effect) => turns.withPermit(effect)
+  )
+
+  const askAbout = ({ task, sources }: Question): Effect.Effect<ReadonlyArray<Answer>> =>
+    Effect.catch(exchange({ task, sources }), (failure) => {
+      const failed = sources.map((): Answer => ({ failure }))
+      if (sources.length === 1) return Effect.succeed(failed)
+      // If the process can answer an empty question, one source killed it, and that must not cost the others theirs.
+      return Effect.matchEffect(exchange({ task, sources: [] }), {
+        onFailure: () => Effect.succeed(failed),
+        onSuccess: () =>
+          askEach(
+            task,
+            sources.map((source) => [source])
+          )
+      })
     })
 
-  const turns = yield* Semaphore.make(1)
-  const askAbout = Effect.fnUntraced(function* (
-    task: Question["task"],
-    sources: ReadonlyArray<Source>
-  ): Effect.fn.Return<ReadonlyArray<Answer>> {
-    const answers = yield* turns.withPermit(exchange({ task, sources }))
-    if (answers !== undefined || sources.length === 1) return answers ?? [{}]
-    // One source must not cost the others their verdicts.
-    return (yield* Effect.forEach(sources, (source) => askAbout(task, [source]))).flat()
-  })
+  const askEach = (task: Question["task"], portions: Array<Array<Source>>): Effect.Effect<ReadonlyArray<Answer>> =>
+    Effect.map(
+      Effect.forEach(portions, (sources) => askAbout({ task, sources })),
+      (answers) => answers.flat()
+    )
 
   return ParserProcess.of({
-    ask: ({ task, sources }) =>
-      Effect.map(
-        Effect.forEach(inPortions(sources), (portion) => askAbout(task, portion)),
-        (answers) => answers.flat()
-      )
+    ask: Effect.fnUntraced(function* ({ task, sources }) {
+      const answers = yield* askEach(task, inPortions(sources))
+      const failures = new Map(answers.flatMap(({ failure }) => (failure ? [[failure.message, failure.cause]] : [])))
+      for (const [message, cause] of failures) yield* Effect.logWarning(`A file was not checked: ${message}.`, cause)
+      return answers
+    })
   })
 })
 
 export const layerParserProcess: Layer.Layer<ParserProcess> = Layer.effect(ParserProcess, make)
 
-/** Checks Python, TOML, JSON, JavaScript, TypeScript and YAML with their real parsers. */
+/** Checks each language with its real parser where editset has one, and otherwise by its brackets or its grammar. */
 export const layerSyntaxChecker: Layer.Layer<SyntaxChecker> = Layer.effect(
   SyntaxChecker,
   ParserProcess.useSync(({ ask }) => ({
-    check: (sources) =>
-      Effect.map(ask({ task: "parse", sources }), (answers) =>
-        answers.map(({ verdict }): Verdict => verdict ?? { kind: "unknown" })
-      )
+    check: Effect.fnUntraced(function* (sources: ReadonlyArray<Source>) {
+      const known = sources.filter(({ file }) => languageOf(file) !== undefined)
+      const answers = yield* ask({ task: "parse", sources: known })
+      const answerOf = new Map(known.map((source, index) => [source, answers[index]]))
+      return sources.map((source): ParseResult => {
+        const answer = answerOf.get(source)
+        return answer?.result ?? { kind: "unknown", reason: answer?.failure?.message }
+      })
+    })
   }))
 ).pipe(Layer.provide(layerParserProcess))

@@ -1,11 +1,50 @@
 /** The parser process. Deep nesting can kill a parser and its process with it, so none runs in the caller's. */
+import { checkBrackets } from "../syntax/brackets.ts"
+import type { ParseResult, Source } from "../syntax/checker.ts"
+import { languageOf } from "../syntax/languages.ts"
 import type { Answer, Question } from "./parser-client.ts"
-import { lintPython, parse } from "./parsers.ts"
+import { parseJson } from "./parsers/json.ts"
+import { ParserMissing } from "./parsers/load.ts"
+import { lintPython, parsePython } from "./parsers/python.ts"
+import { parseComponent, parseScript } from "./parsers/script.ts"
+import { parseToml } from "./parsers/toml.ts"
+
+const parse = async (source: Source): Promise<ParseResult> => {
+  const language = languageOf(source.file)
+  switch (language) {
+    case "python":
+      return parsePython(source)
+    case "javascript":
+    case "typescript":
+      return parseScript(source)
+    case "vue":
+    case "svelte":
+      return parseComponent(source)
+    case "json":
+      return parseJson(source)
+    case "toml":
+      return parseToml(source)
+    case "yaml":
+      // This parser is large, so it is loaded only when it is needed.
+      return (await import("./parsers/yaml.ts")).parseYaml(source)
+    case "go":
+    case "rust":
+    case "java":
+      return checkBrackets(source.text, language)
+    case undefined:
+      return { kind: "unknown" }
+  }
+}
 
 const answer = async ({ task, sources }: Question): Promise<Array<Answer>> => {
   const answers: Array<Answer> = []
   for (const source of sources) {
-    answers.push(task === "parse" ? { verdict: await parse(source) } : { problems: await lintPython(source) })
+    try {
+      answers.push(task === "parse" ? { result: await parse(source) } : { problems: await lintPython(source) })
+    } catch (error) {
+      if (!(error instanceof ParserMissing)) throw error
+      answers.push({ failure: { message: error.message, cause: String(error.cause) } })
+    }
   }
   return answers
 }

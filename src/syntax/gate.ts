@@ -1,53 +1,136 @@
-/** The syntax gate: a file that parsed must still parse. */
+/** The syntax gate: a batch may not give a file a fault that it did not have. */
 import * as Effect from "effect/Effect"
 import type { Problem } from "../model/diagnostic.ts"
 import { clip } from "../text/display/clip.ts"
-import { Lines } from "../text/lines.ts"
 import { numbered } from "../text/display/listing.ts"
-import { type Broken, SyntaxChecker } from "./checker.ts"
-import { languageOf, mustParseWhenNew } from "./languages.ts"
+import { Lines } from "../text/lines.ts"
+import { type Fault, PARSES, type ParseResult, SyntaxChecker } from "./checker.ts"
+import { dialectOf } from "./dialects.ts"
+import { isStrictJson, languageOf } from "./languages.ts"
 
 interface Written {
-  /** The file's name before the batch, and after it. */
+  /** The file's name before the batch. */
   readonly path: string
+  /** Its name after the batch. */
   readonly file: string
   /** Nothing for a new file. */
   readonly before: string | undefined
   readonly after: string
 }
 
-const isChecked = ({ file, before, after }: Written): boolean => {
-  const language = languageOf(file)
-  return language !== undefined && before !== after && (before !== undefined || mustParseWhenNew(language))
-}
-
-const problemOf = (text: string, { line, column, message }: Broken): Problem => {
+const syntaxError = (text: string, { line, column, message }: Fault, isCertain: boolean): Problem => {
   const lines = new Lines(text)
   const at = Math.min(line, lines.count) - 1
-  const shown = [at - 2, at - 1, at, at + 1]
+  const shown = (isCertain ? [at - 2, at - 1, at, at + 1] : [at])
     .filter((index) => index >= 0 && index < lines.count)
     .map((index) => numbered(lines, index, index === at ? column : 0))
+  const heading = `The file ${isCertain ? "would" : "may"} not parse at line ${line}, column ${column}`
   return {
     code: "SYNTAX_ERROR",
-    message: [`The file would not parse at line ${line}, column ${column}: ${clip(message, 200)}`, ...shown].join("\n"),
-    hint: 'These are the lines as they would be. Correct the new text; if it is meant, set allow to ["SYNTAX_ERROR"].',
-    line
+    message: [`${heading}: ${clip(message, 200)}`, ...shown].join("\n"),
+    line,
+    ...(isCertain
+      ? {
+          hint: 'These are the lines as they would be. Correct the new text; if it is meant, set allow to ["SYNTAX_ERROR"].'
+        }
+      : { hint: "Look at the line. If the file's own reader takes it, nothing is wrong.", severity: "warning" })
   }
 }
 
-/** The problem of each file that a batch would break. A file's old text is parsed only when its new text fails. */
+const notChecked = (reason: string): Problem => ({
+  code: "NOT_CHECKED",
+  message: `Its syntax was not checked: ${reason}.`,
+  hint: "Check it with the project's own tools.",
+  severity: "warning"
+})
+
+/** All of a text's faults, or nothing if it could not be read to its end. */
+const faultsOf = (result: ParseResult): ReadonlyArray<Fault> | undefined => {
+  switch (result.kind) {
+    case "parses":
+      return []
+    case "broken":
+    case "doubtful":
+      return result.faults
+    case "unknown":
+      return undefined
+  }
+}
+
+/** The items that are left when each key in `taken` has removed one item with that key. */
+const without = <A>(items: ReadonlyArray<A>, taken: ReadonlyArray<string>, keyOf: (item: A) => string): Array<A> => {
+  const counts = new Map<string, number>()
+  for (const key of taken) counts.set(key, (counts.get(key) ?? 0) + 1)
+  return items.filter((item) => {
+    const key = keyOf(item)
+    const count = counts.get(key) ?? 0
+    counts.set(key, count - 1)
+    return count <= 0
+  })
+}
+
+/** Edits move faults, so one is new only if its message has become more frequent. The text of its line tells which. */
+const firstNewFault = (
+  { before = "", after }: Written,
+  older: ReadonlyArray<Fault>,
+  faults: ReadonlyArray<Fault>
+): Fault | undefined => {
+  const messageOf = ({ message }: Fault): string => message
+  const keyIn = (text: string): ((fault: Fault) => string) => {
+    const lines = new Lines(text)
+    return ({ line, message }) =>
+      message +
+      lines
+        .at(line - 1)
+        .slice(0, 200)
+        .trim()
+  }
+  const grown = new Set(without(faults, older.map(messageOf), messageOf).map(messageOf))
+  return without(faults, older.map(keyIn(before)), keyIn(after)).find(({ message }) => grown.has(message))
+}
+
+/** Files named .json or .yaml are often something looser, so only an earlier version proves that one should parse. */
+const mustParseWhenNew = (file: string, isWellFormed: boolean): boolean => {
+  const language = languageOf(file)
+  return language === "json" ? isWellFormed || isStrictJson(file) : language !== "yaml"
+}
+
+/** `earlier` is the result for the file's old text, if it had one. */
+const problemOf = (written: Written, result: ParseResult, earlier: ParseResult | undefined): Problem | undefined => {
+  const { file, after } = written
+  if (result.kind === "parses") return undefined
+  if (result.kind === "unknown") return result.reason === undefined ? undefined : notChecked(result.reason)
+
+  const dialect = result.kind === "broken" ? dialectOf({ file, text: after }, result) : undefined
+  if (dialect && !result.faults) return notChecked(`it is ${dialect}`)
+
+  // A file that arrives from a name with no language is as new to this language as a created one.
+  const isNew = earlier === undefined || (earlier.kind === "unknown" && earlier.reason === undefined)
+  // An old text that could not be checked may have had the fault already, so the fault only warns.
+  const isUnproven = !isNew && earlier.kind === "unknown"
+  const older = isNew || isUnproven ? [] : faultsOf(earlier)
+  if (older === undefined) return undefined
+
+  const fault = result.kind === "broken" && !result.faults ? result : firstNewFault(written, older, result.faults ?? [])
+  const mustParse = isNew ? mustParseWhenNew(file, result.faults !== undefined) : !isUnproven
+  return fault && syntaxError(after, fault, result.kind === "broken" && mustParse && !dialect)
+}
+
+/** The problem of each file that a batch would break or leave unchecked. An old text is parsed only if the new one fails. */
 export const findSyntaxErrors = Effect.fnUntraced(function* <File extends Written>(
   files: ReadonlyArray<File>
 ): Effect.fn.Return<Array<readonly [File, Problem]>, never, SyntaxChecker> {
   const { check } = yield* SyntaxChecker
-  const checked = files.filter(isChecked)
-  const verdicts = yield* check(checked.map(({ file, after }) => ({ file, text: after })))
-  const broken = checked.flatMap((written, which) => {
-    const verdict = verdicts[which]
-    return verdict?.kind === "broken" ? [[written, problemOf(written.after, verdict)] as const] : []
-  })
-  const earlier = yield* check(
-    broken.map(([{ path, file, before }]) => ({ file: languageOf(path) ? path : file, text: before ?? "" }))
+  const changed = files.filter(({ path, file, before, after }) => before !== after || path !== file)
+  const results = yield* check(changed.map(({ file, after }) => ({ file, text: after })))
+  const checked = changed.map((written, index) => ({ written, result: results[index] ?? PARSES }))
+  const faulty = checked.filter(
+    ({ written, result }) => written.before !== undefined && (result.kind === "broken" || result.kind === "doubtful")
   )
-  return broken.filter(([{ before }], which) => before === undefined || earlier[which]?.kind === "parses")
+  const olderResults = yield* check(faulty.map(({ written }) => ({ file: written.path, text: written.before ?? "" })))
+  const earlier = new Map(faulty.map(({ written }, index) => [written, olderResults[index]]))
+  return checked.flatMap(({ written, result }) => {
+    const problem = problemOf(written, result, earlier.get(written))
+    return problem ? [[written, problem] as const] : []
+  })
 })

@@ -1,6 +1,6 @@
 /** Python refuses indents whose order depends on the width of a tab. Ruff's parser lets some of them pass. */
 
-/** What can hide a line start: comments, strings, continuations and brackets. Then a line start that holds code. */
+/** Matches the indent of a line that holds code, and what can hide one: a comment, string, continuation or bracket. */
 const TOKEN =
   /#.*|("""|''')(?:\\[^]|[^\\])*?\1|(["'])(?:\\[^]|[^\\\n])*?\2|\\\r?\n|([([{])|([)\]}])|\n([ \t]*)(?=[^\s#])/g
 

@@ -1,0 +1,81 @@
+/** JavaScript, TypeScript and the scripts of components, by oxc. */
+import type { OxcError, ParserOptions } from "oxc-parser"
+import {
+  type Fault,
+  faultAt,
+  malformed,
+  PARSES,
+  type ParseResult,
+  type Source,
+  wellFormed
+} from "../../syntax/checker.ts"
+import { scriptsOf } from "../../syntax/components.ts"
+import { isQtTranslation } from "../../syntax/dialects.ts"
+import { languageOf } from "../../syntax/languages.ts"
+import { Lines } from "../../text/lines.ts"
+import { load } from "./load.ts"
+
+let rawTransfer = true
+
+/** Raw transfer is five times as fast, but reserves gigabytes of address space, which not every system grants. */
+const oxcErrors = async ({ file, text }: Source, options: ParserOptions): Promise<Array<OxcError>> => {
+  const { parseSync } = await load("oxc-parser", import("oxc-parser"))
+  try {
+    return parseSync(file.toLowerCase(), text, { ...options, rawTransfer }).errors
+  } catch {
+    rawTransfer = false
+    return parseSync(file.toLowerCase(), text, options).errors
+  }
+}
+
+const faultsOf = (text: string, errors: ReadonlyArray<OxcError>): Array<Fault> => {
+  const lines = new Lines(text)
+  return errors.map(({ labels, message }) => faultAt(lines, Math.max(0, ...labels.map(({ start }) => start)), message))
+}
+
+/** Most names do not say whether a file is a module, so it may parse as any of these. */
+const sourceTypesOf = (file: string): Array<ParserOptions["sourceType"]> => {
+  if (/\.m[jt]s$/i.test(file)) return ["module"]
+  if (/\.cjs$/i.test(file)) return ["commonjs"]
+  return ["module", languageOf(file) === "javascript" ? "commonjs" : "script"]
+}
+
+const parseAs = async (source: Source, choices: ReadonlyArray<ParserOptions>): Promise<ParseResult> => {
+  const failures: Array<{ readonly options: ParserOptions; readonly errors: Array<OxcError> }> = []
+  for (const options of choices) {
+    const errors = await oxcErrors(source, { ...options, showSemanticErrors: true })
+    if (errors.length === 0) return PARSES
+    failures.push({ options, errors })
+  }
+  let furthest: Fault | undefined
+  for (const { options, errors } of failures.toSorted((a, b) => a.errors.length - b.errors.length)) {
+    const [fault] = faultsOf(source.text, await oxcErrors(source, options))
+    if (fault === undefined) return wellFormed(faultsOf(source.text, errors))
+    if (furthest === undefined || fault.line > furthest.line) furthest = fault
+  }
+  return furthest ? malformed(furthest) : PARSES
+}
+
+export const parseScript = async (source: Source): Promise<ParseResult> => {
+  if (isQtTranslation(source)) return { kind: "unknown" }
+  const lang = languageOf(source.file) === "javascript" ? "jsx" : undefined
+  return parseAs(
+    source,
+    sourceTypesOf(source.file).map((sourceType) => ({ lang, sourceType }))
+  )
+}
+
+export const parseComponent = async ({ file, text }: Source): Promise<ParseResult> => {
+  const faults: Array<Fault> = []
+  for (const { start, end, lang } of scriptsOf(text)) {
+    if (end === undefined) return malformed(faultAt(new Lines(text), start, "This <script> is never closed"))
+    // Blanks stand for the markup above, so that positions are those of the whole file.
+    const script = text.slice(0, start).replace(/[^\n]/g, " ") + text.slice(start, end)
+    const result = await parseAs({ file, text: script }, [{ lang, sourceType: "module" }])
+    if (result.kind !== "broken") continue
+    if (result.faults === undefined) return result
+    // A script may export a name that the component's other script, or its markup, declares.
+    faults.push(...result.faults.filter(({ message }) => !/^Export .* is not defined/.test(message)))
+  }
+  return wellFormed(faults)
+}

@@ -1,0 +1,40 @@
+/** YAML, as leniently as libyaml, which most programs read it with. */
+import { type Document, isScalar, parseAllDocuments, visit } from "yaml"
+import { type Fault, faultAt, malformed, type ParseResult, type Source, wellFormed } from "../../syntax/checker.ts"
+import { Lines } from "../../text/lines.ts"
+
+/** The library's own check for duplicate keys is quadratic, and it looks at aliases only when values are made. */
+const nameFaults = (document: Document, lines: Lines): Array<Fault> => {
+  const faults: Array<Fault> = []
+  const anchors = new Set<string | undefined>()
+  visit(document, {
+    Value: (_, { anchor }) => void anchors.add(anchor),
+    Alias: (_, { source, range }) => {
+      if (!anchors.has(source))
+        faults.push(faultAt(lines, range?.[0] ?? 0, `No anchor &${source} comes before this alias`))
+    },
+    Map: (_, { items, anchor }) => {
+      anchors.add(anchor)
+      const seen = new Set<unknown>()
+      for (const { key } of items) {
+        if (!isScalar(key) || key.source === "<<") continue
+        if (seen.has(key.value)) {
+          faults.push(faultAt(lines, key.range?.[0] ?? 0, `The key "${key.source}" is in this map twice`))
+        }
+        seen.add(key.value)
+      }
+    }
+  })
+  return faults
+}
+
+export const parseYaml = ({ text }: Source): ParseResult => {
+  const lines = new Lines(text)
+  const documents = parseAllDocuments(text, { uniqueKeys: false, prettyErrors: false, intAsBigInt: true })
+  const errors = documents.flatMap((document) => document.errors)
+  if (errors.some(({ code }) => code === "RESOURCE_EXHAUSTION"))
+    return { kind: "unknown", reason: "it nests too deeply" }
+  const [error] = errors
+  if (error) return malformed(faultAt(lines, error.pos[0], error.message))
+  return wellFormed(documents.flatMap((document) => nameFaults(document, lines)))
+}
