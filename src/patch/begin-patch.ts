@@ -1,12 +1,17 @@
 /** Reads OpenAI's `*** Begin Patch` format. */
 import { quoted } from "../model/names.ts"
-import { type ChunkEdit, PatchFault, type Reading, type Section } from "./section.ts"
+import { typedLines } from "../text/lines.ts"
+import { type ChunkEdit, type Dialect, PatchFault, type Reading, type Section } from "./section.ts"
 
 export const BEGIN = /^(?:.*<<-?\s*["']?\w+["']?)?\s*\*\*\* Begin Patch\s*$/
 export const FILE_HEADER = /^\s*\*\*\* (Add|Delete|Update) File:(.*)$/
 const END = /^\s*\*\*\* End Patch\s*$/
 const MOVE = /^\s*\*\*\* Move to:(.*)$/
 const END_OF_FILE = /^\*\*\* End of File\s*$/
+
+/** A long line is clipped, since the search for a heredoc in it takes quadratic time. */
+export const startsBeginPatch = (line: string): boolean =>
+  BEGIN.test(line.slice(0, 500)) || FILE_HEADER.test(line.trimEnd())
 
 interface Numbered {
   readonly line: number
@@ -20,45 +25,59 @@ const unreadable = ({ line, text }: Numbered, hint: string, file?: string): Patc
 const withoutSpacing = (body: ReadonlyArray<Numbered>): ReadonlyArray<Numbered> =>
   body.slice(0, body.findLastIndex(({ text }) => text !== "") + 1)
 
-const readChunks = (file: string, body: ReadonlyArray<Numbered>): Section["edits"] | PatchFault => {
+/** The scope that an `@@` line names; "" if it names none, and nothing for any other line. */
+const scopeOn = (text: string, dialect: Dialect): string | undefined => {
+  if (!text.startsWith("@@")) return undefined
+  const named = text.replace(/^@@ ?/, "")
+  if (dialect === "agents-sdk") return named
+  return /^ *-\d[\d, +]*@@/.test(named) ? "" : named.replace(/(?:^|\s)@@\s*$/, "")
+}
+
+const readChunks = (file: string, body: ReadonlyArray<Numbered>, dialect: Dialect): Section["edits"] | PatchFault => {
   const groups: Array<{ line: number; scopes: Array<string>; lines: Array<Numbered>; atEnd: boolean }> = []
+  const meant = (lines: ReadonlyArray<Numbered>) => (dialect === "agents-sdk" ? lines : withoutSpacing(lines))
   for (const numbered of body) {
     const { line, text } = numbered
-    const scope = /^@@(?: *-\d[\d, +]*@@|(.*))/.exec(text)
+    const scope = scopeOn(text, dialect)
     let group = groups.at(-1)
-    if (text === "" && (group === undefined || group.atEnd)) continue
-    if (group === undefined || group.atEnd || (scope && withoutSpacing(group.lines).length > 0)) {
-      groups.push((group = { line, scopes: [], lines: [], atEnd: false }))
+    if (text === "" && (group?.atEnd ?? dialect === "editset")) continue
+    if (group === undefined || group.atEnd || (scope !== undefined && meant(group.lines).length > 0)) {
+      group = { line, scopes: [], lines: [], atEnd: false }
+      groups.push(group)
     }
-    const named = scope?.[1]?.replace(/^ /, "").replace(/(?:^|\s)@@\s*$/, "")
-    if (named?.trim()) group.scopes.push(named)
-    if (scope) group.lines = []
+    if (scope?.trim()) group.scopes.push(scope)
+    if (scope !== undefined) group.lines = []
     else if (END_OF_FILE.test(text)) group.atEnd = true
     else if (/^[-+ ]|^$/.test(text)) group.lines.push(numbered)
-    else if (!text.startsWith("\\ "))
+    else if (dialect === "agents-sdk" || !text.startsWith("\\ ")) {
       return unreadable(numbered, 'Start each line of a chunk with " ", "-" or "+".', file)
+    }
   }
   return groups.flatMap(({ line, scopes, lines, atEnd }) => {
-    const side = (other: string): string =>
-      withoutSpacing(lines)
-        .flatMap(({ text }) => (text.startsWith(other) ? [] : `${text.slice(1)}\n`))
-        .join("")
-    const chunk: ChunkEdit = { kind: "chunk", scopes, old: side("+"), new: side("-"), atEnd }
-    return chunk.old + chunk.new === "" ? [] : [[line, chunk] as const]
+    const texts = meant(lines).map(({ text }) => text || " ")
+    const without = (mark: string): string =>
+      texts.flatMap((text) => (text.startsWith(mark) ? [] : `${text.slice(1)}\n`)).join("")
+    const marks = texts.map((text) => text[0]).join("")
+    const chunk: ChunkEdit = { kind: "chunk", scopes, old: without("+"), new: without("-"), marks, atEnd }
+    return marks === "" ? [] : [[line, chunk] as const]
   })
+}
+
+const readNewFile = (line: number, file: string, body: ReadonlyArray<Numbered>): Section | PatchFault => {
+  const lines = body.filter(({ text }) => !END_OF_FILE.test(text))
+  const stray = lines.find(({ text }) => text !== "" && !text.startsWith("+"))
+  if (stray) return unreadable(stray, 'Start each line of a new file with "+".', file)
+  return { line, from: undefined, to: file, content: lines.map(({ text }) => `${text.slice(1)}\n`).join(""), edits: [] }
 }
 
 const readSection = (head: Numbered, all: ReadonlyArray<Numbered>): Section | PatchFault => {
   const [, verb, named = ""] = FILE_HEADER.exec(head.text) ?? []
-  const [{ line }, file, body] = [head, named.trim(), withoutSpacing(all)]
+  const { line } = head
+  const file = named.trim()
+  const body = withoutSpacing(all)
   if (file === "")
     return unreadable(head, "Start each file with *** Add File:, *** Update File: or *** Delete File:, and its path.")
-  if (verb === "Add") {
-    const stray = body.find(({ text }) => text !== "" && !text.startsWith("+") && !END_OF_FILE.test(text))
-    if (stray) return unreadable(stray, 'Start each line of a new file with "+".', file)
-    const content = body.flatMap(({ text }) => (END_OF_FILE.test(text) ? [] : `${text.slice(1)}\n`)).join("")
-    return { line, from: undefined, to: file, content, edits: [] }
-  }
+  if (verb === "Add") return readNewFile(line, file, body)
   if (verb === "Delete") {
     const stray = body.find(({ text }) => text.trim() !== "")
     return stray
@@ -66,7 +85,7 @@ const readSection = (head: Numbered, all: ReadonlyArray<Numbered>): Section | Pa
       : { line, from: file, to: undefined, edits: [] }
   }
   const to = MOVE.exec(body[0]?.text ?? "")?.[1]?.trim()
-  const edits = readChunks(file, to ? body.slice(1) : body)
+  const edits = readChunks(file, to ? body.slice(1) : body, "editset")
   if (edits instanceof PatchFault) return edits
   if (to || edits.length > 0) return { line, from: file, to: to ?? file, edits }
   return new PatchFault({ line, file, message: "The update has no chunk.", hint: "Add the lines that change." })
@@ -93,4 +112,22 @@ export const readBeginPatch = (lines: ReadonlyArray<string>, start: number): Rea
   const hint = "It may have been cut short: send all of it, and end it with that line."
   const unended = new PatchFault({ line: lines.length, message: "*** End Patch is missing.", hint })
   return open ? [unended] : sections.map(({ head, body }) => readSection(head, body))
+}
+
+/** Reads one file's diff as the Agents SDK sends it, with no header. `from` is absent for a new file. */
+export const readSdkDiff = (from: string | undefined, to: string, diff: string): Section | PatchFault => {
+  const lines = typedLines(diff).map((text, index) => ({ line: index + 1, text }))
+  const last = withoutSpacing(lines).at(-1)
+  const body = last?.text.trimEnd() === "*** End Patch" ? lines.slice(0, last.line - 1) : lines
+  if (from === undefined) {
+    const section = readNewFile(1, to, body)
+    // Newlines only separate the lines of a new file, so it ends with one only after a last, bare "+".
+    return section instanceof PatchFault ? section : { ...section, content: section.content?.slice(0, -1) }
+  }
+  if (body.at(-1)?.text.startsWith("@@")) {
+    const message = "No lines follow the last @@."
+    return new PatchFault({ line: body.length, file: from, message, hint: "Send the whole chunk." })
+  }
+  const edits = readChunks(from, body, "agents-sdk")
+  return edits instanceof PatchFault ? edits : { line: 1, from, to, edits }
 }

@@ -1,26 +1,33 @@
-/** Resolves the hunks of a unified diff to spans: byte for byte where they match so, and else as anchors. */
+/** Resolves the hunks of a unified diff to spans: byte for byte where they match so, and otherwise as anchors. */
 import type { Origin } from "../model/change.ts"
-import type { ChunkEdit, HunkEdit } from "./section.ts"
-import { endingOf, type Lines, linesWithEndings, typedLines, withEnding } from "../text/lines.ts"
 import { anchorSpans, type EditSpan, type Report } from "../text/anchors/spans.ts"
+import { type Lines, linesWithEndings, typedLines, withEnding } from "../text/lines.ts"
+import { sortSpans, splice } from "../text/splice.ts"
+import { isBlob } from "./blob.ts"
+import { type ChunkEdit, CUT_SHORT, type HunkEdit } from "./section.ts"
 
 type Hunk = HunkEdit & { readonly origin: Origin }
 
-const unended = (text: string): string => text.replace(/\r?\n$/, "")
+export const withoutEnding = (text: string): string => text.replace(/\r?\n$/, "")
 
-const lastOf = (text: string): string | undefined => linesWithEndings(text).at(-1)
+const endsInContext = (edit: HunkEdit | ChunkEdit): boolean =>
+  linesWithEndings(edit.old).at(-1) === linesWithEndings(edit.new).at(-1)
 
 /** A patch's context is not part of its edit: it keeps its bytes, and two hunks may share it. */
 export const withoutContext = (lines: Lines, edit: HunkEdit | ChunkEdit, span: EditSpan): EditSpan => {
-  const [old, fresh] = [linesWithEndings(lines.text.slice(span.start, span.end)), linesWithEndings(span.text)]
-  const endsInContext = lastOf(edit.old) === lastOf(edit.new) && old.at(-1) === unended(fresh.at(-1) ?? "\0")
-  if (endsInContext) fresh[fresh.length - 1] = old.at(-1) ?? ""
-  let [head, tail] = [0, 0]
-  while (head < old.length && old[head] === fresh[head]) head++
-  while (head + tail < Math.min(old.length, fresh.length) && old.at(-1 - tail) === fresh.at(-1 - tail)) tail++
-  const start = span.start + old.slice(0, head).join("").length
-  const end = span.end - old.slice(old.length - tail).join("").length
-  return { ...span, start, end, text: fresh.slice(head, fresh.length - tail).join("") }
+  const before = linesWithEndings(lines.text.slice(span.start, span.end))
+  const after = linesWithEndings(span.text)
+  const last = after.at(-1)
+  if (last !== undefined && endsInContext(edit) && before.at(-1) === withoutEnding(last)) {
+    after[after.length - 1] = withoutEnding(last)
+  }
+  let head = 0
+  while (head < before.length && before[head] === after[head]) head++
+  let tail = 0
+  while (head + tail < Math.min(before.length, after.length) && before.at(-1 - tail) === after.at(-1 - tail)) tail++
+  const start = span.start + before.slice(0, head).join("").length
+  const end = span.end - before.slice(before.length - tail).join("").length
+  return { ...span, start, end, text: after.slice(head, after.length - tail).join("") }
 }
 
 /** Only at the end of the file can a line go without its ending. */
@@ -35,44 +42,58 @@ const exactSpan = (lines: Lines, hunk: Hunk, start: number): EditSpan | undefine
   return matches ? spanAt(lines, hunk, start, end, hunk.new) : undefined
 }
 
-const insertion = (lines: Lines, hunk: Hunk, ending: ReturnType<typeof endingOf>, report: Report): Array<EditSpan> => {
-  const { line = lines.count === 0 ? 1 : Infinity, origin, verbatim } = hunk
-  if (line > lines.count + 1) {
-    const message = `The hunk has no old lines, and no line number within the file's ${lines.count}.`
-    report(origin, { code: "ANCHOR_NOT_FOUND", message, hint: "Add the lines around it as context." })
-    return []
+/** The span of each hunk that has old lines, context included. */
+const matchHunks = (lines: Lines, hunks: ReadonlyArray<Hunk>, report: Report): Map<Hunk, EditSpan> => {
+  const spans = new Map<Hunk, EditSpan>()
+  const sought = new Map<Origin, Hunk>()
+  for (const hunk of hunks.filter(({ old }) => old !== "")) {
+    const exact = hunk.line === undefined ? undefined : exactSpan(lines, hunk, lines.start(hunk.line - 1))
+    if (exact) spans.set(hunk, exact)
+    else sought.set(hunk.origin, hunk)
   }
-  const [start, text] = [
-    lines.start(line - 1),
-    !verbatim && ending === "\r\n" ? withEnding(hunk.new, ending) : hunk.new
-  ]
-  return [{ ...spanAt(lines, hunk, start, start, text), wholeLines: true }]
+  const requests = [...sought.values()].map((hunk) => ({
+    origin: hunk.origin,
+    old: typedLines(hunk.old),
+    new: typedLines(hunk.new),
+    hint: hunk.line && hunk.line - 1
+  }))
+  for (const span of anchorSpans(lines, requests, report)) {
+    const hunk = sought.get(span.origin)
+    if (hunk === undefined) continue
+    const text = hunk.new.endsWith("\n") || endsInContext(hunk) ? span.text : withoutEnding(span.text)
+    spans.set(hunk, exactSpan(lines, hunk, span.start) ?? spanAt(lines, hunk, span.start, span.end, text))
+  }
+  return spans
 }
 
+/** Resolves the hunks of one section. */
 export const hunkSpans = (lines: Lines, hunks: ReadonlyArray<Hunk>, report: Report): Array<EditSpan> => {
-  const ending = hunks.some(({ old }) => old === "") ? endingOf(lines.text) : undefined
-  const sought = new Map<Origin, Hunk>()
-  const placed = hunks.flatMap((hunk) => {
-    if (hunk.old === "") return insertion(lines, hunk, ending, report)
-    const exact = hunk.line === undefined ? undefined : exactSpan(lines, hunk, lines.start(hunk.line - 1))
-    if (exact === undefined) sought.set(hunk.origin, hunk)
-    return exact ? withoutContext(lines, hunk, exact) : []
+  const matched = matchHunks(lines, hunks, report)
+  const oldBlob = hunks.find(({ old }) => old === "")?.oldBlob
+  // Added lines keep the patch's endings only if the file has none, or if git made the patch from these very bytes.
+  const keepsEndings = lines.ending(0) === "" || (oldBlob !== undefined && isBlob(lines.text, oldBlob))
+  // A hunk with no old lines has only its number, which is taken to be as far off as that of the hunk before it.
+  let offset = 0
+  const spans = hunks.flatMap((hunk): Array<EditSpan> => {
+    const span = matched.get(hunk)
+    if (span && hunk.line !== undefined) {
+      offset = lines.indexAt(span.end - 1) + 2 - (hunk.line + linesWithEndings(hunk.old).length)
+    }
+    if (hunk.old !== "") return span ? [withoutContext(lines, hunk, span)] : []
+
+    const index = (hunk.line ?? (lines.count === 0 ? 1 : Infinity)) - 1 + offset
+    if (index < 0 || index > lines.count) {
+      const message = `The hunk has no old lines, and no line number within the file's ${lines.count}.`
+      report(hunk.origin, { code: "ANCHOR_NOT_FOUND", message, hint: "Add the lines around it as context." })
+      return []
+    }
+    const text = keepsEndings ? hunk.new : withEnding(hunk.new, lines.endingNear(Math.max(0, index - 1)))
+    return [{ ...spanAt(lines, hunk, lines.start(index), lines.start(index), text), wholeLines: true }]
   })
-  const requests = [...sought.values()].map(({ origin, old, new: typed, line }) => ({
-    origin,
-    old: typedLines(old),
-    new: typedLines(typed),
-    hint: line && line - 1
-  }))
-  const found = anchorSpans(lines, requests, report).flatMap((span) => {
-    const hunk = sought.get(span.origin)
-    if (hunk === undefined) return []
-    const text = hunk.new.endsWith("\n") || lastOf(hunk.old) === lastOf(hunk.new) ? span.text : unended(span.text)
-    return withoutContext(
-      lines,
-      hunk,
-      exactSpan(lines, hunk, span.start) ?? spanAt(lines, hunk, span.start, span.end, text)
-    )
-  })
-  return [...placed, ...found]
+
+  const last = hunks.at(-1)
+  if (last?.requiredBlob && !isBlob(splice(lines, sortSpans(spans)).text, last.requiredBlob)) {
+    report(last.origin, { code: "INVALID_PATCH", ...CUT_SHORT })
+  }
+  return spans
 }

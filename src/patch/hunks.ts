@@ -1,12 +1,34 @@
-/** Reads one hunk of a unified diff. Its counts are believed when they fit, and else its lines decide where it ends. */
-import type { HunkEdit } from "./section.ts"
+/** Reads one hunk of a unified diff. Its counts are believed when they fit, and otherwise its lines decide where it ends. */
 import { linesWithEndings } from "../text/lines.ts"
 
 type Texts = ReadonlyArray<string>
 
-const HEADER = /^@@+ *-(\d+)(?:,(\d+))? +\+\d+(?:,(\d+))? *@@/
+interface Header {
+  readonly first: number
+  readonly oldCount: number
+  readonly newCount: number
+}
+
+export interface ParsedHunk {
+  readonly old: string
+  readonly new: string
+  readonly line: number | undefined
+  /** The index of the patch line after it. */
+  readonly end: number
+  /** How many more lines its counts promise. */
+  readonly missing: number
+  /** It has no lines, or fewer than a count and more than neither, as a hunk that was cut off has. */
+  readonly isShort: boolean
+}
+
 /** The line under which `git format-patch` signs. */
 export const SIGNATURE = "-- "
+
+const headerOf = (line: string = ""): Header | undefined => {
+  const [, first, oldCount = "1", newCount = "1"] = /^@@+ *-(\d+)(?:,(\d+))? +\+\d+(?:,(\d+))? *@@/.exec(line) ?? []
+  if (first === undefined) return undefined
+  return { first: Number(first), oldCount: Number(oldCount), newCount: Number(newCount) }
+}
 
 export const startsFile = (lines: Texts, at: number): boolean =>
   lines[at]?.startsWith("--- ") === true && lines[at + 1]?.startsWith("+++ ") === true
@@ -23,38 +45,44 @@ const endByLines = (lines: Texts, start: number): number => {
   return end
 }
 
-/** `fromGit` says that files start with `diff --git`, so that a pair of `---` and `+++` lines can only be text. */
-const endByCounts = (lines: Texts, start: number, counts: [number, number], fromGit: boolean): number | undefined => {
-  let [end, [old, fresh]] = [start, counts]
-  for (; old > 0 || fresh > 0 || lines[end]?.startsWith("\\"); end++) {
-    if (!isBody(lines, end) && !(fromGit && startsFile(lines, end))) return undefined
+const endByCounts = (lines: Texts, start: number, header: Header, fromGit: boolean): number | undefined => {
+  // Counted lines that look like a file's header are text, unless the hunk after them cannot be in the same file.
+  const isText = (at: number): boolean =>
+    startsFile(lines, at) && (fromGit || (headerOf(lines[at + 2])?.first ?? 0) >= header.first + header.oldCount - 1)
+  let { oldCount, newCount } = header
+  let end = start
+  for (; oldCount > 0 || newCount > 0 || lines[end]?.startsWith("\\"); end++) {
+    if (!isBody(lines, end) && !isText(end)) return undefined
     const mark = lines[end]?.[0]
-    if (mark !== "+" && mark !== "\\") old--
-    if (mark !== "-" && mark !== "\\") fresh--
+    if (mark !== "+" && mark !== "\\") oldCount--
+    if (mark !== "-" && mark !== "\\") newCount--
   }
-  const signed = lines[end] === SIGNATURE && /^\d/.test(lines[end + 1] ?? "")
-  return old === 0 && fresh === 0 && (signed || endByLines(lines, end) === end) ? end : undefined
+  const signed = lines[end] === SIGNATURE && (fromGit || /^\d/.test(lines[end + 1] ?? ""))
+  // The start of a header or a signature that was cut off would otherwise be read as a removed line.
+  const cutHeader = end === lines.length - 1 && /^(?:--?$|--- )/.test(lines[end] ?? "")
+  return oldCount === 0 && newCount === 0 && (signed || cutHeader || endByLines(lines, end) === end) ? end : undefined
 }
 
-/** The hunk whose `@@` line is at index `at`, the index after it, and how many more lines its counts promised. */
-export const readHunk = (lines: Texts, at: number, fromGit: boolean): readonly [HunkEdit, number, number] => {
-  const [, first, oldCount = "1", newCount = "1"] = HEADER.exec(lines[at] ?? "") ?? []
-  const counted =
-    first === undefined ? undefined : endByCounts(lines, at + 1, [Number(oldCount), Number(newCount)], fromGit)
-  const end = counted ?? endByLines(lines, at + 1)
+/** Reads the hunk whose `@@` line is at index `at`. */
+export const readHunk = (lines: Texts, at: number, fromGit: boolean): ParsedHunk => {
+  const header = headerOf(lines[at])
+  const end = (header && endByCounts(lines, at + 1, header, fromGit)) ?? endByLines(lines, at + 1)
   const body = lines.slice(at + 1, end)
-  const side = (other: string): string =>
+  const without = (mark: string): string =>
     body
       .flatMap((text, index) =>
-        text.startsWith(other) || text.startsWith("\\")
+        text.startsWith(mark) || text.startsWith("\\")
           ? []
           : (text === "\r" ? text : text.slice(1)) + (body[index + 1]?.startsWith("\\") ? "" : "\n")
       )
       .join("")
-  const [old, fresh] = [side("+"), side("-")]
+  const sides = { old: without("+"), new: without("-"), end }
+  if (header === undefined) return { ...sides, line: undefined, missing: 0, isShort: body.length === 0 }
+
+  const { first, oldCount, newCount } = header
   // A hunk with no old lines is numbered by the line before it.
-  const line = first === undefined ? undefined : Math.max(1, Number(first) + (old === "" && oldCount === "0" ? 1 : 0))
-  const lacking = (count: string, text: string): number => Number(count) - linesWithEndings(text).length
-  const missing = first === undefined ? 0 : Math.max(lacking(oldCount, old), lacking(newCount, fresh))
-  return [{ kind: "hunk", old, new: fresh, line, verbatim: fromGit }, end, missing]
+  const line = Math.max(1, sides.old === "" && oldCount === 0 ? first + 1 : first)
+  const lacking = [oldCount - linesWithEndings(sides.old).length, newCount - linesWithEndings(sides.new).length]
+  const missing = Math.max(...lacking)
+  return { ...sides, line, missing, isShort: missing > 0 && Math.min(...lacking) >= 0 }
 }

@@ -2,6 +2,8 @@
 
 const ESCAPES: Record<string, string> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" }
 const BACKUP = /^\.(?:orig|old|bak|new)$/
+/** What `diff -N` and svn put in place of the date of a file that does not exist. */
+const ABSENT = /^(?:(?:1970-01-01|1969-12-31) \d\d:[03]0:00|\((?:nonexistent|revision 0)\))/
 const QUOTED = /^"(?:\\.|[^"\\])*"/
 
 /** Git quotes as C does, and writes each byte of a non-ASCII character in octal. */
@@ -14,10 +16,10 @@ export const unquote = (name: string): string =>
       return new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes)
     }) ?? name
 
-/** The name on a `---` or `+++` line. The file is absent if that is /dev/null, or has the date that `diff -N` gives. */
+/** The name on a `---` or `+++` line, and whether it stands for no file. */
 const nameOn = (line: string): { readonly name: string; readonly absent: boolean } => {
   const [name = "", date] = line.slice(4).split("\t")
-  const absent = name.trim() === "/dev/null" || /^(?:1970-01-01|1969-12-31) \d\d:[03]0:00/.test(date ?? "")
+  const absent = name.trim() === "/dev/null" || ABSENT.test(date ?? "")
   return { name: unquote(date === undefined ? name.trim() : name), absent }
 }
 
@@ -36,7 +38,8 @@ export const nameOnGitLine = (line: string): string | undefined => {
 
 /** The names before and after, from the `---` and `+++` lines. Nothing stands for no file. */
 export const namesOf = (oldLine: string, newLine: string): Array<string | undefined> => {
-  const [old, fresh] = [nameOn(oldLine), nameOn(newLine)]
+  const old = nameOn(oldLine)
+  const fresh = nameOn(newLine)
   const names = [old, fresh].map(({ name }) => name.replace(/^[ab]\//, ""))
   // `diff file.orig file` compares two versions of one file; only a/old against b/new is a rename.
   const backup = names.find((name) =>

@@ -1,11 +1,28 @@
-/** Places a chunk by its `@@` scopes: the first match after the scope's line is meant. */
-import { columnsOf, indentOf } from "../text/indent.ts"
+/** Finds the parts of a file that a chunk's `@@` scopes can mean. */
+import { bareLine } from "../text/anchors/match.ts"
 import type { Lines } from "../text/lines.ts"
-import type { Match } from "../text/anchors/match.ts"
+import { blockEnd } from "./blocks.ts"
+import type { Dialect } from "./section.ts"
+
+/** The lines that follow line `scope`, up to but not including `end`. */
+export interface Region {
+  readonly scope: number
+  readonly end: number
+  /** `scope` opens a block, and is more than a place to start from. */
+  readonly isBlock: boolean
+}
+
+/** A scope that gives no region. `places` are the lines that it names or starts, if there are any. */
+export interface UnusableScope {
+  readonly text: string
+  readonly places: ReadonlyArray<number>
+  readonly isAmbiguous: boolean
+}
 
 /** The index of the first item of a list in line order that is on line `from` or later. */
 export const firstFrom = <A>(sorted: ReadonlyArray<A>, lineOf: (item: A) => number, from: number): number => {
-  let [low, high] = [0, sorted.length]
+  let low = 0
+  let high = sorted.length
   while (low < high) {
     const middle = (low + high) >>> 1
     const item = sorted[middle]
@@ -15,54 +32,60 @@ export const firstFrom = <A>(sorted: ReadonlyArray<A>, lineOf: (item: A) => numb
   return low
 }
 
-export const startOf = ({ from }: Match): number => from
+const WORD = /^[\p{L}\p{N}_$]{2}$/u
 
-/** The lines where a chunk's innermost scope could be. `places` has the lines of each scope, outermost first. */
-export const scopeLines = (
-  [outer = [], ...inner]: ReadonlyArray<ReadonlyArray<number>>,
-  cursor: number
-): Array<number> => {
-  const next = firstFrom(outer, Number, cursor)
-  // A scope that an earlier chunk has entered may be named again.
-  const starts = next < outer.length ? outer.slice(next) : outer.slice(-1)
-  const ends = starts.map((start) =>
-    inner.reduce((at, lines) => lines[firstFrom(lines, Number, at + 1)] ?? Infinity, start)
-  )
-  return [...new Set(ends)].filter(Number.isFinite)
-}
+/** `class B` starts `class B {`, but not `class Bar {`. */
+const startsLine = (start: string, line: string): boolean =>
+  line.startsWith(start) && !WORD.test(line.slice(start.length - 1, start.length + 1))
 
-/** Whether line `index` is in the block that line `scope` opens, going by indents. Brackets alone do not end one. */
-const isInBlock = (lines: Lines, scope: number, index: number): boolean => {
-  const depthOf = (at: number): number => columnsOf(indentOf(lines.at(at)))
-  for (let at = scope + 1; at <= index; at++) {
-    if (depthOf(at) <= depthOf(scope) && /^\s*[^\s)\]{}]/.test(lines.at(at))) return false
+/** Gives a function from a chunk's scopes, and the line where the chunk before it ends, to the chunk's regions. */
+export const regionFinder = (lines: Lines, allScopes: ReadonlyArray<string>, dialect: Dialect) => {
+  const bare = allScopes.length > 0 ? lines.slice().map(bareLine) : []
+  const wholeLines = new Map(allScopes.map((scope): [string, Array<number>] => [bareLine(scope), []]))
+  bare.forEach((line, index) => wholeLines.get(line)?.push(index))
+  const placesOf = (text: string): Array<number> => wholeLines.get(bareLine(text)) ?? []
+  const ends = new Map<number, number | undefined>()
+
+  const regionAt = (scope: number, outer: Region): Region => {
+    if (!ends.has(scope)) ends.set(scope, blockEnd(lines, scope))
+    const end = ends.get(scope)
+    return { scope, end: end ?? outer.end, isBlock: end !== undefined }
   }
-  return true
-}
 
-/**
- * Where a chunk could stand, on line `cursor` or later. `strict` are its matches on the file's first rung that has any,
- * and `loose` those on every rung: an exact match in the next function must not win over a loose one in this.
- */
-export const afterScopes = (
-  lines: Lines,
-  scopes: ReadonlyArray<number>,
-  cursor: number,
-  strict: ReadonlyArray<Match>,
-  loose: ReadonlyArray<Match>
-): Array<Match> => {
-  const chosen = (scope: number, at: number): Array<Match> => {
-    const [exact, near] = [strict, loose].map((matches) => matches[firstFrom(matches, startOf, Math.max(at, cursor))])
-    if (!exact || !near) return [exact ?? near].filter((match) => match !== undefined)
-    if (exact.from <= near.from || isInBlock(lines, scope, exact.from)) return [exact]
-    return isInBlock(lines, scope, near.from) ? [near] : [near, exact]
+  /** Every line that the scopes can mean counts, and each scope is looked for inside the one before it. */
+  const nestedRegions = (scopes: ReadonlyArray<string>, cursor: number): Array<Region> | UnusableScope => {
+    let regions: Array<Region> = [{ scope: -1, end: lines.count, isBlock: true }]
+    for (const text of scopes) {
+      const start = bareLine(text)
+      const whole = placesOf(text)
+      const places = whole.length > 0 ? whole : bare.flatMap((line, index) => (startsLine(start, line) ? index : []))
+      const inner = regions.flatMap((outer) => {
+        const inside = places.slice(firstFrom(places, Number, outer.scope + 1), firstFrom(places, Number, outer.end))
+        return inside.slice(0, outer.isBlock ? undefined : 1).map((scope) => regionAt(scope, outer))
+      })
+      const distinct = [...new Map(inner.map((region) => [region.scope, region])).values()]
+      const isAmbiguous = whole.length === 0 && distinct.length > 1
+      if (distinct.length === 0 || isAmbiguous) return { text, places, isAmbiguous }
+      // A scope that an earlier chunk has entered may be named again.
+      const open = distinct.filter(({ scope, end, isBlock }) => scope >= cursor || (isBlock && end > cursor))
+      regions = open.length > 0 ? open : distinct.slice(-1)
+    }
+    return regions
   }
-  // A chunk may begin with its scope's own line.
-  const byScope = scopes.map((scope) => {
-    const [own, ...later] = [...chosen(scope, scope), ...chosen(scope, scope + 1)]
-    return own ? [own, ...later.filter(({ rung }) => own.from !== scope || rung <= own.rung)] : []
-  })
-  const best = byScope.reduce((rung, [first]) => Math.min(rung, first?.rung ?? rung), Infinity)
-  const possible = byScope.filter((matches) => matches.some(({ rung }) => rung <= best)).flat()
-  return [...new Map(possible.map((match) => [match.from, match])).values()]
+
+  /** Each scope means its first line and bounds nothing. A lone scope that is not in the file is passed over. */
+  const firstRegion = (scopes: ReadonlyArray<string>, cursor: number): Array<Region> | UnusableScope => {
+    let from = cursor
+    for (const [level, text] of scopes.entries()) {
+      const places = placesOf(text).filter((at) => level === 0 || at >= from)
+      const found =
+        places.find((at) => lines.at(at) === text) ?? places.find((at) => lines.at(at).trim() === text.trim())
+      if (found === undefined) return scopes.length === 1 ? [] : { text, places: placesOf(text), isAmbiguous: false }
+      from = Math.max(from, found + 1)
+    }
+    return [{ scope: from - 1, end: lines.count, isBlock: true }]
+  }
+
+  return (scopes: ReadonlyArray<string>, cursor: number): Array<Region> | UnusableScope =>
+    scopes.length === 0 ? [] : (dialect === "agents-sdk" ? firstRegion : nestedRegions)(scopes, cursor)
 }

@@ -7,19 +7,27 @@ export interface HunkEdit {
   readonly old: string
   readonly new: string
   readonly line: number | undefined
-  /** Git made it, so its line endings are meant even with no old line to show it. */
   readonly verbatim: boolean
+  /** Git's abbreviated id of the whole file before the patch. */
+  readonly oldBlob?: string | undefined
+  /** Git's id of the file after the patch. It is set only when nothing else shows that the hunk's last line is whole. */
+  readonly requiredBlob?: string | undefined
 }
 
-/** A chunk of a `*** Begin Patch`, context included. */
+/** A chunk of a `*** Begin Patch`. Both sides include the context. */
 export interface ChunkEdit {
   readonly kind: "chunk"
   readonly old: string
   readonly new: string
-  /** Lines that come before it, outermost first. */
+  /** The first character of each of its lines: " ", "-" or "+". */
+  readonly marks?: string
+  /** The lines named after `@@`, outermost first. */
   readonly scopes: ReadonlyArray<string>
   readonly atEnd: boolean
 }
+
+/** Whose meaning chunks have: that of `apply_patch`, or that of `applyDiff` in the OpenAI Agents SDK. */
+export type Dialect = "editset" | "agents-sdk"
 
 export interface Section {
   /** The patch line where it starts, counted from 1. */
@@ -43,5 +51,10 @@ export class PatchFault extends Data.Class<{
   readonly hint: string
   readonly file?: string | undefined
 }> {}
+
+export const CUT_SHORT = {
+  message: "The patch seems to be cut short here.",
+  hint: "Send all of it, with its final newline. If it is whole, correct the counts of its last @@ line."
+}
 
 export type Reading = ReadonlyArray<Section | PatchFault>

@@ -1,112 +1,86 @@
 /** Reads unified and git diffs. Text between files, such as a commit message or a code fence, is passed over. */
 import { quoted } from "../model/names.ts"
-import { readHunk, SIGNATURE, startsFile } from "./hunks.ts"
-import { nameOnGitLine, namesOf, unquote } from "./names.ts"
-import { type HunkEdit, PatchFault, type Reading, type Section } from "./section.ts"
+import { BINARY, type FileDiff, isCutShort, readFileDiff, sectionOf } from "./file-diff.ts"
+import { SIGNATURE, startsFile } from "./hunks.ts"
+import { CUT_SHORT, PatchFault, type Reading } from "./section.ts"
 
 type Texts = ReadonlyArray<string>
 
-const GIT_HEADER =
-  /^(old mode|new mode|new file mode|deleted file mode|(?:rename|copy) (?:from|to)|(?:dis)?similarity index|index) (.*)$/
-const BINARY = /^(?:Binary files .* differ|GIT binary patch)$/
 /** After one of these, lines that start with + or - are prose again. */
-const NEXT_COMMIT = /^(?:commit [\da-f]{7}|From [\da-f]{40} )/
+const PROSE = /^(?:commit [\da-f]{7}|From [\da-f]{40} |Property changes on: )/
 const BETWEEN_FILES = /^(?:diff |Index: |Only in )/
-const FENCE = /^(?:```|~~~)/
-const EMPTY_BLOB = /^(?:e69de29|473a0f4)/
+const GIT_COMMAND = /^diff --(?:git|cc|combined) /
+const OMISSIONS = [
+  [/^Only in .+: ./, "To add or delete the file, make the diff with -N."],
+  [/^(?:File .+ is a .+ while file |(?:Files|Symbolic links) .+ and .+ differ)/, "Make that change separately."],
+  [/^Property changes on: /, "Set the properties with svn."]
+] as const
 
 export const startsDiff = (lines: Texts, at: number): boolean =>
-  /^diff --(?:git|cc|combined) /.test(lines[at] ?? "") || startsFile(lines, at) || BINARY.test(lines[at] ?? "")
+  GIT_COMMAND.test(lines[at] ?? "") || startsFile(lines, at) || BINARY.test(lines[at] ?? "")
 
-const unsupported = (headers: ReadonlyMap<string, string>, next: string): string | undefined => {
-  const modes = [...headers].flatMap(([key, value]) => (/mode$|^index$/.test(key) ? value.split(" ").slice(-1) : []))
-  if (modes.includes("120000")) return "a symlink"
-  if (modes.includes("160000")) return "a submodule"
-  return BINARY.test(next) ? "a binary file" : undefined
+/** The lines where `diff -r` or svn names a change that it does not carry. In git's output they are a commit message. */
+export const omissionsOf = (lines: Texts): Array<PatchFault> =>
+  lines.some((text) => /^(?:commit|From) [\da-f]{40}/.test(text))
+    ? []
+    : lines.flatMap((text, at) => {
+        const hint = OMISSIONS.find(([pattern]) => pattern.test(text))?.[1]
+        const message = `The diff does not carry this change: ${text.trimEnd().slice(0, 300)}`
+        return hint ? new PatchFault({ line: at + 1, message, hint }) : []
+      })
+
+/** The code fence or heredoc that was opened above the diff. */
+interface Wrapper {
+  readonly isFenced: boolean
+  readonly heredoc: string | undefined
 }
 
-/** The section that starts at index `start`, the index after it, and how many more lines its last hunk promised. */
-const readSection = (lines: Texts, start: number): readonly [Section | PatchFault, number, number?] => {
-  const [line, head] = [start + 1, lines[start] ?? ""]
-  const isGit = head.startsWith("diff --")
-  const headers = new Map<string, string>()
-  let at = isGit ? start + 1 : start
-  for (let found; isGit && (found = GIT_HEADER.exec(lines[at] ?? "")); at++) headers.set(found[1] ?? "", found[2] ?? "")
-  const kind = unsupported(headers, lines[at] ?? "")
-  const [old, fresh] = startsFile(lines, at) ? namesOf(lines[at++] ?? "", lines[at++] ?? "") : []
-  const edits: Array<readonly [number, HunkEdit]> = []
-  let missing = 0
-  for (let next = at; next < lines.length;) {
-    if (lines[next] === "") next++
-    else if (!lines[next]?.startsWith("@@")) break
-    else {
-      const [hunk, end, lacking] = readHunk(lines, next, headers.has("index"))
-      edits.push([next + 1, hunk])
-      missing = lacking
-      at = next = end
-    }
-  }
-
-  const named = isGit ? nameOnGitLine(head) : undefined
-  const moved = (end: string): string | undefined => {
-    const name = headers.get(`rename ${end}`) ?? headers.get(`copy ${end}`)
-    return name && unquote(name)
-  }
-  const isNew = headers.has("new file mode") || (old === undefined && fresh !== undefined)
-  const isDeleted = headers.has("deleted file mode") || (fresh === undefined && old !== undefined)
-  const from = isNew ? undefined : (moved("from") ?? named ?? old)
-  const to = isDeleted ? undefined : (moved("to") ?? named ?? fresh)
-  const fault = (message: string, hint: string): readonly [PatchFault, number] => [
-    new PatchFault({ line, file: to ?? from, message, hint }),
-    Math.max(at, start + 1)
-  ]
-  if (kind) return fault(`A patch cannot change ${kind}.`, "Leave it out of the patch.")
-  if (head.startsWith("diff --c"))
-    return fault("A merge's combined diff cannot be applied.", "Diff against one parent.")
-  if (!from && !to) return fault("The file's name cannot be read.", "Name it on a --- and a +++ line.")
-
-  const mode = headers.get("new mode") ?? headers.get("new file mode")
-  const executable = mode === undefined ? undefined : (Number.parseInt(mode, 8) & 0o100) !== 0
-  const joined = (side: "old" | "new"): string => edits.map(([, hunk]) => hunk[side]).join("")
-  if (from === undefined && joined("old") !== "") return fault("A new file has old lines.", 'Start each line with "+".')
-  if (from === undefined) return [{ line, from, to, executable, content: joined("new"), edits: [] }, at, missing]
-  const showsText = edits.length > 0 || EMPTY_BLOB.test(headers.get("index") ?? "")
-  if (to === undefined) return [{ line, from, to, content: showsText ? joined("old") : undefined, edits: [] }, at]
-  if (from === to && edits.length === 0 && mode === undefined)
-    return fault("The file has no hunk.", "Add one, after @@.")
-  return [{ line, from, to, copy: headers.has("copy from"), executable, edits }, at, missing]
-}
-
-/** Reads the diff whose first file starts at index `start`. */
-export const readUnified = (all: Texts, start: number): Reading => {
-  // A header that ends in CR shows that the whole patch was saved with CRLF, its files' lines included.
-  const lines = all[start]?.endsWith("\r") ? all.map((text) => text.replace(/\r$/, "")) : all
-  const above = lines.slice(0, start)
-  const [fenced, heredoc] = [above.some((text) => FENCE.test(text)), /<<-?\s*["']?(\w+)/.exec(above.join("\n"))?.[1]]
-  const read: Array<Section | PatchFault> = []
-  // Until the diff is left: the index after the last hunk, the index that its counts reach, and the first other text.
-  let open: { readonly end: number; readonly reach: number; stray?: number } | undefined
-  for (let at = start; at < lines.length; at++) {
+/** Finds text after a file's last hunk that seems to be more of it. Passing over that would apply half a change. */
+const interruption = (lines: Texts, diff: FileDiff, until: number, wrapper: Wrapper): PatchFault | undefined => {
+  const promisedEnd = diff.end + (diff.hunks.at(-1)?.missing ?? 0)
+  let stray: number | undefined
+  for (let at = diff.end; at < until; at++) {
     const text = lines[at] ?? ""
-    if (startsDiff(lines, at)) {
-      const [section, end, missing = 0] = readSection(lines, at)
-      read.push(section)
-      open = section instanceof PatchFault ? undefined : { end, reach: end + missing }
-      at = end - 1
-      continue
-    }
-    if (open === undefined || text.trim() === "" || BETWEEN_FILES.test(text)) continue
-    const [promised, next] = [at < open.reach, lines[at + 1] ?? ""]
-    const isFence = /^(?:`{3,}|~{3,})\s*$/.test(text) && (fenced || at === lines.length - 1)
-    const closes = text.trim() === heredoc || (isFence && !(promised && /^[-+ ]/.test(next)))
-    const stray = (open.stray ??= at)
-    if (closes || NEXT_COMMIT.test(text) || text === SIGNATURE) open = undefined
-    else if (promised || /^(?:[-+]|@@)/.test(text) || (at === open.end && next.startsWith(" "))) {
-      // Passing over it would apply half a change.
+    if (text.trim() === "" || BETWEEN_FILES.test(text)) continue
+    const isPromised = at < promisedEnd
+    const next = lines[at + 1] ?? ""
+    const isFence = /^(?:`{3,}|~{3,})\s*$/.test(text) && (wrapper.isFenced || at === lines.length - 1)
+    const closes = text.trim() === wrapper.heredoc || (isFence && !(isPromised && /^[-+ ]/.test(next)))
+    if (closes || PROSE.test(text) || text === SIGNATURE) return undefined
+    stray ??= at
+    if (isPromised || /^(?:[-+]|@@|@$)/.test(text) || (at === diff.end && next.startsWith(" "))) {
       const message = `${quoted(lines[stray] ?? "")} interrupts a hunk.`
-      read.push(new PatchFault({ line: stray + 1, message, hint: 'Start each line of a hunk with " ", "-" or "+".' }))
-      open = undefined
+      return new PatchFault({ line: stray + 1, message, hint: 'Start each line of a hunk with " ", "-" or "+".' })
     }
   }
-  return read
+  return undefined
+}
+
+/** Reads the diff whose first file starts at index `start`. `isEnded` says that a newline follows its last line. */
+export const readUnified = (sent: Texts, start: number, isEnded: boolean = true): Reading => {
+  // A header that ends in CR shows that the whole patch was saved with CRLF, its files' lines included.
+  const lines = sent[start]?.endsWith("\r") ? sent.map((text) => text.replace(/\r$/, "")) : sent
+  const above = lines.slice(0, start).join("\n")
+  const wrapper = { isFenced: /^(?:```|~~~)/m.test(above), heredoc: /<<-?\s*["']?(\w+)/.exec(above)?.[1] }
+  const diffs: Array<FileDiff> = []
+  for (let at = start; at < lines.length; at++) {
+    if (!startsDiff(lines, at)) continue
+    const diff = readFileDiff(lines, at)
+    diffs.push(diff)
+    at = diff.end - 1
+  }
+
+  const fromGit = diffs.some(({ headers }) => headers.has("index"))
+  const lastLine = lines.at(-1) ?? ""
+  return diffs.flatMap((diff, index): Reading => {
+    const next = diffs[index + 1]
+    // Part of an old line would not match the file, but part of an added or indented one would go unnoticed.
+    const section = sectionOf(diff, !isEnded && diff.end === lines.length && /^(?:\+|-?\s*$)/.test(lastLine))
+    if (section instanceof PatchFault) return [section]
+    const stray = interruption(lines, diff, next ? next.line - 1 : lines.length, wrapper)
+    if (stray) return [section, stray]
+    const startsNext = !isEnded && diff.end === lines.length - 1 && "diff --git".startsWith(lastLine)
+    const isCut = !next && (startsNext || isCutShort(lines, diff, fromGit))
+    return [isCut ? new PatchFault({ ...CUT_SHORT, line: diff.end, file: section.to ?? section.from }) : section]
+  })
 }

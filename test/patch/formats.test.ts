@@ -14,7 +14,12 @@ const update = (body) => begin(`*** Update File: f\n${body}`)
 describe("a unified diff", () => {
   test.each([
     ["with wrong numbers and counts", "a\nb\nc\n", diff("@@ -40,9 +40,1 @@\n a\n-b\n+x\n c\n"), "a\nx\nc\n"],
-    ["with counts too high, in a fence", "a\n", `\`\`\`\n${diff("@@ -1,7 +1,9 @@\n-a\n+x\n")}\`\`\`\nDone.\n`, "x\n"],
+    [
+      "with counts too high, in a fence",
+      "a\nb\n",
+      `\`\`\`\n${diff("@@ -1,7 +1,9 @@\n-a\n+x\n b\n")}\`\`\`\nDone.\n`,
+      "x\nb\n"
+    ],
     [
       "whose last context is wrong about the newline",
       "a\nb\n",
