@@ -2,6 +2,7 @@
  * Finds the lines inside multi-line strings and heredocs, whose indent is part of a value. This is a lexer and no parser,
  * so it also reads fragments and broken code. A language is a list of the tokens that can hide a quote.
  */
+import type { Lines } from "./lines.ts"
 
 interface Token {
   /** Matches the opening delimiter, or the whole token if there is no `close`. It has no capturing group. */
@@ -191,5 +192,14 @@ export const linesInsideStrings = (text: string, file: string): ReadonlySet<numb
       if (newline >= start) inside.add(line)
     }
   }
+  return inside
+}
+
+const known = new WeakMap<Lines, ReadonlySet<number>>()
+
+/** `linesInsideStrings` for a whole file, which is read once however many edits ask. */
+export const stringLinesOf = (lines: Lines, file: string): ReadonlySet<number> => {
+  const inside = known.get(lines) ?? linesInsideStrings(lines.text, file)
+  known.set(lines, inside)
   return inside
 }

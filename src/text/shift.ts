@@ -1,7 +1,7 @@
 /** Moves lines left or right. Blank lines and the insides of multi-line strings always stay as they are. */
 import { indentOf, indentStep } from "./indent.ts"
 import { isBlank, type Lines } from "./lines.ts"
-import { linesInsideStrings } from "./multiline-strings.ts"
+import { linesInsideStrings, stringLinesOf } from "./multiline-strings.ts"
 
 /** How a file is indented. */
 export interface Indentation {
@@ -16,7 +16,7 @@ const USUALLY_TWO_SPACES = /\.(?:[cm]?[jt]sx?|jsonc?|ya?ml|rb|html|s?css|vue|sve
 
 /** The indentation that most of a file's lines have. If none is indented, its language's usual one. */
 export const indentationOf = (lines: Lines, file: string): Indentation => {
-  const insideStrings = linesInsideStrings(lines.text, file)
+  const insideStrings = stringLinesOf(lines, file)
   const code = lines.slice().filter((line, index) => !insideStrings.has(index) && !isBlank(line))
   const tabbed = code.filter((line) => line.startsWith("\t")).length
   const spaced = code.filter((line) => line.startsWith("  ")).length

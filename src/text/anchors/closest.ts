@@ -19,9 +19,11 @@ const MAX_NOMINATED = 4
 const MAX_WORDS = 12
 /** Up to this many comparisons of lines, every window is scored. */
 const EXHAUSTIVE = 5000
-/** Anchors and lines are judged by their starts. */
-const [MAX_LINES, MAX_CHARS] = [200, 400]
+/** Only the first lines of an anchor, and the first characters of a line, are compared. */
+const MAX_LINES = 200
+const MAX_CHARS = 400
 
+/** Counts of character pairs. It is shared between calls, and each leaves it at zero. */
 const tally = new Uint16Array(0x10000)
 
 /** Twice the number of character pairs that two lines share (Dice's coefficient before its division). */
@@ -33,25 +35,28 @@ const sharedPairs = (a: string, b: string): number => {
   for (let at = 0; at <= a.length; at++) tally[pairAt(a, at)] = (tally[pairAt(a, at)] ?? 0) + 1
   for (let at = 0; at <= b.length; at++) {
     const left = tally[pairAt(b, at)] ?? 0
-    if (left > 0) [tally[pairAt(b, at)], shared] = [left - 1, shared + 1]
+    if (left === 0) continue
+    tally[pairAt(b, at)] = left - 1
+    shared++
   }
   for (let at = 0; at <= a.length; at++) tally[pairAt(a, at)] = 0
   return 2 * shared
 }
 
-const judged = (line: string): string => line.slice(0, MAX_CHARS).trim().replace(/\s+/g, " ")
+const comparable = (line: string): string => line.slice(0, MAX_CHARS).trim().replace(/\s+/g, " ")
 
 /** How alike two lines are, from 0 to 1, whitespace aside. */
 export const lineSimilarity = (first: string, second: string): number => {
-  const a = judged(first)
-  const b = judged(second)
+  const a = comparable(first)
+  const b = comparable(second)
   return sharedPairs(a, b) / (a.length + b.length + 2)
 }
 
 /** A line may sit one or two off its place, where the anchor forgot or invented a line. */
 const ratioAt = (lines: Lines, old: ReadonlyArray<string>, from: number): number => {
-  const window = lines.slice(from, from + old.length + 2).map(judged)
-  let [shared, size] = [0, 0]
+  const window = lines.slice(from, from + old.length + 2).map(comparable)
+  let shared = 0
+  let size = 0
   old.forEach((typed, index) => {
     const actual = window[index] ?? ""
     const moved = old.length > 2 && typed !== actual && window.slice(Math.max(0, index - 2), index + 3).includes(typed)
@@ -98,7 +103,7 @@ export const closestWindows = (lines: Lines, anchors: ReadonlyArray<Anchor>): Ar
   const postings = comparisons > EXHAUSTIVE ? postingsFor(lines, anchors) : undefined
   const everywhere = postings ? [] : Array.from({ length: lines.count }, (_, from) => from)
   return anchors.map(({ old, hint }) => {
-    const typed = old.slice(0, MAX_LINES).map(judged)
+    const typed = old.slice(0, MAX_LINES).map(comparable)
     const hinted = hint !== undefined && hint < lines.count ? [hint] : []
     let best: Window | undefined
     for (const from of [...hinted, ...(postings ? nominate(typed, postings) : everywhere)]) {

@@ -1,10 +1,10 @@
 /** The text that replaces a matched anchor: `new`, with whatever was forgiven in `old` corrected. */
 import * as Result from "effect/Result"
 import { changedRuns, type Run } from "../diffs/diff.ts"
-import { indentOf, inStyleOf } from "../indent.ts"
+import { indentOf } from "../indent.ts"
 import { isBlank, type Lines } from "../lines.ts"
-import { type Anchor, type Match, placeOf, MatchLevel } from "./match.ts"
-import { readingOf } from "./indent-frame.ts"
+import { type Anchor, isExact, type Match, placeOf, MatchLevel } from "./match.ts"
+import { reindent, type UnclearIndent } from "./reindent.ts"
 import { typingDifferences, typographyCorrection } from "./typography.ts"
 
 /** What a match forgave, in words. */
@@ -16,45 +16,8 @@ export const forgivenIn = (lines: Lines, { old }: Anchor, match: Match): Array<s
   return [...new Set([...typing, ...(match.indents?.forgave ?? []), ...blanks])]
 }
 
-/** The lines of `new` at the file's indents, or why they cannot be placed. */
-const reindent = (lines: Lines, anchor: Anchor, match: Match): Result.Result<ReadonlyArray<string>, string> => {
-  const { old, new: typed } = anchor
-  if (match.indents === undefined) return Result.succeed(typed)
-  const [oldFirst = "", newFirst = ""] = [old[0], typed[0]]
-  const margin = indentOf(lines.at(placeOf(match, 0)))
-  const alone = margin !== "" && !isBlank(oldFirst) && indentOf(oldFirst) === "" && old.slice(1).every(isBlank)
-  const first = alone ? margin : match.indents.first
-
-  // A later line typed just like the anchor shows that all of `new` is in the anchor's frame.
-  const sameFrame = alone && newFirst !== oldFirst && typed.slice(1).find((line) => !isBlank(line)) === oldFirst
-  const onlyIndents = typed.length === 1 && newFirst.trim() === oldFirst.trim()
-  const startsLater = !alone && old.slice(1).includes(newFirst)
-  const indented = alone ? indentOf(newFirst) === first : first !== undefined && indentOf(newFirst) !== ""
-  if (indented && !isBlank(newFirst) && !sameFrame && !onlyIndents && !startsLater) {
-    return Result.fail("new's first line has an indent where old left one out, so it may or may not be meant to move")
-  }
-  const reading = alone && !sameFrame ? readingOf(typed, lines, placeOf(match, 0)) : "relative"
-  if (reading === undefined) {
-    return Result.fail("old has no indent, so new's later lines may be relative to its first line or to the margin")
-  }
-
-  const { map } = match.indents
-  const placed = typed.map((line, index) => {
-    const indent = indentOf(line)
-    if (isBlank(line)) return line
-    if (index > 0 && reading === "absolute") return inStyleOf(margin, indent) + line.slice(indent.length)
-    const own = index === 0 && !alone && first !== undefined && !(startsLater && newFirst !== oldFirst)
-    // A line at the margin, as in a multi-line string, cannot have been shifted right with the others.
-    const mapped = own ? first + indent : (map(indent) ?? (indent === "" ? "" : undefined))
-    return mapped === undefined ? undefined : mapped + line.slice(indent.length)
-  })
-  return placed.every((line) => line !== undefined)
-    ? Result.succeed(placed)
-    : Result.fail("old is indented more than the file, and the same shift would move a line of new past the margin")
-}
-
 /** Joins `written`, the corrected lines of `new`, with the file's own bytes for every line that was typed alike in both. */
-const weave = (
+const mergeWithFile = (
   lines: Lines,
   { old, new: typed }: Anchor,
   match: Match,
@@ -76,7 +39,7 @@ const weave = (
     }
   }
 
-  // A line that only changes its place is typed alike too.
+  // A line that only changes its place keeps the file's bytes too.
   const leaving = new Map<string | undefined, number>()
   for (const { from, to } of runs) {
     for (let index = from; index < to; index++)
@@ -111,7 +74,8 @@ const weave = (
 }
 
 /** The anchor without its slips of typography. A changed line is also judged by the lines that it replaces, alone. */
-const retyped = (lines: Lines, { old, new: typed }: Anchor, match: Match, runs: ReadonlyArray<Run>): Anchor => {
+const withoutTypingSlips = (lines: Lines, anchor: Anchor, match: Match, runs: ReadonlyArray<Run>): Anchor => {
+  const { old, new: typed } = anchor
   const correctionFor = (from: number, to: number): ((line: string) => string) => {
     const sent = old.slice(from, to)
     return typographyCorrection(sent.join("\n"), sent.map((_, at) => lines.at(placeOf(match, from + at))).join("\n"))
@@ -124,14 +88,22 @@ const retyped = (lines: Lines, { old, new: typed }: Anchor, match: Match, runs: 
       fresh[newFrom + at] = (shared ?? correctionFor(from + at, from + at + 1))(fresh[newFrom + at] ?? "")
     }
   }
-  return { old: old.map(retype), new: fresh }
+  return { ...anchor, old: old.map(retype), new: fresh }
 }
 
-/** The replacement for the matched lines, or the reason why `new` can be read in two ways. */
-export const replacementFor = (lines: Lines, anchor: Anchor, match: Match): Result.Result<string, string> => {
+/** The lines of `new`, with what was forgiven in `old` corrected. */
+export const correctedLines = (
+  lines: Lines,
+  anchor: Anchor,
+  match: Match,
+  runs: ReadonlyArray<Run> = changedRuns(anchor.old, anchor.new)
+): Result.Result<ReadonlyArray<string>, UnclearIndent> =>
+  isExact(match) ? Result.succeed(anchor.new) : reindent(lines, withoutTypingSlips(lines, anchor, match, runs), match)
+
+/** The text that takes the place of the matched lines. */
+export const replacementFor = (lines: Lines, anchor: Anchor, match: Match): Result.Result<string, UnclearIndent> => {
   const runs = changedRuns(anchor.old, anchor.new)
-  if (match.rung === MatchLevel.exact) return Result.succeed(weave(lines, anchor, match, runs, anchor.new))
-  return Result.map(reindent(lines, retyped(lines, anchor, match, runs), match), (written) =>
-    weave(lines, anchor, match, runs, written)
+  return Result.map(correctedLines(lines, anchor, match, runs), (written) =>
+    mergeWithFile(lines, anchor, match, runs, written)
   )
 }

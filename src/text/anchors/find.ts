@@ -1,16 +1,28 @@
 /** Finds where anchors stand. All the anchors of a file share at most three passes over it, one for each way to compare. */
-import { isBlank, type Lines } from "../lines.ts"
-import { type Anchor, bareLine, type Match, matchAt, matchFromText, MatchLevel } from "./match.ts"
+import { isBlank, Lines } from "../lines.ts"
+import {
+  type Anchor,
+  bareLine,
+  isExact,
+  type LineSpan,
+  type Match,
+  matchAt,
+  matchFromText,
+  MatchLevel
+} from "./match.ts"
 import { findLineRuns } from "./sequences.ts"
 import { plainLine } from "./typography.ts"
 
 /** How far a hint may be off and still choose between matches. */
 export const HINT_REACH = 5
 
+/** The further the strictest match is from the hint, the further around the hint a looser one is a rival, up to this. */
+const MAX_RIVAL_REACH = 20
+
 /** An anchor with this many candidates is ambiguous without a look at the rest. */
 const MAX_CANDIDATES = 100
 
-/** The matches on the first rung that has any. `more` says that there may be others. */
+/** The matches at the strictest level that has any. `more` says that there may be others. */
 export interface Matches {
   readonly matches: ReadonlyArray<Match>
   readonly more: boolean
@@ -19,6 +31,8 @@ export interface Matches {
 export type Resolution =
   | { readonly kind: "found"; readonly match: Match; readonly chosenByHint: boolean }
   | ({ readonly kind: "ambiguous" } & Matches)
+  /** `new` stands at line `at`, nearer to the hint than `match` is, so the edit may have been sent twice. */
+  | { readonly kind: "applied"; readonly at: number; readonly match: Match }
   | { readonly kind: "missing" }
 
 const findLineForLine =
@@ -31,7 +45,7 @@ const findLineForLine =
     }))
   }
 
-/** Each anchor's matches on all rungs together. An anchor of only blank lines has none. */
+/** Each anchor's matches at all levels together. An anchor of only blank lines has none. */
 export const findAtAnyLevel = (lines: Lines, anchors: ReadonlyArray<Anchor>, limit: number): Array<Matches> => {
   const texts = Uint32Array.from({ length: lines.count }, (_, index) => index).filter((at) => !isBlank(lines.at(at)))
   const patterns = anchors.map(({ old }) => old.map(bareLine).filter((line) => line !== ""))
@@ -55,7 +69,7 @@ const PASSES = [
   findBare
 ]
 
-/** Each anchor's matches on the first rung that has any, hints aside: at most `limit` of them. */
+/** Each anchor's matches at the strictest level that has any, hints aside: at most `limit` of them. */
 export const findMatches = (
   lines: Lines,
   anchors: ReadonlyArray<Anchor>,
@@ -78,40 +92,97 @@ export const findMatches = (
   return slots.map(({ found }) => found ?? { matches: [], more: false })
 }
 
-const matchesNear = (lines: Lines, anchor: Anchor, hint: number, rung: MatchLevel): Array<Match> =>
-  Array.from({ length: 2 * HINT_REACH + 1 }, (_, step) => matchAt(lines, anchor, hint - HINT_REACH + step)).flatMap(
-    (match) => (match?.rung === rung ? match : [])
-  )
+/** The lines within `reach` of `hint`, in order. */
+const around = (hint: number, reach: number): Array<number> =>
+  Array.from({ length: 2 * reach + 1 }, (_, step) => hint - reach + step)
+
+const matchesNear = (lines: Lines, anchor: Anchor, hint: number, reach: number = HINT_REACH): Array<Match> =>
+  around(hint, reach).flatMap((from) => matchAt(lines, anchor, from) ?? [])
+
+const overlap = (a: LineSpan, b: LineSpan): boolean => a.from < b.to && b.from < a.to
+
+const ambiguous = (matches: ReadonlyArray<Match>): Resolution => ({
+  kind: "ambiguous",
+  matches: matches.toSorted((a, b) => a.from - b.from),
+  more: false
+})
 
 const resolveAtHint = (lines: Lines, anchor: Anchor): Resolution | undefined => {
   const { hint } = anchor
   const match = hint === undefined ? undefined : matchAt(lines, anchor, hint)
   if (hint === undefined || match === undefined) return undefined
   // A hint that is one off would otherwise pick the neighbouring brace.
-  const rivals = match.rung === MatchLevel.exact ? [] : matchesNear(lines, anchor, hint, MatchLevel.exact)
-  if (rivals.length === 0) return { kind: "found", match, chosenByHint: false }
-  return { kind: "ambiguous", matches: [match, ...rivals].sort((a, b) => a.from - b.from), more: false }
+  const rivals = isExact(match) ? [] : matchesNear(lines, anchor, hint).filter(isExact)
+  return rivals.length === 0 ? { kind: "found", match, chosenByHint: false } : ambiguous([match, ...rivals])
+}
+
+/** Why a match that is not at the anchor's hint may be the wrong place, if the lines at the hint give a reason. */
+const doubtFromHint = (lines: Lines, anchor: Anchor, match: Match): Resolution | undefined => {
+  const { hint } = anchor
+  if (hint === undefined) return undefined
+  const distance = Math.abs(match.from - hint)
+  const reach = Math.max(HINT_REACH, Math.min(MAX_RIVAL_REACH, Math.floor(distance / 3)))
+  const rivals = distance > HINT_REACH ? matchesNear(lines, anchor, hint, reach) : []
+  if (rivals.some((rival) => !overlap(rival, match))) return ambiguous([match, ...rivals])
+
+  // Other edits of a batch that was sent twice have moved the lines a little. Bare brackets stand everywhere, though.
+  const text = anchor.new.join("")
+  const places = /[\p{L}\p{N}]/u.test(text) ? around(hint, reach) : isBlank(text) ? [] : [hint]
+  const at = places.find((from) => {
+    const applied = Math.abs(from - hint) < distance && matchAt(lines, { old: anchor.new, new: [] }, from)
+    return applied && !overlap(applied, match)
+  })
+  return at === undefined ? undefined : { kind: "applied", at, match }
 }
 
 const choose = (lines: Lines, anchor: Anchor, { matches, more }: Matches): Resolution => {
   const [first] = matches
-  if (first === undefined && !more) return { kind: "missing" }
-  if (first && matches.length === 1 && !more) return { kind: "found", match: first, chosenByHint: false }
-  const near = first && anchor.hint !== undefined ? matchesNear(lines, anchor, anchor.hint, first.rung) : []
-  const [match, rival] = near
-  if (match && !rival) return { kind: "found", match, chosenByHint: true }
-  return { kind: "ambiguous", matches: more && rival ? near : matches, more }
+  if (first === undefined) return more ? { kind: "ambiguous", matches, more } : { kind: "missing" }
+  const found = (match: Match, chosenByHint: boolean): Resolution =>
+    doubtFromHint(lines, anchor, match) ?? { kind: "found", match, chosenByHint }
+  if (matches.length === 1 && !more) return found(first, false)
+  const near = anchor.hint === undefined ? [] : matchesNear(lines, anchor, anchor.hint)
+  const [match, rival] = near.filter(({ rung }) => rung === first.rung)
+  if (match && !rival) return found(match, true)
+  // Matches near the hint are listed even if they are looser, since one of them is probably meant.
+  const listed = more && near.length > 0 ? near : [...matches, ...near]
+  return { kind: "ambiguous", matches: listed.toSorted((a, b) => a.from - b.from), more }
+}
+
+/** Resolves an anchor in a part of the file, as if there were no other lines. */
+const resolveWithin = (lines: Lines, anchor: Anchor, { from, to }: LineSpan): Resolution => {
+  const part = new Lines(lines.text.slice(lines.start(from), lines.start(to)))
+  const hint = anchor.hint === undefined ? undefined : anchor.hint - from
+  const [resolution = { kind: "missing" }] = resolveAnchors(part, [{ ...anchor, hint, within: undefined }])
+  const inFile = (match: Match): Match => ({
+    ...match,
+    from: match.from + from,
+    to: match.to + from,
+    ...(match.places && { places: match.places.map((place) => (place === -1 ? place : place + from)) })
+  })
+  switch (resolution.kind) {
+    case "found":
+      return { ...resolution, match: inFile(resolution.match) }
+    case "applied":
+      return { ...resolution, at: resolution.at + from, match: inFile(resolution.match) }
+    case "ambiguous":
+      return { ...resolution, matches: resolution.matches.map(inFile) }
+    case "missing":
+      return resolution
+  }
 }
 
 /** Where each anchor stands, in order. */
 export const resolveAnchors = (lines: Lines, anchors: ReadonlyArray<Anchor>): Array<Resolution> => {
-  const hinted = anchors.map((anchor) => resolveAtHint(lines, anchor))
+  const settled = anchors.map((anchor) =>
+    anchor.within ? resolveWithin(lines, anchor, anchor.within) : resolveAtHint(lines, anchor)
+  )
   const searched = findMatches(
     lines,
-    anchors.filter((_, which) => !hinted[which])
+    anchors.filter((_, which) => !settled[which])
   ).values()
   return anchors.map(
-    (anchor, which) => hinted[which] ?? choose(lines, anchor, searched.next().value ?? { matches: [], more: false })
+    (anchor, which) => settled[which] ?? choose(lines, anchor, searched.next().value ?? { matches: [], more: false })
   )
 }
 

@@ -1,11 +1,11 @@
 /**
- * A one-line anchor typed without its indent leaves open how the later lines of its replacement are meant: relative to
- * the first line, or already at the file's own columns. This decides from the shape of the lines, or admits doubt.
+ * An anchor typed without its indent leaves open how the later lines of its replacement are meant: relative to the
+ * first line, or already at the file's own columns. This decides from the shape of the lines, or admits doubt.
  */
 import { columnsOf, indentOf, indentStep } from "../indent.ts"
 import { isBlank, type Lines } from "../lines.ts"
 
-export type Reading = "relative" | "absolute"
+type IndentFrame = "relative" | "absolute"
 
 const COMMENT = /^(?:#|\/\/|\/\*|\*|--)/
 const OPENS = /(?:[:{([]|=>|->|: [|>][+-]?|\b(?:do|then|else|begin)(?: \|[^|]*\|)?)$/
@@ -29,15 +29,22 @@ const opensBlock = (first: string, second: string): boolean => {
   return startsListItem || OPENS_TAG.test(first) || OPENS.test(first) || (BARE_HEADER.test(first) && second !== "{")
 }
 
-/** How the lines of `replacement` after its first are meant, for an anchor that matched line `at`. */
-export const readingOf = (replacement: ReadonlyArray<string>, lines: Lines, at: number): Reading | undefined => {
+/** How the lines of `replacement` after its first are meant, given that its first takes the place of line `at`. */
+export const indentFrameOf = (
+  replacement: ReadonlyArray<string>,
+  lines: Lines,
+  at: number
+): IndentFrame | undefined => {
   const [firstLine = "", ...laterLines] = replacement
   const later = laterLines.filter((line) => !isBlank(line))
   const [secondLine] = later
   if (secondLine === undefined) return "relative"
   const columns = (line: string): number => columnsOf(indentOf(line))
-  const [first, second] = [shapeOf(firstLine), shapeOf(secondLine)]
-  const [margin, typed] = [columns(lines.at(at)), columns(secondLine)]
+  const first = shapeOf(firstLine)
+  const second = shapeOf(secondLine)
+  const margin = columns(lines.at(at))
+  const typed = columns(secondLine)
+  const shift = margin - columns(firstLine)
   const opens = opensBlock(first, second)
   const closes = CLOSES.test(second)
   const unclosed = first.split(/[([]/).length > first.split(/[)\]]/).length
@@ -56,15 +63,16 @@ export const readingOf = (replacement: ReadonlyArray<string>, lines: Lines, at: 
     return continues ? step >= 0 : step === 0 || (step < 0 && mayLeave)
   }
   const step = typed - columns(firstLine)
-  const [relative, absolute] = [fits(step), fits(step - margin)]
+  const relative = fits(step)
+  const absolute = fits(step - shift)
   if (relative !== absolute) return relative ? "relative" : "absolute"
-  if (!relative) return step === 0 ? "relative" : step === margin ? "absolute" : undefined
+  if (!relative) return step === 0 ? "relative" : step === shift ? "absolute" : undefined
   if (!opens) return undefined
 
   // Both readings put a body under the first line. Where that body ends tells, or else the file's own step does.
   const end = later.map(columns).find((column) => column < typed)
-  if (end === 0) return "relative"
+  if (end === columns(firstLine)) return "relative"
   if (end === margin) return "absolute"
   const usual = indentStep(lines.slice(at - 200, at + 200))
-  return step - margin === usual ? "absolute" : step === usual ? "relative" : undefined
+  return step - shift === usual ? "absolute" : step === usual ? "relative" : undefined
 }

@@ -1,29 +1,45 @@
-/** Whether an anchor stands at a given line, and on which rung. Each rung forgives all that the ones before it do. */
+/** Whether an anchor stands at a given line, and how strictly. Each level forgives all that the ones before it do. */
 import { explainIndents, type IndentMapping, type IndentPair, indentOf } from "../indent.ts"
-import { isBlank, type Lines } from "../lines.ts"
+import { BOM } from "../encoding/codec.ts"
+import { isBlank, type Lines, typedLines } from "../lines.ts"
 import { plainLine } from "./typography.ts"
 
 export const MatchLevel = { exact: 1, typography: 2, indentation: 3, blankLines: 4 } as const
 export type MatchLevel = (typeof MatchLevel)[keyof typeof MatchLevel]
+
+/** Lines `from` up to but not including `to`, counted from 0. */
+export interface LineSpan {
+  readonly from: number
+  readonly to: number
+}
 
 export interface Anchor {
   readonly old: ReadonlyArray<string>
   readonly new: ReadonlyArray<string>
   /** The index of the line where `old` is thought to start. */
   readonly hint?: number | undefined
+  /** The only lines in which `old` is looked for. */
+  readonly within?: LineSpan | undefined
+  /** The file's name, which tells its language and so where its multi-line strings are. */
+  readonly file?: string | undefined
 }
 
-/** The anchor stands on lines `from` up to but not including `to`. */
-export interface Match {
+/** The lines of `old` and `new`. A model that copied the first line with the file's BOM would otherwise write a second. */
+export const typedAnchor = (old: string, typed: string, fileHasBom: boolean): Anchor => {
+  const read = (text: string): Array<string> =>
+    typedLines(fileHasBom && old.startsWith(BOM) && text.startsWith(BOM) ? text.slice(1) || "\n" : text)
+  return { old: read(old), new: read(typed) }
+}
+
+/** The lines on which an anchor stands. */
+export interface Match extends LineSpan {
   readonly rung: MatchLevel
-  readonly from: number
-  readonly to: number
-  /** On the last rung, the file's line for each of `old`; -1 for a blank line that the file does not have. */
+  /** At the loosest level, the file's line for each of `old`; -1 for a blank line that the file does not have. */
   readonly places?: ReadonlyArray<number>
   readonly indents?: IndentMapping
 }
 
-/** A line as the two loosest rungs compare it. */
+/** A line as the two loosest levels compare it. */
 export const bareLine = (line: string): string => plainLine(line).trimStart()
 
 /** The file's line for line `index` of the anchor. */
@@ -85,6 +101,12 @@ export const matchAt = (lines: Lines, anchor: Anchor, from: number): Match | und
   const match = skipped === -1 ? undefined : matchFromText(lines, anchor, from + skipped)
   return match?.from === from ? match : undefined
 }
+
+/** Whether `typed` stands at line `from`, indents included. */
+export const standsAt = (lines: Lines, typed: ReadonlyArray<string>, from: number): boolean =>
+  from >= 0 &&
+  from + typed.length <= lines.count &&
+  typed.every((line, index) => plainLine(line) === plainLine(lines.at(from + index)))
 
 /** The match of lines that are known to stand at `from` up to but not including `to`. */
 export const exactMatch = (from: number, to: number): Match => ({ rung: MatchLevel.exact, from, to })

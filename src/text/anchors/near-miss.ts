@@ -4,7 +4,8 @@ import { closestWindows, type Window } from "./closest.ts"
 import { changedRuns } from "../diffs/diff.ts"
 import { firstDifference, renderDifference } from "../display/invisibles.ts"
 import { isBlank, Lines, typedLines } from "../lines.ts"
-import { numbered, parseNumbered } from "../display/listing.ts"
+import { clipMarksIn, numbered, parseNumbered } from "../display/listing.ts"
+import { FragmentFinder, type NearFragment } from "./fragments.ts"
 import { type Anchor, bareLine } from "./match.ts"
 import { findLineRuns } from "./sequences.ts"
 
@@ -25,8 +26,6 @@ export interface NearMiss {
 
 const MAX_DIFFERENCES = 4
 const MAX_LISTED = 24
-/** How many characters may be scanned, over all the anchors of a file, for an anchor that is part of a line. */
-const SCAN_BUDGET = 100_000_000
 
 const ESCAPES: Record<string, string> = { n: "\n", t: "\t", r: "\r" }
 
@@ -67,19 +66,25 @@ const compare = (lines: Lines, old: ReadonlyArray<string>, { from }: Window): Ar
   return [...differences, ...more, "The file has:", ...listing, ...(listed.length > MAX_LISTED ? ["…"] : [])]
 }
 
-/** Finds an anchor as part of a line: in its closest window, then in the whole file while the budget lasts. */
-const fragmentFinder = (lines: Lines): ((old: ReadonlyArray<string>, from: number) => number) => {
-  let budget = SCAN_BUDGET
-  const search = (fragment: string, start: number, end: number): number => {
-    if ((budget -= end - start) < 0 && end - start > 100 * fragment.length) return -1
-    const offset = lines.text.slice(start, end).indexOf(fragment)
-    return offset === -1 ? -1 : start + offset
-  }
-  return (old, from) => {
-    const fragment = old.join(lines.endingNear(from))
-    const nearby = search(fragment, lines.start(from), lines.start(from + old.length))
-    return nearby === -1 ? search(fragment, 0, lines.text.length) : nearby
-  }
+/** The lines that hold the text from offset `start` to `end`, each clipped around that text if it is long. */
+const listingOf = (lines: Lines, start: number, end: number): string => {
+  const first = lines.indexAt(start)
+  const last = lines.indexAt(Math.max(start, end - 1))
+  const indices = last - first < 8 ? Array.from({ length: last - first + 1 }, (_, at) => first + at) : [first, last]
+  return ["The file has:", ...indices.map((index) => numbered(lines, index, start - lines.start(index)))].join("\n")
+}
+
+const percent = (ratio: number): string => `${Math.min(99, Math.floor(ratio * 100))}% alike`
+
+const describeFragment = (lines: Lines, typed: string, { start, ratio }: NearFragment): string => {
+  const actual = lines.text.slice(start, start + typed.length)
+  const differsAt = start + firstDifference(typed, actual)
+  return [
+    `Closest is part of line ${lines.indexAt(differsAt) + 1} (${percent(ratio)}).`,
+    `old:  ${renderDifference(typed, actual)}`,
+    `file: ${renderDifference(actual, typed)}`,
+    listingOf(lines, Math.max(start, differsAt - 80), start + typed.length)
+  ].join("\n")
 }
 
 /** Where `new` already stands: in the closest window, or anywhere if it is unique and more than a bracket. */
@@ -94,10 +99,21 @@ const alreadyThere = (
   return inWindow ?? (places.length === 1 && size > 3 ? places[0] : undefined)
 }
 
-const describeClosest = (lines: Lines, old: ReadonlyArray<string>, window: Window | undefined): string => {
-  if (!window) return "Nothing in the file is similar."
-  const percent = Math.min(99, Math.floor(window.ratio * 100))
-  return [`Closest is line ${window.from + 1} (${percent}% alike).`, ...compare(lines, old, window)].join("\n")
+/** The lines that are most like `old`, or the part of a line if that is clearly more like it. */
+const describeClosest = (
+  lines: Lines,
+  old: ReadonlyArray<string>,
+  window: Window | undefined,
+  fragments: FragmentFinder
+): string | undefined => {
+  const typed = old.join(lines.endingNear(0)).trim()
+  const toBeat = (window?.ratio ?? 0) + 0.15
+  const fragment = toBeat < 1 ? fragments.nearest(typed) : undefined
+  if (fragment && fragment.ratio > toBeat) return describeFragment(lines, typed, fragment)
+  return (
+    window &&
+    [`Closest is line ${window.from + 1} (${percent(window.ratio)}).`, ...compare(lines, old, window)].join("\n")
+  )
 }
 
 /** A report for each of a file's missing anchors, in order. */
@@ -106,41 +122,58 @@ export const explainMisses = (lines: Lines, anchors: ReadonlyArray<Anchor>): Arr
   const windows = closestWindows(lines, anchors)
   const variants = anchors.flatMap((anchor) => [anchor.new, unescaped(anchor.old)].map((old) => old.map(bareLine)))
   const places = findLineRuns(lines.count, (index) => bareLine(lines.at(index)), variants, 20)
-  const findFragment = fragmentFinder(lines)
+  const fragments = new FragmentFinder(lines)
 
   return anchors.map((anchor, which): NearMiss => {
     const { old } = anchor
     const window = windows[which]
     const text = window ? lines.slice(window.from, window.from + old.length).join("\n") : ""
     const candidate = window && { line: window.from + 1, ratio: window.ratio, text }
-    const report = (cause: string, hint: string, shown: string = describeClosest(lines, old, window)): NearMiss => ({
+    const closest = (): string | undefined => describeClosest(lines, old, window, fragments)
+    const report = (cause: string, hint: string, shown: string | undefined = closest()): NearMiss => ({
       candidate,
-      message: `${cause} ${shown}`,
+      message: shown === undefined ? cause : `${cause} ${shown}`,
       hint
     })
+    /** The listing of the lines that hold `parts`, joined by `separator`, if the file has them. */
+    const listingFor = (parts: ReadonlyArray<string>, separator: string): string | undefined => {
+      const fragment = parts.join(separator)
+      const offset = isBlank(parts.join("")) ? -1 : fragments.exact(fragment, window?.from ?? 0)
+      return offset === -1 ? undefined : listingOf(lines, offset, offset + fragment.length)
+    }
 
     const applied = alreadyThere(anchor, places[2 * which] ?? [], window)
     if (applied !== undefined) {
       const cause = `old is not in the file, but new is already there, at line ${applied + 1} (already applied?).`
       return report(cause, "If it is applied, leave this edit out. If not, copy old from the file's lines.")
     }
-    const written = old.filter((line) => !isBlank(line))
-    const offset = written.length > 0 ? findFragment(old, window?.from ?? 0) : -1
-    if (offset !== -1) {
-      const first = lines.indexAt(offset)
-      const ends = [...new Set([first, first + old.length - 1])]
-      const shown = ends.map((index) => numbered(lines, index, offset - lines.start(index)))
-      const hint = "Use substitute for part of a line, or send whole lines."
-      return report("old is only part of a line.", hint, ["The file has:", ...shown].join("\n"))
+    const ending = lines.endingNear(window?.from ?? 0)
+    const partial = listingFor(old, ending)
+    if (partial)
+      return report("old is only part of a line.", "Use substitute for part of a line, or send whole lines.", partial)
+    const escaped = old.length > 1 ? listingFor(old, "\\n") : undefined
+    if (escaped) {
+      const cause = "old has a line break where the file has a backslash and an n."
+      return report(cause, "Escape that backslash once more, in old and new.", escaped)
     }
+    if (old.some((line) => clipMarksIn(line).length > 0)) {
+      return report("old holds the mark of a clipped line.", "Change part of a long line with substitute or edit_file.")
+    }
+    const written = old.filter((line) => !isBlank(line))
     if (written.length > 0 && written.every(parseNumbered) && !parseNumbered(text)) {
       return report("old has line numbers pasted in.", "Send old and new without the numbers of the listing.")
     }
-    if (places[2 * which + 1]?.length) {
-      return report("old is escaped once too often.", "Send old and new with one level of backslashes less.")
+    const overEscaped = listingFor(unescaped(old), ending)
+    if (overEscaped || places[2 * which + 1]?.length) {
+      return report(
+        "old is escaped once too often.",
+        "Send old and new with one level of backslashes less.",
+        overEscaped
+      )
     }
-    const hint = window ? "Copy old from the file's lines." : "Read the file again, or check that it is the right one."
-    return report("old is not in the file.", hint)
+    const shown = closest()
+    const hint = shown ? "Copy old from the file's lines." : "Read the file again, or check that it is the right one."
+    return report("old is not in the file.", hint, shown ?? "Nothing in the file is similar.")
   })
 }
 

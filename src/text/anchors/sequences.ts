@@ -49,7 +49,10 @@ export const findSequences = (
         next = { id: states++, depth, fallback, output: fallback.output, places: undefined }
         edges.set(symbol, bySource.set(tip.state.id, next))
       }
-      if (depth === tip.symbols.length) [next.output, next.places] = [next, next.places ?? []]
+      if (depth === tip.symbols.length) {
+        next.output = next
+        next.places ??= []
+      }
       tip.state = next
     }
     growing = growing.filter(({ symbols }) => symbols.length > depth)

@@ -2,12 +2,13 @@
 import * as Result from "effect/Result"
 import type { Origin } from "../../model/change.ts"
 import type { Problem } from "../../model/diagnostic.ts"
-import { HINT_REACH, type Matches, resolveAnchors } from "./find.ts"
-import { forgivenIn, replacementFor } from "./correct.ts"
 import type { Lines } from "../lines.ts"
-import { type Anchor, type Match, MatchLevel } from "./match.ts"
-import { explainMisses } from "./near-miss.ts"
 import type { Span } from "../splice.ts"
+import { replacementSpan, type Surround, surroundMatch } from "./actions.ts"
+import { forgivenIn } from "./correct.ts"
+import { findMatches, HINT_REACH, type Matches, resolveAnchors } from "./find.ts"
+import { type Anchor, isExact, type Match } from "./match.ts"
+import { explainMisses } from "./near-miss.ts"
 
 export interface EditSpan extends Span {
   readonly origin: Origin
@@ -19,27 +20,31 @@ export interface AnchorRequest extends Anchor {
   readonly origin: Origin
   /** Text to put after the anchor, which then stays as it is. */
   readonly insertion?: string
+  /** Takes the place of `new`. */
+  readonly surround?: Surround | undefined
 }
+
+/** Names what encloses a line, which is counted from 0. */
+export type DescribeLine = (index: number) => string | undefined
 
 const MAX_LISTED = 12
 
 /** "lines 3, 9 and more". */
-export const lineList = (numbers: ReadonlyArray<number>, more: boolean = false): string => {
+export const lineList = (numbers: ReadonlyArray<number>, more: boolean = false, describe?: DescribeLine): string => {
   const distinct = [...new Set(numbers)]
   const rest = more || distinct.length > MAX_LISTED ? " and more" : ""
-  return `${distinct.length === 1 ? "line" : "lines"} ${distinct.slice(0, MAX_LISTED).join(", ")}${rest}`
+  const listed = distinct.slice(0, MAX_LISTED).map((number) => {
+    const name = describe?.(number - 1)
+    return name === undefined ? number : `${number} (${name})`
+  })
+  return `${distinct.length === 1 ? "line" : "lines"} ${listed.join(", ")}${rest}`
 }
 
-const ambiguity = ({ matches, more }: Matches, { hint, insertion, origin }: AnchorRequest): Problem => {
-  const places =
-    matches.length > 0
-      ? lineList(
-          matches.map(({ from }) => from + 1),
-          more
-        )
-      : "too many places to tell"
-  const unsettled =
-    hint === undefined ? "" : `, and line ${hint + 1} does not single one out within ${HINT_REACH} lines`
+const ambiguity = ({ matches, more }: Matches, request: AnchorRequest, describe?: DescribeLine): Problem => {
+  const { hint, insertion, origin } = request
+  const numbers = matches.map(({ from }) => from + 1)
+  const places = matches.length > 0 ? lineList(numbers, more, describe) : "too many places to tell"
+  const unsettled = hint === undefined ? "" : `, and line ${hint + 1} does not single one out`
   const takesLine = insertion === undefined && origin.edit !== undefined && origin.patchLine === undefined
   return {
     code: "ANCHOR_AMBIGUOUS",
@@ -49,7 +54,7 @@ const ambiguity = ({ matches, more }: Matches, { hint, insertion, origin }: Anch
 }
 
 export const normalization = (lines: Lines, anchor: Anchor, match: Match, chosenByHint: boolean): Problem => {
-  const forgiven = match.rung === MatchLevel.exact ? [] : [` ignoring ${forgivenIn(lines, anchor, match).join(", ")}`]
+  const forgiven = isExact(match) ? [] : [` ignoring ${forgivenIn(lines, anchor, match).join(", ")}`]
   const chosen = chosenByHint ? [" as the only one of several matches near the given line"] : []
   return {
     code: "ANCHOR_NORMALIZED",
@@ -59,20 +64,34 @@ export const normalization = (lines: Lines, anchor: Anchor, match: Match, chosen
   }
 }
 
-/** The span for a matched anchor, if its replacement can be read in one way only. */
+const sentTwice = (at: number, match: Match): Problem => ({
+  code: "ANCHOR_NOT_FOUND",
+  message: `old is not at the given line, but new is, at line ${at + 1} (already applied?). old matches only elsewhere, at line ${match.from + 1}.`,
+  hint: `If it is applied, leave this edit out. If line ${match.from + 1} is meant, give that line.`,
+  line: at + 1
+})
+
+/** A removal leaves no trace, so one that is sent twice cannot be told from one with a stale line number. */
+const farRemoval = ({ hint, origin, new: typed, surround }: AnchorRequest, match: Match): Problem | undefined =>
+  hint === undefined || typed.length > 0 || surround || origin.patchLine || Math.abs(match.from - hint) <= HINT_REACH
+    ? undefined
+    : {
+        code: "ANCHOR_NORMALIZED",
+        message: `Removed the only match, at line ${match.from + 1}, far from the given line ${hint + 1}.`,
+        hint: "Check that this is the place.",
+        line: match.from + 1
+      }
+
+/** The spans for a matched anchor, if its new lines can be read in one way only. */
 export const spanOfMatch = (lines: Lines, request: AnchorRequest, match: Match, report: Report): Array<EditSpan> => {
-  const { origin, insertion } = request
-  const [start, end] = [lines.start(match.from), lines.start(match.to)]
+  const { origin, insertion, surround } = request
+  const end = lines.start(match.to)
   if (insertion !== undefined) return [{ origin, start: end, end, text: insertion, wholeLines: true }]
-  const text = replacementFor(lines, request, match)
-  if (Result.isSuccess(text)) return [{ origin, start, end, text: text.success }]
-  report(origin, {
-    code: "ANCHOR_AMBIGUOUS",
-    message: `The anchor matches line ${match.from + 1}, but ${text.failure}.`,
-    hint: `Type old and new with their full indents; the line starts with ${JSON.stringify(/^\s{0,80}/.exec(lines.at(match.from))?.[0])}.`,
-    line: match.from + 1,
-    expected: request.old.join("\n")
-  })
+  const spans = surround
+    ? surroundMatch(lines, request, match, surround)
+    : Result.map(replacementSpan(lines, request, match), (span) => [span])
+  if (Result.isSuccess(spans)) return spans.success.map((span) => ({ ...span, origin }))
+  report(origin, { ...spans.failure, expected: request.old.join("\n") })
   return []
 }
 
@@ -89,22 +108,53 @@ export const reportMisses = (lines: Lines, missing: ReadonlyArray<AnchorRequest>
   })
 }
 
-export const anchorSpans = (lines: Lines, requests: ReadonlyArray<AnchorRequest>, report: Report): Array<EditSpan> => {
+/** The problem of an anchor that is missing from the lines it is confined to, but stands elsewhere. */
+const foundOutside = (lines: Lines, request: AnchorRequest, describe?: DescribeLine): Problem | undefined => {
+  const { within } = request
+  const numbers = within ? (findMatches(lines, [request])[0]?.matches ?? []).map(({ from }) => from + 1) : []
+  if (within === undefined || numbers.length === 0) return undefined
+  return {
+    code: "ANCHOR_NOT_FOUND",
+    message: `old is not within lines ${within.from + 1}-${within.to}, but at ${lineList(numbers, false, describe)}.`,
+    hint: "Name the symbol that holds it, or none."
+  }
+}
+
+export const anchorSpans = (
+  lines: Lines,
+  requests: ReadonlyArray<AnchorRequest>,
+  report: Report,
+  describe?: DescribeLine
+): Array<EditSpan> => {
   const resolutions = resolveAnchors(lines, requests)
-  reportMisses(
-    lines,
-    requests.filter((_, which) => resolutions[which]?.kind === "missing"),
-    report
-  )
-  return requests.flatMap((request, which) => {
-    const resolution = resolutions[which]
-    const tell = (problem: Problem): void => report(request.origin, { ...problem, expected: request.old.join("\n") })
-    if (resolution?.kind === "ambiguous") tell(ambiguity(resolution, request))
-    if (resolution?.kind !== "found") return []
-    const { match, chosenByHint } = resolution
-    const spans = spanOfMatch(lines, request, match, report)
-    if (spans.length > 0 && (chosenByHint || match.rung !== MatchLevel.exact))
-      tell(normalization(lines, request, match, chosenByHint))
-    return spans
+  const missing: Array<AnchorRequest> = []
+  const spans = requests.flatMap((request, which): Array<EditSpan> => {
+    const resolution = resolutions[which] ?? { kind: "missing" }
+    const tell = (problem: Problem): [] => {
+      report(request.origin, { ...problem, expected: request.old.join("\n") })
+      return []
+    }
+    switch (resolution.kind) {
+      case "ambiguous":
+        return tell(ambiguity(resolution, request, describe))
+      case "applied":
+        return tell(sentTwice(resolution.at, resolution.match))
+      case "missing": {
+        const outside = foundOutside(lines, request, describe)
+        if (outside) return tell(outside)
+        missing.push({ ...request, hint: request.hint ?? request.within?.from })
+        return []
+      }
+      case "found": {
+        const { match, chosenByHint } = resolution
+        const found = spanOfMatch(lines, request, match, report)
+        const forgiven = chosenByHint || !isExact(match)
+        const warning = farRemoval(request, match) ?? (forgiven && normalization(lines, request, match, chosenByHint))
+        if (warning && found.length > 0) tell(warning)
+        return found
+      }
+    }
   })
+  reportMisses(lines, missing, report)
+  return spans
 }

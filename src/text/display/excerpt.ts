@@ -23,7 +23,7 @@ export class Excerpt {
     this.#length += text.length
   }
 
-  /** At most `max` characters. The tail gets more of them, since that is where a verdict stands. */
+  /** At most `max` characters. The tail gets more of them, since a command's result comes last. */
   within(max: number): string {
     if (this.#length <= max) return this.#head
     const gap = (count: number): string => `\n… ${count} characters left out …\n`
