@@ -7,7 +7,7 @@ import { constants, mkdtempSync, openSync, rmSync } from "node:fs"
 import { Socket } from "node:net"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
-import * as Result from "effect/Result"
+import * as Effect from "effect/Effect"
 
 export interface Pipe {
   readonly reader: Socket
@@ -30,5 +30,9 @@ const make = (): Array<Pipe> => {
 }
 
 /** One for stdout and one for stderr; none where Node's will do, or where they cannot be made. */
-export const outputPipes = (): Array<Pipe> =>
-  process.platform === "linux" ? Result.getOrElse(Result.try(make), () => []) : []
+export const outputPipes: Effect.Effect<Array<Pipe>> =
+  process.platform === "linux"
+    ? Effect.catch(Effect.try(make), (error) =>
+        Effect.as(Effect.logWarning("Named pipes cannot be made, so the command cannot open /dev/stdout.", error), [])
+      )
+    : Effect.succeed([])

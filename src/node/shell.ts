@@ -6,9 +6,9 @@ import { Shell, type ShellCommand, type ShellOutcome } from "../batch/shell.ts"
 import { Refusal } from "../model/diagnostic.ts"
 import { Progress } from "../model/progress.ts"
 import { Excerpt } from "../text/display/excerpt.ts"
-import { runProcess } from "./process.ts"
+import { runShell } from "./shell-process.ts"
 
-const tellSeconds = Effect.gen(function* () {
+const reportSeconds = Effect.gen(function* () {
   const progress = yield* Progress
   for (let seconds = 1; ; seconds++) {
     yield* Effect.sleep(1000)
@@ -24,13 +24,18 @@ const run = Effect.fnUntraced(function* ({
 }: ShellCommand): Effect.fn.Return<ShellOutcome, Refusal> {
   const kept = { stdout: new Excerpt(maxChars), stderr: new Excerpt(maxChars) }
   const decoders = { stdout: new TextDecoder(), stderr: new TextDecoder() }
-  const exit = yield* runProcess({ command, cwd }, (stream, chunk) =>
+  const exit = yield* runShell(command, cwd, (stream, chunk) =>
     kept[stream].add(decoders[stream].decode(chunk, { stream: true }))
   ).pipe(
-    Effect.raceFirst(tellSeconds),
+    Effect.raceFirst(reportSeconds),
     Effect.timeoutOption(timeoutMs),
     Effect.mapError(
-      (why) => new Refusal({ code: "IO_ERROR", message: `The command cannot be started: ${why}.`, hint: "Check it." })
+      ({ message }) =>
+        new Refusal({
+          code: "IO_ERROR",
+          message: `The command cannot be started: ${message}.`,
+          hint: "Check the command and its directory."
+        })
     )
   )
   const { stdout, stderr } = kept
