@@ -7,7 +7,7 @@ import * as Predicate from "effect/Predicate"
 import { AllowableCode, type Refusal } from "../model/diagnostic.ts"
 import { ANCHOR_RULES_HINT } from "../text/anchors/rules.ts"
 import { TOOLS } from "../tools/all.ts"
-import { common, inRoot, python, switchFlag, textFlag } from "./flags.ts"
+import { common, inRoot, lintFlags, switchFlag, textFlag } from "./flags.ts"
 import { misuse, parseJson, readInput } from "./input.ts"
 import { print } from "./output.ts"
 
@@ -31,7 +31,7 @@ const config = {
     Flag.atLeast(0)
   ),
   ...common,
-  ...python
+  ...lintFlags
 }
 
 export const apply = Command.make(

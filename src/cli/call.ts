@@ -3,7 +3,7 @@ import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { callTool, chooseTools, TOOLS } from "../tools/all.ts"
-import { common, inRoot, python } from "./flags.ts"
+import { common, inRoot, lintFlags } from "./flags.ts"
 import { parseJson, readInput } from "./input.ts"
 import { print } from "./output.ts"
 
@@ -11,7 +11,7 @@ const config = {
   tool: Argument.Literals("tool", Object.keys(TOOLS)).pipe(Argument.withDescription("The tool's name")),
   args: Argument.String("json").pipe(Argument.withDescription("Its arguments; - is stdin"), Argument.withDefault("{}")),
   ...common,
-  ...python
+  ...lintFlags
 }
 
 export const call = Command.make(

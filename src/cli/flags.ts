@@ -2,6 +2,7 @@
 import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
 import type { BatchServices } from "../batch/apply.ts"
+import { LINT_SCOPES } from "../lint/linter.ts"
 import type { Refusal } from "../model/diagnostic.ts"
 import { layer, type NodeOptions } from "../node/layer.ts"
 import { withProgress } from "./output.ts"
@@ -20,7 +21,11 @@ export const common = {
   stateDir
 }
 
-export const python = {
+export const lintFlags = {
+  lintScope: Flag.Literals("lint-scope", LINT_SCOPES).pipe(
+    Flag.withDescription("Fix only what the batch caused (default), or all of each touched file"),
+    Flag.withDefault(undefined)
+  ),
   python: textFlag("python", "PATH", "Lint with this Python's -m ruff, and no other Ruff"),
   pythonpath: textFlag("pythonpath", "PATH", "PYTHONPATH for that Python")
 }

@@ -4,7 +4,7 @@ import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
 import { layer } from "../node/layer.ts"
-import { python, stateDir, switchFlag, textFlag } from "./flags.ts"
+import { lintFlags, stateDir, switchFlag, textFlag } from "./flags.ts"
 import { misuse } from "./input.ts"
 
 const config = {
@@ -22,7 +22,7 @@ const config = {
   ),
   structured: switchFlag("structured", "Send each result's data as structuredContent too"),
   stateDir,
-  ...python
+  ...lintFlags
 }
 
 const declared = (check: string) => {

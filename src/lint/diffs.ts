@@ -5,10 +5,12 @@ import { changedRuns } from "../text/diffs/diff.ts"
 import { linesWithEndings } from "../text/lines.ts"
 import type { LintProblem } from "./linter.ts"
 
-/** A diff below the first size is always shown, and one above the second never. */
-const [TINY_CHARS, MAX_CHARS] = [100, 4000]
+/** A diff below this size is always shown. */
+const TINY_CHARS = 100
+/** A diff above this size is never shown. */
+const MAX_CHARS = 4000
 
-const PRINTED = /^(.+?):\d+:\d+:? +([A-Za-z][\w/-]*)/
+const PRINTED_PROBLEM = /^(?<file>.+?):\d+:\d+:? +(?<code>[A-Za-z][\w/-]*)/
 
 /** Each file's rule codes, sorted and without repeats. A problem may be a line such as `a.py:1:8: F401 unused`. */
 export const extractRulesByFile = (
@@ -16,21 +18,21 @@ export const extractRulesByFile = (
 ): Record<string, Array<string>> => {
   const rules = new Map<string, Set<string>>()
   for (const problem of problems) {
-    const [, file, code] =
-      typeof problem === "string" ? (PRINTED.exec(problem) ?? []) : ["", problem.file, problem.code]
+    const { file, code } = typeof problem === "string" ? (PRINTED_PROBLEM.exec(problem)?.groups ?? {}) : problem
     if (file && code) rules.set(file, (rules.get(file) ?? new Set<string>()).add(code))
   }
   return Object.fromEntries([...rules].map(([file, codes]) => [file, [...codes].sort()]))
 }
 
 const compactDiff = (before: string, after: string): string => {
-  const [old, fresh] = [linesWithEndings(before), linesWithEndings(after)]
+  const beforeLines = linesWithEndings(before)
+  const afterLines = linesWithEndings(after)
   const marked = (mark: string) => (line: string) => mark + line.replace(/\r?\n$/, "")
-  return changedRuns(old, fresh)
+  return changedRuns(beforeLines, afterLines)
     .flatMap(({ from, to, newFrom, newTo }) => [
       `@L${from + 1}`,
-      ...old.slice(from, to).map(marked("-")),
-      ...fresh.slice(newFrom, newTo).map(marked("+"))
+      ...beforeLines.slice(from, to).map(marked("-")),
+      ...afterLines.slice(newFrom, newTo).map(marked("+"))
     ])
     .join("\n")
 }
@@ -42,13 +44,15 @@ export const computeLintDiffs = (
   rulesByFile: Readonly<Record<string, ReadonlyArray<string>>>,
   { maxRatio = 0.5 }: { readonly maxRatio?: number } = {}
 ): Array<LintDiff> => {
-  const [earlier, rulesOf] = [new Map(Object.entries(before)), new Map(Object.entries(rulesByFile))]
+  const earlier = new Map(Object.entries(before))
+  const rulesOf = new Map(Object.entries(rulesByFile))
   return Object.entries(after)
     .sort(([a], [b]) => byPath(a, b))
     .flatMap(([file, text]): LintDiff | [] => {
       const old = earlier.get(file)
       if (old === undefined || old === text) return []
-      const [diff, rules] = [compactDiff(old, text), rulesOf.get(file) ?? []]
+      const diff = compactDiff(old, text)
+      const rules = rulesOf.get(file) ?? []
       const shown = diff.length < TINY_CHARS || diff.length <= Math.min(MAX_CHARS, maxRatio * text.length)
       return shown ? { file, rules, diff } : { file, rules, diff_skipped: "file_reread_recommended" }
     })

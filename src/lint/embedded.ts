@@ -1,25 +1,23 @@
-/** The built-in Ruff, for when the project's cannot be run. It knows no configuration, so it only reports what is new. */
+/** The embedded Ruff, for when the project's cannot be run. It knows no configuration, so it only reports. */
 import * as Effect from "effect/Effect"
-import type { LintedFile, LintInput, LintReport } from "./linter.ts"
+import type { LintedFile, LintInput } from "./linter.ts"
+import { markOlder } from "./matching.ts"
 import { Programs } from "./programs.ts"
-import { ruff } from "./ruff.ts"
-import { problemKey, surplus } from "./surplus.ts"
 
-/** `why` says why the project's Ruff did not run. */
+/** Leaves out a file on which it gave up. */
 export const lintEmbedded = Effect.fnUntraced(function* (
-  inputs: ReadonlyArray<LintInput>,
-  why: string
-): Effect.fn.Return<LintReport, never, Programs> {
-  const python = inputs.filter(({ file }) => ruff.takes.test(file))
-  if (python.length === 0) return { files: [], warnings: [] }
+  inputs: ReadonlyArray<LintInput>
+): Effect.fn.Return<Array<LintedFile>, never, Programs> {
   const { embeddedRuff } = yield* Programs
-  const now = yield* embeddedRuff(python.map(({ file, after }) => ({ file, text: after })))
-  const earlier = yield* embeddedRuff(
-    python.map(({ file, before = "" }, which) => ({ file, text: now[which]?.length ? before : "" }))
+  const found = yield* embeddedRuff(inputs.map(({ file, after }) => ({ file, text: after })))
+  // Only a file that has problems needs its earlier text checked.
+  const foundBefore = yield* embeddedRuff(
+    inputs.map(({ file, before = "" }, index) => ({ file, text: found[index]?.length ? before : "" }))
   )
-  const files = python.map(({ file, after }, which): LintedFile => {
-    const remaining = surplus(now[which] ?? [], earlier[which] ?? [], problemKey)
+  return inputs.flatMap(({ file, before = "", after }, index) => {
+    const problems = found[index]
+    if (problems === undefined) return []
+    const remaining = markOlder({ text: before, problems: foundBefore[index] ?? [] }, { text: after, problems })
     return { file, text: after, fixed: [], remaining, removedImports: [] }
   })
-  return { files, warnings: [`${why}, so the embedded Ruff looked for new problems and changed nothing.`] }
 })

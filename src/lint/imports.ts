@@ -1,8 +1,8 @@
 /** The imports of a text, read just well enough to tell which a batch added and which a linter took away. */
-
 import { surplus } from "./surplus.ts"
 
 interface Import {
+  /** What is imported, as a reply names it. */
   readonly imported: string
   /** The name that it binds. */
   readonly name: string
@@ -10,7 +10,7 @@ interface Import {
   readonly margin: string
 }
 
-export type Imports = ReadonlyArray<Import>
+type Imports = ReadonlyArray<Import>
 
 const PYTHON = /((?:^|[;:])[ \t]*)(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\((?:#.*\n|[^)#])*\)|(?:\\\n|[^\n#;])*)/gm
 
@@ -39,14 +39,12 @@ export const scriptImports = (text: string): Imports =>
       )
   )
 
-const exactly = ({ imported, name, margin }: Import): string => `${margin}${imported} as ${name}`
+const importKey = ({ imported, name, margin }: Import): string => `${margin}${imported} as ${name}`
 
 /** The imports of `before` that `after` has lost. One that only moved to another module is not lost. */
 export const lostImports = (before: Imports, after: Imports): Imports =>
-  surplus(surplus(before, after, exactly), surplus(after, before, exactly), ({ name }) => name)
+  surplus(surplus(before, after, importKey), surplus(after, before, importKey), ({ name }) => name)
 
-/** Whether `linted` still binds every name as often as `edited`, where the edit added an import of it to `original`. */
-export const keepsAdded = (original: Imports, edited: Imports, linted: Imports): boolean => {
-  const added = new Set(surplus(edited, original, exactly).map(({ name }) => name))
-  return !lostImports(edited, linted).some(({ name }) => added.has(name))
-}
+/** The names bound by the imports that `after` has and `before` lacks. */
+export const addedNames = (before: Imports, after: Imports): ReadonlySet<string> =>
+  new Set(surplus(after, before, importKey).map(({ name }) => name))

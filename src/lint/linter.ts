@@ -3,10 +3,14 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 
+/** What lint may fix: only the problems that the `batch` caused, or all in each `file` that it touched. */
+export const LINT_SCOPES = ["batch", "file"] as const
+export type LintScope = (typeof LINT_SCOPES)[number]
+
 export interface LintInput {
   /** From the root. */
   readonly file: string
-  /** The text before the batch; nothing for a new file. Neither text has a BOM. */
+  /** The text before the batch; undefined for a new file. Neither text has a BOM. */
   readonly before: string | undefined
   readonly after: string
 }
@@ -17,6 +21,8 @@ export interface LintProblem {
   readonly column: number
   readonly code: string
   readonly message: string
+  /** The file had this problem before the batch. A reply's text counts such problems and does not list them. */
+  readonly older?: boolean
 }
 
 export interface LintedFile {
@@ -34,6 +40,8 @@ export interface LintReport {
   readonly files: ReadonlyArray<LintedFile>
   /** A missing, crashing or slow linter ends up here; lint never fails. */
   readonly warnings: ReadonlyArray<string>
+  /** Those of `warnings` that an earlier report has given. A reply's text leaves them out. */
+  readonly repeatedWarnings?: ReadonlyArray<string>
 }
 
 export class Linter extends Context.Service<

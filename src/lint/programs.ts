@@ -1,9 +1,18 @@
 /** `Programs` is what lint needs of the machine: running a program on some text, and where programs are. */
 import * as Context from "effect/Context"
+import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import type { Source } from "../syntax/checker.ts"
 import { clip } from "../text/display/clip.ts"
 import type { LintProblem } from "./linter.ts"
+
+/** Why a tool did not lint a file. `message` completes the sentence "Ruff did not lint a.py: ". */
+export class LintError extends Data.TaggedError("LintError")<{
+  /** A tool that is `missing` or `unusable` will be so for the next batch too. */
+  readonly reason: "missing" | "unusable" | "failed"
+  readonly message: string
+  readonly cause?: unknown
+}> {}
 
 export interface Program {
   readonly command: string
@@ -21,9 +30,9 @@ export interface Output {
 export class Programs extends Context.Service<
   Programs,
   {
-    /** Fails, in words, if the program cannot be run. */
-    readonly run: (program: Program, stdin: string) => Effect.Effect<Output, string>
-    /** The problems that the built-in Ruff finds in each source; nothing where it gave up. */
+    /** Fails if the program cannot be started. */
+    readonly run: (program: Program, stdin: string) => Effect.Effect<Output, LintError>
+    /** The problems that the embedded Ruff finds in each source, or undefined where it gave up. */
     readonly embeddedRuff: (
       sources: ReadonlyArray<Source>
     ) => Effect.Effect<ReadonlyArray<ReadonlyArray<LintProblem> | undefined>>
@@ -39,14 +48,16 @@ export class Programs extends Context.Service<
   }
 >()("editset/Programs") {}
 
-/** What a program prints for `text`. Any exit code but 0 is a failure, in words. */
+/** What a program prints when given `text`. Any exit code but 0 is a failure. */
 export const outputOf = Effect.fnUntraced(function* (
   program: Program,
   args: ReadonlyArray<string>,
   text: string
-): Effect.fn.Return<string, string, Programs> {
-  const { code, stdout, stderr } = yield* (yield* Programs).run({ ...program, args: [...program.args, ...args] }, text)
+): Effect.fn.Return<string, LintError, Programs> {
+  const { run } = yield* Programs
+  const { code, stdout, stderr } = yield* run({ ...program, args: [...program.args, ...args] }, text)
   if (code === 0) return stdout
-  const said = clip(stderr.trim().replace(/[\s━]+/g, " "), 300)
-  return yield* Effect.fail(`${code === null ? "it was killed" : `it exited with ${code}`}${said && ` (${said})`}`)
+  const ending = code === null ? "it was killed" : `it exited with ${code}`
+  const detail = clip(stderr.trim().replace(/[\s━]+/g, " "), 300)
+  return yield* new LintError({ reason: "failed", message: detail ? `${ending} (${detail})` : ending })
 })

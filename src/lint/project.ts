@@ -3,97 +3,172 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
 import * as Layer from "effect/Layer"
-import * as Option from "effect/Option"
 import { Path } from "effect/Path"
 import * as Result from "effect/Result"
 import { LIMITS } from "../model/limits.ts"
 import { byPath } from "../model/plan.ts"
 import { Progress } from "../model/progress.ts"
 import { counted } from "../text/display/clip.ts"
-import type { LinterDescription } from "./description.ts"
+import { endingOf, withEnding } from "../text/lines.ts"
 import { lintEmbedded } from "./embedded.ts"
-import { FORMATTERS } from "./formatters.ts"
-import { type LintedFile, Linter, type LintInput, type LintReport } from "./linter.ts"
-import { type Lookout, makeLookout } from "./lookout.ts"
-import { type Program, Programs } from "./programs.ts"
-import { ruff } from "./ruff.ts"
-import { lintFile } from "./steps.ts"
+import { type LintedFile, Linter, type LintInput, type LintScope } from "./linter.ts"
+import { makeToolLocator, type ToolLocator } from "./locator.ts"
+import { LintError, Programs } from "./programs.ts"
+import { type Selection, selectTool, TOOLS } from "./select.ts"
+import { isTemplate } from "./templates.ts"
+import type { LintTool } from "./tool.ts"
+import { ruff } from "./tools/ruff.ts"
 
-const LINTERS = [ruff, ...FORMATTERS]
+interface Warning {
+  readonly text: string
+  /** Set if the cause will outlast this batch. It is the same for every batch that meets that cause. */
+  readonly standingKey?: string | undefined
+}
 
-/** Runs one linter on the files where the project uses it, and gives the others back. */
-const runLinter = Effect.fnUntraced(function* (
-  linter: LinterDescription,
+interface Report {
+  readonly files: ReadonlyArray<LintedFile>
+  readonly warnings: ReadonlyArray<Warning>
+}
+
+interface Failure {
+  readonly input: LintInput
+  readonly error: LintError
+}
+
+/** Tools see LF only, and the file gets its own ending back, whichever they would have chosen. */
+const lintFile = Effect.fnUntraced(function* (
+  { file, before, after, tool, configFolder }: LintInput & Selection,
+  scope: LintScope,
+  locator: ToolLocator
+): Effect.fn.Return<LintedFile | undefined, LintError, Programs> {
+  const ending = endingOf(after) ?? "\n"
+  const normalized = withEnding(after, "\n")
+  const outcome = yield* tool.lint({
+    file,
+    path: locator.paths.join(locator.root, file),
+    before: before && withEnding(before, "\n"),
+    after: normalized,
+    checkOnly: ending === "mixed" || normalized.includes("\r"),
+    scope,
+    configFolder,
+    locator
+  })
+  if (outcome === undefined) return undefined
+  const text = outcome.text === normalized || ending === "mixed" ? after : withEnding(outcome.text, ending)
+  return { file, fixed: [], remaining: [], removedImports: [], ...outcome, text }
+})
+
+/** One warning for each cause, naming the first of its files. */
+const warningsFor = (name: string, failures: ReadonlyArray<Failure>): Array<Warning> =>
+  [...new Set(failures.map(({ error }) => error.message))].map((message) => {
+    const [first, ...others] = failures.filter(({ error }) => error.message === message)
+    const rest = others.length > 0 ? ` and ${counted(others.length, "more file")}` : ""
+    return {
+      text: `${name} did not lint ${first?.input.file}${rest}: ${message}.`,
+      standingKey: first?.error.reason === "failed" ? undefined : `${name}: ${message}`
+    }
+  })
+
+/** `reason` says why the project's Ruff did not run. */
+const runEmbedded = Effect.fnUntraced(function* (
   inputs: ReadonlyArray<LintInput>,
-  lookout: Lookout
-) {
-  const [{ concurrency }, progress] = [yield* Programs, yield* Progress]
-  const [files, others]: [Array<LintedFile>, Array<LintInput>] = [[], []]
-  const failures = new Map<string, Array<string>>()
-  const fail = (why: string, file: string): void => {
-    if (!failures.get(why)?.push(file)) failures.set(why, [file])
-  }
+  reason: string
+): Effect.fn.Return<Report, never, Programs> {
+  if (inputs.length === 0) return { files: [], warnings: [] }
+  const files = yield* lintEmbedded(inputs)
+  const checked = new Set(files.map(({ file }) => file))
+  const error = new LintError({ reason: "failed", message: "it gave no answer" })
+  const failures = inputs.filter(({ file }) => !checked.has(file)).map((input) => ({ input, error }))
+  const text = `${reason}, so the embedded Ruff looked for new problems and changed nothing.`
+  return { files, warnings: [{ text, standingKey: reason }, ...warningsFor("The embedded Ruff", failures)] }
+})
 
-  const located: Array<readonly [LintInput, Program]> = []
+const runTool = Effect.fnUntraced(function* (
+  tool: LintTool,
+  inputs: ReadonlyArray<LintInput & Selection>,
+  scope: LintScope,
+  locator: ToolLocator
+): Effect.fn.Return<Report, never, Programs> {
+  const { concurrency } = yield* Programs
+  const progress = yield* Progress
+  const results = new Map<LintInput, Result.Result<LintedFile | undefined, LintError>>()
+  const lintOne = Effect.fnUntraced(function* (input: LintInput & Selection) {
+    results.set(input, yield* Effect.result(lintFile(input, scope, locator)))
+    if (inputs.length > 20) progress(`${tool.name}: ${results.size} of ${inputs.length} files`)
+  })
+  yield* Effect.timeoutOption(Effect.forEach(inputs, lintOne, { concurrency }), LIMITS.linterMs)
+
+  const timedOut = new LintError({ reason: "failed", message: `it reached the ${LIMITS.linterMs / 1000} s limit` })
+  const files: Array<LintedFile> = []
+  const failures: Array<Failure> = []
+  const withoutRuff: Array<LintInput> = []
   for (const input of inputs) {
-    const program = linter.takes.test(input.file) ? yield* Effect.result(linter.locate(input.file, lookout)) : undefined
-    if (program && Result.isFailure(program)) fail(program.failure, input.file)
-    else if (program?.success) located.push([input, program.success])
-    else others.push(input)
+    const result = results.get(input) ?? Result.fail(timedOut)
+    if (Result.isSuccess(result)) files.push(...(result.success ? [result.success] : []))
+    else if (tool === ruff && result.failure.reason === "missing") withoutRuff.push(input)
+    else failures.push({ input, error: result.failure })
   }
-
-  const waiting = new Set(located.map(([{ file }]) => file))
-  const lintOne = Effect.fnUntraced(function* ([input, program]: (typeof located)[number]) {
-    const linted = yield* Effect.result(lintFile(linter, program, lookout.paths.join(lookout.root, input.file), input))
-    if (Result.isSuccess(linted)) files.push(linted.success)
-    else fail(linted.failure, input.file)
-    waiting.delete(input.file)
-    if (located.length > 20) progress(`${linter.name}: ${located.length - waiting.size} of ${located.length} files`)
-  })
-  const finished = yield* Effect.timeoutOption(Effect.forEach(located, lintOne, { concurrency }), LIMITS.linterMs)
-  if (Option.isNone(finished))
-    for (const file of waiting) fail(`it reached the ${LIMITS.linterMs / 1000} s limit`, file)
-
-  const warnings = [...failures].map(([why, [first, ...more]]) => {
-    const rest = more.length > 0 ? ` and ${counted(more.length, "more file")}` : ""
-    return `${linter.name} did not lint ${first}${rest}: ${why}.`
-  })
-  return { files, warnings, others }
+  const embedded = yield* runEmbedded(withoutRuff, "Ruff was not found")
+  return { files: [...files, ...embedded.files], warnings: [...warningsFor(tool.name, failures), ...embedded.warnings] }
 })
 
 const lintProject = Effect.fnUntraced(function* (
   root: string,
-  inputs: ReadonlyArray<LintInput>
-): Effect.fn.Return<LintReport, never, FileSystem | Path | Programs> {
-  let left = inputs.filter(({ file }) => LINTERS.some(({ takes }) => takes.test(file)))
-  if (left.length === 0) return { files: [], warnings: [] }
-  const lookout = yield* makeLookout(root)
-  const reports: Array<LintReport> = []
-  for (const linter of LINTERS) {
-    const report = yield* runLinter(linter, left, lookout)
-    reports.push(report)
-    left = report.others
+  inputs: ReadonlyArray<LintInput>,
+  scope: LintScope
+): Effect.fn.Return<Report, never, FileSystem | Path | Programs> {
+  const locator = yield* makeToolLocator(root)
+  const selected: Array<LintInput & Selection> = []
+  for (const input of inputs) {
+    const selection = yield* selectTool(input.file, locator)
+    if (selection) selected.push({ ...input, ...selection })
   }
-  reports.push(yield* lintEmbedded(left, "Ruff was not found"))
+  const reports = yield* Effect.forEach(new Set(selected.map(({ tool }) => tool)), (tool) => {
+    const own = selected.filter((input) => input.tool === tool)
+    return runTool(tool, own, scope, locator)
+  })
   return {
     files: reports.flatMap(({ files }) => files).sort((a, b) => byPath(a.file, b.file)),
     warnings: reports.flatMap(({ warnings }) => warnings)
   }
 })
 
-/** The project's own linters. They run its code: plugins, configuration scripts, programs in its folders. */
-export const layerProject: Layer.Layer<Linter, never, FileSystem | Path | Programs> = Layer.effect(
-  Linter,
-  Effect.map(Effect.context<FileSystem | Path | Programs>(), (context) => {
-    const services = Context.pick(FileSystem, Path, Programs)(context)
-    return { lint: (root, inputs) => Effect.provideContext(lintProject(root, inputs), services) }
-  })
-)
+/** A `Linter` that gives `run` the files that `tools` take, templates aside, and remembers its standing warnings. */
+const makeLinter = (
+  tools: ReadonlyArray<LintTool>,
+  run: (root: string, inputs: ReadonlyArray<LintInput>) => Effect.Effect<Report>
+): Linter["Service"] => {
+  const given = new Set<string | undefined>()
+  return {
+    lint: Effect.fnUntraced(function* (root, inputs) {
+      const lintable = inputs.filter(
+        ({ file, after }) => tools.some(({ extensions }) => extensions.test(file)) && !isTemplate(file, after)
+      )
+      if (lintable.length === 0) return { files: [], warnings: [] }
+      const { files, warnings } = yield* run(root, lintable)
+      const repeated = warnings.filter(({ standingKey }) => given.has(standingKey))
+      for (const { standingKey } of warnings) if (standingKey) given.add(standingKey)
+      return { files, warnings: warnings.map(({ text }) => text), repeatedWarnings: repeated.map(({ text }) => text) }
+    })
+  }
+}
 
-/** Only the built-in Ruff: nothing from the project runs. */
+/** The project's own linters. They run its code: plugins, configuration scripts, programs in its folders. */
+export const layerProject = (scope: LintScope): Layer.Layer<Linter, never, FileSystem | Path | Programs> =>
+  Layer.effect(
+    Linter,
+    Effect.map(Effect.context<FileSystem | Path | Programs>(), (context) => {
+      const services = Context.pick(FileSystem, Path, Programs)(context)
+      return makeLinter(TOOLS, (root, inputs) => Effect.provideContext(lintProject(root, inputs, scope), services))
+    })
+  )
+
+/** Only the embedded Ruff: nothing from the project runs. */
 export const layerEmbedded: Layer.Layer<Linter, never, Programs> = Layer.effect(
   Linter,
-  Programs.useSync((programs) => ({
-    lint: (_root, inputs) => Effect.provideService(lintEmbedded(inputs, "Commands are turned off"), Programs, programs)
-  }))
+  Programs.useSync((programs) =>
+    makeLinter([ruff], (_root, inputs) =>
+      Effect.provideService(runEmbedded(inputs, "Commands are turned off"), Programs, programs)
+    )
+  )
 )

@@ -58,7 +58,11 @@ export type LintDiff = typeof LintDiff.Type
 const LintResult = Schema.Struct({
   lint: optional(Schema.Struct({ auto_fixed: Schema.Int, remaining: Schema.Int })),
   lint_errors: optional(Strings),
+  /** Those of `lint_errors` that their files had before the batch. */
+  older_lint_errors: optional(Strings),
   warnings: optional(Strings),
+  /** Those of `warnings` that an earlier result has given. */
+  repeated_warnings: optional(Strings),
   import_removals: optional(Schema.Record(Schema.String, Strings)),
   lint_diffs: optional(Schema.Array(LintDiff))
 })

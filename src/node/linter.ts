@@ -5,8 +5,8 @@ import * as Effect from "effect/Effect"
 import type { FileSystem } from "effect/FileSystem"
 import * as Layer from "effect/Layer"
 import type { Path } from "effect/Path"
-import type { Linter } from "../lint/linter.ts"
-import { Programs } from "../lint/programs.ts"
+import { LINT_SCOPES, type Linter, type LintScope } from "../lint/linter.ts"
+import { LintError, Programs } from "../lint/programs.ts"
 import { layerEmbedded, layerProject } from "../lint/project.ts"
 import { layerParserProcess, ParserProcess } from "./parser-client.ts"
 import { capture } from "./process.ts"
@@ -14,13 +14,15 @@ import { capture } from "./process.ts"
 export interface LinterOptions {
   /** With false, only the embedded Ruff runs, and nothing from the project. Default true. */
   readonly commands?: boolean | undefined
+  /** With "file", lint fixes and formats all of each touched file. Default "batch": only what the batch caused. */
+  readonly lintScope?: LintScope | undefined
   /** The Python whose `-m ruff` is used, and no other Ruff. */
   readonly python?: string | undefined
   /** `PYTHONPATH` for that Python. */
   readonly pythonpath?: string | undefined
 }
 
-/** Linters run in the project, so a relative path is fixed here, where the host meant it. */
+/** Linters run in the project, so a relative path is resolved now, against the host's working directory. */
 const declaredPython = ({ python, pythonpath }: LinterOptions): Programs["Service"]["python"] => {
   if (!python && !pythonpath) return undefined
   const name = python || (process.platform === "win32" ? "python" : "python3")
@@ -29,9 +31,17 @@ const declaredPython = ({ python, pythonpath }: LinterOptions): Programs["Servic
 }
 
 export const layerLinter = (options: LinterOptions = {}): Layer.Layer<Linter, never, FileSystem | Path> => {
+  const { commands, lintScope = "batch" } = options
+  if (!LINT_SCOPES.includes(lintScope)) {
+    throw new TypeError(`lintScope must be "batch" or "file", not ${JSON.stringify(lintScope)}.`)
+  }
   const programs = ParserProcess.useSync(({ ask }) =>
     Programs.of({
-      run: (program, stdin) => capture({ ...program, stdin }),
+      run: (program, stdin) =>
+        Effect.mapError(
+          capture({ ...program, stdin }),
+          (cause) => new LintError({ reason: "failed", message: cause, cause })
+        ),
       embeddedRuff: (sources) =>
         Effect.map(ask({ task: "lint", sources }), (answers) => answers.map(({ problems }) => problems)),
       searchPath: (process.env["PATH"] ?? "").split(delimiter).filter((folder) => isAbsolute(folder)),
@@ -41,7 +51,7 @@ export const layerLinter = (options: LinterOptions = {}): Layer.Layer<Linter, ne
       concurrency: Math.min(8, 2 * availableParallelism())
     })
   )
-  return (options.commands === false ? layerEmbedded : layerProject).pipe(
+  return (commands === false ? layerEmbedded : layerProject(lintScope)).pipe(
     Layer.provide(Layer.effect(Programs, programs)),
     Layer.provide(layerParserProcess)
   )

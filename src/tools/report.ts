@@ -60,24 +60,33 @@ export const draftAdvice = (
   return [`Resend only what failed: ${retry}. {"op":"drop","replaces":N} removes one.`]
 }
 
-const lintLines = ({
-  lint,
-  lint_errors = [],
-  warnings = [],
-  import_removals = {},
-  lint_diffs = []
-}: BatchResult): Array<string> => [
-  ...(lint && lint.auto_fixed + lint.remaining + lint_diffs.length > 0
-    ? [`lint: ${lint.auto_fixed} fixed, ${lint.remaining} remaining`]
-    : []),
-  ...warnings.map((warning) => `! ${warning}`),
-  ...Object.entries(import_removals).map(([file, names]) => `${file}: removed unused imports ${names.join(", ")}`),
-  ...lint_errors,
-  ...lint_diffs.map(
-    ({ file, rules, diff }) =>
-      `lint changed ${file} (${rules.join(", ") || "formatting"})${diff === undefined ? ": read it again" : `\n${diff}`}`
-  )
-]
+/** Problems from before the batch are only counted, and a warning that was given before is left out. */
+const lintLines = (result: BatchResult): Array<string> => {
+  const {
+    lint,
+    lint_errors = [],
+    warnings = [],
+    repeated_warnings = [],
+    import_removals = {},
+    lint_diffs = []
+  } = result
+  const older = new Set(result.older_lint_errors)
+  const caused = lint_errors.filter((problem) => !older.has(problem))
+  const olderCount = lint_errors.length - caused.length
+  const olderNote = olderCount > 0 ? `, and ${counted(olderCount, "older problem")}` : ""
+  return [
+    ...(lint && lint.auto_fixed + lint.remaining + lint_diffs.length > 0
+      ? [`lint: ${lint.auto_fixed} fixed, ${caused.length} remaining${olderNote}`]
+      : []),
+    ...warnings.filter((warning) => !repeated_warnings.includes(warning)).map((warning) => `! ${warning}`),
+    ...Object.entries(import_removals).map(([file, names]) => `${file}: removed unused imports ${names.join(", ")}`),
+    ...caused,
+    ...lint_diffs.map(
+      ({ file, rules, diff }) =>
+        `lint changed ${file} (${rules.join(", ") || "formatting"})${diff === undefined ? ": read it again" : `\n${diff}`}`
+    )
+  ]
+}
 
 export const noticeLines = (notices: ReadonlyArray<string> = []): Array<string> =>
   notices.length > 0

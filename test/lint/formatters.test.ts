@@ -84,8 +84,8 @@ describeWith("gofmt", "gofmt", () => {
   })
 
   test("reports code that it cannot parse", async () => {
-    expect(await append({ "go.mod": "", "a.go": "package a\n" }, "a.go", "func (")).toEqual([
-      "package a\nfunc (\n",
+    expect(await append({ "go.mod": "", "a.go": "package a\n" }, "a.go", "func func")).toEqual([
+      "package a\nfunc func\n",
       expect.stringContaining("gofmt did not lint a.go")
     ])
   })

@@ -139,7 +139,8 @@ test.each([
   const result = await lint({ "a.py": `import re\n${BEFORE}`, ...files }, [dropOs], {}, options)
   expect(result.after).toBe("import re\nimport os\nimport sys\n\nprint( sys.argv )\n")
   expect(result.data).toMatchObject({
-    lint_errors: [expect.stringContaining("a.py:2:8: F401")],
+    lint_errors: [expect.stringContaining("a.py:1:8: F401"), expect.stringContaining("a.py:2:8: F401")],
+    older_lint_errors: [expect.stringContaining("a.py:1:8: F401")],
     warnings: [expect.stringContaining(words)]
   })
   expect(result.files().ran).toBeUndefined()

@@ -1,0 +1,82 @@
+/** A `ToolLocator` finds a project's configuration files and programs. It caches what it finds, so make one per batch. */
+import * as Effect from "effect/Effect"
+import { FileSystem } from "effect/FileSystem"
+import * as IgnoreFile from "effect/IgnoreFile"
+import { Path } from "effect/Path"
+import * as PathFilter from "effect/PathFilter"
+import { parentsOf } from "../model/plan.ts"
+import { projectOf } from "../workspace/project.ts"
+import { relativeTo } from "../workspace/roots.ts"
+import { LintError, outputOf, type Program, Programs } from "./programs.ts"
+
+export interface ToolLocator {
+  readonly root: string
+  readonly paths: Path
+  /** The folders that hold a file, from its own up to the project's top. */
+  readonly ancestors: (file: string) => ReadonlyArray<string>
+  /** The path of the first of `names` in the first folder that has one. */
+  readonly find: (folders: ReadonlyArray<string>, names: ReadonlyArray<string>) => Effect.Effect<string | undefined>
+  readonly has: (folder: string, names: ReadonlyArray<string>) => Effect.Effect<boolean>
+  /** A regular file's text, or "" if there is none. */
+  readonly read: (folder: string, name: string) => Effect.Effect<string>
+  /** Whether `patterns`, read as a `.gitignore` in `folder`, exclude an absolute path. */
+  readonly excludes: (folder: string, patterns: string, path: string) => boolean
+  readonly onPath: (name: string, cwd: string) => Effect.Effect<Program, LintError>
+  /** What a program prints when given no input. It is run once, however many files ask. */
+  readonly query: (program: Program, args: ReadonlyArray<string>) => Effect.Effect<string, LintError, Programs>
+}
+
+/** Runs `compute` once for each key, even when it is asked for concurrently. */
+const makeCache = <A, E = never, R = never>() => {
+  const entries = new Map<string, Effect.Effect<A, E, R>>()
+  return Effect.fnUntraced(function* (key: string, compute: Effect.Effect<A, E, R>) {
+    const entry = entries.get(key) ?? (yield* Effect.cached(compute))
+    entries.set(key, entry)
+    return yield* entry
+  })
+}
+
+export const makeToolLocator = Effect.fnUntraced(function* (
+  root: string
+): Effect.fn.Return<ToolLocator, never, FileSystem | Path | Programs> {
+  const fs = yield* FileSystem
+  const paths = yield* Path
+  const { searchPath } = yield* Programs
+  const rootAndAbove = (yield* projectOf(root)).folders.toReversed()
+  const cachedStat = makeCache<boolean>()
+  const cachedText = makeCache<string>()
+  const cachedOutput = makeCache<string, LintError, Programs>()
+
+  const isFile = (path: string): Effect.Effect<boolean> =>
+    cachedStat(path, Effect.match(fs.stat(path), { onFailure: () => false, onSuccess: ({ type }) => type === "File" }))
+  const find: ToolLocator["find"] = Effect.fnUntraced(function* (folders, names) {
+    for (const path of folders.flatMap((folder) => names.map((name) => paths.join(folder, name)))) {
+      if (yield* isFile(path)) return path
+    }
+    return undefined
+  })
+
+  return {
+    root,
+    paths,
+    find,
+    ancestors: (file) => [...[...parentsOf(file)].map((parent) => paths.join(root, parent)), ...rootAndAbove],
+    has: (folder, names) => Effect.map(find([folder], names), (path) => path !== undefined),
+    read: Effect.fnUntraced(function* (folder, name) {
+      const path = paths.resolve(folder, name)
+      if (!(yield* isFile(path))) return ""
+      const reading = Effect.catch(fs.readFileString(path), (error) =>
+        Effect.as(Effect.logWarning(`Lint could not read ${path}.`, error), "")
+      )
+      return yield* cachedText(path, reading)
+    }),
+    excludes: (folder, patterns, path) =>
+      PathFilter.excludes(IgnoreFile.gitignore(patterns), relativeTo(paths, folder, path)),
+    onPath: Effect.fnUntraced(function* (name, cwd) {
+      const command = yield* find(searchPath, [paths.sep === "/" ? name : `${name}.exe`])
+      if (command !== undefined) return { command, args: [], cwd }
+      return yield* new LintError({ reason: "missing", message: "the project configures it, but it is not installed" })
+    }),
+    query: (program, args) => cachedOutput(JSON.stringify([program, args]), outputOf(program, args, ""))
+  }
+})

@@ -1,0 +1,99 @@
+/** Ruff checks, fixes and formats Python. A step that could change nothing is not run. */
+import * as Effect from "effect/Effect"
+import { lostImports, pythonImports } from "../imports.ts"
+import type { LintProblem } from "../linter.ts"
+import { hasSyntaxError, markOlder, unmatched } from "../matching.ts"
+import { LintError, outputOf, type Program, Programs } from "../programs.ts"
+import { pipeThrough, rewriteIfWasClean } from "../rewrite.ts"
+import type { LintJob, LintTool } from "../tool.ts"
+import { ruffPolicy } from "./ruff-config.ts"
+import { type Check, type Checked, fixProblems, UNSORTED_IMPORTS } from "./ruff-fixes.ts"
+import { readReport } from "./ruff-report.ts"
+
+/** A project's own `fix` settings must not turn a check into a fix. */
+const CHECK = ["check", "--no-fix", "--no-fix-only", "--exit-zero", "--output-format=json"]
+
+const IN_VIRTUAL_ENV = ["bin/ruff", "Scripts/ruff.exe"]
+const IN_PROJECT = [".venv", "venv"].flatMap((folder) => IN_VIRTUAL_ENV.map((name) => `${folder}/${name}`))
+
+/** The declared runtime's Ruff, else a virtualenv's, else the one on `PATH`. No environment is ever made. */
+const locate = Effect.fnUntraced(function* ({
+  file,
+  locator
+}: LintJob): Effect.fn.Return<Program, LintError, Programs> {
+  const { python, activeVirtualEnv } = yield* Programs
+  if (python) {
+    const declared = { ...python, args: ["-m", "ruff"], cwd: locator.root }
+    yield* Effect.mapError(locator.query(declared, ["--version"]), (cause) => {
+      const message = `the declared runtime ${python.command} cannot run it: ${cause.message}`
+      return new LintError({ reason: "unusable", message, cause })
+    })
+    return declared
+  }
+  const command =
+    (yield* locator.find(locator.ancestors(file), IN_PROJECT)) ??
+    (yield* locator.find(activeVirtualEnv ? [activeVirtualEnv] : [], IN_VIRTUAL_ENV))
+  return command === undefined ? yield* locator.onPath("ruff", locator.root) : { command, args: [], cwd: locator.root }
+})
+
+/** Given one file, Ruff obeys neither `.gitignore` nor the exclusions of a configuration above the nearest one. */
+const isSkipped = ({ path, locator }: LintJob, program: Program): Effect.Effect<boolean, never, Programs> =>
+  locator.query(program, ["check", "--show-files", "--no-cache"]).pipe(
+    Effect.map((listing) => {
+      const isListing = listing === "" || listing.startsWith(locator.root)
+      return isListing && !listing.includes(`${path}\n`)
+    }),
+    // A broken configuration in any folder fails the listing, though this file's own may be sound.
+    Effect.catch((error) => Effect.as(Effect.logDebug("Ruff could not list the project's files.", error), false))
+  )
+
+const withoutFix = ({ file, line, column, code, message }: LintProblem): LintProblem => ({
+  file,
+  line,
+  column,
+  code,
+  message
+})
+
+export const ruff: LintTool = {
+  name: "Ruff",
+  extensions: /\.pyi?$/,
+  lint: Effect.fnUntraced(function* (job) {
+    const { file, path, scope, locator } = job
+    const program = yield* locate(job)
+    if (yield* isSkipped(job, program)) return undefined
+    const { reportedRules, sortsImports, fixes, unsafeFixes, formats } = yield* ruffPolicy(file, locator)
+    const onStdin = ["--no-cache", "--force-exclude", `--stdin-filename=${path}`, "-"]
+    const checkWith =
+      (rules: ReadonlyArray<string>): Check =>
+      (text) =>
+        outputOf(program, [...CHECK, ...rules, ...onStdin], text).pipe(
+          Effect.flatMap((stdout) => readReport(stdout, { file, text, unsafeFixes })),
+          Effect.map((problems) => ({ text, problems }))
+        )
+    const check = checkWith(sortsImports ? [...reportedRules, `--extend-select=${UNSORTED_IMPORTS}`] : reportedRules)
+
+    const after = yield* check(job.after)
+    const checkBefore = yield* Effect.cached(check(job.before ?? ""))
+    const baseline = (needed: boolean): Effect.Effect<Checked, LintError, Programs> =>
+      needed && job.before && scope === "batch" ? checkBefore : Effect.succeed({ text: job.before ?? "", problems: [] })
+
+    const mayChange = !job.checkOnly && !hasSyntaxError(after.problems)
+    const fixed =
+      mayChange && fixes ? yield* fixProblems(job, yield* baseline(after.problems.length > 0), after, check) : after
+    const format = pipeThrough(program, ["format", ...onStdin])
+    const text = mayChange && formats ? yield* rewriteIfWasClean(job, format, fixed.text) : fixed.text
+    const last = text === fixed.text ? fixed : yield* check(text)
+    // Unsorted imports are reported only if the project itself selects that rule.
+    const isUnsorted = sortsImports && last.problems.some(({ code }) => code === UNSORTED_IMPORTS)
+    const { problems } = isUnsorted ? yield* checkWith(reportedRules)(text) : last
+    const remaining = markOlder(yield* baseline(problems.length > 0), { text, problems: problems.map(withoutFix) })
+    if (text === job.after) return { text, remaining }
+    return {
+      text,
+      remaining,
+      fixed: unmatched(last, after).map(withoutFix),
+      removedImports: lostImports(pythonImports(job.after), pythonImports(text)).map(({ imported }) => imported)
+    }
+  })
+}

@@ -1,0 +1,49 @@
+/** rustfmt formats the files of a Rust project. */
+import * as Effect from "effect/Effect"
+import { relativeTo } from "../../workspace/roots.ts"
+import { pipeThrough, rewriteIfWasClean } from "../rewrite.ts"
+import type { LintJob, LintTool } from "../tool.ts"
+
+const COMMENT = /^[ \t]*\/\/.*|(?<=[\]; \t])\/\/.*/gm
+const MODULE = /(?<attributes>(?:#\[[^\]]*\]\s*)+)(?:pub(?:\([^)]*\))?\s+)?mod\s+(?:r#)?(?<name>\w+)/g
+const SKIP = /\brustfmt(?:::|_)skip\b(?!::)/
+const INNER_SKIP = /^#!\[[^\]]*\brustfmt(?:::|_)skip\b(?!::)/m
+
+/** Whether a module's source tells rustfmt to skip the file at `relative`, a path from the folder of its children. */
+const skipsDescendant = (source: string, relative: string): boolean => {
+  const code = source.replace(COMMENT, "")
+  if (INNER_SKIP.test(code)) return true
+  return [...code.matchAll(MODULE)].some(({ groups: { attributes = "", name } = {} }) => {
+    if (!SKIP.test(attributes)) return false
+    const declaredPath = /\bpath\s*=\s*"(?:\.\/)?([^"]*)"/.exec(attributes)?.[1]
+    return declaredPath ? relative === declaredPath : relative === `${name}.rs` || relative.startsWith(`${name}/`)
+  })
+}
+
+/** On stdin rustfmt cannot see a `#[rustfmt::skip]` on the `mod` item of a parent module, nor that a crate is vendored. */
+const isSkipped = Effect.fnUntraced(function* ({ file, path, locator }: LintJob) {
+  const { paths } = locator
+  for (const folder of locator.ancestors(file)) {
+    if (yield* locator.has(folder, [".cargo-checksum.json"])) return true
+    for (const parent of ["lib.rs", "main.rs", "mod.rs", `../${paths.basename(folder)}.rs`]) {
+      if (skipsDescendant(yield* locator.read(folder, parent), relativeTo(paths, folder, path))) return true
+    }
+  }
+  return false
+})
+
+export const rustfmt: LintTool = {
+  name: "rustfmt",
+  extensions: /\.rs$/,
+  isConfiguredIn: (folder, locator) => locator.has(folder, ["rustfmt.toml", ".rustfmt.toml", "Cargo.toml"]),
+  lint: Effect.fnUntraced(function* (job) {
+    const { file, path, locator } = job
+    if (yield* isSkipped(job)) return undefined
+    // On stdin, rustfmt looks for its configuration from its working directory, and never reads Cargo's edition.
+    const program = yield* locator.onPath("rustfmt", locator.paths.dirname(path))
+    const manifests = yield* Effect.forEach(locator.ancestors(file), (folder) => locator.read(folder, "Cargo.toml"))
+    const edition = /^\s*edition\s*=\s*["'](\d{4})["']/m.exec(manifests.join("\n"))?.[1]
+    const format = pipeThrough(program, edition === undefined ? [] : [`--edition=${edition}`])
+    return { text: yield* rewriteIfWasClean(job, format, job.after) }
+  })
+}
