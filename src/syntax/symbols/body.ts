@@ -1,0 +1,74 @@
+/** Finds the lines inside a declaration. */
+import { indentOf } from "../../text/indent.ts"
+import { isBlank, type Lines } from "../../text/lines.ts"
+import type { Extent } from "./extent.ts"
+import { lastLineOf, type Node, type Parsed, skipSpace, skipSpaceBack } from "./nodes.ts"
+import type { Body, LineSpan } from "./symbol.ts"
+
+/** Preprocessor lines and labels such as `public:` do not show the indent of a body's statements. */
+const OUTDENTED = /^\s*(?:#\s*[a-z]+\b|[\w ]+:\s*$)/
+
+export const withoutBlankEnds = (lines: Lines, span: LineSpan): LineSpan => {
+  let { from, to } = span
+  while (to > from && isBlank(lines.at(to - 1))) to--
+  while (from < to && isBlank(lines.at(from))) from++
+  return { from, to }
+}
+
+/** The end of the last code before `offset`. */
+export const codeEndBefore = ({ lines, comments }: Parsed, offset: number): number => {
+  let end = skipSpaceBack(lines.text, offset)
+  for (let comment; (comment = comments.endingAt(end));) end = skipSpaceBack(lines.text, comment.start)
+  return end
+}
+
+/** The body that starts below the line of `headEnd`, if nothing but comments follows there. */
+const bodyBelow = (parsed: Parsed, headEnd: number, to: number): Body | undefined => {
+  const { lines, comments } = parsed
+  let head = lines.indexAt(headEnd - 1)
+  let code = skipSpace(lines.text, headEnd)
+  for (let comment; (comment = comments.startingAt(code)); code = skipSpace(lines.text, comment.end)) {
+    if (lines.indexAt(comment.start) === head) head = lastLineOf(lines, comment)
+  }
+  if (to <= head || (code < lines.text.length && lines.indexAt(code) === head)) return undefined
+  const span = withoutBlankEnds(lines, { from: head + 1, to })
+  const typical = lines
+    .slice(lines.indexAt(code), span.to)
+    .find((line) => !isBlank(line) && (parsed.language.blocks === "indent" || !OUTDENTED.test(line)))
+  const shown = span.from < span.to ? (typical ?? lines.at(span.from)) : undefined
+  return { ...span, indent: shown === undefined ? undefined : indentOf(shown) }
+}
+
+const bracketedBody = (parsed: Parsed, node: Node): Body | undefined => {
+  const { lines } = parsed
+  const { text } = lines
+  const range = node.captures["BODY"]
+  if (range === undefined) return undefined
+  const closer = skipSpaceBack(text, range.end - range.start === 1 ? node.end : range.end) - 1
+  if (!["{}", "[]"].includes(`${text[range.start]}${text[closer]}`)) return undefined
+  const last = lines.indexAt(closer)
+  if (skipSpace(text, range.start + 1) === closer && lines.indexAt(range.start) === last) {
+    return { from: last, to: last, indent: undefined, collapsed: { start: range.start + 1, end: closer } }
+  }
+  return skipSpace(text, lines.start(last)) === closer ? bodyBelow(parsed, range.start + 1, last) : undefined
+}
+
+export const bodyOf = (parsed: Parsed, node: Node, extent: Extent): Body | undefined => {
+  const { lines, language } = parsed
+  const { BODY: block, DOC: docstring } = node.captures
+  switch (language.blocks) {
+    case "brackets":
+      return bracketedBody(parsed, node)
+    case "indent": {
+      const body = block && bodyBelow(parsed, codeEndBefore(parsed, block.start), extent.to)
+      const below = body && docstring && bodyBelow(parsed, docstring.end, extent.to)
+      return docstring ? below && { ...below, indent: body?.indent } : body
+    }
+    case "end": {
+      const last = lastLineOf(lines, node)
+      const closer = skipSpace(lines.text, lines.start(last))
+      if (node.declaration?.kind === "constant" || lines.text.slice(closer, node.end) !== "end") return undefined
+      return bodyBelow(parsed, codeEndBefore(parsed, block?.start ?? closer), last)
+    }
+  }
+}

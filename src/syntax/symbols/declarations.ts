@@ -1,0 +1,193 @@
+/** From a file's nodes to its symbols: nesting, full names, signatures and overloads. */
+import { clip } from "../../text/display/clip.ts"
+import type { Range } from "../ast-grep.ts"
+import { bodyOf, codeEndBefore } from "./body.ts"
+import { isInDoubt } from "./doubt.ts"
+import { type Extent, extentOf, fileHeaderEnd } from "./extent.ts"
+import { type Node, type Parsed, skipSpace } from "./nodes.ts"
+import type { CodeSymbol } from "./symbol.ts"
+
+const SIGNATURE_CHARS = { callable: 200, other: 100 }
+
+const CALLABLE = new Set(["function", "method", "constructor"])
+
+export const isCallable = ({ kind }: Pick<CodeSymbol, "kind">): boolean => CALLABLE.has(kind)
+
+interface Branch {
+  readonly node: Node
+  readonly children: Array<Branch>
+}
+
+const sameRange = (a: Range, b: Range): boolean => a.start === b.start && a.end === b.end
+
+/** Several names of one statement have the same range, and are siblings. */
+const nest = (nodes: ReadonlyArray<Node>): Array<Branch> => {
+  const roots: Array<Branch> = []
+  const open: Array<Branch> = []
+  for (const node of nodes) {
+    const encloses = (outer: Node): boolean => node.end <= outer.end && !(outer.declaration && sameRange(outer, node))
+    for (let top = open.at(-1); top && !encloses(top.node); top = open.at(-1)) open.pop()
+    const branch = { node, children: [] }
+    ;(open.at(-1)?.children ?? roots).push(branch)
+    open.push(branch)
+  }
+  return roots
+}
+
+interface Statement extends Branch {
+  /** The declaration with its wrappers. */
+  readonly range: Range
+}
+
+const unwrap = (branches: ReadonlyArray<Branch>, wrapper?: Range): Array<Statement> =>
+  branches.flatMap((branch) =>
+    branch.node.declaration
+      ? [{ ...branch, range: wrapper ?? branch.node }]
+      : unwrap(branch.children, wrapper ?? branch.node)
+  )
+
+/** A name as a selector has it: without quotes or type arguments, and with dots for `::`. */
+const plainName = (source: string): string => {
+  const operator = /^(.*?)\boperator\b\s*(\(\)|[^(]*)/s.exec(source)
+  if (operator?.[2]) return `${plainName(operator[1] ?? "")}operator${operator[2].trim().replace(/^\w/, " $&")}`
+  if (/^(["'`]).*\1$/s.test(source)) return source.slice(1, -1)
+  let name = source
+  while (/\w\s*<[^<>]*>/.test(name)) name = name.replace(/(?<=\w)\s*<[^<>]*>/g, "")
+  return name.replace(/::|\\/g, ".").replace(/\s+/g, " ")
+}
+
+/** `impl Trait for &'a mut path::Type` adds to `Type`. */
+const extendedType = (name: string): string => name.replace(/^(?:[&*]|'\w+ |(?:mut|const|dyn) |[a-z_]\w*\.)+/, "")
+
+const ownerName = (source: string): string => source.replace(/^(?:(?:module\.)?exports\b\.?|module$)|\.prototype$/g, "")
+
+const signatureOf = (parsed: Parsed, node: Node, name: Range, { code }: Extent, kind: string): string => {
+  const { lines, comments } = parsed
+  const { text } = lines
+  const body = node.captures["BODY"]
+  const lineEnd = Math.min(code.end, lines.start(lines.indexAt(name.start) + 1))
+  const isWhole = isCallable({ kind }) && parsed.language.blocks === "brackets"
+  const end = body ? body.start : isWhole ? code.end : lineEnd
+  let words = ""
+  const limit = Math.min(codeEndBefore(parsed, end), code.start + 10 * SIGNATURE_CHARS.callable)
+  for (let at = code.start; at < limit; at++) {
+    const comment = comments.startingAt(at)
+    if (comment) at = comment.end - 1
+    else words += text.charAt(at)
+  }
+  const flat = words
+    .replace(/([([<])\s*\n\s*/g, "$1")
+    .replace(/,?\s*\n\s*([)\]>])/g, "$1")
+    .replace(/\s+/g, " ")
+  return clip(
+    flat.replace(/\s*(?:[;,:{]|=>?)$/, ""),
+    isCallable({ kind }) ? SIGNATURE_CHARS.callable : SIGNATURE_CHARS.other
+  )
+}
+
+interface Declared {
+  readonly symbol: CodeSymbol
+  readonly isOverload: boolean
+  readonly children: ReadonlyArray<Branch>
+}
+
+const declare = (
+  parsed: Parsed,
+  { node, range, children }: Statement,
+  parent: CodeSymbol | undefined,
+  { headerEnd, sharesStatement }: { readonly headerEnd: number; readonly sharesStatement: boolean }
+): Declared | undefined => {
+  const { lines, language } = parsed
+  const source = (part: Range): string => lines.text.slice(part.start, part.end)
+  const { declaration, captures } = node
+  const { NAME: nameRange, OWNER: owner, ALIAS: alias } = captures
+  if (declaration === undefined || nameRange === undefined || nameRange.start === nameRange.end) return undefined
+
+  const extent = extentOf(parsed, range, captures["BODY"] !== undefined, headerEnd)
+  const { sharesLine, ...place } = extent
+  const isMember = parent !== undefined && !isCallable(parent) && !["namespace", "module"].includes(parent.kind)
+  const kind = declaration.kind === "function" && isMember ? "method" : declaration.kind
+  const own = declaration.extension ? extendedType(plainName(source(nameRange))) : plainName(source(nameRange))
+  const signature = signatureOf(parsed, node, nameRange, extent, kind)
+  const aliases = declaration.extension
+    ? [`${kind} ${own}`, signature, plainName(signature)]
+    : alias
+      ? [source(alias)]
+      : []
+  const local = node.local || parent?.local === true
+  const inDoubt = isInDoubt(parsed, node, nameRange, extent)
+  const symbol: CodeSymbol = {
+    ...place,
+    name: [parent?.name, owner && ownerName(source(owner)), own].filter(Boolean).join("."),
+    aliases,
+    secondary: local || declaration.extension === true,
+    kind,
+    parent,
+    nameRange,
+    signature,
+    local,
+    overloads: 0,
+    body: bodyOf(parsed, node, extent),
+    obstacle: sharesStatement ? "shares-statement" : sharesLine ? "shares-line" : inDoubt ? "in-doubt" : undefined
+  }
+  const isOverload =
+    declaration.overload ?? extent.decorators.some((decorator) => language.overloadDecorator?.test(source(decorator)))
+  return { symbol, isOverload, children }
+}
+
+const joinOverloads = (parsed: Parsed, siblings: ReadonlyArray<Declared>): Array<Declared> => {
+  const joined: Array<Declared> = []
+  for (const next of siblings) {
+    const first = joined.at(-1)
+    const adjoins =
+      first?.isOverload &&
+      first.symbol.name === next.symbol.name &&
+      isCallable(next.symbol) &&
+      // A getter, a setter and a static member of the same name are other declarations.
+      [first, next].every(({ symbol }) => !/\b[gs]et\s+\S+\(/.test(symbol.signature)) &&
+      /\bstatic\b/.test(first.symbol.signature) === /\bstatic\b/.test(next.symbol.signature) &&
+      skipSpace(parsed.lines.text, codeEndBefore(parsed, next.symbol.comments.start)) <=
+        skipSpace(parsed.lines.text, first.symbol.code.end)
+    if (!adjoins) joined.push(next)
+    else {
+      const { from, comments, code, overloads, obstacle } = first.symbol
+      const symbol = {
+        ...next.symbol,
+        from,
+        comments,
+        code: { start: code.start, end: next.symbol.code.end },
+        overloads: overloads + 1,
+        obstacle: obstacle ?? next.symbol.obstacle
+      }
+      joined[joined.length - 1] = { ...next, symbol }
+    }
+  }
+  return joined
+}
+
+export const symbolsOf = (parsed: Parsed): Array<CodeSymbol> => {
+  const headerEnd = fileHeaderEnd(parsed)
+  const symbols: Array<CodeSymbol> = []
+  // The nesting of a generated file can be deeper than the call stack.
+  const pending: Array<Declared> = []
+  const enqueue = (branches: ReadonlyArray<Branch>, parent: CodeSymbol | undefined): void => {
+    const statements = unwrap(branches)
+    const declared = statements.flatMap((statement, at) => {
+      const sharesStatement = [statements[at - 1], statements[at + 1]].some(
+        (other) => other !== undefined && sameRange(other.range, statement.range)
+      )
+      const made = declare(parsed, statement, parent, { headerEnd, sharesStatement })
+      if (made) return [made]
+      return unwrap(statement.children).flatMap(
+        (inner) => declare(parsed, inner, parent, { headerEnd, sharesStatement: false }) ?? []
+      )
+    })
+    for (const next of joinOverloads(parsed, declared).reverse()) pending.push(next)
+  }
+  enqueue(nest(parsed.nodes), undefined)
+  for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
+    symbols.push(next.symbol)
+    enqueue(next.children, next.symbol)
+  }
+  return symbols
+}

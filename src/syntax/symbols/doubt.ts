@@ -1,0 +1,54 @@
+/**
+ * A grammar recovers from an error by guessing, and may end a declaration too early or too late. So in a file with errors,
+ * an extent counts only if the indents of its lines say the same.
+ */
+import { columnsOf, indentOf } from "../../text/indent.ts"
+import { isBlank } from "../../text/lines.ts"
+import type { Range } from "../ast-grep.ts"
+import type { Extent } from "./extent.ts"
+import { lastLineOf, type Node, type Parsed, skipSpace } from "./nodes.ts"
+
+/** Lines that may stand at a declaration's own indent without starting another one. The last kind is a label. */
+const CONTINUES =
+  /^\s*(?:[{}()[\]>|&:=]|#(?!\[)|(?:where|end|rescue|ensure|else|extends|implements|throws|requires)\b|(?!class\b)[\w ]+:\s*(?:\/\/.*)?$)/
+
+const CLOSES = /^\s*(?:[})\]]|end\b)/
+
+const isCode = ({ lines, comments, stringLines, commentLines }: Parsed, line: number): boolean =>
+  !isBlank(lines.at(line)) &&
+  !stringLines.has(line) &&
+  !commentLines.has(line) &&
+  comments.startingAt(skipSpace(lines.text, lines.start(line))) === undefined
+
+export const isInDoubt = (parsed: Parsed, node: Node, name: Range, { code, from, to, indent }: Extent): boolean => {
+  const { lines, errors, unclosed, language } = parsed
+  if (errors.length === 0 && unclosed.length === 0) return false
+  const depthOf = (line: number): number => columnsOf(indentOf(lines.at(line))) - columnsOf(indent)
+  const startsStatement = (line: number): boolean => isCode(parsed, line) && !CONTINUES.test(lines.at(line))
+  const head = lines.indexAt(name.start)
+  const last = lastLineOf(lines, code)
+
+  if (unclosed.some(({ start, end }) => start >= node.start && end === node.end)) return true
+  const endsWithBlock = language.blocks !== "indent" && last > head && CLOSES.test(lines.at(last))
+  if (endsWithBlock && depthOf(last) !== 0 && node.captures["BODY"] !== undefined) return true
+
+  // What could not be read just above may be its decorator, or the start of its signature.
+  const isUnreadLead = (error: Range): boolean =>
+    error.end <= code.start &&
+    lastLineOf(lines, error) === from - 1 &&
+    depthOf(from - 1) === 0 &&
+    !/[;{}]/.test(lines.text.charAt(error.end - 1))
+  if (errors.some(isUnreadLead)) return true
+
+  let next = to
+  while (next < lines.count && !isCode(parsed, next)) next++
+  if (next < lines.count && depthOf(next) > 0 && startsStatement(next)) return true
+  // A closing line at its own indent was left out of it.
+  if (indent === "" && next === to && /^[)\]]/.test(lines.at(next))) return true
+
+  const touchesError = [...errors, ...unclosed].some(({ start, end }) => start <= code.end && end >= code.start)
+  // The members of a namespace are often not indented.
+  if (!touchesError || node.declaration?.kind === "namespace") return false
+  for (let line = head + 1; line <= last; line++) if (depthOf(line) <= 0 && startsStatement(line)) return true
+  return false
+}

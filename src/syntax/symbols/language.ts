@@ -1,0 +1,100 @@
+/** The shape of a row in `languages.ts`, and the small rules from which rows are built. */
+import type { Rule } from "../ast-grep.ts"
+
+/**
+ * A rule captures `$NAME`, and where they apply `$BODY`, `$DOC` (a docstring), `$OWNER` (a Go receiver's type), `$ALIAS`
+ * and `$NODE` (the declaration, if the rule matches only a part of it). A match without a name is no symbol.
+ */
+export interface Declaration {
+  readonly kind: string
+  readonly rule: Rule
+  /** What becomes of it inside a function. By default it is a symbol like any other. */
+  readonly local?: "skipped" | "unlisted"
+  /** It adds to a type that is declared elsewhere. */
+  readonly extension?: true
+  /** It is an overload signature, and joins the next declaration of its name. */
+  readonly overload?: true
+}
+
+/** Lists of node kinds are separated by spaces. */
+export interface Language {
+  readonly declarations: ReadonlyArray<Declaration>
+  /** Nodes that belong to the declaration directly in them, such as `export`. */
+  readonly wrappers?: Rule
+  /** Nodes that the grammar puts after the declaration that they are part of, such as a heredoc's text. */
+  readonly continuations?: string
+  /** Matches a node that is inside a function. */
+  readonly isLocal?: Rule
+  readonly comments: string
+  readonly strings: string
+  readonly decorators?: { readonly kinds: string; readonly start: RegExp }
+  /** Matches one comment at the start of typed text. */
+  readonly commentSyntax: RegExp
+  /** Comments that the compiler gives to the next declaration even across blank lines. */
+  readonly docComment?: RegExp
+  /** A decorator that makes its declaration an overload signature. */
+  readonly overloadDecorator?: RegExp
+  /** Nodes that end in a closing token. */
+  readonly closed: string
+  /** How a block ends. */
+  readonly blocks: "brackets" | "indent" | "end"
+  /** Whether functions of one name may differ in their parameters. */
+  readonly overloading?: true
+  /** The blank lines between top-level definitions where a file shows no habit. Default 1. */
+  readonly topLevelGap?: number
+}
+
+/** `names` are node kinds, separated by spaces. */
+export const kinds = (names: string): Rule => ({ any: names.split(" ").map((kind) => ({ kind })) })
+
+export const all = (...rules: ReadonlyArray<Rule>): Rule => ({ all: rules })
+
+export const any = (...rules: ReadonlyArray<Rule>): Rule => ({ any: rules })
+
+export const not = (rule: Rule): Rule => ({ not: rule })
+
+/** Captures where it can, and matches either way. */
+export const maybe = (...rules: ReadonlyArray<Rule>): Rule => any(...rules, { regex: "" })
+
+/** Two dollars also capture a node without a name, such as a keyword. */
+export const capture = (name: string): Rule => ({ pattern: `$$${name}` })
+
+export const field = (name: string, ...rules: ReadonlyArray<Rule>): Rule => ({ has: { field: name, all: rules } })
+
+export const child = (...rules: ReadonlyArray<Rule>): Rule => ({ has: { all: rules } })
+
+/** The double negation keeps ast-grep from printing the text of the node that was only looked at. */
+export const holds = (rule: Rule): Rule => not(not(rule))
+
+export const parent = (...rules: ReadonlyArray<Rule>): Rule => holds({ inside: { all: rules } })
+
+/** Some ancestor is one of `names`, with none of `unless` on the way. */
+export const within = (names: string, unless?: string): Rule =>
+  holds({ inside: { ...kinds(names), stopBy: unless === undefined ? "end" : kinds(unless) } })
+
+/** The declaration is the parent of the node that matched. */
+export const partOf = (...rules: ReadonlyArray<Rule>): Rule => ({ inside: { all: [...rules, capture("NODE")] } })
+
+export const NAME = capture("NAME")
+export const BODY = capture("BODY")
+
+/** The name is a keyword, as in `init`. */
+export const keyword = (word: string): Rule => child({ regex: `^(?:${word})$` }, NAME)
+
+/** For a body that has no node of its own. */
+export const OPENING_BRACE = child({ regex: "^\\{$" }, BODY)
+
+/** The usual declaration, with the fields `name` and perhaps `body`. */
+export const named = (kind: string, nodes: string, ...more: ReadonlyArray<Rule>): Declaration => ({
+  kind,
+  rule: all(kinds(nodes), field("name", NAME), ...more, maybe(field("body", BODY)))
+})
+
+export const declared = (kind: string, nodes: string, ...rules: ReadonlyArray<Rule>): Declaration => ({
+  kind,
+  rule: all(kinds(nodes), ...rules)
+})
+
+export const skippedIfLocal = (declaration: Declaration): Declaration => ({ ...declaration, local: "skipped" })
+
+export const unlistedIfLocal = (declaration: Declaration): Declaration => ({ ...declaration, local: "unlisted" })
