@@ -8,6 +8,7 @@ import { clipLine, MAX_LINE_CHARS } from "../text/display/listing.ts"
 import { CHECKSUM_DIGITS } from "../workspace/checksum.ts"
 import { readLineRange } from "../workspace/line-range.ts"
 import { fileArguments, locateFile } from "./one-file.ts"
+import { type ListedSymbol, listSymbols, symbolLines } from "./read-symbols.ts"
 import { countArgument, defineTool, encodingArgument, succeeded, type ToolResult } from "./tool.ts"
 
 const LINES_WITHOUT_RANGE = 2000
@@ -16,20 +17,25 @@ const HEADER_CHARS = 160
 /** Room for the mark of a clipped line, which can be longer than what it replaces. */
 const MARK_CHARS = 50
 
-const range = {
+const part = {
+  outline: Schema.optionalKey(Schema.Boolean.annotate({ description: "List signatures and their lines." })),
+  symbol: Schema.optionalKey(Schema.String.annotate({ description: 'Only this: "Cart.total", or a heading.' })),
+  line: Schema.optionalKey(Schema.Int.annotate({ description: "Picks among symbols of one name." })),
   start_line: Schema.optionalKey(Schema.Int.annotate({ description: "From 1; negative counts from the end." })),
   end_line: Schema.optionalKey(Schema.Int.annotate({ description: "Inclusive." }))
 }
-const Wanted = Schema.Struct({ file: Schema.NonEmptyString, ...range })
+const Wanted = Schema.Struct({ file: Schema.NonEmptyString, ...part })
 
 export interface FileRead {
   readonly file: string
-  /** Lines as `12|text`. */
+  /** Lines as `12|text`, or the rows of an outline. */
   readonly content: string
   readonly total_lines: number
   readonly truncated: boolean
   readonly showing: { readonly start: number; readonly end: number; readonly count: number }
   readonly checksum: string
+  /** With `outline`. */
+  readonly symbols?: ReadonlyArray<ListedSymbol>
 }
 
 export interface FileUnread {
@@ -43,20 +49,31 @@ export type ReadData = Partial<FileRead> & { readonly files?: ReadonlyArray<File
 
 const readOne = Effect.fnUntraced(function* (
   place: Parameters<typeof locateFile>[0],
-  { start_line, end_line }: Partial<typeof Wanted.Type>,
+  { start_line, end_line, outline, symbol, line: hint }: Partial<typeof Wanted.Type>,
   maxChars: number,
   encoding: string | undefined
 ) {
   const location = yield* locateFile(place)
-  const maxLines = start_line || end_line ? Infinity : LINES_WITHOUT_RANGE
+  const selector = symbol ? { symbol, line: hint || start_line } : undefined
+  const asked = { start: start_line || 1, end: end_line || Infinity }
+  if (outline) return yield* listSymbols(location, { ...asked, selector, maxChars, encoding })
+  if (hint && !selector && !start_line) {
+    return yield* new Refusal(invalidArgument("line only goes with symbol.", "Use start_line and end_line."))
+  }
+  const covered = selector && (yield* symbolLines(location, selector, encoding))
+  // Beside a symbol, start_line is where to go on in one that was too long for a reply.
+  const range =
+    covered && asked.start <= covered.end
+      ? { ...covered, start: Math.max(covered.start, asked.start) }
+      : (covered ?? asked)
+  const maxLines = start_line || end_line || covered ? Infinity : LINES_WITHOUT_RANGE
   const { lines, end, total, checksum } = yield* readLineRange(location, {
-    start: start_line || 1,
-    end: end_line || Infinity,
+    ...range,
     maxLines,
     maxChars,
     encoding
   })
-  const alone = Boolean(start_line || end_line) && lines.length === 1 && lines[0]?.number === end
+  const alone = maxLines === Infinity && lines.length === 1 && lines[0]?.number === end
   // Programs read `content`, so there a line is clipped only if it could not fit whole.
   const all = lines.map((line) => `${line.number}|${alone || line.length <= maxChars ? line.text : clipLine(line)}`)
   let used = -1
@@ -90,11 +107,14 @@ const readOne = Effect.fnUntraced(function* (
 
 const input = Schema.Struct({
   ...fileArguments,
-  ...range,
+  ...part,
   files: Schema.optionalKey(Schema.Array(Wanted).annotate({ description: "Several files, in place of file." })),
   max_chars: countArgument("Default 30000."),
   encoding: encodingArgument
 })
+
+const namesPart = ({ start_line, end_line, outline, symbol }: typeof Wanted.Type): boolean =>
+  Boolean(start_line || end_line || outline || symbol)
 
 const readMany = Effect.fnUntraced(function* ({ path, files = [], max_chars, encoding, ...usual }: typeof input.Type) {
   const results: Array<FileRead | FileUnread> = []
@@ -111,7 +131,7 @@ const readMany = Effect.fnUntraced(function* ({ path, files = [], max_chars, enc
     }
     const { read, text } = Result.getOrElse(
       yield* Effect.result(
-        readOne({ path, file: wanted.file }, wanted.start_line || wanted.end_line ? wanted : usual, maxChars, encoding)
+        readOne({ path, file: wanted.file }, namesPart(wanted) ? wanted : usual, maxChars, encoding)
       ),
       (refusal) => ({
         read: { file: wanted.file, error: refusal.message, diagnostics: [callDiagnostic(refusal)] },
@@ -142,7 +162,7 @@ export const readFile = defineTool({
   name: "read_file",
   title: "Read files",
   description:
-    "Read one text file, or several with files. Lines come as 12|text, and the number and bar are not part of the file. The header gives the checksum that rewrite and range edits need, and where to go on.",
+    "Read one text file, or several with files. Lines come as 12|text, and the number and bar are not part of the file. The header gives the checksum that rewrite and range edits need, and where to go on. In a long source or Markdown file, read its outline or one symbol.",
   input,
   readOnly: true,
   handle: Effect.fnUntraced(function* (args) {

@@ -130,10 +130,13 @@ export const findSymbol = ({ symbols, errorLine }: Outline, selector: Selector):
   )
 
 /** Why the lines of a symbol cannot be taken for it. */
-export const obstacleOf = ({ errorLine = 0 }: Outline, { name, obstacle, from }: CodeSymbol): Problem | undefined => {
+export const obstacleOf = (
+  { errorLine = 0 }: Outline,
+  { name, obstacle, from, to }: CodeSymbol
+): Problem | undefined => {
   const problem = (code: Problem["code"], why: string): Problem => ({
     code,
-    message: `${quoted(name)} at line ${from + 1} ${why}.`,
+    message: `${quoted(name)} at L${from + 1}-${to} ${why}.`,
     hint: "Name the lines by their text or their numbers, without symbol.",
     line: from + 1
   })
