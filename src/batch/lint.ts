@@ -12,13 +12,14 @@ import { type PathChange, type Plan, renamer } from "../model/plan.ts"
 import type { LintResult } from "../model/result.ts"
 import { clip } from "../text/display/clip.ts"
 import { encodeText } from "../text/encoding/codec.ts"
+import { sameState } from "../workspace/state.ts"
 import type { BatchOptions } from "./options.ts"
 
 /** Commits the fixes of the files that are still as the batch left them, and gives those files. */
 const commitFixes = Effect.fnUntraced(function* (root: string, fixes: ReadonlyArray<PathChange>, parent: string) {
   const { paths } = yield* survey({ root, changes: fixes, renames: [] })
-  const changes = paths.flatMap(({ change: { path, after }, state, verdict }): Array<PathChange> =>
-    verdict === "before" && state?.kind === "file" && after.kind === "file"
+  const changes = paths.flatMap(({ change: { path, before, after }, state }): Array<PathChange> =>
+    state?.kind === "file" && sameState(before, state) && after.kind === "file"
       ? [{ path, before: state, after: { ...state, bytes: after.bytes } }]
       : []
   )

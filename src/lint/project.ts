@@ -63,10 +63,9 @@ const warningsFor = (name: string, failures: ReadonlyArray<Failure>): Array<Warn
   [...new Set(failures.map(({ error }) => error.message))].map((message) => {
     const [first, ...others] = failures.filter(({ error }) => error.message === message)
     const rest = others.length > 0 ? ` and ${counted(others.length, "more file")}` : ""
-    return {
-      text: `${name} did not lint ${first?.input.file}${rest}: ${message}.`,
-      standingKey: first?.error.reason === "failed" ? undefined : `${name}: ${message}`
-    }
+    const text = `${name} did not lint ${first?.input.file}${rest}: ${message}.`
+    const standingKeys = { missing: name, unusable: message, unsafe: text, failed: undefined }
+    return { text, standingKey: first && standingKeys[first.error.reason] }
   })
 
 /** `reason` says why the project's Ruff did not run. */

@@ -9,7 +9,7 @@ import { LINT_SCOPES, type Linter, type LintScope } from "../lint/linter.ts"
 import { LintError, Programs } from "../lint/programs.ts"
 import { layerEmbedded, layerProject } from "../lint/project.ts"
 import { layerParserProcess, ParserProcess } from "./parser-client.ts"
-import { capture } from "./process.ts"
+import { runProgram } from "./process.ts"
 
 export interface LinterOptions {
   /** With false, only the embedded Ruff runs, and nothing from the project. Default true. */
@@ -39,8 +39,8 @@ export const layerLinter = (options: LinterOptions = {}): Layer.Layer<Linter, ne
     Programs.of({
       run: (program, stdin) =>
         Effect.mapError(
-          capture({ ...program, stdin }),
-          (cause) => new LintError({ reason: "failed", message: cause, cause })
+          runProgram({ ...program, stdin }),
+          (cause) => new LintError({ reason: "failed", message: cause.message, cause })
         ),
       embeddedRuff: (sources) =>
         Effect.map(ask({ task: "lint", sources }), (answers) => answers.map(({ problems }) => problems)),

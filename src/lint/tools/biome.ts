@@ -57,7 +57,7 @@ export const biome: LintTool = {
     const isBefore = (other: string): boolean => version.localeCompare(other, "en", { numeric: true }) < 0
     if (isBefore(FIRST_FAITHFUL_VERSION) && DAMAGED_CHARACTER.test(after)) {
       const message = `version ${version} damages some non-ASCII characters, such as ✔; ${FIRST_FAITHFUL_VERSION} does not`
-      return yield* new LintError({ reason: "unusable", message })
+      return yield* new LintError({ reason: "unsafe", message })
     }
 
     const run = (command: "check" | "lint", ...args: ReadonlyArray<string>): Rewrite =>
