@@ -1,13 +1,17 @@
 /** `editset/promise`: every tool as a typed method, for programs that do not use Effect. */
 import * as Cause from "effect/Cause"
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Layer from "effect/Layer"
+import * as Logger from "effect/Logger"
 import * as ManagedRuntime from "effect/ManagedRuntime"
 import * as Result from "effect/Result"
 import type { DraftOperation } from "./batch/api.ts"
 import type { BatchServices } from "./batch/apply.ts"
-import type { Refusal } from "./model/diagnostic.ts"
+import { refuseIgnoredRestrictions, restoreHostSettings } from "./batch/host-settings.ts"
+import { Verifiers } from "./batch/verify.ts"
+import { invalidArgument, Refusal } from "./model/diagnostic.ts"
 import type { JsonSchema } from "./model/json-schema.ts"
 import { Progress } from "./model/progress.ts"
 import { layer as nodeLayer, type NodeOptions } from "./node/layer.ts"
@@ -26,7 +30,10 @@ export interface WorkspaceOptions extends Omit<NodeOptions, "roots"> {
   readonly runCommand?: boolean | undefined
   /** Offer only these tools. */
   readonly tools?: ReadonlyArray<ToolName> | undefined
-  /** The services to use in place of this machine's, such as those of `editset/testing`. */
+  /**
+   * The services to use in place of this machine's, such as those of `editset/testing`. `readOnly`, `commands` and
+   * `verify` still apply. The state folder and the linter are the Layer's own.
+   */
   readonly layer?: Layer.Layer<BatchServices, Refusal> | undefined
 }
 
@@ -55,7 +62,7 @@ type Method<Name extends ToolName> =
       ) => Promise<ToolResult<Data>>
     : never
 
-/** A refusal is a result with `success: false`. A call rejects only if it is aborted or the workspace is closed. */
+/** A refusal is a result with `success: false`. A call rejects only if it is aborted or misused, or the workspace is closed. */
 export interface Workspace extends AsyncDisposable {
   /** Its real, absolute path. */
   readonly root: string
@@ -87,13 +94,30 @@ const infoOf = ({ name, description, jsonSchema, readOnly }: AnyTool): ToolInfo 
   readOnly
 })
 
-/** Rejects if `root` is not a directory. */
+/** The services with the workspace's options in force, whichever Layer made them. Options never lift a restriction. */
+const configureServices = Effect.fnUntraced(function* (options: WorkspaceOptions) {
+  yield* refuseIgnoredRestrictions(options, ["readOnly"])
+  if (typeof options.root !== "string") return yield* new Refusal(invalidArgument("root must be a string.", ""))
+  const services = restoreHostSettings(yield* Effect.context<BatchServices>())
+  const given = Context.get(services, Host)
+  const host = {
+    ...given,
+    roots: [yield* openRoot(options.root)],
+    readOnly: given.readOnly || Boolean(options.readOnly),
+    commands: given.commands !== false && options.commands !== false
+  }
+  const verifiers = options.commands === false ? {} : { ...Context.get(services, Verifiers), ...options.verify }
+  return Context.make(Host, host).pipe(
+    Context.add(Verifiers, verifiers),
+    // A program that does not use Effect cannot choose a logger, and its stdout may carry a protocol.
+    Context.add(Logger.LogToStderr, true)
+  )
+})
+
+/** Rejects if `root` is not a directory, or if a restriction such as `readOnly` is misspelt. */
 export const openWorkspace = async (options: WorkspaceOptions): Promise<Workspace> => {
-  const host = Effect.gen(function* () {
-    const [given, root] = [yield* Host, yield* openRoot(options.root)]
-    return { ...given, roots: [root], readOnly: options.readOnly ?? given.readOnly }
-  })
-  const runtime = ManagedRuntime.make(Layer.provideMerge(Layer.effect(Host, host), options.layer ?? nodeLayer(options)))
+  const configured = Layer.effectContext(configureServices(options))
+  const runtime = ManagedRuntime.make(Layer.provideMerge(configured, options.layer ?? nodeLayer(options)))
   const commands = options.runCommand === true && options.commands !== false
   const opening = Effect.all([Host, offer({ commands, tools: options.tools })])
   const [{ roots }, { tools, instructions }] = await runtime.runPromise(opening).catch(async (error: unknown) => {
@@ -103,15 +127,14 @@ export const openWorkspace = async (options: WorkspaceOptions): Promise<Workspac
 
   const running = new Set<Promise<unknown>>()
   let closing: Promise<void> | undefined
-  const run = async <A>(
-    call: Effect.Effect<A, never, BatchServices>,
-    { signal, onProgress }: CallOptions = {}
-  ): Promise<A> => {
+  const run = async <A>(call: Effect.Effect<A, never, BatchServices>, callOptions: CallOptions = {}): Promise<A> => {
+    const { signal, onProgress } = callOptions
     if (closing) throw new Error("The workspace is closed.")
     signal?.throwIfAborted()
     // A listener that throws must not stop a batch between its commit and its verify.
-    const tell = (message: string): void => void Result.try(() => onProgress?.(message))
-    const ending = runtime.runPromiseExit(Effect.provideService(call, Progress, tell), { signal })
+    const report = (message: string): void => void Result.try(() => onProgress?.(message))
+    const checked = Effect.andThen(refuseIgnoredRestrictions(callOptions, []), call)
+    const ending = runtime.runPromiseExit(Effect.provideService(checked, Progress, report), { signal })
     running.add(ending)
     const exit = await ending
     running.delete(ending)

@@ -1,16 +1,21 @@
 /** The use cases as the library offers them. Its caller is the host, so `root` may be any directory. */
 import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
+import * as Schema from "effect/Schema"
 import type { StoreServices } from "../commit/store.ts"
-import { callDiagnostic, type Refusal } from "../model/diagnostic.ts"
+import { argumentDecoder } from "../model/arguments.ts"
+import { callDiagnostic, invalidArgument, Refusal } from "../model/diagnostic.ts"
 import type { Operation } from "../model/operation.ts"
 import type { Plan } from "../model/plan.ts"
 import type { BatchResult, CheckResult, RollbackResult } from "../model/result.ts"
 import { plan, type PlanServices } from "../plan/planner.ts"
 import type { Finder } from "../workspace/finder.ts"
+import { Host } from "../workspace/host.ts"
 import { openRoot } from "../workspace/roots.ts"
 import { apply, type BatchServices, refusedResult } from "./apply.ts"
 import { check, checkResultOf } from "./check.ts"
-import type { BatchOptions } from "./options.ts"
+import { withHostSettings } from "./host-settings.ts"
+import { BatchOptions } from "./options.ts"
 import { changesOf, resolveRequest } from "./request.ts"
 import { invalidCheckpoint, undo } from "./rollback.ts"
 import { snapshot } from "./snapshot.ts"
@@ -25,22 +30,75 @@ export type DraftOperation =
   | { readonly op: "drop"; readonly replaces: number }
 
 type Amendable = ReadonlyArray<DraftOperation> | string
+
+const Options = Schema.Struct({ ...BatchOptions.fields, draft: Schema.optionalKey(Schema.NonEmptyString) })
 type Options = BatchOptions & { readonly draft?: string | undefined }
 
-const batchOf = (path: string, input: Amendable, options: Options) =>
-  resolveRequest(
-    { ...options, path, ...(typeof input === "string" ? { patch: input } : { operations: input }) },
-    openRoot
-  )
+const RollbackOptions = Schema.Struct({
+  on_conflict: Schema.optionalKey(Schema.Literals(["refuse", "merge", "overwrite"]))
+})
 
-/** What a batch would do, as plain data. It only reads, and fails only if `root` is no directory. */
+/** Types do not reach callers in JavaScript, and an ignored option such as `dry_run` would write. */
+const optionsDecoder = <A>(schema: Schema.Codec<A, unknown>): ((options: unknown) => Effect.Effect<A, Refusal>) => {
+  const decode = argumentDecoder(schema)
+  return (options) =>
+    Result.match(decode(options), {
+      onSuccess: Effect.succeed,
+      onFailure: (problems) => {
+        const hints = [...new Set(problems.map(({ hint }) => hint))]
+          .join(" ")
+          .replaceAll("batch_edit_check", "checkBatch")
+        return Effect.fail(new Refusal(invalidArgument(problems.map(({ message }) => message).join(" "), hints)))
+      }
+    })
+}
+
+const decodeOptions = optionsDecoder(Options)
+const decodeRollbackOptions = optionsDecoder(RollbackOptions)
+
+const requireString = (name: string, value: unknown): Effect.Effect<string, Refusal> =>
+  typeof value === "string"
+    ? Effect.succeed(value)
+    : Effect.fail(new Refusal(invalidArgument(`${name} must be a string.`, `Pass ${name}.`)))
+
+const openGivenRoot = (root: unknown) => Effect.flatMap(requireString("root", root), openRoot)
+
+const requireInput = (input: unknown): Effect.Effect<void, Refusal> =>
+  typeof input === "string" || Array.isArray(input)
+    ? Effect.void
+    : Effect.fail(
+        new Refusal(
+          invalidArgument("input must be a list of operations, or a patch.", "Put a lone operation in a list.")
+        )
+      )
+
+const requireWritable: Effect.Effect<void, Refusal> = Host.use(({ readOnly }) =>
+  readOnly
+    ? new Refusal({
+        code: "FILE_READ_ONLY",
+        message: "editset was opened read-only.",
+        hint: "Ask the user to make the change."
+      })
+    : Effect.void
+)
+
+const batchOf = Effect.fnUntraced(function* (root: string, input: Amendable = [], options: Options) {
+  const path = yield* requireString("root", root)
+  yield* requireInput(input)
+  const body = typeof input === "string" ? { patch: input } : { operations: input }
+  return yield* resolveRequest({ ...(yield* decodeOptions(options)), path, ...body }, openRoot)
+})
+
+/** What a batch would do, as plain data. It only reads, and fails only if `root` is no directory or it is misused. */
 export const planBatch = Effect.fn("planBatch")(function* (
   root: string,
   input: BatchInput,
-  { allow = [] }: Pick<BatchOptions, "allow"> = {}
+  options: Pick<BatchOptions, "allow"> = {}
 ): Effect.fn.Return<Plan, Refusal, PlanServices> {
-  return yield* plan(yield* openRoot(root), changesOf({ body: input }), allow)
-})
+  yield* requireInput(input)
+  const { allow = [] } = yield* decodeOptions(options)
+  return yield* plan(yield* openGivenRoot(root), changesOf({ body: input }), allow)
+}, withHostSettings)
 
 /** Every problem of a batch, its diff, and a draft that `batchApply` can take. */
 export const checkBatch = Effect.fn("checkBatch")(function* (
@@ -52,7 +110,7 @@ export const checkBatch = Effect.fn("checkBatch")(function* (
     onFailure: (refusal) => Effect.succeed(checkResultOf([callDiagnostic(refusal)])),
     onSuccess: check
   })
-})
+}, withHostSettings)
 
 /** Applies a batch wholly or not at all. A refusal is a result with `success: false`; an interruption undoes it. */
 export const batchApply = Effect.fn("batchApply")(function* (
@@ -60,28 +118,37 @@ export const batchApply = Effect.fn("batchApply")(function* (
   input: Amendable,
   options: Options = {}
 ): Effect.fn.Return<BatchResult, never, BatchServices> {
-  return yield* Effect.matchEffect(batchOf(root, input, options), {
+  return yield* Effect.matchEffect(Effect.andThen(requireWritable, batchOf(root, input, options)), {
     onFailure: (refusal) => Effect.succeed(refusedResult([callDiagnostic(refusal)])),
     onSuccess: (batch) => apply(batch, "batchApply")
   })
-})
+}, withHostSettings)
 
 /** Records the paths that a batch would touch, and gives the checkpoint that puts them back as they are now. */
 export const createCheckpoint = Effect.fn("createCheckpoint")(function* (
   root: string,
   input: BatchInput
 ): Effect.fn.Return<string, Refusal, StoreServices | Finder> {
-  return yield* snapshot(yield* openRoot(root), changesOf({ body: input }))
-})
+  yield* requireWritable
+  yield* requireInput(input)
+  return yield* snapshot(yield* openGivenRoot(root), changesOf({ body: input }))
+}, withHostSettings)
 
 /** Undoes a checkpoint. */
-export const rollback = Effect.fn("rollback")(function* (
-  root: string,
-  checkpoint: string,
-  { on_conflict = "refuse" }: { readonly on_conflict?: OnConflict } = {}
-): Effect.fn.Return<RollbackResult, never, StoreServices> {
-  return yield* Effect.matchEffect(openRoot(root), {
-    onFailure: ({ message }) => Effect.succeed(invalidCheckpoint(message)),
-    onSuccess: (real) => undo(real, checkpoint, on_conflict)
-  })
-})
+export const rollback = Effect.fn("rollback")(
+  function* (
+    root: string,
+    checkpoint: string,
+    options: { readonly on_conflict?: OnConflict } = {}
+  ): Effect.fn.Return<RollbackResult, Refusal, StoreServices> {
+    const { on_conflict = "refuse" } = yield* decodeRollbackOptions(options)
+    const id = yield* requireString("checkpoint", checkpoint)
+    yield* requireWritable
+    return yield* undo(yield* openGivenRoot(root), id, on_conflict)
+  },
+  // That editset is read-only says nothing against the checkpoint.
+  Effect.catch(({ code, message }): Effect.Effect<RollbackResult> =>
+    Effect.succeed({ ...invalidCheckpoint(message), valid: code === "FILE_READ_ONLY" })
+  ),
+  withHostSettings
+)

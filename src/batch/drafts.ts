@@ -18,13 +18,13 @@ const Batch = Schema.Struct({
   /** Operations as they were sent, since a malformed one can be replaced too; or a patch. */
   body: Schema.Union([Schema.Array(Schema.Unknown), Schema.String]),
   options: BatchOptions,
-  /** The drafts that it grew from, newest first. Applying it spends them all. */
+  /** The drafts that it grew from, newest first. Applying it removes them all. */
   drafts: Schema.Array(Schema.String)
 })
 export type Batch = typeof Batch.Type
 
-const Stored = Schema.Struct({ time: Schema.Finite, batch: Batch })
-const decodeStored = Schema.decodeUnknownEffect(Schema.fromJsonString(Stored))
+const StoredDraft = Schema.Struct({ time: Schema.Finite, batch: Batch })
+const decodeStored = Schema.decodeUnknownEffect(Schema.fromJsonString(StoredDraft))
 
 const fileOf = (id: string) => statePath("drafts", `${id}.json`)
 
@@ -35,15 +35,18 @@ const noSuchDraft = (id: string): Refusal =>
     hint: "If the change is still needed, send its operations again."
   })
 
-/** Keeps a batch and gives its id. A draft is a convenience, so failing to keep one is no error. */
+/** Keeps a batch and gives its id. A draft is a convenience, so a failure is only logged. */
 export const saveDraft = Effect.fnUntraced(
   function* (batch: Batch) {
     if ((yield* Host).readOnly) return {}
-    const [fs, time, draft] = [yield* FileSystem, yield* Clock.currentTimeMillis, newId("d")]
-    const json = yield* Effect.try(() => JSON.stringify({ time, batch } satisfies typeof Stored.Type))
+    const fs = yield* FileSystem
+    const time = yield* Clock.currentTimeMillis
+    const draft = newId("d")
+    const json = yield* Effect.try(() => JSON.stringify({ time, batch } satisfies typeof StoredDraft.Type))
     yield* inDirectory(yield* statePath("drafts"), fs.writeFileString(yield* fileOf(draft), json, { mode: 0o600 }))
     return { draft }
   },
+  Effect.tapError((error) => Effect.logWarning("A draft could not be saved.", error.message)),
   Effect.orElseSucceed((): { readonly draft?: string } => ({}))
 )
 
@@ -61,7 +64,8 @@ export const requireUnspent = Effect.fnUntraced(function* (id: string): Effect.f
 })
 
 export const spendDraft = Effect.fnUntraced(function* (id: string): Effect.fn.Return<void, never, StoreServices> {
-  yield* Effect.ignore((yield* FileSystem).remove(yield* fileOf(id)))
+  const removal = (yield* FileSystem).remove(yield* fileOf(id), { force: true })
+  yield* Effect.catch(removal, (error) => Effect.logWarning(`Draft ${id} could not be removed.`, error.message))
 })
 
 /** A draft's operations after `amendments`: those with `replaces` take a place or drop it, and the others are added. */

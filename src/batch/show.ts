@@ -83,7 +83,7 @@ export const diffOf = Effect.fnUntraced(function* (
   tree: TreeChange,
   texts: ReadonlyArray<TextChange> = []
 ): Effect.fn.Return<string> {
-  const pieces: Array<string> = []
-  for (const piece of treeDiff(tree, texts)) yield* Effect.sync(() => pieces.push(piece))
-  return pieces.join("")
+  let diff = ""
+  for (const piece of treeDiff(tree, texts)) yield* Effect.sync(() => (diff += piece))
+  return diff
 })

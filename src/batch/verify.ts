@@ -1,4 +1,5 @@
-/** `verify` runs a command that the host declared. A model only ever names one: people approve edits and commands apart. */
+/** `verify` runs a command that the host declared. A model can only name one, so approving an edit approves no new command. */
+import * as Cause from "effect/Cause"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import { invalidArgument, Refusal } from "../model/diagnostic.ts"
@@ -28,13 +29,18 @@ const TAIL_CHARS = 3000
 const tail = (text: string): string =>
   text.length > TAIL_CHARS ? `…${sliceWhole(text, text.length - TAIL_CHARS)}` : text
 
-type Verdict = Pick<ShellOutcome, "exit_code" | "timed_out"> & { readonly passed: boolean; readonly output: string }
+type VerifyOutcome = Pick<ShellOutcome, "exit_code" | "timed_out"> & {
+  readonly passed: boolean
+  readonly output: string
+}
 
-/** A command that cannot be started has not passed. */
-export const runVerify = (root: string, command: string): Effect.Effect<Verdict, never, Shell> =>
+const notRun = (output: string): VerifyOutcome => ({ passed: false, exit_code: null, timed_out: false, output })
+
+/** A command that cannot be started has not passed. Nor has one whose `Shell` throws: the batch must still be undone. */
+export const runVerify = (root: string, command: string): Effect.Effect<VerifyOutcome, never, Shell> =>
   Shell.use((shell) => shell.run({ command, cwd: root, timeoutMs: LIMITS.verifyMs, maxChars: 4 * TAIL_CHARS })).pipe(
     Effect.match({
-      onFailure: ({ message }) => ({ passed: false, exit_code: null, timed_out: false, output: message }),
+      onFailure: ({ message }) => notRun(message),
       onSuccess: ({ stdout, stderr, exit_code, timed_out }) => {
         const output = [stdout, stderr]
           .map((stream) => tail(stream.trimEnd()))
@@ -42,5 +48,8 @@ export const runVerify = (root: string, command: string): Effect.Effect<Verdict,
           .join("\n")
         return { passed: exit_code === 0 && !timed_out, exit_code, timed_out, output }
       }
-    })
+    }),
+    Effect.catchDefect((defect) =>
+      Effect.as(Effect.logError("The Shell threw.", Cause.die(defect)), notRun(`The Shell threw: ${String(defect)}`))
+    )
   )

@@ -15,6 +15,7 @@ import * as GlobalFlag from "effect/cli/GlobalFlag"
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import * as Logger from "effect/Logger"
 import { VERSION } from "../model/version.ts"
 import { apply } from "./apply.ts"
 import { call } from "./call.ts"
@@ -67,6 +68,7 @@ Command.run(editset, { version: VERSION, renderErrors: false }).pipe(
   }),
   Effect.andThen(Effect.sync(() => help !== "" && process.stdout.write(help))),
   Effect.provideService(Console.Console, new NodeConsole(held, process.stderr)),
+  Effect.provideService(Logger.LogToStderr, true),
   Effect.provide(environment),
   Effect.tapCause((cause) =>
     Effect.sync(() => Cause.hasInterruptsOnly(cause) || process.stderr.write(`${Cause.pretty(cause)}\n`))

@@ -18,11 +18,13 @@ import * as Logger from "effect/Logger"
 import { Scheduler } from "effect/Scheduler"
 import type * as Scope from "effect/Scope"
 import type { BatchServices } from "../batch/apply.ts"
+import { refuseIgnoredRestrictions, withHostSettings } from "../batch/host-settings.ts"
 import type { Refusal } from "../model/diagnostic.ts"
 import { Progress } from "../model/progress.ts"
 import { VERSION } from "../model/version.ts"
 import { type AnyTool, callTool, type ToolChoice } from "../tools/all.ts"
 import { offer } from "../tools/offer.ts"
+import { Host } from "../workspace/host.ts"
 import { withTimeSlices } from "./scheduler.ts"
 import { StdioTransport } from "./stdio.ts"
 
@@ -60,6 +62,7 @@ const connect = Effect.fnUntraced(function* (
   transport: Transport,
   options: McpOptions
 ): Effect.fn.Return<Effect.Effect<void>, Refusal, BatchServices | Scope.Scope> {
+  yield* refuseIgnoredRestrictions(options, (yield* Host).readOnly ? ["readOnly"] : [])
   const { tools, instructions } = yield* offer(options)
   const server = new Server({ name: "editset", version: VERSION }, { capabilities: { tools: {} }, instructions })
   // Closing the scope interrupts the calls in the set, and waits until each has been undone.
@@ -100,7 +103,7 @@ const connect = Effect.fnUntraced(function* (
     () => Effect.promise(() => server.close())
   )
   return disconnected.await
-})
+}, withHostSettings)
 
 /** The server on any transport of the SDK, for as long as the Layer lives. */
 export const layer = (transport: Transport, options: McpOptions = {}): Layer.Layer<never, Refusal, BatchServices> =>

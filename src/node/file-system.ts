@@ -26,7 +26,7 @@ const TYPES = new Map<number, FileSystem.File.Type>([
 ])
 
 // An inode number can be past 2^53.
-const EXACT = { bigint: true } as const
+const BIGINT_STATS = { bigint: true } as const
 
 const infoOf = (stats: Fs.BigIntStats): FileSystem.File.Info => ({
   type: TYPES.get(Number(stats.mode) & S_IFMT) ?? "Unknown",
@@ -47,29 +47,34 @@ const infoOf = (stats: Fs.BigIntStats): FileSystem.File.Info => ({
 
 let openFiles = 0
 
-/** A journal and its folder. */
+/** With only a journal and its folder open, an fsync has no others to overlap with. */
 const FEW_FILES = 2
 
 const fileOf = (descriptor: number): FileSystem.File => {
   // Node has no lseek, so the system's cursor serves only until the first seek.
-  let [cursor, sought] = [0, false]
-  const advance = (count: number): number => ((cursor += count), count)
+  let cursor = 0
+  let hasSeeked = false
+  const advance = (count: number): number => {
+    cursor += count
+    return count
+  }
   const read = (buffer: Uint8Array, position: bigint | undefined): number =>
     position === undefined
-      ? advance(Fs.readSync(descriptor, buffer, { position: sought ? cursor : null }))
+      ? advance(Fs.readSync(descriptor, buffer, { position: hasSeeked ? cursor : null }))
       : Fs.readSync(descriptor, buffer, { position })
   const write = (data: Uint8Array): number =>
-    advance(Fs.writeSync(descriptor, data, 0, data.length, sought ? cursor : null))
+    advance(Fs.writeSync(descriptor, data, 0, data.length, hasSeeked ? cursor : null))
   return {
     [FileSystem.FileTypeId]: FileSystem.FileTypeId,
-    stat: attempt("stat", () => infoOf(Fs.fstatSync(descriptor, EXACT))),
+    stat: attempt("stat", () => infoOf(Fs.fstatSync(descriptor, BIGINT_STATS))),
     sync: Effect.callback((resume) => {
       if (openFiles <= FEW_FILES && cursor < MIB) return resume(attempt("sync", () => Fs.fsyncSync(descriptor)))
       Fs.fsync(descriptor, (error) => resume(error ? Effect.fail(platformError("sync", error)) : Effect.void))
     }),
     seek: (offset, from) =>
       Effect.sync(() => {
-        ;[cursor, sought] = [Number(offset) + (from === "start" ? 0 : cursor), true]
+        cursor = Number(offset) + (from === "start" ? 0 : cursor)
+        hasSeeked = true
         return BigInt(cursor)
       }),
     read: (buffer, options) => attempt("read", () => read(buffer, options?.position)),
@@ -87,12 +92,12 @@ const fileOf = (descriptor: number): FileSystem.File => {
   }
 }
 
-const quickened = (fs: FileSystem.FileSystem): FileSystem.FileSystem => ({
+const withSynchronousCalls = (fs: FileSystem.FileSystem): FileSystem.FileSystem => ({
   ...fs,
   access: (path, { readable, writable } = {}) =>
     attempt("access", () => Fs.accessSync(path, (readable ? R_OK : 0) | (writable ? W_OK : 0))),
-  stat: (path) => attempt("stat", () => infoOf(Fs.statSync(path, EXACT))),
-  lstat: (path) => attempt("lstat", () => infoOf(Fs.lstatSync(path, EXACT))),
+  stat: (path) => attempt("stat", () => infoOf(Fs.statSync(path, BIGINT_STATS))),
+  lstat: (path) => attempt("lstat", () => infoOf(Fs.lstatSync(path, BIGINT_STATS))),
   realPath: (path) => attempt("realPath", () => Fs.realpathSync.native(path)),
   readFile: (path) => attempt("readFile", () => Fs.readFileSync(path)),
   readDirectory: (path, options) =>
@@ -119,5 +124,5 @@ const quickened = (fs: FileSystem.FileSystem): FileSystem.FileSystem => ({
 
 export const layerFileSystem: Layer.Layer<FileSystem.FileSystem> = Layer.effect(
   FileSystem.FileSystem,
-  FileSystem.FileSystem.useSync(quickened)
+  FileSystem.FileSystem.useSync(withSynchronousCalls)
 ).pipe(Layer.provide(NodeFileSystem.layer))

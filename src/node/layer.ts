@@ -1,12 +1,15 @@
 /** Everything that editset needs, on this machine. */
 import * as NodePath from "@effect/platform-node-shared/NodePath"
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
 import * as Layer from "effect/Layer"
 import { Path } from "effect/Path"
 import type { BatchServices } from "../batch/apply.ts"
+import { refuseIgnoredRestrictions } from "../batch/host-settings.ts"
 import { Shell } from "../batch/shell.ts"
 import { Verifiers } from "../batch/verify.ts"
+import { StateFolder } from "../commit/state-folder.ts"
 import type { Refusal } from "../model/diagnostic.ts"
 import { Host } from "../workspace/host.ts"
 import { openRoot } from "../workspace/roots.ts"
@@ -16,7 +19,7 @@ import { layerLinter, type LinterOptions } from "./linter.ts"
 import { layerSyntaxChecker } from "./parser-client.ts"
 import { layerFinder } from "./ripgrep.ts"
 import { layerShell } from "./shell.ts"
-import { layerStateFolder, stateDirOf } from "./state-folder.ts"
+import { makeStateFolder, stateDirOf } from "./state-folder.ts"
 
 export interface NodeOptions extends LinterOptions {
   /** The directories that tools may work in. The functions of `editset` are given their root, and need none. */
@@ -31,25 +34,34 @@ export interface NodeOptions extends LinterOptions {
 
 /** The real path of a folder that may not exist yet. */
 const realPathOf = Effect.fnUntraced(function* (path: string): Effect.fn.Return<string, never, FileSystem | Path> {
-  const [fs, paths] = [yield* FileSystem, yield* Path]
-  const [real, parent] = [yield* Effect.orElseSucceed(fs.realPath(path), () => undefined), paths.dirname(path)]
+  const fs = yield* FileSystem
+  const paths = yield* Path
+  const real = yield* Effect.orElseSucceed(fs.realPath(path), () => undefined)
+  const parent = paths.dirname(path)
   return real ?? (parent === path ? path : paths.join(yield* realPathOf(parent), paths.basename(path)))
 })
 
-/** It fails if a root is not a directory. */
+/** Fails if a root is not a directory, or if a restriction such as `readOnly` is misspelt. */
 export const layer = (options: NodeOptions = {}): Layer.Layer<BatchServices, Refusal> => {
   const { roots = [], readOnly = false, commands = true, verify = {} } = options
   const stateDir = stateDirOf(options.stateDir)
-  const host = Effect.all({
-    roots: Effect.forEach(roots, openRoot),
-    reserved: Effect.all([realPathOf(stateDir)]),
-    readOnly: Effect.succeed(readOnly)
+  const verifiers = commands ? verify : {}
+  const settings = Effect.gen(function* () {
+    yield* refuseIgnoredRestrictions(options, ["readOnly"])
+    const opened = yield* Effect.forEach(roots, openRoot)
+    const host = { roots: opened, reserved: [yield* realPathOf(stateDir)], readOnly, commands }
+    return Context.make(Host, host).pipe(
+      Context.add(Verifiers, verifiers),
+      Context.add(StateFolder, { ...(yield* makeStateFolder(stateDir)), host })
+    )
   })
+  const shell = Layer.effect(
+    Shell,
+    Shell.useSync((service) => ({ ...service, verifiers }))
+  )
   return Layer.mergeAll(
-    Layer.effect(Host, host),
-    Layer.succeed(Verifiers, commands ? verify : {}),
-    commands ? layerShell : Shell.layerNone,
-    layerStateFolder(stateDir),
+    Layer.effectContext(settings),
+    Layer.provide(shell, commands ? layerShell : Shell.layerNone),
     layerSyntaxChecker,
     layerAstGrep,
     layerLinter(options),

@@ -6,11 +6,16 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
-import * as Layer from "effect/Layer"
 import type { PlatformError } from "effect/PlatformError"
 import type * as Scope from "effect/Scope"
 import envPaths from "env-paths"
-import { type LockTarget, makeInProcessLock, overlaps, StateFolder, stateUnavailable } from "../commit/state-folder.ts"
+import {
+  type LockTarget,
+  makeInProcessLock,
+  overlaps,
+  type StateFolder,
+  stateUnavailable
+} from "../commit/state-folder.ts"
 import { causeOf, Refusal } from "../model/diagnostic.ts"
 import { LIMITS } from "../model/limits.ts"
 import { sha256 } from "../workspace/checksum.ts"
@@ -98,20 +103,16 @@ const lockOnDisk = Effect.fnUntraced(function* (
   yield* recordHolder(lockFileOf(folder, target), target)
 })
 
-export const layerStateFolder = (path: string): Layer.Layer<StateFolder> =>
-  Layer.effect(
-    StateFolder,
-    Effect.gen(function* () {
-      const lockInProcess = makeInProcessLock()
-      const pruneOnce = yield* Effect.cached(Effect.uninterruptible(pruneLockFiles(path)))
-      const lock = (target: LockTarget): Effect.Effect<void, Refusal, Scope.Scope> =>
-        Effect.all([pruneOnce, lockInProcess(target), lockOnDisk(path, target)], { discard: true }).pipe(
-          Effect.timeoutOrElse({
-            duration: LIMITS.lockWaitMs,
-            orElse: () => Effect.flatMap(holdersOf(path, target), lockTimeout)
-          }),
-          Effect.catchTag("PlatformError", (error) => stateUnavailable(path, causeOf(error)))
-        )
-      return { path, lock: lock(undefined), lockProject: lock }
-    })
-  )
+export const makeStateFolder = Effect.fnUntraced(function* (path: string): Effect.fn.Return<StateFolder["Service"]> {
+  const lockInProcess = makeInProcessLock()
+  const pruneOnce = yield* Effect.cached(Effect.uninterruptible(pruneLockFiles(path)))
+  const lock = (target: LockTarget): Effect.Effect<void, Refusal, Scope.Scope> =>
+    Effect.all([pruneOnce, lockInProcess(target), lockOnDisk(path, target)], { discard: true }).pipe(
+      Effect.timeoutOrElse({
+        duration: LIMITS.lockWaitMs,
+        orElse: () => Effect.flatMap(holdersOf(path, target), lockTimeout)
+      }),
+      Effect.catchTag("PlatformError", (error) => stateUnavailable(path, causeOf(error)))
+    )
+  return { path, lock: lock(undefined), lockProject: lock }
+})

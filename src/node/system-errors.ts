@@ -18,7 +18,7 @@ const TAGS: Record<string, SystemErrorTag> = {
 export const platformError = (method: string, cause: { readonly code?: unknown }): PlatformError =>
   systemError({ _tag: TAGS[String(cause.code)] ?? "Unknown", module: "FileSystem", method, cause })
 
-/** A synchronous call. What it throws is a failure if it has an error code, and else a defect. */
+/** Runs a synchronous call. What it throws is a failure if it has an error code, and otherwise a defect. */
 export const attempt = <A>(method: string, call: () => A): Effect.Effect<A, PlatformError> =>
   Effect.suspend(() => {
     try {

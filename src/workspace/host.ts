@@ -8,6 +8,8 @@ export interface HostSettings {
   readonly reserved: ReadonlyArray<string>
   /** Nothing is written, not even by recovery. */
   readonly readOnly: boolean
+  /** With false, nothing from the project runs, not even its linters. */
+  readonly commands?: boolean
 }
 
 export const Host = Context.Reference<HostSettings>("editset/Host", {

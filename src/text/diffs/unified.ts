@@ -11,12 +11,15 @@ const linesDown = (text: string, at: number, count: number): number =>
 const linesUp = (text: string, at: number, count: number): number =>
   count === 0 ? at : linesUp(text, lineStart(text, at - 1), count - 1)
 
-/** Lines with `mark` before each. They stay one string, since a deleted file can have millions. */
-const marked = (mark: " " | "-" | "+", lines: string): Array<string> => {
-  if (lines === "") return []
-  const ended = lines.endsWith("\n")
-  const block = mark + (ended ? lines.slice(0, -1) : lines).replace(/\n/g, `\n${mark}`)
-  return ended ? [block] : [block, "\\ No newline at end of file"]
+const BLOCK_CHARS = 32_768
+
+/** Lines with `mark` before each. They are joined in blocks, since a deleted file can have millions. */
+function* marked(mark: " " | "-" | "+", lines: string): Generator<string> {
+  for (let at = 0; at < lines.length;) {
+    const block = lines.slice(at, (at = lineEnd(lines, at + BLOCK_CHARS)))
+    yield mark + (block.endsWith("\n") ? block.slice(0, -1) : block).split("\n").join(`\n${mark}`)
+  }
+  if (lines !== "" && !lines.endsWith("\n")) yield "\\ No newline at end of file"
 }
 
 /**
@@ -30,6 +33,12 @@ export function* unifiedHunks(before: string, after: string): Generator<string> 
   let counted = 0
   let oldStart = 1
   let growth = 0
+  function* add(blocks: Iterable<string>): Generator<string> {
+    for (const block of blocks) {
+      lines.push(block)
+      yield ""
+    }
+  }
   const finishHunk = (start: Run, end: Run): string => {
     const from = linesUp(before, start.from, CONTEXT_LINES)
     const to = linesDown(before, end.to, CONTEXT_LINES)
@@ -52,10 +61,10 @@ export function* unifiedHunks(before: string, after: string): Generator<string> 
       yield finishHunk(first, last)
       first = undefined
     } else if (last) {
-      lines.push(...marked(" ", before.slice(last.to, run.from)))
-      yield ""
+      yield* add(marked(" ", before.slice(last.to, run.from)))
     }
-    lines.push(...marked("-", before.slice(run.from, run.to)), ...marked("+", after.slice(run.newFrom, run.newTo)))
+    yield* add(marked("-", before.slice(run.from, run.to)))
+    yield* add(marked("+", after.slice(run.newFrom, run.newTo)))
     first ??= run
     last = run
   }
