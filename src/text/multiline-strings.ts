@@ -10,8 +10,8 @@ interface Token {
   /** The source of a pattern for the closing delimiter. */
   readonly close?: (opener: string) => string
   readonly kind?: "comment" | "heredoc"
-  /** A backslash escapes the next character, a newline too. */
-  readonly escapes?: boolean
+  /** What is passed over in the search for the closing delimiter. */
+  readonly escape?: RegExp
   /** If the line ends first, the opener was something else, such as an apostrophe in JSX text. */
   readonly oneLine?: boolean
   /** Starts embedded code, which ends at the matching bracket. */
@@ -23,7 +23,11 @@ const sameQuotes = (opener: string): string => opener.replace(/[^"'`]/g, "")
 const quotesAndHashes = (opener: string): string => sameQuotes(opener) + opener.replace(/[^#]/g, "")
 
 const raw = (open: RegExp, close: Token["close"] = sameQuotes): Token => ({ open, close })
-const escaped = (open: RegExp, more: Partial<Token> = {}): Token => ({ ...raw(open), escapes: true, ...more })
+const escaped = (open: RegExp, more: Partial<Token> = {}): Token => ({
+  ...raw(open),
+  escape: /\\(?:\r\n|[^])/,
+  ...more
+})
 const comment = (open: RegExp, close: string): Token => ({ open, close: () => close, kind: "comment" })
 const heredoc = (open: RegExp, after: string = "[ \\t]*\\r?$"): Token => ({
   open,
@@ -38,7 +42,7 @@ const BLOCK_COMMENT = comment(/\/\*/, "\\*/")
 const C_COMMENTS = [{ open: /\/\/.*/ }, BLOCK_COMMENT]
 /** A slash starts a regular expression only where an operand is due. */
 const REGEX: Token = {
-  open: /\/(?<=(?:^|[(,=:[!&|?{;~]|=>|\b(?:return|case|when|if|unless))[ \t]{0,200}\/)(?!>)(?:\\.|\[(?:\\.|[^\]\\\n]){0,500}\]|[^/\\[\n]){1,1000}\//
+  open: /\/(?<=(?:^|[(,=:[!&|?{;~]|=>|\b(?:return|case|when|if|unless))[ \t]{0,200}\/)(?!>)(?:\\.|\[(?:\\.|[^\]\\\n]){0,100}\]|[^/\\[\n]){1,500}\//
 }
 const SHELL_HEREDOC = heredoc(/(?<!<)<<-?[ \t]*(?:'[^'\n]+'|"[^"\n]+"|\\?[A-Za-z_][\w-]*)/)
 const CLOSING_BRACKETS: Record<string, string> = { "(": ")", "[": "]", "{": "}", "<": ">" }
@@ -64,7 +68,7 @@ const LANGUAGES: Record<string, ReadonlyArray<Token>> = {
     { open: /\b\d[\w']*/ },
     QUOTES
   ],
-  "cs csx": [...C_COMMENTS, raw(/@\$?"(?:"")*/, () => '(?:(?<!")|(?<=@\\$?"+))(?:"")*"(?!")'), raw(/"{3,}/), QUOTES],
+  "cs csx": [...C_COMMENTS, escaped(/@\$?"/, { escape: /""/ }), raw(/"{3,}/), QUOTES],
   "rb rake gemspec ruby": [
     HASH_COMMENT,
     // The markers of a block comment count only at the margin, so it is kept in place like a string.
@@ -114,6 +118,9 @@ const tokensOf = (text: string, file: string): ReadonlyArray<Token> | undefined 
 /** Past this depth embedded code is read as text, which keeps the stack bounded. */
 const MAX_NESTING = 50
 
+/** Matches nothing, and being sticky it says so at once. */
+const NEVER = /(?!)/y
+
 const search = (pattern: RegExp, text: string, from: number): RegExpExecArray | null => {
   pattern.lastIndex = from
   return pattern.exec(text)
@@ -130,20 +137,26 @@ const stringRanges = (text: string, tokens: ReadonlyArray<Token>): Array<readonl
     return pattern
   }
 
+  /** How far each quote is known to have no partner, so that a long line is not searched again and again. */
+  const unclosedUntil = new Map<string, number>()
+
   /** Where a token ends, given where its opener does. */
   const endOfToken = (token: Token, opener: string, start: number, nesting: number): number => {
     if (token.close === undefined) return start
-    const embeds = (nesting < MAX_NESTING && token.embeds?.source) || "(?!)"
-    const others = [token.escapes ? "\\\\(?:\\r\\n|[^])" : "(?!)", token.oneLine ? "\\n" : "(?!)"]
-    const stops = compiled([`(${token.close(opener)})`, `(${embeds})`, ...others].join("|"))
+    if (token.oneLine && start < (unclosedUntil.get(opener) ?? 0)) return start
+    const embeds = nesting < MAX_NESTING ? token.embeds : undefined
+    const source = `${(token.escape ?? NEVER).source}|(${token.close(opener)})|(${(embeds ?? NEVER).source})`
+    const stops = compiled(token.oneLine ? `${source}|\\n` : source)
     let at = start
     for (let stop = search(stops, text, at); stop; stop = search(stops, text, at)) {
       at = stop.index + stop[0].length
       if (stop[1] !== undefined) return at
       if (stop[2] !== undefined) at = endOfCode(at, stop[2].slice(-1), nesting + 1)
-      else if (stop[0] === "\n") return start
+      else if (stop[0] === "\n") break
     }
-    return token.oneLine ? start : text.length
+    if (!token.oneLine) return text.length
+    unclosedUntil.set(opener, at)
+    return start
   }
 
   /** Where the code that follows the opening `bracket` ends. With no bracket, that is the end of the text. */
@@ -163,7 +176,7 @@ const stringRanges = (text: string, tokens: ReadonlyArray<Token>): Array<readonl
         for (const terminator of terminators.splice(0)) {
           // With no terminator, `<<` was an operator.
           const last = search(compiled(terminator), text, at)
-          if (last === null) patterns.set(terminator, /(?!)/y)
+          if (last === null) patterns.set(terminator, NEVER)
           else at = last.index + last[0].length
           if (last && nesting === 0) ranges.push([found.index, at])
         }
