@@ -8,7 +8,8 @@ import * as Layer from "effect/Layer"
 import * as Semaphore from "effect/Semaphore"
 import type { LintProblem } from "../lint/linter.ts"
 import { LIMITS, MIB } from "../model/limits.ts"
-import { type ParseResult, type Source, SyntaxChecker } from "../syntax/checker.ts"
+import { PARSES, type ParseResult, type Source, SyntaxChecker } from "../syntax/checker.ts"
+import { checkByGrammar } from "../syntax/grammar-faults.ts"
 import { languageOf } from "../syntax/languages.ts"
 
 export interface Question {
@@ -151,6 +152,9 @@ const make = Effect.gen(function* () {
 
 export const layerParserProcess: Layer.Layer<ParserProcess> = Layer.effect(ParserProcess, make)
 
+const resultOf = (answer: Answer | undefined): ParseResult =>
+  answer?.result ?? { kind: "unknown", reason: answer?.failure?.message }
+
 /** Checks each language with its real parser where editset has one, and otherwise by its brackets or its grammar. */
 export const layerSyntaxChecker: Layer.Layer<SyntaxChecker> = Layer.effect(
   SyntaxChecker,
@@ -158,11 +162,11 @@ export const layerSyntaxChecker: Layer.Layer<SyntaxChecker> = Layer.effect(
     check: Effect.fnUntraced(function* (sources: ReadonlyArray<Source>) {
       const known = sources.filter(({ file }) => languageOf(file) !== undefined)
       const answers = yield* ask({ task: "parse", sources: known })
-      const answerOf = new Map(known.map((source, index) => [source, answers[index]]))
-      return sources.map((source): ParseResult => {
-        const answer = answerOf.get(source)
-        return answer?.result ?? { kind: "unknown", reason: answer?.failure?.message }
-      })
+      const parsed = new Map(known.map((source, index) => [source, resultOf(answers[index])]))
+      const byGrammar = yield* checkByGrammar(
+        sources.filter((source) => (parsed.get(source) ?? PARSES).kind === "parses")
+      )
+      return sources.map((source): ParseResult => byGrammar.get(source) ?? parsed.get(source) ?? { kind: "unknown" })
     })
   }))
 ).pipe(Layer.provide(layerParserProcess))
