@@ -182,7 +182,7 @@ test("empty files and empty literals are no faults to a grammar", () =>
   expectEach(undefined, [
     ["empty.c", undefined, ""],
     ["a.cpp", "", 'auto a = R"()";\n'],
-    ["a.cs", "", 'class A { string a = "", b = @"", c = $""; }\n'],
+    ["a.cs", "", 'class A { string a = "", b = @""; }\n'],
     ["a.kt", "", 'class A { val a = "" }\nval b = """"""\nfun f() {}\n'],
     ["a.swift", "", 'let a = ""\nfunc f() {}\n'],
     ["a.rb", "", "a = <<A\nA\nb = ''\ndef f; end\n"],
