@@ -92,8 +92,9 @@ export const hunkSpans = (lines: Lines, hunks: ReadonlyArray<Hunk>, report: Repo
   })
 
   const last = hunks.at(-1)
-  if (last?.requiredBlob && !isBlob(splice(lines, sortSpans(spans)).text, last.requiredBlob)) {
-    report(last.origin, { code: "INVALID_PATCH", ...CUT_SHORT })
+  if (last?.requiredBlob) {
+    const isWhole = lines.text.includes(last.old) && isBlob(splice(lines, sortSpans(spans)).text, last.requiredBlob)
+    if (!isWhole) report(last.origin, { code: "INVALID_PATCH", ...CUT_SHORT })
   }
   return spans
 }

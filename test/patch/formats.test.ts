@@ -34,6 +34,39 @@ describe("a unified diff", () => {
       "",
       { g: "x\n" }
     ],
+    [
+      "whose counted lines look like a header",
+      "x\n-- n\ny\n",
+      diff("@@ -1,2 +1,2 @@\n x\n--- n\n+++ n\n@@ -3 +3 @@\n-y\n+z\n"),
+      "x\n++ n\nz\n"
+    ],
+    [
+      "whose counts reach into the next header",
+      "a\nb\n",
+      `${diff("@@ -1,3 +1,3 @@\n-a\n+x\n b\n")}--- /dev/null\n+++ b/g\n@@ -0,0 +1 @@\n+y\n`,
+      "x\nb\n",
+      { g: "y\n" }
+    ],
+    [
+      "whose insertion is as far off as the hunk before",
+      "0\n0\na\nb\nc\n",
+      diff("@@ -1 +1 @@\n-a\n+x\n@@ -2,0 +3 @@\n+y\n"),
+      "0\n0\nx\nb\ny\nc\n"
+    ],
+    [
+      "from git, inserting LF lines in a CRLF checkout",
+      "a\r\n",
+      `diff --git a/f b/f\nindex 7898192..422c2b7 100644\n${diff("@@ -1,0 +2 @@\n+b\n")}`,
+      "a\r\nb\r\n"
+    ],
+    ["inserting CRLF lines in an LF file", "a\n", diff("@@ -1,0 +2 @@\n+b\r\n"), "a\nb\n"],
+    [
+      "from svn",
+      "",
+      "Index: g\n=====\n--- g\t(nonexistent)\n+++ g\t(working copy)\n@@ -0,0 +1 @@\n+x\n",
+      "",
+      { g: "x\n" }
+    ],
     ["with no numbers", "a\nb\n", diff("@@ ... @@\n-b\n+x\n"), "a\nx\n"],
     ["in a fence, among prose", "a\n", `Here:\n\`\`\`diff\n${diff("@@ -1 +1 @@\n-a\n+x\n")}\`\`\`\n- done\n`, "x\n"],
     ["in a heredoc", "a\n", `git apply <<'EOF'\n${diff("@@ -1 +1 @@\n-a\n+x\n")}EOF\n`, "x\n"],
@@ -95,6 +128,7 @@ describe("a unified diff", () => {
       "diff --git a/f b/f\ndeleted file mode 100644\nindex e69de29..0000000\n",
       "does not hold"
     ],
+    ["a short last hunk that ends on a change", diff("@@ -1,2 +1,2 @@\n-a\n"), "cut short"],
     ["a stale hunk", diff("@@ -1 +1 @@\n-q\n+x\n"), "Patch line 3: old is not in the file"],
     ["a stale deletion", "--- a/f\n+++ /dev/null\n@@ -1 +0,0 @@\n-q\n", "does not hold the lines"],
     ["a path outside the root", diff("@@ -1 +1 @@\n-a\n+x\n", "../f"), "PATH_REFUSED"],
@@ -139,6 +173,25 @@ describe("a Begin Patch", () => {
       "f {\n    end\n  done\n}\n"
     ],
     ["context that changes its place", "“a”  \nb\nc\n", '@@\n+b\n+c\n "a"\n-b\n-c', "b\nc\n“a”  \n"],
+    [
+      "the start of a line as a scope",
+      "class Bar {\n  n\n}\nclass B {\n  n\n}\n",
+      "@@ class B\n-  n\n+  m",
+      "class Bar {\n  n\n}\nclass B {\n  m\n}\n"
+    ],
+    ["a scope with no block as a place to start", "k\na\nb\nk\n", "@@ a\n-k\n+j", "k\na\nb\nj\n"],
+    [
+      "a scope that is named again",
+      two,
+      "@@ class A:\n-  def run():\n+  def go():\n@@ class A:\n-    go\n+    stop",
+      first.replace("run", "go")
+    ],
+    [
+      "context just after the block",
+      "def a():\n  x\ndef b():\n",
+      "@@ def a():\n+  y\n def b():",
+      "def a():\n  x\n  y\ndef b():\n"
+    ],
     ["the end of the file", "x\ny\nx\n", "@@\n-x\n+z\n*** End of File", "x\ny\nz\n"],
     ["added lines after a scope", "a\r\nb\r\n", "@@ a\n+x", "a\r\nx\r\nb\r\n"],
     ["added lines with no scope", "a", "@@\n+x", "a\nx\n"],
@@ -151,6 +204,9 @@ describe("a Begin Patch", () => {
   test.each([
     ["a chunk that fits twice", update("@@\n-    go\n+    stop"), "ANCHOR_AMBIGUOUS"],
     ["a scope that fits twice", update("@@ def run():\n-    go\n+    stop"), "ANCHOR_AMBIGUOUS"],
+    ["a chunk that is only in a later block", update("@@ class A:\n-class B:\n+class C:"), "ANCHOR_NOT_FOUND"],
+    ["a scope outside the one before it", update("@@ class A:\n@@ class B:\n-    go\n+    stop"), "ANCHOR_NOT_FOUND"],
+    ["a start that two lines have", update("@@ class\n-    go\n+    stop"), "ANCHOR_AMBIGUOUS"],
     ["an unknown scope", update("@@ class C:\n-    go\n+    stop"), "ANCHOR_NOT_FOUND"],
     ["chunks out of order", update("@@\n-class B:\n+class D:\n@@\n-class A:\n+class C:"), "ANCHOR_NOT_FOUND"],
     ["a patch that was cut short", "*** Begin Patch\n*** Add File: g\n+half", "INVALID_PATCH"],
@@ -160,6 +216,21 @@ describe("a Begin Patch", () => {
   ])("refuses %s", async (_, patch, code) => {
     const result = await patched({ f: two }, patch)
     expect([codesOf(result), result.files]).toEqual([[code], { f: two }])
+  })
+
+  test.each([
+    ["a long signature", "def f(\n  a,\n):\n  k\n"],
+    ["a string and a comment at the margin", 'def f():\n  """\ntext\n"""\n# note\n  k\n'],
+    ["a brace on its own line", "void f()\n{\n#if A\n  k\n}\n"],
+    ["a where clause", "fn f<T>()\nwhere\n  T: A,\n{\n  k\n}\n"],
+    ["labels", "class F {\npublic:\n  a\nprivate:\n  k\n};\n"],
+    ["typed parameters", "function f({\n  a\n}: A) {\n  k\n}\n"],
+    ["a key", "f:\n  k\n"]
+  ])("keeps a chunk in a block with %s", async (_, block) => {
+    const rest = "\ng:\n  k\n  other\n"
+    const change = (line) => patched({ f: block + rest }, update(`@@ ${block.split("\n")[0]}\n-  ${line}\n+  j`))
+    expect((await change("k")).files.f).toBe(block.replace("  k", "  j") + rest)
+    expect((await change("other")).text).toContain("not inside its scope")
   })
 
   test("adds, deletes and moves, inside a heredoc and with CRLF", async () => {
