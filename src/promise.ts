@@ -7,6 +7,7 @@ import * as Layer from "effect/Layer"
 import * as Logger from "effect/Logger"
 import * as ManagedRuntime from "effect/ManagedRuntime"
 import * as Result from "effect/Result"
+import { ENGINE, type Engine } from "./adapters/engine.ts"
 import type { DraftOperation } from "./batch/api.ts"
 import type { BatchServices } from "./batch/apply.ts"
 import { refuseIgnoredRestrictions, restoreHostSettings } from "./batch/host-settings.ts"
@@ -125,38 +126,52 @@ export const openWorkspace = async (options: WorkspaceOptions): Promise<Workspac
     throw error
   })
 
+  const services = await runtime.context()
   const running = new Set<Promise<unknown>>()
   let closing: Promise<void> | undefined
+  /** Keeps `close` waiting until the function that it returns is called. */
+  const beginCall = (): (() => void) => {
+    if (closing) throw new Error("The workspace is closed.")
+    let resolve: () => void
+    const ended = new Promise<void>((settle) => (resolve = settle))
+    running.add(ended)
+    return () => {
+      running.delete(ended)
+      resolve()
+    }
+  }
   const run = async <A>(call: Effect.Effect<A, never, BatchServices>, callOptions: CallOptions = {}): Promise<A> => {
     const { signal, onProgress } = callOptions
-    if (closing) throw new Error("The workspace is closed.")
     signal?.throwIfAborted()
     // A listener that throws must not stop a batch between its commit and its verify.
     const report = (message: string): void => void Result.try(() => onProgress?.(message))
     const checked = Effect.andThen(refuseIgnoredRestrictions(callOptions, []), call)
-    const ending = runtime.runPromiseExit(Effect.provideService(checked, Progress, report), { signal })
-    running.add(ending)
-    const exit = await ending
-    running.delete(ending)
+    const endCall = beginCall()
+    const exit = await runtime.runPromiseExit(Effect.provideService(checked, Progress, report), { signal })
+    endCall()
     if (Exit.isSuccess(exit)) return exit.value
     throw signal?.aborted ? signal.reason : Cause.squash(exit.cause)
   }
+  const runAs: Engine["runAs"] = (tool, work, callOptions) =>
+    run(tools.some(({ name }) => name === tool) ? work : Effect.succeed(refuseTool(tool, tools)), callOptions)
   const method =
     <Input, Data>(tool: Tool<ToolName, Input, Data, BatchServices>) =>
     (args?: unknown, callOptions?: CallOptions): Promise<ToolResult<Data>> =>
-      run(
-        tools.some(({ name }) => name === tool.name)
-          ? tool.run(args)
-          : Effect.succeed(refuseTool<Data>(tool.name, tools)),
-        callOptions
-      )
+      runAs(tool.name, tool.run(args), callOptions)
+  const call: Workspace["call"] = (name, args, callOptions) => run(callTool(tools, name, args), callOptions)
+  const callEffect: Engine["callEffect"] = (name, args) =>
+    Effect.acquireUseRelease(
+      Effect.sync(beginCall),
+      () => Effect.provideContext(callTool(tools, name, args), services),
+      (endCall) => Effect.sync(endCall)
+    )
   const close = (): Promise<void> => (closing ??= Promise.all(running).then(() => runtime.dispose()))
 
   return {
     root: roots[0] ?? options.root,
     tools: tools.map(infoOf),
     instructions,
-    call: (name, args, callOptions) => run(callTool(tools, name, args), callOptions),
+    call,
     batchEdit: method(TOOLS.batch_edit),
     batchEditCheck: method(TOOLS.batch_edit_check),
     applyPatch: method(TOOLS.apply_patch),
@@ -170,6 +185,7 @@ export const openWorkspace = async (options: WorkspaceOptions): Promise<Workspac
     fileBytes: method(TOOLS.file_bytes),
     runCommand: method(TOOLS.run_command),
     close,
-    [Symbol.asyncDispose]: close
+    [Symbol.asyncDispose]: close,
+    ...{ [ENGINE]: { call, callEffect, runAs } }
   }
 }

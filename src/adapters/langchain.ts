@@ -1,4 +1,5 @@
 /** Tools for LangChain, built with the classes that the caller passes in. */
+import type { JsonSchema } from "../model/json-schema.ts"
 import type { ToolInfo, ToolResult, Workspace } from "../promise.ts"
 import { toolsOf } from "./neutral.ts"
 
@@ -21,24 +22,47 @@ interface MessageFields {
   readonly artifact: ToolResult<object>["data"]
 }
 
-interface Classes<Tool> {
+interface Options<Tool> {
   readonly DynamicStructuredTool: new (fields: ToolFields) => Tool
   readonly ToolMessage: new (fields: MessageFields) => unknown
+  /** Shows schemas that OpenAI accepts in strict mode, which LangChain turns on for every tool under a `responseFormat`. */
+  readonly strict?: boolean | undefined
+}
+
+/** Strict mode requires every key, so an optional one may be null, which the tools take for absent. */
+const strictSchema = (schema: JsonSchema, isOptional: boolean = false): object => {
+  const { type, enum: choices, items, properties, required = [] } = schema
+  const entries = Object.entries(properties ?? {})
+  return {
+    ...schema,
+    ...(isOptional && { type: [type, "null"] }),
+    ...(isOptional && choices && { enum: [...choices, null] }),
+    ...(items && { items: strictSchema(items) }),
+    ...(type === "object" && {
+      properties: Object.fromEntries(
+        entries.map(([key, inner]) => [key, strictSchema(inner, !required.includes(key))])
+      ),
+      required: entries.map(([key]) => key),
+      additionalProperties: false
+    })
+  }
 }
 
 /** Each tool answers a tool call with a `ToolMessage` whose `artifact` is the result's `data`. */
 export const langChainTools = <Tool extends { readonly invoke: (...args: Array<never>) => unknown }>(
   workspace: Workspace,
-  { DynamicStructuredTool, ToolMessage }: Classes<Tool>
+  { DynamicStructuredTool, ToolMessage, strict }: Options<Tool>
 ): Array<Tool> =>
   Object.values(toolsOf(workspace)).map(({ name, description, jsonSchema, execute }) => {
     const func: ToolFields["func"] = async (args, _, config) => {
       const { success, text, data } = await execute(args, { abortSignal: config?.signal })
-      const [id, status] = [config?.toolCall?.id, success ? "success" : "error"] as const
+      const id = config?.toolCall?.id
+      const status = success ? "success" : "error"
       return id ? new ToolMessage({ name, tool_call_id: id, status, content: text, artifact: data }) : text
     }
     // LangChain checks arguments against the schema that it shows the model, so a twin with an open schema runs them.
     const twin = new DynamicStructuredTool({ name, description, schema: { type: "object" }, func })
-    const shown = new DynamicStructuredTool({ name, description, schema: jsonSchema, func })
+    const schema = strict ? { ...strictSchema(jsonSchema), type: jsonSchema.type } : jsonSchema
+    const shown = new DynamicStructuredTool({ name, description, schema, func })
     return Object.assign(shown, { invoke: twin.invoke.bind(twin) })
   })

@@ -29,7 +29,7 @@ export interface NeutralTool extends ToolInfo {
 }
 
 const neutralTool = (workspace: Workspace, info: ToolInfo): NeutralTool => {
-  // Frameworks change the schemas that they are handed.
+  // Frameworks change the schemas that they are handed, so each gets a copy.
   const copy = (): ToolInfo["jsonSchema"] => structuredClone(info.jsonSchema)
   return {
     ...info,
