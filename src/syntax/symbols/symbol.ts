@@ -53,6 +53,7 @@ export interface CodeSymbol extends Named {
 }
 
 export interface Outline {
+  readonly file: string
   readonly lines: Lines
   /** Nothing for Markdown. */
   readonly language: Language | undefined

@@ -1,0 +1,200 @@
+/** The spans that replace a symbol or its body, or put lines beside it. */
+import * as Result from "effect/Result"
+import { invalidArgument, type Problem } from "../../model/diagnostic.ts"
+import { quoted } from "../../model/names.ts"
+import { surroundLines } from "../../text/anchors/actions.ts"
+import { columnsOf } from "../../text/indent.ts"
+import type { Lines } from "../../text/lines.ts"
+import type { Span } from "../../text/splice.ts"
+import { isCallable } from "./declarations.ts"
+import { type Led, withLead } from "./lead.ts"
+import { type Block, reindent, typedBlock, unitOf } from "./reindent.ts"
+import { blanksAbove, blanksBelow, isOutside, looksLikeDefinition, membersOf, usualGap } from "./spacing.ts"
+import type { Body, CodeSymbol, LineSpan, Outline } from "./symbol.ts"
+
+const blanks = (count: number): Array<string> => Array.from({ length: Math.max(0, count) }, () => "")
+
+/** A line that stays keeps its own ending, and a last line without one stays without. */
+export const replaceLines = (lines: Lines, { from, to }: LineSpan, typed: ReadonlyArray<string>): Span => {
+  const text = typed.map((line, at) => {
+    const fromEnd = to - typed.length + at
+    const same = [from + at, fromEnd].find((index) => index >= from && index < to && lines.at(index) === line)
+    if (at === typed.length - 1 && to > from) return line + lines.ending(to - 1)
+    return line + lines.endingNear(same ?? Math.min(from, to - 1))
+  })
+  return { start: lines.start(from), end: lines.start(to), text: text.join(""), wholeLines: from === to }
+}
+
+export const insertLines = (lines: Lines, at: number, typed: ReadonlyArray<string>): Span =>
+  replaceLines(lines, { from: at, to: at }, typed)
+
+const endsWithComma = ({ lines }: Outline, symbol: CodeSymbol | undefined): boolean =>
+  symbol !== undefined && lines.text[symbol.code.end - 1] === ","
+
+/** A member of an enum or an object literal needs the comma that its neighbours have. */
+const withComma = (typed: ReadonlyArray<string>, needed: boolean): ReadonlyArray<string> => {
+  const last = typed.at(-1)
+  return needed && last !== undefined && !/[,;]\s*$|\/\/|\*\/\s*$/.test(last) ? typed.with(-1, `${last},`) : typed
+}
+
+export interface Replacement extends Omit<Led, "lines"> {
+  readonly span: Span
+}
+
+export const replaceSymbol = (outline: Outline, symbol: CodeSymbol, text: string): Replacement => {
+  const old = outline.lines.slice(symbol.from, symbol.to)
+  const typed = reindent(typedBlock(text, outline), symbol.indent, outline, old)
+  const needsComma = outline.language !== undefined && endsWithComma(outline, symbol)
+  const { lines, ...led } = withLead(outline, symbol, withComma(typed, needsComma))
+  return { ...led, span: replaceLines(outline.lines, symbol, lines) }
+}
+
+/** Where a new declaration goes: before line `at`, among the members of `parent`. */
+export interface Slot {
+  readonly at: number
+  readonly indent: string
+  readonly parent: CodeSymbol | undefined
+  readonly beside: CodeSymbol | undefined
+}
+
+export const slotBeside = (symbol: CodeSymbol, side: "before" | "after"): Slot => ({
+  at: side === "before" ? symbol.from : symbol.to,
+  indent: symbol.indent,
+  parent: symbol.parent,
+  beside: symbol
+})
+
+/**
+ * The spans that put a declaration in a slot, spaced as its neighbours are. `follows` and `precedes` say that the batch
+ * puts others just before and after it there.
+ */
+export const fillSlot = (
+  outline: Outline,
+  { at, indent, parent, beside }: Slot,
+  block: Block,
+  { isDefinition, follows = false, precedes = false }: { isDefinition: boolean; follows?: boolean; precedes?: boolean }
+): Array<Span> => {
+  const { lines, language } = outline
+  const gap = usualGap(outline, parent, beside, isDefinition)
+  const above = blanksAbove(lines, at)
+  const below = blanksBelow(lines, at)
+  const isBefore = beside?.from === at
+  const missing = (present: number, neighbour: number): number =>
+    isOutside(lines, neighbour, indent) || (!isDefinition && beside) ? 0 : gap - present
+  const leading = isBefore
+    ? follows
+      ? 0
+      : missing(above, at - above - 1)
+    : follows || beside?.to === at
+      ? gap
+      : missing(above, at - above - 1)
+  const trailing = isBefore ? gap : precedes ? 0 : missing(below, at + below)
+
+  const siblings = language && beside ? membersOf(outline, parent) : []
+  const hasComma = language !== undefined && endsWithComma(outline, beside)
+  const inCommaList = hasComma || siblings.some((sibling) => endsWithComma(outline, sibling))
+  const typed = withComma(reindent(block, indent, outline), inCommaList && (hasComma || isBefore || precedes))
+  const end = beside?.code.end ?? 0
+  const needsComma = inCommaList && !isBefore && !follows && !/[,;]/.test(lines.text.charAt(end - 1))
+  return [
+    ...(needsComma ? [{ start: end, end, text: "," }] : []),
+    insertLines(lines, at, [...blanks(leading), ...typed, ...blanks(trailing)])
+  ]
+}
+
+export const insertSibling = (
+  outline: Outline,
+  symbol: CodeSymbol,
+  side: "before" | "after",
+  text: string
+): Result.Result<Array<Span>, Problem> => {
+  const block = typedBlock(text, outline)
+  if (block.lines.length === 0) return Result.succeed([])
+  if (columnsOf(block.indent) > columnsOf(symbol.indent)) {
+    return Result.fail(
+      invalidArgument(
+        `insert_${side} is indented deeper than ${quoted(symbol.name)}, but would be put beside it.`,
+        "To put it inside, add body: true. To put it beside, type it flush left."
+      )
+    )
+  }
+  // A comment or a decorator that is put before a symbol is meant for that symbol.
+  const lines = reindent(block, symbol.indent, outline)
+  if (side === "before" && withLead(outline, symbol, lines).code === "") {
+    const isDecorator = outline.language?.decorators?.start.test(lines.at(-1)?.trim() ?? "") === true
+    const below = outline.lines.indexAt(symbol.comments.end)
+    return Result.succeed([insertLines(outline.lines, isDecorator ? Math.max(symbol.from, below) : symbol.from, lines)])
+  }
+  const isDefinition = outline.language === undefined || looksLikeDefinition(block.lines)
+  return Result.succeed(fillSlot(outline, slotBeside(symbol, side), block, { isDefinition }))
+}
+
+export const requireBody = (symbol: CodeSymbol): Result.Result<Body, Problem> =>
+  symbol.body
+    ? Result.succeed(symbol.body)
+    : Result.fail({
+        ...invalidArgument(
+          `${quoted(symbol.name)} has no body on lines of its own.`,
+          "Leave out body, and send all of it as new."
+        ),
+        line: symbol.from + 1
+      })
+
+export const bodyIndent = (outline: Outline, symbol: CodeSymbol): string =>
+  symbol.body?.indent ?? symbol.indent + unitOf(outline)
+
+/** Puts `typed` in place of the body's lines, opening brackets that stand on one line. */
+const fillBody = (outline: Outline, symbol: CodeSymbol, body: Body, typed: ReadonlyArray<string>): Span => {
+  const { lines, language } = outline
+  const isEmpty = body.from === body.to
+  if (body.collapsed === undefined || typed.length === 0) {
+    // The text of a section is set off from its heading, and the members of a class from its docstring.
+    const isSetOff = language === undefined || (language.blocks === "indent" && symbol.kind === "class")
+    const from = typed.length === 0 && !isEmpty ? body.from - blanksAbove(lines, body.from) : body.from
+    return replaceLines(lines, { from, to: body.to }, isEmpty && isSetOff && typed.length > 0 ? ["", ...typed] : typed)
+  }
+  return { ...body.collapsed, text: ["", ...typed, symbol.indent].join(lines.endingNear(body.from)) }
+}
+
+export const replaceBody = (outline: Outline, symbol: CodeSymbol, body: Body, text: string): Span => {
+  const old = outline.lines.slice(body.from, body.to)
+  return fillBody(outline, symbol, body, reindent(typedBlock(text, outline), bodyIndent(outline, symbol), outline, old))
+}
+
+const LIST_OR_TABLE = /^\s*(?:[-*+]\s|\d+[.)]\s|\|)/
+
+/** Adds first or last lines to a body, and shifts it by `indent` levels. */
+export const surroundBody = (
+  outline: Outline,
+  symbol: CodeSymbol,
+  body: Body,
+  typed: { readonly before: string; readonly after: string; readonly indent: number }
+): Result.Result<Array<Span>, Problem> => {
+  const { lines, language } = outline
+  const indent = bodyIndent(outline, symbol)
+  const opening = typedBlock(typed.before, outline)
+  const closing = typedBlock(typed.after, outline)
+  // The two halves of a wrapper share one margin, although the second may start deeper.
+  const halves = typed.indent !== 0 && opening.lines.length > 0 ? { ...closing, indent: opening.indent } : closing
+  const before = reindent(opening, indent, outline)
+  const after = reindent(halves, indent, outline)
+  if (body.from === body.to) return Result.succeed([fillBody(outline, symbol, body, [...before, ...after])])
+  if (typed.indent !== 0) return surroundLines(lines, body, { before, after, indent: typed.indent }, outline.file)
+
+  const members = membersOf(outline, symbol)
+  const add = (block: Block, added: ReadonlyArray<string>, side: "before" | "after"): Array<Span> => {
+    const at = side === "before" ? body.from : body.to
+    if (added.length === 0) return []
+    const edge = side === "before" ? members.find(({ from }) => from === at) : members.findLast(({ to }) => to === at)
+    const isDefinition = looksLikeDefinition(added)
+    const holdsMembers = language !== undefined && !isCallable(symbol)
+    if (holdsMembers && edge) return fillSlot(outline, slotBeside(edge, side), block, { isDefinition })
+    const touching = side === "before" ? [added.at(-1), lines.at(at)] : [lines.at(at - 1), added[0]]
+    const isSetOff = language
+      ? holdsMembers && isDefinition && symbol.kind !== "variable"
+      : !touching.every((line) => LIST_OR_TABLE.test(line ?? ""))
+    const gap = blanks(isSetOff ? 1 : 0)
+    return [insertLines(lines, at, side === "before" ? [...added, ...gap] : [...gap, ...added])]
+  }
+  return Result.succeed([...add(opening, before, "before"), ...add(closing, after, "after")])
+}

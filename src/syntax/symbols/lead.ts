@@ -1,0 +1,128 @@
+/** Gives a replacement the comments and decorators of the declaration that it replaces, unless it brings its own. */
+import { indentOf } from "../../text/indent.ts"
+import { isBlank } from "../../text/lines.ts"
+import type { Range } from "../ast-grep.ts"
+import type { Language } from "./language.ts"
+import { skipSpace } from "./nodes.ts"
+import type { CodeSymbol, Outline } from "./symbol.ts"
+
+const QUOTED = /("""|''')[^]*?\1|"(?:\\[^]|[^"\\])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`/y
+
+/** A decorator ends at the first space outside its brackets and strings. */
+const decoratorEnd = (text: string, start: number): number => {
+  let depth = 0
+  let at = start
+  while (at < text.length && (depth > 0 || text.charAt(at) > " " || /^[ \t]+\(/.test(text.slice(at, at + 8)))) {
+    QUOTED.lastIndex = at
+    const character = text.charAt(at)
+    depth += "([{".includes(character) ? 1 : ")]}".includes(character) ? -1 : 0
+    at += QUOTED.exec(text)?.[0].length ?? 1
+  }
+  return at
+}
+
+interface TypedLead {
+  readonly start: number
+  readonly hasComments: boolean
+  readonly decorators: ReadonlyArray<Range>
+  readonly codeStart: number
+}
+
+/** Typed text is a fragment that may not parse alone, so its comments and decorators are found by their first characters. */
+const leadAt = (text: string, from: number, { commentSyntax, decorators: syntax }: Language): TypedLead => {
+  const start = skipSpace(text, from)
+  const decorators: Array<Range> = []
+  let hasComments = false
+  for (let at = start; ;) {
+    const rest = text.slice(at)
+    const isDecorator = syntax?.start.test(rest) === true
+    const end = isDecorator ? decoratorEnd(text, at) : at + (commentSyntax.exec(rest)?.[0].length ?? 0)
+    if (end === at) return { start, hasComments, decorators, codeStart: at }
+    if (isDecorator) decorators.push({ start: at, end })
+    else hasComments = true
+    at = skipSpace(text, end)
+  }
+}
+
+const WORD = /[\p{L}\p{N}_$]+/gu
+
+export const wordsOf = (text: string): ReadonlyArray<string> => text.match(WORD) ?? []
+
+/** The lead of the typed declaration that has the symbol's name. Imports or helpers may have been typed above it. */
+const leadOfNamesake = (
+  typed: ReadonlyArray<string>,
+  symbol: CodeSymbol,
+  outline: Outline,
+  language: Language
+): TypedLead => {
+  const text = typed.join("\n")
+  const name = wordsOf(outline.lines.text.slice(symbol.nameRange.start, symbol.nameRange.end)).at(-1) ?? ""
+  const first = leadAt(text, 0, language)
+  const declaresName = ({ codeStart }: TypedLead): boolean => {
+    const line = /.*/.exec(text.slice(codeStart, codeStart + 500))?.[0] ?? ""
+    // The name comes before any parameter or value, apart from a Go receiver or Rust's `pub(crate)`.
+    const head = line.replace(/^(?:func\s*|pub)\([^)]*\)/, "").split(/[(={]/)[0] ?? ""
+    return !/^(?:import|from|use|using)\b/.test(head) && wordsOf(head).includes(name)
+  }
+  if (declaresName(first)) return first
+  let offset = 0
+  for (const [at, line] of typed.entries()) {
+    const above = typed[at - 1] ?? ""
+    const followsStatement = isBlank(above) || /[;}]$/.test(above) || language.blocks !== "brackets"
+    const startsStatement =
+      offset > first.codeStart && followsStatement && !isBlank(line) && indentOf(line) === symbol.indent
+    const lead = startsStatement ? leadAt(text, offset, language) : undefined
+    if (lead && declaresName(lead)) return lead
+    offset += line.length + 1
+  }
+  return first
+}
+
+export interface Led {
+  readonly lines: ReadonlyArray<string>
+  /** The symbol's decorators, as text. */
+  readonly kept: ReadonlyArray<string>
+  readonly removed: ReadonlyArray<string>
+  /** Its code, from the signature on. Empty if it is only comments. */
+  readonly code: string
+}
+
+/** `typed` is already at the symbol's indent. */
+export const withLead = (outline: Outline, symbol: CodeSymbol, typed: ReadonlyArray<string>): Led => {
+  const { language, lines } = outline
+  const text = typed.join("\n")
+  if (language === undefined) return { lines: typed, kept: [], removed: [], code: text }
+  const source = ({ start, end }: Range): string => lines.text.slice(start, end).replaceAll("\r\n", "\n")
+  const withSpace = ({ start, end }: Range): string => source({ start, end: skipSpace(lines.text, end) })
+  const lead = leadOfNamesake(typed, symbol, outline, language)
+  const code = text.slice(lead.codeStart)
+  const old = symbol.decorators.map(source)
+  if (code === "") return { lines: typed, kept: [], removed: old, code }
+
+  // Comments may also stand between or below the decorators.
+  const between = symbol.decorators.map(({ end }, at) => {
+    const next = symbol.decorators[at + 1]?.start ?? (symbol.overloads > 0 ? end : symbol.code.start)
+    const start = skipSpace(lines.text, end)
+    return lead.hasComments || next <= start ? "" : source({ start, end: next })
+  })
+  const [own] = lead.decorators
+  const decorators =
+    own === undefined
+      ? symbol.decorators.map((decorator, at) => withSpace(decorator) + between[at]).join("")
+      : text.slice(own.start, lead.codeStart) + between.join("")
+  const comments = lead.hasComments ? text.slice(lead.start, own?.start ?? lead.codeStart) : source(symbol.comments)
+  // A comment that stays keeps its own indent, which may differ from the code's.
+  const margin =
+    lead.hasComments || comments === "" || lead.start > symbol.indent.length
+      ? text.slice(0, lead.start)
+      : indentOf(lines.at(symbol.from))
+
+  const bare = (decorator: string): string => decorator.replace(/\s+/g, "")
+  const all = bare(text)
+  return {
+    lines: (margin + comments + decorators + code).split("\n"),
+    kept: own === undefined ? old : [],
+    removed: own === undefined ? [] : old.filter((decorator) => !all.includes(bare(decorator))),
+    code
+  }
+}
