@@ -37,6 +37,10 @@ const FileOutcome = Schema.Struct({
   overwritten: optional(Schema.Boolean),
   /** The size of a file that was written. */
   bytes: optional(Schema.Int),
+  /** How many files a created or deleted directory holds. They are not listed, unless they were also edited. */
+  files: optional(Schema.Int),
+  /** What the executable bit was changed to. */
+  executable: optional(Schema.Boolean),
   /** Where a moved file went. */
   to: optional(Schema.String),
   /** The changed lines of a modified file, as numbered afterwards: first and last of each run. */

@@ -10,17 +10,19 @@ export type Source = "operations" | "patch" | "one file"
 
 const MAX_RUNS = 12
 
-const fileLine = ({ file, action, to, overwritten, lines = [] }: FileOutcome): string => {
+const fileLine = ({ file, action, to, overwritten, lines = [], files, executable }: FileOutcome): string => {
   const runs = lines.slice(0, MAX_RUNS).map(([first, last]) => (first === last ? first : `${first}-${last}`))
   const where = lines.length > 0 ? ` L${runs.join(",")}${lines.length > MAX_RUNS ? ",…" : ""}` : ""
+  const inside = files === undefined ? "" : `/ (${counted(files, "file")})`
+  const mode = executable === undefined ? "" : ` (${executable ? "now" : "no longer"} executable)`
   const forms = {
     modified: `~ ${file}${where}`,
-    created: `+ ${file}${overwritten ? " (overwritten)" : ""}`,
-    deleted: `- ${file}`,
+    created: `+ ${file}${inside}${overwritten ? " (overwritten)" : ""}`,
+    deleted: `- ${file}${inside}`,
     rewritten: `» ${file} (rewrite)`,
     moved: `> ${file} → ${to}`
   }
-  return forms[action]
+  return forms[action] + mode
 }
 
 const placeOf = ({ op_index, edit_index, file }: Diagnostic, source: Source): string => {
