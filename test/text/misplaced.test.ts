@@ -54,6 +54,21 @@ test.each([
   }
 })
 
+test("an addition that is sent twice is applied with a warning", async () => {
+  const text = "import a\nimport b\n"
+  for (const result of [
+    await replace(text, { old: "import a", new: "import a\nimport b" }),
+    await editFile(text, " a", " a\nimport b")
+  ]) {
+    expect(result).toMatchObject({ success: true, codes: ["SUSPECT_CONTENT"], file: `${text}import b\n` })
+  }
+})
+
+test("a dedent whose first line was typed without its indent is refused", async () => {
+  const { codes } = await replace("    a\n    b\n", { old: "a\n    b", new: "a\n  b" })
+  expect(codes).toEqual(["ANCHOR_AMBIGUOUS"])
+})
+
 describe("new is not shifted again", () => {
   const code = "def f():\n    a()\n    b()\n    c()\n"
   test.each([

@@ -23,18 +23,32 @@ const unclearIndent = (lines: Lines, match: Match, { reason }: UnclearIndent): P
   line: match.from + 1
 })
 
-/** An edit that shifts or wraps lines still matches loosely once it is applied, and would then shift them again. */
-const isApplied = (lines: Lines, anchor: Anchor, match: Match): boolean => {
-  if (!match.indents?.forgave.length) return false
+/** Whether `new` already stands in the file, over all of the matched lines. */
+const coversMatch = (lines: Lines, anchor: Anchor, match: Match): boolean => {
   for (let from = match.from; from >= match.to - anchor.new.length; from--) {
     if (standsAt(lines, anchor.new, from)) return true
   }
   return false
 }
 
+/** Warns if an edit only adds lines that stand beside its anchor already. That can be meant, so it is not refused. */
+export const repeatedLines = (lines: Lines, anchor: Anchor, match: Match): Problem | undefined => {
+  if (anchor.new.length <= anchor.old.length || !coversMatch(lines, anchor, match)) return undefined
+  const letters = (typed: ReadonlyArray<string>): number => typed.join("").replace(/\P{L}/gu, "").length
+  if (letters(anchor.new) <= letters(anchor.old)) return undefined
+  return {
+    code: "SUSPECT_CONTENT",
+    severity: "warning",
+    message: `The added lines already stood beside line ${match.from + 1}, and now stand twice.`,
+    hint: "If this edit was sent twice, roll it back.",
+    line: match.from + 1
+  }
+}
+
 /** The span that puts `new` in place of the matched lines. */
 export const replacementSpan = (lines: Lines, anchor: Anchor, match: Match): Result.Result<Span, Problem> => {
-  if (isApplied(lines, anchor, match)) {
+  // An edit that shifts or wraps lines still matches loosely once it is applied, and would then shift them again.
+  if (match.indents?.forgave.length && coversMatch(lines, anchor, match)) {
     return Result.fail({
       code: "ANCHOR_NOT_FOUND",
       message: `old matches line ${match.from + 1} only at another indent, and new is already there (already applied?).`,

@@ -41,6 +41,8 @@ const verbatimLines = (lines: Lines, { old, new: typed, file }: Anchor, match: M
   const before = [...shebang, ...lines.slice(start, match.from)]
   const after = lines.slice(match.to, match.to + HEREDOC_REACH)
   const inside = linesInsideStrings([...before, ...typed, ...after].join("\n"), file)
+  // A string that `new` leaves open is probably closed there instead, and opened by another edit.
+  if (after.length > 0 && inside.has(before.length + typed.length) !== inFile.has(match.to)) return verbatim
   const withLineBefore = [lines.at(match.from - 1), ...typed]
   let docstringIndent = Infinity
   for (const [index, line] of typed.entries()) {
@@ -75,6 +77,13 @@ const mayBeAtFileIndent = (lines: Lines, anchor: Anchor, match: Match, { map }: 
   return indentFrameOf(typed.slice(previous), lines, placeOf(match, previous)) === "absolute"
 }
 
+/** Whether the later lines of `new` move out of the block, so that its unindented first line may be meant to as well. */
+const laterLinesMoveOut = ({ old, new: typed }: Anchor, { first = "", map }: IndentMapping): boolean => {
+  const second = (of: ReadonlyArray<string>): string => of.slice(1).find((line) => !isBlank(line)) ?? ""
+  const isOutside = (line: string): boolean => columnsOf(map(indentOf(line)) ?? "") < columnsOf(first)
+  return /^\s+[^\s)\]}]/.test(second(typed)) && isOutside(second(typed)) && !isOutside(second(old))
+}
+
 /** The lines of `new` at the file's indents. */
 export const reindent = (
   lines: Lines,
@@ -99,6 +108,9 @@ export const reindent = (
   const indented = firstIndent !== undefined && indentOf(newFirst) !== "" && !isBlank(newFirst)
   if (indented && !sameFrame && !startsLater) {
     return unclear("new's first line has an indent where old left one out, so it may or may not be meant to move")
+  }
+  if (laterLinesMoveOut({ old, new: code }, indents)) {
+    return unclear("new's later lines move left, and its first line, typed without an indent, may be meant to move too")
   }
   if (firstIndent === undefined && mayBeAtFileIndent(lines, { old, new: code }, match, indents)) {
     return unclear("old is not at the file's indent and new is not at old's, so it may or may not be meant to move")

@@ -4,7 +4,7 @@ import type { Origin } from "../../model/change.ts"
 import type { Problem } from "../../model/diagnostic.ts"
 import type { Lines } from "../lines.ts"
 import type { Span } from "../splice.ts"
-import { replacementSpan, type Surround, surroundMatch } from "./actions.ts"
+import { repeatedLines, replacementSpan, type Surround, surroundMatch } from "./actions.ts"
 import { forgivenIn } from "./correct.ts"
 import { findMatches, HINT_REACH, type Matches, resolveAnchors } from "./find.ts"
 import { type Anchor, isExact, type Match } from "./match.ts"
@@ -150,7 +150,10 @@ export const anchorSpans = (
         const found = spanOfMatch(lines, request, match, report)
         const forgiven = chosenByHint || !isExact(match)
         const warning = farRemoval(request, match) ?? (forgiven && normalization(lines, request, match, chosenByHint))
-        if (warning && found.length > 0) tell(warning)
+        const { old, surround } = request
+        const written = surround ? [...surround.before, ...old, ...surround.after] : request.new
+        const repeated = repeatedLines(lines, { old, new: written }, match)
+        for (const problem of [warning, repeated]) if (problem && found.length > 0) tell(problem)
         return found
       }
     }

@@ -7,7 +7,8 @@ import { indentOf } from "../indent.ts"
 import { isBlank, type Lines, typedLines } from "../lines.ts"
 import type { Span } from "../splice.ts"
 import { findOccurrences, type Occurrences } from "../substring.ts"
-import { matchAt, typedAnchor } from "./match.ts"
+import { repeatedLines } from "./actions.ts"
+import { exactMatch, matchAt, typedAnchor } from "./match.ts"
 import { anchorSpans, type EditSpan, lineList, normalization, type Report, spanOfMatch } from "./spans.ts"
 
 export interface SubstringRequest {
@@ -81,6 +82,16 @@ export const substringSpans = (lines: Lines, request: SubstringRequest, report: 
   }
   const problem = ambiguity(lines, count, found)
   if (problem) return refuse(problem)
+
+  const [only] = found.spans
+  if (only && count === 1) {
+    const match = exactMatch(lines.indexAt(only.start), lines.indexAt(only.end - 1) + 1)
+    const head = lines.text.slice(lines.start(match.from), only.start)
+    const tail = lines.text.slice(only.end, lines.start(match.to))
+    const whole = { old: lines.slice(match.from, match.to), new: typedLines(head + only.text + tail) }
+    const repeated = repeatedLines(lines, whole, match)
+    if (repeated) report(origin, repeated)
+  }
 
   const risky = riskyEnds(request)
   return (count > 1 ? found.spans.slice(0, count) : found.spans).flatMap((span) => {
