@@ -13,19 +13,19 @@ interface NativeLocks {
   readonly tryLock: (descriptor: number, options: { readonly shared: boolean }) => boolean
 }
 
-const loadNativeLocks: Effect.Effect<NativeLocks> = Effect.try((): NativeLocks =>
-  createRequire(import.meta.url)("fs-native-extensions")
-).pipe(
-  Effect.catch((error) =>
-    Effect.as(
-      Effect.logWarning(
-        "This system has no file lock (musl?), so only one editset may edit a project at a time.",
-        error
-      ),
-      { tryLock: () => true }
-    )
-  )
-)
+const withoutLocks = (reason: string): Effect.Effect<NativeLocks> =>
+  Effect.as(Effect.logWarning(`There is no file lock ${reason}, so only one editset may edit a project at a time.`), {
+    tryLock: () => true
+  })
+
+// The addon calls `uv_get_osfhandle`, which Bun lacks outside Windows. That is a panic, and cannot be caught.
+const loadNativeLocks: Effect.Effect<NativeLocks> =
+  process.versions["bun"] !== undefined && process.platform !== "win32"
+    ? withoutLocks("under Bun")
+    : Effect.catch(
+        Effect.try((): NativeLocks => createRequire(import.meta.url)("fs-native-extensions")),
+        () => withoutLocks("here (the system uses musl, or editset was bundled: keep it external)")
+      )
 
 let nativeLocks: NativeLocks | undefined
 

@@ -46,7 +46,7 @@ test.for<[string, Array<string>, Array<string>, number]>([
   gitApply(root, patch)
   expect(readFiles(root)["f"] === after).toBe(true)
   expect(changedLines(patch)).toBe(count)
-  const runs = [...changedText(before, after)]
+  const runs = [...changedText(before, after)].filter((run) => run !== undefined)
   expect(runs.every(({ from }, at) => at === 0 || runs[at - 1].to < from)).toBe(true)
 })
 

@@ -1,17 +1,23 @@
 /** Three-way merge by lines. As in diff3 and git, changes that overlap or touch collide unless they are the same. */
-import { changedText } from "./text-diff.ts"
+import { changedText, type Pause } from "./text-diff.ts"
 
-/** `base` with the changes of both sides, or nothing if they collide. */
-export const mergeTexts = (base: string, one: string, other: string): string | undefined => {
-  const changes = [one, other].flatMap((side) =>
-    Array.from(changedText(base, side), ({ from, to, newFrom, newTo }) => ({
-      from,
-      to,
-      text: side.slice(newFrom, newTo)
-    }))
-  )
+interface Change {
+  readonly from: number
+  readonly to: number
+  readonly text: string
+}
+
+/** Returns `base` with the changes of both sides, or nothing if they collide. */
+export function* mergeInSteps(base: string, one: string, other: string): Generator<Pause, string | undefined> {
+  const changes: Array<Change> = []
+  for (const side of [one, other]) {
+    for (const run of changedText(base, side)) {
+      if (run) changes.push({ from: run.from, to: run.to, text: side.slice(run.newFrom, run.newTo) })
+      yield undefined
+    }
+  }
   let merged = ""
-  let last: (typeof changes)[number] | undefined
+  let last: Change | undefined
   for (const change of changes.sort((a, b) => a.from - b.from)) {
     if (last?.from === change.from && last.to === change.to && last.text === change.text) continue
     if (last && change.from <= last.to) return undefined
@@ -19,4 +25,10 @@ export const mergeTexts = (base: string, one: string, other: string): string | u
     last = change
   }
   return merged + base.slice(last?.to ?? 0)
+}
+
+/** The same merge in one go. */
+export const mergeTexts = (base: string, one: string, other: string): string | undefined => {
+  const steps = mergeInSteps(base, one, other)
+  for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value
 }

@@ -5,6 +5,9 @@
 import { changedRuns, type Run } from "./diff.ts"
 import { longestCommonChain, noteLine } from "./patience.ts"
 
+/** Yielded during long work, so that the caller can let other work run. */
+export type Pause = undefined
+
 /** The most lines, of both sides together, that are split at once. It is also the size of a sample. */
 const MAX_LINES = 20_000
 
@@ -16,9 +19,9 @@ export const lineEnd = (text: string, at: number): number => text.indexOf("\n", 
 
 export const lineStart = (text: string, at: number): number => (at <= 0 ? 0 : text.lastIndexOf("\n", at - 1) + 1)
 
-export const countLines = (text: string, from: number, to: number): number => {
+export const countLines = (text: string, from: number, to: number, limit: number = Infinity): number => {
   let count = 0
-  for (let at = from; at < to; at = lineEnd(text, at)) count++
+  for (let at = from; at < to && count < limit; at = lineEnd(text, at)) count++
   return count
 }
 
@@ -59,19 +62,30 @@ const diffSmall = (before: string, after: string, within: Run): Array<Run> => {
   }))
 }
 
-/** About `share` of the lines. A line's hash decides, so both texts pick the same ones wherever they have moved. */
-const sampleLines = (text: string, from: number, to: number, share: number): Map<string, number> => {
-  const places = new Map<string, number>()
-  const threshold = share * 2 ** 32
+const CHARS_BETWEEN_PAUSES = 1 << 20
+
+/** Picks about `rate` lines for each character. A line's hash decides, so both texts pick the same ones. */
+const sampleInto = (places: Map<string, number>, text: string, from: number, to: number, rate: number): void => {
+  const threshold = rate * 2 ** 32
   let start = from
   let hash = 0
   for (let at = from; at < to; at++) {
     const code = text.charCodeAt(at)
     hash = Math.imul(hash ^ code, 0x9e3779b1)
     if (code !== 10) continue
-    if (hash >>> 0 < threshold) noteLine(places, text.slice(start, at + 1), start)
+    if (hash >>> 0 < threshold * (at + 1 - start)) noteLine(places, text.slice(start, at + 1), start)
     start = at + 1
     hash = 0
+  }
+}
+
+function* sampleLines(text: string, from: number, to: number, rate: number): Generator<Pause, Map<string, number>> {
+  const places = new Map<string, number>()
+  for (let at = from; at < to;) {
+    const end = Math.min(to, lineEnd(text, at + CHARS_BETWEEN_PAUSES))
+    sampleInto(places, text, at, end, rate)
+    at = end
+    yield undefined
   }
   return places
 }
@@ -108,18 +122,19 @@ function* diffByWindows(before: string, after: string, within: Run): Generator<R
   if (rest.from < rest.to || rest.newFrom < rest.newTo) yield rest
 }
 
-function* diffWithin(before: string, after: string, within: Run, samplesLeft: number): Generator<Run> {
+function* diffWithin(before: string, after: string, within: Run, samplesLeft: number): Generator<Run | Pause> {
   const whole = withoutCommonEnds(before, after, within)
   const { to, newTo } = whole
   let { from, newFrom } = whole
   if (from === to && newFrom === newTo) return
   if (from === to || newFrom === newTo) return yield whole
-  const share = MAX_LINES / (countLines(before, from, to) + countLines(after, newFrom, newTo))
-  if (share >= 1) return yield* diffSmall(before, after, whole)
+  const isSmall = countLines(before, from, to, MAX_LINES) + countLines(after, newFrom, newTo, MAX_LINES) < MAX_LINES
+  if (isSmall) return yield* diffSmall(before, after, whole)
+  const rate = MAX_LINES / (to - from + newTo - newFrom)
   const matches =
     samplesLeft === 0
       ? []
-      : longestCommonChain(sampleLines(before, from, to, share), sampleLines(after, newFrom, newTo, share))
+      : longestCommonChain(yield* sampleLines(before, from, to, rate), yield* sampleLines(after, newFrom, newTo, rate))
   if (matches.length === 0) return yield* diffByWindows(before, after, whole)
   for (const { line, at, newAt } of [...matches, { line: "", at: to, newAt: newTo }]) {
     yield* diffWithin(before, after, { from, to: at, newFrom, newTo: newAt }, samplesLeft - 1)
@@ -132,5 +147,5 @@ function* diffWithin(before: string, after: string, within: Run, samplesLeft: nu
 const MAX_SAMPLES = 3
 
 /** Where two texts differ, by whole lines and in order. At least one common line lies between two runs. */
-export const changedText = (before: string, after: string): Iterable<Run> =>
+export const changedText = (before: string, after: string): Iterable<Run | Pause> =>
   diffWithin(before, after, { from: 0, to: before.length, newFrom: 0, newTo: after.length }, MAX_SAMPLES)

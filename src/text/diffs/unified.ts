@@ -57,6 +57,10 @@ export function* unifiedHunks(before: string, after: string): Generator<string> 
     return formatPatch({ ...names, hunks: [hunk] }, OMIT_HEADERS)
   }
   for (const run of changedText(before, after)) {
+    if (run === undefined) {
+      yield ""
+      continue
+    }
     if (first && last && linesDown(before, last.to, 2 * CONTEXT_LINES) < run.from) {
       yield finishHunk(first, last)
       first = undefined
