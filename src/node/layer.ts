@@ -17,7 +17,7 @@ import { layerAstGrep } from "./ast-grep.ts"
 import { layerFileSystem } from "./file-system.ts"
 import { layerLinter, type LinterOptions } from "./linter.ts"
 import { layerSyntaxChecker } from "./parser-client.ts"
-import { layerFinder } from "./ripgrep.ts"
+import { layerFinder } from "./ripgrep-finder.ts"
 import { layerShell } from "./shell.ts"
 import { makeStateFolder, stateDirOf } from "./state-folder.ts"
 

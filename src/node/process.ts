@@ -78,7 +78,3 @@ export const runProgram = Effect.fnUntraced(function* (launch: Launch): Effect.f
   }
   return { code, stdout: Buffer.concat(chunks.stdout).toString(), stderr: Buffer.concat(chunks.stderr).toString() }
 })
-
-/** `runProgram` for a caller that wants only the failure's message. */
-export const capture = (launch: Launch): Effect.Effect<ProgramOutput, string> =>
-  Effect.mapError(runProgram(launch), ({ message }) => message)

@@ -1,157 +1,73 @@
-/** `Finder` on the bundled ripgrep. One pass counts every file's matches; a second finds the lines of one page. */
-import * as Context from "effect/Context"
+/** Runs the bundled ripgrep. */
 import * as Effect from "effect/Effect"
-import { FileSystem } from "effect/FileSystem"
-import * as Layer from "effect/Layer"
-import { Path } from "effect/Path"
 import { Refusal } from "../model/diagnostic.ts"
 import { LIMITS } from "../model/limits.ts"
-import { byPath } from "../model/plan.ts"
-import { clip, sliceWhole } from "../text/display/clip.ts"
-import {
-  badPattern,
-  type FileQuery,
-  Finder,
-  type Found,
-  type Hit,
-  literalPattern,
-  type SearchQuery,
-  searchTimeout
-} from "../workspace/finder.ts"
-import { makeIsIgnored, skippedNames } from "../workspace/ignore.ts"
-import { includeTest } from "../workspace/include.ts"
-import { projectOf } from "../workspace/project.ts"
-import { capture } from "./process.ts"
+import { clip } from "../text/display/clip.ts"
+import { escapeLiteral, parseRegex } from "../text/regex.ts"
+import { badPattern, searchTimeout, type TextPattern } from "../workspace/finder.ts"
+import { type ProgramOutput, runProgram } from "./process.ts"
 
-type Services = FileSystem | Path
-
-// Without --no-mmap, a NUL late in a file can go unseen, and the file would count as text.
 const ALWAYS = [
   "--no-config",
-  "--no-messages",
   "--no-ignore-messages",
-  "--no-mmap",
+  "--stats",
+  "--crlf",
   "--null",
   "--with-filename",
   "--path-separator=/"
 ]
 
-const ripgrep = Effect.fnUntraced(function* (root: string, args: ReadonlyArray<string>) {
-  const cannotRun = (why: unknown): Refusal =>
-    new Refusal({
-      code: "IO_ERROR",
-      message: `ripgrep failed: ${String(why)}`,
-      hint: "Try a shorter pattern or a smaller folder."
-    })
-  const { rgPath } = yield* Effect.tryPromise({ try: () => import("@vscode/ripgrep"), catch: cannotRun })
-  const { code, stdout, stderr } = yield* Effect.mapError(
-    capture({ command: rgPath, args: [...ALWAYS, ...args], cwd: root }),
-    cannotRun
+/** How the statistics end, as text and as JSON. Only they show that a run which printed no match was a whole run. */
+const FINISHED = /(?:seconds(?: total)?|"type":"summary"\})\s*$/
+
+const cannotRun = (why: string): Refusal =>
+  new Refusal({
+    code: "IO_ERROR",
+    message: `ripgrep failed: ${clip(why, 300)}.`,
+    hint: "Try a narrower search. If every search fails, install editset again with its optional dependencies."
+  })
+
+export const ripgrep = Effect.fnUntraced(function* (
+  cwd: string,
+  args: ReadonlyArray<string>,
+  stdin?: string
+): Effect.fn.Return<ProgramOutput, Refusal> {
+  const { rgPath } = yield* Effect.tryPromise({
+    try: () => import("@vscode/ripgrep"),
+    catch: (error) => cannotRun(String(error))
+  })
+  const output = yield* Effect.mapError(
+    runProgram({ command: rgPath, args: [...ALWAYS, ...args], cwd, stdin }),
+    ({ message }) => cannotRun(message)
   )
-  if (code === null) return yield* cannotRun("it was killed")
-  // Exit code 2 is also that of a file that cannot be read, of which --no-messages keeps it silent.
-  const said = stderr.replace(/^rg: /, "").split("\n\n")[0]?.trim()
-  return code === 2 && said ? yield* badPattern(clip(said, 500)) : stdout
-})
-
-/** Only .gitignore files count. `include` is never passed as --glob, which would override them. */
-const selection = Effect.fnUntraced(function* (root: string, noIgnore: boolean) {
-  const skipped = ["--hidden", ...skippedNames(noIgnore).map((name) => `--glob=!${name}`)]
-  if (noIgnore) return [...skipped, "--no-ignore"]
-  const outside = (yield* projectOf(root)).isRepository ? [] : ["--no-require-git", "--no-ignore-parent"]
-  return [...skipped, "--no-ignore-dot", "--no-ignore-global", ...outside]
-})
-
-/**
- * Each selected file's count, sorted by path. Our own ignore rules have the last word: ripgrep drops an ignore file that
- * is not UTF-8, and outside a repository it cannot be told how far up to look.
- */
-const countsOf = Effect.fnUntraced(function* (
-  root: string,
-  { include, noIgnore }: Pick<SearchQuery, "include" | "noIgnore">,
-  args: ReadonlyArray<string>
-) {
-  const printed = yield* ripgrep(root, [...(yield* selection(root, noIgnore)), ...args, "./"])
-  const [included, isIgnored] = [yield* includeTest(root, include), yield* makeIsIgnored(root, noIgnore)]
-  const counts: Array<readonly [file: string, count: number]> = []
-  for (const [, file = "", count] of printed.matchAll(/\.\/([^\0]*)\0(?:(\d+)\r?\n)?/gy)) {
-    if (included(file) && !(yield* isIgnored(file, false))) counts.push([file, Number(count ?? 0)])
+  const { code, stdout, stderr } = output
+  if (code !== null && code <= 2 && FINISHED.test(stdout.slice(-100))) return output
+  if (code !== 2 || !/^rg: .*(?:regex|pattern|PCRE2)/.test(stderr)) {
+    return yield* cannotRun(
+      stderr.trim() || (code === null ? "it was killed" : `it exited with code ${code} and no result`)
+    )
   }
-  return counts.sort(([a], [b]) => byPath(a, b))
+  // The rest of a parse error shows the pattern as we passed it, which is not what the caller wrote.
+  return yield* badPattern(`${clip(/^error: (.*)/m.exec(stderr)?.[1] ?? stderr.slice(4).split("\n")[0] ?? "", 300)}.`)
 })
 
-const matching = ({ pattern, isRegex, word, ignoreCase }: SearchQuery): Array<string> => {
-  const spansLines =
-    pattern.includes("\n") || (isRegex && /(?<!\\)(?:\\\\)*\\n/.test(pattern.replace(/\[\^[^\]]*\]/g, "")))
-  return [
-    "--crlf",
-    ...(spansLines ? ["--multiline"] : []),
-    ...(word ? ["--word-regexp"] : []),
-    ...(ignoreCase ? ["--ignore-case"] : []),
-    "-e",
-    isRegex ? pattern : literalPattern(pattern)
-  ]
+export const withinSearchTime = <A, R>(work: Effect.Effect<A, Refusal, R>): Effect.Effect<A, Refusal, R> =>
+  Effect.timeoutOrElse(work, { duration: LIMITS.searchMs, orElse: () => Effect.fail(searchTimeout()) })
+
+/** A regular expression on one line, as ripgrep is given it. */
+export interface Expression {
+  readonly source: string
+  /** It needs `--multiline`. */
+  readonly spansLines: boolean
 }
 
-const files = Effect.fnUntraced(function* (root: string, { include, containing }: FileQuery) {
-  // Counting reads a file to its end, and so sees that it is binary, where --files-with-matches would not.
-  const narrowing =
-    containing && !containing.includes("\0") ? ["--count", "-F", "-e", sliceWhole(containing, 0, 200)] : ["--files"]
-  return (yield* countsOf(root, { include, noIgnore: false }, narrowing)).map(([file]) => file)
-})
+/** With `--crlf`, `^` holds after a CR only if no LF follows. */
+const BARE_RETURN = String.raw`\r^`
 
-/** A second pass takes files until their matches are this many, or their names this long (Windows allows 32,767). */
-const PASS = { matches: 20_000, nameChars: 24_000 }
-
-const search = Effect.fnUntraced(function* (
-  root: string,
-  query: SearchQuery
-): Effect.fn.Return<Found, Refusal, Services> {
-  if (query.pattern.includes("\0")) return yield* badPattern("no text file holds NUL.")
-  const pattern = matching(query)
-  const sorted = yield* countsOf(root, query, ["--count-matches", ...pattern])
-  const hits: Array<Hit> = []
-  for (let at = 0; at < sorted.length && hits.length < query.lines;) {
-    const wanted = query.lines - hits.length
-    const names: Array<string> = []
-    for (
-      let [matches, chars] = [0, 0];
-      at < sorted.length && names.length < wanted && matches < PASS.matches && chars < PASS.nameChars;
-      at++
-    ) {
-      const [file = "", count = 0] = sorted[at] ?? []
-      names.push(`./${file}`)
-      matches += count
-      chars += file.length + 5
-    }
-    // Only places are printed, since a line may be of any length. One thread keeps the files in the order given.
-    const places = [
-      "--threads=1",
-      "--no-heading",
-      "--column",
-      "--max-columns=1",
-      `--max-count=${Math.min(wanted, 2 ** 31)}`
-    ]
-    const printed = yield* ripgrep(root, [...places, ...pattern, ...names])
-    for (const [, file = "", line, column] of printed.matchAll(/\.\/([^\0]*)\0(\d+):(?:(\d+):)?[^\n]*\n/gy)) {
-      if (hits.length < query.lines) hits.push({ file, line: Number(line), offset: Number(column ?? 1) - 1 })
-    }
-  }
-  return { hits, total: sorted.reduce((sum, [, count]) => sum + count, 0), files: sorted.length }
-})
-
-export const layerFinder: Layer.Layer<Finder, never, Services> = Layer.effect(
-  Finder,
-  Effect.gen(function* () {
-    const services = Context.make(FileSystem, yield* FileSystem).pipe(Context.add(Path, yield* Path))
-    const bounded = <A>(work: Effect.Effect<A, Refusal, Services>): Effect.Effect<A, Refusal> =>
-      Effect.timeoutOrElse(Effect.provideContext(work, services), {
-        duration: LIMITS.searchMs,
-        orElse: () => Effect.fail(searchTimeout())
-      })
-    return {
-      files: (root, query) => bounded(files(root, query)),
-      search: (root, query) => bounded(search(root, query))
-    }
-  })
-)
+export const expressionOf = ({ pattern, isRegex, word }: TextPattern): Expression => {
+  const { source, spansLines } = isRegex
+    ? parseRegex(pattern)
+    : { source: escapeLiteral(pattern, BARE_RETURN), spansLines: /[\r\n]/.test(pattern) }
+  // `--word-regexp` would also forbid a word character beside an end of the match that is punctuation.
+  return { spansLines, source: word ? String.raw`(?:\b{start-half}|\b)(?:${source})(?:\b{end-half}|\b)` : source }
+}

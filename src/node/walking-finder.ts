@@ -1,5 +1,4 @@
-/** `Finder` over any `FileSystem`, for workspaces that ripgrep cannot see. Regular expressions are JavaScript's. */
-import { createContext, Script } from "node:vm"
+/** `Finder` over any `FileSystem`, for workspaces that ripgrep cannot see. For a regular expression it is sent their texts. */
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
@@ -7,83 +6,92 @@ import * as Layer from "effect/Layer"
 import { Path } from "effect/Path"
 import * as Result from "effect/Result"
 import type { Refusal } from "../model/diagnostic.ts"
-import { LIMITS } from "../model/limits.ts"
 import { decodeText } from "../text/encoding/codec.ts"
+import { holdsAny, looseText, otherSpellings } from "../text/encoding/spellings.ts"
 import { Lines } from "../text/lines.ts"
-import { WORD_CHARACTER } from "../text/word.ts"
+import { escapeLiteral } from "../text/regex.ts"
+import { OUTSIDE_WORD } from "../text/word.ts"
 import {
-  badPattern,
+  type FileCount,
   Finder,
   type Found,
+  foundOf,
   type Hit,
-  literalPattern,
   type SearchQuery,
-  searchTimeout
+  type SkippedFile
 } from "../workspace/finder.ts"
-import { includeTest } from "../workspace/include.ts"
+import { compileInclude } from "../workspace/include.ts"
 import { walk } from "../workspace/walk.ts"
+import { matchTexts, matchWholeCharacters } from "./ripgrep-match.ts"
 
 const files = Effect.fnUntraced(function* (root: string, include: ReadonlyArray<string>, noIgnore: boolean) {
-  const [walked, included] = [yield* walk(root, { maxDepth: Infinity, noIgnore }), yield* includeTest(root, include)]
-  return walked.flatMap(({ path, type }) => (type === "File" && included(path) ? path : []))
+  const selection = yield* walk(root, { include: yield* compileInclude(root, include), noIgnore })
+  return selection.entries().flatMap(({ path, type }) => (type === "File" ? path : []))
 })
 
-const compile = ({ pattern, isRegex, word, ignoreCase }: SearchQuery): RegExp => {
-  const { source } = new RegExp(isRegex ? pattern : literalPattern(pattern), "u")
-  return new RegExp(
-    word ? `(?<!${WORD_CHARACTER})(?:${source})(?!${WORD_CHARACTER})` : source,
-    ignoreCase ? "gimu" : "gmu"
-  )
-}
-
-/** The offset of each match. A pattern with no newline in it is matched line by line. */
-function* matchesIn(lines: Lines, regex: RegExp): Iterable<number> {
-  if (regex.source.includes("\\n")) {
-    for (const { index } of lines.text.matchAll(regex)) yield index
-    return
+/** The offset of each match, in each text. */
+const findStarts = Effect.fnUntraced(function* (texts: ReadonlyArray<string>, query: SearchQuery) {
+  const { pattern, isRegex, word, ignoreCase } = query
+  if (isRegex) {
+    // This finder has always taken lookaround and backreferences, for which ripgrep turns to PCRE2.
+    const flags = ["--engine=auto", ...(ignoreCase ? ["--ignore-case"] : [])]
+    const found = yield* matchTexts(texts, query, { groups: [], flags })
+    return found.map((matches) => matches.map(({ start }) => start))
   }
-  for (let at = 0; at < lines.count; at++)
-    for (const { index } of lines.at(at).matchAll(regex)) yield lines.start(at) + index
-}
-
-const textOf = (bytes: Uint8Array): string =>
-  Result.match(decodeText(bytes), {
-    onSuccess: ({ text }) => text,
-    onFailure: ({ code }) => (code === "BINARY_FILE" ? "" : new TextDecoder().decode(bytes))
-  })
+  const boundary = word ? OUTSIDE_WORD : ""
+  const literal = new RegExp(
+    boundary + escapeLiteral(pattern, String.raw`\r(?!\n)`) + boundary,
+    ignoreCase ? "giu" : "gu"
+  )
+  return texts.map((text) => Array.from(text.matchAll(literal), ({ index }) => index))
+})
 
 const search = Effect.fnUntraced(function* (
   root: string,
   query: SearchQuery
 ): Effect.fn.Return<Found, Refusal, FileSystem | Path> {
-  const [fs, paths] = [yield* FileSystem, yield* Path]
-  const regex = yield* Effect.try({ try: () => compile(query), catch: (error) => badPattern(String(error)) })
-  const found = { hits: new Array<Hit>(), total: 0, files: 0 }
-  // A backtracking pattern never yields, and only a script's own time limit can stop it.
-  const [sandbox, call, deadline] = [createContext({}), new Script("work()"), performance.now() + LIMITS.searchMs]
-  for (const file of yield* files(root, query.include, query.noIgnore)) {
-    const lines = new Lines(
-      textOf(yield* Effect.orElseSucceed(fs.readFile(paths.join(root, file)), () => new Uint8Array()))
-    )
-    const before = found.total
-    sandbox["work"] = (): void => {
-      for (const offset of matchesIn(lines, regex)) {
-        const [index, last] = [lines.indexAt(offset), found.hits.at(-1)]
-        found.total++
-        if (found.hits.length >= query.lines || (last?.file === file && last.line === index + 1)) continue
-        found.hits.push({
-          file,
-          line: index + 1,
-          offset: Buffer.byteLength(lines.text.slice(lines.start(index), offset))
-        })
-      }
+  const fs = yield* FileSystem
+  const paths = yield* Path
+  const selected = query.file === undefined ? yield* files(root, query.include, query.noIgnore) : [query.file]
+  const read = yield* Effect.forEach(selected, (file) =>
+    Effect.match(fs.readFile(paths.join(root, file)), {
+      onSuccess: (bytes) => ({ file, bytes, decoded: decodeText(bytes) }),
+      onFailure: () => ({ file, bytes: undefined, decoded: decodeText(new Uint8Array()) })
+    })
+  )
+  const texts = read.map(({ bytes, decoded }) => (Result.isSuccess(decoded) ? decoded.success.text : looseText(bytes)))
+  const starts = yield* findStarts(texts, query)
+  const spellings = query.isRegex ? [] : otherSpellings(query.pattern)
+
+  const hits: Array<Hit> = []
+  const counts: Array<FileCount> = []
+  const skipped: Array<SkippedFile> = []
+  for (const [index, { file, bytes, decoded }] of read.entries()) {
+    const found = starts[index] ?? []
+    if (bytes === undefined) skipped.push({ file, reason: "unreadable" })
+    else if (Result.isFailure(decoded) && decoded.failure.code === "BINARY_FILE") {
+      if (found.length > 0 || holdsAny(bytes, spellings)) skipped.push({ file, reason: "binary" })
+    } else if (found.length === 0) {
+      if (Result.isFailure(decoded) && holdsAny(bytes, spellings)) skipped.push({ file, reason: "encoding" })
+    } else if (file.includes("\\")) skipped.push({ file, reason: "name" })
+    else {
+      counts.push({ file, count: found.length })
+      addHits(hits, file, new Lines(texts[index] ?? ""), found, query.lines)
     }
-    const timeout = Math.max(1, Math.ceil(deadline - performance.now()))
-    yield* Effect.try({ try: () => void call.runInContext(sandbox, { timeout }), catch: searchTimeout })
-    if (found.total > before) found.files++
   }
-  return found
+  return foundOf(hits, counts, skipped)
 })
+
+const addHits = (hits: Array<Hit>, file: string, lines: Lines, starts: ReadonlyArray<number>, limit: number): void => {
+  let lastIndex = -1
+  for (const start of starts) {
+    if (hits.length >= limit) return
+    const index = lines.indexAt(start)
+    if (index <= lastIndex) continue
+    hits.push({ file, line: index + 1, offset: Buffer.byteLength(lines.text.slice(lines.start(index), start)) })
+    lastIndex = index
+  }
+}
 
 export const layerWalkingFinder: Layer.Layer<Finder, never, FileSystem | Path> = Layer.effect(
   Finder,
@@ -93,7 +101,8 @@ export const layerWalkingFinder: Layer.Layer<Finder, never, FileSystem | Path> =
     )
     return {
       files: (root, { include }) => provided(files(root, include, false)),
-      search: (root, query) => provided(search(root, query))
+      search: (root, query) => provided(search(root, query)),
+      match: matchWholeCharacters
     }
   })
 )

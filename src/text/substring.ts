@@ -19,7 +19,7 @@ export interface Occurrences {
 }
 
 /** Up to this many needles, a native scan for each is faster than one shared pass. */
-const FEW = 24
+const FEW_NEEDLES = 24
 
 function* scan(text: string, { old, word }: Needle): Iterable<number> {
   for (let at = text.indexOf(old); at !== -1; at = text.indexOf(old, word ? nextWordStart(text, at) : at + 1)) yield at
@@ -27,7 +27,7 @@ function* scan(text: string, { old, word }: Needle): Iterable<number> {
 
 const startsOf = (text: string, needles: ReadonlyArray<Needle>, limit: number): ReadonlyArray<Iterable<number>> => {
   const scans = needles.map((needle) => scan(text, needle))
-  if (needles.length <= FEW) return scans
+  if (needles.length <= FEW_NEEDLES) return scans
   const codes = needles.map(({ old }) => Uint16Array.from({ length: old.length }, (_, at) => old.charCodeAt(at)))
   const total = 10 * limit
   const found = findSequences(text.length, (at) => text.charCodeAt(at), codes, { each: total, total })
@@ -78,7 +78,8 @@ export const findOccurrences = (lines: Lines, needles: ReadonlyArray<Needle>, li
 
   return flattened.map((needle, which) => {
     const { old } = needle
-    const [oldLines, newLines] = [old.split("\n"), withEnding(needle.new, "\n").split("\n")]
+    const oldLines = old.split("\n")
+    const newLines = withEnding(needle.new, "\n").split("\n")
     const spans: Array<Span> = []
     let replacement: ReturnType<typeof withEndingsFrom> | undefined
     let reached = 0

@@ -1,16 +1,27 @@
-/** What `word` means, to `substitute` and `search_files` alike: Unicode's word characters, which ripgrep's -w uses too. */
+/**
+ * What `word` means, to `substitute` and `search_files` alike: neither end of a match lies inside a word. Word characters
+ * are Unicode's, as in ripgrep.
+ */
 
-export const WORD_CHARACTER = String.raw`[\p{Alphabetic}\p{M}\p{Nd}\p{Pc}\p{Join_Control}]`
-const [WORD_BEFORE, WORD_AFTER] = [new RegExp(`${WORD_CHARACTER}$`, "u"), new RegExp(`^${WORD_CHARACTER}`, "u")]
+const WORD_CHARACTER = String.raw`[\p{Alphabetic}\p{M}\p{Nd}\p{Pc}\p{Join_Control}]`
 
-/** Whether `text.slice(start, end)` has no letter, mark, digit or `_` on either side. */
+/** An assertion, in JavaScript's syntax, that the position does not have a word character on both sides. */
+export const OUTSIDE_WORD = `(?!(?<=${WORD_CHARACTER})${WORD_CHARACTER})`
+
+const OUTSIDE_WORD_AT = new RegExp(OUTSIDE_WORD, "uy")
+
+const isOutsideWord = (text: string, offset: number): boolean => {
+  OUTSIDE_WORD_AT.lastIndex = offset
+  return OUTSIDE_WORD_AT.test(text)
+}
+
 export const standsAsWord = (text: string, start: number, end: number): boolean =>
-  !WORD_BEFORE.test(text.slice(Math.max(0, start - 2), start)) && !WORD_AFTER.test(text.slice(end, end + 2))
+  isOutsideWord(text, start) && isOutsideWord(text, end)
 
-const BREAK = new RegExp(WORD_CHARACTER.replace("[", "[^"), "gu")
+const NON_WORD_CHARACTER = new RegExp(WORD_CHARACTER.replace("[", "[^"), "gu")
 
-/** The first offset after `start` at which a word can begin. */
+/** The first offset after `start` at which text that begins like the text there can stand as a word. */
 export const nextWordStart = (text: string, start: number): number => {
-  BREAK.lastIndex = start
-  return BREAK.test(text) ? BREAK.lastIndex : text.length
+  NON_WORD_CHARACTER.lastIndex = start
+  return NON_WORD_CHARACTER.test(text) ? NON_WORD_CHARACTER.lastIndex : text.length
 }

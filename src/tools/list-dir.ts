@@ -4,10 +4,11 @@ import { Path } from "effect/Path"
 import * as Schema from "effect/Schema"
 import { IO_CONCURRENCY, LIMITS } from "../model/limits.ts"
 import { counted } from "../text/display/clip.ts"
-import { includeTest } from "../workspace/include.ts"
+import { compileInclude } from "../workspace/include.ts"
 import { resolveRoot } from "../workspace/roots.ts"
-import { walk, type Walked } from "../workspace/walk.ts"
+import { type Entry, walk } from "../workspace/walk.ts"
 import { countArgument, defineTool, noIgnoreArgument, succeeded } from "./tool.ts"
+import { makeUsableName } from "./usable-names.ts"
 
 export interface DirEntry {
   readonly name: string
@@ -24,8 +25,9 @@ export interface ListData {
   readonly truncated: boolean
 }
 
-const entryOf = Effect.fnUntraced(function* (root: string, { path, type }: Walked) {
-  const [fs, paths] = [yield* FileSystem, yield* Path]
+const entryOf = Effect.fnUntraced(function* (root: string, { path, type }: Entry) {
+  const fs = yield* FileSystem
+  const paths = yield* Path
   const kind = type === "Directory" ? "dir" : type === "SymbolicLink" ? "symlink" : "file"
   const size = Effect.match(fs.lstat(paths.join(root, path)), {
     onFailure: () => null,
@@ -40,40 +42,45 @@ const entryOf = Effect.fnUntraced(function* (root: string, { path, type }: Walke
   return entry
 })
 
-const lineOf = ({ path, type, size_bytes }: DirEntry): string =>
-  type === "file" ? `${path} ${size_bytes ?? "?"}` : path + (type === "dir" ? "/" : "@")
+const lineOf = (name: string, { type, size_bytes }: DirEntry): string =>
+  type === "file" ? `${name} ${size_bytes ?? "?"}` : name + (type === "dir" ? "/" : "@")
 
 export const listDir = defineTool({
   name: "list_dir",
   title: "List a directory",
   description:
-    'List a directory, without what .gitignore leaves out. Files come with their size in bytes, directories end in "/" and links in "@".',
+    'List a directory or find files by name, without what .gitignore leaves out. Files come with their size in bytes, directories end in "/" and links in "@".',
   input: Schema.Struct({
     path: Schema.optionalKey(
       Schema.NonEmptyString.annotate({ description: "The directory. Default: the server's root." })
     ),
-    max_depth: countArgument("Default 1."),
+    include: Schema.optionalKey(
+      Schema.Array(Schema.String).annotate({ description: 'Globs, by name or path: "conftest.py", "src/**/*.ts".' })
+    ),
+    max_depth: countArgument("Default 1; with include, any."),
     limit: countArgument("Default 200."),
     offset: countArgument("Entries to skip."),
     no_ignore: noIgnoreArgument
   }),
   readOnly: true,
-  handle: Effect.fnUntraced(function* ({ path, max_depth, limit, offset = 0, no_ignore = false }) {
+  handle: Effect.fnUntraced(function* ({ path, include = [], max_depth, limit, offset = 0, no_ignore = false }) {
     const root = yield* resolveRoot(path)
-    const [walked, included] = [
-      yield* walk(root, { maxDepth: max_depth || 1, noIgnore: no_ignore }),
-      yield* includeTest(root, [])
-    ]
-    const all = walked.filter((found) => included(found.path))
+    const selection = yield* walk(root, {
+      include: yield* compileInclude(root, include),
+      noIgnore: no_ignore,
+      maxDepth: max_depth || (include.some((glob) => glob !== "") ? Infinity : 1)
+    })
+    const all = selection.entries()
+    const usableName = yield* makeUsableName(root, path)
     let room = LIMITS.replyChars - 200
-    const page = all.slice(offset, offset + (limit || 200)).filter((found) => (room -= found.path.length + 14) >= 0)
-    const entries = yield* Effect.forEach(page, (found) => entryOf(root, found), { concurrency: IO_CONCURRENCY })
-    const [count, total] = [entries.length, all.length]
-    const data: ListData = { entries, count, total, truncated: offset + count < total }
+    const page = all
+      .slice(offset, offset + (limit || 200))
+      .filter((entry) => (room -= usableName(entry.path).length + 14) >= 0)
+    const entries = yield* Effect.forEach(page, (entry) => entryOf(root, entry), { concurrency: IO_CONCURRENCY })
+    const count = entries.length
+    const data: ListData = { entries, count, total: all.length, truncated: offset + count < all.length }
     const more = data.truncated ? ` · ${count} shown, go on with offset ${offset + count}` : ""
-    return succeeded(
-      data,
-      [`list_dir ✓ ${counted(total, "entry", "entries")}${more}`, ...entries.map(lineOf)].join("\n")
-    )
+    const lines = entries.map((entry) => lineOf(usableName(entry.path), entry))
+    return succeeded(data, [`list_dir ✓ ${counted(all.length, "entry", "entries")}${more}`, ...lines].join("\n"))
   })
 })

@@ -1,25 +1,34 @@
 /** `Finder` looks through a root's files, for `search_files` and for `substitute` alike. */
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
-import { invalidArgument, Refusal } from "../model/diagnostic.ts"
+import { invalidArgument, type Problem, Refusal } from "../model/diagnostic.ts"
 import { LIMITS } from "../model/limits.ts"
+import type { RegexMatch } from "../text/regex.ts"
+
+/** What is looked for: literal text, or a regular expression in ripgrep's syntax. */
+export interface TextPattern {
+  readonly pattern: string
+  readonly isRegex: boolean
+  readonly word: boolean
+}
 
 export interface FileQuery {
   /** Globs, by name or by path from the root. With none, every file. */
   readonly include: ReadonlyArray<string>
   /** Text within one line. Files that do not hold it may be left out. */
   readonly containing?: string | undefined
+  /** Files that hold none of these, in any encoding, may be left out. */
+  readonly matchingAny?: ReadonlyArray<TextPattern> | undefined
 }
 
-export interface SearchQuery {
-  readonly pattern: string
-  readonly isRegex: boolean
-  readonly word: boolean
+export interface SearchQuery extends TextPattern {
   readonly ignoreCase: boolean
   readonly include: ReadonlyArray<string>
   readonly noIgnore: boolean
   /** How many matching lines are wanted, from the first on. */
   readonly lines: number
+  /** The one file that `include` selects, where there is just one. It spares the walk. */
+  readonly file?: string | undefined
 }
 
 /** A matching line. */
@@ -31,12 +40,50 @@ export interface Hit {
   readonly offset: number
 }
 
+export interface FileCount {
+  readonly file: string
+  readonly count: number
+}
+
+const SKIP_REASONS = {
+  binary: {
+    message: "It holds the text, but also NUL bytes, so it was left out.",
+    hint: 'If it is UTF-16 without a BOM, name it as file with encoding "utf-16le" or "utf-16be".'
+  },
+  encoding: {
+    message: "It holds the text in another encoding, so it was left out.",
+    hint: "Name it as file, with the encoding that it is saved in."
+  },
+  name: {
+    message: "It holds the text, but no tool takes its name, so it was left out.",
+    hint: "Give it a UTF-8 name without a backslash."
+  },
+  unreadable: { message: "It cannot be read, so it was left out.", hint: "Check its permissions." }
+}
+
+export type SkipReason = keyof typeof SKIP_REASONS
+
+/** A selected file that holds the text, or may, but is in no total. */
+export interface SkippedFile {
+  readonly file: string
+  readonly reason: SkipReason
+}
+
+export const skipWarning = (reason: SkipReason): Problem => ({
+  code: "FILE_SKIPPED",
+  severity: "warning",
+  ...SKIP_REASONS[reason]
+})
+
 export interface Found {
   /** Sorted by path and line. */
   readonly hits: ReadonlyArray<Hit>
   /** The matches in all files, and how many files have one. */
   readonly total: number
   readonly files: number
+  /** The matches in each file that has one, sorted by path. `files_only` needs them. */
+  readonly counts?: ReadonlyArray<FileCount> | undefined
+  readonly skipped?: ReadonlyArray<SkippedFile> | undefined
 }
 
 export class Finder extends Context.Service<
@@ -45,8 +92,20 @@ export class Finder extends Context.Service<
     /** The regular files that a search of `root` would look at, as sorted paths from the root. Binaries may be among them. */
     readonly files: (root: string, query: FileQuery) => Effect.Effect<ReadonlyArray<string>, Refusal>
     readonly search: (root: string, query: SearchQuery) => Effect.Effect<Found, Refusal>
+    /** The matches of a regular expression in each text, with the `groups` asked for. `is_regex` in a `substitute` needs it. */
+    readonly match?: (
+      texts: ReadonlyArray<string>,
+      pattern: TextPattern,
+      groups: ReadonlyArray<number>
+    ) => Effect.Effect<ReadonlyArray<ReadonlyArray<RegexMatch>>, Refusal>
   }
 >()("editset/Finder") {}
+
+export const foundOf = (
+  hits: ReadonlyArray<Hit>,
+  counts: ReadonlyArray<FileCount>,
+  skipped: ReadonlyArray<SkippedFile>
+): Found => ({ hits, counts, skipped, total: counts.reduce((sum, { count }) => sum + count, 0), files: counts.length })
 
 export const badPattern = (why: string): Refusal =>
   new Refusal(
@@ -59,7 +118,3 @@ export const searchTimeout = (): Refusal =>
     message: `The search reached the limit of ${LIMITS.searchMs / 1000} s.`,
     hint: "Set path to a folder, or use a simpler pattern."
   })
-
-/** A literal as a regular expression, with line endings aside. */
-export const literalPattern = (text: string): string =>
-  text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\r?\n/g, String.raw`\r?\n`)

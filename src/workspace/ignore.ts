@@ -1,12 +1,16 @@
-/** What a search passes over: version-control, dependency and cache folders, and what `.gitignore` files leave out. */
+/**
+ * What a search passes over: version-control, dependency and cache folders, and what `.gitignore` files leave out. The
+ * rules hold in a repository or not, and never for a file that git tracks.
+ */
 import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
 import * as IgnoreFile from "effect/IgnoreFile"
 import { Path } from "effect/Path"
 import type * as PathFilter from "effect/PathFilter"
 import { parentOf } from "../model/plan.ts"
+import { commonGitFolder, readOptionalFile, TrackedFiles } from "./git.ts"
 import { projectOf } from "./project.ts"
-import { relativeTo } from "./roots.ts"
+import { isWithin, relativeTo } from "./roots.ts"
 
 const VERSION_CONTROL = [".git", ".hg", ".svn", ".jj", ".bzr"]
 const DEPENDENCIES = ["node_modules", "bower_components", ".venv", "venv", ".tox", ".nox", ".eggs"]
@@ -18,65 +22,120 @@ export const skippedNames = (noIgnore: boolean): Array<string> => [
   ...(noIgnore ? [] : [...DEPENDENCIES, ...CACHES].map((name) => `${name}/`))
 ]
 
-/** The rules of one ignore file, and the absolute folder that they start from. */
-interface Rules {
-  readonly folder: string
-  readonly filter: PathFilter.PathFilter
+interface ParsedIgnoreFile {
+  readonly rules: PathFilter.PathFilter["rules"]
+  /** Turns a path from the root into one from the folder that the rules start from. */
+  readonly relative: (path: string) => string
 }
 
-/** Says whether a path from the root is passed over, itself or for a folder that it is in. */
-export type IsIgnored = (path: string, directory: boolean) => Effect.Effect<boolean>
+/** All that decides which entries of one folder are ignored. Paths are from the root. */
+export interface IgnoreRules {
+  readonly skippedNames: ReadonlySet<string>
+  /** Innermost first. */
+  readonly ignoreFiles: ReadonlyArray<ParsedIgnoreFile>
+  /** The tracked files that the rules would leave out, and the folders that they are in. */
+  readonly tracked: ReadonlySet<string>
+  /** The folder is itself ignored, and is entered only for its tracked files. */
+  readonly onlyTracked: boolean
+  readonly inRepository: boolean
+  /** Every reader of ignore files takes these rules as git does. */
+  readonly isPortable: boolean
+}
 
-/** It remembers the folders that it has seen, so make one per call. The rules hold in a repository or not. */
-export const makeIsIgnored = Effect.fnUntraced(function* (
+/** Readers disagree on braces, escapes, negated or named classes, odd spaces and bytes that are not UTF-8. */
+const UNPORTABLE = /[{}\\[\]\t\v\f\r\ufffd\u00a0]|\*\*[^/]|[^/!]\*\*|\*\*\/ *$|\/\//
+
+const isPortable = (text: string): boolean =>
+  !text.includes("\ufffd") &&
+  text.split(/\r?\n/).every((line) => line.startsWith("#") || !UNPORTABLE.test(line.replace(/\[[\w.-]+\]/g, "x")))
+
+const matchesRules = (rules: IgnoreRules, path: string, directory: boolean): boolean => {
+  const name = path.slice(path.lastIndexOf("/") + 1)
+  if (rules.onlyTracked || rules.skippedNames.has(name) || (directory && rules.skippedNames.has(`${name}/`)))
+    return true
+  for (const file of rules.ignoreFiles) {
+    const relative = file.relative(path)
+    // Each entry is judged alone: its folders were judged on the way, and the root is wanted whatever they say.
+    const rule = file.rules.findLast(
+      ({ matcher, directoryOnly }) => (directory || !directoryOnly) && matcher.match(relative, directory)
+    )
+    if (rule) return rule._tag === "Exclude"
+  }
+  return false
+}
+
+/** Whether an entry of the folder that `rules` belong to is left out. */
+export const isIgnored = (rules: IgnoreRules, path: string, directory: boolean): boolean =>
+  !rules.tracked.has(path) && matchesRules(rules, path, directory)
+
+const NO_RULES = {
+  ignoreFiles: [],
+  tracked: new Set<string>(),
+  onlyTracked: false,
+  inRepository: false,
+  isPortable: true
+}
+
+/** Adds the ignore file at `file`, whose rules start from the absolute `folder`. */
+const withIgnoreFile = Effect.fnUntraced(function* (outer: IgnoreRules, root: string, folder: string, file: string) {
+  const paths = yield* Path
+  const text = yield* readOptionalFile(file)
+  if (text === "") return outer
+  // Git follows no link to a .gitignore.
+  const isLink = yield* Effect.isSuccess((yield* FileSystem).readLink(file))
+  if (isLink && file.endsWith(".gitignore")) return { ...outer, isPortable: false }
+  const isAbove = isWithin(paths, folder, root)
+  const between = isAbove ? relativeTo(paths, folder, root) : relativeTo(paths, root, folder)
+  const prefix = between === "" ? "" : `${between}/`
+  const relative = (path: string): string => (isAbove ? prefix + path : path.slice(prefix.length))
+  const parsed: ParsedIgnoreFile = { rules: IgnoreFile.gitignore(text).rules, relative }
+  return { ...outer, ignoreFiles: [parsed, ...outer.ignoreFiles], isPortable: outer.isPortable && isPortable(text) }
+})
+
+/** The rules of the repository at the absolute `top`, which start afresh. `path` is the part of it that is walked. */
+const repositoryRules = Effect.fnUntraced(function* (root: string, top: string, path: string) {
+  const paths = yield* Path
+  const listTracked = yield* TrackedFiles
+  const names = skippedNames(false)
+  const tracked = new Set<string>()
+  for (const file of yield* listTracked(paths.join(root, path), names.slice(VERSION_CONTROL.length))) {
+    for (let at = path === "" ? file : `${path}/${file}`; at !== path; at = parentOf(at)) tracked.add(at)
+  }
+  const rules: IgnoreRules = { ...NO_RULES, skippedNames: new Set(names), tracked, inRepository: true }
+  return yield* withIgnoreFile(rules, root, top, paths.join(yield* commonGitFolder(top), "info", "exclude"))
+})
+
+/** The rules for the entries of `root`, with those of the project's folders above it. */
+export const rootRules = Effect.fnUntraced(function* (
   root: string,
   noIgnore: boolean
-): Effect.fn.Return<IsIgnored, never, FileSystem | Path> {
-  const [fs, paths, skipped] = [yield* FileSystem, yield* Path, new Set(skippedNames(noIgnore))]
+): Effect.fn.Return<IgnoreRules, never, FileSystem | Path> {
+  const paths = yield* Path
+  let rules: IgnoreRules = { ...NO_RULES, skippedNames: new Set(skippedNames(noIgnore)) }
+  if (noIgnore) return rules
+  const { folders, isRepository } = yield* projectOf(root)
+  if (isRepository) rules = yield* repositoryRules(root, folders[0] ?? root, "")
+  for (const folder of folders) rules = yield* withIgnoreFile(rules, root, folder, paths.join(folder, ".gitignore"))
+  return rules
+})
 
-  const read = Effect.fnUntraced(
-    function* (folder: string, file: string) {
-      const path = paths.join(folder, file)
-      if ((yield* fs.stat(path)).type !== "File") return []
-      return [{ folder, filter: IgnoreFile.gitignore(yield* fs.readFileString(path)) }]
-    },
-    Effect.orElseSucceed((): Array<Rules> => [])
-  )
-  /** The rules that hold in `folder`, innermost first. A repository starts afresh. */
-  const rulesIn = Effect.fnUntraced(function* (folder: string, outer: ReadonlyArray<Rules>) {
-    if (noIgnore) return []
-    const isRepository = yield* Effect.isSuccess(fs.access(paths.join(folder, ".git")))
-    return [
-      ...(yield* read(folder, ".gitignore")),
-      ...(isRepository ? yield* read(folder, ".git/info/exclude") : outer)
-    ]
-  })
-  const excludes = (rules: ReadonlyArray<Rules>, path: string, directory: boolean): boolean => {
-    const name = paths.basename(path)
-    if (skipped.has(name) || (directory && skipped.has(`${name}/`))) return true
-    for (const { folder, filter } of rules) {
-      const relative = folder === root ? path : relativeTo(paths, folder, paths.join(root, path))
-      // Each entry is judged alone: its folders were judged on the way, and the root is wanted whatever they say.
-      const rule = filter.rules.findLast(
-        ({ matcher, directoryOnly }) => (directory || !directoryOnly) && matcher.match(relative, directory)
-      )
-      if (rule) return rule._tag === "Exclude"
-    }
-    return false
+/** The rules for the entries of the folder `path`, given those of its parent and the `names` that it holds. */
+export const folderRules = Effect.fnUntraced(function* (
+  root: string,
+  path: string,
+  outer: IgnoreRules,
+  names: ReadonlyArray<string>
+): Effect.fn.Return<IgnoreRules, never, FileSystem | Path> {
+  const paths = yield* Path
+  const folder = paths.join(root, path)
+  const onlyTracked = outer.tracked.has(path) && matchesRules(outer, path, true)
+  let rules = onlyTracked ? { ...outer, onlyTracked } : outer
+  if (names.includes(".git")) {
+    const own = yield* repositoryRules(root, folder, path)
+    // Not every reader enters a submodule whose folder is ignored, or drops rules from outside any repository.
+    const isEntered = outer.isPortable && !onlyTracked && (outer.inRepository || outer.ignoreFiles.length === 0)
+    rules = { ...own, isPortable: own.isPortable && isEntered }
   }
-
-  let atRoot: ReadonlyArray<Rules> = []
-  for (const folder of (yield* projectOf(root)).folders) atRoot = yield* rulesIn(folder, atRoot)
-  const known = new Map<string, ReadonlyArray<Rules> | "ignored">([["", atRoot]])
-  const rulesOf = Effect.fnUntraced(function* (folder: string): Effect.fn.Return<ReadonlyArray<Rules> | "ignored"> {
-    const outer = known.get(parentOf(folder)) ?? (yield* rulesOf(parentOf(folder)))
-    const ignored = outer === "ignored" || excludes(outer, folder, true)
-    const rules = ignored ? "ignored" : yield* rulesIn(paths.join(root, folder), outer)
-    known.set(folder, rules)
-    return rules
-  })
-  return Effect.fnUntraced(function* (path, directory) {
-    const rules = known.get(parentOf(path)) ?? (yield* rulesOf(parentOf(path)))
-    return rules === "ignored" || excludes(rules, path, directory)
-  })
+  if (!names.includes(".gitignore")) return rules
+  return yield* withIgnoreFile(rules, root, folder, paths.join(folder, ".gitignore"))
 })

@@ -15,7 +15,9 @@ export interface Project {
 export const projectOf = Effect.fnUntraced(function* (
   root: string
 ): Effect.fn.Return<Project, never, FileSystem | Path> {
-  const [fs, paths, { roots }] = [yield* FileSystem, yield* Path, yield* Host]
+  const fs = yield* FileSystem
+  const paths = yield* Path
+  const { roots } = yield* Host
   const folders: Array<string> = []
   for (let at = root; at !== folders[0]; at = paths.dirname(at)) {
     folders.unshift(at)

@@ -16,7 +16,8 @@ export const scanBytes = Effect.fnUntraced(function* (
   location: Location,
   take: (bytes: Uint8Array) => boolean | void
 ): Effect.fn.Return<void, Refusal, FileSystem | Path> {
-  const [fs, { size }] = [yield* FileSystem, yield* requireFile(location)]
+  const fs = yield* FileSystem
+  const { size } = yield* requireFile(location)
   yield* Effect.gen(function* () {
     const file = yield* fs.open(location.absolute)
     const read = file.readAlloc(Math.min(MIB, Number(size) + 4096))
@@ -43,7 +44,9 @@ export const scanText = Effect.fnUntraced(function* (
 ): Effect.fn.Return<{ readonly charset: Charset; readonly decoded: boolean }, Refusal, FileSystem | Path> {
   const named = charsetOf(new Uint8Array(), encoding)
   if (Result.isFailure(named)) return yield* new Refusal(named.failure)
-  let [charset, decoded, wanted] = [named.success, true, true]
+  let charset = named.success
+  let decoded = true
+  let wanted = true
   let decoder: InstanceType<typeof TextDecoder> | undefined
   const decode = (bytes: Uint8Array, stream: boolean): void => {
     if (decoder === undefined) charset = Result.getOrElse(charsetOf(bytes, encoding), () => charset)

@@ -76,6 +76,63 @@ describe.each([
     expect(places(await search({ pattern: "x", include: [glob] }, tree)).replaceAll(":1", "")).toBe(files)
   })
 
+  test.each([
+    ["run(", { word: true }, "run(a)\nrerun(b)\nrun()\n", 2],
+    [".x", { word: true }, "a.x a.xy .x\n", 2],
+    ["a\rb", {}, "a\rb a\rb\na\r\nb\n", 2],
+    ["a\r", {}, "a\ra\r\na\r", 2],
+    ["a\r\nb", {}, "a\nb a\r\nb a\rb", 2],
+    ["x", {}, "x x\n".repeat(300), 600]
+  ])("search and substitute count %j %j alike", async (pattern, options, f, total) => {
+    const { call } = await open({ f })
+    expect((await call("search_files", { pattern, ...options })).data.total).toBe(total)
+    const operations = [{ op: "substitute", include: ["*"], old: pattern, new: "y", ...options, expected_count: total }]
+    expect(codesOf(await call("batch_edit_check", { operations }))).toEqual([])
+  })
+
+  test.each([
+    ["kiwi", "nul.js wide.txt"],
+    ["café", "latin.txt wide.txt"],
+    ["日本", "sjis.txt"]
+  ])("names the files that hold %s but are left out", async (pattern, files) => {
+    const tree = {
+      "a.txt": "kiwi café 日本\n",
+      "nul.js": "'\0'\nkiwi\n",
+      "wide.txt": Buffer.from("kiwi café\n", "utf16le"),
+      "latin.txt": Buffer.from("café\n", "latin1"),
+      "sjis.txt": Buffer.from([0x93, 0xfa, 0x96, 0x7b]),
+      "other.bin": "\0plum",
+      "han.txt": "caf野\n"
+    }
+    const { data, text } = await search({ pattern }, tree)
+    expect([data.total, data.diagnostics.map(({ file }) => file).join(" ")]).toEqual([1, files])
+    expect(data.diagnostics[0]).toMatchObject({ code: "FILE_SKIPPED", severity: "warning" })
+    for (const file of files.split(" ")) expect(text).toContain(file)
+  })
+
+  test("files_only counts by file, in pages", async () => {
+    const tree = { a: "x x\n", "d/b": "x\n".repeat(150), c: "x" }
+    const { data, text } = await search({ pattern: "x", files_only: true, limit: 2 }, tree)
+    expect(text).toBe("search_files ✓ 153 matches in 3 files · 2 files shown, go on with offset 2\na 2\nc 1")
+    expect([data.truncated, data.matches]).toEqual([true, []])
+    expect((await search({ pattern: "x", files_only: true, offset: 2 }, tree)).data.files).toEqual([
+      { file: "d/b", count: 150 }
+    ])
+  })
+
+  test("path may be a file, even an ignored one, but none outside the root", async () => {
+    expect((await search({ pattern: "user", path: "src/local.ts" })).text).toBe(
+      "search_files ✓ 1 match in 1 file\nsrc/local.ts\n1|user"
+    )
+    expect((await search({ pattern: "user", path: "blob.bin" })).text).toContain("FILE_SKIPPED blob.bin")
+    expect(codesOf(await search({ pattern: "user", path: import.meta.filename }))).toEqual(["PATH_REFUSED"])
+  })
+
+  test("a regex's line feed matches CRLF too", async () => {
+    const { data } = await search({ pattern: "a\\nb$", is_regex: true }, { crlf: "a\r\nb\r\n", lf: "z\na\nb\n" })
+    expect([data.total, data.matches[0].line, data.matches.at(-1).file]).toEqual([2, 1, "lf"])
+  })
+
   test("says when include selects nothing", async () => {
     expect((await search({ pattern: "user", include: ["*.ts,*.py"] })).text).toContain("include selects no file")
   })
@@ -136,18 +193,34 @@ test("a large binary that matches early does not block a rename", async () => {
   expect((await edit({ op: "substitute", include: ["*"], old: "foo", new: "bar" })).success).toBe(true)
 })
 
+test("names in the text can be edited as they stand", async () => {
+  const { call, edit, root } = await workspaceOf({ "src/a.txt": "0\n", "~/b.txt": "0\n" })
+  for (const path of ["src", "./src/", `${root}/src`, "~"]) {
+    const found = (await call("search_files", { pattern: "0", path })).text.split("\n")[1]
+    const listed = (await call("list_dir", { path })).text.split("\n")[1]
+    expect(listed).toContain(`${found} `)
+    expect((await edit({ op: "substitute", file: found, old: "0", new: "0." })).success).toBe(true)
+  }
+})
+
 describe("list_dir", () => {
+  test("include finds files at any depth, unless max_depth is set", async () => {
+    const paths = async (args) => (await project(TREE).call("list_dir", args)).data.entries.map(({ path }) => path)
+    expect(await paths({ include: ["*.py", "*.log"] })).toEqual(["keep.log", "src/deep/b.py"])
+    expect(await paths({ include: ["*.py", "*.log"], max_depth: 2 })).toEqual(["keep.log"])
+  })
+
   test("follows the same rules, and no link", async () => {
     const { call } = await workspaceOf(TREE)
     expect((await call("list_dir", { path: "src", max_depth: 9 })).text.split("\n").slice(1)).toEqual([
-      ".gitignore 10",
-      "[id].tsx 4",
-      "a.ts 28",
-      "deep/",
-      "deep/b.py 33",
-      "link.ts@",
-      "loop@",
-      "wide.txt 12"
+      "src/.gitignore 10",
+      "src/[id].tsx 4",
+      "src/a.ts 28",
+      "src/deep/",
+      "src/deep/b.py 33",
+      "src/link.ts@",
+      "src/loop@",
+      "src/wide.txt 12"
     ])
     const names = async (args) => (await call("list_dir", args)).data.entries.map(({ name }) => name).join(" ")
     expect(await names({})).toBe(".env .gitignore blob.bin keep.log src")

@@ -1,0 +1,38 @@
+/** `TrackedFiles` on the user's git. */
+import { dirname } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { TrackedFiles } from "../workspace/git.ts"
+import { ProcessError, runProgram } from "./process.ts"
+
+const ENVIRONMENT = {
+  // Inside a git hook, these would name another repository than the folder's own.
+  GIT_DIR: undefined,
+  GIT_WORK_TREE: undefined,
+  GIT_INDEX_FILE: undefined,
+  GIT_COMMON_DIR: undefined,
+  // A partial clone would fetch what it lacks, which runs the programs that its configuration names.
+  GIT_ALLOW_PROTOCOL: ""
+}
+
+const listTracked = Effect.fnUntraced(
+  function* (folder: string, patterns: ReadonlyArray<string>) {
+    const list = ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]
+    const { code, stdout, stderr } = yield* runProgram({
+      command: "git",
+      args: ["-C", folder, "-c", "core.fsmonitor=false", ...list, ...patterns.map((pattern) => `--exclude=${pattern}`)],
+      // Windows looks for a program in the working directory first, so that must not be the project.
+      cwd: dirname(process.execPath),
+      env: ENVIRONMENT
+    })
+    return code === 0 ? stdout.split("\0").slice(0, -1) : yield* new ProcessError({ message: stderr.trim() })
+  },
+  (listing, folder) =>
+    Effect.catch(listing, ({ message }) => {
+      // Having no git, or a `.git` that is no repository, is ordinary. Git's refusal to read a real one is not.
+      const log = /ENOENT|not a git repository/.test(message) ? Effect.logDebug : Effect.logWarning
+      return Effect.as(log(`Git cannot list the tracked files of ${folder}: ${message}`), [])
+    })
+)
+
+export const layerTrackedFiles: Layer.Layer<never> = Layer.succeed(TrackedFiles, listTracked)

@@ -1,0 +1,121 @@
+/** Matches a regular expression in texts that are in memory, with ripgrep: its time is linear, and it can be killed. */
+import { randomUUID } from "node:crypto"
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { Refusal } from "../model/diagnostic.ts"
+import type { RegexMatch } from "../text/regex.ts"
+import { badPattern, type TextPattern } from "../workspace/finder.ts"
+import { expressionOf, ripgrep, withinSearchTime } from "./ripgrep.ts"
+
+/** Where the bytes are not whole characters, ripgrep gives `bytes` in place of `text`. */
+const Printed = Schema.Struct({ text: Schema.optionalKey(Schema.String) })
+
+const MatchMessage = Schema.Struct({
+  data: Schema.Struct({
+    path: Printed,
+    absolute_offset: Schema.Number,
+    submatches: Schema.Array(Schema.Struct({ start: Schema.Number, end: Schema.Number, replacement: Printed }))
+  })
+})
+
+const decodeMessage = Schema.decodeUnknownSync(Schema.fromJsonString(MatchMessage))
+
+const runOnFiles = (texts: ReadonlyArray<string>, args: ReadonlyArray<string>) => {
+  const attempt = <A>(work: () => A): Effect.Effect<A, Refusal> =>
+    Effect.try({
+      try: work,
+      catch: (error) =>
+        new Refusal({
+          code: "IO_ERROR",
+          message: `A pattern that spans lines needs temporary files: ${String(error)}.`,
+          hint: `Check that ${tmpdir()} can be written.`
+        })
+    })
+  return Effect.acquireUseRelease(
+    attempt(() => mkdtempSync(join(tmpdir(), "editset-"))),
+    (folder) =>
+      Effect.andThen(
+        attempt(() => texts.forEach((text, index) => writeFileSync(join(folder, String(index)), text))),
+        ripgrep(folder, [...args, "--multiline", "--no-ignore", "./"])
+      ),
+    (folder) =>
+      Effect.ignore(
+        attempt(() => rmSync(folder, { recursive: true })),
+        { log: true }
+      )
+  )
+}
+
+/** Gives the function that turns rising UTF-8 offsets into offsets of `text`, or into -1 inside a character. */
+const offsetConverter = (text: string): ((byte: number) => number) => {
+  let bytes = 0
+  let offset = 0
+  return (byte) => {
+    while (bytes < byte && offset < text.length) {
+      const point = text.codePointAt(offset) ?? 0
+      bytes += point < 0x80 ? 1 : point < 0x800 ? 2 : point < 0x10000 ? 3 : 4
+      offset += point < 0x10000 ? 1 : 2
+    }
+    return bytes === byte ? offset : -1
+  }
+}
+
+export interface MatchOptions {
+  readonly groups: ReadonlyArray<number>
+  readonly flags?: ReadonlyArray<string>
+}
+
+/** The matches in each text. One that starts or ends inside a character has -1 there. */
+export const matchTexts = Effect.fnUntraced(function* (
+  texts: ReadonlyArray<string>,
+  pattern: TextPattern,
+  { groups, flags = [] }: MatchOptions
+): Effect.fn.Return<Array<Array<RegexMatch>>, Refusal> {
+  if (pattern.pattern.includes("\0")) return yield* badPattern("no text file holds NUL.")
+  const { source, spansLines } = expressionOf(pattern)
+  const separator = randomUUID()
+  const replacement = groups.map((group) => `\${${group}}`).join(separator)
+  const args = [...flags, "--json", "--text", "--encoding=none", `--replace=${replacement}`, `--regexp=${source}`]
+
+  // Texts that are matched line by line can share one stream. No separator would stop a match that spans lines.
+  const inputs = texts.map((text) => (spansLines || text === "" || text.endsWith("\n") ? text : `${text}\n`))
+  const { stdout } = yield* spansLines ? runOnFiles(inputs, args) : ripgrep(".", [...args, "-"], inputs.join(""))
+
+  const results = inputs.map((text) => ({
+    matches: new Array<RegexMatch>(),
+    size: Buffer.byteLength(text),
+    toOffset: offsetConverter(text)
+  }))
+  let index = 0
+  let base = 0
+  for (const line of stdout.split("\n")) {
+    if (!line.startsWith('{"type":"match"')) continue
+    const { path, absolute_offset: offset, submatches } = decodeMessage(line).data
+    if (spansLines) index = Number(path.text?.slice("./".length))
+    else while (offset >= base + (results[index]?.size ?? Infinity)) base += results[index++]?.size ?? 0
+    const result = results[index]
+    for (const { start, end, replacement: printed } of submatches) {
+      result?.matches.push({
+        start: result.toOffset(offset - base + start),
+        end: printed.text === undefined ? -1 : result.toOffset(offset - base + end),
+        captures: printed.text?.split(separator) ?? []
+      })
+    }
+  }
+  return results.map(({ matches }) => matches)
+}, withinSearchTime)
+
+/** `Finder`'s `match`. It refuses a match that cuts a character, since replacing that would corrupt the file. */
+export const matchWholeCharacters = (
+  texts: ReadonlyArray<string>,
+  pattern: TextPattern,
+  groups: ReadonlyArray<number>
+) =>
+  Effect.filterOrFail(
+    matchTexts(texts, pattern, { groups }),
+    (found) => found.every((matches) => matches.every(({ start, end }) => start >= 0 && end >= 0)),
+    () => badPattern("it matches between the bytes of one character. Make it match at least one whole character.")
+  )
