@@ -30,7 +30,8 @@ export const isInDoubt = (parsed: Parsed, node: Node, name: Range, { code, from,
 
   if (unclosed.some(({ start, end }) => start >= node.start && end === node.end)) return true
   const endsWithBlock = language.blocks !== "indent" && last > head && CLOSES.test(lines.at(last))
-  if (endsWithBlock && depthOf(last) !== 0 && node.captures["BODY"] !== undefined) return true
+  const body = node.captures["BODY"]
+  if (endsWithBlock && body && ![0, depthOf(lines.indexAt(body.start))].includes(depthOf(last))) return true
 
   // What could not be read just above may be its decorator, or the start of its signature.
   const isUnreadLead = (error: Range): boolean =>

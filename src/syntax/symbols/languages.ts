@@ -114,11 +114,13 @@ const typescript: Language = {
   declarations: [
     ...JS_DECLARATIONS,
     named("class", "abstract_class_declaration"),
-    named("interface", "interface_declaration"),
-    named("enum", "enum_declaration"),
+    unlistedIfLocal(named("interface", "interface_declaration")),
+    unlistedIfLocal(named("enum", "enum_declaration")),
     named("namespace", "internal_module module"),
     declared("namespace", "ambient_declaration", keyword("global"), child(kinds("statement_block"), BODY)),
-    declared("type", "type_alias_declaration", field("name", NAME), maybe(field("value", kinds("object_type"), BODY))),
+    unlistedIfLocal(
+      declared("type", "type_alias_declaration", field("name", NAME), maybe(field("value", kinds("object_type"), BODY)))
+    ),
     declared("field", "public_field_definition", field("name", NAME), maybe(field("value", JS_VALUE_BODY))),
     named("field", "property_signature", TS_IS_MEMBER),
     named("member", "enum_assignment"),
@@ -148,14 +150,23 @@ const PYTHON_DOCSTRING = maybe(
   )
 )
 
+/** In `a = b = 1` the assignments are nested. */
+const PYTHON_STATEMENT: Rule = {
+  inside: { all: [kinds("expression_statement"), capture("NODE")], stopBy: not(kinds("assignment")) }
+}
+
 const python: Language = {
   declarations: [
     named("function", "function_definition", PYTHON_DOCSTRING),
     named("class", "class_definition", PYTHON_DOCSTRING),
+    skippedIfLocal(declared("variable", "assignment", field("left", kinds("identifier"), NAME), PYTHON_STATEMENT)),
     skippedIfLocal(
-      declared("variable", "assignment", field("left", kinds("identifier"), NAME), {
-        inside: { all: [kinds("expression_statement"), capture("NODE")], stopBy: not(kinds("assignment")) }
-      })
+      declared(
+        "variable",
+        "identifier",
+        { inside: all(kinds("pattern_list tuple_pattern"), { inside: all(kinds("assignment"), PYTHON_STATEMENT) }) },
+        NAME
+      )
     ),
     skippedIfLocal(
       declared(
