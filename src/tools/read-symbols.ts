@@ -1,6 +1,7 @@
 /** `read_file` with `outline` or `symbol`. */
 import * as Effect from "effect/Effect"
 import { type Problem, Refusal } from "../model/diagnostic.ts"
+import { depthOf } from "../syntax/symbols/destination.ts"
 import { outlineOf } from "../syntax/symbols/outline.ts"
 import { findSymbol, obstacleOf, type Selector } from "../syntax/symbols/select.ts"
 import type { CodeSymbol, LineSpan, Outline } from "../syntax/symbols/symbol.ts"
@@ -40,14 +41,12 @@ export const symbolLines = Effect.fnUntraced(function* (
 })
 
 const rowOf = (symbol: CodeSymbol): string => {
-  let depth = 0
-  for (let outer = symbol.parent; outer !== undefined; outer = outer.parent) depth++
   const { from, to, signature, overloads, obstacle } = symbol
   const notes = [
     ...(overloads > 0 ? [` (+${counted(overloads, "overload")})`] : []),
     ...(obstacle === "in-doubt" ? [" (extent in doubt)"] : [])
   ]
-  return `${"  ".repeat(depth)}${to > from + 1 ? `${from + 1}-${to}` : to} ${signature}${notes.join("")}`
+  return `${"  ".repeat(depthOf(symbol))}${to > from + 1 ? `${from + 1}-${to}` : to} ${signature}${notes.join("")}`
 }
 
 /** A member that stands on its parent's only line would repeat that line. */

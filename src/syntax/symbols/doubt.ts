@@ -12,7 +12,7 @@ import { lastLineOf, type Node, type Parsed, skipSpace } from "./nodes.ts"
 const CONTINUES =
   /^\s*(?:[{}()[\]>|&:=]|#(?!\[)|(?:where|end|rescue|ensure|else|extends|implements|throws|requires)\b|(?!class\b)[\w ]+:\s*(?:\/\/.*)?$)/
 
-const CLOSES = /^\s*(?:[})\]]|end\b)/
+const CLOSES = /^\s*\}/
 
 const isCode = ({ lines, comments, stringLines, commentLines }: Parsed, line: number): boolean =>
   !isBlank(lines.at(line)) &&
@@ -21,7 +21,7 @@ const isCode = ({ lines, comments, stringLines, commentLines }: Parsed, line: nu
   comments.startingAt(skipSpace(lines.text, lines.start(line))) === undefined
 
 export const isInDoubt = (parsed: Parsed, node: Node, name: Range, { code, from, to, indent }: Extent): boolean => {
-  const { lines, errors, unclosed, language } = parsed
+  const { lines, errors, unclosed } = parsed
   if (errors.length === 0 && unclosed.length === 0) return false
   const depthOf = (line: number): number => columnsOf(indentOf(lines.at(line))) - columnsOf(indent)
   const startsStatement = (line: number): boolean => isCode(parsed, line) && !CONTINUES.test(lines.at(line))
@@ -29,9 +29,10 @@ export const isInDoubt = (parsed: Parsed, node: Node, name: Range, { code, from,
   const last = lastLineOf(lines, code)
 
   if (unclosed.some(({ start, end }) => start >= node.start && end === node.end)) return true
-  const endsWithBlock = language.blocks !== "indent" && last > head && CLOSES.test(lines.at(last))
   const body = node.captures["BODY"]
-  if (endsWithBlock && body && ![0, depthOf(lines.indexAt(body.start))].includes(depthOf(last))) return true
+  const opener = body && lines.text[body.start] === "{" ? lines.indexAt(body.start) : last
+  const closer = body && body.end > body.start + 1 && opener < last ? lastLineOf(lines, body) : last
+  if (opener < closer && CLOSES.test(lines.at(closer)) && ![0, depthOf(opener)].includes(depthOf(closer))) return true
 
   // What could not be read just above may be its decorator, or the start of its signature.
   const isUnreadLead = (error: Range): boolean =>

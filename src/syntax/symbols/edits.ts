@@ -64,15 +64,21 @@ export const slotBeside = (symbol: CodeSymbol, side: "before" | "after"): Slot =
   beside: symbol
 })
 
-/**
- * The spans that put a declaration in a slot, spaced as its neighbours are. `follows` and `precedes` say that the batch
- * puts others just before and after it there.
- */
+export interface Filling {
+  readonly isDefinition: boolean
+  /** The batch puts another declaration just before it in the slot, or just after it. */
+  readonly follows?: boolean
+  readonly precedes?: boolean
+  /** The blank lines above it, in place of the usual number. */
+  readonly gapAbove?: number | undefined
+}
+
+/** The spans that put a declaration in a slot, spaced as its neighbours are. */
 export const fillSlot = (
   outline: Outline,
   { at, indent, parent, beside }: Slot,
   block: Block,
-  { isDefinition, follows = false, precedes = false }: { isDefinition: boolean; follows?: boolean; precedes?: boolean }
+  { isDefinition, follows = false, precedes = false, gapAbove }: Filling
 ): Array<Span> => {
   const { lines, language } = outline
   const gap = usualGap(outline, parent, beside, isDefinition)
@@ -98,7 +104,7 @@ export const fillSlot = (
   const needsComma = inCommaList && !isBefore && !follows && !/[,;]/.test(lines.text.charAt(end - 1))
   return [
     ...(needsComma ? [{ start: end, end, text: "," }] : []),
-    insertLines(lines, at, [...blanks(leading), ...typed, ...blanks(trailing)])
+    insertLines(lines, at, [...blanks(gapAbove ?? leading), ...typed, ...blanks(trailing)])
   ]
 }
 

@@ -1,0 +1,46 @@
+/** Where a moved symbol lands in the file that it goes to. */
+import * as Result from "effect/Result"
+import { invalidArgument, type Problem } from "../../model/diagnostic.ts"
+import { quoted } from "../../model/names.ts"
+import { isCallable } from "./declarations.ts"
+import { bodyIndent, type Slot, slotBeside } from "./edits.ts"
+import { blanksAbove } from "./spacing.ts"
+import type { CodeSymbol, Outline } from "./symbol.ts"
+
+export const depthOf = (symbol: CodeSymbol): number => {
+  let depth = 0
+  for (let outer = symbol.parent; outer !== undefined; outer = outer.parent) depth++
+  return depth
+}
+
+export const slotAtEnd = ({ lines, symbols }: Outline): Slot => {
+  const end = lines.count - blanksAbove(lines, lines.count)
+  const beside = symbols.findLast(({ parent, to }) => parent === undefined && to === end)
+  return { at: lines.count, indent: "", parent: undefined, beside }
+}
+
+/** The slot before line `at`. `moved` is nothing for lines that are no whole declaration. */
+export const slotAt = (outline: Outline, at: number, moved: CodeSymbol | undefined): Result.Result<Slot, Problem> => {
+  // Where indents make the blocks, a method and its class can end on one line.
+  const ending = outline.symbols.filter(({ to, obstacle }) => to === at && obstacle === undefined)
+  const beside = moved && (ending.find((symbol) => depthOf(symbol) >= depthOf(moved)) ?? ending.at(-1))
+  if (beside) return Result.succeed(slotBeside(beside, "after"))
+
+  const parent = outline.language && outline.symbols.findLast(({ from, to }) => from < at && at < to)
+  if (
+    moved &&
+    parent &&
+    (parent.body === undefined ||
+      at > parent.body.to ||
+      (isCallable(parent) && !(moved.parent && isCallable(moved.parent))))
+  ) {
+    return Result.fail({
+      ...invalidArgument(
+        `after ends at line ${at}, inside ${quoted(parent.name)}.`,
+        `To put it after all of that, set after to ${JSON.stringify(parent.name)}.`
+      ),
+      line: at
+    })
+  }
+  return Result.succeed({ at, indent: parent ? bodyIndent(outline, parent) : "", parent, beside: undefined })
+}
