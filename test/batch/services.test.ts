@@ -131,6 +131,30 @@ test("the MCP Layer serves a disk in memory, with a SyntaxChecker of the host's 
   expect(disk.files()).toEqual({ "a.ts": "let (\n" })
 })
 
+test("the server answers a ping between the slow steps of a call", async () => {
+  let answered = false
+  let stepsBeforeAnswer = 0
+  let ping
+  const slowStep = Effect.sync(() => {
+    if (answered) return
+    stepsBeforeAnswer++
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 30)
+  })
+  const check = Effect.fnUntraced(function* (sources) {
+    yield* Effect.yieldNow
+    setImmediate(ping)
+    for (let step = 0; step < 50; step++) yield* slowStep
+    return sources.map(() => ({ kind: "parses" }))
+  })
+  const services = Layer.merge(layerMemory(new MemoryDisk({})), Layer.succeed(SyntaxChecker, { check } as any))
+  await withClient(services, {}, (client) => {
+    ping = () => client.ping().then(() => (answered = true))
+    return client.callTool({ name: "write_file", arguments: { file: "a.ts", content: "let a\n" } })
+  })
+  expect(answered).toBe(true)
+  expect(stepsBeforeAnswer).toBeLessThan(5)
+})
+
 test("a draft that cannot be saved is logged on the server's stderr, never its stdout", () => {
   const params = { name: "batch_edit_check", arguments: { operations } }
   const request = `${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params })}\n`

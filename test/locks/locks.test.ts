@@ -105,7 +105,10 @@ it.effect("piled-up lock files are removed, but never under a holder", () =>
 it.effect("a StateFolder that has only `lock` is locked by it", () =>
   Effect.gen(function* () {
     let taken = 0
-    yield* Effect.provideService(lockProject("/a"), StateFolder, { path: "/s", lock: Effect.sync(() => void taken++) })
+    yield* Effect.provideService(lockProject("/a"), StateFolder, {
+      path: "/s",
+      lock: Effect.asVoid(Effect.sync(() => taken++))
+    })
     expect(taken).toBe(1)
   })
 )
