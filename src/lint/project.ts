@@ -10,6 +10,7 @@ import { byPath } from "../model/plan.ts"
 import { Progress } from "../model/progress.ts"
 import { counted } from "../text/display/clip.ts"
 import { endingOf, withEnding } from "../text/lines.ts"
+import { Host } from "../workspace/host.ts"
 import { lintEmbedded } from "./embedded.ts"
 import { type LintedFile, Linter, type LintInput, type LintScope } from "./linter.ts"
 import { makeToolLocator, type ToolLocator } from "./locator.ts"
@@ -116,9 +117,13 @@ const lintProject = Effect.fnUntraced(function* (
   inputs: ReadonlyArray<LintInput>,
   scope: LintScope
 ): Effect.fn.Return<Report, never, FileSystem | Path | Programs> {
+  // A workspace may turn commands off around Layers that were built with them on.
+  if ((yield* Host).commands === false) return yield* lintWithoutCommands(inputs)
+  const candidates = lintable(TOOLS, inputs)
+  if (candidates.length === 0) return { files: [], warnings: [] }
   const locator = yield* makeToolLocator(root)
   const selected: Array<LintInput & Selection> = []
-  for (const input of inputs) {
+  for (const input of candidates) {
     const selection = yield* selectTool(input.file, locator)
     if (selection) selected.push({ ...input, ...selection })
   }
@@ -132,19 +137,21 @@ const lintProject = Effect.fnUntraced(function* (
   }
 })
 
-/** A `Linter` that gives `run` the files that `tools` take, templates aside, and remembers its standing warnings. */
+/** The files that one of `tools` takes, templates aside. */
+const lintable = (tools: ReadonlyArray<LintTool>, inputs: ReadonlyArray<LintInput>): Array<LintInput> =>
+  inputs.filter(({ file, after }) => tools.some(({ extensions }) => extensions.test(file)) && !isTemplate(file, after))
+
+const lintWithoutCommands = (inputs: ReadonlyArray<LintInput>): Effect.Effect<Report, never, Programs> =>
+  runEmbedded(lintable([ruff], inputs), "Commands are turned off")
+
+/** A `Linter` that remembers which standing warnings it has given. */
 const makeLinter = (
-  tools: ReadonlyArray<LintTool>,
   run: (root: string, inputs: ReadonlyArray<LintInput>) => Effect.Effect<Report>
 ): Linter["Service"] => {
   const given = new Set<string | undefined>()
   return {
     lint: Effect.fnUntraced(function* (root, inputs) {
-      const lintable = inputs.filter(
-        ({ file, after }) => tools.some(({ extensions }) => extensions.test(file)) && !isTemplate(file, after)
-      )
-      if (lintable.length === 0) return { files: [], warnings: [] }
-      const { files, warnings } = yield* run(root, lintable)
+      const { files, warnings } = yield* run(root, inputs)
       const repeated = warnings.filter(({ standingKey }) => given.has(standingKey))
       for (const { standingKey } of warnings) if (standingKey) given.add(standingKey)
       return { files, warnings: warnings.map(({ text }) => text), repeatedWarnings: repeated.map(({ text }) => text) }
@@ -158,7 +165,7 @@ export const layerProject = (scope: LintScope): Layer.Layer<Linter, never, FileS
     Linter,
     Effect.map(Effect.context<FileSystem | Path | Programs>(), (context) => {
       const services = Context.pick(FileSystem, Path, Programs)(context)
-      return makeLinter(TOOLS, (root, inputs) => Effect.provideContext(lintProject(root, inputs, scope), services))
+      return makeLinter((root, inputs) => Effect.provideContext(lintProject(root, inputs, scope), services))
     })
   )
 
@@ -166,8 +173,6 @@ export const layerProject = (scope: LintScope): Layer.Layer<Linter, never, FileS
 export const layerEmbedded: Layer.Layer<Linter, never, Programs> = Layer.effect(
   Linter,
   Programs.useSync((programs) =>
-    makeLinter([ruff], (_root, inputs) =>
-      Effect.provideService(runEmbedded(inputs, "Commands are turned off"), Programs, programs)
-    )
+    makeLinter((_root, inputs) => Effect.provideService(lintWithoutCommands(inputs), Programs, programs))
   )
 )

@@ -37,6 +37,52 @@ describe("Prettier", () => {
     ])
   })
 
+  test.each([
+    [
+      "the root ignores it and its package has an ignore file too",
+      { ".prettierignore": "src/\n", "src/.prettierignore": "x\n" }
+    ],
+    ["git ignores it", { ".gitignore": "/src\r\n", "src/.prettierrc": "{}" }],
+    ["its package has another formatter", { "src/dprint.json": "{}" }]
+  ])("skips a file where %s", async (_, config) => {
+    expect(await append({ ...installed, ".prettierrc": "{}", "src/a.ts": "", ...config }, "src/a.ts", "a( )")).toEqual([
+      "a( )\n"
+    ])
+  })
+
+  test.each([
+    ["chart/templates/a.yaml", "name:   {{ .Values.name }}\n"],
+    ["chart/templates/b.yaml", 'name:   "{{ .Values.name }}"\n'],
+    ["deploy.yml", "name:   {{ name }}\n"],
+    ["page.html", "<p  >{% if a %}b{% endif %}</p>\n"],
+    ["{{cookiecutter.name}}/a.js", "a( )\n"]
+  ])("never formats the template %s", async (file, content) => {
+    expect(await append({ ...installed, ".prettierrc": "{}", [file]: "" }, file, content)).toEqual([content])
+  })
+
+  test("formats a workflow, whose expressions are no template", async () => {
+    expect(await append({ ...installed, ".prettierrc": "{}", "ci.yml": "" }, "ci.yml", "a:   ${{ b }}")).toEqual([
+      "a: ${{ b }}\n"
+    ])
+  })
+
+  test.each([
+    [{ "biome.json": "{}", "p/.prettierrc": '{"semi":false}' }, "a()\n"],
+    [{ "p/biome.json": "{}", ".prettierrc": '{"semi":false}' }, "a();\n"]
+  ])("the nearest of %j picks the tool", async (config, text) => {
+    expect(await append({ ...installed, ...config, "p/a.ts": "" }, "p/a.ts", "a( )")).toEqual([text])
+  })
+
+  test("that it is missing is in the first reply's text, and in every reply's data", async () => {
+    vi.stubEnv("PATH", "/nowhere")
+    const { edit } = await workspaceOf({ ".prettierrc": "{}" })
+    const first = await edit({ op: "create", file: "a.ts", content: "a\n" })
+    const second = await edit({ op: "create", file: "b.ts", content: "b\n" })
+    expect(first.text).toContain("not installed")
+    expect(second.text).not.toContain("not installed")
+    expect(second.data.warnings).toEqual([expect.stringContaining("not installed")])
+  })
+
   test("is a warning where it is configured but missing", async () => {
     vi.stubEnv("PATH", "/nowhere")
     expect(await append({ ".prettierrc": "{}", "a.ts": "" }, "a.ts", "a")).toEqual([
@@ -64,6 +110,38 @@ describe("Biome", () => {
     expect(text).toContain('import { x /* (why) */ } from "x";\n')
   })
 
+  test("neither fixes nor sorts a file that needed it before, and still formats it", async () => {
+    const before = 'import { b, a } from "x";\n\nlet c = a(b);\n\nexport { c };\n'
+    expect(await append({ ...project(), "a.ts": before }, "a.ts", "a( )")).toEqual([`${before}a();\n`])
+  })
+
+  test("is kept from text that its version damages, and gets the flags of its version", async () => {
+    const script = `const args = process.argv.slice(2)
+      if (args.includes("--assist-enabled=false")) process.exit(1)
+      const text = args[0] === "--version" ? "Version: 1.9.4" : require("fs").readFileSync(0, "utf8")
+      process.stdout.write(text.replace("✔", "√").replace("( ", "("))`
+    const files = {
+      "biome.json": "{}",
+      "node_modules/@biomejs/biome/package.json": '{"bin":{"biome":"biome.cjs"}}',
+      "node_modules/@biomejs/biome/biome.cjs": script,
+      "a.ts": ""
+    }
+    expect(await append(files, "a.ts", 'a( "é")')).toEqual(['a("é")\n'])
+    expect(await append(files, "a.ts", 'a( "✔")')).toEqual([
+      'a( "✔")\n',
+      expect.stringContaining("version 1.9.4 damages")
+    ])
+  })
+
+  test("skips a package that an outer configuration excludes", async () => {
+    const files = {
+      ...project({ files: { includes: ["**", "!vendor"] } }),
+      "vendor/p/biome.json": "{}",
+      "vendor/p/a.ts": ""
+    }
+    expect(await append(files, "vendor/p/a.ts", "a( )")).toEqual(["a( )\n"])
+  })
+
   test.each([{ files: { includes: ["**", "!a.ts"] } }, { formatter: { enabled: false } }])(
     "obeys %j",
     async (config) => {
@@ -83,6 +161,10 @@ describeWith("gofmt", "gofmt", () => {
     expect(await append(files, "cmd/a.go", added)).toEqual([`${files["cmd/a.go"]}${added}\n`])
   })
 
+  test.each(["vendor/v/a.go", "p/testdata/a.go"])("skips %s, as go fmt does", async (file) => {
+    expect(await append({ "go.mod": "", [file]: "package a\n" }, file, "var  v=1")).toEqual(["package a\nvar  v=1\n"])
+  })
+
   test("reports code that it cannot parse", async () => {
     expect(await append({ "go.mod": "", "a.go": "package a\n" }, "a.go", "func func")).toEqual([
       "package a\nfunc func\n",
@@ -92,6 +174,19 @@ describeWith("gofmt", "gofmt", () => {
 })
 
 describeWith("rustfmt", "rustfmt", () => {
+  test.each([
+    [
+      "src/table.rs",
+      { "src/lib.rs": "#[rustfmt::skip] // Aligned.\n#[cfg(unix)]\npub(crate) mod table;\n" },
+      "fn f( ){}\n"
+    ],
+    ["src/a/b/c.rs", { "src/a.rs": "#[cfg_attr(rustfmt, rustfmt::skip)]\nmod b;\n" }, "fn f( ){}\n"],
+    ["src/gen/t.rs", { "src/main.rs": '#[rustfmt::skip]\n#[path = "gen/t.rs"]\nmod table;\n' }, "fn f( ){}\n"],
+    ["src/other.rs", { "src/lib.rs": "#[rustfmt::skip]\nmod table;\n// #[rustfmt::skip]\nmod other;\n" }, "fn f() {}\n"]
+  ])("obeys a parent's rustfmt::skip for %s", async (file, parents, text) => {
+    expect(await append({ "Cargo.toml": "", ...parents, [file]: "" }, file, "fn f( ){}")).toEqual([text])
+  })
+
   test("formats with Cargo's edition and the project's settings, and leaves other modules alone", async () => {
     const files = {
       "Cargo.toml": '[package]\nedition = "2021"\n',

@@ -1,4 +1,6 @@
 import fs from "node:fs"
+import { layer } from "editset/node"
+import * as Layer from "effect/Layer"
 import { afterEach, expect, test, vi } from "vitest"
 import { scratch, snapshot } from "../support/disk.ts"
 import { describeWith, pathOf } from "../support/programs.ts"
@@ -133,7 +135,13 @@ test.each([
 
 test.each([
   ["there is no Ruff", {}, {}, "Ruff was not found"],
-  ["commands are off", { ".venv/bin/ruff": script("touch ran") }, { commands: false }, "Commands are turned off"]
+  ["commands are off", { ".venv/bin/ruff": script("touch ran") }, { commands: false }, "Commands are turned off"],
+  [
+    "commands are off around a given Layer",
+    { ".venv/bin/ruff": script("touch ran") },
+    { commands: false, layer: Layer.suspend(() => layer({ stateDir: scratch() })) },
+    "Commands are turned off"
+  ]
 ])("when %s, the embedded one reports what is new and changes nothing", async (_, files, options, words) => {
   vi.stubEnv("PATH", "/nowhere").stubEnv("VIRTUAL_ENV", "")
   const result = await lint({ "a.py": `import re\n${BEFORE}`, ...files }, [dropOs], {}, options)

@@ -1,0 +1,164 @@
+// Lint answers for the batch, not for the file's past.
+import { spawnSync } from "node:child_process"
+import fs from "node:fs"
+import { expect, test } from "vitest"
+import { readFiles, scratch } from "../support/disk.ts"
+import { describeWith } from "../support/programs.ts"
+import { commandIn, REPOSITORY, serve } from "../support/server.ts"
+import { replace, workspaceOf } from "../support/workspace.ts"
+
+const RUFF = { "ruff.toml": '[lint]\nselect = ["F", "UP"]\n' }
+
+/** Rewrites a file from `before` to `after` with one batch, and gives the result with the text that lint left. */
+async function change(before, after, files: object = RUFF, file = "a.py") {
+  const project = await workspaceOf({ ...files, ...(before !== undefined && { [file]: before }) })
+  const result = await project.edit({ op: "create", file, content: after, overwrite: true })
+  expect(result.success, result.text).toBe(true)
+  return { ...result, linted: project.files()[file] }
+}
+
+describeWith("ruff", "what Ruff may fix", () => {
+  test.each([
+    ["an import that was unused already", "import os\n\nN = 1\n", "import os\n\nN = 2\n"],
+    ["an older problem on the edited line", 'N = (f"a", 1)\n', 'N = (f"a", 2)\n'],
+    ["an older problem that moved", 'A = f"a"\nB = 1\nC = 2\n', 'B = 1\nC = 2\nA = f"a"\n'],
+    [
+      "imports that were not sorted",
+      "import sys\nimport os\n\nos, sys\n",
+      "import re\nimport sys\nimport os\n\nos, sys, re\n"
+    ],
+    ["an import that lost its noqa", "import os  # noqa: F401\n", "import os\n"],
+    ["an added import that another rule would remove", "N = 1\n", "from __future__ import print_function\n\nN = 1\n"],
+    [
+      "what a syntax error was hiding",
+      'import sys\nimport os\n\nA = f"a"\nB = (\n',
+      'import sys\nimport os\n\nA = f"a"\nB = ()\n'
+    ]
+  ])("leaves %s", async (_, before, after) => {
+    expect((await change(before, after)).linted).toBe(after)
+  })
+
+  test.each([
+    [
+      "a new problem beside its older twin",
+      'A = 1\nB = f"a"\n',
+      'B = f"a"\nA = 1\nB = f"a"\n',
+      'B = "a"\nA = 1\nB = f"a"\n'
+    ],
+    ["a problem after an emoji", "A = 1\n", 'A = ("😀é", f"a")\n', 'A = ("😀é", "a")\n'],
+    [
+      "one orphan among older and added names",
+      "from m import b1, b2\n\nb1()\n",
+      "from m import a, b1, b2\n",
+      "from m import a, b2\n"
+    ],
+    [
+      "orphans that were all of a block",
+      "if __debug__:\n    import os\n\n    import re\nprint(os, re)\n",
+      "if __debug__:\n    import os\n\n    import re\nprint()\n",
+      "if __debug__:\n    pass\nprint()\n"
+    ],
+    [
+      "a new file, with the import that its fix orphans",
+      undefined,
+      "import sys\nimport os\nfrom typing import List\nA:List[int]=[]\n",
+      "import os\nimport sys\n\nA: list[int] = []\n"
+    ]
+  ])("fixes %s", async (_, before, after, linted) => {
+    expect((await change(before, after)).linted).toBe(linted)
+  })
+
+  test("removes no import from __init__.py", async () => {
+    expect((await change("import os\n\nA = os.sep\n", "import os\n\nA = 1\n", RUFF, "p/__init__.py")).linted).toContain(
+      "import os"
+    )
+  })
+
+  test("lists new problems and counts older ones, and data keeps both", async () => {
+    const { text, data } = await change("A = old\n", "B = fresh\nA = old\n")
+    expect(text).toContain("lint: 0 fixed, 1 remaining, and 1 older problem\na.py:1:5: F821")
+    expect(text).not.toContain("`old`")
+    expect(data).toMatchObject({ lint: { remaining: 2 }, older_lint_errors: [data.lint_errors[1]] })
+  })
+
+  const MESSY = "import sys\nimport os\nA=(os,sys,f'a')\n"
+  const SORTED = "import os\nimport sys\n\n"
+  test.each([
+    ["no configuration", {}, `${SORTED}A = (os, sys, "a")\n`],
+    ["Black", { "pyproject.toml": "[tool.black]\n" }, MESSY],
+    ["flake8, in a CRLF file", { "setup.cfg": "[flake8]\r\nmax-line-length = 100\r\n" }, MESSY],
+    ["isort", { ".isort.cfg": "" }, MESSY],
+    ["a yapf hook", { ".pre-commit-config.yaml": "repos:\n  - hooks:\n      - id: yapf\n" }, MESSY],
+    ["Black nearer than Ruff", { ...RUFF, "p/pyproject.toml": "[tool.black]\n" }, MESSY],
+    ["Ruff nearer than Black", { "p/ruff.toml": "", ".flake8": "" }, `${SORTED}A = (os, sys, "a")\n`],
+    ["Ruff beside Black", { ...RUFF, "pyproject.toml": "[tool.black]\n" }, `${SORTED}A=(os,sys,'a')\n`],
+    [
+      "sorting ignored in an extended configuration",
+      { "ruff.toml": 'extend = "base.toml"', "base.toml": 'lint.ignore = ["I001"]' },
+      'import sys\nimport os\n\nA = (os, sys, "a")\n'
+    ],
+    ["an outer exclusion", { "ruff.toml": 'extend-exclude = ["p"]', "p/ruff.toml": "" }, MESSY],
+    ["a .gitignore", { ".git/HEAD": "", ".gitignore": "p/\n" }, MESSY]
+  ])("in a project with %s", async (_, files, linted) => {
+    expect((await change(undefined, MESSY, files, "p/a.py")).linted).toBe(linted)
+  })
+
+  test("without a configuration, new code is not modernised", async () => {
+    const source = "from typing import Optional\n\nA: Optional[int] = None\n"
+    const { linted, data } = await change(undefined, source, {})
+    expect([linted, data.lint.remaining]).toEqual([source, 0])
+  })
+
+  test("where another tool is configured, new problems are still reported", async () => {
+    expect((await change("A = 1\n", "A = b\n", { ".flake8": "" })).text).toContain("F821")
+  })
+
+  test("the scope 'file' fixes all of a file, in the library, the server and the command line", async () => {
+    const files = { "a.py": "import os\nA=1\n" }
+    const operation = replace("a.py", "A=1", "A=2")
+    const library = await workspaceOf(files, { lintScope: "file" })
+    await library.edit(operation)
+    const served = scratch(files)
+    await (await serve(served, { flags: ["--lint-scope", "file"] })).edit(operation)
+    const commanded = scratch(files)
+    commandIn(commanded)(["apply", "-", "--lint-scope", "file"], JSON.stringify([operation]))
+    expect([library.files(), readFiles(served), readFiles(commanded)]).toEqual(Array(3).fill({ "a.py": "A = 2\n" }))
+  })
+})
+
+test("an unknown scope is refused", async () => {
+  await expect(workspaceOf({}, { lintScope: "all" })).rejects.toThrow('lintScope must be "batch" or "file"')
+})
+
+/** Changes one letter of a comment in each file, and expects that nothing else changes. */
+async function expectOnlyCommentsChange(folder, extension, comment, count, config) {
+  const sources = fs
+    .readdirSync(folder)
+    .filter((name) => name.endsWith(extension))
+    .map((name) => [name, fs.readFileSync(`${folder}/${name}`, "utf8")])
+    .filter(([, text]) => text.length < 20_000)
+    .slice(0, count)
+  const withComment = (letter) =>
+    Object.fromEntries(sources.map(([name, text]) => [name, `${text}${comment} ${letter}\n`]))
+  const project = await workspaceOf({ ...config, ...withComment("a") })
+  const { data } = await project.edit(...sources.map(([name]) => replace(name, `${comment} a`, `${comment} b`)))
+  expect([sources.length, data.warnings, data.lint.auto_fixed]).toEqual([count, undefined, 0])
+  expect(project.files()).toMatchObject(withComment("b"))
+  return data
+}
+
+describeWith("ruff", "real Python", () => {
+  test("a one-letter edit changes nothing else in the standard library, under every rule", async () => {
+    const folder = spawnSync("python3", ["-c", "import email; print(email.__path__[0])"], {
+      encoding: "utf8"
+    }).stdout.trim()
+    const data = await expectOnlyCommentsChange(folder, ".py", "# Mark", 12, { "ruff.toml": 'lint.select = ["ALL"]' })
+    expect(data.older_lint_errors.length).toBeGreaterThan(100)
+    expect(data.older_lint_errors).toEqual(data.lint_errors)
+  })
+})
+
+test("a one-letter edit changes nothing else in real TypeScript that Biome would rewrite", async () => {
+  const config = { "biome.json": "{}", node_modules: { symlink: `${REPOSITORY}/node_modules` } }
+  await expectOnlyCommentsChange(`${REPOSITORY}/src/tools`, ".ts", "// Mark", 3, config)
+})
