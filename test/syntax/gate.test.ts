@@ -103,6 +103,8 @@ test("a moved file's old text is judged by its old name, and a YAML alias needs 
 test("what the file's real reader rejects is refused", () =>
   expectEach("error", [
     ["const.ts", "", "const a = 1\nconst a = 2\n"],
+    ["function.ts", "", "export function f() {}\nfunction f() {}\n"],
+    ["default.ts", "", "export default 1\nexport default 2\n"],
     ["let.js", "", "import a from 'a'\nlet a\n"],
     ["return.ts", "", "return 1\n"],
     ["return.js", "", "export const a = 1\nreturn\n"],
@@ -139,6 +141,7 @@ test("valid files pass without a word", () =>
     ["lazy.py", "", "lazy import json\nx = [*a for a in b]\n"],
     ["cells.py", "", "# %%\nawait f()\n"],
     ["overloads.ts", "", "function f(a: 1): 1\nfunction f(a) { return a }\ninterface f {}\nnamespace f {}\n"],
+    ["default.ts", "", "export default function f(a: 1): 1\nexport default function f(a) { return a }\n"],
     ["de.ts", undefined, '<?xml version="1.0"?>\n<!DOCTYPE TS>\n<TS version="2.1"></TS>\n'],
     ["lines.json", '{"a": 1}\n', '{"a": 1}\r\n{"a": 2}\r\n'],
     ["package.json", "{}", '{"//": "a", "//": "b", "c": {"d": [[], {}]}, "d": 1}'],

@@ -1,5 +1,5 @@
 /** JavaScript, TypeScript and the scripts of components, by oxc. */
-import type { OxcError, ParserOptions } from "oxc-parser"
+import type { OxcError, ParseResult as OxcResult, ParserOptions, Program } from "oxc-parser"
 import {
   type Fault,
   faultAt,
@@ -18,19 +18,38 @@ import { load } from "./load.ts"
 let rawTransfer = true
 
 /** Raw transfer is five times as fast, but reserves gigabytes of address space, which not every system grants. */
-const oxcErrors = async ({ file, text }: Source, options: ParserOptions): Promise<Array<OxcError>> => {
+const runOxc = async ({ file, text }: Source, options: ParserOptions): Promise<OxcResult> => {
   const { parseSync } = await load("oxc-parser", import("oxc-parser"))
   try {
-    return parseSync(file.toLowerCase(), text, { ...options, rawTransfer }).errors
+    return parseSync(file.toLowerCase(), text, { ...options, rawTransfer })
   } catch {
     rawTransfer = false
-    return parseSync(file.toLowerCase(), text, options).errors
+    return parseSync(file.toLowerCase(), text, options)
   }
 }
 
 const faultsOf = (text: string, errors: ReadonlyArray<OxcError>): Array<Fault> => {
+  if (errors.length === 0) return []
   const lines = new Lines(text)
   return errors.map(({ labels, message }) => faultAt(lines, Math.max(0, ...labels.map(({ start }) => start)), message))
+}
+
+/** In TypeScript oxc takes a second body of a function, or a second default export, for an overload. tsc does not. */
+const repeatedDefinitions = (text: string, { body }: Program): Array<Fault> => {
+  const seen = new Set<string>()
+  const faults: Array<Fault> = []
+  let lines: Lines | undefined
+  const define = (what: string, offset: number): void => {
+    if (seen.has(what)) faults.push(faultAt((lines ??= new Lines(text)), offset, `${what} is defined twice`))
+    seen.add(what)
+  }
+  for (const statement of body) {
+    const node = "declaration" in statement ? statement.declaration : statement
+    if (node?.type === "FunctionDeclaration" && node.id) define(`The function \`${node.id.name}\``, statement.start)
+    const isSignature = node?.type === "TSDeclareFunction" || node?.type === "TSInterfaceDeclaration"
+    if (statement.type === "ExportDefaultDeclaration" && !isSignature) define("The default export", statement.start)
+  }
+  return faults
 }
 
 /** Most names do not say whether a file is a module, so it may parse as any of these. */
@@ -41,16 +60,21 @@ const sourceTypesOf = (file: string): Array<ParserOptions["sourceType"]> => {
 }
 
 const parseAs = async (source: Source, choices: ReadonlyArray<ParserOptions>): Promise<ParseResult> => {
-  const failures: Array<{ readonly options: ParserOptions; readonly errors: Array<OxcError> }> = []
+  const failures: Array<{ readonly options: ParserOptions; readonly faults: Array<Fault> }> = []
   for (const options of choices) {
-    const errors = await oxcErrors(source, { ...options, showSemanticErrors: true })
-    if (errors.length === 0) return PARSES
-    failures.push({ options, errors })
+    const parsed = await runOxc(source, { ...options, showSemanticErrors: true })
+    const { errors } = parsed
+    const faults = [
+      ...faultsOf(source.text, errors),
+      ...(options.lang === "jsx" ? [] : repeatedDefinitions(source.text, parsed.program))
+    ]
+    if (errors.length === 0) return wellFormed(faults)
+    failures.push({ options, faults })
   }
   let furthest: Fault | undefined
-  for (const { options, errors } of failures.toSorted((a, b) => a.errors.length - b.errors.length)) {
-    const [fault] = faultsOf(source.text, await oxcErrors(source, options))
-    if (fault === undefined) return wellFormed(faultsOf(source.text, errors))
+  for (const { options, faults } of failures.toSorted((a, b) => a.faults.length - b.faults.length)) {
+    const [fault] = faultsOf(source.text, (await runOxc(source, options)).errors)
+    if (fault === undefined) return wellFormed(faults)
     if (furthest === undefined || fault.line > furthest.line) furthest = fault
   }
   return furthest ? malformed(furthest) : PARSES
