@@ -14,7 +14,7 @@ import { counted } from "../text/display/clip.ts"
 import { type Batch, requireUnspent, saveDraft, spendDraft } from "./drafts.ts"
 import { lintBatch } from "./lint.ts"
 import { changesOf } from "./request.ts"
-import { undo } from "./rollback.ts"
+import { takeBack, takeBackCancelled } from "./rollback.ts"
 import type { Shell } from "./shell.ts"
 import { commandFor, runVerify } from "./verify.ts"
 
@@ -84,7 +84,7 @@ const write = Effect.fnUntraced(function* (
 const verified = Effect.fnUntraced(function* (root: string, name: string, command: string, result: BatchResult) {
   const { passed, ...outcome } = yield* runVerify(root, command)
   if (passed) return { ...result, verify: { ...outcome, rolled_back: false } }
-  const undone = result.checkpoint === undefined ? undefined : yield* undo(root, result.checkpoint, "merge")
+  const undone = result.checkpoint === undefined ? undefined : yield* takeBack(root, result.checkpoint)
   const failed = `verify "${name}" ${outcome.timed_out ? "timed out" : `failed (exit ${outcome.exit_code})`}`
   if (undone?.ok === false) {
     const error = `${failed}, and the batch could not be undone: ${undone.error}`
@@ -123,7 +123,7 @@ export const apply = (job: Job, tool: string): Effect.Effect<BatchResult, never,
     return run.pipe(
       Effect.catch((refusal) => Effect.succeed(refusedResult([callDiagnostic(refusal)]))),
       Effect.flatMap(keepDraft),
-      Effect.onInterrupt(() => (checkpoint === undefined ? Effect.void : undo(root, checkpoint, "merge"))),
+      Effect.onInterrupt(() => (checkpoint === undefined ? Effect.void : takeBackCancelled(root, checkpoint))),
       withNotices
     )
   })

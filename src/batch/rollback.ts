@@ -1,35 +1,41 @@
 /** Undo: a plan read backwards and committed like any other, so that it can be undone in turn. */
 import * as Effect from "effect/Effect"
+import { Path } from "effect/Path"
 import * as Result from "effect/Result"
-import { findCheckpoint } from "../commit/history.ts"
-import { filesOf, newerFormat } from "../commit/journal.ts"
-import { withNotices } from "../commit/notices.ts"
+import { findCheckpoint, type Found } from "../commit/history.ts"
+import { filesOf, newerFormat, type NewLabel, UNDO_TOOL } from "../commit/journal.ts"
+import { notify, notifyNextCall, someOf, withNotices } from "../commit/notices.ts"
 import { exclusively } from "../commit/recovery.ts"
+import { type Item, pathOfItem } from "../commit/schedule.ts"
 import type { StoreServices } from "../commit/store.ts"
-import { survey } from "../commit/survey.ts"
 import { commit } from "../commit/transaction.ts"
-import { pathOfItem } from "../commit/writer.ts"
 import { invalidArgument, Refusal } from "../model/diagnostic.ts"
 import { quoted } from "../model/names.ts"
-import { ABSENT, isEmpty, renamer, type TreeChange } from "../model/plan.ts"
+import { isEmpty, renamer, reversed, type TreeChange } from "../model/plan.ts"
 import type { RollbackResult } from "../model/result.ts"
+import { carriedEdits, causesOf } from "./later-edits.ts"
 import { readInlineSnapshot } from "./snapshot.ts"
-import { type OnConflict, planUndo, withoutStuckMoves } from "./undo-plan.ts"
+import { withoutDependents } from "./undo-partial.ts"
+import { type OnConflict, planUndo, type UndoPlan } from "./undo-plan.ts"
 
 export interface Opened {
   readonly tree: TreeChange
-  readonly id: string | undefined
-  readonly snapshot: boolean
-  readonly interrupted: boolean
+  /** Nothing for an inline snapshot. */
+  readonly stored: Found | undefined
 }
+
+export interface UndoOptions {
+  /** The undo is part of the batch's own call, so it writes nothing unless every path can be restored. */
+  readonly automatic?: boolean
+}
+
+const NOTHING_DONE = { restored: [], unrestored: [], conflicts: [] }
 
 export const invalidCheckpoint = (error: string): RollbackResult => ({
   ok: false,
   valid: false,
   error,
-  restored: [],
-  unrestored: [],
-  conflicts: []
+  ...NOTHING_DONE
 })
 
 /** Finds a checkpoint by its id, or reads an inline one. */
@@ -38,11 +44,9 @@ export const openCheckpoint = Effect.fnUntraced(function* (
   checkpoint: string
 ): Effect.fn.Return<Opened, Refusal, StoreServices> {
   const id = checkpoint.trim()
-  if (id.startsWith("{"))
-    return { tree: yield* readInlineSnapshot(root, id), id: undefined, snapshot: true, interrupted: false }
+  if (id.startsWith("{")) return { tree: yield* readInlineSnapshot(root, id), stored: undefined }
   const found = yield* findCheckpoint(root, id)
-  if (found.kind === "whole")
-    return { tree: found.value, id, snapshot: found.value.snapshot === true, interrupted: found.interrupted }
+  if (found.kind === "found") return { tree: found.journal, stored: found }
   const messages = {
     unknown: `There is no checkpoint ${quoted(id)}; list_checkpoints shows those that are kept.`,
     elsewhere: `Checkpoint ${id} has files outside this path; use the path that its batch had.`,
@@ -52,91 +56,153 @@ export const openCheckpoint = Effect.fnUntraced(function* (
   return yield* new Refusal(invalidArgument(message, ""))
 })
 
-const surveyForUndo = Effect.fnUntraced(function* (tree: TreeChange, onConflict: OnConflict) {
-  const seen = yield* survey(tree)
-  const stuck = seen.renames.filter(({ verdict }) => verdict === "foreign").map(({ rename }) => rename)
-  if (onConflict !== "overwrite" || stuck.length === 0) return seen
-  const ends = stuck.map(({ to }) => ({ path: to, before: ABSENT, after: ABSENT }))
-  const { paths } = yield* survey({ root: tree.root, changes: ends, renames: [] })
-  const contents = stuck.map(({ from }, which) => {
-    const state = paths[which]?.state
-    return [from, state?.kind === "file" ? state : undefined] as const
-  })
-  return yield* survey(withoutStuckMoves(tree, new Map(contents)))
-})
+/** A checkpoint without the files that an earlier, partial undo has restored. Merging them again would change them. */
+const stillToUndo = (paths: Path, { journal, later }: Found): TreeChange => {
+  const partial = later.filter(({ header, undoneBy }) => header.partlyUndoes === journal.id && undoneBy === undefined)
+  const written = new Set(
+    partial.flatMap(({ header }) => header.changes.map(({ path }) => paths.join(header.root, path)))
+  )
+  if (written.size === 0) return journal
+  const renamed = renamer(journal.renames)
+  const wasWritten = (path: string): boolean => written.has(paths.join(journal.root, path))
+  const changes = journal.changes.filter(
+    ({ path, before, after }) =>
+      before.kind !== "file" || after.kind !== "file" || ![path, renamed(path)].some(wasWritten)
+  )
+  return { ...journal, changes }
+}
 
-/** Commits as much of `tree` as can be written: a commit that fails is put back, and tried again without what failed. */
-const commitWhatCanBe = Effect.fnUntraced(function* (whole: TreeChange, undoes: string | undefined) {
-  const failed: Array<string> = []
-  let [tree, why] = [whole, ""]
-  while (!isEmpty(tree)) {
-    const label = { tool: "batch_rollback", undoes: failed.length === 0 ? undoes : undefined }
-    const outcome = yield* Effect.result(commit(tree, label, { keepGoing: true }))
-    if (Result.isSuccess(outcome)) return { tree, checkpoint: outcome.success, failed, why }
-    const { failure } = outcome
-    const culprits = new Set(
-      failure._tag === "CommitFailed" && !failure.pending ? failure.failures.map(({ item }) => item) : [undefined]
-    )
-    if (culprits.has(undefined))
-      return {
-        failed: filesOf(whole),
-        why: failure._tag === "Refusal" ? `${failure.message} ${failure.hint}` : failure.message
-      }
-    why ||= failure._tag === "CommitFailed" ? failure.reason : ""
-    failed.push(...[...culprits].flatMap((item) => (item ? pathOfItem(item) : [])))
-    tree = {
-      ...tree,
-      changes: tree.changes.filter((item) => !culprits.has(item)),
-      renames: tree.renames.filter((item) => !culprits.has(item))
-    }
-  }
-  return { failed, why }
-})
-
-const undoOpened = Effect.fnUntraced(function* (
-  { tree, id, snapshot, interrupted }: Opened,
-  asked: OnConflict
-): Effect.fn.Return<RollbackResult, never, StoreServices> {
-  const onConflict = snapshot ? "overwrite" : asked
-  const planned = planUndo(yield* surveyForUndo(tree, onConflict), onConflict, interrupted)
-  const { conflicts } = planned
-  if (conflicts.length > 0) {
-    const error =
-      onConflict === "merge"
-        ? 'Later changes collide with the batch\'s, so nothing was restored. on_conflict "overwrite" discards them, and can itself be undone.'
-        : 'Files have changed since the batch, so nothing was restored. on_conflict "merge" keeps the later changes; "overwrite" discards them.'
-    return { ok: false, valid: true, error, restored: [], unrestored: [], conflicts }
-  }
-  const done = yield* commitWhatCanBe(planned.tree, planned.unrestored.length === 0 ? id : undefined)
-  const back = renamer(done.tree?.renames ?? [])
-  const restored = done.tree ? [...new Set(filesOf(done.tree).map(back))] : []
-  const unrestored = [...new Set([...planned.unrestored, ...done.failed])]
+const refusedForConflicts = (
+  conflicts: ReadonlyArray<string>,
+  onConflict: OnConflict,
+  later: ReadonlyArray<string>
+): RollbackResult => {
+  const cause = later.length > 0 ? ` They were changed by ${someOf(later)}, which can be undone first.` : ""
   const error =
-    done.why || "A moved path is gone, or something that editset did not make is in the way or cannot be read."
+    onConflict === "merge"
+      ? `Later changes collide with the batch's, so nothing was restored.${cause} on_conflict "overwrite" discards them, and can itself be undone.`
+      : `Files have changed since the batch, so nothing was restored.${cause} on_conflict "merge" keeps the later changes; "overwrite" discards them.`
+  return { ok: false, valid: true, error, ...NOTHING_DONE, conflicts, ...(later.length > 0 && { later }) }
+}
+
+interface Written {
+  readonly tree: TreeChange
+  readonly checkpoint?: string
+  /** Why the first write that failed did so. */
+  readonly error: string | undefined
+}
+
+/** Commits as much of an undo as is safe. A commit that fails is put back, and tried again without what failed. */
+const commitUndo = Effect.fnUntraced(function* (
+  planned: UndoPlan,
+  label: (whole: boolean) => NewLabel,
+  allOrNothing: boolean,
+  onCommitted: (checkpoint: string) => void
+): Effect.fn.Return<Written, never, StoreServices> {
+  const nothing = { root: planned.tree.root, changes: [], renames: [] }
+  const failed: Array<Item> = [...planned.blocked]
+  let error: string | undefined
+  while (failed.length === 0 || !allOrNothing) {
+    const tree = withoutDependents(planned.tree, failed)
+    if (isEmpty(tree)) break
+    const outcome = yield* Effect.result(commit(tree, label(failed.length === 0), { finishStage: true, onCommitted }))
+    if (Result.isSuccess(outcome)) return { tree, checkpoint: outcome.success, error }
+    const { failure } = outcome
+    if (failure._tag === "Refusal") return { tree: nothing, error: `${failure.message} ${failure.hint}` }
+    const items = failure.failures.flatMap(({ item }) => item ?? [])
+    if (failure.pending || items.length < failure.failures.length) return { tree: nothing, error: failure.message }
+    error ??= failure.reason
+    for (const item of items) failed.push(item)
+  }
+  return { tree: nothing, error }
+})
+
+const resultOf = (planned: UndoPlan, { tree, checkpoint, error }: Written): RollbackResult => {
+  const restored = [...new Set(filesOf(tree).map(renamer(tree.renames)))]
+  const written = new Set<Item>([...tree.changes, ...tree.renames])
+  const changes = planned.tree.changes.filter((change) => !written.has(change))
+  const renames = planned.tree.renames.filter((rename) => !written.has(rename))
+  const left = filesOf({ root: tree.root, changes, renames }).map(renamer(renames.map(reversed)))
+  const unrestored = [...new Set([...planned.blocked.map(pathOfItem), ...left])]
+  const why = error ?? "A moved path is gone, or something that editset did not make is in the way or cannot be read."
+  const advice = "Nothing that depends on it was changed; remove the cause and undo again."
   return {
     ok: unrestored.length === 0,
     valid: true,
-    ...(unrestored.length > 0 && { error }),
+    ...(unrestored.length > 0 && { error: unrestored.length > 1 && checkpoint ? `${why} ${advice}` : why }),
     restored,
     unrestored,
-    conflicts,
-    ...(done.checkpoint !== undefined && { checkpoint: done.checkpoint })
+    conflicts: [],
+    ...(checkpoint !== undefined && { checkpoint })
   }
+}
+
+const undoOpened = Effect.fnUntraced(function* (
+  { tree, stored }: Opened,
+  asked: OnConflict,
+  { automatic = false }: UndoOptions,
+  onCommitted: (checkpoint: string) => void
+): Effect.fn.Return<RollbackResult, never, StoreServices> {
+  // A snapshot knows only how paths were, so it can be restored any number of times, over whatever is there.
+  const batch = stored?.journal.snapshot ? undefined : stored
+  const undoneBy = batch?.summary.undoneBy
+  if (undoneBy !== undefined) return { ok: true, valid: true, ...NOTHING_DONE, undone_by: undoneBy }
+
+  const planned = yield* batch
+    ? planUndo(stillToUndo(yield* Path, batch), asked, batch.summary.entry.interrupted)
+    : planUndo(tree, "overwrite", false)
+  if (planned.conflicts.length > 0)
+    return refusedForConflicts(planned.conflicts, asked, causesOf(planned.conflicts, batch?.later ?? []))
+
+  const id = stored?.journal.id
+  const label = (whole: boolean): NewLabel => ({ tool: UNDO_TOOL, ...(whole ? { undoes: id } : { partlyUndoes: id }) })
+  const written = yield* commitUndo(planned, label, automatic, onCommitted)
+  const carried = batch ? yield* carriedEdits(batch.journal, written.tree.renames, batch.later) : []
+  return { ...resultOf(planned, written), ...(carried.length > 0 && { carried }) }
 })
 
 export const undo = (
   root: string,
   checkpoint: string,
-  onConflict: OnConflict
+  onConflict: OnConflict,
+  options: UndoOptions = {}
 ): Effect.Effect<RollbackResult, never, StoreServices> =>
-  exclusively(
-    root,
-    Effect.flatMap(openCheckpoint(root, checkpoint), (opened) => undoOpened(opened, onConflict))
-  ).pipe(
-    Effect.catch(({ code, message, hint }) => {
-      // A lock or state folder that failed says nothing against the checkpoint.
-      const valid = code === "STATE_UNAVAILABLE" || code === "LIMIT_EXCEEDED"
-      return Effect.succeed({ ...invalidCheckpoint(`${message} ${hint}`.trim()), valid })
-    }),
-    withNotices
+  Effect.suspend(() => {
+    let committed: string | undefined
+    const undoing = Effect.flatMap(openCheckpoint(root, checkpoint), (opened) =>
+      undoOpened(opened, onConflict, options, (id) => (committed = id))
+    )
+    return exclusively(root, undoing).pipe(
+      Effect.catch(({ code, message, hint }) => {
+        // A lock or state folder that failed says nothing against the checkpoint.
+        const valid = code === "STATE_UNAVAILABLE" || code === "LIMIT_EXCEEDED"
+        return Effect.succeed({ ...invalidCheckpoint(`${message} ${hint}`.trim()), valid })
+      }),
+      Effect.onInterrupt(() =>
+        committed === undefined || options.automatic
+          ? Effect.void
+          : notifyNextCall(
+              root,
+              `A cancelled undo had already been written, and stands. Checkpoint ${committed} undoes it.`
+            )
+      ),
+      withNotices
+    )
+  })
+
+/** Takes back a batch that failed its checks: all of it or none, keeping what others have changed since. */
+export const takeBack = (root: string, checkpoint: string): Effect.Effect<RollbackResult, never, StoreServices> =>
+  undo(root, checkpoint, "merge", { automatic: true }).pipe(
+    Effect.tap(({ notices = [] }) => Effect.forEach(notices, (text) => notify(root, text)))
   )
+
+/** Takes back a batch whose call was cancelled. That call has no reply, so the next one is told if the batch stands. */
+export const takeBackCancelled = Effect.fnUntraced(function* (root: string, checkpoint: string) {
+  const { ok, error, conflicts } = yield* takeBack(root, checkpoint)
+  if (ok) return
+  const where = conflicts.length > 0 ? ` (${someOf(conflicts)})` : ""
+  yield* notifyNextCall(
+    root,
+    `A cancelled batch is still applied, as checkpoint ${checkpoint}, because it could not be undone${where}. ${error}`
+  )
+})

@@ -3,9 +3,9 @@ import * as Effect from "effect/Effect"
 import type { FileSystem } from "effect/FileSystem"
 import type { Path } from "effect/Path"
 import * as Schema from "effect/Schema"
-import { pruneWhenDue } from "../commit/history.ts"
+import { pruneWhenDue } from "../commit/pruning.ts"
 import { exclusively } from "../commit/recovery.ts"
-import { orStateUnavailable, shelve, type StoreServices, writeJournal } from "../commit/store.ts"
+import { markCommitted, orStateUnavailable, type StoreServices, writeJournal } from "../commit/store.ts"
 import type { Changes } from "../model/change.ts"
 import { invalidArgument, Refusal } from "../model/diagnostic.ts"
 import { ABSENT, madeDirectory, type PathChange, type State, type TreeChange } from "../model/plan.ts"
@@ -32,7 +32,7 @@ export const snapshot = (root: string, input: Changes): Effect.Effect<string, Re
       const parents = new Set(targets.flatMap(({ at, to }) => (to ?? at).missingParents))
       const tree = { root, changes: [...[...parents].map(madeDirectory), ...states], renames: moves }
       const entry = yield* orStateUnavailable(
-        Effect.tap(writeJournal(tree, { tool: "createCheckpoint", snapshot: true }), (journal) => shelve(journal))
+        Effect.flatMap(writeJournal(tree, { tool: "createCheckpoint", snapshot: true }), markCommitted)
       )
       yield* pruneWhenDue(entry)
       return entry.id

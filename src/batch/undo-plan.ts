@@ -1,9 +1,15 @@
 /** Plans an undo: which paths go back, which have changed since, and which cannot be restored. */
 import { getBOMEncoding, isomorphicDecode, isomorphicEncode } from "@exodus/bytes/encoding.js"
+import * as Effect from "effect/Effect"
+import type { FileSystem } from "effect/FileSystem"
+import type { Path } from "effect/Path"
 import { invert, type Reversal, reversalOf } from "../commit/invert.ts"
-import type { SeenPath, Survey } from "../commit/survey.ts"
-import { ABSENT, type FileState, isAboutDirectory, parentsOf, type TreeChange } from "../model/plan.ts"
+import type { Item } from "../commit/schedule.ts"
+import { foldCase } from "../commit/spelling.ts"
+import { type SeenPath, type SeenRename, type Survey, survey } from "../commit/survey.ts"
+import { ABSENT, type FileState, parentsOf, type TreeChange } from "../model/plan.ts"
 import { mergeTexts } from "../text/diffs/merge.ts"
+import { sameBytes } from "../text/encoding/codec.ts"
 import { sameMode, sameState } from "../workspace/state.ts"
 
 export type OnConflict = "refuse" | "merge" | "overwrite"
@@ -11,68 +17,124 @@ export type OnConflict = "refuse" | "merge" | "overwrite"
 export interface UndoPlan {
   readonly tree: TreeChange
   readonly conflicts: ReadonlyArray<string>
-  readonly unrestored: ReadonlyArray<string>
+  /** What the undo would write if something were not in the way. */
+  readonly blocked: ReadonlyArray<Item>
 }
 
 const isBinary = ({ bytes }: FileState): boolean => bytes.includes(0) && getBOMEncoding(bytes) === null
 
-/** Takes the batch's change out of the file as it is now. Merging bytes as they are works for any encoding. */
-const merged = (seen: SeenPath): Reversal | undefined => {
-  const [{ before, after }, now] = [seen.change, seen.state]
-  if (before.kind !== "file" || after.kind !== "file" || now?.kind !== "file") return undefined
-  const [base, current, old] = [
-    isomorphicDecode(after.bytes),
-    isomorphicDecode(now.bytes),
-    isomorphicDecode(before.bytes)
-  ]
-  const text =
-    base === current || old === current
-      ? old
-      : [before, after, now].some(isBinary)
-        ? undefined
-        : mergeTexts(base, current, old)
-  const mode = sameMode(after.mode, now.mode) ? before.mode : now.mode
-  return text === undefined ? undefined : { seen, from: now, to: { ...now, bytes: isomorphicEncode(text), mode } }
+/** Merging bytes as they are works for any encoding. */
+const mergedBytes = (before: FileState, after: FileState, now: FileState): Uint8Array | undefined => {
+  if (sameBytes(now.bytes, after.bytes)) return before.bytes
+  if (sameBytes(now.bytes, before.bytes) || sameBytes(before.bytes, after.bytes)) return now.bytes
+  if ([before, after, now].some(isBinary)) return undefined
+  const text = mergeTexts(isomorphicDecode(after.bytes), isomorphicDecode(now.bytes), isomorphicDecode(before.bytes))
+  return text === undefined ? undefined : isomorphicEncode(text)
 }
 
-/** `interrupted` says that half-written files are the batch's own. */
-export const planUndo = (seen: Survey, onConflict: OnConflict, interrupted: boolean): UndoPlan => {
-  const [conflicts, unrestored]: [Array<string>, Array<string>] = [[], []]
-  const giveUp = (path: string, unreadable: boolean): void =>
-    void (onConflict === "overwrite" || unreadable ? unrestored : conflicts).push(path)
+/** Takes the batch's change out of the file as it is now. */
+const merged = (seen: SeenPath): Reversal | undefined => {
+  const { before, after } = seen.change
+  const now = seen.state
+  if (before.kind !== "file" || after.kind !== "file" || now?.kind !== "file") return undefined
+  const bytes = mergedBytes(before, after, now)
+  const mode = sameMode(after.mode, now.mode) ? before.mode : now.mode
+  return bytes && { seen, from: now, to: { ...now, bytes, mode } }
+}
 
-  const stuck = seen.renames.filter(({ verdict }) => verdict === "foreign" || verdict === "unreadable")
-  for (const { rename, verdict, arrived } of stuck) giveUp(arrived ? rename.from : rename.to, verdict === "unreadable")
+/** What becomes of one path: it goes back, stays as it is, or has changed since in a way that `onConflict` refuses. */
+const decide = (seen: SeenPath, onConflict: OnConflict, interrupted: boolean): Reversal | "stays" | "changed" => {
+  const { change, state, status } = seen
+  const { before, after } = change
+  if (status === "before") return "stays"
+  const ours = status === "after" || (status === "half-written" && interrupted)
+  // A directory is known by its kind alone, unless its mode is all that the batch changed.
+  if (!ours && state?.kind === "directory" && before.kind !== after.kind) {
+    if (before.kind === "directory") return "stays"
+    if (after.kind === "directory") return reversalOf(seen) ?? "changed"
+  }
+  if (!ours && before.kind === "absent" && after.kind === "directory" && status !== "unreadable") return "stays"
+  const reversal =
+    ours || onConflict === "overwrite" ? reversalOf(seen) : onConflict === "merge" ? merged(seen) : undefined
+  if (reversal === undefined) return "changed"
+  return reversal.to.kind !== "directory" && sameState(reversal.to, reversal.from) ? "stays" : reversal
+}
+
+/** The directories that the batch made but that will not be empty, because someone has put something in them. */
+const occupiedDirectories = (reversals: ReadonlyArray<Reversal>, moved: ReadonlyArray<SeenRename>): Set<Reversal> => {
+  const removals = reversals.filter(({ to }) => to.kind === "absent").map(({ seen }) => seen.path)
+  const leaving = new Set([...removals, ...moved.map(({ rename }) => rename.to)].map(foldCase))
+  const occupied = new Set<Reversal>()
+  const innermostFirst = reversals
+    .filter(({ seen }) => seen.children.length > 0)
+    .sort((a, b) => b.seen.path.length - a.seen.path.length)
+  for (const reversal of innermostFirst) {
+    if (reversal.seen.children.every((child) => leaving.has(foldCase(child)))) continue
+    occupied.add(reversal)
+    leaving.delete(foldCase(reversal.seen.path))
+  }
+  return occupied
+}
+
+const planFromSurvey = (seen: Survey, onConflict: OnConflict, interrupted: boolean): UndoPlan => {
+  const conflicts: Array<string> = []
+  const blocked: Array<Item> = []
+  const giveUp = (path: string, item: Item, { status }: SeenPath | SeenRename): void =>
+    void (onConflict === "overwrite" || status === "unreadable" ? blocked.push(item) : conflicts.push(path))
+  const giveUpPath = (one: SeenPath): void =>
+    giveUp(one.path, { path: one.path, before: one.state ?? one.change.after, after: one.change.before }, one)
+
+  const stuck = seen.renames.filter(({ status }) => status === "foreign" || status === "unreadable")
+  for (const one of stuck) {
+    const path = one.arrived ? one.rename.from : one.rename.to
+    giveUp(path, { from: path, to: path }, one)
+  }
   const stranded = new Set(stuck.map(({ rename }) => rename.from))
 
-  const reversals = seen.paths.flatMap((path): Array<Reversal> | Reversal => {
-    const { change, verdict } = path
-    if (verdict === "before" || [change.path, ...parentsOf(change.path)].some((name) => stranded.has(name))) return []
-    const ours = verdict === "after" || (verdict === "half-written" && interrupted)
-    if (isAboutDirectory(change)) return (ours && reversalOf(path)) || []
-    const reversal =
-      ours || onConflict === "overwrite" ? reversalOf(path) : onConflict === "merge" ? merged(path) : undefined
-    if (!reversal) giveUp(path.path, verdict === "unreadable")
-    return reversal && !sameState(reversal.to, reversal.from) ? reversal : []
-  })
-  const moved = seen.renames.filter(({ verdict }) => verdict === "after")
-  return { tree: invert(seen.root, seen.paths, reversals, moved), conflicts, unrestored }
+  const wanted: Array<Reversal> = []
+  for (const one of seen.paths) {
+    const { path } = one.change
+    if (stranded.size > 0 && [path, ...parentsOf(path)].some((name) => stranded.has(name))) continue
+    const decision = decide(one, onConflict, interrupted)
+    if (decision === "changed") giveUpPath(one)
+    else if (decision !== "stays") wanted.push(decision)
+  }
+  const moved = seen.renames.filter(({ status }) => status === "after")
+  const occupied = occupiedDirectories(wanted, moved)
+  for (const reversal of occupied) if (reversal.to.kind !== "absent") giveUpPath(reversal.seen)
+  const reversals = wanted.filter((reversal) => !occupied.has(reversal))
+  return { tree: invert(seen, reversals, moved), conflicts, blocked }
 }
 
 /**
  * For `overwrite`: a file that cannot simply be renamed back, because its old name is taken or its new one is gone, is
- * restated as two plain changes. `contents` are those of the moved files as they are now.
+ * restated as two plain changes.
  */
-export const withoutStuckMoves = (
+const withoutStuckMoves = Effect.fnUntraced(function* (tree: TreeChange, seen: Survey) {
+  const stuck = seen.renames.filter(({ status }) => status === "foreign").map(({ rename }) => rename)
+  if (stuck.length === 0) return seen
+  const ends = stuck.map(({ to }) => ({ path: to, before: ABSENT, after: ABSENT }))
+  const { paths } = yield* survey({ root: tree.root, changes: ends, renames: [] })
+  const changes = new Map(tree.changes.map((change) => [change.path, change]))
+  const renames = new Set(tree.renames)
+  for (const [index, rename] of stuck.entries()) {
+    const { from, to } = rename
+    const now = paths[index]?.state
+    const before = changes.get(from)?.before ?? (now?.kind === "file" ? now : undefined)
+    if (before === undefined) continue
+    changes.set(from, { path: from, before, after: ABSENT }).set(to, { path: to, before: ABSENT, after: before })
+    renames.delete(rename)
+  }
+  return yield* survey({ root: tree.root, changes: [...changes.values()], renames: [...renames] })
+})
+
+/** Plans the undo of `tree`, and only reads. `interrupted` says that half-written files are the batch's own. */
+export const planUndo = Effect.fnUntraced(function* (
   tree: TreeChange,
-  contents: ReadonlyMap<string, FileState | undefined>
-): TreeChange => {
-  const edited = new Map(tree.changes.map((change) => [change.path, change]))
-  const renames = tree.renames.filter(({ from, to }) => {
-    const before = edited.get(from)?.before ?? contents.get(from)
-    if (!contents.has(from) || before === undefined) return true
-    edited.set(from, { path: from, before, after: ABSENT }).set(to, { path: to, before: ABSENT, after: before })
-    return false
-  })
-  return { root: tree.root, changes: [...edited.values()], renames }
-}
+  onConflict: OnConflict,
+  interrupted: boolean
+): Effect.fn.Return<UndoPlan, never, FileSystem | Path> {
+  const seen = yield* survey(tree)
+  const restated = onConflict === "overwrite" ? yield* withoutStuckMoves(tree, seen) : seen
+  return planFromSurvey(restated, onConflict, interrupted)
+})

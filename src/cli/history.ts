@@ -6,6 +6,7 @@ import * as Effect from "effect/Effect"
 import { openCheckpoint } from "../batch/rollback.ts"
 import { diffOf } from "../batch/show.ts"
 import { listHistory } from "../commit/history.ts"
+import { RECOVERY_TOOL, UNDO_TOOL } from "../commit/journal.ts"
 import { recoverBeforeReading } from "../commit/recovery.ts"
 import { invalidArgument, Refusal } from "../model/diagnostic.ts"
 import type { Checkpoint } from "../model/result.ts"
@@ -56,10 +57,11 @@ export const show = Command.make("show", { id: idArgument("the newest"), ...comm
   Command.withExamples([{ command: "editset show" }, { command: "editset show c_7k2m9x4q" }])
 )
 
-/** Without an id it passes over undos, so that repeating it walks back through history. */
+/** Without an id it passes over undos and recoveries, so that repeating it walks back through history. */
 const undoing = Effect.fnUntraced(
   function* (id: string | undefined, on_conflict: string) {
-    const stands = ({ tool, state }: Checkpoint): boolean => tool !== "batch_rollback" && state !== "undone"
+    const stands = ({ tool, state }: Checkpoint): boolean =>
+      tool !== UNDO_TOOL && tool !== RECOVERY_TOOL && state !== "undone"
     return yield* TOOLS.batch_rollback.run({
       checkpoint: id ?? (yield* newest(stands, "There is nothing to undo.")),
       on_conflict

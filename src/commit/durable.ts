@@ -15,7 +15,8 @@ const cannotBeSynced = ({ reason }: PlatformError): boolean =>
 /** Makes a directory's entries durable. Windows has no such call, and NTFS journals them itself. */
 export const syncDirectory = Effect.fnUntraced(
   function* (path: string) {
-    const [fs, paths] = [yield* FileSystem, yield* Path]
+    const fs = yield* FileSystem
+    const paths = yield* Path
     if (paths.sep === "/") yield* (yield* fs.open(path, { flag: "r" })).sync
   },
   Effect.scoped,
@@ -24,7 +25,8 @@ export const syncDirectory = Effect.fnUntraced(
 
 /** Makes a private directory with its parents, durably. */
 const makePrivateDirectory = Effect.fnUntraced(function* (path: string) {
-  const [fs, paths] = [yield* FileSystem, yield* Path]
+  const fs = yield* FileSystem
+  const paths = yield* Path
   yield* fs.makeDirectory(path, { recursive: true, mode: 0o700 })
   for (let at = path; paths.dirname(at) !== at; at = paths.dirname(at)) yield* syncDirectory(paths.dirname(at))
 })
@@ -42,19 +44,23 @@ export const inDirectory = <A, R>(
 
 /** Joins small parts, so that thousands of them take a few writes. */
 function* inBlocks(parts: ReadonlyArray<Uint8Array>): Iterable<Uint8Array> {
-  let [block, size]: [Array<Uint8Array>, number] = [[], 0]
+  let block: Array<Uint8Array> = []
+  let size = 0
   for (const part of parts) {
     block.push(part)
-    if ((size += part.length) < MIB) continue
+    size += part.length
+    if (size < MIB) continue
     yield Buffer.concat(block)
-    ;[block, size] = [[], 0]
+    block = []
+    size = 0
   }
   yield Buffer.concat(block)
 }
 
 /** Writes a file that only its user can read, and syncs it and its directory. */
 export const writePrivateFile = Effect.fnUntraced(function* (path: string, parts: ReadonlyArray<Uint8Array>) {
-  const [fs, paths] = [yield* FileSystem, yield* Path]
+  const fs = yield* FileSystem
+  const paths = yield* Path
   const folder = paths.dirname(path)
   const file = yield* inDirectory(folder, fs.open(path, { flag: "w", mode: 0o600 }))
   for (const block of inBlocks(parts)) yield* file.writeAll(block)

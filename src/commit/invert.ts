@@ -1,6 +1,7 @@
 /** A plan read backwards: from what a survey found to the changes that take it back. */
 import { type FileState, madeDirectory, type PathChange, reversed, type State, type TreeChange } from "../model/plan.ts"
-import type { SeenPath, SeenRename } from "./survey.ts"
+import { linkedPathIn } from "./hard-links.ts"
+import type { SeenPath, SeenRename, Survey } from "./survey.ts"
 
 /** A path that is to be put back. */
 export interface Reversal {
@@ -9,37 +10,39 @@ export interface Reversal {
   readonly to: State
 }
 
-/** The reversal of a path to how it was before, if what is there can be replaced. */
+/** The reversal of a path to how it was before, unless a directory that someone else made is in the way. */
 export const reversalOf = (seen: SeenPath): Reversal | undefined => {
   const { state, change } = seen
-  const inTheWay = state?.kind === "directory" && change.after.kind !== "directory"
+  const inTheWay =
+    state?.kind === "directory" && change.before.kind !== "directory" && change.after.kind !== "directory"
   return state && !inTheWay ? { seen, from: state, to: change.before } : undefined
 }
 
-const linkOf = (state: State): string | undefined => (state.kind === "file" ? state.sameAs : undefined)
-
-/** `all` is every path that was surveyed, since a hard link is made to a path that may itself need no reversal. */
+/** The changes that make `reversals` and take back `renames`, which are parts of the survey. */
 export const invert = (
-  root: string,
-  all: ReadonlyArray<SeenPath>,
+  { root, paths }: Survey,
   reversals: ReadonlyArray<Reversal>,
   renames: ReadonlyArray<SeenRename>
 ): TreeChange => {
-  const outcomes = new Map(all.map(({ change, path, state }) => [change.path, { path, state }]))
+  const linkedPath = linkedPathIn(paths.map(({ change }) => change))
+  // A hard link may be made to a path that itself needs no reversal, so every surveyed path is here.
+  const outcomes = new Map(paths.map(({ change, path, state }) => [change.path, { path, state }]))
   for (const { seen, to } of reversals) outcomes.set(seen.change.path, { path: seen.path, state: to })
+  const outcomeOf = (path: string | undefined) => (path === undefined ? undefined : outcomes.get(path))
 
-  const linked = (state: FileState, sameAs: string | undefined, takesBytes: boolean): FileState => {
-    const carrier = sameAs === undefined ? undefined : outcomes.get(sameAs)
-    if (!takesBytes) return { ...state, sameAs: carrier?.path }
-    return carrier?.state?.kind === "file"
-      ? { ...carrier.state, sameAs: carrier.path }
-      : { ...state, sameAs: undefined }
+  /** A restored link shows the bytes that its file ends up with. */
+  const restoredFile = (state: FileState, sameAs: string | undefined): FileState => {
+    const other = outcomeOf(sameAs)
+    return other?.state?.kind === "file" ? { ...other.state, sameAs: other.path } : { ...state, sameAs: undefined }
   }
-  const changes = reversals.map(({ seen, from, to }): PathChange => ({
-    path: seen.path,
-    before: from.kind === "file" && to.kind === "absent" ? linked(from, linkOf(seen.change.after), false) : from,
-    after: to.kind === "file" ? linked(to, from.kind === "absent" ? to.sameAs : undefined, true) : to
-  }))
+  const changes = reversals.map(({ seen: { change, path }, from, to }): PathChange => {
+    const madeAsLinkTo = change.after.kind === "file" ? change.after.sameAs : undefined
+    return {
+      path,
+      before: from.kind === "file" && to.kind !== "file" ? { ...from, sameAs: outcomeOf(madeAsLinkTo)?.path } : from,
+      after: to.kind === "file" ? restoredFile(to, from.kind === "file" ? undefined : linkedPath(change)) : to
+    }
+  })
 
   const planned = new Set(changes.map(({ path }) => path))
   const arriving = [...reversals.flatMap(({ seen, to }) => (to.kind === "absent" ? [] : seen)), ...renames]

@@ -5,7 +5,7 @@
 import { createHash } from "node:crypto"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import { isAboutDirectory, type PathChange, type State, type TreeChange } from "../model/plan.ts"
+import { parentsOf, type PathChange, type State, type TreeChange } from "../model/plan.ts"
 
 const JOURNAL_VERSION = 1
 
@@ -30,6 +30,10 @@ const StoredState = Schema.Union([
 ])
 type StoredState = typeof StoredState.Type
 
+/** Tells a directory from another that later takes its path. `born` is in milliseconds, and 0 where it is not kept. */
+const DirectoryIdentity = Schema.Struct({ inode: Schema.String, born: Schema.Finite })
+export type DirectoryIdentity = typeof DirectoryIdentity.Type
+
 const Label = Schema.Struct({
   id: Schema.String,
   /** Milliseconds since 1970. */
@@ -39,10 +43,23 @@ const Label = Schema.Struct({
   parent: optional(Schema.String),
   /** The checkpoint that this takes back. */
   undoes: optional(Schema.String),
+  /** The later checkpoints that this takes back together with `undoes`. */
+  alsoUndoes: optional(Schema.Array(Schema.String)),
+  /** The checkpoint of which this takes back some paths, because the others could not be restored. */
+  partlyUndoes: optional(Schema.String),
   /** It records how paths were, and not what became of them. */
-  snapshot: optional(Schema.Boolean)
+  snapshot: optional(Schema.Boolean),
+  /** Which directory the root was. Only journals that have it were written in the stages of `schedule.ts`. */
+  directory: optional(DirectoryIdentity)
 })
-export type Label = typeof Label.Type
+type Label = typeof Label.Type
+
+/** What the maker of a journal says about it. */
+export type NewLabel = Omit<Label, "id" | "time" | "directory">
+
+/** The `tool` of an undo, and of what recovery wrote. Neither is an edit of its own. */
+export const UNDO_TOOL = "batch_rollback"
+export const RECOVERY_TOOL = "recovery"
 
 const Header = Schema.Struct({
   ...Label.fields,
@@ -54,8 +71,8 @@ export type Header = typeof Header.Type
 
 export type Journal = Label & TreeChange
 
-/** A torn journal was never finished, so nothing was written on its strength. */
-export type Reading<A> =
+/** A torn journal was never finished, so its commit has not written to the tree. */
+export type Decoded<A> =
   | { readonly kind: "whole"; readonly value: A }
   | { readonly kind: "torn" }
   | { readonly kind: "newer"; readonly version: number }
@@ -80,7 +97,7 @@ export const encodeJournal = ({ changes, ...rest }: Journal): Array<Uint8Array> 
 }
 
 /** Where the header lies, going by the first line. */
-export const decodePreamble = (head: Uint8Array): Reading<{ readonly start: number; readonly end: number }> => {
+export const decodePreamble = (head: Uint8Array): Decoded<{ readonly start: number; readonly end: number }> => {
   const line = String.fromCharCode(...head.subarray(0, 64))
   const version = Number(/^editset-journal (\d+)\s/.exec(line)?.[1])
   if (version > JOURNAL_VERSION) return { kind: "newer", version }
@@ -89,15 +106,16 @@ export const decodePreamble = (head: Uint8Array): Reading<{ readonly start: numb
 }
 
 /** The header of a journal that starts with `head`. Its checksum is not verified. */
-export const decodeHeader = (head: Uint8Array): Reading<Header> => {
+export const decodeHeader = (head: Uint8Array): Decoded<Header> => {
   const preamble = decodePreamble(head)
   if (preamble.kind !== "whole") return preamble
   const json = new TextDecoder().decode(head.subarray(preamble.value.start, preamble.value.end))
   return Option.match(decodeHeaderJson(json), { onNone: () => TORN, onSome: (value) => ({ kind: "whole", value }) })
 }
 
-export const decodeJournal = (file: Uint8Array): Reading<Journal> => {
-  const [preamble, header] = [decodePreamble(file), decodeHeader(file)]
+export const decodeJournal = (file: Uint8Array): Decoded<Journal> => {
+  const preamble = decodePreamble(file)
+  const header = decodeHeader(file)
   if (preamble.kind !== "whole") return preamble
   const body = file.subarray(0, -DIGEST_BYTES)
   const intact = createHash("sha256").update(body).digest().equals(file.subarray(-DIGEST_BYTES))
@@ -107,7 +125,8 @@ export const decodeJournal = (file: Uint8Array): Reading<Journal> => {
   const load = (state: StoredState): State => {
     if (state.kind !== "file") return state
     const { size, ...attributes } = state
-    return { ...attributes, bytes: body.subarray(at, (at += size)) }
+    at += size
+    return { ...attributes, bytes: body.subarray(at - size, at) }
   }
   const changes = header.value.changes.map(({ path, before, after }): PathChange => ({
     path,
@@ -117,10 +136,16 @@ export const decodeJournal = (file: Uint8Array): Reading<Journal> => {
   return at === body.length ? { kind: "whole", value: { ...header.value, changes } } : TORN
 }
 
-/** The files that a journal is about, from its root. The directories around them are not counted. */
+/** The paths that a journal is about, from its root. A directory counts only if the journal has nothing inside it. */
 export const filesOf = ({ changes, renames }: Header | TreeChange): Array<string> => {
-  const files = changes.filter((change) => !isAboutDirectory(change))
-  return [...new Set([...files.map(({ path }) => path), ...renames.flatMap(({ from, to }) => [from, to])])]
+  const all = new Set([...changes.map(({ path }) => path), ...renames.flatMap(({ from, to }) => [from, to])])
+  const directories = changes.filter(({ before, after }) =>
+    [before.kind, after.kind].every((kind) => kind === "directory" || kind === "absent")
+  )
+  if (directories.length === 0) return [...all]
+  const parents = new Set([...all].flatMap((path) => [...parentsOf(path)]))
+  for (const { path } of directories) if (parents.has(path)) all.delete(path)
+  return [...all]
 }
 
 export const newerFormat = (id: string, version: number): string =>

@@ -1,17 +1,88 @@
-/** Notices tell a caller what recovery did before its own call ran. They travel with that call's result. */
+/** Notices tell a caller what happened outside its own call: a recovery, or a cancelled call whose change stands. */
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
+import { FileSystem } from "effect/FileSystem"
+import { Path } from "effect/Path"
+import * as Schema from "effect/Schema"
+import { Host } from "../workspace/host.ts"
+import { isWithin } from "../workspace/roots.ts"
+import { writePrivateFile } from "./durable.ts"
+import { StateFolder } from "./state-folder.ts"
+import { newId, statePath, type StoreServices, unlessGone } from "./store.ts"
 
-const Notices = Context.Reference<Array<string> | undefined>("editset/Notices", { defaultValue: () => undefined })
+const Notice = Schema.Struct({ root: Schema.String, text: Schema.String })
+type Notice = typeof Notice.Type
+const decodeNotice = Schema.decodeUnknownEffect(Schema.fromJsonString(Notice))
 
-export const notify = (notice: string): Effect.Effect<void> => Notices.useSync((notices) => void notices?.push(notice))
+const Notices = Context.Reference<Array<Notice> | undefined>("editset/Notices", { defaultValue: () => undefined })
 
-/** Adds the notices given during `effect` to its result. */
+/** Adds a notice about the project at `root` to the result of the current call. */
+export const notify = (root: string, text: string): Effect.Effect<void> =>
+  Notices.useSync((notices) => void notices?.push({ root, text }))
+
+/** The notices that this process still owes. Another process may take their files first, but it has another caller. */
+const owed = new WeakMap<StateFolder["Service"], Array<Notice>>()
+
+/** Leaves a notice for the next call on the project, in this process or another, since this call will have no reply. */
+export const notifyNextCall = Effect.fnUntraced(
+  function* (root: string, text: string) {
+    const folder = yield* StateFolder
+    owed.set(folder, [...(owed.get(folder) ?? []), { root, text }])
+    if ((yield* Host).readOnly) return
+    // Every call lists `pending` anyway, so looking for notices there costs nothing.
+    const file = yield* statePath("pending", `${newId("n")}.notice`)
+    yield* writePrivateFile(file, [Buffer.from(JSON.stringify({ root, text } satisfies Notice))])
+  },
+  (effect, _, text) => Effect.catch(effect, (error) => Effect.logWarning(`This notice was not saved: ${text}`, error))
+)
+
+/** Gives the current call the notices that were left for `roots`. `names` are those in `pending`. */
+export const deliverNotices = Effect.fnUntraced(function* (roots: ReadonlyArray<string>, names: ReadonlyArray<string>) {
+  // Only a call that will report them may take them.
+  if ((yield* Notices) === undefined) return
+  const fs = yield* FileSystem
+  const paths = yield* Path
+  const folder = yield* StateFolder
+  const { readOnly } = yield* Host
+  const isOurs = ({ root }: Notice): boolean =>
+    roots.some((ours) => isWithin(paths, ours, root) || isWithin(paths, root, ours))
+
+  const waiting = owed.get(folder) ?? []
+  owed.set(
+    folder,
+    waiting.filter((notice) => !isOurs(notice))
+  )
+  for (const { root, text } of waiting.filter(isOurs)) yield* notify(root, text)
+
+  const deliverFile = Effect.fnUntraced(function* (name: string) {
+    const file = yield* statePath("pending", name)
+    const json = yield* unlessGone(fs.readFileString(file))
+    const notice = json ? yield* decodeNotice(json) : undefined
+    if (notice === undefined || !isOurs(notice)) return
+    yield* notify(notice.root, notice.text)
+    if (!readOnly) yield* fs.remove(file, { force: true })
+  })
+  for (const name of names.filter((other) => other.endsWith(".notice"))) {
+    yield* Effect.catch(deliverFile(name), (error) => Effect.logWarning(`The notice ${name} was not read.`, error))
+  }
+})
+
+/** Adds the notices given during `effect` to its result. If it is interrupted, they go to the next call. */
 export const withNotices = <A extends object, E, R>(
   effect: Effect.Effect<A, E, R>
-): Effect.Effect<A & { readonly notices?: ReadonlyArray<string> }, E, R> =>
+): Effect.Effect<A & { readonly notices?: ReadonlyArray<string> }, E, R | StoreServices> =>
   Effect.suspend(() => {
-    const notices: Array<string> = []
-    const noted = Effect.provideService(effect, Notices, notices)
-    return Effect.map(noted, (result) => (notices.length > 0 ? { ...result, notices: [...new Set(notices)] } : result))
+    const notices: Array<Notice> = []
+    return Effect.provideService(effect, Notices, notices).pipe(
+      Effect.map((result) =>
+        notices.length > 0 ? { ...result, notices: [...new Set(notices.map(({ text }) => text))] } : result
+      ),
+      Effect.onInterrupt(() => Effect.forEach(notices, ({ root, text }) => notifyNextCall(root, text)))
+    )
   })
+
+const MAX_NAMED = 5
+
+/** "a, b, c, d, e and 2 more". */
+export const someOf = (names: ReadonlyArray<string>): string =>
+  `${names.slice(0, MAX_NAMED).join(", ")}${names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : ""}`

@@ -1,24 +1,29 @@
 /**
- * The single writes of a commit. Each first compares the path with what the plan saw, and calls `touch` just before it
- * changes anything, so that only what this commit wrote is ever restored.
+ * The single writes of a commit. Each first compares the path with what the plan saw, and calls `touch` as it changes
+ * anything, so that only what this commit wrote is ever put back.
  */
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import { type File, FileSystem } from "effect/FileSystem"
+import * as Option from "effect/Option"
 import { Path } from "effect/Path"
 import type { PlatformError } from "effect/PlatformError"
 import type * as Scope from "effect/Scope"
-import type { FileState, State } from "../model/plan.ts"
+import type { FileState } from "../model/plan.ts"
 import { sameBytes } from "../text/encoding/codec.ts"
 import { inspect, isRespelling } from "../workspace/locate.ts"
+import { sameMode } from "../workspace/state.ts"
+import { OWNER_ACCESS, type Present, type Step } from "./schedule.ts"
 
 /** The path is not as the plan saw it. */
 export class OutsideWrite extends Data.TaggedError("OutsideWrite") {}
 
 /** Gives the open file that is still to be synced, if it wrote one. */
-export type Step = Effect.Effect<File | void, PlatformError | OutsideWrite, FileSystem | Path | Scope.Scope>
+type Write = Effect.Effect<File | void, PlatformError | OutsideWrite, FileSystem | Path | Scope.Scope>
 
-const SET_ID_BITS = 0o6000
+type Touch = () => void
+
+export const SET_ID_BITS = 0o6000
 
 const holds = Effect.fnUntraced(function* (file: File, bytes: Uint8Array) {
   const { type, size } = yield* file.stat
@@ -31,11 +36,32 @@ const holds = Effect.fnUntraced(function* (file: File, bytes: Uint8Array) {
   return sameBytes(found, bytes)
 })
 
-/** In place, and truncated last, so that the inode stays and a crash never leaves the file empty. */
-const overwrite = Effect.fnUntraced(function* (path: string, before: FileState, after: FileState, touch: () => void) {
-  const [fs, paths] = [yield* FileSystem, yield* Path]
+/** Changes a mode alone. The file is not opened for writing, so it may be read-only or running, and keeps its mtime. */
+const changeMode = Effect.fnUntraced(function* (path: string, before: FileState, after: FileState, touch: Touch) {
+  const fs = yield* FileSystem
+  const paths = yield* Path
+  const { type, mode } = yield* fs.lstat(path)
+  if (type !== "File") return yield* new OutsideWrite()
+  const file = yield* fs.open(path, { flag: "r" })
+  // Another name of the same file may have been given the mode already.
+  const expected = sameMode(before.mode, mode & 0o7777) || after.mode === (mode & 0o7777)
+  if (!expected || !(yield* holds(file, before.bytes))) return yield* new OutsideWrite()
+  touch()
+  if (typeof after.mode === "number") yield* fs.chmod(path, after.mode)
+  // Windows syncs only a file that is open for writing.
+  return paths.sep === "/" ? file : undefined
+})
+
+/** Writes in place and truncates last, so that the inode stays and a crash never leaves the file empty. */
+const overwrite = Effect.fnUntraced(function* (path: string, before: FileState, after: FileState, touch: Touch) {
+  const fs = yield* FileSystem
+  const paths = yield* Path
   const file = yield* fs.open(path, { flag: "r+", noFollow: paths.sep === "/" })
-  if (!(yield* holds(file, before.bytes))) return yield* new OutsideWrite()
+  if (!(yield* holds(file, before.bytes))) {
+    // The same commit may have written these bytes already, through another name of the file.
+    const linked = Option.exists((yield* file.stat).nlink, (count) => count > 1)
+    if (!linked || !(yield* holds(file, after.bytes))) return yield* new OutsideWrite()
+  }
   touch()
   yield* file.writeAll(after.bytes)
   if (after.bytes.length < before.bytes.length) yield* file.truncate(after.bytes.length)
@@ -46,68 +72,101 @@ const overwrite = Effect.fnUntraced(function* (path: string, before: FileState, 
   return file
 })
 
-const remove = Effect.fnUntraced(function* (path: string, before: State, touch: () => void) {
+const isStill = Effect.fnUntraced(function* (path: string, state: Present) {
   const fs = yield* FileSystem
   const info = yield* inspect(fs, path)
-  if (before.kind === "directory") {
-    if (info?.type !== "Directory") return
-    touch()
-    // Without `recursive` this is rmdir. A directory that has gained a file stays.
-    return yield* Effect.catchIf(
-      fs.remove(path),
-      ({ reason }) => reason._tag === "DirectoryNotEmpty",
-      () => Effect.void
-    )
+  switch (state.kind) {
+    case "directory":
+      return info?.type === "Directory"
+    case "symlink":
+      return info?.type === "SymbolicLink" && (yield* fs.readLink(path)) === state.target
+    case "file":
+      return (
+        info?.type === "File" &&
+        Number(info.size) === state.bytes.length &&
+        sameBytes(yield* fs.readFile(path), state.bytes)
+      )
   }
-  const unchanged =
-    before.kind === "file"
-      ? info?.type === "File" &&
-        Number(info.size) === before.bytes.length &&
-        sameBytes(yield* fs.readFile(path), before.bytes)
-      : info?.type === "SymbolicLink" && before.kind === "symlink" && (yield* fs.readLink(path)) === before.target
-  if (!unchanged) return yield* new OutsideWrite()
-  touch()
-  yield* fs.remove(path)
 })
 
-const create = Effect.fnUntraced(function* (path: string, after: State, touch: () => void) {
+/** Never recursive: a directory that has gained an entry fails, or with `onlyIfEmpty` stays. */
+const remove = Effect.fnUntraced(function* (path: string, state: Present, onlyIfEmpty: boolean, touch: Touch) {
+  if (!(yield* isStill(path, state))) return yield* new OutsideWrite()
+  touch()
+  yield* Effect.catchIf(
+    (yield* FileSystem).remove(path),
+    ({ reason }) => onlyIfEmpty && reason._tag === "DirectoryNotEmpty",
+    () => Effect.void
+  )
+})
+
+const createFile = Effect.fnUntraced(function* (path: string, state: FileState, touch: Touch) {
   const fs = yield* FileSystem
-  if (after.kind === "symlink") return yield* Effect.map(fs.symlink(after.target, path), touch)
-  if (after.kind === "directory") {
-    yield* Effect.map(fs.makeDirectory(path, { mode: after.mode }), touch)
-    if (after.mode !== undefined) yield* fs.chmod(path, after.mode)
-  }
-  if (after.kind !== "file") return
-  const mode = after.mode === "default" ? 0o666 : after.mode === "executable" ? 0o777 : after.mode
+  const mode = state.mode === "default" ? 0o666 : state.mode === "executable" ? 0o777 : state.mode
   const file = yield* fs.open(path, { flag: "wx", mode })
   touch()
-  yield* file.writeAll(after.bytes)
+  yield* file.writeAll(state.bytes)
   // Only a privileged user can give a file away; anyone else gets it back as their own.
-  if (after.owner) {
+  if (state.owner) {
     yield* Effect.catchIf(
-      fs.chown(path, ...after.owner),
+      fs.chown(path, ...state.owner),
       ({ reason }) => reason._tag === "PermissionDenied",
       () => Effect.void
     )
   }
-  if (typeof after.mode === "number") yield* fs.chmod(path, after.mode)
+  if (typeof state.mode === "number") yield* fs.chmod(path, state.mode)
   return file
 })
 
-export const changeStep = (path: string, before: State, after: State, touch: () => void): Step => {
-  if (before.kind === "file" && after.kind === "file") return overwrite(path, before, after, touch)
-  return Effect.andThen(
-    before.kind === "absent" ? Effect.void : remove(path, before, touch),
-    create(path, after, touch)
-  )
+/** The directory stays writable until the commit's last stage, so that it can be filled. */
+const createDirectory = Effect.fnUntraced(function* (path: string, finalMode: number | undefined, touch: Touch) {
+  const fs = yield* FileSystem
+  const mode = finalMode === undefined ? undefined : finalMode | OWNER_ACCESS
+  yield* fs.makeDirectory(path, { mode })
+  touch()
+  if (mode !== undefined) yield* fs.chmod(path, mode)
+})
+
+const create = (path: string, state: Present, absolute: (path: string) => string, touch: Touch): Write => {
+  switch (state.kind) {
+    case "directory":
+      return createDirectory(path, state.mode, touch)
+    case "symlink":
+      return FileSystem.use((fs) => Effect.map(fs.symlink(state.target, path), touch))
+    case "file": {
+      const { sameAs } = state
+      if (sameAs === undefined) return createFile(path, state, touch)
+      return FileSystem.use((fs) => Effect.map(fs.link(absolute(sameAs), path), touch))
+    }
+  }
 }
 
-export const linkStep = (existing: string, path: string, touch: () => void): Step =>
-  FileSystem.use((fs) => Effect.map(fs.link(existing, path), touch))
-
-export const renameStep = Effect.fnUntraced(function* (from: string, to: string, touch: () => void) {
+const rename = Effect.fnUntraced(function* (from: string, to: string, touch: Touch) {
   const fs = yield* FileSystem
   // rename would silently replace what is there.
   if ((yield* inspect(fs, to)) && !(yield* isRespelling(from, to))) return yield* new OutsideWrite()
   yield* Effect.map(fs.rename(from, to), touch)
 })
+
+export const writeStep = (step: Step, absolute: (path: string) => string, touch: Touch): Write => {
+  const path = absolute(step.path)
+  switch (step.kind) {
+    case "create": {
+      const creation = create(path, step.state, absolute, touch)
+      return step.leftover ? Effect.andThen(remove(path, step.leftover, false, touch), creation) : creation
+    }
+    case "remove":
+      return remove(path, step.state, step.onlyIfEmpty === true, touch)
+    case "overwrite":
+      return (sameBytes(step.before.bytes, step.after.bytes) ? changeMode : overwrite)(
+        path,
+        step.before,
+        step.after,
+        touch
+      )
+    case "rename":
+      return rename(path, absolute(step.to), touch)
+    case "chmod":
+      return FileSystem.use((fs) => Effect.map(fs.chmod(path, step.mode), touch))
+  }
+}

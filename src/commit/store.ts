@@ -12,18 +12,29 @@ import { causeOf, type Refusal } from "../model/diagnostic.ts"
 import type { TreeChange } from "../model/plan.ts"
 import { sha256 } from "../workspace/checksum.ts"
 import { inDirectory, syncDirectory, writePrivateFile } from "./durable.ts"
-import { decodeHeader, decodeJournal, decodePreamble, encodeJournal, type Label } from "./journal.ts"
+import { identityOf } from "./identity.ts"
+import {
+  type Decoded,
+  decodeHeader,
+  decodeJournal,
+  decodePreamble,
+  encodeJournal,
+  type Header,
+  type Journal,
+  type NewLabel
+} from "./journal.ts"
 import { StateFolder, stateUnavailable } from "./state-folder.ts"
 
 export type StoreServices = FileSystem | Path | StateFolder
 
-type Shelf = "pending" | "history"
+type Folder = "pending" | "history"
 
-/** A journal on a shelf. */
+/** A journal's file, and what its name says. */
 export interface Entry {
-  readonly shelf: Shelf
+  readonly folder: Folder
   /** The file's name without its extension. */
   readonly stem: string
+  /** In `pending`, its commit was reported as failed. In `history`, recovery could not make its tree whole. */
   readonly interrupted: boolean
   /** Microseconds since 1970, and never the same twice in one process. */
   readonly order: number
@@ -35,20 +46,18 @@ export interface Entry {
 
 const NAME = /^((\d+)-([\da-f]+)-(\d+)-(c_\w+)(?:-(c_\w+))?)\.(journal|interrupted)$/
 
-const parseName = (shelf: Shelf, name: string): Entry | undefined => {
-  const [, stem, order, rootKey = "", size, id = "", parent, extension] = NAME.exec(name) ?? []
-  if (stem === undefined) return undefined
-  return {
-    shelf,
-    stem,
-    interrupted: extension === "interrupted",
-    order: Number(order),
-    rootKey,
-    size: Number(size),
-    id,
-    parent
-  }
-}
+/** The journals among the `names` in a folder, newest first. */
+export const entriesAmong = (folder: Folder, names: ReadonlyArray<string>): Array<Entry> =>
+  names
+    .flatMap((name): Array<Entry> => {
+      const [, stem, order, rootKey = "", size, id = "", parent, extension] = NAME.exec(name) ?? []
+      if (stem === undefined) return []
+      const interrupted = extension === "interrupted"
+      return [{ folder, stem, interrupted, order: Number(order), rootKey, size: Number(size), id, parent }]
+    })
+    .sort((a, b) => b.order - a.order)
+
+export const rootKeyOf = (root: string): string => sha256(root).slice(0, 12)
 
 /** A short id such as "c_7k2m9x4q", without the letters that are mistaken for others. */
 export const newId = (prefix: string): string => {
@@ -69,69 +78,118 @@ export const orStateUnavailable = <A, R>(
 ): Effect.Effect<A, Refusal, R | StateFolder> =>
   Effect.catch(effect, (error) => StateFolder.use(({ path }) => Effect.fail(stateUnavailable(path, causeOf(error)))))
 
+/** Gives nothing for a file that is gone. Other projects commit and prune while this one reads the state folder. */
+export const unlessGone = <A, R>(
+  effect: Effect.Effect<A, PlatformError, R>
+): Effect.Effect<A | undefined, PlatformError, R> =>
+  Effect.catchIf(
+    effect,
+    ({ reason }) => reason._tag === "NotFound",
+    () => Effect.undefined
+  )
+
 /** The names in a folder of the state folder, which need not exist yet. */
 export const namesIn = Effect.fnUntraced(function* (folder: string) {
-  const names = (yield* FileSystem).readDirectory(yield* statePath(folder))
-  return yield* Effect.catchIf(
-    names,
-    ({ reason }) => reason._tag === "NotFound",
-    () => Effect.succeed([])
-  )
+  return (yield* unlessGone((yield* FileSystem).readDirectory(yield* statePath(folder)))) ?? []
 })
 
-const pathOf = ({ shelf, stem, interrupted }: Entry): Effect.Effect<string, never, Path | StateFolder> =>
-  statePath(shelf, `${stem}.${interrupted ? "interrupted" : "journal"}`)
+const pathOf = ({ folder, stem, interrupted }: Entry): Effect.Effect<string, never, Path | StateFolder> =>
+  statePath(folder, `${stem}.${interrupted ? "interrupted" : "journal"}`)
 
-/** A shelf's journals, newest first. */
-export const entriesOn = (shelf: Shelf): Effect.Effect<Array<Entry>, PlatformError, StoreServices> =>
-  Effect.map(namesIn(shelf), (names) =>
-    names.flatMap((name) => parseName(shelf, name) ?? []).sort((a, b) => b.order - a.order)
-  )
+/** A folder's journals, newest first. */
+export const entriesIn = (folder: Folder): Effect.Effect<Array<Entry>, PlatformError, StoreServices> =>
+  Effect.map(namesIn(folder), (names) => entriesAmong(folder, names))
 
-export const readJournal = Effect.fnUntraced(function* (entry: Entry) {
+type Read<A> = Effect.Effect<Decoded<A> | undefined, PlatformError, StoreServices>
+
+/** Nothing if the journal is gone. */
+export const readJournal: (entry: Entry) => Read<Journal> = Effect.fnUntraced(function* (entry: Entry) {
   return decodeJournal(yield* (yield* FileSystem).readFile(yield* pathOf(entry)))
-})
+}, unlessGone)
 
-/** A journal's header, without reading the files' contents behind it. */
-export const readHeader = Effect.fnUntraced(function* (entry: Entry) {
-  const file = yield* (yield* FileSystem).open(yield* pathOf(entry), { flag: "r" })
-  const firstBytes = (size: number): Effect.Effect<Uint8Array, PlatformError> =>
-    Effect.map(
-      file.readAlloc(size, { position: 0n }),
-      Option.getOrElse(() => new Uint8Array())
-    )
-  const head = yield* firstBytes(4096)
-  const preamble = decodePreamble(head)
-  const end = preamble.kind === "whole" ? Math.min(preamble.value.end, entry.size) : 0
-  return decodeHeader(end > head.length ? yield* firstBytes(end) : head)
-}, Effect.scoped)
+/** A journal's header, without reading the files' contents behind it. Nothing if the journal is gone. */
+export const readHeader: (entry: Entry) => Read<Header> = Effect.fnUntraced(
+  function* (entry: Entry) {
+    const file = yield* (yield* FileSystem).open(yield* pathOf(entry), { flag: "r" })
+    const firstBytes = (size: number): Effect.Effect<Uint8Array, PlatformError> =>
+      Effect.map(
+        file.readAlloc(size, { position: 0n }),
+        Option.getOrElse(() => new Uint8Array())
+      )
+    const head = yield* firstBytes(4096)
+    const preamble = decodePreamble(head)
+    const end = preamble.kind === "whole" ? Math.min(preamble.value.end, entry.size) : 0
+    return decodeHeader(end > head.length ? yield* firstBytes(end) : head)
+  },
+  Effect.scoped,
+  unlessGone
+)
 
 export const discard = Effect.fnUntraced(function* (entry: Entry) {
   yield* (yield* FileSystem).remove(yield* pathOf(entry), { force: true })
 })
 
-let lastOrder = 0
+/** For a journal that nothing needs any more. If it stays, recovery or pruning removes it later. */
+export const tryToDiscard = (entry: Entry): Effect.Effect<void, never, StoreServices> =>
+  Effect.catch(discard(entry), (error) => Effect.logWarning(`The journal of ${entry.id} was not removed.`, error))
 
-/** Writes the journal for `tree` to the pending shelf, durably. */
-export const writeJournal = Effect.fnUntraced(function* (
-  { root, changes, renames }: TreeChange,
-  label: Omit<Label, "id" | "time">
+/** Writes a journal to `pending`, durably. */
+export const storeJournal = Effect.fnUntraced(function* (
+  journal: Journal,
+  order: number
 ): Effect.fn.Return<Entry, PlatformError, StoreServices> {
-  const [id, time] = [newId("c"), yield* Clock.currentTimeMillis]
-  const order = (lastOrder = Math.max(time * 1000, lastOrder + 1))
-  const parts = encodeJournal({ id, time, ...label, root, changes, renames })
-  const [size, rootKey] = [parts.reduce((sum, part) => sum + part.length, 0), sha256(root).slice(0, 12)]
-  const stem = [order, rootKey, size, id, ...(label.parent ? [label.parent] : [])].join("-")
-  const entry: Entry = { shelf: "pending", stem, interrupted: false, order, rootKey, size, id, parent: label.parent }
-  yield* Effect.onError(writePrivateFile(yield* pathOf(entry), parts), () => Effect.ignore(discard(entry)))
+  const { id, parent, root } = journal
+  const parts = encodeJournal(journal)
+  const size = parts.reduce((sum, part) => sum + part.length, 0)
+  const rootKey = rootKeyOf(root)
+  const stem = [order, rootKey, size, id, ...(parent ? [parent] : [])].join("-")
+  const entry: Entry = { folder: "pending", stem, interrupted: false, order, rootKey, size, id, parent }
+  yield* Effect.onError(writePrivateFile(yield* pathOf(entry), parts), () => tryToDiscard(entry))
   return entry
 })
 
-/** Moves a pending journal into history: the commit point. */
-export const shelve = Effect.fnUntraced(function* (entry: Entry, interrupted: boolean = false) {
-  const [fs, history] = [yield* FileSystem, yield* statePath("history")]
-  const [from, to] = [yield* pathOf(entry), yield* pathOf({ ...entry, shelf: "history", interrupted })]
-  yield* inDirectory(history, fs.rename(from, to))
-  // The tree is already durable. Should the rename be lost, recovery finds every path as after and repeats it.
-  yield* Effect.ignore(syncDirectory(history))
+let lastOrder = 0
+
+/** Writes a new journal for `tree` to `pending`, durably. */
+export const writeJournal = Effect.fnUntraced(function* (
+  { root, changes, renames }: TreeChange,
+  label: NewLabel
+): Effect.fn.Return<Entry, PlatformError, StoreServices> {
+  const time = yield* Clock.currentTimeMillis
+  const directory = identityOf(yield* (yield* FileSystem).stat(root))
+  lastOrder = Math.max(time * 1000, lastOrder + 1)
+  return yield* storeJournal({ id: newId("c"), time, ...label, directory, root, changes, renames }, lastOrder)
 })
+
+const moveJournal = Effect.fnUntraced(function* (entry: Entry, folder: Folder, interrupted: boolean) {
+  const fs = yield* FileSystem
+  const directory = yield* statePath(folder)
+  const moved: Entry = { ...entry, folder, interrupted }
+  yield* inDirectory(directory, fs.rename(yield* pathOf(entry), yield* pathOf(moved)))
+  // The tree is already durable. Should the rename be lost, recovery finds the journal pending and repeats it.
+  yield* Effect.catch(syncDirectory(directory), (error) => Effect.logWarning(`${directory} was not synced.`, error))
+  return moved
+})
+
+/** Moves a pending journal into history. This is the commit point. */
+export const markCommitted = (entry: Entry): Effect.Effect<Entry, PlatformError, StoreServices> =>
+  moveJournal(entry, "history", false)
+
+/** Moves a pending journal into history as a commit whose tree may be part old, part new. */
+export const markInterrupted = (entry: Entry): Effect.Effect<Entry, PlatformError, StoreServices> =>
+  moveJournal(entry, "history", true)
+
+/** The failed commits of this process that a failing state folder could not record. */
+const unrecordedFailures = new Set<string>()
+
+/** Records that a pending journal's commit was reported as failed, so that recovery never finishes it. */
+export const markFailed = (entry: Entry): Effect.Effect<void, never, StoreServices> =>
+  moveJournal(entry, "pending", true).pipe(
+    Effect.asVoid,
+    Effect.catch((error) => {
+      unrecordedFailures.add(entry.id)
+      return Effect.logWarning(`The failure of ${entry.id} was not recorded.`, error)
+    })
+  )
+
+export const hasFailed = ({ id, interrupted }: Entry): boolean => interrupted || unrecordedFailures.has(id)

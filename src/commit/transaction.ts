@@ -1,18 +1,27 @@
 /**
  * A commit: SQLite's rollback journal, applied to a working tree. The journal is a scoped resource, and its finalizer
- * restores the tree unless the commit point was reached. The caller holds the lock.
+ * puts the tree back unless the commit point was reached. The caller holds the lock.
  */
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
-import { causeOf, Refusal } from "../model/diagnostic.ts"
+import { Refusal } from "../model/diagnostic.ts"
 import type { TreeChange } from "../model/plan.ts"
 import { Host } from "../workspace/host.ts"
-import { pruneWhenDue } from "./history.ts"
-import { invert, reversalOf } from "./invert.ts"
-import type { Label } from "./journal.ts"
-import { discard, orStateUnavailable, shelve, type StoreServices, writeJournal } from "./store.ts"
+import { makeSpareLinks, removeSpareLinks } from "./hard-links.ts"
+import { reversalOf } from "./invert.ts"
+import type { NewLabel } from "./journal.ts"
+import { pruneWhenDue } from "./pruning.ts"
+import { putBack } from "./put-back.ts"
+import {
+  markCommitted,
+  markFailed,
+  orStateUnavailable,
+  type StoreServices,
+  tryToDiscard,
+  writeJournal
+} from "./store.ts"
 import { survey } from "./survey.ts"
-import { type Touched, type WriteFailure, writeTree } from "./writer.ts"
+import { reasonOf, type Touched, type WriteFailure, writeTree } from "./writer.ts"
 
 export class CommitFailed extends Data.TaggedError("CommitFailed")<{
   readonly failures: ReadonlyArray<WriteFailure>
@@ -20,7 +29,8 @@ export class CommitFailed extends Data.TaggedError("CommitFailed")<{
   readonly pending: string | undefined
 }> {
   get reason(): string {
-    return `${this.failures[0]?.path} could not be written: ${this.failures[0]?.cause}.`
+    const [first] = this.failures
+    return first ? `${first.path} could not be written: ${reasonOf(first)}.` : ""
   }
 
   override get message(): string {
@@ -30,35 +40,36 @@ export class CommitFailed extends Data.TaggedError("CommitFailed")<{
 }
 
 export interface CommitOptions {
-  /** Try every path before giving up, so that all those that fail are known. */
-  readonly keepGoing?: boolean
+  /** After a failure, try the other paths of the same stage, so that all those that fail are known. */
+  readonly finishStage?: boolean
   /** Called at the commit point, before anything can interrupt. */
-  readonly onCommitted?: (checkpoint: string) => void
+  readonly onCommitted?: ((checkpoint: string) => void) | undefined
 }
 
 /** Puts back what this commit wrote, and says whether all of it is back. */
-const restore = Effect.fnUntraced(function* ({ root, changes, renames }: TreeChange, touched: Touched) {
-  const ours = {
-    root,
-    changes: changes.filter((change) => touched.has(change)),
-    renames: renames.filter((rename) => touched.has(rename))
-  }
-  const seen = yield* survey(ours)
-  const changed = seen.paths.filter(({ verdict }) => verdict !== "before")
+const restore = Effect.fnUntraced(function* (id: string, tree: TreeChange, touched: Touched) {
+  if (touched.size === 0) return true
+  const seen = yield* survey(tree)
+  const changed = seen.paths.filter(({ change, status }) => touched.has(change) && status !== "before")
   // A write that failed may have stopped at any byte. One that finished and differs now was overwritten by someone.
-  const reversals = changed
-    .filter(({ change, verdict }) => verdict === "after" || touched.get(change) === "begun")
-    .flatMap((path) => reversalOf(path) ?? [])
-  const moved = seen.renames.filter(({ verdict }) => verdict === "after")
-  const failures = yield* writeTree(invert(root, seen.paths, reversals, moved), new Map(), true)
-  return failures.length === 0 && reversals.length === changed.length && moved.length === seen.renames.length
+  const ours = changed.filter(
+    (path) =>
+      reversalOf(path) !== undefined &&
+      (path.status === "after" || touched.get(path.change) === "begun" || path.state?.kind === "directory")
+  )
+  const renames = seen.renames.filter(({ rename }) => touched.has(rename))
+  // What could not be looked at may need an earlier stage's files, so nothing is put back around it.
+  if ([...changed, ...renames].some(({ status }) => status === "unreadable")) return false
+  const moved = renames.filter(({ status }) => status === "after")
+  const failures = yield* putBack(id, tree, [...ours, ...moved])
+  return failures.length === 0 && ours.length === changed.length && moved.length === renames.length
 })
 
 /** Writes all of `tree` or none of it, and gives the checkpoint that undoes it. */
 export const commit = Effect.fnUntraced(function* (
   tree: TreeChange,
-  label: Omit<Label, "id" | "time">,
-  { keepGoing = false, onCommitted }: CommitOptions = {}
+  label: NewLabel,
+  { finishStage = false, onCommitted }: CommitOptions = {}
 ): Effect.fn.Return<string, CommitFailed | Refusal, StoreServices> {
   if ((yield* Host).readOnly) {
     return yield* new Refusal({
@@ -68,20 +79,26 @@ export const commit = Effect.fnUntraced(function* (
     })
   }
   const touched: Touched = new Map()
-  let [committed, restored] = [false, false]
+  let hasSpareLinks = false
+  let committed = false
+  let restored = false
 
   const { entry, failures } = yield* Effect.gen(function* () {
     const entry = yield* Effect.acquireRelease(orStateUnavailable(writeJournal(tree, label)), (journal) =>
       Effect.gen(function* () {
-        if (committed) return
-        restored = yield* restore(tree, touched)
-        if (restored) yield* Effect.ignore(discard(journal))
+        if (!committed) {
+          restored = yield* restore(journal.id, tree, touched)
+          if (!restored) return yield* markFailed(journal)
+          yield* tryToDiscard(journal)
+        }
+        if (hasSpareLinks) yield* removeSpareLinks(journal.id)
       })
     )
-    const failures = yield* writeTree(tree, touched, keepGoing)
+    yield* Effect.uninterruptible(Effect.map(makeSpareLinks(entry.id, tree), (made) => (hasSpareLinks = made)))
+    const failures = yield* writeTree(tree, touched, finishStage)
     if (failures.length > 0) return { entry, failures }
-    const commitPoint = Effect.match(shelve(entry), {
-      onFailure: (error) => void failures.push({ item: undefined, path: "The checkpoint", cause: causeOf(error) }),
+    const commitPoint = Effect.match(markCommitted(entry), {
+      onFailure: (cause) => void failures.push({ item: undefined, path: "The checkpoint", cause }),
       onSuccess: () => {
         committed = true
         onCommitted?.(entry.id)

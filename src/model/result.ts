@@ -124,6 +124,12 @@ export const RollbackResult = Schema.Struct({
   restored: Strings,
   unrestored: Strings,
   conflicts: Strings,
+  /** The later checkpoints that changed the conflicting files, newest first. */
+  later: optional(Strings),
+  /** The files that a reverse rename took back with their later edits. */
+  carried: optional(Strings),
+  /** The undo that had already taken the checkpoint back. */
+  undone_by: optional(Schema.String),
   /** Undoes the undo. */
   checkpoint: optional(Schema.String),
   notices

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { invalidCheckpoint, undo } from "../batch/rollback.ts"
+import { someOf } from "../commit/notices.ts"
 import { LIMITS } from "../model/limits.ts"
 import type { RollbackResult } from "../model/result.ts"
 import { counted, fitLines } from "../text/display/clip.ts"
@@ -8,12 +9,17 @@ import { resolveRoot } from "../workspace/roots.ts"
 import { noticeLines } from "./report.ts"
 import { defineTool, pathArgument, succeeded, type ToolResult } from "./tool.ts"
 
-const textOf = ({ ok, error, restored, unrestored, conflicts, checkpoint, notices }: RollbackResult): string => {
-  const done = restored.length > 0 ? `${counted(restored.length, "path")} restored` : "everything was already as before"
+const textOf = (result: RollbackResult): string => {
+  const { ok, error, restored, unrestored, conflicts, checkpoint, undone_by, carried = [], notices } = result
+  const unchanged = undone_by
+    ? `nothing changed: this checkpoint is already undone, by ${undone_by}`
+    : "everything was already as before"
+  const done = restored.length > 0 ? `${counted(restored.length, "path")} restored` : unchanged
   const status = ok ? `✓ ${done}` : `✗ ${restored.length > 0 ? `${done}, ${unrestored.length} not. ` : ""}${error}`
   const lines = [
     `batch_rollback ${status}${checkpoint ? ` · checkpoint ${checkpoint} undoes this` : ""}`,
     ...noticeLines(notices),
+    ...(carried.length > 0 ? [`! Later edits were kept, and moved back with ${someOf(carried)}.`] : []),
     ...conflicts.map((path) => `conflict: ${path}`),
     ...unrestored.map((path) => `not restored: ${path}`),
     ...restored.map((path) => `< ${path}`)

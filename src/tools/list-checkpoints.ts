@@ -1,18 +1,15 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { listHistory } from "../commit/history.ts"
+import { someOf } from "../commit/notices.ts"
 import { LIMITS } from "../model/limits.ts"
 import type { Checkpoint } from "../model/result.ts"
 import { counted, fitLines } from "../text/display/clip.ts"
 import { resolveRoot } from "../workspace/roots.ts"
 import { countArgument, defineTool, pathArgument, succeeded } from "./tool.ts"
 
-const MAX_NAMED = 5
-
-const lineOf = ({ id, time, tool, files, state }: Checkpoint): string => {
-  const more = files.length > MAX_NAMED ? ` and ${files.length - MAX_NAMED} more` : ""
-  return `${id} ${time.slice(0, 19)}Z ${tool} ${state}: ${files.slice(0, MAX_NAMED).join(", ")}${more}`
-}
+const lineOf = ({ id, time, tool, files, state }: Checkpoint): string =>
+  `${id} ${time.slice(0, 19)}Z ${tool} ${state}: ${someOf(files)}`
 
 export const listCheckpoints = defineTool({
   name: "list_checkpoints",

@@ -1,0 +1,64 @@
+/** Finds the pending journals that concern a call. Other projects' journals may belong to commits that are running. */
+import * as Effect from "effect/Effect"
+import { Path } from "effect/Path"
+import type { PlatformError } from "effect/PlatformError"
+import { isWithin } from "../workspace/roots.ts"
+import { isDirectory } from "./identity.ts"
+import { filesOf, type Header, newerFormat } from "./journal.ts"
+import { deliverNotices, notify } from "./notices.ts"
+import { entriesAmong, type Entry, readHeader, rootKeyOf, type StoreServices } from "./store.ts"
+
+export interface Pending {
+  readonly entry: Entry
+  /** Where the journal's project is now. Whoever holds its lock knows that the commit is not running. */
+  readonly root: string
+}
+
+const withAncestors = (paths: Path, path: string): Array<string> =>
+  paths.dirname(path) === path ? [path] : [path, ...withAncestors(paths, paths.dirname(path))]
+
+/** Where a journal's root is now, if it or a directory above it was renamed and it lies in or around one of `roots`. */
+const renamedRoot = Effect.fnUntraced(
+  function* ({ root, directory }: Header, roots: ReadonlyArray<string>) {
+    if (directory === undefined || (yield* isDirectory(root, directory))) return undefined
+    const paths = yield* Path
+    const tails = withAncestors(paths, root).map((ancestor) => paths.relative(ancestor, root))
+    const candidates = roots.flatMap((ours) => [
+      ...withAncestors(paths, ours),
+      ...tails.map((tail) => paths.join(ours, tail))
+    ])
+    for (const candidate of new Set(candidates)) if (yield* isDirectory(candidate, directory)) return candidate
+    return undefined
+  },
+  Effect.catch((error) => Effect.as(Effect.logDebug("A pending journal's project was not found.", error), undefined))
+)
+
+/** The journals among `names`, which are those in `pending`, that touch `roots`. Newest first. */
+export const pendingFor = Effect.fnUntraced(function* (
+  roots: ReadonlyArray<string>,
+  names: ReadonlyArray<string>
+): Effect.fn.Return<Array<Pending>, PlatformError, StoreServices> {
+  const paths = yield* Path
+  yield* deliverNotices(roots, names)
+  const touchesRoots = (root: string, header: Header): boolean =>
+    filesOf(header).some((name) => {
+      const file = paths.join(root, name)
+      return roots.some((ours) => isWithin(paths, ours, file) || isWithin(paths, file, ours))
+    })
+  const found: Array<Pending> = []
+  for (const entry of entriesAmong("pending", names)) {
+    const header = yield* readHeader(entry)
+    if (header === undefined) continue
+    if (header.kind === "whole") {
+      const root = (yield* renamedRoot(header.value, roots)) ?? header.value.root
+      if (touchesRoots(root, header.value)) found.push({ entry, root })
+      continue
+    }
+    // Without a header, only the file's name says whose the journal is.
+    const root = roots.flatMap((ours) => withAncestors(paths, ours)).find((path) => rootKeyOf(path) === entry.rootKey)
+    if (root === undefined) continue
+    if (header.kind === "newer") yield* notify(root, `The unfinished batch ${newerFormat(entry.id, header.version)}`)
+    else if (roots.includes(root)) found.push({ entry, root })
+  }
+  return found
+})
