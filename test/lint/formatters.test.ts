@@ -180,10 +180,11 @@ describeWith("rustfmt", "rustfmt", () => {
       { "src/lib.rs": "#[rustfmt::skip] // Aligned.\n#[cfg(unix)]\npub(crate) mod table;\n" },
       "fn f( ){}\n"
     ],
+    ["src/gen/u.rs", { "rustfmt.toml": 'ignore = [\n  "src/gen",\n]\n' }, "fn f( ){}\n"],
     ["src/a/b/c.rs", { "src/a.rs": "#[cfg_attr(rustfmt, rustfmt::skip)]\nmod b;\n" }, "fn f( ){}\n"],
     ["src/gen/t.rs", { "src/main.rs": '#[rustfmt::skip]\n#[path = "gen/t.rs"]\nmod table;\n' }, "fn f( ){}\n"],
     ["src/other.rs", { "src/lib.rs": "#[rustfmt::skip]\nmod table;\n// #[rustfmt::skip]\nmod other;\n" }, "fn f() {}\n"]
-  ])("obeys a parent's rustfmt::skip for %s", async (file, parents, text) => {
+  ])("obeys what a parent or the configuration says of %s", async (file, parents, text) => {
     expect(await append({ "Cargo.toml": "", ...parents, [file]: "" }, file, "fn f( ){}")).toEqual([text])
   })
 

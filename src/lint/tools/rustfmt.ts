@@ -4,6 +4,8 @@ import { relativeTo } from "../../workspace/roots.ts"
 import { pipeThrough, rewriteIfWasClean } from "../rewrite.ts"
 import type { LintJob, LintTool } from "../tool.ts"
 
+const CONFIGS = ["rustfmt.toml", ".rustfmt.toml"]
+const IGNORE_LIST = /^\s*ignore\s*=\s*\[((?:"[^"]*"|[^\]"])*)\]/m
 const COMMENT = /^[ \t]*\/\/.*|(?<=[\]; \t])\/\/.*/gm
 const MODULE = /(?<attributes>(?:#\[[^\]]*\]\s*)+)(?:pub(?:\([^)]*\))?\s+)?mod\s+(?:r#)?(?<name>\w+)/g
 const SKIP = /\brustfmt(?:::|_)skip\b(?!::)/
@@ -20,11 +22,20 @@ const skipsDescendant = (source: string, relative: string): boolean => {
   })
 }
 
-/** On stdin rustfmt cannot see a `#[rustfmt::skip]` on the `mod` item of a parent module, nor that a crate is vendored. */
+/** The patterns of a configuration's `ignore` list, one a line. */
+const ignoredBy = (config: string): string => {
+  const list = IGNORE_LIST.exec(config.replace(/^\s*#.*/gm, ""))?.[1] ?? ""
+  return [...list.matchAll(/["']([^"']+)["']/g)].map(([, pattern]) => pattern).join("\n")
+}
+
+/** On stdin rustfmt has no path, so it sees neither `ignore`, nor a parent module's `#[rustfmt::skip]`, nor vendoring. */
 const isSkipped = Effect.fnUntraced(function* ({ file, path, locator }: LintJob) {
   const { paths } = locator
   for (const folder of locator.ancestors(file)) {
     if (yield* locator.has(folder, [".cargo-checksum.json"])) return true
+    for (const name of CONFIGS) {
+      if (locator.excludes(folder, ignoredBy(yield* locator.read(folder, name)), path)) return true
+    }
     for (const parent of ["lib.rs", "main.rs", "mod.rs", `../${paths.basename(folder)}.rs`]) {
       if (skipsDescendant(yield* locator.read(folder, parent), relativeTo(paths, folder, path))) return true
     }
@@ -35,7 +46,7 @@ const isSkipped = Effect.fnUntraced(function* ({ file, path, locator }: LintJob)
 export const rustfmt: LintTool = {
   name: "rustfmt",
   extensions: /\.rs$/,
-  isConfiguredIn: (folder, locator) => locator.has(folder, ["rustfmt.toml", ".rustfmt.toml", "Cargo.toml"]),
+  isConfiguredIn: (folder, locator) => locator.has(folder, [...CONFIGS, "Cargo.toml"]),
   lint: Effect.fnUntraced(function* (job) {
     const { file, path, locator } = job
     if (yield* isSkipped(job)) return undefined
