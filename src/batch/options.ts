@@ -5,7 +5,7 @@ import { AllowableCode } from "../model/diagnostic.ts"
 const optional = Schema.optionalKey
 
 export const BatchOptions = Schema.Struct({
-  lint: optional(Schema.Boolean.annotate({ description: "Fix and format the touched files. Default true." })),
+  lint: optional(Schema.Boolean.annotate({ description: "Fix and format what the batch caused. Default true." })),
   lint_diff: optional(Schema.Boolean.annotate({ description: "Show what lint changed. Default true." })),
   lint_diff_max_ratio: optional(
     Schema.Finite.check(Schema.isGreaterThanOrEqualTo(0)).annotate({
