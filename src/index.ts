@@ -8,19 +8,16 @@ export { StateFolder } from "./commit/state-folder.ts"
 export { computeLintDiffs, extractRulesByFile } from "./lint/diffs.ts"
 export { Linter } from "./lint/linter.ts"
 export { Diagnostic, Refusal } from "./model/diagnostic.ts"
-export {
-  AppendOp,
-  CreateOp,
-  DeleteOp,
-  Edit,
-  MoveOp,
-  Operation,
-  ReplaceOp,
-  RewriteOp,
-  SubstituteOp
-} from "./model/operation.ts"
 export type { Plan } from "./model/plan.ts"
 export { BatchResult, CheckResult, RollbackResult, ValidationError } from "./model/result.ts"
+export { Operation } from "./operations/all.ts"
+export { AppendOp } from "./operations/append.ts"
+export { CreateOp } from "./operations/create.ts"
+export { DeleteOp } from "./operations/delete.ts"
+export { MoveOp } from "./operations/move.ts"
+export { Edit, ReplaceOp } from "./operations/replace.ts"
+export { RewriteOp } from "./operations/rewrite.ts"
+export { SubstituteOp } from "./operations/substitute.ts"
 export { SyntaxChecker } from "./syntax/checker.ts"
 export { ANCHOR_RULES_HINT } from "./text/anchors/rules.ts"
 export { renderInvisibles } from "./text/display/invisibles.ts"

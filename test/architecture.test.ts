@@ -2,22 +2,26 @@ import fs from "node:fs"
 import path from "node:path"
 import { expect, test } from "vitest"
 import { VERSION } from "../src/model/version.ts"
+import { OPERATIONS } from "../src/operations/all.ts"
 
 const repository = path.join(import.meta.dirname, "..")
 const source = path.join(repository, "src")
 
-// From the bottom up. The entry files are in the top row, with the other doors.
+// From the bottom up. The entry files are in the top row, with the other entry points.
 const ROWS = [
   ["model"],
   ["text"],
-  ["workspace", "syntax", "patch"],
+  ["workspace", "syntax"],
+  ["data"],
   ["plan", "commit", "lint"],
+  ["language"],
+  ["operations", "guards", "patch"],
   ["batch"],
   ["tools"],
   ["node"],
   ["cli", "mcp", "adapters", "testing", "index.ts", "promise.ts"]
 ]
-const DOORS = ROWS.length - 1
+const ENTRY_POINTS = ROWS.length - 1
 const partOf = (file) => file.split(path.sep)[0]
 const rowOf = (file) => ROWS.findIndex((row) => row.includes(partOf(file)))
 
@@ -35,7 +39,7 @@ test("a folder imports only from the rows below it", () => {
   const local = imports.filter(({ name }) => name.startsWith("."))
   const upward = local.filter(({ file, name }) => {
     const target = path.join(path.dirname(file), name)
-    return partOf(target) !== partOf(file) && rowOf(file) !== DOORS && rowOf(target) >= rowOf(file)
+    return partOf(target) !== partOf(file) && rowOf(file) !== ENTRY_POINTS && rowOf(target) >= rowOf(file)
   })
   expect(local.length).toBeGreaterThan(100)
   expect(local.filter(({ file }) => rowOf(file) === -1)).toEqual([])
@@ -43,10 +47,32 @@ test("a folder imports only from the rows below it", () => {
 })
 
 test("the core imports nothing of Node but its hashing", () => {
-  const core = imports.filter(({ file }) => rowOf(file) < DOORS - 1)
+  const core = imports.filter(({ file }) => rowOf(file) < ENTRY_POINTS - 1)
   expect(core.filter(({ name }) => /^node:(?!crypto$)|platform-node/.test(name))).toEqual([])
 })
 
 test("the version is the package's", () => {
   expect(VERSION).toBe(JSON.parse(fs.readFileSync(path.join(repository, "package.json"), "utf8")).version)
+})
+
+test("the planner knows no operation and no patch", () => {
+  const names = OPERATIONS.flatMap(({ schemas }) => schemas.map(({ fields }) => fields.op.literal))
+  const mentions = new RegExp(
+    `\\bop [!=]== "|"(?:${names.filter((name) => name !== "rewrite" && name !== "rename").join("|")}|hunk|chunk)"`
+  )
+  const folder = path.join(source, "plan")
+  const knowing = fs
+    .readdirSync(folder)
+    .filter((file) => mentions.test(fs.readFileSync(path.join(folder, file), "utf8")))
+  expect(knowing).toEqual([])
+})
+
+test("every operation that is defined is in the list", () => {
+  const folder = path.join(source, "operations")
+  const defined = fs
+    .readdirSync(folder, { recursive: true, encoding: "utf8" })
+    .filter(
+      (file) => file.endsWith(".ts") && fs.readFileSync(path.join(folder, file), "utf8").includes("= defineOperation({")
+    )
+  expect(defined).toHaveLength(OPERATIONS.length)
 })

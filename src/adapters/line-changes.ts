@@ -1,6 +1,7 @@
 /** Changes to numbered lines, made through the workspace's tools: `read_file` for the lines, operations to change them. */
 import type { Problem } from "../model/diagnostic.ts"
-import type { Edit, Operation } from "../model/operation.ts"
+import type { Operation } from "../operations/all.ts"
+import type { Edit } from "../operations/replace.ts"
 import type { CallOptions, ToolResult, Workspace } from "../promise.ts"
 
 /** `lines` take the place of those from index `from` up to but not including `to`. */

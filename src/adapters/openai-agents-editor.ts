@@ -1,6 +1,6 @@
 /** The `Editor` behind the OpenAI Agents SDK's built-in `apply_patch` tool. Each call is one batch. */
 import * as Result from "effect/Result"
-import type { Operation } from "../model/operation.ts"
+import type { Operation } from "../operations/all.ts"
 import type { CallOptions, ToolResult, Workspace } from "../promise.ts"
 import { refused } from "../tools/tool.ts"
 import { cutAnchor, operationsFor, readLines } from "./line-changes.ts"

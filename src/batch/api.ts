@@ -5,10 +5,10 @@ import * as Schema from "effect/Schema"
 import type { StoreServices } from "../commit/store.ts"
 import { argumentDecoder } from "../model/arguments.ts"
 import { callDiagnostic, invalidArgument, Refusal } from "../model/diagnostic.ts"
-import type { Operation } from "../model/operation.ts"
+import type { Operation } from "../operations/all.ts"
 import type { Plan } from "../model/plan.ts"
 import type { BatchResult, CheckResult, RollbackResult } from "../model/result.ts"
-import { plan, type PlanServices } from "../plan/planner.ts"
+import type { PlanServices } from "../plan/planner.ts"
 import type { Finder } from "../workspace/finder.ts"
 import { Host } from "../workspace/host.ts"
 import { openRoot } from "../workspace/roots.ts"
@@ -16,7 +16,8 @@ import { apply, type BatchServices, refusedResult } from "./apply.ts"
 import { check, checkResultOf } from "./check.ts"
 import { withHostSettings } from "./host-settings.ts"
 import { BatchOptions } from "./options.ts"
-import { changesOf, resolveRequest } from "./request.ts"
+import { changesOf, plan } from "./plan.ts"
+import { resolveRequest } from "./request.ts"
 import { invalidCheckpoint, undo } from "./rollback.ts"
 import { snapshot } from "./snapshot.ts"
 import type { OnConflict } from "./undo-plan.ts"
@@ -97,7 +98,7 @@ export const planBatch = Effect.fn("planBatch")(function* (
 ): Effect.fn.Return<Plan, Refusal, PlanServices> {
   yield* requireInput(input)
   const { allow = [] } = yield* decodeOptions(options)
-  return yield* plan(yield* openGivenRoot(root), changesOf({ body: input }), allow)
+  return yield* plan(yield* openGivenRoot(root), input, allow)
 }, withHostSettings)
 
 /** Every problem of a batch, its diff, and a draft that `batchApply` can take. */
@@ -131,7 +132,7 @@ export const createCheckpoint = Effect.fn("createCheckpoint")(function* (
 ): Effect.fn.Return<string, Refusal, StoreServices | Finder> {
   yield* requireWritable
   yield* requireInput(input)
-  return yield* snapshot(yield* openGivenRoot(root), changesOf({ body: input }))
+  return yield* snapshot(yield* openGivenRoot(root), changesOf(input))
 }, withHostSettings)
 
 /** Undoes a checkpoint. */

@@ -5,15 +5,14 @@ import { exclusively } from "../commit/recovery.ts"
 import type { StoreServices } from "../commit/store.ts"
 import { commit, type CommitFailed } from "../commit/transaction.ts"
 import type { Linter } from "../lint/linter.ts"
-import type { Changes } from "../model/change.ts"
 import { callDiagnostic, type Diagnostic, isError, type Refusal } from "../model/diagnostic.ts"
 import { isEmpty, type Plan } from "../model/plan.ts"
 import { type BatchResult, type FileOutcome, preflightOf } from "../model/result.ts"
-import { plan, type PlanServices } from "../plan/planner.ts"
+import type { PlanServices } from "../plan/planner.ts"
 import { counted } from "../text/display/clip.ts"
 import { type Batch, requireUnspent, saveDraft, spendDraft } from "./drafts.ts"
 import { lintBatch } from "./lint.ts"
-import { changesOf } from "./request.ts"
+import { type Body, plan } from "./plan.ts"
 import { takeBack, takeBackCancelled } from "./rollback.ts"
 import type { Shell } from "./shell.ts"
 import { commandFor, runVerify } from "./verify.ts"
@@ -21,7 +20,7 @@ import { commandFor, runVerify } from "./verify.ts"
 export type BatchServices = PlanServices | StoreServices | Linter | Shell
 
 /** A batch that was not sent as operations or a patch, and so has no draft. */
-export type Job = Omit<Batch, "body"> & { readonly body: Batch["body"] | Changes }
+export type Job = Omit<Batch, "body"> & { readonly body: Body }
 
 const summaryOf = (files: ReadonlyArray<FileOutcome>): BatchResult["summary"] => {
   const count = (wanted: FileOutcome["action"]): number => files.filter(({ action }) => action === wanted).length
@@ -58,13 +57,12 @@ const appliedResult = ({ applied, files, diagnostics }: Plan, checkpoint: string
 })
 
 const write = Effect.fnUntraced(function* (
-  { root, options, drafts }: Job,
-  changes: Changes,
+  { root, body, options, drafts }: Job,
   tool: string,
   onCommitted: (checkpoint: string) => void
 ): Effect.fn.Return<readonly [Plan, BatchResult], Refusal, PlanServices | StoreServices> {
   if (drafts[0] !== undefined) yield* requireUnspent(drafts[0])
-  const planned = yield* plan(root, changes, options.allow ?? [])
+  const planned = yield* plan(root, body, options.allow)
   if (planned.diagnostics.some(isError)) return [planned, refusedResult(planned.diagnostics, planned.details)]
   const committing: Effect.Effect<string | undefined, CommitFailed | Refusal, StoreServices> = isEmpty(planned)
     ? Effect.undefined
@@ -99,14 +97,13 @@ export const apply = (job: Job, tool: string): Effect.Effect<BatchResult, never,
   Effect.suspend(() => {
     const { root, body, options } = job
     let checkpoint: string | undefined
-    const sent = typeof body === "string" || !("changes" in body) ? body : undefined
+    const sent = typeof body === "string" || !("resolvers" in body) ? body : undefined
 
     const run = Effect.gen(function* () {
       const command = options.verify === undefined ? undefined : yield* commandFor(options.verify)
-      const changes = typeof body === "object" && "changes" in body ? body : changesOf({ body })
       const [planned, written] = yield* exclusively(
         root,
-        write(job, changes, tool, (id) => (checkpoint = id))
+        write(job, tool, (id) => (checkpoint = id))
       )
       const lint =
         checkpoint === undefined || options.lint === false ? {} : yield* lintBatch(planned, checkpoint, options)

@@ -5,9 +5,9 @@ import { recoverBeforeReading } from "../commit/recovery.ts"
 import type { StoreServices } from "../commit/store.ts"
 import type { Diagnostic } from "../model/diagnostic.ts"
 import { type CheckResult, preflightOf } from "../model/result.ts"
-import { plan, type PlanServices } from "../plan/planner.ts"
+import type { PlanServices } from "../plan/planner.ts"
 import { type Batch, saveDraft } from "./drafts.ts"
-import { changesOf } from "./request.ts"
+import { plan } from "./plan.ts"
 import { diffOf } from "./show.ts"
 
 export const checkResultOf = (diagnostics: ReadonlyArray<Diagnostic>, diff: string = ""): CheckResult => {
@@ -25,7 +25,7 @@ export const checkResultOf = (diagnostics: ReadonlyArray<Diagnostic>, diff: stri
 export const check = (batch: Batch): Effect.Effect<CheckResult, never, PlanServices | StoreServices> =>
   Effect.gen(function* () {
     yield* recoverBeforeReading(batch.root)
-    const planned = yield* plan(batch.root, changesOf(batch), batch.options.allow ?? [])
+    const planned = yield* plan(batch.root, batch.body, batch.options.allow)
     const diff = yield* diffOf(planned, planned.texts)
     return { ...checkResultOf(planned.diagnostics, diff), ...(yield* saveDraft(batch)) }
   }).pipe(withNotices)

@@ -2,10 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import type { StoreServices } from "../commit/store.ts"
-import type { Changes } from "../model/change.ts"
 import { invalidArgument, Refusal } from "../model/diagnostic.ts"
-import { readPatch } from "../patch/read-patch.ts"
-import { readOperations } from "../plan/operations.ts"
 import { amend, type Batch, loadDraft } from "./drafts.ts"
 import type { BatchOptions } from "./options.ts"
 
@@ -43,6 +40,3 @@ export const resolveRequest = Effect.fnUntraced(function* (
   const defined = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined))
   return { root, body: amended.success, options: { ...base?.options, ...defined, allow }, drafts: base?.drafts ?? [] }
 })
-
-export const changesOf = ({ body }: Pick<Batch, "body">): Changes =>
-  typeof body === "string" ? readPatch(body) : readOperations(body)

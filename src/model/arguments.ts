@@ -1,18 +1,30 @@
 /**
  * Decodes arguments as real hosts send them: lists as JSON strings, numbers as strings, null for absent, unused keys
- * filled in. The damage is mended by the Schema's own shape, then the Schema has the last word.
+ * filled in. Each field is repaired by its own type and `Leniency`, and then the Schema decodes the result.
  */
 import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
+import * as SchemaAST from "effect/SchemaAST"
 import * as SchemaIssue from "effect/SchemaIssue"
 import type { Problem } from "./diagnostic.ts"
-import { type JsonSchema, jsonSchemaOf } from "./json-schema.ts"
 import { nearestName, quoted } from "./names.ts"
 
 export interface ArgumentProblem extends Problem {
   readonly path: ReadonlyArray<PropertyKey>
 }
+
+/** Annotations by which a field departs from the usual leniency. */
+export interface Leniency {
+  /** `""`, `0`, `false` and `[]` are values here, although the key is optional. */
+  readonly keepsEmpty?: true
+  /** One item does not stand for a list of it. */
+  readonly needsList?: true
+  /** The hint for a value that is missing or wrong. */
+  readonly remedy?: string
+}
+
+type Path = ArgumentProblem["path"]
 
 /** Names that other editing tools give to our keys. They are suggested, never accepted. */
 const FOREIGN_KEYS = new Map([
@@ -22,7 +34,9 @@ const FOREIGN_KEYS = new Map([
   ...["type", "action", "operation"].map((key) => [key, "op"] as const),
   ...["text", "file_text", "data"].map((key) => [key, "content"] as const),
   ...["dest", "destination", "new_path"].map((key) => [key, "to"] as const),
-  ["replace_all", "count"]
+  ["replace_all", "count"],
+  ["count", "expected_count"],
+  ["start_line", "line"]
 ])
 
 const parseJson = (text: string): unknown =>
@@ -31,10 +45,11 @@ const parseJson = (text: string): unknown =>
     () => text
   )
 
-/** Reads a list, object, number or boolean that was sent as a string. Text is never parsed. */
-const unstring = (value: unknown, type: string | undefined): unknown => {
-  if (typeof value !== "string" || type === "string" || value === "") return value
-  return type === "boolean" ? parseJson(value.toLowerCase()) : parseJson(value)
+/** Reads a list, object, number or boolean that was sent as a string. A field that can hold text is never parsed. */
+const fromString = (value: unknown, type: SchemaAST.AST["_tag"]): unknown => {
+  if (typeof value !== "string" || value === "") return value
+  if (type === "Boolean") return parseJson(value.toLowerCase())
+  return type === "Number" || type === "Arrays" || type === "Objects" ? parseJson(value) : value
 }
 
 /** Whether a value is what a host puts in a key that the model left out. */
@@ -45,14 +60,14 @@ export const isFiller = (value: unknown, depth: number = 0): boolean =>
 
 /** An object, or an object sent as a JSON string. */
 export const asObject = (value: unknown): Record<string, unknown> | undefined => {
-  const parsed = unstring(value, "object")
+  const parsed = fromString(value, "Objects")
   return Predicate.isObject(parsed) ? parsed : undefined
 }
 
-const pathText = (path: ReadonlyArray<PropertyKey>): string =>
+const pathText = (path: Path): string =>
   path.map((key, at) => (typeof key === "number" ? `[${key}]` : `${at ? "." : ""}${String(key)}`)).join("")
 
-const unknownKey = (key: string, path: ReadonlyArray<PropertyKey>, known: ReadonlyArray<string>): ArgumentProblem => {
+const unknownKey = (key: string, path: Path, known: ReadonlyArray<string>): ArgumentProblem => {
   const foreign = FOREIGN_KEYS.get(key)
   const nearest = foreign !== undefined && known.includes(foreign) ? foreign : nearestName(key, known)
   const advice = /^dry_?run$/i.test(key) ? "For a dry run call batch_edit_check." : nearest && `Use "${nearest}".`
@@ -64,81 +79,100 @@ const unknownKey = (key: string, path: ReadonlyArray<PropertyKey>, known: Readon
   }
 }
 
-interface Mending {
-  readonly isAbsent: (key: string, value: unknown, shape: JsonSchema) => boolean
+/** A check hides the annotations that were made before it, so all of them are searched. */
+const annotationOf = (field: SchemaAST.AST, key: keyof Leniency): unknown =>
+  [field, ...(field.checks ?? [])].map(({ annotations }) => annotations?.[key]).find((value) => value !== undefined)
+
+/** Whether a value in an optional field stands for nothing. */
+export type IsAbsent = (value: unknown, field: SchemaAST.AST) => boolean
+
+/** At the top of a call, `""` is absent unless the field can mean it. Numbers and booleans always mean what they say. */
+const isBlank: IsAbsent = (value, field) => value === "" && (field._tag !== "String" || field.checks !== undefined)
+
+/** In an operation, hosts fill every key that the model left out. */
+export const isUnfilled: IsAbsent = (value, field) => isFiller(value) && !annotationOf(field, "keepsEmpty")
+
+interface Repair {
+  readonly isAbsent: IsAbsent
   readonly problems: Array<ArgumentProblem>
+  /** Every field that was reached. */
+  readonly fields: Array<{ readonly path: Path; readonly field: SchemaAST.AST; readonly value: unknown }>
 }
 
-const mend = (sent: unknown, shape: JsonSchema, path: ReadonlyArray<PropertyKey>, mending: Mending): unknown => {
-  const value = shape.type === undefined ? sent : unstring(sent, shape.type)
-  if (shape.type === "string" && typeof value === "string" && !value.isWellFormed()) {
-    const message = `${pathText(path)} holds half of a surrogate pair, which no file can store.`
-    mending.problems.push({ code: "INVALID_ARGUMENT", path, message, hint: "Send the whole character." })
-  }
-  if (shape.type === "array") {
-    const single = shape.items?.type === "string" ? typeof sent === "string" : Predicate.isObject(value)
-    const items: unknown = Array.isArray(value) || !single ? value : [sent]
-    return Array.isArray(items) ? items.map((item, at) => mend(item, shape.items ?? {}, [...path, at], mending)) : value
-  }
-  const { properties, required = [] } = shape
-  if (properties === undefined || !Predicate.isObject(value)) return value
+const repairList = (sent: unknown, list: SchemaAST.Arrays, path: Path, repair: Repair): unknown => {
+  const [item] = list.rest
+  const value = fromString(sent, "Arrays")
+  const isOneItem = item?._tag === "Objects" ? Predicate.isObject(value) : typeof sent === "string"
+  const items = Array.isArray(value) || !isOneItem || annotationOf(list, "needsList") ? value : [sent]
+  return item && Array.isArray(items) ? items.map((one, at) => repairValue(one, item, [...path, at], repair)) : value
+}
 
-  const mended: Record<string, unknown> = {}
+const repairObject = (value: unknown, object: SchemaAST.Objects, path: Path, repair: Repair): unknown => {
+  if (!Predicate.isObject(value)) return value
+  const fields = new Map(object.propertySignatures.map(({ name, type }) => [String(name), type]))
   for (const [key, inner] of Object.entries(value)) {
-    if (inner === null || inner === undefined) continue
-    const innerShape = Object.hasOwn(properties, key) ? properties[key] : undefined
-    if (innerShape === undefined) {
-      mending.problems.push(unknownKey(key, path, Object.keys(properties)))
-      continue
+    if (!fields.has(key) && inner !== null && inner !== undefined) {
+      repair.problems.push(unknownKey(key, path, [...fields.keys()]))
     }
-    const read = unstring(inner, innerShape.type)
-    if (!required.includes(key) && mending.isAbsent(key, read, innerShape)) continue
-    mended[key] = mend(
-      innerShape.type === "array" && !Array.isArray(read) ? inner : read,
-      innerShape,
-      [...path, key],
-      mending
-    )
   }
-  return mended
+  const repaired: Record<string, unknown> = {}
+  for (const [key, field] of fields) {
+    const sent = Object.hasOwn(value, key) ? (value[key] ?? undefined) : undefined
+    if (SchemaAST.isOptional(field) && (sent === undefined || repair.isAbsent(fromString(sent, field._tag), field)))
+      continue
+    const inner = repairValue(sent, field, [...path, key], repair)
+    if (inner !== undefined) repaired[key] = inner
+  }
+  return repaired
+}
+
+const repairValue = (sent: unknown, field: SchemaAST.AST, path: Path, repair: Repair): unknown => {
+  if (typeof sent === "string" && !sent.isWellFormed() && field._tag !== "Arrays" && field._tag !== "Objects") {
+    const message = `${pathText(path)} holds half of a surrogate pair, which no file can store.`
+    repair.problems.push({ code: "INVALID_ARGUMENT", path, message, hint: "Send the whole character." })
+  }
+  const parsed = field._tag === "Arrays" ? repairList(sent, field, path, repair) : fromString(sent, field._tag)
+  const value = field._tag === "Objects" ? repairObject(parsed, field, path, repair) : parsed
+  repair.fields.push({ path, field, value })
+  return value
 }
 
 const formatIssue = SchemaIssue.makeFormatterStandardSchemaV1()
 
-const problemsOf = (issue: SchemaIssue.Issue): Array<ArgumentProblem> =>
-  formatIssue(issue).issues.map(({ message, path: segments = [] }) => {
+/** The commonest faults are told from the value itself. Any other keeps the Schema's own words. */
+const problemsOf = (issue: SchemaIssue.Issue, reached: Repair["fields"]): Array<ArgumentProblem> => {
+  const fields = new Map(reached.map((field) => [pathText(field.path), field]))
+  return formatIssue(issue).issues.map(({ message, path: segments = [] }) => {
     const path = segments.map((segment) => (typeof segment === "object" ? segment.key : segment))
     const name = pathText(path) || "The arguments"
-    const expected = message.replace(/^Expected a value with a length of at least 1.*/, "must not be empty")
-    if (message === "Expected object") {
-      return {
-        code: "INVALID_ARGUMENT",
-        path,
-        message: `${name} must be an object.`,
-        hint: "Send it with the keys of the schema."
-      }
+    const { field, value } = fields.get(pathText(path)) ?? {}
+    const remedy = field && annotationOf(field, "remedy")
+    const problem = (text: string, hint: string): ArgumentProblem => ({
+      code: "INVALID_ARGUMENT",
+      path,
+      message: text,
+      hint: typeof remedy === "string" ? remedy : hint
+    })
+    if (value === undefined) return problem(`${name} is missing.`, `Send ${name}.`)
+    if (field?._tag === "Objects" && !Predicate.isObject(value)) {
+      return problem(`${name} must be an object.`, "Send it with the keys of the schema.")
     }
-    return message === "Missing key"
-      ? { code: "INVALID_ARGUMENT", path, message: `${name} is missing.`, hint: `Send ${name}.` }
-      : { code: "INVALID_ARGUMENT", path, message: `${name}: ${expected}.`, hint: `Correct ${name}.` }
+    const isEmpty = value === "" || (Array.isArray(value) && value.length === 0)
+    return problem(`${name}: ${isEmpty ? "must not be empty" : message}.`, `Correct ${name}.`)
   })
+}
 
-/** At the top of a call, `""` is absent unless the key can mean it; numbers and booleans always mean what they say. */
-const isBlank: Mending["isAbsent"] = (_key, value, shape) =>
-  value === "" && (shape.type !== "string" || shape.minLength !== undefined || shape.enum !== undefined)
-
-/** A lenient decoder for `schema`. `isAbsent` says which values of an optional key stand for nothing. */
+/** A lenient decoder for `schema`. */
 export const argumentDecoder = <A>(
   schema: Schema.Codec<A, unknown>,
-  isAbsent: Mending["isAbsent"] = isBlank
+  isAbsent: IsAbsent = isBlank
 ): ((sent: unknown) => Result.Result<A, ReadonlyArray<ArgumentProblem>>) => {
-  let shape: JsonSchema | undefined
   const decode = Schema.decodeUnknownResult(schema)
   return (sent) => {
-    const problems: Array<ArgumentProblem> = []
-    const mended = mend(sent === "" ? {} : (sent ?? {}), (shape ??= jsonSchemaOf(schema)), [], { isAbsent, problems })
-    const decoded = decode(mended, { errors: "all" })
-    if (Result.isFailure(decoded)) return Result.fail([...problems, ...problemsOf(decoded.failure.issue)])
+    const repair: Repair = { isAbsent, problems: [], fields: [] }
+    const decoded = decode(repairValue(sent === "" ? {} : (sent ?? {}), schema.ast, [], repair), { errors: "all" })
+    const { problems, fields } = repair
+    if (Result.isFailure(decoded)) return Result.fail([...problems, ...problemsOf(decoded.failure.issue, fields)])
     return problems.length > 0 ? Result.fail(problems) : Result.succeed(decoded.success)
   }
 }

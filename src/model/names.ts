@@ -26,7 +26,9 @@ export const nearestName = (name: string, known: Iterable<string>): string | und
     const affix = lower.length > 2 && (typed.startsWith(lower) || typed.endsWith(lower))
     const far = Math.abs(lower.length - typed.length) >= least
     const distance = Math.min(far ? Infinity : editDistance(typed, lower), affix ? 2.25 : Infinity)
-    if (distance < least && distance < typed.length) [nearest, least] = [candidate, distance]
+    if (distance >= least || distance >= typed.length) continue
+    nearest = candidate
+    least = distance
   }
   return nearest
 }

@@ -19,7 +19,7 @@ export type State =
   | { readonly kind: "symlink"; readonly target: string }
   | { readonly kind: "directory"; readonly mode?: number | undefined }
 
-export const isExecutable = ({ mode }: FileState): boolean =>
+export const isExecutable = ({ mode }: Pick<FileState, "mode">): boolean =>
   mode === "executable" || (mode !== "default" && (mode & 0o100) !== 0)
 
 export const ABSENT: State = { kind: "absent" }
@@ -53,6 +53,8 @@ export interface TreeChange {
 export interface TextChange {
   readonly path: string
   readonly before: string | undefined
+  /** For a copy, the text that it was copied from. Problems that this has are not the batch's. */
+  readonly original?: string | undefined
   readonly after: string
   readonly charset: { readonly name: string; readonly bom: boolean }
 }

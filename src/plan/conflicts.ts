@@ -1,80 +1,95 @@
-/** Which operations may share a path: any number of edits, and one move. Order never decides. */
+/** Decides which edits may share a path. Their order never matters. */
+import { describeOrigin } from "../model/change.ts"
 import { parentsOf } from "../model/plan.ts"
+import type { FileEdit } from "./edits.ts"
 import type { Findings } from "./findings.ts"
-import { identityOf, mayCreate, type Target } from "./targets.ts"
+import { mayCreate, type Target } from "./targets.ts"
 
-type Role = Target["change"]["kind"] | "arrive"
+/** What an edit does to a path. A rename has two roles, one at each end. */
+type Role = FileEdit["kind"] | "spliceWritten" | "rewrite" | "arrive"
 
 interface Claim {
   readonly target: Target
   readonly role: Role
   readonly path: string
-  /** The path is, or will be, a directory that moves. */
-  readonly folder: boolean
+  /** The path is, or will be, a directory. */
+  readonly isDirectory: boolean
 }
 
-const VERBS: Record<Role, string> = {
-  edit: "edits",
-  create: "creates",
-  copy: "creates",
-  rewrite: "rewrites",
-  delete: "deletes",
-  move: "moves",
-  arrive: "moves something to"
+const ROLES: Record<Role, { readonly verb: string; readonly sharesWith: ReadonlyArray<Role> }> = {
+  splice: { verb: "edits", sharesWith: ["splice", "mode", "rename"] },
+  spliceWritten: { verb: "edits", sharesWith: ["spliceWritten", "mode", "write"] },
+  write: { verb: "creates", sharesWith: ["spliceWritten", "mode"] },
+  rewrite: { verb: "rewrites", sharesWith: ["mode"] },
+  mode: { verb: "changes the mode of", sharesWith: ["splice", "spliceWritten", "write", "rewrite", "rename"] },
+  remove: { verb: "deletes", sharesWith: [] },
+  rename: { verb: "moves", sharesWith: ["splice", "mode"] },
+  arrive: { verb: "moves something to", sharesWith: [] }
 }
 
-const mayShare = (a: Role, b: Role): boolean =>
-  a === "edit" ? b === "edit" || b === "move" : a === "move" && b === "edit"
-
-const claimsOf = (target: Target): Array<readonly [string, Claim]> => {
-  const { change, name, at, to } = target
-  const folder = at.info?.type === "Directory"
-  const own: Claim = { target, role: change.kind, path: at.path, folder }
-  const keys = change.kind === "delete" || to ? [at.path] : [...new Set([at.path, name.path, identityOf(at)])]
-  const arrival = to && to.path !== at.path ? [[to.path, { ...own, role: "arrive", path: to.path }] as const] : []
-  return [...keys.map((key) => [key, own] as const), ...arrival]
+const roleOf = (edit: FileEdit): Role => {
+  if (edit.kind === "splice" && edit.source.isWritten) return "spliceWritten"
+  return edit.kind === "write" && edit.existing === "require" ? "rewrite" : edit.kind
 }
 
-/** Files in a directory that moves can still be changed where they are. Nothing else can go on inside a claimed path. */
-const mayLieWithin = ({ target, role }: Claim, outer: Claim): boolean => {
-  if (!outer.folder) return false
-  if (outer.role !== "move" && outer.role !== "arrive") return true
-  if (role === "move" || role === "arrive") return false
-  return target.movesAlong === true || target.at.info !== undefined || !mayCreate(target.change)
+/** Each claim with a key under which rivals meet: the name, and for a change of content also the file behind it. */
+const claimsOf = (target: Target): Array<{ readonly key: string; readonly claim: Claim }> => {
+  const { edit, name, at, to } = target
+  const isDirectory = edit.kind === "write" ? edit.entry.kind === "directory" : at.info?.type === "Directory"
+  const claim: Claim = { target, role: roleOf(edit), path: at.path, isDirectory }
+  const keys = edit.kind === "remove" || to ? [at.nameId] : [...new Set([at.nameId, name.nameId, at.fileId])]
+  const claims = keys.map((key) => ({ key, claim }))
+  if (to && to.nameId !== at.nameId) claims.push({ key: to.nameId, claim: { ...claim, role: "arrive", path: to.path } })
+  return claims
+}
+
+/** Why `claim` cannot lie inside the path of `outer`, as a hint. */
+const nestingHint = ({ target, role }: Claim, outer: Claim): string | undefined => {
+  if (!outer.isDirectory) return "A path cannot be both a file and a directory in one batch: send two batches."
+  if (outer.role === "remove") {
+    return role === "remove" ? undefined : "Nothing else can change in a directory that is deleted: send two batches."
+  }
+  if (outer.role !== "rename" && outer.role !== "arrive") return undefined
+  const staysInPlace = target.movesAlong === true || target.at.info !== undefined || !mayCreate(target.edit)
+  return role !== "rename" && role !== "arrive" && staysInPlace
+    ? undefined
+    : "Give a new file its path after the move; send moves within a moved directory in a second batch."
 }
 
 /** Reports each conflict, and returns the targets that are in none. */
 export const withoutConflicts = (targets: ReadonlyArray<Target>, findings: Findings): Array<Target> => {
   const byKey = new Map<string, Map<Role, Claim>>()
   const losers = new Set<Target>()
+  const reported = new Set<string>()
   const conflict = (claim: Claim, other: Claim, relation: string, hint: string): void => {
-    if (losers.has(claim.target)) return
+    const { edit } = claim.target
+    const rival = describeOrigin(other.target.edit.origin)
+    // Two operations on whole directories would otherwise report every file in them.
+    const pair = `${edit.origin.op} ${rival}`
+    const isNew = !losers.has(claim.target) && !reported.has(pair)
     losers.add(claim.target)
-    const { op, patchLine } = other.target.change.origin
-    const rival = patchLine === undefined ? `operation ${op + 1}` : `patch line ${patchLine}`
-    const message = `This ${VERBS[claim.role]} ${claim.path}, ${relation} ${rival} ${VERBS[other.role]} ${other.path}.`
-    findings.report(claim.target.change, { code: "CONFLICTING_OPERATIONS", message, hint })
+    if (!isNew) return
+    reported.add(pair)
+    const message = `This ${ROLES[claim.role].verb} ${claim.path}, ${relation} ${rival} ${ROLES[other.role].verb} ${other.path}.`
+    findings.report(edit, { code: "CONFLICTING_OPERATIONS", message, hint })
   }
 
   const claims = targets.flatMap(claimsOf)
-  for (const [key, claim] of claims) {
+  for (const { key, claim } of claims) {
     const earlier = byKey.get(key) ?? new Map<Role, Claim>()
-    const other = [...earlier.values()].find(({ role }) => !mayShare(claim.role, role))
+    const other = [...earlier.values()].find(({ role }) => !ROLES[claim.role].sharesWith.includes(role))
     if (other) {
       const hint = "Every operation sees the files as they were before the batch: make these one, or send two batches."
       conflict(claim, other, "and", hint)
     }
     if (!earlier.has(claim.role)) byKey.set(key, earlier.set(claim.role, claim))
   }
-  for (const [key, claim] of claims) {
-    if (key !== claim.path) continue
+  for (const { claim } of claims) {
     for (const parent of parentsOf(claim.path)) {
-      const outer = [...(byKey.get(parent)?.values() ?? [])].find((other) => !mayLieWithin(claim, other))
-      if (!outer) continue
-      const hint = outer.folder
-        ? "Give a new file its path after the move; send moves within a moved directory in a second batch."
-        : "A path cannot be both a file and a directory in one batch: send two batches."
-      conflict(claim, outer, "but", hint)
+      for (const outer of byKey.get(parent)?.values() ?? []) {
+        const hint = nestingHint(claim, outer)
+        if (hint) conflict(claim, outer, "but", hint)
+      }
     }
   }
   return targets.filter((target) => !losers.has(target))

@@ -2,14 +2,11 @@
 import * as Effect from "effect/Effect"
 import type { Origin } from "../model/change.ts"
 import { type AllowableCode, type Diagnostic, isError, type Problem, type Refusal } from "../model/diagnostic.ts"
+import { IO_CONCURRENCY } from "../model/limits.ts"
 import { byPath, type Plan } from "../model/plan.ts"
 import { clip } from "../text/display/clip.ts"
-
-/** The part of a call that a problem is about. */
-export interface Subject {
-  readonly origin: Origin
-  readonly file: string
-}
+import type { Subject } from "./edits.ts"
+import { BatchLimit } from "./limits.ts"
 
 const WARNINGS = ["ANCHOR_NORMALIZED", "NO_CHANGE", "NOT_CHECKED", "FILE_SKIPPED"]
 
@@ -24,11 +21,9 @@ export class Findings {
     this.#warnings = new Set([...WARNINGS, ...allow])
   }
 
-  report(
-    { origin, file }: Subject,
-    { code, message, hint, line, expected, actual, severity: given }: Problem,
-    severity: Diagnostic["severity"] = given ?? (this.#warnings.has(code) ? "warning" : "error")
-  ): void {
+  report({ origin, file }: Subject, problem: Problem): void {
+    const { code, message, hint, line, expected, actual } = problem
+    const severity = problem.severity ?? (this.#warnings.has(code) ? "warning" : "error")
     if (severity === "error") this.#failed.add(origin.op)
     const diagnostic: Diagnostic = {
       op_index: origin.op,
@@ -44,14 +39,22 @@ export class Findings {
     this.#found.push({ diagnostic, actual })
   }
 
-  /** Runs `effect`, and reports its refusal in place of failing. */
-  attempt<A, R>(subject: Subject, effect: Effect.Effect<A, Refusal, R>): Effect.Effect<A | undefined, never, R> {
-    return Effect.catch(effect, (refusal) =>
-      Effect.as(
-        Effect.sync(() => this.report(subject, refusal)),
-        undefined
-      )
-    )
+  /** Runs `work` for each item, reports those that it refuses, and gives the results of the others. */
+  keepPassing<Item, A, R>(
+    items: ReadonlyArray<Item>,
+    subjectOf: (item: Item) => Subject,
+    work: (item: Item) => Effect.Effect<A, Refusal, R>
+  ): Effect.Effect<Array<A>, Refusal, R> {
+    const attempt = (item: Item): Effect.Effect<Array<A>, Refusal, R> =>
+      Effect.matchEffect(work(item), {
+        onSuccess: (result) => Effect.succeed([result]),
+        onFailure: (refusal) => {
+          if (refusal instanceof BatchLimit) return Effect.fail(refusal)
+          this.report(subjectOf(item), refusal)
+          return Effect.succeed([])
+        }
+      })
+    return Effect.map(Effect.forEach(items, attempt, { concurrency: IO_CONCURRENCY }), (results) => results.flat())
   }
 
   /** Whether an operation has an error. */

@@ -3,13 +3,16 @@ import * as Effect from "effect/Effect"
 import { Refusal } from "../model/diagnostic.ts"
 import { LIMITS, MIB } from "../model/limits.ts"
 
+/** A refusal that stops the planner, since it is about the whole batch. */
+export class BatchLimit extends Refusal {}
+
 const within =
   (limit: number, words: string) =>
   (amount: number): Effect.Effect<void, Refusal> =>
     amount <= limit
       ? Effect.void
       : Effect.fail(
-          new Refusal({
+          new BatchLimit({
             code: "LIMIT_EXCEEDED",
             message: `The batch is past the limit of ${words}.`,
             hint: "Split it into several batches."

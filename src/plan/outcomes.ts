@@ -1,10 +1,7 @@
-/** An `Outcome` is what one file or directory comes to: its part of the plan. */
-import * as Effect from "effect/Effect"
-import type { FileSystem } from "effect/FileSystem"
-import type { Path } from "effect/Path"
+/** An `Outcome` is what the batch does to one file or directory: its part of the plan. */
 import * as Result from "effect/Result"
 import type { Origin } from "../model/change.ts"
-import { Refusal } from "../model/diagnostic.ts"
+import type { Problem } from "../model/diagnostic.ts"
 import { LIMITS, MIB } from "../model/limits.ts"
 import {
   ABSENT,
@@ -16,127 +13,158 @@ import {
   type TextChange
 } from "../model/plan.ts"
 import type { FileOutcome } from "../model/result.ts"
-import { BOM, decodeText, encodeText, sameBytes, withoutBom } from "../text/encoding/codec.ts"
-import { withEnding } from "../text/lines.ts"
+import type { EditSpan } from "../text/anchors/spans.ts"
+import { BOM, type Charset, decodeText, encodeText, sameBytes, withoutBom } from "../text/encoding/codec.ts"
+import { Lines } from "../text/lines.ts"
 import { splice } from "../text/splice.ts"
-import { suspicionOf } from "../text/suspect.ts"
-import { readState } from "../workspace/state.ts"
 import type { Revision } from "./revisions.ts"
 import type { Target } from "./targets.ts"
 
+/** Spans that change a text, with that text. */
+export interface Replacements {
+  readonly lines: Lines
+  readonly spans: ReadonlyArray<EditSpan>
+}
+
 export interface Outcome {
-  /** The first of the targets that came to this. */
+  /** The first of the targets that led to this. */
   readonly target: Target
   readonly file: FileOutcome
   /** The edits and operations that have an effect here. */
   readonly origins: ReadonlyArray<Origin>
   readonly change?: PathChange
   readonly rename?: Rename
-  readonly text?: TextChange
+  readonly text?: TextChange | undefined
+  /** All the text that the caller supplied, beside what it replaces. */
+  readonly replacements?: ReadonlyArray<Replacements>
 }
 
-/** How long a revision's text will be, known before it is built. */
-export const lengthAfter = ({ document, spans }: Revision): number =>
-  spans.reduce((length, { start, end, text }) => length + text.length - (end - start), document.lines.text.length)
+const TOO_LARGE: Problem = {
+  code: "LIMIT_EXCEEDED",
+  message: `The file would be past the limit of ${LIMITS.fileBytes / MIB} MiB for a file that is edited.`,
+  hint: "Write less to it."
+}
 
-const modeAfter = (before: FileState | undefined, executable: boolean | undefined): FileState["mode"] => {
-  if (typeof before?.mode !== "number") return executable ? "executable" : "default"
-  if (executable === undefined || executable === isExecutable(before)) return before.mode
-  return executable ? before.mode | ((before.mode & 0o444) >> 2) : before.mode & ~0o111
+/** How long a revision's content will be, known before it is built. */
+export const lengthAfter = ({ source, write, spans }: Revision): number => {
+  const entry = write?.entry
+  const written = entry?.kind === "text" ? entry.text.length : entry?.kind === "file" ? entry.bytes.length : 0
+  return spans.reduce(
+    (length, { start, end, text }) => length + text.length - (end - start),
+    source?.lines.text.length ?? written
+  )
+}
+
+const withExecutable = (mode: FileState["mode"], executable: boolean | undefined): FileState["mode"] => {
+  if (executable === undefined || executable === isExecutable({ mode })) return mode
+  if (typeof mode !== "number") return executable ? "executable" : "default"
+  return executable ? mode | ((mode & 0o444) >> 2) : mode & ~0o111
+}
+
+interface NewText {
+  readonly text: string
+  readonly charset: Charset
+  readonly changed?: FileOutcome["lines"]
+}
+
+/** Nothing if the revision leaves the content alone or writes plain bytes. */
+const newTextOf = ({ source, spans, write }: Revision): NewText | undefined => {
+  if (source) return { ...splice(source.lines, spans), charset: source.charset }
+  return write?.entry.kind === "text" ? write.entry : undefined
+}
+
+const textChangeOf = ({ target, source, write }: Revision, before: State, { text, charset }: NewText): TextChange => {
+  const textOf = (state: State): string | undefined => {
+    if (state.kind !== "file") return undefined
+    return Result.getOrUndefined(Result.orElse(decodeText(state.bytes, charset.name), () => decodeText(state.bytes)))
+      ?.text
+  }
+  const bom = charset.bom || text.startsWith(BOM)
+  const original = write?.entry.kind === "text" ? write.entry.original : write && source?.lines.text
+  return {
+    path: target.at.path,
+    before: source && !write && before.kind === "file" ? withoutBom(source.lines.text) : textOf(before),
+    ...(original !== undefined && { original: withoutBom(original) }),
+    after: bom === charset.bom ? text : text.slice(1),
+    charset: { name: charset.name, bom }
+  }
+}
+
+const replacementsOf = ({ source, spans, write }: Revision, text: TextChange | undefined): Array<Replacements> => {
+  const replacements: Array<Replacements> = []
+  if (write?.entry.kind === "text") {
+    const lines = new Lines(text?.original ?? text?.before ?? "")
+    const whole = { origin: write.origin, start: 0, end: lines.text.length, text: write.entry.text }
+    replacements.push({ lines, spans: [whole] })
+  }
+  if (source) {
+    const { lines } = source
+    replacements.push({ lines, spans: spans.filter(({ start, end, text }) => text !== lines.text.slice(start, end)) })
+  }
+  return replacements
 }
 
 /** The outcome of a revision whose spans do not overlap; nothing if it changes nothing or cannot be stored. */
-export const writeOutcome = (revision: Revision): Outcome | undefined => {
-  const { document, spans, report } = revision
-  const { targets, before, source, lines, charset } = document
-  const [target] = targets
-  const { change, at } = target
-  const tooLarge = (size: number): boolean => {
-    const message = `The file would be past the limit of ${LIMITS.fileBytes / MIB} MiB for a file that is edited.`
-    if (size > LIMITS.fileBytes) report(change.origin, { code: "LIMIT_EXCEEDED", message, hint: "Write less to it." })
-    return size > LIMITS.fileBytes
+export const writeOutcome = (revision: Revision, before: State): Outcome | undefined => {
+  const { target, write, mode, source, spans, report } = revision
+  const { path } = target.at
+  const base = write?.entry ?? before
+  if (base.kind === "symlink" || base.kind === "directory") {
+    const origins = [target.edit.origin]
+    return { target, file: { file: path, action: "created" }, origins, change: { path, before, after: base } }
   }
-  if (tooLarge(lengthAfter(revision))) return undefined
+  if (lengthAfter(revision) > LIMITS.fileBytes) return void report(target.edit.origin, TOO_LARGE)
 
-  const { text, changed } = splice(lines, spans)
-  const encoded = encodeText(text, charset)
-  if (Result.isFailure(encoded)) {
-    const culprit = spans.find((span) => Result.isFailure(encodeText(span.text, charset)))
-    report(culprit?.origin ?? change.origin, encoded.failure)
-    return undefined
+  const written = newTextOf(revision)
+  const encoded = written && encodeText(written.text, written.charset)
+  if (written && encoded && Result.isFailure(encoded)) {
+    const culprit = spans.find((span) => Result.isFailure(encodeText(span.text, written.charset)))
+    return void report(culprit?.origin ?? target.edit.origin, encoded.failure)
   }
-  const bytes = encoded.success
-  const moded = targets.findLast((other) => other.change.executable !== undefined)?.change
-  const after: FileState = {
-    kind: "file",
-    bytes,
-    mode: modeAfter(source ?? before, moded?.executable),
-    owner: before?.owner
-  }
-  if (tooLarge(bytes.length) || (before && before.mode === after.mode && sameBytes(before.bytes, bytes)))
-    return undefined
+  const bytes = encoded ? Result.getOrUndefined(encoded) : base.kind === "file" ? base.bytes : undefined
+  if (bytes === undefined) return undefined
+  if (bytes.length > LIMITS.fileBytes) return void report(target.edit.origin, TOO_LARGE)
 
-  const effective = spans.filter(
-    (span) => change.kind !== "edit" || span.text !== lines.text.slice(span.start, span.end)
-  )
-  for (const span of effective) {
-    const message = span.end > span.start ? suspicionOf(lines.text.slice(span.start, span.end), span.text) : undefined
-    const hint =
-      'Send the real lines, or edit only those that change. If it is meant, set allow to ["SUSPECT_CONTENT"].'
-    if (message) report(span.origin, { code: "SUSPECT_CONTENT", message, hint, line: lines.indexAt(span.start) + 1 })
-  }
-  const action = change.kind === "rewrite" ? "rewritten" : change.kind === "edit" && before ? "modified" : "created"
-  const edited = { lines: changed, replacements: spans.length, first_line: lines.indexAt(spans[0]?.start ?? 0) + 1 }
-  const bom = charset.bom || text.startsWith(BOM)
+  const old = before.kind === "file" ? before : undefined
+  const baseMode = (base.kind === "absent" ? undefined : base.mode) ?? old?.mode ?? "default"
+  const after: FileState = { kind: "file", bytes, mode: withExecutable(baseMode, mode?.executable), owner: old?.owner }
+  if (old && old.mode === after.mode && sameBytes(old.bytes, bytes)) return undefined
+
+  const text = written && textChangeOf(revision, before, written)
+  const replacements = replacementsOf(revision, text)
+  const action = write?.existing === "require" ? "rewritten" : write || !old ? "created" : "modified"
+  const firstLine = (source?.lines.indexAt(spans[0]?.start ?? 0) ?? 0) + 1
+  const effective = [...replacements.flatMap((some) => some.spans), ...revision.repeats, ...(write ? [write] : [])]
   return {
     target,
     file: {
-      file: at.path,
+      file: path,
       action,
       bytes: bytes.length,
-      ...(action === "modified" && edited),
-      ...(action === "created" && before && { overwritten: true })
+      ...(action === "modified" && {
+        lines: written?.changed ?? [],
+        replacements: spans.length,
+        first_line: firstLine
+      }),
+      ...(action === "created" && old && { overwritten: true }),
+      ...(old && isExecutable(old) !== isExecutable(after) && { executable: isExecutable(after) })
     },
-    origins: [
-      ...effective.map(({ origin }) => origin),
-      ...(source || (moded && before?.mode !== after.mode) ? [(moded ?? change).origin] : [])
-    ],
-    change: { path: at.path, before: before ?? ABSENT, after },
-    text: {
-      path: at.path,
-      before: before && (source ? Result.getOrUndefined(decodeText(before.bytes))?.text : withoutBom(lines.text)),
-      after: bom === charset.bom ? text : text.slice(1),
-      charset: { name: charset.name, bom }
-    }
+    origins: [...effective, ...(mode && after.mode !== baseMode ? [mode] : [])].map(({ origin }) => origin),
+    change: { path, before, after },
+    text,
+    replacements
   }
 }
 
-/** A diff that deletes a file shows its text, and is stale if the file has other text now. */
-const holds = (state: State, content: string): boolean => {
-  const plain = (text: string): string => withEnding(withoutBom(text), "\n").trimEnd()
-  const text = state.kind === "file" ? Result.getOrUndefined(decodeText(state.bytes))?.text : undefined
-  return text !== undefined && plain(text) === plain(content)
+export const removeOutcome = (target: Target, before: State): Outcome => {
+  const { path } = target.at
+  const change = { path, before, after: ABSENT }
+  return { target, file: { file: path, action: "deleted" }, origins: [target.edit.origin], change }
 }
 
-export const deleteOutcome = Effect.fnUntraced(function* (
-  target: Target
-): Effect.fn.Return<Outcome, Refusal, FileSystem | Path> {
-  const [{ change, at }, before] = [target, yield* readState(target.at)]
-  if (change.kind === "delete" && change.content !== undefined && !holds(before, change.content)) {
-    const message = "The file does not hold the lines that the patch deletes."
-    return yield* new Refusal({
-      code: "ANCHOR_NOT_FOUND",
-      message,
-      hint: "Read it again; batch_edit's delete needs no lines."
-    })
-  }
-  const file = { file: at.path, action: "deleted" } as const
-  return { target, file, origins: [change.origin], change: { path: at.path, before, after: ABSENT } }
-})
-
-export const moveOutcome = (target: Target): Outcome | undefined => {
-  const { at, to, change } = target
+export const renameOutcome = (target: Target): Outcome | undefined => {
+  const { at, to, edit } = target
   if (!to || to.path === at.path) return undefined
   const file = { file: at.path, action: "moved", to: to.path } as const
-  return { target, file, origins: [change.origin], rename: { from: at.path, to: to.path } }
+  return { target, file, origins: [edit.origin], rename: { from: at.path, to: to.path } }
 }

@@ -1,167 +1,163 @@
 /**
- * The one planner: from changes to a `Plan`, reading only. Each step reports what it finds and passes on what is still
- * sound, so a refusal lists every problem. Only a limit of the whole batch stops it early.
+ * The planner: from edits to a `Plan`, reading only. Each step reports what it finds and passes on the rest, so that a
+ * refusal lists every problem. Only a limit of the whole batch stops it early.
  */
 import * as Effect from "effect/Effect"
-import type { FileSystem } from "effect/FileSystem"
-import type { Path } from "effect/Path"
-import { type Change, type Changes, editsOf } from "../model/change.ts"
-import { type AllowableCode, Refusal } from "../model/diagnostic.ts"
-import { IO_CONCURRENCY } from "../model/limits.ts"
-import { type Plan, renamer } from "../model/plan.ts"
+import { type AllowableCode, type Diagnostic, isError, Refusal } from "../model/diagnostic.ts"
+import type { Plan } from "../model/plan.ts"
 import type { SyntaxChecker } from "../syntax/checker.ts"
-import { findSyntaxErrors } from "../syntax/gate.ts"
-import type { Finder } from "../workspace/finder.ts"
-import { type Locate, makeLocate } from "../workspace/locate.ts"
-import { missingFile } from "../workspace/read.ts"
 import { assemble } from "./assemble.ts"
 import { withoutConflicts } from "./conflicts.ts"
-import { checkCounts, type Tally } from "./counts.ts"
-import { type Document, groupByFile, openDocument } from "./documents.ts"
+import type { Changes, FileEdit, Finding, Request, ResolveServices } from "./edits.ts"
 import { Findings } from "./findings.ts"
-import { expandGlob } from "./globs.ts"
 import { limitBytes, limitEdits, limitFiles } from "./limits.ts"
-import { deleteOutcome, lengthAfter, moveOutcome, type Outcome, writeOutcome } from "./outcomes.ts"
-import { withOverwrites } from "./overwrites.ts"
+import { lengthAfter, type Outcome, removeOutcome, renameOutcome, writeOutcome } from "./outcomes.ts"
+import type { Place } from "./places.ts"
 import { checkChecksum, checkPaths } from "./preconditions.ts"
-import { readRanges, revise, type Revision } from "./revisions.ts"
-import { findTargets, mayCreate, type Target } from "./targets.ts"
+import { revisionsOf } from "./revisions.ts"
+import { findTargets, type Target } from "./targets.ts"
+import { makeTree, type Tree } from "./tree.ts"
 
-export type PlanServices = FileSystem | Path | Finder | SyntaxChecker
+export type PlanServices = ResolveServices | SyntaxChecker
 
-const sum = <A>(items: Iterable<A>, amount: (item: A) => number): number =>
-  [...items].reduce((total, item) => total + amount(item), 0)
-
-/** Does `work` for each item, reports its refusal against the item's change, and gives the results of the others. */
-const eachSound = <Item, A, R>(
-  items: ReadonlyArray<Item>,
-  subject: (item: Item) => Target,
-  work: (item: Item) => Effect.Effect<A, Refusal, R>,
-  findings: Findings
-): Effect.Effect<Array<A>, never, R> =>
-  Effect.forEach(items, (item) => findings.attempt(subject(item).change, work(item)), {
-    concurrency: IO_CONCURRENCY
-  }).pipe(Effect.map((results) => results.filter((result) => result !== undefined)))
-
-const reviseAll = Effect.fnUntraced(function* (
-  changes: ReadonlyArray<Change>,
-  documents: ReadonlyArray<Document>,
-  findings: Findings
-): Effect.fn.Return<Array<Revision>, Refusal> {
-  const ranges = readRanges(documents, findings)
-  const tallies = new Map<number, Tally>()
-  const revisions: Array<Revision> = []
-  let edits = 0
-  for (const document of documents) {
-    const revision = revise(document, ranges, tallies, findings)
-    yield* limitEdits((edits += revision.spans.length))
-    revisions.push(revision)
-  }
-  checkCounts(changes, tallies, findings)
-  return revisions.filter(({ document }) => !document.targets.some(({ change }) => findings.failed(change.origin)))
-})
-
-const checkSyntax = Effect.fnUntraced(function* (outcomes: ReadonlyArray<Outcome>, findings: Findings) {
-  const renamed = renamer(outcomes.flatMap(({ rename }) => rename ?? []))
-  const written = outcomes.flatMap(({ target, text }) => (text ? [{ ...text, file: renamed(text.path), target }] : []))
-  for (const [{ target }, problem] of yield* findSyntaxErrors(written)) findings.report(target.change, problem)
-})
-
-const reportIdle = (
-  changes: ReadonlyArray<Change>,
+/** Looks at what a batch would do to `tree`, and finds what is wrong with the result. */
+export type Guard = (
   outcomes: ReadonlyArray<Outcome>,
-  skipped: ReadonlySet<number>,
-  findings: Findings
-): void => {
-  const settled = new Set([...skipped, ...outcomes.flatMap(({ origins }) => origins.map(({ op }) => op))])
-  for (const change of changes) {
-    const { origin } = change
-    if (settled.has(origin.op) || findings.failed(origin)) continue
-    settled.add(origin.op)
-    const file = change.kind === "glob" ? change.include.join(", ") : change.file
-    findings.report(
-      { origin, file },
-      { code: "NO_CHANGE", message: "This changes nothing.", hint: "The file is already so." }
-    )
-  }
+  tree: Tree
+) => Effect.Effect<ReadonlyArray<Finding>, Refusal, PlanServices>
+
+type Step<A> = Effect.fn.Return<A, Refusal, ResolveServices>
+
+interface Resolved {
+  readonly tree: Tree
+  readonly targets: ReadonlyArray<Target>
+  /** Each request, with the tree that its resolver saw. */
+  readonly requests: ReadonlyArray<Request & { readonly tree: Tree }>
 }
 
-const targetsOf = Effect.fnUntraced(function* (
-  root: string,
-  changes: ReadonlyArray<Change>,
-  locate: Locate,
-  findings: Findings
-) {
-  yield* limitEdits(sum(changes, (change) => editsOf(change).length || 1))
-  const expanded = yield* Effect.forEach(changes, (change) =>
-    change.kind === "glob" ? expandGlob(root, change, locate, findings) : Effect.succeed([change])
+const sum = <A>(items: ReadonlyArray<A>, amount: (item: A) => number): number =>
+  items.reduce((total, item) => total + amount(item), 0)
+
+const resolve = Effect.fnUntraced(function* (root: string, changes: Changes, findings: Findings): Step<Resolved> {
+  for (const found of changes.findings) findings.report(found, found.problem)
+  const all = changes.resolvers.flatMap(({ requests }) => requests)
+  yield* limitEdits(all.length)
+  yield* limitFiles(new Set(all.map(({ file }) => file)).size)
+
+  const original = yield* makeTree(root, all)
+  const requests: Array<Resolved["requests"]> = []
+  const edits: Array<Array<FileEdit>> = []
+  let tree = original
+  for (const resolver of changes.resolvers.toSorted((a, b) => Number(!a.early) - Number(!b.early))) {
+    const seen = tree
+    const resolution = yield* resolver.resolve(seen)
+    for (const found of resolution) if (found.kind === "finding") findings.report(found, found.problem)
+    const own = resolution.filter((edit) => edit.kind !== "finding")
+    requests.push(resolver.requests.map((request) => ({ ...request, tree: seen })))
+    edits.push(own)
+    if (resolver.early) tree = yield* tree.after(own)
+  }
+  const inOrder = edits.flat().sort((a, b) => a.origin.op - b.origin.op)
+  yield* limitFiles(new Set(inOrder.map(({ file }) => file)).size)
+  yield* limitEdits(sum(inOrder, (edit) => (edit.kind === "splice" ? edit.spans.length : 0)))
+  return { tree: original, requests: requests.flat(), targets: yield* findTargets(inOrder, original, findings) }
+})
+
+/** The targets that are in no conflict, and whose paths are fit for their edits. Stale checksums are reported too. */
+const checkTargets = Effect.fnUntraced(function* (resolved: Resolved, findings: Findings): Step<Array<Target>> {
+  const apart = withoutConflicts(resolved.targets, findings)
+  const made = new Set(apart.flatMap(({ edit, at }) => (edit.kind === "write" ? at.path : [])))
+  const targets = yield* findings.keepPassing(
+    apart,
+    ({ edit }) => edit,
+    (target) => Effect.as(checkPaths(target, resolved.tree, made), target)
   )
-  yield* limitFiles(new Set(expanded.flat().map(({ file }) => file)).size)
-  return yield* findTargets(expanded.flat(), locate, findings)
+  const reached = new Set(targets.map(({ edit }) => edit.origin.op))
+  yield* findings.keepPassing(
+    resolved.requests.filter(
+      ({ origin, checksum }) => checksum !== undefined && (reached.has(origin.op) || !findings.failed(origin))
+    ),
+    (request) => request,
+    (request) => checkChecksum(request, request.tree)
+  )
+  return targets
 })
 
 const findOutcomes = Effect.fnUntraced(function* (
   root: string,
-  given: ReadonlyArray<Change>,
-  mayOverwrite: boolean,
+  changes: Changes,
+  guards: ReadonlyArray<Guard>,
   findings: Findings
 ): Effect.fn.Return<Array<Outcome>, Refusal, PlanServices> {
-  const locate = yield* makeLocate(root)
-  const changes = mayOverwrite ? yield* withOverwrites(given, locate, findings) : given
-  const apart = withoutConflicts(yield* targetsOf(root, changes, locate, findings), findings)
-  const itself = (target: Target): Target => target
-  // Finding a near name reads a directory, and no reply has room for more of them.
-  const unnamed = new Set(apart.filter(({ at, change }) => !at.info && !mayCreate(change)).slice(50))
-  const checked = (target: Target) =>
-    unnamed.has(target) ? Effect.fail(missingFile(target.at.path)) : Effect.as(checkPaths(target), target)
-  const targets = yield* eachSound(apart, itself, checked, findings)
-  const deletes = targets.filter(({ change }) => change.kind === "delete")
-  const groups = groupByFile(targets.filter(({ change }) => change.kind !== "delete" && change.kind !== "move"))
-  const sizeOf = ({ at, source }: Target): number => Number(at.info?.size ?? 0) + Number(source?.info?.size ?? 0)
-  yield* limitBytes(sum(deletes, sizeOf) + sum(groups, ([first]) => sizeOf(first)))
+  const resolved = yield* resolve(root, changes, findings)
+  const { tree } = resolved
+  const targets = yield* checkTargets(resolved, findings)
+  const revisions = revisionsOf(targets, findings)
+  const removals = targets.filter(({ edit }) => edit.kind === "remove")
+  yield* limitBytes(sum(removals, ({ at }) => Number(at.info?.size ?? 0)) + sum(revisions, lengthAfter))
 
-  const documents = yield* eachSound(groups, ([first]) => first, openDocument, findings)
-  const bytesOf = new Map(documents.flatMap(({ targets, before }) => targets.map((target) => [target, before?.bytes])))
-  const summed = targets.filter(({ change }) => change.checksum !== undefined)
-  yield* eachSound(summed, itself, (target) => checkChecksum(target, bytesOf.get(target), locate), findings)
+  // A file with only some of its edits would fail the guards for no fault of those.
+  const incomplete = new Set(revisions.filter(({ edits }) => edits.some(({ origin }) => findings.failed(origin))))
+  const written = yield* findings.keepPassing(
+    revisions.filter((revision) => !incomplete.has(revision)),
+    ({ target }) => target.edit,
+    (revision) => Effect.map(tree.state(revision.target.at), (before) => writeOutcome(revision, before))
+  )
+  const removed = yield* findings.keepPassing(
+    removals,
+    ({ edit }) => edit,
+    (target) => Effect.map(tree.state(target.at), (before) => removeOutcome(target, before))
+  )
+  const outcomes = [...written, ...removed, ...targets.map(renameOutcome)]
+    .filter((outcome) => outcome !== undefined)
+    .sort((a, b) => a.target.edit.origin.op - b.target.edit.origin.op)
+  for (const guard of guards) {
+    for (const found of yield* guard(outcomes, tree)) findings.report(found, found.problem)
+  }
 
-  const revisions = yield* reviseAll(changes, documents, findings)
-  yield* limitBytes(sum(deletes, sizeOf) + sum(revisions, lengthAfter))
-  const outcomes = [
-    ...revisions.map(writeOutcome),
-    ...(yield* eachSound(deletes, itself, deleteOutcome, findings)),
-    ...targets.map(moveOutcome)
-  ].filter((outcome) => outcome !== undefined)
-  yield* checkSyntax(outcomes, findings)
-
-  const revised = new Set(revisions.flatMap(({ document }) => document.targets))
-  const skipped = groups.flat().filter((target) => !revised.has(target))
-  reportIdle(changes, outcomes, new Set(skipped.map(({ change }) => change.origin.op)), findings)
-  return outcomes.sort((a, b) => a.target.change.origin.op - b.target.change.origin.op)
+  const skipped = [...incomplete].flatMap(({ edits }) => edits.map(({ origin }) => origin))
+  const settled = new Set([...skipped, ...outcomes.flatMap(({ origins }) => origins)].map(({ op }) => op))
+  for (const request of resolved.requests) {
+    if (settled.has(request.origin.op) || findings.failed(request.origin)) continue
+    findings.report(request, { code: "NO_CHANGE", message: "This changes nothing.", hint: "The file is already so." })
+  }
+  return outcomes
 })
 
-/** The plan for `input` in the real directory `root`. */
-export const plan = Effect.fnUntraced(function* (
+/** The plan for `changes` in the real directory `root`. */
+export const makePlan = Effect.fnUntraced(function* (
   root: string,
-  input: Changes,
+  changes: Changes,
+  guards: ReadonlyArray<Guard>,
   allow: ReadonlyArray<AllowableCode>
 ): Effect.fn.Return<Plan, never, PlanServices> {
-  const findings = new Findings(allow.filter((code) => code !== "CREATE_ON_EXISTING"))
-  for (const unreadable of input.unreadable) findings.report(unreadable, unreadable.problem)
-  const outcomes = yield* findings.attempt(
-    { origin: { op: -1 }, file: "" },
-    findOutcomes(root, input.changes, allow.includes("CREATE_ON_EXISTING"), findings)
-  )
-  return { ...assemble(root, outcomes ?? []), ...findings.summary() }
+  const findings = new Findings(allow)
+  const outcomes = yield* Effect.catch(findOutcomes(root, changes, guards, findings), (refusal) => {
+    findings.report({ origin: { op: -1 }, file: "" }, refusal)
+    return Effect.succeed([])
+  })
+  return { ...assemble(root, outcomes), ...findings.summary() }
 })
 
-/** The paths that `input` would touch, whether or not its edits would apply. */
+/** The errors that leave it unknown which paths a batch means. */
+const UNCLEAR: ReadonlyArray<Diagnostic["code"]> = [
+  "INVALID_ARGUMENT",
+  "UNKNOWN_EDIT_KEY",
+  "INVALID_PATCH",
+  "PATH_REFUSED",
+  "LIMIT_EXCEEDED",
+  "IO_ERROR"
+]
+
+/** The paths that `changes` would touch, whether or not their edits would apply. */
 export const touchedBy = Effect.fnUntraced(function* (
   root: string,
-  input: Changes
-): Effect.fn.Return<Array<Target>, Refusal, FileSystem | Path | Finder> {
+  changes: Changes
+): Step<Array<{ readonly at: Place; readonly to?: Place }>> {
   const findings = new Findings([])
-  const targets = yield* targetsOf(root, input.changes, yield* makeLocate(root), findings)
-  const problem = input.unreadable[0]?.problem ?? findings.summary().diagnostics[0]
-  return problem ? yield* new Refusal(problem) : targets
+  const { tree, targets, requests } = yield* resolve(root, changes, findings)
+  const problem = findings.summary().diagnostics.find((found) => isError(found) && UNCLEAR.includes(found.code))
+  if (problem) return yield* new Refusal(problem)
+  const unresolved = requests.filter(({ origin, isGlob }) => !isGlob && findings.failed(origin))
+  return [...targets, ...(yield* Effect.forEach(unresolved, ({ file }) => tree.follow(file)))]
 })

@@ -1,97 +1,82 @@
-/** A `Revision` is a document's changes as spans. This makes one for each document, and finds the spans that collide. */
-import { editsOf, type RangeEdit } from "../model/change.ts"
-import { withoutBom } from "../text/encoding/codec.ts"
-import { endingOf, withEnding } from "../text/lines.ts"
+/** A `Revision` is all the edits to the content and mode of one file. This groups them, and finds spans that collide. */
+import { describeOrigin, type Origin } from "../model/change.ts"
+import type { Problem } from "../model/diagnostic.ts"
+import type { EditSpan } from "../text/anchors/spans.ts"
 import { overlaps, sortSpans } from "../text/splice.ts"
-import type { EditSpan, Report } from "../text/anchors/spans.ts"
-import type { Tally } from "./counts.ts"
-import type { Document } from "./documents.ts"
+import type { FileEdit } from "./edits.ts"
 import type { Findings } from "./findings.ts"
-import { rangeFaults, type RangeTexts, resolveEdits } from "./spans.ts"
 import type { Target } from "./targets.ts"
+import { mixedEncodings, type TextFile } from "./tree.ts"
 
 export interface Revision {
-  readonly document: Document
-  /** Sorted. */
+  /** The target of the first edit. */
+  readonly target: Target
+  readonly edits: ReadonlyArray<FileEdit>
+  readonly write: Extract<FileEdit, { kind: "write" }> | undefined
+  readonly mode: Extract<FileEdit, { kind: "mode" }> | undefined
+  /** The text that `spans` belong to. */
+  readonly source: TextFile | undefined
+  /** Sorted, and without those in `repeats`. */
   readonly spans: ReadonlyArray<EditSpan>
+  /** Spans that say the same as one in `spans`, and so count once. */
+  readonly repeats: ReadonlyArray<EditSpan>
   /** Reports against the file as the operation in question spelled it. */
-  readonly report: Report
+  readonly report: (origin: Origin, problem: Problem) => void
 }
 
-/** Checks every range first, since its lines may go to another file. */
-export const readRanges = (documents: ReadonlyArray<Document>, findings: Findings): RangeTexts => {
-  const texts = new Map<RangeEdit, string>()
-  for (const { targets, lines } of documents) {
-    for (const target of targets) {
-      for (const edit of editsOf(target.change).filter((edit) => edit.kind === "range")) {
-        const faults = rangeFaults(lines, edit)
-        for (const fault of faults) findings.report({ origin: edit.origin, file: target.change.file }, fault)
-        if (faults.length === 0)
-          texts.set(edit, lines.text.slice(lines.start(edit.line - 1), lines.start(edit.endLine)))
-      }
-    }
-  }
-  return texts
-}
+const isRepeat = (span: EditSpan, previous: EditSpan | undefined): boolean =>
+  span.end > span.start && span.start === previous?.start && span.end === previous.end && span.text === previous.text
 
-const wholeFile = ({ targets: [{ change }], lines, charset }: Document): Array<EditSpan> | undefined => {
-  if (change.kind !== "create" && change.kind !== "rewrite") return undefined
-  const content = charset.bom ? withoutBom(change.content) : change.content
-  const text = change.kind === "create" && endingOf(lines.text) === "\r\n" ? withEnding(content, "\r\n") : content
-  return [{ origin: change.origin, start: 0, end: lines.text.length, text }]
-}
-
-const reportOverlaps = ({ document, spans, report }: Revision): void => {
-  const reported = new Set<EditSpan["origin"]>()
+const reportOverlaps = ({ spans, report }: Revision, { lines }: TextFile): void => {
+  const reported = new Set<Origin>()
   for (const [earlier, { origin, start }] of overlaps(spans)) {
     if (reported.has(origin)) continue
     reported.add(origin)
-    const { op, edit, patchLine } = earlier.origin
-    const other = patchLine
-      ? `patch line ${patchLine}`
-      : `operation ${op + 1}${edit === undefined ? "" : `, edit ${edit + 1}`}`
-    const line = document.lines.indexAt(start) + 1
+    const line = lines.indexAt(start) + 1
+    const message = `This overlaps ${describeOrigin(earlier.origin)} at line ${line}.`
     const hint = "Every edit sees the original text: make the two one edit, or let them share no line."
-    report(origin, { code: "OVERLAPPING_EDITS", message: `This overlaps ${other} at line ${line}.`, hint, line })
+    report(origin, { code: "OVERLAPPING_EDITS", message, hint, line })
   }
 }
 
-/** Resolves a document's changes, and adds its `substitute` matches to `tallies`. */
-export const revise = (
-  document: Document,
-  ranges: RangeTexts,
-  tallies: Map<number, Tally>,
-  findings: Findings
-): Revision => {
-  const { targets, lines, charset } = document
-  const spellings = new Map(targets.map(({ change }) => [change.origin.op, change.file]))
-  const report: Report = (origin, problem) => findings.report({ origin, file: spellings.get(origin.op) ?? "" }, problem)
-
-  // Globs can select two hard links to one file. Its matches count under each name, as in a search, but change once.
-  const isSubstitute = (target: Target): boolean => editsOf(target.change)[0]?.kind === "substitute"
-  const edits = targets.filter(
-    (target) => !isSubstitute(target) || spellings.get(target.change.origin.op) === target.change.file
-  )
-  const found =
-    wholeFile(document) ??
-    resolveEdits(
-      lines,
-      charset.bom,
-      edits.flatMap(({ change }) => editsOf(change)),
-      ranges,
-      report
-    )
-  const inOrder = found.sort((a, b) => a.origin.op - b.origin.op || (a.origin.edit ?? 0) - (b.origin.edit ?? 0))
-  const revision = { document, spans: sortSpans(inOrder), report }
-  reportOverlaps(revision)
-
-  const matches = new Map<number, Array<number>>()
-  for (const { change } of targets.filter(isSubstitute)) {
-    const { op } = change.origin
-    const places = matches.get(op) ?? []
-    matches.set(op, places)
-    tallies.set(op, (tallies.get(op) ?? new Map()).set(change.file, places))
+const revisionOf = (target: Target, edits: ReadonlyArray<FileEdit>, findings: Findings): Revision => {
+  const report: Revision["report"] = (origin, problem) => {
+    const { file } = edits.find((edit) => edit.origin.op === origin.op) ?? target.edit
+    findings.report({ origin, file }, problem)
   }
-  for (const { origin, start } of revision.spans) matches.get(origin.op)?.push(lines.indexAt(start) + 1)
+  const splices = edits.filter((edit) => edit.kind === "splice")
+  const source = splices[0]?.source
+  const charsets = new Set(
+    splices.map(({ source: { charset } }) => (charset.bom ? `${charset.name} with a BOM` : charset.name))
+  )
+  if (charsets.size > 1) report(target.edit.origin, mixedEncodings(charsets))
+  const sorted = sortSpans(
+    splices
+      .flatMap(({ spans }) => spans)
+      .sort((a, b) => a.origin.op - b.origin.op || (a.origin.edit ?? 0) - (b.origin.edit ?? 0))
+  )
+  const revision: Revision = {
+    target,
+    edits,
+    write: edits.find((edit) => edit.kind === "write"),
+    mode: edits.find((edit) => edit.kind === "mode"),
+    source,
+    spans: sorted.filter((span, at) => !isRepeat(span, sorted[at - 1])),
+    repeats: sorted.filter((span, at) => isRepeat(span, sorted[at - 1])),
+    report
+  }
+  if (source) reportOverlaps(revision, source)
   return revision
+}
+
+/** One revision for each file. Two spellings or links of one file are one file. */
+export const revisionsOf = (targets: ReadonlyArray<Target>, findings: Findings): Array<Revision> => {
+  const files = new Map<string, { readonly target: Target; readonly edits: Array<FileEdit> }>()
+  for (const target of targets) {
+    if (target.edit.kind === "remove" || target.edit.kind === "rename") continue
+    const file = files.get(target.at.fileId) ?? { target, edits: [] }
+    files.set(target.at.fileId, file)
+    file.edits.push(target.edit)
+  }
+  return [...files.values()].map(({ target, edits }) => revisionOf(target, edits, findings))
 }

@@ -1,85 +1,66 @@
-/** Finds the paths that each change means. */
+/** Finds the paths that each edit means. */
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
-import type { FileChange } from "../model/change.ts"
-import { invalidArgument, Refusal } from "../model/diagnostic.ts"
-import { IO_CONCURRENCY } from "../model/limits.ts"
-import { renamer } from "../model/plan.ts"
-import type { Locate, Location } from "../workspace/locate.ts"
+import type { FileSystem } from "effect/FileSystem"
+import type { Path } from "effect/Path"
+import type { Refusal } from "../model/diagnostic.ts"
+import { renamer, type Rename } from "../model/plan.ts"
+import type { FileEdit } from "./edits.ts"
 import type { Findings } from "./findings.ts"
+import type { Place } from "./places.ts"
+import { namesDirectory, notAFileName, type Tree } from "./tree.ts"
 
 export interface Target {
-  readonly change: FileChange
+  readonly edit: FileEdit
   /** The name itself, which may be a link. */
-  readonly name: Location
-  /** What the change acts on: where the name leads, or for a delete or move the name itself. */
-  readonly at: Location
-  /** Where a move goes. */
-  readonly to?: Location
-  /** What a copy is made from. */
-  readonly source?: Location
+  readonly name: Place
+  /** What the edit acts on: where the name leads, or for a remove or rename the name itself. */
+  readonly at: Place
+  /** Where a rename goes. */
+  readonly to?: Place
   /** A new file in a directory that moves here. It is made in the old place, which `at` is, and moves along. */
   readonly movesAlong?: boolean
 }
 
-/** The same for every name of one file. */
-export const identityOf = ({ info, path }: Location): string => {
-  const inode = info?.type === "File" ? Option.getOrUndefined(info.ino) : undefined
-  return inode ? `\0${info?.dev}:${inode}` : path
-}
+type Located<A> = Effect.fn.Return<A, Refusal, FileSystem | Path>
 
-/** Whether the change makes its file, if that is absent. */
-export const mayCreate = (change: FileChange): boolean =>
-  change.kind === "create" ||
-  change.kind === "copy" ||
-  (change.kind === "edit" && change.edits.some((edit) => edit.kind === "arrival" && edit.after === undefined))
+/** Whether the edit makes its file, if that is absent. */
+export const mayCreate = (edit: FileEdit): boolean =>
+  edit.kind === "write" ? edit.existing !== "require" : edit.kind === "splice" && !edit.source.at.info
 
-const namesFolder = (file: string): boolean => /[/\\]\.?$/.test(file)
-
-const folderRefusal = (file: string): Refusal =>
-  new Refusal(invalidArgument(`${file} names a directory, not a file.`, "Give the file's whole path, with its name."))
-
-const targetOf = Effect.fnUntraced(function* (change: FileChange, locate: Locate): Effect.fn.Return<Target, Refusal> {
-  const name = yield* locate(change.file, { follow: false, write: true })
+const targetOf = Effect.fnUntraced(function* (edit: FileEdit, tree: Tree): Located<Target> {
+  if (edit.kind === "splice") return { edit, name: edit.source.name, at: edit.source.at }
+  if (edit.kind === "write" || edit.kind === "mode") return { edit, ...(yield* tree.follow(edit.file)) }
+  const name = yield* tree.locate(edit.file, { follow: false, write: true })
   const isDirectory = name.info?.type === "Directory"
-  if (!isDirectory && namesFolder(change.file)) return yield* folderRefusal(change.file)
-  if (change.kind === "move") {
-    if (!isDirectory && name.info && namesFolder(change.to)) return yield* folderRefusal(change.to)
-    return { change, name, at: name, to: yield* locate(change.to, { follow: false, write: true }) }
-  }
-  const follow = change.kind !== "delete" && name.info?.type === "SymbolicLink"
-  const at = follow ? yield* locate(change.file, { follow, write: true }) : name
-  if (change.kind !== "copy") return { change, name, at }
-  return { change, name, at, source: yield* locate(change.from, { follow: true, write: false }) }
+  if (!isDirectory && namesDirectory(edit.file)) return yield* notAFileName(edit.file)
+  if (edit.kind === "remove") return { edit, name, at: name }
+  if (!isDirectory && name.info && namesDirectory(edit.to)) return yield* notAFileName(edit.to)
+  return { edit, name, at: name, to: yield* tree.locate(edit.to, { follow: false, write: true }) }
 })
 
-/** The targets of the changes whose paths are allowed. */
+/** The targets of the edits whose paths are allowed. */
 export const findTargets = Effect.fnUntraced(function* (
-  changes: ReadonlyArray<FileChange>,
-  locate: Locate,
+  edits: ReadonlyArray<FileEdit>,
+  tree: Tree,
   findings: Findings
-): Effect.fn.Return<Array<Target>> {
-  const found = yield* Effect.forEach(changes, (change) => findings.attempt(change, targetOf(change, locate)), {
-    concurrency: IO_CONCURRENCY
-  })
-  const targets = found.filter((target) => target !== undefined)
-  const moves = targets.flatMap(({ at, to }) =>
+): Located<Array<Target>> {
+  const targets = yield* findings.keepPassing(
+    edits,
+    (edit) => edit,
+    (edit) => targetOf(edit, tree)
+  )
+  const reversedMoves = targets.flatMap(({ at, to }): Array<Rename> =>
     to && !to.info && at.info?.type === "Directory" ? [{ from: to.path, to: at.path }] : []
   )
-  if (moves.length === 0) return targets
+  if (reversedMoves.length === 0) return targets
 
-  const beforeMoves = renamer(moves)
-  const moveEnds = new Set(moves.map(({ from }) => from))
-  const relocated = yield* Effect.forEach(targets, (target) => {
-    const { change, at } = target
-    const file = beforeMoves(at.path)
-    if (file === at.path || moveEnds.has(at.path) || !mayCreate(change)) return Effect.succeed(target)
-    const inOldPlace = Effect.map(targetOf({ ...change, file }, locate), (old) => ({
-      ...old,
-      change,
-      movesAlong: true
-    }))
-    return findings.attempt(change, inOldPlace)
+  const beforeMoves = renamer(reversedMoves)
+  const destinations = new Set(reversedMoves.map(({ from }) => from))
+  const relocate = Effect.fnUntraced(function* (target: Target): Located<Target> {
+    const { edit, at } = target
+    const oldPath = beforeMoves(at.path)
+    if (oldPath === at.path || destinations.has(at.path) || !(mayCreate(edit) || edit.kind === "mode")) return target
+    return { edit, ...(yield* tree.follow(oldPath)), movesAlong: true }
   })
-  return relocated.filter((target) => target !== undefined)
+  return yield* findings.keepPassing(targets, ({ edit }) => edit, relocate)
 })

@@ -1,6 +1,6 @@
 /** Generators of trees, and of batches that must apply to them. */
 import type * as Arbitrary from "effect/Arbitrary"
-import type { Operation } from "../model/operation.ts"
+import type { Operation } from "../operations/all.ts"
 import { sha256 } from "../workspace/checksum.ts"
 import { type Choose, fromChoices } from "./choices.ts"
 import type { Tree, TreeEntry } from "./memory-disk.ts"

@@ -9,14 +9,19 @@ export class Lines {
   readonly #starts: Uint32Array
 
   constructor(text: string) {
-    let count = text === "" || text.endsWith("\n") ? 0 : 1
-    for (let at = text.indexOf("\n"); at !== -1; at = text.indexOf("\n", at + 1)) count++
-    const starts = new Uint32Array(count + 1)
-    for (let index = 1, at = 0; index < count; index++) starts[index] = at = text.indexOf("\n", at) + 1
-    starts[count] = text.length
+    let starts = new Uint32Array(2 + (text.length >>> 5))
+    let count = 0
+    for (let at = 0; at < text.length;) {
+      if (++count === starts.length) {
+        const grown = new Uint32Array(2 * count)
+        grown.set(starts)
+        starts = grown
+      }
+      starts[count] = at = text.indexOf("\n", at) + 1 || text.length
+    }
     this.text = text
     this.count = count
-    this.#starts = starts
+    this.#starts = starts.subarray(0, count + 1)
   }
 
   /** The offset of line `index`, counted from 0. Past the last line, the text's length. */
@@ -49,7 +54,8 @@ export class Lines {
 
   /** The index of the line that holds `offset`. */
   indexAt(offset: number): number {
-    let [low, high] = [0, Math.max(0, this.count - 1)]
+    let low = 0
+    let high = Math.max(0, this.count - 1)
     while (low < high) {
       const middle = (low + high + 1) >>> 1
       if (this.start(middle) <= offset) low = middle
@@ -80,3 +86,9 @@ export const endingOf = (text: string): Ending | "mixed" | undefined => {
 
 export const withEnding = (text: string, ending: Ending): string =>
   ending === "\n" ? text.replaceAll("\r\n", "\n") : text.replace(/\r?\n/g, "\r\n")
+
+/** Text as whole lines, with a file's `ending`. Without one, the lines keep their own. */
+export const asWholeLines = (text: string, ending: Ending | undefined): string => {
+  const ended = text === "" || text.endsWith("\n") ? text : text + (text.includes("\r\n") ? "\r\n" : "\n")
+  return ending ? withEnding(ended, ending) : ended
+}

@@ -8,11 +8,13 @@ export interface Span {
   readonly text: string
   /** `text` is whole lines, so a line left unfinished before it is ended first. */
   readonly wholeLines?: boolean
+  /** Of several insertions at one place, a lower number comes first. The default is 0. */
+  readonly order?: number
 }
 
 /** In the order of the text. Insertions at one place keep their order, and come before a span that starts there. */
 export const sortSpans = <S extends Span>(spans: ReadonlyArray<S>): Array<S> =>
-  spans.toSorted((a, b) => a.start - b.start || a.end - b.end)
+  spans.toSorted((a, b) => a.start - b.start || a.end - b.end || (a.order ?? 0) - (b.order ?? 0))
 
 /** Each sorted span that reaches into an earlier one, with that one. */
 export const overlaps = <S extends Span>(sorted: ReadonlyArray<S>): Array<readonly [S, S]> => {
@@ -34,7 +36,8 @@ export interface Spliced {
 /** The part of `text` that is not context shared with `old`, as offsets into `text`. */
 const changedPart = (old: string, text: string): readonly [number, number] => {
   const shorter = Math.min(old.length, text.length)
-  let [head, tail] = [0, 0]
+  let head = 0
+  let tail = 0
   while (head < shorter && old.charCodeAt(head) === text.charCodeAt(head)) head++
   head = head === 0 ? 0 : text.lastIndexOf("\n", head - 1) + 1
   while (tail < shorter - head && old.charCodeAt(old.length - 1 - tail) === text.charCodeAt(text.length - 1 - tail))
@@ -47,7 +50,8 @@ const changedPart = (old: string, text: string): readonly [number, number] => {
 export const splice = (lines: Lines, sorted: ReadonlyArray<Span>): Spliced => {
   const parts: Array<string> = []
   const offsets: Array<readonly [number, number]> = []
-  let [at, length] = [0, 0]
+  let at = 0
+  let length = 0
   const write = (part: string): void => {
     if (part !== "") parts.push(part)
     length += part.length
@@ -70,7 +74,8 @@ export const splice = (lines: Lines, sorted: ReadonlyArray<Span>): Spliced => {
   const result = new Lines(parts.join(""))
   const changed: Array<[number, number]> = []
   for (const [start, end] of offsets) {
-    const [first, last] = [result.indexAt(start) + 1, result.indexAt(end) + 1]
+    const first = result.indexAt(start) + 1
+    const last = result.indexAt(end) + 1
     const previous = changed.at(-1)
     if (previous && first <= previous[1] + 1) previous[1] = Math.max(last, previous[1])
     else changed.push([first, last])

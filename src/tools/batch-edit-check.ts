@@ -7,10 +7,11 @@ import { isError } from "../model/diagnostic.ts"
 import { LIMITS } from "../model/limits.ts"
 import type { CheckResult } from "../model/result.ts"
 import { ANCHOR_RULES_HINT } from "../text/anchors/rules.ts"
-import { counted, fitLines } from "../text/display/clip.ts"
+import { counted } from "../text/display/clip.ts"
+import { countLines, lineStart } from "../text/diffs/text-diff.ts"
 import { typedLines } from "../text/lines.ts"
 import { resolveRoot } from "../workspace/roots.ts"
-import { draftArgument, operationsArgument, shownOperations } from "./batch-arguments.ts"
+import { draftArgument, operationsArgument, withBareOperations } from "./batch-arguments.ts"
 import { diagnosticsText, draftAdvice, noticeLines, type Source, sourceOf } from "./report.ts"
 import { defineTool, pathArgument, succeeded } from "./tool.ts"
 
@@ -24,6 +25,14 @@ const input = Schema.Struct({
   allow: BatchOptions.fields.allow
 })
 
+/** A diff can have millions of lines, so it is cut without being split. */
+const fitDiff = (diff: string, room: number): string => {
+  if (diff.length <= room) return typedLines(diff).join("\n")
+  const cut = lineStart(diff, room - 60)
+  const note = `… ${countLines(diff, cut, diff.length)} more diff lines left out`
+  return [...typedLines(diff.slice(0, cut)), note].join("\n")
+}
+
 const textOf = (result: CheckResult, source: Source): string => {
   const { blocking, error_count, warning_count, diagnostics, draft, diff } = result
   const verdict = blocking ? `✗ would be refused: ${counted(error_count, "error")}` : "✓ would apply"
@@ -31,20 +40,21 @@ const textOf = (result: CheckResult, source: Source): string => {
   const head = [
     `batch_edit_check ${verdict}${warned}${draft ? ` · draft ${draft}` : ""}`,
     ...noticeLines(result.notices),
+    blocking ? "" : "A check runs no lint, type check or verify.",
     diagnosticsText(diagnostics, source, LIMITS.refusalChars - 2000),
     ...draftAdvice(draft, diagnostics.filter(isError), source)
   ]
   const above = head.filter(Boolean).join("\n")
   const room = (blocking ? LIMITS.refusalChars : LIMITS.replyChars) - above.length - 1
-  return diff === "" ? above : `${above}\n${fitLines(typedLines(diff), room, "diff lines")}`
+  return diff === "" ? above : `${above}\n${fitDiff(diff, room)}`
 }
 
 export const batchEditCheck = defineTool({
   name: "batch_edit_check",
   title: "Preview an edit",
-  description: `Preview a batch_edit or apply_patch without writing: every problem, and the diff. It gives a draft id, which batch_edit applies without the operations being sent again. Use it only to see the diff first: batch_edit makes the same checks itself.\n${ANCHOR_RULES_HINT}`,
+  description: `Preview a batch_edit or apply_patch without writing: every problem, and the diff. It gives a draft id, which batch_edit applies without the operations being sent again. Use it only to see the diff first: batch_edit makes the same checks itself. Runs no lint, type check or verify.\n${ANCHOR_RULES_HINT}`,
   input,
-  shown: Schema.Struct({ ...input.fields, operations: shownOperations }),
+  shown: withBareOperations,
   readOnly: true,
   refused: checkResultOf,
   handle: Effect.fnUntraced(function* (request) {

@@ -5,7 +5,7 @@ import { BatchOptions } from "../batch/options.ts"
 import { resolveRequest } from "../batch/request.ts"
 import { ANCHOR_RULES_HINT } from "../text/anchors/rules.ts"
 import { resolveRoot } from "../workspace/roots.ts"
-import { draftArgument, operationsArgument, shownOperations } from "./batch-arguments.ts"
+import { draftArgument, operationsArgument, operationUsages, withOperations } from "./batch-arguments.ts"
 import { batchData, batchReply, sourceOf } from "./report.ts"
 import { defineTool, pathArgument } from "./tool.ts"
 
@@ -17,11 +17,7 @@ const input = Schema.Struct({
 })
 
 const description = `Change any number of files in one call: all of it lands or none does, and batch_rollback undoes it. Put a whole change in one call, each part in the cheapest form:
-- substitute {file or include, old, new, expected_count, word}: part of a line, or a rename across globs. expected_count is search_files' total.
-- replace {file, edits: [{old, new, line?}]}: whole lines.
-  For a long block send only its ends, with the operation's checksum: {line, old, end_line, end_old} and new ("" deletes) or move_to {file, after?}, which moves it untyped and creates the file if need be.
-- move {file, to}: a file or directory. Edit it in the same batch under its old path.
-- append {file, content}, create {file, content}, delete {file}, rewrite {file, content, checksum}.
+${operationUsages()}
 ${ANCHOR_RULES_HINT}
 A refusal writes nothing, lists every problem and gives a draft id: send draft and only the corrected operations, each with replaces: its number. No need to check first or to read afterwards.`
 
@@ -30,7 +26,7 @@ export const batchEdit = defineTool({
   title: "Edit files",
   description,
   input,
-  shown: Schema.Struct({ ...input.fields, operations: shownOperations }),
+  shown: withOperations,
   readOnly: false,
   refused: (diagnostics) => batchData(refusedResult(diagnostics)),
   handle: Effect.fnUntraced(function* (request) {

@@ -1,6 +1,9 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { MatchCount } from "../model/operation.ts"
+import { MatchCount } from "../operations/fields.ts"
+import { forEachSubject, spliceWith } from "../plan/edits.ts"
+import type { Tree } from "../plan/tree.ts"
+import { substringSpans } from "../text/anchors/substring-spans.ts"
 import { applyToFile, fileArguments, fileOptions, refusedFile } from "./one-file.ts"
 import { batchReply } from "./report.ts"
 import { defineTool } from "./tool.ts"
@@ -9,7 +12,7 @@ export const editFile = defineTool({
   name: "edit_file",
   title: "Edit a file",
   description:
-    "Replace literal text in one file: part of a line, or several lines. old must occur once, unless count says otherwise. batch_rollback undoes it. For more than one change, use batch_edit.",
+    "Replace literal text in one file: part of a line, or several lines. old must occur once, unless count says otherwise. It runs no lint; batch_rollback undoes it. For more than one change, use batch_edit.",
   input: Schema.Struct({
     ...fileArguments,
     old: Schema.NonEmptyString,
@@ -22,12 +25,18 @@ export const editFile = defineTool({
   readOnly: false,
   refused: refusedFile,
   handle: Effect.fnUntraced(function* (args) {
-    const { old, count = 1 } = args
-    const { result, data } = yield* applyToFile("edit_file", args, (common) => ({
-      kind: "edit",
-      ...common,
-      edits: [{ kind: "substring", origin: common.origin, old, new: args.new, count }]
-    }))
+    const { old, count = 1, checksum, encoding } = args
+    const { result, data } = yield* applyToFile("edit_file", args, (file) => {
+      const request = { origin: { op: 0 }, file, checksum, encoding }
+      const resolve = (tree: Tree) =>
+        forEachSubject([request], ({ origin }) =>
+          Effect.map(tree.text(file, { encoding }), (source) => {
+            const substring = { origin, file: source.at.path, old, new: args.new, count, bom: source.charset.bom }
+            return spliceWith(request, source, (report) => substringSpans(source.lines, substring, report))
+          })
+        )
+      return { resolvers: [{ requests: [request], resolve }], findings: [] }
+    })
     const { replacements = 0, first_line } = result.files[0] ?? {}
     return batchReply("edit_file", { ...result, applied: replacements }, "one file", {
       ...data,

@@ -3,9 +3,9 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { apply, type BatchServices } from "../batch/apply.ts"
 import { BatchOptions } from "../batch/options.ts"
-import type { FileChange } from "../model/change.ts"
 import type { Diagnostic, Refusal } from "../model/diagnostic.ts"
 import { type BatchResult, type Preflight, preflightOf } from "../model/result.ts"
+import type { Changes } from "../plan/edits.ts"
 import { makeLocate } from "../workspace/locate.ts"
 import { resolveFile } from "../workspace/roots.ts"
 import { encodingArgument, pathArgument } from "./tool.ts"
@@ -44,11 +44,11 @@ export const locateFile = Effect.fnUntraced(function* (place: Parameters<typeof 
 export const applyToFile = Effect.fnUntraced(function* (
   tool: string,
   args: Arguments,
-  change: (common: Pick<FileChange, "origin" | "file" | "checksum" | "encoding">) => FileChange
+  changesOf: (file: string) => Changes
 ): Effect.fn.Return<{ result: BatchResult; data: OneFileData }, Refusal, BatchServices> {
   const { root, file } = yield* resolveFile(args)
-  const { checksum, encoding, allow } = args
-  const body = { changes: [change({ origin: { op: 0 }, file, checksum, encoding })], unreadable: [] }
+  const { allow } = args
+  const body = changesOf(file)
   const result = yield* apply({ root, body, options: { lint: false, allow }, drafts: [] }, tool)
   const { files, checkpoint, preflight, notices } = result
   const data = {

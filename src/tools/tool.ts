@@ -41,8 +41,8 @@ export interface Tool<Name extends string, Input, Data, R> extends ToolSpec<Name
 
 interface Definition<Name extends string, Input, Data, R> extends Omit<ToolSpec<Name>, "jsonSchema"> {
   readonly input: Schema.Codec<Input, unknown>
-  /** The Schema shown to models, where `input` leaves part of the decoding to the handler. */
-  readonly shown?: Schema.Top
+  /** Completes the schema that models are shown, where `input` leaves part of the decoding to the handler. */
+  readonly shown?: (schema: JsonSchema) => JsonSchema
   readonly handle: (input: Input) => Effect.Effect<ToolResult<Data>, Refusal, R>
   /** The tool's own `data` for a call that was refused before it had any. */
   readonly refused?: (diagnostics: ReadonlyArray<Diagnostic>) => Partial<Data>
@@ -84,7 +84,7 @@ export const refused = <Data>(
 export const defineTool = <const Name extends string, Input, Data, R>(
   definition: Definition<Name, Input, Data, R>
 ): Tool<Name, Input, Data, R> => {
-  const { handle, refused: refusedData, shown, ...spec } = definition
+  const { handle, refused: refusedData, shown = (schema) => schema, ...spec } = definition
   const { name, input } = spec
   const decode = argumentDecoder(input)
 
@@ -98,5 +98,5 @@ export const defineTool = <const Name extends string, Input, Data, R>(
       Effect.withSpan(name, {}, { captureStackTrace: false })
     )
 
-  return { ...spec, run, jsonSchema: () => published(jsonSchemaOf(shown ?? input)) }
+  return { ...spec, run, jsonSchema: () => published(shown(jsonSchemaOf(input))) }
 }

@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { readOperations } from "../operations/read.ts"
 import { applyToFile, fileArguments, fileOptions, locateFile, refusedFile } from "./one-file.ts"
 import { batchReply } from "./report.ts"
 import { defineTool } from "./tool.ts"
@@ -12,18 +13,15 @@ export const writeFile = defineTool({
   name: "write_file",
   title: "Write a file",
   description:
-    "Create one file, with its parents, or replace all of its text. An existing file keeps its encoding and line endings. batch_rollback undoes it. To change part of a file, or several files, use batch_edit.",
+    "Create one file, with its parents, or replace all of its text. An existing file keeps its encoding and line endings. It runs no lint; batch_rollback undoes it. To change part of a file, or several files, use batch_edit.",
   input: Schema.Struct({ ...fileArguments, content: Schema.String, ...fileOptions }),
   readOnly: false,
   refused: refusedFile,
   handle: Effect.fnUntraced(function* (args) {
-    const { content } = args
-    const { result, data } = yield* applyToFile("write_file", args, (common) => ({
-      kind: "create",
-      ...common,
-      content,
-      overwrite: true
-    }))
+    const { content, checksum, encoding } = args
+    const { result, data } = yield* applyToFile("write_file", args, (file) =>
+      readOperations([{ op: "create", file, content, overwrite: true, checksum, encoding }])
+    )
     const bytes = result.success ? (result.files[0]?.bytes ?? (yield* sizeOf(args))) : 0
     return batchReply("write_file", result, "one file", { ...data, bytes })
   })

@@ -1,0 +1,33 @@
+/** Puts each file that a batch writes, or moves into another language, through the syntax gate. */
+import * as Effect from "effect/Effect"
+import { renamer } from "../model/plan.ts"
+import { finding } from "../plan/edits.ts"
+import type { Outcome } from "../plan/outcomes.ts"
+import type { Guard } from "../plan/planner.ts"
+import type { Tree } from "../plan/tree.ts"
+import { findSyntaxErrors } from "../syntax/gate.ts"
+import { languageOf } from "../syntax/languages.ts"
+
+const changesLanguage = ({ rename, target }: Outcome): boolean =>
+  rename !== undefined && target.at.info?.type === "File" && languageOf(rename.from) !== languageOf(rename.to)
+
+/** Nothing for a file that is not text. */
+const unchangedText = ({ target }: Outcome, tree: Tree) =>
+  tree.text(target.at.path).pipe(
+    Effect.map(({ lines }) => ({ path: target.at.path, before: lines.text, after: lines.text, target })),
+    Effect.orElseSucceed(() => undefined)
+  )
+
+export const syntax: Guard = Effect.fnUntraced(function* (outcomes, tree) {
+  const renamed = renamer(outcomes.flatMap(({ rename }) => rename ?? []))
+  const written = outcomes.flatMap(({ target, text }) =>
+    text ? { path: text.path, before: text.original ?? text.before, after: text.after, target } : []
+  )
+  const paths = new Set(written.map(({ path }) => path))
+  const moved = yield* Effect.forEach(
+    outcomes.filter((outcome) => changesLanguage(outcome) && !paths.has(outcome.target.at.path)),
+    (outcome) => unchangedText(outcome, tree)
+  )
+  const files = [...written, ...moved].flatMap((text) => (text ? { ...text, file: renamed(text.path) } : []))
+  return (yield* findSyntaxErrors(files)).map(([{ target }, problem]) => finding(target.edit, problem))
+})

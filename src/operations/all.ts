@@ -1,0 +1,32 @@
+/** The list of operations. The `Operation` union, the tool's schema and description, and the manual derive from it. */
+import * as Schema from "effect/Schema"
+import { append } from "./append.ts"
+import { chmod } from "./chmod.ts"
+import { copy } from "./copy.ts"
+import { create } from "./create.ts"
+import { deleteOperation } from "./delete.ts"
+import { move } from "./move.ts"
+import { prepend } from "./prepend.ts"
+import { replace } from "./replace.ts"
+import { rewrite } from "./rewrite.ts"
+import { substitute } from "./substitute.ts"
+
+/** In the order of the description. `copy` stands before `create`, so that it does not see what that writes. */
+export const OPERATIONS = [
+  replace,
+  substitute,
+  move,
+  copy,
+  deleteOperation,
+  chmod,
+  create,
+  append,
+  prepend,
+  rewrite
+] as const
+
+type Member = (typeof OPERATIONS)[number]["schemas"][number]
+
+/** One operation of a batch. */
+export const Operation = Schema.Union(OPERATIONS.flatMap(({ schemas }): ReadonlyArray<Member> => schemas))
+export type Operation = typeof Operation.Type

@@ -1,0 +1,51 @@
+/** `copy`: a second file, link or directory, byte for byte. */
+import * as Effect from "effect/Effect"
+import type { FileSystem } from "effect/FileSystem"
+import type { Path } from "effect/Path"
+import * as Schema from "effect/Schema"
+import { Refusal } from "../model/diagnostic.ts"
+import { type FileEdit, forEachSubject, type Resolution } from "../plan/edits.ts"
+import { existing } from "../plan/preconditions.ts"
+import { namesDirectory, notAFileName, type Tree } from "../plan/tree.ts"
+import { defineOperation, type Numbered } from "./definition.ts"
+import { wholeDirectory } from "./directory.ts"
+import { common, File } from "./fields.ts"
+import { Destination } from "./move.ts"
+
+const CopyOp = Schema.Struct({ op: Schema.Literal("copy"), file: File, to: Destination, ...common })
+
+const resolveOne = Effect.fnUntraced(function* (
+  { origin, file, to }: Numbered<typeof CopyOp.Type>,
+  tree: Tree
+): Effect.fn.Return<Resolution, Refusal, FileSystem | Path> {
+  const source = yield* tree.locate(file, { follow: false, write: false })
+  if (!source.info) return yield* tree.missing(source)
+  const isDirectory = source.info.type === "Directory"
+  const misnamed = isDirectory ? undefined : [file, to].find(namesDirectory)
+  if (misnamed !== undefined) return yield* notAFileName(misnamed)
+  const target = yield* tree.locate(to, { follow: false, write: true })
+  if (target.info) {
+    return yield* new Refusal(existing(target.path, "Set to to the whole new path, which must not exist yet."))
+  }
+  const places = isDirectory ? yield* wholeDirectory(source, tree) : [source]
+  return yield* forEachSubject(
+    places.map((place) => ({ origin, file: place.path, place })),
+    ({ place }) =>
+      Effect.map(tree.state(place), (state): Array<FileEdit> => {
+        if (state.kind === "absent") return []
+        // The copy belongs to whoever makes it, so the set-id bits are dropped, as cp drops them.
+        const mode = (place.info?.mode ?? 0) & 0o777
+        const entry = state.kind === "file" ? { kind: state.kind, bytes: state.bytes, mode } : state
+        const path = target.path + place.path.slice(source.path.length)
+        return [{ kind: "write", origin, file: path, entry, existing: "refuse" }]
+      })
+  )
+})
+
+export const copy = defineOperation({
+  schemas: [CopyOp],
+  usage: "copy {file, to}",
+  meaning: "Copies a file or directory with its modes, and links as links. It never overwrites.",
+  early: true,
+  resolve: (operations, tree) => forEachSubject(operations, (operation) => resolveOne(operation, tree))
+})

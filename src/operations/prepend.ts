@@ -1,0 +1,48 @@
+/** `prepend`: whole lines at the top of files, below the lines that must stay first. */
+import * as Schema from "effect/Schema"
+import { splice } from "../plan/edits.ts"
+import { withoutBom } from "../text/encoding/codec.ts"
+import { asWholeLines, type Lines, typedLines } from "../text/lines.ts"
+import { defineOperation } from "./definition.ts"
+import { common, fileOrGlobs } from "./fields.ts"
+import { forEachSelected } from "./selection.ts"
+
+/** Rust's `#![…]` is an attribute, and no shebang. */
+const SHEBANG = /^#!(?!\s*\[)/
+/** The encoding line of Python (PEP 263) and Ruby. It counts on the first two lines alone. */
+const ENCODING = /^[ \t\f]*#.*?coding[:=][ \t]*[-\w.]+/
+/** An opening that must stay first. The rest of its line stays with it, unless that starts something else. */
+const OPENING = /^(?:<\?xml\s[^>]*\?>|@charset "[^"]*";)(?:[ \t]*\r?\n)?|^<\?php\b(?:(?:(?!\?>|\/\*|<<<).)*\r?\n)?/
+
+/** The offset at which a header may start. */
+const headerStart = (lines: Lines): number => {
+  const first = lines.at(0).slice(0, 500)
+  if (/^\s*(?:#|$)/.test(first) && ENCODING.test(lines.at(1).slice(0, 500))) return lines.start(2)
+  const start = SHEBANG.test(first) || ENCODING.test(first) ? lines.start(1) : 0
+  return start + (OPENING.exec(lines.text.slice(start, start + 1000))?.[0].length ?? 0)
+}
+
+const standsAt = (lines: Lines, offset: number, header: ReadonlyArray<string>): boolean => {
+  const first = lines.indexAt(offset)
+  const fits = lines.start(first) === offset && first + header.length <= lines.count
+  return fits && header.every((line, at) => line === lines.at(first + at))
+}
+
+export const prepend = defineOperation({
+  schemas: [Schema.Struct({ op: Schema.Literal("prepend"), ...fileOrGlobs, content: Schema.String, ...common })],
+  usage: "prepend {file or include, content}",
+  meaning:
+    "Adds whole lines at the top, below a BOM, a shebang, an encoding line, `<?xml` or `<?php`. A file that starts with them already is left alone.",
+  resolve: (operations, tree) =>
+    forEachSelected(operations, tree, ({ origin, content: typed }, selected) => {
+      const { lines, charset } = selected.source
+      const content = charset.bom ? withoutBom(typed) : typed
+      const header = typedLines(content)
+      const below = headerStart(lines)
+      const isThere = standsAt(lines, below, header) || standsAt(lines, 0, header)
+      const start = SHEBANG.test(content) && !SHEBANG.test(lines.at(0)) ? 0 : below
+      const text = asWholeLines(content, lines.count > 0 ? lines.endingNear(lines.indexAt(start)) : undefined)
+      const span = { origin, start, end: start, text, wholeLines: true, order: -2 }
+      return splice(selected, selected.source, isThere ? [] : [span])
+    })
+})

@@ -1,0 +1,103 @@
+/** The files of an operation that takes `file` or `include`. */
+import * as Effect from "effect/Effect"
+import { invalidArgument, type Problem, Refusal } from "../model/diagnostic.ts"
+import { counted } from "../text/display/clip.ts"
+import {
+  type Finding,
+  finding,
+  forEachSubject,
+  type ResolveServices,
+  type Request,
+  type Subject
+} from "../plan/edits.ts"
+import { limitFiles } from "../plan/limits.ts"
+import type { TextFile, Tree } from "../plan/tree.ts"
+import { Finder } from "../workspace/finder.ts"
+
+export interface Selection extends Request {
+  readonly op: string
+  readonly include?: ReadonlyArray<string>
+  readonly expected_count?: number
+}
+
+export interface Selected extends Subject {
+  readonly kind: "selected"
+  readonly source: TextFile
+}
+
+const MAX_LISTED = 40
+
+/** Refuses an operation that has both `file` and `include`, or neither. */
+export const requireOneSelector = ({ op, isGlob, include, checksum }: Selection): Effect.Effect<void, Refusal> =>
+  (isGlob ? include !== undefined && checksum === undefined : include === undefined)
+    ? Effect.void
+    : Effect.fail(
+        new Refusal(invalidArgument(`${op} takes either file or include.`, "Send one; a checksum needs file."))
+      )
+
+/** The text files that an operation selects, each once. A binary file that a glob selects is named and passed over. */
+export const selectFiles = Effect.fnUntraced(function* (
+  operation: Selection,
+  tree: Tree
+): Effect.fn.Return<Array<Selected | Finding>, Refusal, ResolveServices> {
+  yield* requireOneSelector(operation)
+  const { origin, include, encoding } = operation
+  const files = include ? yield* (yield* Finder).files(tree.root, { include }) : [operation.file]
+  yield* limitFiles(files.length)
+  const read = yield* forEachSubject(
+    files.map((file) => ({ origin, file })),
+    (subject) =>
+      Effect.map(tree.text(subject.file, { encoding }), (source): [Selected] => [
+        { kind: "selected", ...subject, source }
+      ])
+  )
+  const seen = new Set<string>()
+  return read.flatMap((one): Array<Selected | Finding> => {
+    if (one.kind === "finding") {
+      const message = "It is not text, and was left as it is."
+      const isSkipped = include !== undefined && one.problem.code === "BINARY_FILE"
+      return [isSkipped ? finding(one, { code: "FILE_SKIPPED", message, hint: one.problem.hint }) : one]
+    }
+    const isNew = !seen.has(one.source.at.fileId)
+    seen.add(one.source.at.fileId)
+    return isNew ? [one] : []
+  })
+})
+
+/** The problem of an operation that reaches another number of files than its `expected_count`: by default, none. */
+export const fileCountProblem = (
+  { expected_count: expected = -1 }: Selection,
+  files: ReadonlyArray<Subject>
+): Problem | undefined => {
+  if (expected === -1 ? files.length > 0 : files.length === expected) return undefined
+  const listed = files.slice(0, MAX_LISTED).map(({ file }) => `\n${file}`)
+  const more = files.length > MAX_LISTED ? `\nand ${counted(files.length - MAX_LISTED, "more file")}` : ""
+  return {
+    code: "COUNT_MISMATCH",
+    message: `Found ${counted(files.length, "file")}, expected ${expected === -1 ? "at least 1" : expected}.${listed.join("")}${more}`,
+    hint:
+      files.length > 0
+        ? `If all are meant, set expected_count to ${files.length}; else narrow include.`
+        : "list_dir with the same include shows what it selects."
+  }
+}
+
+/** Resolves operations that do the same to each file that they select. */
+export const forEachSelected = <Operation extends Selection, A>(
+  operations: ReadonlyArray<Operation>,
+  tree: Tree,
+  edit: (operation: Operation, selected: Selected) => A
+): Effect.Effect<Array<A | Finding>, Refusal, ResolveServices> =>
+  forEachSubject(operations, (operation) =>
+    Effect.map(selectFiles(operation, tree), (selection) => {
+      const files = selection.filter((one) => one.kind === "selected")
+      const findings = selection.filter((one) => one.kind === "finding")
+      const isComplete = findings.every(({ problem }) => problem.code === "FILE_SKIPPED")
+      const miscount = isComplete ? fileCountProblem(operation, files) : undefined
+      return [
+        ...files.map((file) => edit(operation, file)),
+        ...findings,
+        ...(miscount ? [finding(operation, miscount)] : [])
+      ]
+    })
+  )

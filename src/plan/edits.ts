@@ -1,0 +1,116 @@
+/** The planner's input: five kinds of edit to a file, and the resolvers that give them. */
+import * as Effect from "effect/Effect"
+import type { FileSystem } from "effect/FileSystem"
+import type { Path } from "effect/Path"
+import type { Origin } from "../model/change.ts"
+import type { Problem, Refusal } from "../model/diagnostic.ts"
+import { IO_CONCURRENCY } from "../model/limits.ts"
+import type { FileState, State } from "../model/plan.ts"
+import type { EditSpan, Report } from "../text/anchors/spans.ts"
+import type { Charset } from "../text/encoding/codec.ts"
+import type { Finder } from "../workspace/finder.ts"
+import { BatchLimit } from "./limits.ts"
+import type { TextFile, Tree } from "./tree.ts"
+
+export type ResolveServices = FileSystem | Path | Finder
+
+/** A part of the call, and its file as the caller spelled it. */
+export interface Subject {
+  readonly origin: Origin
+  readonly file: string
+}
+
+/** Text that is yet to be encoded. Without a mode, a file keeps its own or gets the default. */
+export interface TextEntry {
+  readonly kind: "text"
+  readonly text: string
+  readonly charset: Charset
+  readonly mode?: FileState["mode"] | undefined
+  /** The text that it was derived from, if that is not the text which it replaces. */
+  readonly original?: string | undefined
+}
+
+export type Entry = TextEntry | Exclude<State, { kind: "absent" }>
+
+export type FileEdit = Subject &
+  /** Changes parts of a text. If `source` is absent from the disk, this makes it. */
+  (
+    | { readonly kind: "splice"; readonly source: TextFile; readonly spans: ReadonlyArray<EditSpan> }
+    /** Puts an entry at a path. `existing` says what happens to a file that is there; "require" is a rewrite. */
+    | { readonly kind: "write"; readonly entry: Entry; readonly existing: "refuse" | "overwrite" | "require" }
+    | { readonly kind: "mode"; readonly executable: boolean }
+    /** Removes one name. All that a directory holds must be removed by edits of its own. */
+    | { readonly kind: "remove" }
+    | { readonly kind: "rename"; readonly to: string }
+  )
+
+export type Splice = Extract<FileEdit, { kind: "splice" }>
+
+export interface Finding extends Subject {
+  readonly kind: "finding"
+  readonly problem: Problem
+}
+
+/** What a resolver gives. An operation with an error among its findings is not applied, whatever edits it has. */
+export type Resolution = ReadonlyArray<FileEdit | Finding>
+
+/** One operation, with what it assumes of its file. */
+export interface Request extends Subject {
+  /** `file` stands for globs, and names no path. */
+  readonly isGlob?: boolean | undefined
+  readonly checksum?: string | undefined
+  readonly encoding?: string | undefined
+}
+
+export interface Resolver {
+  readonly requests: ReadonlyArray<Request>
+  /** It runs before the others, and those after it see the files that it writes. */
+  readonly early?: boolean | undefined
+  /** A failure refuses the whole batch; the problems of one operation are findings. */
+  readonly resolve: (tree: Tree) => Effect.Effect<Resolution, Refusal, ResolveServices>
+}
+
+/** Operations, patches and the one-file tools all become this. */
+export interface Changes {
+  readonly resolvers: ReadonlyArray<Resolver>
+  /** The parts of the call that could not be read. */
+  readonly findings: ReadonlyArray<Finding>
+}
+
+export const finding = ({ origin, file }: Subject, problem: Problem): Finding => ({
+  kind: "finding",
+  origin,
+  file,
+  problem
+})
+
+export const splice = ({ origin, file }: Subject, source: TextFile, spans: ReadonlyArray<EditSpan>): Splice => ({
+  kind: "splice",
+  origin,
+  file,
+  source,
+  spans
+})
+
+/** The splice of the spans that `place` finds, with the problems that it reports. */
+export const spliceWith = (
+  subject: Subject,
+  source: TextFile,
+  place: (report: Report) => ReadonlyArray<EditSpan>
+): Resolution => {
+  const findings: Array<Finding> = []
+  const spans = place((origin, problem) => void findings.push(finding({ origin, file: subject.file }, problem)))
+  return [splice(subject, source, spans), ...findings]
+}
+
+/** Runs `work` for each subject, and gives a refusal as a finding about that subject. A limit of the batch still fails. */
+export const forEachSubject = <S extends Subject, A, R>(
+  subjects: ReadonlyArray<S>,
+  work: (subject: S) => Effect.Effect<ReadonlyArray<A>, Refusal, R>
+): Effect.Effect<Array<A | Finding>, Refusal, R> => {
+  const attempt = (subject: S): Effect.Effect<ReadonlyArray<A | Finding>, Refusal, R> =>
+    Effect.catch(work(subject), (refusal) =>
+      refusal instanceof BatchLimit ? Effect.fail(refusal) : Effect.succeed([finding(subject, refusal)])
+    )
+  return Effect.map(Effect.forEach(subjects, attempt, { concurrency: IO_CONCURRENCY }), (results) => results.flat())
+}
