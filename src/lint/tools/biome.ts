@@ -16,7 +16,7 @@ const CONFIGS = ["biome.json", "biome.jsonc", ".biome.json", ".biome.jsonc"]
 /** Earlier versions print stdin's result as if to a terminal, replacing or dropping the characters below. */
 const FIRST_FAITHFUL_VERSION = "2.5.12"
 const DAMAGED_CHARACTER =
-  /[^\P{C}\t\n]|[\p{M}\p{Emoji_Modifier}\p{Regional_Indicator}]|[✔✖ℹ⚠\u0d4e\u0e33\u0eb3\u1100-\u11ff\u3164\ud7b0-\ud7ff\u{11000}-\u{16fff}]|[\uff9e-\uffa0]/u
+  /[^\P{C}\t\n]|[\p{M}\p{Emoji_Modifier}\p{Regional_Indicator}]|[✔✖ℹ⚠\u0d4e\u0e33\u0eb3\u1100-\u11ff\u3164\ud7b0-\ud7ff]|[\uff9e-\uffa0]|[\u{11000}-\u{16fff}]/u
 
 const Patterns = Schema.optionalKey(Schema.Array(Schema.String))
 const decodeConfig = Schema.decodeUnknownOption(
