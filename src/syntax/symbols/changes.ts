@@ -4,6 +4,15 @@ import type { Span } from "../../text/splice.ts"
 import { isCallable } from "./declarations.ts"
 import type { CodeSymbol, Outline } from "./symbol.ts"
 
+/** What the span of an edit by symbol is known to do. */
+export interface SymbolSpan {
+  readonly bySymbol: true
+  readonly removes?: CodeSymbol
+  readonly moves?: CodeSymbol
+  /** It replaces the name of a symbol, or the lines of its members. */
+  readonly mayRemove?: boolean
+}
+
 const NAME = String.raw`[\p{L}_$][\p{L}\p{N}_$]*`
 const KEYWORDS =
   "def|class|function|fn|func|fun|struct|enum|union|trait|interface|protocol|type|typealias|mod|module|namespace|object|record|define|macro_rules!"

@@ -1,7 +1,8 @@
 /** The symbols of texts. A file's name decides its language. */
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-import { invalidArgument, Refusal } from "../../model/diagnostic.ts"
+import * as Result from "effect/Result"
+import { invalidArgument, type Problem, Refusal } from "../../model/diagnostic.ts"
 import { MIB } from "../../model/limits.ts"
 import { Lines } from "../../text/lines.ts"
 import { AstGrep, type AstGrepError, type Match, scan } from "../ast-grep.ts"
@@ -38,7 +39,8 @@ const toOutline = (language: Language, { file, text }: SourceText, matches: Read
   return { file, lines, language, symbols: symbolsOf(parsed), stringLines, errorLine }
 }
 
-const withoutParser = ({ file, text }: SourceText): Outline => {
+/** Markdown has its sections, and any other text has no symbols. */
+export const withoutParser = ({ file, text }: SourceText): Outline => {
   const lines = new Lines(text)
   const symbols = grammarOf(file) === "markdown" ? sectionsOf(lines) : []
   return { file, lines, language: undefined, symbols, stringLines: new Set(), errorLine: undefined }
@@ -75,17 +77,34 @@ export const outlinesOf = Effect.fnUntraced(function* (
   return sources.map((source, at) => outlines[at] ?? withoutParser(source))
 })
 
-/** The outline of a file in which a caller named a symbol, or the reason why there is none. */
-export const outlineOf = Effect.fnUntraced(function* (source: SourceText): Effect.fn.Return<Outline, Refusal> {
-  const hint = "Name the lines by their text or their numbers instead."
-  if (!hasSymbols(source.file)) {
-    const known =
-      "JavaScript, TypeScript, Python, Go, Rust, Java, C, C++, C#, Kotlin, Swift, Ruby, PHP, Markdown and notebooks"
-    return yield* new Refusal(invalidArgument(`This kind of file has no symbols. Only ${known} have.`, hint))
+const WITHOUT_SYMBOLS = "Name the lines by their text or their numbers instead."
+
+const NO_SYMBOLS = invalidArgument(
+  "Only JavaScript, TypeScript, Python, Go, Rust, Java, C, C++, C#, Kotlin, Swift, Ruby, PHP, Markdown and notebooks have symbols.",
+  WITHOUT_SYMBOLS
+)
+
+/** Parses the files in which a caller named symbols. The function gives a file's outline, or why there is none. */
+export const outlinesByFile = Effect.fnUntraced(function* (
+  sources: ReadonlyArray<SourceText>
+): Effect.fn.Return<(file: string) => Result.Result<Outline, Problem>> {
+  const distinct = new Map(sources.filter(({ file }) => hasSymbols(file)).map((source) => [source.file, source]))
+  const outlines = new Map<string, Result.Result<Outline, Problem>>()
+  // One language's failure must not cost the others their outlines.
+  for (const grammar of new Set([...distinct.keys()].map(grammarOf))) {
+    const group = [...distinct.values()].filter(({ file }) => grammarOf(file) === grammar)
+    const parsed = yield* Effect.result(outlinesOf(group))
+    if (Result.isSuccess(parsed)) {
+      for (const outline of parsed.success) outlines.set(outline.file, Result.succeed(outline))
+      continue
+    }
+    const message = `Symbols cannot be read. ${parsed.failure.message}`
+    for (const { file } of group) outlines.set(file, Result.fail({ code: "IO_ERROR", message, hint: WITHOUT_SYMBOLS }))
   }
-  const [outline] = yield* Effect.mapError(
-    outlinesOf([source]),
-    ({ message }) => new Refusal({ code: "IO_ERROR", message: `Symbols cannot be read. ${message}`, hint })
-  )
-  return outline ?? withoutParser(source)
+  return (file) => outlines.get(file) ?? Result.fail(NO_SYMBOLS)
 })
+
+export const outlineOf = (source: SourceText): Effect.Effect<Outline, Refusal> =>
+  Effect.flatMap(outlinesByFile([source]), (outlineByFile) =>
+    Effect.fromResult(Result.mapError(outlineByFile(source.file), (problem) => new Refusal(problem)))
+  )

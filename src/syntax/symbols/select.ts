@@ -94,6 +94,24 @@ const notFound = (symbols: ReadonlyArray<Named>, typed: string): Problem => {
   }
 }
 
+export const ambiguity = <S extends Named>(
+  symbols: ReadonlyArray<S>,
+  matches: ReadonlyArray<S>,
+  selector: Selector,
+  describe: (symbol: S) => string
+): Problem => {
+  const listed = matches
+    .slice(0, LISTED)
+    .map((match) => `  ${selectorOf(symbols, match)} L${match.from + 1}-${match.to} ${describe(match)}`)
+  const more = matches.length > LISTED ? [`  and ${matches.length - LISTED} more`] : []
+  const missed = selector.line ? `, and line ${selector.line} is in none of them` : ""
+  return {
+    code: "SYMBOL_AMBIGUOUS",
+    message: [`${matches.length} symbols match ${quoted(selector.symbol)}${missed}:`, ...listed, ...more].join("\n"),
+    hint: "Send one of these selectors."
+  }
+}
+
 export const selectSymbol = <S extends Named>(
   symbols: ReadonlyArray<S>,
   selector: Selector,
@@ -102,18 +120,7 @@ export const selectSymbol = <S extends Named>(
   const matches = pick(symbols, selector)
   const [first, second] = matches
   if (first === undefined) return Result.fail(notFound(symbols, selector.symbol))
-  if (second === undefined) return Result.succeed(first)
-  const listed = matches
-    .slice(0, LISTED)
-    .map((match) => `  ${selectorOf(symbols, match)} L${match.from + 1}-${match.to} ${describe(match)}`)
-  const more = matches.length > LISTED ? [`  and ${matches.length - LISTED} more`] : []
-  const missed = selector.line ? `, and line ${selector.line} is in none of them` : ""
-  return Result.fail({
-    code: "SYMBOL_AMBIGUOUS",
-    message: [`${matches.length} symbols match ${quoted(selector.symbol)}${missed}:`, ...listed, ...more].join("\n"),
-    hint: "Send one of these selectors.",
-    line: first.from + 1
-  })
+  return second === undefined ? Result.succeed(first) : Result.fail(ambiguity(symbols, matches, selector, describe))
 }
 
 /** A declaration or a section. Its lines may be shared or in doubt: see `obstacleOf`. */
