@@ -1,13 +1,16 @@
 /** Anthropic's built-in text editor, with each command run by the workspace's tools. */
+import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { argumentDecoder } from "../model/arguments.ts"
 import { invalidArgument } from "../model/diagnostic.ts"
+import { finding, type Resolver, splice } from "../plan/edits.ts"
+import type { Tree } from "../plan/tree.ts"
 import type { CallOptions, ToolResult, Workspace } from "../promise.ts"
-import { typedLines } from "../text/lines.ts"
+import { asWholeLines } from "../text/lines.ts"
 import { refused } from "../tools/tool.ts"
 import { type Runnable, runnable } from "./anthropic.ts"
-import { asOneOperation } from "./one-operation.ts"
+import { applyChanges } from "./one-operation.ts"
 
 const optional = Schema.optionalKey
 
@@ -47,42 +50,39 @@ const view: Handler = async (workspace, command, options) => {
 const replace: Handler = async (workspace, command, options) => {
   const { path, old_str, new_str = "" } = command
   if (old_str === undefined) return missing(command, "old_str")
-  return asOneOperation("str_replace", await workspace.editFile({ file: path, old: old_str, new: new_str }, options))
+  return workspace.editFile({ file: path, old: old_str, new: new_str }, options)
 }
 
 const create: Handler = async (workspace, command, options) => {
   const { path, file_text } = command
   if (file_text === undefined) return missing(command, "file_text")
-  return asOneOperation("create", await workspace.writeFile({ file: path, content: file_text }, options))
+  return workspace.writeFile({ file: path, content: file_text }, options)
 }
 
-/** Every byte is in octal, so that no name can end its line or be read as a marker. */
-const gitName = (name: string): string =>
-  `"${Array.from(new TextEncoder().encode(name), (byte) => `\\${byte.toString(8).padStart(3, "0")}`).join("")}"`
-
-/** A hunk with no old lines is the one edit that needs no anchor, which an empty file or a huge line cannot give. */
-const insertionPatch = (file: string, after: number, lines: ReadonlyArray<string>): string =>
-  [
-    `--- ${gitName(`a/${file}`)}`,
-    `+++ ${gitName(`b/${file}`)}`,
-    `@@ -${after},0 +${after + 1},${lines.length} @@`,
-    ...lines.map((line) => `+${line}`)
-  ].join("\n")
+/** Puts whole lines after line `after`. It needs no anchor, which an empty file or a huge line cannot give. */
+const insertion = (file: string, after: number, typed: string): Resolver => {
+  const subject = { origin: { op: 0 }, file }
+  const resolve = Effect.fnUntraced(function* (tree: Tree) {
+    const source = yield* tree.text(file)
+    const { lines } = source
+    if (after > lines.count) {
+      const message = `The file ends at line ${lines.count}, before line ${after}.`
+      return [finding(subject, invalidArgument(message, `Send an insert_line from 0 to ${lines.count}.`))]
+    }
+    const start = lines.start(after)
+    const text = asWholeLines(typed, lines.endingNear(Math.max(0, after - 1)))
+    return [splice(subject, source, [{ origin: subject.origin, start, end: start, text, wholeLines: true }])]
+  })
+  return { requests: [subject], resolve }
+}
 
 const insert: Handler = async (workspace, command, options) => {
   // Earlier versions of the tool called the text new_str, and models still do.
   const { path, insert_line, insert_text = command.new_str } = command
   if (insert_line === undefined) return missing(command, "insert_line")
   if (insert_text === undefined) return missing(command, "insert_text")
-  const read = await workspace.readFile({ file: path, end_line: 1, max_chars: 1 }, options)
-  if (!read.success) return read
-  const { file = path, total_lines = 0 } = read.data
-  if (insert_line > total_lines) {
-    const message = `The file ends at line ${total_lines}, before line ${insert_line}.`
-    return invalid(command, message, `Send an insert_line from 0 to ${total_lines}.`)
-  }
-  const patch = insertionPatch(file, insert_line, typedLines(insert_text || "\n"))
-  return asOneOperation("insert", await workspace.applyPatch({ patch, lint: false }, options))
+  const changes = { resolvers: [insertion(path, insert_line, insert_text || "\n")], findings: [] }
+  return applyChanges(workspace, { name: "insert", needs: "apply_patch", changes }, options)
 }
 
 const HANDLERS: Record<Command["command"], Handler> = { view, str_replace: replace, create, insert }

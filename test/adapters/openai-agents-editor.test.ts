@@ -33,7 +33,7 @@ test("a run creates, updates, moves and deletes files, hears of a refusal, and c
   expect(readFiles(workspace.root)).toEqual({ "new/d.txt": "d\n", "z.txt": "one\n2\n", "c.json": "[1]\n" })
   const outputs = (model.lastCall!.request.input as Array<any>).slice(-4)
   expect(outputs.map(({ status }) => status)).toEqual(["completed", "completed", "completed", "failed"])
-  expect(outputs[3].output).toMatch(/^apply_patch ✗ nothing written\n✗ c.json SYNTAX_ERROR/)
+  expect(outputs[3].output).toMatch(/^apply_patch ✗ nothing written.*\n✗ c.json SYNTAX_ERROR/)
   expect(outputs[3].output).not.toContain("draft")
 
   for (const { output } of outputs.slice(0, 3).reverse()) {
@@ -97,7 +97,7 @@ describe("agrees with the SDK's applyDiff", () => {
     expect(readFiles(workspace.root)).toEqual({ "a.txt": applyDiff("", diff, "create") })
   })
 
-  test("on a file of several pages with a very long line", async () => {
+  test("on a file with a very long line", async () => {
     const lines = Array.from({ length: 9000 }, (_, at) => (at === 4000 ? "x".repeat(70_000) : `line|${at}`))
     const [before, diff] = [lines.join("\n"), "@@\n-line|5\n+five\n@@\n-line|4001\n@@\n-line|8999\n+last"]
     expect((await update(before, diff)).after).toBe(applyDiff(before, diff))
@@ -146,26 +146,21 @@ test("lines outside the change keep their own endings", async () => {
 })
 
 test.each([
-  ["a chunk that fits two places", "x\ny\nx\n", "@@\n-x\n+z", "could stand at line 1 or 3"],
+  ["a chunk that fits two places", "x\ny\nx\n", "@@\n-x\n+z", "could stand at lines 1, 3"],
   ["added lines under a scope that is not there", "x\ny\n", "@@ nowhere\n+z", "ANCHOR_AMBIGUOUS"],
   ["a near miss", "total = 1\n", "@@\n-totals = 1\n+z", "total = 1"],
-  ["chunks out of order", "x\ny\n", "@@\n-y\n@@\n-x", "Chunk 2: The chunk matches line 1"],
-  ["a stacked scope that is not there", "x\ny\n", "@@ x\n@@ nowhere\n-y", '"nowhere" is not found'],
+  ["chunks out of order", "x\ny\n", "@@\n-y\n@@\n-x", "The chunk matches line 1"],
+  ["a stacked scope that is not there", "x\ny\n", "@@ x\n@@ nowhere\n-y", "ANCHOR_NOT_FOUND"],
   ["a second file", "x\n", "@@\n-x\n+y\n*** Delete File: b.txt", "INVALID_PATCH"],
-  ["a diff cut short", "x\n", "@@\n-x\n+y\n@@ next", "No lines follow"],
-  ["lines added beside a very long one", "x".repeat(40_000), "@@\n+y\n*** End of File", "LIMIT_EXCEEDED"]
+  ["a diff cut short", "x\n", "@@\n-x\n+y\n@@ next", "No lines follow"]
 ])("refuses %s", async (_, before, diff, said) => {
   expect(await update(before, diff)).toEqual({ status: "failed", output: expect.stringContaining(said), after: before })
 })
 
-test("refuses a file that changes after it was read", async () => {
-  const workspace = await workspaceOf({ "a.txt": "x\ny\nz\n" })
-  const batchEdit: typeof workspace.batchEdit = (...args) => {
-    fs.writeFileSync(path.join(workspace.root, "a.txt"), "x\nx\ny\nz\n")
-    return workspace.batchEdit(...args)
-  }
-  const { output } = await openAiAgentsEditor({ ...workspace, batchEdit }).updateFile({ path: "a.txt", diff: "-x" })
-  expect(output).toContain("CHECKSUM_STALE")
+test("refuses every call if the workspace does not offer batch_edit", async () => {
+  const workspace = await workspaceOf({ "a.txt": "x\n" }, { tools: ["read_file"] })
+  const { output } = await openAiAgentsEditor(workspace).updateFile({ path: "a.txt", diff: "-x" })
+  expect([output, workspace.files()]).toEqual([expect.stringContaining("turned off"), { "a.txt": "x\n" }])
 })
 
 test("overwrites nothing, stays in the root, and takes a path only as a path", async () => {

@@ -138,6 +138,17 @@ describe("a unified diff", () => {
     expect(result).toMatchObject({ success: false, files: { f: "a\n" } })
     expect(result.text).toContain(words)
   })
+
+  test("names the files that diff -r did not carry", async () => {
+    const { text, files } = await patched({ f: "a\n" }, `Only in new: g\n${diff("@@ -1 +1 @@\n-a\n+x\n")}Only in old: h\n`)
+    expect(files).toEqual({ f: "x\n" })
+    expect(text).toMatch(/FILE_SKIPPED.*Only in new: g\n.*FILE_SKIPPED.*Only in old: h/)
+  })
+
+  test("changes the mode of a binary file", async () => {
+    const result = await patched({ f: "\0" }, "diff --git a/f b/f\nold mode 100644\nnew mode 100755\n")
+    expect(result.text).toContain("now executable")
+  })
 })
 
 describe("a Begin Patch", () => {
