@@ -167,7 +167,7 @@ export const openWorkspace = async (options: WorkspaceOptions): Promise<Workspac
     )
   const close = (): Promise<void> => (closing ??= Promise.all(running).then(() => runtime.dispose()))
 
-  return {
+  const workspace: Workspace = {
     root: roots[0] ?? options.root,
     tools: tools.map(infoOf),
     instructions,
@@ -185,7 +185,7 @@ export const openWorkspace = async (options: WorkspaceOptions): Promise<Workspac
     fileBytes: method(TOOLS.file_bytes),
     runCommand: method(TOOLS.run_command),
     close,
-    [Symbol.asyncDispose]: close,
-    ...{ [ENGINE]: { call, callEffect, runAs } }
+    [Symbol.asyncDispose]: close
   }
+  return Object.assign(workspace, { [ENGINE]: { call, callEffect, runAs } })
 }

@@ -29,7 +29,11 @@ interface Editor {
 export const openAiAgentsEditor = (workspace: Workspace, options: CallOptions = {}): Editor => {
   const run = async (section: Section | PatchFault): Promise<Outcome> => {
     const changes = changesOfSections([section], { mayOverwrite: false, dialect: "agents-sdk" })
-    const { success, text } = await applyChanges(workspace, { name: "apply_patch", needs: "batch_edit", changes }, options)
+    const { success, text } = await applyChanges(
+      workspace,
+      { name: "apply_patch", needs: "batch_edit", changes },
+      options
+    )
     return { status: success ? "completed" : "failed", output: text }
   }
   return {

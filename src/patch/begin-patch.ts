@@ -3,8 +3,8 @@ import { quoted } from "../model/names.ts"
 import { typedLines } from "../text/lines.ts"
 import { type ChunkEdit, type Dialect, PatchFault, type Reading, type Section } from "./section.ts"
 
-export const BEGIN = /^(?:.*<<-?\s*["']?\w+["']?)?\s*\*\*\* Begin Patch\s*$/
-export const FILE_HEADER = /^\s*\*\*\* (Add|Delete|Update) File:(.*)$/
+const BEGIN = /^(?:.*<<-?\s*["']?\w+["']?)?\s*\*\*\* Begin Patch\s*$/
+const FILE_HEADER = /^\s*\*\*\* (Add|Delete|Update) File:(.*)$/
 const END = /^\s*\*\*\* End Patch\s*$/
 const MOVE = /^\s*\*\*\* Move to:(.*)$/
 const END_OF_FILE = /^\*\*\* End of File\s*$/

@@ -9,7 +9,7 @@ import { isBlank, type Lines, typedLines } from "../text/lines.ts"
 import { firstFrom, type Region, regionFinder } from "./scopes.ts"
 import type { ChunkEdit, Dialect } from "./section.ts"
 
-export type Chunk = ChunkEdit & { readonly origin: Origin }
+export type Chunk = ChunkEdit & { readonly origin: Origin; readonly file: string }
 
 /** A chunk's matches under each way to compare lines, strictest first. */
 type Tiers = ReadonlyArray<ReadonlyArray<Match>>
@@ -43,6 +43,7 @@ const search = (lines: Lines, chunks: ReadonlyArray<Chunk>, dialect: Dialect): M
 
 export const requestOf = (chunk: Chunk): AnchorRequest => ({
   origin: chunk.origin,
+  file: chunk.file,
   old: typedLines(chunk.old),
   new: typedLines(chunk.new)
 })
@@ -69,7 +70,7 @@ const inOrder = (tiers: Tiers, from: number, latest: number): Array<Match> => {
 /** The first match in each region, on line `cursor` or later. Only those of the strictest tier count. */
 const inRegions = (chunk: Chunk, tiers: Tiers, regions: ReadonlyArray<Region>, cursor: number): Array<Match> => {
   // Context may be the line just after a block, as when lines are added at the block's end.
-  const reach = /^\+* /.test(chunk.marks ?? "") ? 1 : 0
+  const reach = /^\+* /.test(chunk.marks) ? 1 : 0
   const firstIn = (matches: ReadonlyArray<Match>, { scope, end }: Region): Array<Match> => {
     const after = firstFrom(matches, startOf, Math.max(cursor, scope + 1))
     // A chunk may also include its scope's own line.

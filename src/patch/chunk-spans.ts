@@ -11,7 +11,7 @@ import type { Dialect } from "./section.ts"
 const literalSpans = (lines: Lines, chunk: Chunk, match: Match): Array<EditSpan> => {
   const added = typedLines(chunk.new)
   let at = match.from
-  return (chunk.marks?.match(/ +|[-+]+/g) ?? []).flatMap((run) => {
+  return (chunk.marks.match(/ +|[-+]+/g) ?? []).flatMap((run) => {
     const from = at
     const typed = added.splice(0, run.replaceAll("-", "").length)
     at += run.replaceAll("+", "").length

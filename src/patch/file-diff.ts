@@ -124,7 +124,7 @@ export const sectionOf = (diff: FileDiff, mayBeCut: boolean): Section | PatchFau
   }
   const edits = hunks.map((hunk): readonly [number, HunkEdit] => [
     hunk.patchLine,
-    { kind: "hunk", old: hunk.old, new: hunk.new, line: hunk.line, verbatim: false, oldBlob, requiredBlob }
+    { kind: "hunk", old: hunk.old, new: hunk.new, line: hunk.line, oldBlob, requiredBlob }
   ])
   return { line, from, to, copy: headers.has("copy from"), executable, edits }
 }

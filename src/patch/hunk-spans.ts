@@ -6,7 +6,7 @@ import { sortSpans, splice } from "../text/splice.ts"
 import { isBlob } from "./blob.ts"
 import { type ChunkEdit, CUT_SHORT, type HunkEdit } from "./section.ts"
 
-type Hunk = HunkEdit & { readonly origin: Origin }
+type Hunk = HunkEdit & { readonly origin: Origin; readonly file: string }
 
 export const withoutEnding = (text: string): string => text.replace(/\r?\n$/, "")
 
@@ -53,6 +53,7 @@ const matchHunks = (lines: Lines, hunks: ReadonlyArray<Hunk>, report: Report): M
   }
   const requests = [...sought.values()].map((hunk) => ({
     origin: hunk.origin,
+    file: hunk.file,
     old: typedLines(hunk.old),
     new: typedLines(hunk.new),
     hint: hunk.line && hunk.line - 1

@@ -4,6 +4,7 @@ import type { FileSystem } from "effect/FileSystem"
 import * as Option from "effect/Option"
 import type { Path } from "effect/Path"
 import { Refusal } from "../model/diagnostic.ts"
+import { groupBy } from "../model/group.ts"
 import {
   type FileEdit,
   type Finding,
@@ -33,6 +34,8 @@ export interface PatchOptions {
 interface Slot {
   readonly place: Place
   version: Version | undefined
+  /** The file that was here when the current commit began. */
+  committed: Version | undefined
   /** The file that was here when another arrived early, as in a swap. A later section takes it away. */
   displaced?: Version | undefined
   /** The section that first emptied it, with the name as it was spelled there. */
@@ -124,16 +127,23 @@ export const resolveSections = Effect.fnUntraced(function* (
   const slots = new Map<string, Slot>()
   const slotOf = Effect.fnUntraced(function* (subject: Subject): Step<Slot> {
     const place = yield* tree.locate(subject.file, { follow: false, write: true })
-    const slot = slots.get(place.nameId) ?? { place, version: place.info && onDisk(subject, place) }
+    const version = place.info && onDisk(subject, place)
+    const slot = slots.get(place.nameId) ?? { place, version, committed: version }
     slots.set(place.nameId, slot)
     return slot
   })
 
   const lastVacating = new Map<Slot, NumberedSection>()
-  for (const section of sections.filter(vacates)) {
-    const slot = yield* Effect.orElseSucceed(slotOf(section), () => undefined)
-    if (slot) lastVacating.set(slot, section)
-  }
+  /** The sections of one commit may swap files, but those of different commits do not. */
+  const beginCommit = Effect.fnUntraced(function* (commit: ReadonlyArray<NumberedSection>) {
+    for (const slot of slots.values()) slot.committed = slot.version
+    lastVacating.clear()
+    for (const section of commit.filter(vacates)) {
+      // A name that cannot be located is reported when its section is applied.
+      const slot = yield* Effect.orElseSucceed(slotOf(section), () => undefined)
+      if (slot) lastVacating.set(slot, section)
+    }
+  })
 
   /** The file that a section starts from. */
   const take = Effect.fnUntraced(function* (section: NumberedSection): Step<Version> {
@@ -141,8 +151,8 @@ export const resolveSections = Effect.fnUntraced(function* (
     if (section.from === undefined) return { origin, file, content: content ?? "" }
     const slot = yield* slotOf(section)
     const { place } = slot
-    // Git describes a copy against the file as it was, whatever else the same diff does to that.
-    if (copy && place.info) return { ...onDisk(section, place), isCopy: true }
+    // Git describes a copy against the file as it was, whatever else the same commit does to that.
+    if (copy && slot.committed) return { ...slot.committed, isCopy: true }
     const version = (vacates(section) ? slot.displaced : undefined) ?? slot.version
     if (version === undefined && !place.info) return yield* tree.missing(place)
     if (version === undefined) {
@@ -178,15 +188,16 @@ export const resolveSections = Effect.fnUntraced(function* (
     return [finding(version, { ...existing(slot.place.path, "It was overwritten, as allowed."), severity: "warning" })]
   })
 
+  const apply = Effect.fnUntraced(function* (section: NumberedSection): Step<Array<Finding>> {
+    const { version, problems } = yield* applySection(yield* take(section), section, tree, dialect)
+    if (section.to === undefined) return problems
+    return [...problems, ...(yield* put(section, { ...version, file: section.to }))]
+  })
+
   const findings: Array<Finding> = []
-  for (const section of sections) {
-    const apply = Effect.fnUntraced(function* (): Step<Array<Finding>> {
-      const { version, problems } = yield* applySection(yield* take(section), section, tree, dialect)
-      return section.to === undefined
-        ? problems
-        : [...problems, ...(yield* put(section, { ...version, file: section.to }))]
-    })
-    findings.push(...(yield* forEachSubject([section], apply)))
+  for (const commit of groupBy(sections, (section) => section.commit).values()) {
+    yield* beginCommit(commit)
+    for (const section of commit) findings.push(...(yield* forEachSubject([section], apply)))
   }
   return [...findings, ...(yield* netEdits(slots, tree))]
 })

@@ -7,7 +7,6 @@ export interface HunkEdit {
   readonly old: string
   readonly new: string
   readonly line: number | undefined
-  readonly verbatim: boolean
   /** Git's abbreviated id of the whole file before the patch. */
   readonly oldBlob?: string | undefined
   /** Git's id of the file after the patch. It is set only when nothing else shows that the hunk's last line is whole. */
@@ -20,7 +19,7 @@ export interface ChunkEdit {
   readonly old: string
   readonly new: string
   /** The first character of each of its lines: " ", "-" or "+". */
-  readonly marks?: string
+  readonly marks: string
   /** The lines named after `@@`, outermost first. */
   readonly scopes: ReadonlyArray<string>
   readonly atEnd: boolean
@@ -36,6 +35,8 @@ export interface Section {
   readonly from: string | undefined
   /** The file's name after; nothing for a deleted file. */
   readonly to: string | undefined
+  /** Which commit of a series it is in. */
+  readonly commit?: number
   /** `from` stays where it is. */
   readonly copy?: boolean
   readonly executable?: boolean | undefined

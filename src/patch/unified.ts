@@ -7,7 +7,8 @@ import { CUT_SHORT, PatchFault, type Reading } from "./section.ts"
 type Texts = ReadonlyArray<string>
 
 /** After one of these, lines that start with + or - are prose again. */
-const PROSE = /^(?:commit [\da-f]{7}|From [\da-f]{40} |Property changes on: )/
+const PROSE = /^(?:commit [\da-f]{7}|From [\da-f]{40}|Property changes on: )/
+const NEXT_COMMIT = /^(?:commit|From) [\da-f]{40}/
 const BETWEEN_FILES = /^(?:diff |Index: |Only in )/
 const GIT_COMMAND = /^diff --(?:git|cc|combined) /
 const OMISSIONS = [
@@ -21,7 +22,7 @@ export const startsDiff = (lines: Texts, at: number): boolean =>
 
 /** The lines where `diff -r` or svn names a change that it does not carry. In git's output they are a commit message. */
 export const omissionsOf = (lines: Texts): Array<PatchFault> =>
-  lines.some((text) => /^(?:commit|From) [\da-f]{40}/.test(text))
+  lines.some((text) => NEXT_COMMIT.test(text))
     ? []
     : lines.flatMap((text, at) => {
         const hint = OMISSIONS.find(([pattern]) => pattern.test(text))?.[1]
@@ -57,16 +58,18 @@ const interruption = (lines: Texts, diff: FileDiff, until: number, wrapper: Wrap
 }
 
 /** Reads the diff whose first file starts at index `start`. `isEnded` says that a newline follows its last line. */
-export const readUnified = (sent: Texts, start: number, isEnded: boolean = true): Reading => {
+export const readUnified = (sent: Texts, start: number, isEnded: boolean): Reading => {
   // A header that ends in CR shows that the whole patch was saved with CRLF, its files' lines included.
   const lines = sent[start]?.endsWith("\r") ? sent.map((text) => text.replace(/\r$/, "")) : sent
   const above = lines.slice(0, start).join("\n")
   const wrapper = { isFenced: /^(?:```|~~~)/m.test(above), heredoc: /<<-?\s*["']?(\w+)/.exec(above)?.[1] }
-  const diffs: Array<FileDiff> = []
+  const diffs: Array<FileDiff & { readonly commit: number }> = []
+  let commit = 0
   for (let at = start; at < lines.length; at++) {
+    if (NEXT_COMMIT.test(lines[at] ?? "")) commit++
     if (!startsDiff(lines, at)) continue
     const diff = readFileDiff(lines, at)
-    diffs.push(diff)
+    diffs.push({ ...diff, commit })
     at = diff.end - 1
   }
 
@@ -81,6 +84,7 @@ export const readUnified = (sent: Texts, start: number, isEnded: boolean = true)
     if (stray) return [section, stray]
     const startsNext = !isEnded && diff.end === lines.length - 1 && "diff --git".startsWith(lastLine)
     const isCut = !next && (startsNext || isCutShort(lines, diff, fromGit))
-    return [isCut ? new PatchFault({ ...CUT_SHORT, line: diff.end, file: section.to ?? section.from }) : section]
+    if (isCut) return [new PatchFault({ ...CUT_SHORT, line: diff.end, file: section.to ?? section.from })]
+    return [{ ...section, commit: diff.commit }]
   })
 }

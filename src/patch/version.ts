@@ -89,6 +89,7 @@ export const applySection = Effect.fnUntraced(function* (
 
   const edits = section.edits.map(([patchLine, edit], index) => ({
     ...edit,
+    file,
     origin: { ...origin, edit: index, patchLine }
   }))
   const hunks = edits.filter((edit) => edit.kind === "hunk")

@@ -140,7 +140,10 @@ describe("a unified diff", () => {
   })
 
   test("names the files that diff -r did not carry", async () => {
-    const { text, files } = await patched({ f: "a\n" }, `Only in new: g\n${diff("@@ -1 +1 @@\n-a\n+x\n")}Only in old: h\n`)
+    const { text, files } = await patched(
+      { f: "a\n" },
+      `Only in new: g\n${diff("@@ -1 +1 @@\n-a\n+x\n")}Only in old: h\n`
+    )
     expect(files).toEqual({ f: "x\n" })
     expect(text).toMatch(/FILE_SKIPPED.*Only in new: g\n.*FILE_SKIPPED.*Only in old: h/)
   })
