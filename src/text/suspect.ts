@@ -55,7 +55,12 @@ const elision = (before: ReadonlyArray<string>, after: ReadonlyArray<string>): s
 /** Whether a line has a gutter that only a listing prints. Tabs and colons also follow numbers in data. */
 const hasBarGutter = (line: string): boolean => /^\s*\d+[|→]/.test(line)
 
-const isPastedListing = (before: ReadonlyArray<string>, after: ReadonlyArray<string>, firstLine: number): boolean => {
+/** Whether `after` has the line numbers of a listing, where `before` starts on `firstLine`, counted from 1. */
+export const isPastedListing = (
+  before: ReadonlyArray<string>,
+  after: ReadonlyArray<string>,
+  firstLine: number
+): boolean => {
   // A forgiven anchor may have put its indent in front of the gutter.
   const parse = (line: string): ReturnType<typeof parseNumbered> => parseNumbered(line.trimStart())
   const listed = after.flatMap((line, offset) => {

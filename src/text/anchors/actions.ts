@@ -100,9 +100,9 @@ export const surroundLines = (
   const above = before.map((line) => line + lines.endingNear(target.from)).join("")
   const below = after.map((line) => line + lastEnding).join("")
   if (indent === 0) {
-    const insertions = [
-      { start, end: start, text: above },
-      { start: end, end, text: below, wholeLines: true }
+    const insertions: Array<Span> = [
+      { start, end: start, text: above, beside: "below" },
+      { start: end, end, text: below, wholeLines: true, beside: "above" }
     ]
     return Result.succeed(insertions.filter(({ text }) => text !== ""))
   }

@@ -4,6 +4,7 @@ import type { Origin } from "../../model/change.ts"
 import type { Problem } from "../../model/diagnostic.ts"
 import type { Lines } from "../lines.ts"
 import type { Span } from "../splice.ts"
+import { isPastedListing } from "../suspect.ts"
 import { repeatedLines, replacementSpan, type Surround, surroundMatch } from "./actions.ts"
 import { forgivenIn } from "./correct.ts"
 import { findMatches, HINT_REACH, type Matches, resolveAnchors } from "./find.ts"
@@ -82,11 +83,20 @@ const farRemoval = ({ hint, origin, new: typed, surround }: AnchorRequest, match
         line: match.from + 1
       }
 
+const linesWritten = ({ old, new: typed, surround }: AnchorRequest): ReadonlyArray<string> =>
+  surround ? [...surround.before, ...old, ...surround.after] : typed
+
 /** The spans for a matched anchor, if its new lines can be read in one way only. */
 export const spanOfMatch = (lines: Lines, request: AnchorRequest, match: Match, report: Report): Array<EditSpan> => {
   const { origin, insertion, surround } = request
   const end = lines.start(match.to)
   if (insertion !== undefined) return [{ origin, start: end, end, text: insertion, wholeLines: true }]
+  // The guard against suspect content sees an insertion without its neighbours, and so cannot tell a listing from data.
+  if (surround?.indent === 0 && isPastedListing(request.old, linesWritten(request), match.from + 1)) {
+    const message = "The lines to insert have the line numbers of a listing, and they would be written into the file."
+    const hint = 'Send them without the numbers. If they are meant, set allow to ["SUSPECT_CONTENT"].'
+    report(origin, { code: "SUSPECT_CONTENT", message, hint, line: match.from + 1 })
+  }
   const spans = surround
     ? surroundMatch(lines, request, match, surround)
     : Result.map(replacementSpan(lines, request, match), (span) => [span])
@@ -150,9 +160,7 @@ export const anchorSpans = (
         const found = spanOfMatch(lines, request, match, report)
         const forgiven = chosenByHint || !isExact(match)
         const warning = farRemoval(request, match) ?? (forgiven && normalization(lines, request, match, chosenByHint))
-        const { old, surround } = request
-        const written = surround ? [...surround.before, ...old, ...surround.after] : request.new
-        const repeated = repeatedLines(lines, { old, new: written }, match)
+        const repeated = repeatedLines(lines, { old: request.old, new: linesWritten(request) }, match)
         for (const problem of [warning, repeated]) if (problem && found.length > 0) tell(problem)
         return found
       }
