@@ -14,15 +14,22 @@ export interface Indentation {
 const USUALLY_TABS = /(?:\.go|\.mk|makefile)$/i
 const USUALLY_TWO_SPACES = /\.(?:[cm]?[jt]sx?|jsonc?|ya?ml|rb|html|s?css|vue|svelte|md)$/i
 
+/** A file is measured once, however many edits ask. */
+const known = new WeakMap<Lines, Indentation>()
+
 /** The indentation that most of a file's lines have. If none is indented, its language's usual one. */
 export const indentationOf = (lines: Lines, file: string): Indentation => {
+  const measured = known.get(lines)
+  if (measured) return measured
   const insideStrings = stringLinesOf(lines, file)
   const code = lines.slice().filter((line, index) => !insideStrings.has(index) && !isBlank(line))
   const tabbed = code.filter((line) => line.startsWith("\t")).length
   const spaced = code.filter((line) => line.startsWith("  ")).length
   const inTabs = tabbed === spaced ? USUALLY_TABS.test(file) : tabbed > spaced
   const unit = inTabs ? "\t" : " ".repeat(indentStep(code) ?? (USUALLY_TWO_SPACES.test(file) ? 2 : 4))
-  return { unit, insideStrings }
+  const indentation = { unit, insideStrings }
+  known.set(lines, indentation)
+  return indentation
 }
 
 /** Comments and preprocessor lines often stand at the margin, whatever the depth of the code around them. */

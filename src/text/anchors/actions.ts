@@ -3,10 +3,10 @@ import * as Result from "effect/Result"
 import type { Problem } from "../../model/diagnostic.ts"
 import { indentOf } from "../indent.ts"
 import type { Lines } from "../lines.ts"
-import { type Indentation, indentationOf, shiftLine } from "../shift.ts"
+import { indentationOf, shiftLine } from "../shift.ts"
 import type { Span } from "../splice.ts"
 import { correctedLines, replacementFor } from "./correct.ts"
-import { type Anchor, type LineSpan, type Match, standsAt } from "./match.ts"
+import { type Anchor, type LineSpan, type Match, placeOf, standsAt } from "./match.ts"
 import type { UnclearIndent } from "./reindent.ts"
 
 /** Keeps the target, adds lines beside it, and shifts it by `indent` levels. With all three it wraps a block. */
@@ -20,6 +20,13 @@ const unclearIndent = (lines: Lines, match: Match, { reason }: UnclearIndent): P
   code: "ANCHOR_AMBIGUOUS",
   message: `The anchor matches line ${match.from + 1}, but ${reason}.`,
   hint: `Type old and the new lines with their full indents; the line starts with ${JSON.stringify(/^\s{0,80}/.exec(lines.at(match.from))?.[0])}.`,
+  line: match.from + 1
+})
+
+const alreadyShifted = (match: Match): Problem => ({
+  code: "ANCHOR_NOT_FOUND",
+  message: `old matches line ${match.from + 1} only at another indent, and the result is already there (already applied?).`,
+  hint: "If it is applied, leave this edit out. If not, type old with the file's indent.",
   line: match.from + 1
 })
 
@@ -49,12 +56,7 @@ export const repeatedLines = (lines: Lines, anchor: Anchor, match: Match): Probl
 export const replacementSpan = (lines: Lines, anchor: Anchor, match: Match): Result.Result<Span, Problem> => {
   // An edit that shifts or wraps lines still matches loosely once it is applied, and would then shift them again.
   if (match.indents?.forgave.length && coversMatch(lines, anchor, match)) {
-    return Result.fail({
-      code: "ANCHOR_NOT_FOUND",
-      message: `old matches line ${match.from + 1} only at another indent, and new is already there (already applied?).`,
-      hint: "If it is applied, leave this edit out. If not, type old with the file's indent.",
-      line: match.from + 1
-    })
+    return Result.fail(alreadyShifted(match))
   }
   return Result.mapBoth(replacementFor(lines, anchor, match), {
     onSuccess: (text) => ({ start: lines.start(match.from), end: lines.start(match.to), text }),
@@ -62,17 +64,13 @@ export const replacementSpan = (lines: Lines, anchor: Anchor, match: Match): Res
   })
 }
 
-const indentations = new WeakMap<Lines, Indentation>()
-
 const shiftedText = (
   lines: Lines,
   { from, to }: LineSpan,
   levels: number,
   file: string
 ): Result.Result<string, Problem> => {
-  const indentation = indentations.get(lines) ?? indentationOf(lines, file)
-  indentations.set(lines, indentation)
-  const { unit, insideStrings } = indentation
+  const { unit, insideStrings } = indentationOf(lines, file)
   const shifted = lines
     .slice(from, to)
     .map((line, offset) => (insideStrings.has(from + offset) ? line : shiftLine(line, levels, unit)))
@@ -119,6 +117,17 @@ export const surroundMatch = (
   match: Match,
   { before, after, indent }: Surround
 ): Result.Result<Array<Span>, Problem> => {
+  if (indent !== 0 && match.indents?.forgave.length) {
+    const { unit, insideStrings } = indentationOf(lines, anchor.file ?? "")
+    const shifted = anchor.old.map((line, index) =>
+      insideStrings.has(placeOf(match, index)) ? line : (shiftLine(line, indent, unit) ?? line)
+    )
+    // Lines typed flush left show nothing of where they stood, so a shift alone cannot be known to be applied.
+    const telling = anchor.old.every((line) => !/^\S/.test(line)) || before.length > 0
+    if (telling && coversMatch(lines, { ...anchor, new: [...before, ...shifted, ...after] }, match)) {
+      return Result.fail(alreadyShifted(match))
+    }
+  }
   const corrected = (lead: ReadonlyArray<string>, added: ReadonlyArray<string>): ReturnType<typeof correctedLines> =>
     added.length === 0
       ? Result.succeed([])
