@@ -92,12 +92,16 @@ export const findMatches = (
   return slots.map(({ found }) => found ?? { matches: [], more: false })
 }
 
-/** The lines within `reach` of `hint`, in order. */
-const around = (hint: number, reach: number): Array<number> =>
-  Array.from({ length: 2 * reach + 1 }, (_, step) => hint - reach + step)
-
-const matchesNear = (lines: Lines, anchor: Anchor, hint: number, reach: number = HINT_REACH): Array<Match> =>
-  around(hint, reach).flatMap((from) => matchAt(lines, anchor, from) ?? [])
+/** The matches that start within `reach` lines of `hint`, in order. */
+const matchesNear = (lines: Lines, anchor: Anchor, hint: number, reach: number = HINT_REACH): Array<Match> => {
+  const first = bareLine(anchor.old[0] ?? "")
+  const matches: Array<Match> = []
+  for (let from = hint - reach; from <= hint + reach; from++) {
+    const match = (first === "" || bareLine(lines.at(from)) === first) && matchAt(lines, anchor, from)
+    if (match) matches.push(match)
+  }
+  return matches
+}
 
 const overlap = (a: LineSpan, b: LineSpan): boolean => a.from < b.to && b.from < a.to
 
@@ -127,12 +131,11 @@ const doubtFromHint = (lines: Lines, anchor: Anchor, match: Match): Resolution |
 
   // Other edits of a batch that was sent twice have moved the lines a little. Bare brackets stand everywhere, though.
   const text = anchor.new.join("")
-  const places = /[\p{L}\p{N}]/u.test(text) ? around(hint, reach) : isBlank(text) ? [] : [hint]
-  const at = places.find((from) => {
-    const applied = Math.abs(from - hint) < distance && matchAt(lines, { old: anchor.new, new: [] }, from)
-    return applied && !overlap(applied, match)
-  })
-  return at === undefined ? undefined : { kind: "applied", at, match }
+  if (isBlank(text)) return undefined
+  const applied = matchesNear(lines, { old: anchor.new, new: [] }, hint, /[\p{L}\p{N}]/u.test(text) ? reach : 0).find(
+    (place) => Math.abs(place.from - hint) < distance && !overlap(place, match)
+  )
+  return applied && { kind: "applied", at: applied.from, match }
 }
 
 const choose = (lines: Lines, anchor: Anchor, { matches, more }: Matches): Resolution => {

@@ -26,7 +26,7 @@ const opensDocstring = (typed: ReadonlyArray<string>, index: number): boolean =>
 /** The lines of `new` that start inside a string, and so are written as they were typed. */
 const verbatimLines = (lines: Lines, { old, new: typed, file }: Anchor, match: Match): ReadonlySet<number> => {
   const verbatim = new Set<number>()
-  if (file === undefined) return verbatim
+  if (file === undefined || typed.length < 2) return verbatim
   const inFile = stringLinesOf(lines, file)
   const shiftedInString = old.some((line, index) => {
     const place = placeOf(match, index)
@@ -39,7 +39,7 @@ const verbatimLines = (lines: Lines, { old, new: typed, file }: Anchor, match: M
   while (inFile.has(start)) start--
   const shebang = start > 0 && lines.at(0).startsWith("#!") ? [lines.at(0)] : []
   const before = [...shebang, ...lines.slice(start, match.from)]
-  const after = lines.slice(match.to, match.to + HEREDOC_REACH)
+  const after = lines.slice(match.to, match.to + (inFile.has(match.to) ? HEREDOC_REACH : 1))
   const inside = linesInsideStrings([...before, ...typed, ...after].join("\n"), file)
   // A string that `new` leaves open is probably closed there instead, and opened by another edit.
   if (after.length > 0 && inside.has(before.length + typed.length) !== inFile.has(match.to)) return verbatim
