@@ -1,8 +1,9 @@
 /** `replace`: edits of whole lines, found by an anchor or a range. A range may also move to another file. */
 import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { isFiller } from "../model/arguments.ts"
-import { invalidArgument, type Problem, Refusal } from "../model/diagnostic.ts"
+import { type Problem, Refusal } from "../model/diagnostic.ts"
 import { groupBy } from "../model/group.ts"
 import {
   type Finding,
@@ -19,26 +20,11 @@ import { exactMatch, typedAnchor } from "../text/anchors/match.ts"
 import { type AnchorRequest, anchorSpans, type EditSpan, type Report, spanOfMatch } from "../text/anchors/spans.ts"
 import { renderDifference } from "../text/display/invisibles.ts"
 import { asWholeLines, endingOf, type Lines, typedLines } from "../text/lines.ts"
-import { CHECKSUM_HINT } from "../workspace/checksum.ts"
 import { defineOperation, type Numbered } from "./definition.ts"
-import { common, field, File, Name, optional } from "./fields.ts"
+import { common, File } from "./fields.ts"
+import { Edit, parseEdit } from "./replace-edit.ts"
 
-const LineNumber = Schema.Int.check(Schema.isGreaterThanOrEqualTo(1))
-
-/** Whole lines `old` become `new`. With `end_line` and `end_old` it is a range, which may instead `move_to` elsewhere. */
-export const Edit = Schema.Struct({
-  /** Empty only where a range starts at a blank line. */
-  old: field(Schema.String, "Whole lines. For a range, its first line."),
-  new: optional(Schema.String, undefined, { keepsEmpty: true }),
-  line: optional(LineNumber, "Where old starts."),
-  end_line: optional(LineNumber, "Range: its last line's number."),
-  end_old: optional(Schema.String, "Range: its last line."),
-  move_to: optional(
-    Schema.Struct({ file: Name, after: optional(Name, "Anchor in that file. Default: its end.") }),
-    "Range: carry the lines there, in place of new."
-  )
-})
-export type Edit = typeof Edit.Type
+export { Edit }
 
 /** Edits whole lines of one file. */
 export const ReplaceOp = Schema.Struct({
@@ -55,22 +41,6 @@ interface Placement extends Subject {
   readonly source: TextFile
   readonly spans?: ReadonlyArray<EditSpan>
   readonly anchor?: AnchorRequest
-}
-
-const editFault = (edit: Edit, hasChecksum: boolean): Problem | undefined => {
-  const { line, end_line, end_old, move_to } = edit
-  if (move_to && edit.new) return invalidArgument("new and move_to exclude each other.", "Send one of them.")
-  if (!move_to && edit.new === undefined) return invalidArgument("new is missing.", 'Send new; "" removes the lines.')
-  if (end_line === undefined && end_old === undefined && !move_to) {
-    const hint = "To insert, send a neighbouring line as old and repeat it in new; to add at the end, use append."
-    return edit.old === "" ? invalidArgument("old must not be empty.", hint) : undefined
-  }
-  if (line === undefined || end_line === undefined) {
-    const hint = "Send line, old (its first line), end_line and end_old (its last)."
-    return invalidArgument("A range is incomplete.", hint)
-  }
-  if (end_line < line) return invalidArgument("end_line is before line.", "Send the range from top to bottom.")
-  return hasChecksum ? undefined : invalidArgument("A range edit needs the operation's checksum.", CHECKSUM_HINT)
 }
 
 /** What is wrong with one end of a range. */
@@ -118,32 +88,37 @@ const placementsOf = Effect.fnUntraced(function* (
   const results: Array<Placement | Finding> = []
   const report: Report = (origin, problem) => void results.push(finding({ origin, file }, problem))
   const valid = edits.flatMap((edit, index) => {
-    const fault = editFault(edit, checksum !== undefined)
-    if (fault) report({ op, edit: index }, fault)
-    return fault ? [] : { ...edit, origin: { op, edit: index } }
+    const origin = { op, edit: index }
+    const parsed = parseEdit(edit, checksum !== undefined)
+    if (Result.isSuccess(parsed)) return { ...parsed.success, origin }
+    report(origin, parsed.failure)
+    return []
   })
   const [source] = yield* forEachSubject([{ origin: { op }, file }], () => Effect.all([tree.text(file, { encoding })]))
   if (source === undefined || "problem" in source) return source ? [source, ...results] : results
 
   const { lines, charset, at } = source
   results.push({ kind: "placement", origin: { op }, file, source })
-  for (const { origin, old, new: typed = "", line, end_line, end_old = "", move_to } of valid) {
+  for (const { origin, target, action } of valid) {
     const placement = { kind: "placement", origin, file, source } as const
-    if (line === undefined || end_line === undefined) {
-      const anchor = { origin, file: at.path, ...typedAnchor(old, typed, charset.bom), hint: line && line - 1 }
-      results.push({ ...placement, anchor })
+    const typed = action.kind === "replace" ? action.text : ""
+    const request = { origin, file: at.path, surround: action.kind === "surround" ? action : undefined }
+    if (target.kind === "anchor") {
+      const hint = target.line && target.line - 1
+      results.push({ ...placement, anchor: { ...request, ...typedAnchor(target.old, typed, charset.bom), hint } })
       continue
     }
-    const faults = [...endFault(lines, "old", old, line), ...endFault(lines, "end_old", end_old, end_line)]
+    const { old, line, endOld, endLine } = target
+    const faults = [...endFault(lines, "old", old, line), ...endFault(lines, "end_old", endOld, endLine)]
     for (const fault of faults) report(origin, fault)
-    const request = { origin, file: at.path, old: lines.slice(line - 1, end_line), new: typedLines(typed) }
     if (faults.length === 0) {
-      results.push({ ...placement, spans: spanOfMatch(lines, request, exactMatch(line - 1, end_line), report) })
+      const range = { ...request, old: lines.slice(line - 1, endLine), new: typedLines(typed) }
+      results.push({ ...placement, spans: spanOfMatch(lines, range, exactMatch(line - 1, endLine), report) })
     }
-    if (!move_to) continue
-    const moved = lines.text.slice(lines.start(line - 1), lines.start(end_line))
-    const arrivals = yield* forEachSubject([{ origin, file: move_to.file }], (subject) =>
-      Effect.map(destinationOf(subject.file, encoding, tree), (to) => [arrival(subject, to, moved, move_to.after)])
+    if (action.kind !== "move") continue
+    const moved = lines.text.slice(lines.start(line - 1), lines.start(endLine))
+    const arrivals = yield* forEachSubject([{ origin, file: action.file }], (subject) =>
+      Effect.map(destinationOf(subject.file, encoding, tree), (to) => [arrival(subject, to, moved, action.after)])
     )
     results.push(...arrivals)
   }
@@ -170,9 +145,9 @@ const spliceAll = (placements: readonly [Placement, ...Array<Placement>]): Resol
 
 export const replace = defineOperation({
   schemas: [ReplaceOp],
-  usage: `replace {file, edits: [{old, new, line?}]}: whole lines.
+  usage: `replace {file, edits: [{old, new, line?}]}: whole lines. In place of new, insert_before, insert_after and indent keep old; all three wrap a block.
   For a long block send only its ends, with the operation's checksum: {line, old, end_line, end_old} and new ("" deletes) or move_to {file, after?}, which moves it untyped and creates the file if need be`,
-  meaning: "Replaces whole lines, found by [anchors](#anchors).",
+  meaning: "Replaces, shifts or adds beside whole lines, found by [anchors](#anchors).",
   mistake: ({ edits, old }) =>
     isFiller(edits) && !isFiller(old)
       ? {

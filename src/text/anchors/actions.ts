@@ -99,8 +99,8 @@ export const surroundLines = (
   const below = after.map((line) => line + lastEnding).join("")
   if (indent === 0) {
     const insertions: Array<Span> = [
-      { start, end: start, text: above, beside: "below" },
-      { start: end, end, text: below, wholeLines: true, beside: "above" }
+      { start, end: start, text: above, order: 1 },
+      { start: end, end, text: below, wholeLines: true, order: -1 }
     ]
     return Result.succeed(insertions.filter(({ text }) => text !== ""))
   }

@@ -12,7 +12,7 @@ export const forgivenIn = (lines: Lines, { old }: Anchor, match: Match): Array<s
   const typing = old.flatMap((typed, index) =>
     placeOf(match, index) === -1 ? [] : typingDifferences(typed, lines.at(placeOf(match, index)))
   )
-  const blanks = match.rung === MatchLevel.blankLines ? ["blank lines"] : []
+  const blanks = match.level === MatchLevel.blankLines ? ["blank lines"] : []
   return [...new Set([...typing, ...(match.indents?.forgave ?? []), ...blanks])]
 }
 

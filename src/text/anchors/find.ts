@@ -36,11 +36,11 @@ export type Resolution =
   | { readonly kind: "missing" }
 
 const findLineForLine =
-  (rung: MatchLevel, key: (line: string) => string) =>
+  (level: MatchLevel, key: (line: string) => string) =>
   (lines: Lines, anchors: ReadonlyArray<Anchor>, limit: number): Array<Matches> => {
     const patterns = anchors.map(({ old }) => old.map(key))
     return findLineRuns(lines.count, (index) => key(lines.at(index)), patterns, limit).map((places, which) => ({
-      matches: places.map((from) => ({ rung, from, to: from + (patterns[which]?.length ?? 0) })),
+      matches: places.map((from) => ({ level, from, to: from + (patterns[which]?.length ?? 0) })),
       more: places.length === limit
     }))
   }
@@ -59,7 +59,7 @@ export const findAtAnyLevel = (lines: Lines, anchors: ReadonlyArray<Anchor>, lim
 
 const findBare: typeof findAtAnyLevel = (lines, anchors, limit) =>
   findAtAnyLevel(lines, anchors, limit).map(({ matches, more }) => {
-    const stricter = matches.filter(({ rung }) => rung < MatchLevel.blankLines)
+    const stricter = matches.filter(({ level }) => level < MatchLevel.blankLines)
     return { matches: stricter.length > 0 ? stricter : matches, more }
   })
 
@@ -145,7 +145,7 @@ const choose = (lines: Lines, anchor: Anchor, { matches, more }: Matches): Resol
     doubtFromHint(lines, anchor, match) ?? { kind: "found", match, chosenByHint }
   if (matches.length === 1 && !more) return found(first, false)
   const near = anchor.hint === undefined ? [] : matchesNear(lines, anchor, anchor.hint)
-  const [match, rival] = near.filter(({ rung }) => rung === first.rung)
+  const [match, rival] = near.filter(({ level }) => level === first.level)
   if (match && !rival) return found(match, true)
   // Matches near the hint are listed even if they are looser, since one of them is probably meant.
   const listed = more && near.length > 0 ? near : [...matches, ...near]
@@ -188,6 +188,3 @@ export const resolveAnchors = (lines: Lines, anchors: ReadonlyArray<Anchor>): Ar
     (anchor, which) => settled[which] ?? choose(lines, anchor, searched.next().value ?? { matches: [], more: false })
   )
 }
-
-/** @deprecated Use `findAtAnyLevel`. */
-export const findOnAnyRung = findAtAnyLevel

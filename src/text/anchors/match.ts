@@ -33,7 +33,7 @@ export const typedAnchor = (old: string, typed: string, fileHasBom: boolean): An
 
 /** The lines on which an anchor stands. */
 export interface Match extends LineSpan {
-  readonly rung: MatchLevel
+  readonly level: MatchLevel
   /** At the loosest level, the file's line for each of `old`; -1 for a blank line that the file does not have. */
   readonly places?: ReadonlyArray<number>
   readonly indents?: IndentMapping
@@ -60,10 +60,10 @@ const matchLineForLine = (lines: Lines, anchor: Anchor, from: number): Match | u
   if (from < 0 || to > lines.count) return undefined
   const equalAs = (key: (line: string) => string): boolean =>
     anchor.old.every((typed, index) => key(typed) === key(lines.at(from + index)))
-  if (equalAs((line) => line)) return { rung: MatchLevel.exact, from, to }
+  if (equalAs((line) => line)) return { level: MatchLevel.exact, from, to }
   if (!equalAs(bareLine)) return undefined
-  if (equalAs(plainLine)) return { rung: MatchLevel.typography, from, to }
-  return indentsFor(lines, anchor, { rung: MatchLevel.indentation, from, to })
+  if (equalAs(plainLine)) return { level: MatchLevel.typography, from, to }
+  return indentsFor(lines, anchor, { level: MatchLevel.indentation, from, to })
 }
 
 /** The match, blank lines aside, whose first line of text is `first`. */
@@ -82,7 +82,7 @@ const matchAcrossBlanks = (lines: Lines, anchor: Anchor, first: number, leading:
     if (next >= lines.count || bareLine(typed) !== bareLine(lines.at(next))) return undefined
     places.push(next++)
   }
-  return indentsFor(lines, anchor, { rung: MatchLevel.blankLines, from, to: next, places })
+  return indentsFor(lines, anchor, { level: MatchLevel.blankLines, from, to: next, places })
 }
 
 const leadingBlanks = (anchor: Anchor): number => anchor.old.findIndex((line) => !isBlank(line))
@@ -109,9 +109,6 @@ export const standsAt = (lines: Lines, typed: ReadonlyArray<string>, from: numbe
   typed.every((line, index) => plainLine(line) === plainLine(lines.at(from + index)))
 
 /** The match of lines that are known to stand at `from` up to but not including `to`. */
-export const exactMatch = (from: number, to: number): Match => ({ rung: MatchLevel.exact, from, to })
+export const exactMatch = (from: number, to: number): Match => ({ level: MatchLevel.exact, from, to })
 
-export const isExact = (match: Match): boolean => match.rung === MatchLevel.exact
-
-/** @deprecated Use `MatchLevel`. */
-export const Rung = MatchLevel
+export const isExact = (match: Match): boolean => match.level === MatchLevel.exact
