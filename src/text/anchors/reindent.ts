@@ -66,7 +66,8 @@ const mayBeAtFileIndent = (lines: Lines, anchor: Anchor, match: Match, { map }: 
   if (newIndent !== oldIndent) {
     const least = leastIndent(old)
     const outermost = new Set(old.filter((line) => leastIndent([line]) === least))
-    if (typed.some((line) => outermost.has(line)) || map(newIndent) === newIndent) return false
+    const sharesFrame = leastIndent(typed) === least && typed.some((line) => outermost.has(line))
+    if (sharesFrame || map(newIndent) === newIndent) return false
     return newIndent === indentOf(lines.at(placeOf(match, firstText))) || leastIndent(typed) !== least
   }
   // The first lines are typed like the anchor's, but the first one that differs may go on at the file's indent.
