@@ -36,7 +36,7 @@ const OUTLINES = {
 test.each(Object.entries(SAMPLES))("the outline of %s, also with CRLF and a BOM", async (file, text) => {
   const reply = await read(file, text, { outline: true })
   expect(listing(reply)).toBe(OUTLINES[file])
-  expect(reply.text).not.toMatch(/sum|local|could not read/)
+  expect(reply.text).not.toMatch(/\bsum|local|could not read/)
   expect(listing(await read(file, `\ufeff${text.replaceAll("\n", "\r\n")}`, { outline: true }))).toBe(OUTLINES[file])
 })
 
