@@ -43,7 +43,7 @@ const lintAndCommit = Effect.fnUntraced(function* (
   const texts = new Map(plan.texts.map((text) => [renamed(text.path), text]))
   const report = yield* linter.lint(
     plan.root,
-    [...texts].map(([file, { before, after }]) => ({ file, before, after }))
+    [...texts].map(([file, { original, before, after }]) => ({ file, before: original ?? before, after }))
   )
   const warnings = [...report.warnings]
 

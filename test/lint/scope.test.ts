@@ -74,6 +74,14 @@ describeWith("ruff", "what Ruff may fix", () => {
     )
   })
 
+  test("judges an edited copy against its source", async () => {
+    const project = await workspaceOf({ ...RUFF, "a.py": "import os\nA=1\n" })
+    const patch =
+      "diff --git a/a.py b/b.py\ncopy from a.py\ncopy to b.py\n--- a/a.py\n+++ b/b.py\n@@ -2 +2 @@\n-A=1\n+A=2\n"
+    await project.call("apply_patch", { patch })
+    expect(project.files()["b.py"]).toBe("import os\nA=2\n")
+  })
+
   test("lists new problems and counts older ones, and data keeps both", async () => {
     const { text, data } = await change("A = old\n", "B = fresh\nA = old\n")
     expect(text).toContain("lint: 0 fixed, 1 remaining, and 1 older problem\na.py:1:5: F821")
