@@ -45,13 +45,14 @@ export const refusedResult = (diagnostics: ReadonlyArray<Diagnostic>, details?: 
   }
 }
 
-const appliedResult = ({ applied, files, diagnostics }: Plan, checkpoint: string | undefined): BatchResult => ({
+const appliedResult = ({ applied, files, diagnostics, notes }: Plan, checkpoint: string | undefined): BatchResult => ({
   success: true,
   ...(checkpoint !== undefined && { checkpoint }),
   applied,
   summary: summaryOf(files),
   files,
   details: [],
+  ...(notes && { notes }),
   preflight: preflightOf(diagnostics),
   rollback_failed: false
 })

@@ -27,5 +27,9 @@ export const check = (batch: Batch): Effect.Effect<CheckResult, never, PlanServi
     yield* recoverBeforeReading(batch.root)
     const planned = yield* plan(batch.root, batch.body, batch.options.allow)
     const diff = yield* diffOf(planned, planned.texts)
-    return { ...checkResultOf(planned.diagnostics, diff), ...(yield* saveDraft(batch)) }
+    return {
+      ...checkResultOf(planned.diagnostics, diff),
+      ...(planned.notes && { notes: planned.notes }),
+      ...(yield* saveDraft(batch))
+    }
   }).pipe(withNotices)

@@ -1,6 +1,7 @@
 /** From a batch to its plan: reads operations or a patch, and runs the planner with every guard. */
 import type * as Effect from "effect/Effect"
 import { suspectContent } from "../guards/suspect-content.ts"
+import { symbols } from "../guards/symbols.ts"
 import { syntax } from "../guards/syntax.ts"
 import type { AllowableCode } from "../model/diagnostic.ts"
 import type { Plan } from "../model/plan.ts"
@@ -12,7 +13,7 @@ import { makePlan, type PlanServices } from "../plan/planner.ts"
 /** Operations as they were sent, the text of a patch, or what a one-file tool has made of its arguments. */
 export type Body = ReadonlyArray<unknown> | string | Changes
 
-const GUARDS = [suspectContent, syntax]
+const GUARDS = [suspectContent, syntax, symbols]
 
 export const changesOf = (body: Body, allow: ReadonlyArray<AllowableCode> = []): Changes => {
   if (typeof body === "string") return readPatch(body, allow.includes("CREATE_ON_EXISTING"))

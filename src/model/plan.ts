@@ -63,6 +63,7 @@ export interface Plan extends TreeChange {
   /** Ordered by operation. A plan with an error among them is never written. */
   readonly diagnostics: ReadonlyArray<Diagnostic>
   readonly details: ReadonlyArray<ValidationError>
+  readonly notes?: ReadonlyArray<string>
   readonly files: ReadonlyArray<FileOutcome>
   readonly texts: ReadonlyArray<TextChange>
   /** The edits and other operations that change something. */

@@ -75,6 +75,9 @@ export type LintResult = typeof LintResult.Type
 /** What recovery after a crash did before the call ran. */
 const notices = optional(Strings)
 
+/** What a batch does that its caller may not expect, such as the symbols that it removes. Each starts with its file. */
+const notes = optional(Strings)
+
 export const BatchResult = Schema.Struct({
   success: Schema.Boolean,
   error: optional(Schema.String),
@@ -90,6 +93,7 @@ export const BatchResult = Schema.Struct({
   files: Schema.Array(FileOutcome),
   details: Schema.Array(ValidationError),
   preflight: Preflight,
+  notes,
   rollback_failed: Schema.Boolean,
   draft: optional(Schema.String),
   ...LintResult.fields,
@@ -112,6 +116,7 @@ export const CheckResult = Schema.Struct({
   error_count: Schema.Int,
   warning_count: Schema.Int,
   diff: Schema.String,
+  notes,
   draft: optional(Schema.String),
   notices
 })

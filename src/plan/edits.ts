@@ -51,8 +51,14 @@ export interface Finding extends Subject {
   readonly problem: Problem
 }
 
+/** Something that the reply should say although nothing is wrong. */
+export interface Note extends Subject {
+  readonly kind: "note"
+  readonly text: string
+}
+
 /** What a resolver gives. An operation with an error among its findings is not applied, whatever edits it has. */
-export type Resolution = ReadonlyArray<FileEdit | Finding>
+export type Resolution = ReadonlyArray<FileEdit | Finding | Note>
 
 /** One operation, with what it assumes of its file. */
 export interface Request extends Subject {
@@ -83,6 +89,8 @@ export const finding = ({ origin, file }: Subject, problem: Problem): Finding =>
   file,
   problem
 })
+
+export const note = ({ origin, file }: Subject, text: string): Note => ({ kind: "note", origin, file, text })
 
 export const splice = ({ origin, file }: Subject, source: TextFile, spans: ReadonlyArray<EditSpan>): Splice => ({
   kind: "splice",

@@ -5,7 +5,7 @@ import { type AllowableCode, type Diagnostic, isError, type Problem, type Refusa
 import { IO_CONCURRENCY } from "../model/limits.ts"
 import { byPath, type Plan } from "../model/plan.ts"
 import { clip } from "../text/display/clip.ts"
-import type { Subject } from "./edits.ts"
+import type { Finding, Note, Subject } from "./edits.ts"
 import { BatchLimit } from "./limits.ts"
 
 const WARNINGS = ["ANCHOR_NORMALIZED", "NO_CHANGE", "NOT_CHECKED", "FILE_SKIPPED"]
@@ -14,11 +14,17 @@ const excerpt = (text: string): string => clip(text.slice(0, 200).replace(/\r?\n
 
 export class Findings {
   readonly #found: Array<{ readonly diagnostic: Diagnostic; readonly actual: string | undefined }> = []
+  readonly #notes: Array<string> = []
   readonly #warnings: ReadonlySet<string>
   readonly #failed = new Set<number>()
 
   constructor(allow: ReadonlyArray<AllowableCode>) {
     this.#warnings = new Set([...WARNINGS, ...allow])
+  }
+
+  add(found: Finding | Note): void {
+    if (found.kind === "finding") this.report(found, found.problem)
+    else this.#notes.push(`${clip(found.file, 300)}: ${found.text}`)
   }
 
   report({ origin, file }: Subject, problem: Problem): void {
@@ -62,7 +68,7 @@ export class Findings {
     return this.#failed.has(op)
   }
 
-  summary(): Pick<Plan, "diagnostics" | "details"> {
+  summary(): Pick<Plan, "diagnostics" | "details" | "notes"> {
     const found = this.#found.toSorted(
       ({ diagnostic: a }, { diagnostic: b }) =>
         a.op_index - b.op_index || (a.edit_index ?? -1) - (b.edit_index ?? -1) || byPath(a.file, b.file)
@@ -76,6 +82,10 @@ export class Findings {
         ...(actual !== undefined && { actual: clip(actual, 400) }),
         error: message
       }))
-    return { diagnostics: found.map(({ diagnostic }) => diagnostic), details }
+    return {
+      diagnostics: found.map(({ diagnostic }) => diagnostic),
+      details,
+      ...(this.#notes.length > 0 && { notes: this.#notes })
+    }
   }
 }

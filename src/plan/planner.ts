@@ -8,7 +8,7 @@ import type { Plan } from "../model/plan.ts"
 import type { SyntaxChecker } from "../syntax/checker.ts"
 import { assemble } from "./assemble.ts"
 import { withoutConflicts } from "./conflicts.ts"
-import type { Changes, FileEdit, Finding, Request, ResolveServices } from "./edits.ts"
+import type { Changes, FileEdit, Finding, Note, Request, ResolveServices } from "./edits.ts"
 import { Findings } from "./findings.ts"
 import { limitBytes, limitEdits, limitFiles } from "./limits.ts"
 import { lengthAfter, type Outcome, removeOutcome, renameOutcome, writeOutcome } from "./outcomes.ts"
@@ -24,7 +24,7 @@ export type PlanServices = ResolveServices | SyntaxChecker
 export type Guard = (
   outcomes: ReadonlyArray<Outcome>,
   tree: Tree
-) => Effect.Effect<ReadonlyArray<Finding>, Refusal, PlanServices>
+) => Effect.Effect<ReadonlyArray<Finding | Note>, Refusal, PlanServices>
 
 type Step<A> = Effect.fn.Return<A, Refusal, ResolveServices>
 
@@ -51,8 +51,8 @@ const resolve = Effect.fnUntraced(function* (root: string, changes: Changes, fin
   for (const resolver of changes.resolvers.toSorted((a, b) => Number(!a.early) - Number(!b.early))) {
     const seen = tree
     const resolution = yield* resolver.resolve(seen)
-    for (const found of resolution) if (found.kind === "finding") findings.report(found, found.problem)
-    const own = resolution.filter((edit) => edit.kind !== "finding")
+    for (const found of resolution) if (found.kind === "finding" || found.kind === "note") findings.add(found)
+    const own = resolution.filter((edit) => edit.kind !== "finding" && edit.kind !== "note")
     requests.push(resolver.requests.map((request) => ({ ...request, tree: seen })))
     edits.push(own)
     if (resolver.early) tree = yield* tree.after(own)
@@ -112,7 +112,7 @@ const findOutcomes = Effect.fnUntraced(function* (
     .filter((outcome) => outcome !== undefined)
     .sort((a, b) => a.target.edit.origin.op - b.target.edit.origin.op)
   for (const guard of guards) {
-    for (const found of yield* guard(outcomes, tree)) findings.report(found, found.problem)
+    for (const found of yield* guard(outcomes, tree)) findings.add(found)
   }
 
   const skipped = [...incomplete].flatMap(({ edits }) => edits.map(({ origin }) => origin))

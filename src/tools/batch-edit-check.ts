@@ -12,7 +12,7 @@ import { countLines, lineStart } from "../text/diffs/text-diff.ts"
 import { typedLines } from "../text/lines.ts"
 import { resolveRoot } from "../workspace/roots.ts"
 import { draftArgument, operationsArgument, withBareOperations } from "./batch-arguments.ts"
-import { diagnosticsText, draftAdvice, noticeLines, type Source, sourceOf } from "./report.ts"
+import { diagnosticsText, draftAdvice, notesText, noticeLines, type Source, sourceOf } from "./report.ts"
 import { defineTool, pathArgument, succeeded } from "./tool.ts"
 
 const input = Schema.Struct({
@@ -41,6 +41,7 @@ const textOf = (result: CheckResult, source: Source): string => {
     `batch_edit_check ${verdict}${warned}${draft ? ` · draft ${draft}` : ""}`,
     ...noticeLines(result.notices),
     blocking ? "" : "A check runs no lint, type check or verify.",
+    blocking ? "" : notesText(result.notes),
     diagnosticsText(diagnostics, source, LIMITS.refusalChars - 2000),
     ...draftAdvice(draft, diagnostics.filter(isError), source)
   ]

@@ -101,6 +101,8 @@ export const noticeLines = (notices: ReadonlyArray<string> = []): Array<string> 
       ]
     : []
 
+export const notesText = (notes: ReadonlyArray<string> = []): string => fitLines(notes, 1500, "notes")
+
 const joined = (parts: ReadonlyArray<string | false | undefined>, separator: string): string =>
   parts.filter(Boolean).join(separator)
 
@@ -114,7 +116,10 @@ const appliedText = (tool: string, result: BatchResult, source: Source): string 
   )
   const lint = fitLines(lintLines(result), LIMITS.replyChars / 3)
   const head = joined([status, ...noticeLines(result.notices)], "\n")
-  const warnings = diagnosticsText(preflight.warnings, source, LIMITS.replyChars / 6)
+  const warnings = joined(
+    [notesText(result.notes), diagnosticsText(preflight.warnings, source, LIMITS.replyChars / 6)],
+    "\n"
+  )
   const room = LIMITS.replyChars - head.length - warnings.length - lint.length - 3
   return joined([head, fitLines(files.map(fileLine), room, "files"), warnings, lint], "\n")
 }
