@@ -3,6 +3,7 @@
  * and counts the matches, and is then given by name the files that it may have passed over.
  */
 import { isUtf8 } from "node:buffer"
+import { getBOMEncoding } from "@exodus/bytes/encoding.js"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
@@ -116,9 +117,9 @@ const makeCountSelected = Effect.fnUntraced(function* (root: string, { include: 
 const withFlags = (pass: Pass, ...flags: ReadonlyArray<string>): Pass => ({ ...pass, flags: [...pass.flags, ...flags] })
 
 /** Expressions for the literal patterns as other encodings than UTF-8 would store them. */
-const spellingsOf = (patterns: ReadonlyArray<TextPattern>): Array<string> =>
+const spellingsOf = (patterns: ReadonlyArray<TextPattern>, inBinary: boolean): Array<string> =>
   patterns
-    .flatMap(({ pattern, isRegex }) => (isRegex ? [] : otherSpellings(pattern)))
+    .flatMap(({ pattern, isRegex }) => (isRegex ? [] : otherSpellings(pattern, inBinary)))
     .map(
       (bytes) => `(?-ui:${bytes.toString("hex").replace(/../g, (byte) => (/0[ad]/.test(byte) ? "." : `\\x${byte}`))})`
     )
@@ -160,7 +161,7 @@ const survey = Effect.fnUntraced(function* (
     else if (kind === "text" && matches > 0) counts.push({ file, count: matches })
   }
 
-  const anyEncoding = { flags: pass.flags, expressions: [...spellingsOf(patterns), ...pass.expressions] }
+  const anyEncoding = { flags: pass.flags, expressions: [...spellingsOf(patterns, true), ...pass.expressions] }
   for (const [file] of yield* countNamed(root, withFlags(anyEncoding, "--max-count=1", "--mmap"), binaries)) {
     skipped.push({ file, reason: "binary" })
   }
@@ -168,7 +169,7 @@ const survey = Effect.fnUntraced(function* (
   // ASCII is the same in every legacy encoding, so only other text can have gone unseen in a file without a NUL.
   const accented = patterns.filter(({ pattern }) => !isAscii(pattern))
   const legacyPasses: Array<Pass> = [
-    { flags: [], expressions: spellingsOf(accented) },
+    { flags: [], expressions: spellingsOf(accented, false) },
     withFlags(
       passOf(
         accented.filter(({ isRegex }) => isRegex),
@@ -183,7 +184,7 @@ const survey = Effect.fnUntraced(function* (
     )) {
       if (candidates.has(file) || skipped.some((known) => known.file === file)) continue
       const bytes = yield* Effect.orElseSucceed(fs.readFile(paths.join(root, file)), () => new Uint8Array())
-      if (!isUtf8(bytes)) skipped.push({ file, reason: "encoding" })
+      if (!isUtf8(bytes) && getBOMEncoding(bytes) === null) skipped.push({ file, reason: "encoding" })
     }
   }
   const byFile = (a: { readonly file: string }, b: { readonly file: string }): number => byPath(a.file, b.file)

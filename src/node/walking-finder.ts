@@ -61,7 +61,7 @@ const search = Effect.fnUntraced(function* (
   )
   const texts = read.map(({ bytes, decoded }) => (Result.isSuccess(decoded) ? decoded.success.text : looseText(bytes)))
   const starts = yield* findStarts(texts, query)
-  const spellings = query.isRegex ? [] : otherSpellings(query.pattern)
+  const spellings = (inBinary: boolean) => (query.isRegex ? [] : otherSpellings(query.pattern, inBinary))
 
   const hits: Array<Hit> = []
   const counts: Array<FileCount> = []
@@ -70,9 +70,9 @@ const search = Effect.fnUntraced(function* (
     const found = starts[index] ?? []
     if (bytes === undefined) skipped.push({ file, reason: "unreadable" })
     else if (Result.isFailure(decoded) && decoded.failure.code === "BINARY_FILE") {
-      if (found.length > 0 || holdsAny(bytes, spellings)) skipped.push({ file, reason: "binary" })
+      if (found.length > 0 || holdsAny(bytes, spellings(true))) skipped.push({ file, reason: "binary" })
     } else if (found.length === 0) {
-      if (Result.isFailure(decoded) && holdsAny(bytes, spellings)) skipped.push({ file, reason: "encoding" })
+      if (Result.isFailure(decoded) && holdsAny(bytes, spellings(false))) skipped.push({ file, reason: "encoding" })
     } else if (file.includes("\\")) skipped.push({ file, reason: "name" })
     else {
       counts.push({ file, count: found.length })

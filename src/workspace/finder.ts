@@ -55,7 +55,7 @@ const SKIP_REASONS = {
     hint: "Name it as file, with the encoding that it is saved in."
   },
   name: {
-    message: "It holds the text, but no tool takes its name, so it was left out.",
+    message: "No tool takes its name, so it was left out.",
     hint: "Give it a UTF-8 name without a backslash."
   },
   unreadable: { message: "It cannot be read, so it was left out.", hint: "Check its permissions." }

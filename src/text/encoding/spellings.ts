@@ -26,13 +26,16 @@ export const sampleOf = (text: string): string =>
     200
   )
 
-/** The bytes of the sample of `text` in UTF-16 and in the common legacy encodings. */
-export const otherSpellings = (text: string): Array<Buffer> => {
+/** Fewer bytes than this turn up by chance in most images and archives. */
+const MIN_BYTES_IN_BINARY = 4
+
+/** The bytes of the sample of `text` in UTF-16 and in the common legacy encodings, to look for in a binary file or a text. */
+export const otherSpellings = (text: string, inBinary: boolean): Array<Buffer> => {
   const sample = sampleOf(text)
   if (sample === "") return []
   const spellings = ["utf-16le", "utf-16be", ...(isAscii(sample) ? [] : LEGACY_ENCODINGS)].flatMap((name) =>
     Result.match(encodeText(sample, { name, bom: false }), {
-      onSuccess: (bytes) => [Buffer.from(bytes).toString("hex")],
+      onSuccess: (bytes) => (inBinary && bytes.length < MIN_BYTES_IN_BINARY ? [] : [Buffer.from(bytes).toString("hex")]),
       onFailure: () => []
     })
   )
