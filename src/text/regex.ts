@@ -12,6 +12,8 @@ export interface ParsedRegex {
   readonly groups: ReadonlyArray<string>
   /** It asks for a line ending, a file's start or end, or a dot that matches any character. */
   readonly spansLines: boolean
+  /** It asks for a CR. */
+  readonly namesReturn: boolean
 }
 
 const TOKEN = /\\x0[aAdD]|\\[^]?|\[\^?\]?|\(\?P?<[\p{L}_][\p{L}\p{N}_.[\]]*>|\(\?[a-zA-Z-]*|[^]/gu
@@ -25,6 +27,7 @@ export const parseRegex = (pattern: string): ParsedRegex => {
   /** Whether each open character class is negated. */
   const classes: Array<boolean> = []
   let spansLines = false
+  let namesReturn = false
   let verbose = false
   let inComment = false
 
@@ -35,6 +38,7 @@ export const parseRegex = (pattern: string): ParsedRegex => {
     const isLineFeed = LINE_FEED.test(token) && token !== "\\N"
     const isReturn = CARRIAGE_RETURN.test(token) && token !== "\\R"
     if ((isLineFeed || isReturn) && !classes.includes(true)) spansLines = true
+    if (isReturn && !classes.includes(true)) namesReturn = true
     if (isReturn) return String.raw`\r`
     if (isLineFeed && classes.length === 0) return String.raw`(?:\r?\n)`
     // A line feed at either end of a range must stay one character.
@@ -48,7 +52,7 @@ export const parseRegex = (pattern: string): ParsedRegex => {
     groups.push(/<(.*)>/.exec(token)?.[1] ?? "")
     return "("
   }
-  return { source: tokens.map(translate).join(""), groups, spansLines }
+  return { source: tokens.map(translate).join(""), groups, spansLines, namesReturn }
 }
 
 /** Escapes literal text for a regular expression. Either line ending matches both, and `bareReturn` a CR that ends no line. */
@@ -102,11 +106,16 @@ export interface RegexMatch {
   readonly captures: ReadonlyArray<string>
 }
 
-/** The replacement of each match. Typed lines take the file's endings, and no CRLF is left cut in two. */
-export const replaceMatches = (lines: Lines, matches: ReadonlyArray<RegexMatch>, template: Template): Array<Span> => {
+/** The replacement of each match. Typed lines take the file's endings, and only a pattern that names CR can split a CRLF. */
+export const replaceMatches = (
+  lines: Lines,
+  matches: ReadonlyArray<RegexMatch>,
+  template: Template,
+  { namesReturn }: ParsedRegex
+): Array<Span> => {
   const { text } = lines
   const groups = groupsOf(template)
-  const cutsEnding = (offset: number): boolean => text[offset - 1] === "\r" && text[offset] === "\n"
+  const splitsEnding = (offset: number): boolean => !namesReturn && text[offset - 1] === "\r" && text[offset] === "\n"
   return matches.map(({ start, end, captures }, index) => {
     const ending = lines.endingNear(lines.indexAt(start))
     const expand = (part: string | number): string => {
@@ -114,7 +123,14 @@ export const replaceMatches = (lines: Lines, matches: ReadonlyArray<RegexMatch>,
       return part === 0 ? text.slice(start, end) : (captures[groups.indexOf(part)] ?? "")
     }
     const written = template.map(expand).join("")
-    const takesReturn = start < end && cutsEnding(start) && matches[index - 1]?.end !== start
-    return takesReturn ? { start: start - 1, end, text: withEnding(written, ending) } : { start, end, text: written }
+    if (start === end) return { start, end, text: splitsEnding(start) ? "" : written }
+    // A class such as \s has matched half of a line ending, which in a file with LF endings would be all of it.
+    const takesReturn = splitsEnding(start) && matches[index - 1]?.end !== start
+    const takesLineFeed = splitsEnding(end) && matches[index + 1]?.start !== end && !written.endsWith("\r")
+    return {
+      start: takesReturn ? start - 1 : start,
+      end: takesLineFeed ? end + 1 : end,
+      text: takesReturn ? withEnding(written, ending) : written
+    }
   })
 }
