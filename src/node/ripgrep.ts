@@ -69,5 +69,7 @@ export const expressionOf = ({ pattern, isRegex, word }: TextPattern): Expressio
     ? parseRegex(pattern)
     : { source: escapeLiteral(pattern, BARE_RETURN), spansLines: /[\r\n]/.test(pattern) }
   // `--word-regexp` would also forbid a word character beside an end of the match that is punctuation.
-  return { spansLines, source: word ? String.raw`(?:\b{start-half}|\b)(?:${source})(?:\b{end-half}|\b)` : source }
+  const bounded = word ? String.raw`(?:\b{start-half}|\b)(?:${source})(?:\b{end-half}|\b)` : source
+  // Unless a pattern can match LF, ripgrep goes line by line after all, and hides the CR of a CRLF. This branch never matches.
+  return { spansLines, source: spansLines ? String.raw`(?:${bounded})|\n\A` : bounded }
 }
