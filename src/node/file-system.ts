@@ -25,6 +25,15 @@ const TYPES = new Map<number, FileSystem.File.Type>([
   [Fs.constants.S_IFSOCK, "Socket"]
 ])
 
+const typeOfEntry = (entry: Fs.Dirent): FileSystem.File.Type => {
+  if (entry.isFile()) return "File"
+  if (entry.isDirectory()) return "Directory"
+  if (entry.isSymbolicLink()) return "SymbolicLink"
+  if (entry.isFIFO()) return "FIFO"
+  if (entry.isSocket()) return "Socket"
+  return entry.isBlockDevice() ? "BlockDevice" : entry.isCharacterDevice() ? "CharacterDevice" : "Unknown"
+}
+
 // An inode number can be past 2^53.
 const BIGINT_STATS = { bigint: true } as const
 
@@ -102,6 +111,10 @@ const withSynchronousCalls = (fs: FileSystem.FileSystem): FileSystem.FileSystem 
   readFile: (path) => attempt("readFile", () => Fs.readFileSync(path)),
   readDirectory: (path, options) =>
     options?.recursive ? fs.readDirectory(path, options) : attempt("readDirectory", () => Fs.readdirSync(path)),
+  readDirectoryEntries: (path) =>
+    attempt("readDirectoryEntries", () =>
+      Fs.readdirSync(path, { withFileTypes: true }).map((entry) => ({ name: entry.name, type: typeOfEntry(entry) }))
+    ),
   rename: (from, to) => attempt("rename", () => Fs.renameSync(from, to)),
   open: (path, options = {}) => {
     const { flag = "r", mode, noFollow } = options

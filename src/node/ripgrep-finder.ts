@@ -31,7 +31,7 @@ import { compileInclude, type Include } from "../workspace/include.ts"
 import { projectOf } from "../workspace/project.ts"
 import { walk } from "../workspace/walk.ts"
 import { layerTrackedFiles } from "./git.ts"
-import { matchWholeCharacters } from "./ripgrep-match.ts"
+import { matchForEdit } from "./ripgrep-match.ts"
 import { expressionOf, ripgrep, withinSearchTime } from "./ripgrep.ts"
 import { sniff } from "./sniff.ts"
 
@@ -266,7 +266,7 @@ export const layerFinder: Layer.Layer<Finder, never, Services> = Layer.effect(
     return {
       files: (root, query) => withinSearchTime(provided(files(root, query))),
       search: (root, query) => withinSearchTime(provided(search(root, query))),
-      match: matchWholeCharacters
+      match: matchForEdit
     }
   })
 ).pipe(Layer.merge(layerTrackedFiles))

@@ -6,6 +6,7 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Refusal } from "../model/diagnostic.ts"
+import { LIMITS } from "../model/limits.ts"
 import type { RegexMatch } from "../text/regex.ts"
 import { badPattern, type TextPattern } from "../workspace/finder.ts"
 import { expressionOf, ripgrep, withinSearchTime } from "./ripgrep.ts"
@@ -109,13 +110,17 @@ export const matchTexts = Effect.fnUntraced(function* (
 }, withinSearchTime)
 
 /** `Finder`'s `match`. It refuses a match that cuts a character, since replacing that would corrupt the file. */
-export const matchWholeCharacters = (
+export const matchForEdit = Effect.fnUntraced(function* (
   texts: ReadonlyArray<string>,
   pattern: TextPattern,
   groups: ReadonlyArray<number>
-) =>
-  Effect.filterOrFail(
-    matchTexts(texts, pattern, { groups }),
-    (found) => found.every((matches) => matches.every(({ start, end }) => start >= 0 && end >= 0)),
-    () => badPattern("it matches between the bytes of one character. Make it match at least one whole character.")
-  )
+): Effect.fn.Return<Array<Array<RegexMatch>>, Refusal> {
+  const found = yield* matchTexts(texts, pattern, { groups, flags: [`--max-count=${LIMITS.batchEdits + 1}`] })
+  const all = found.flat()
+  if (all.length > LIMITS.batchEdits) {
+    const message = `old has more than ${LIMITS.batchEdits} matches, which is the limit for a batch.`
+    return yield* new Refusal({ code: "LIMIT_EXCEEDED", message, hint: "Narrow include, or split the batch." })
+  }
+  if (all.every(({ start, end }) => start >= 0 && end >= 0)) return found
+  return yield* badPattern("it matches between the bytes of one character. Make it match at least one character.")
+})

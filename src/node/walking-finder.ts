@@ -22,7 +22,7 @@ import {
 } from "../workspace/finder.ts"
 import { compileInclude } from "../workspace/include.ts"
 import { walk } from "../workspace/walk.ts"
-import { matchTexts, matchWholeCharacters } from "./ripgrep-match.ts"
+import { matchTexts, matchForEdit } from "./ripgrep-match.ts"
 
 const files = Effect.fnUntraced(function* (root: string, include: ReadonlyArray<string>, noIgnore: boolean) {
   const selection = yield* walk(root, { include: yield* compileInclude(root, include), noIgnore })
@@ -102,7 +102,7 @@ export const layerWalkingFinder: Layer.Layer<Finder, never, FileSystem | Path> =
     return {
       files: (root, { include }) => provided(files(root, include, false)),
       search: (root, query) => provided(search(root, query)),
-      match: matchWholeCharacters
+      match: matchForEdit
     }
   })
 )

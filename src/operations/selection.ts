@@ -12,7 +12,8 @@ import {
 } from "../plan/edits.ts"
 import { limitFiles } from "../plan/limits.ts"
 import type { TextFile, Tree } from "../plan/tree.ts"
-import { Finder } from "../workspace/finder.ts"
+import { Finder, skipWarning } from "../workspace/finder.ts"
+import type { Location } from "../workspace/locate.ts"
 
 export interface Selection extends Request {
   readonly op: string
@@ -35,6 +36,20 @@ export const requireOneSelector = ({ op, isGlob, include, checksum }: Selection)
         new Refusal(invalidArgument(`${op} takes either file or include.`, "Send one; a checksum needs file."))
       )
 
+/** A file that a glob selected, spelled so that a leading "~/" is not taken for the home folder. */
+export const spelledForEdit = (file: string): string => (file.startsWith("~/") ? `./${file}` : file)
+
+/** Where a file that a glob selected is. For a name that no edit takes it fails with a warning, which blocks nothing. */
+export const locateSelected = (tree: Tree, file: string): Effect.Effect<Location, Refusal> =>
+  tree.locate(spelledForEdit(file), { follow: true, write: true }).pipe(
+    Effect.mapError((refusal) => (refusal.code === "PATH_REFUSED" ? new Refusal(skipWarning("name")) : refusal)),
+    // Bytes that are not UTF-8 reach us as U+FFFD, and no file has the name that results.
+    Effect.filterOrFail(
+      ({ info }) => info !== undefined || !file.includes("\ufffd"),
+      () => new Refusal(skipWarning("name"))
+    )
+  )
+
 /** The text files that an operation selects, each once. A binary file that a glob selects is named and passed over. */
 export const selectFiles = Effect.fnUntraced(function* (
   operation: Selection,
@@ -45,11 +60,12 @@ export const selectFiles = Effect.fnUntraced(function* (
   const files = include ? yield* (yield* Finder).files(tree.root, { include }) : [operation.file]
   yield* limitFiles(files.length)
   const read = yield* forEachSubject(
-    files.map((file) => ({ origin, file })),
-    (subject) =>
-      Effect.map(tree.text(subject.file, { encoding }), (source): [Selected] => [
-        { kind: "selected", ...subject, source }
-      ])
+    files.map((file) => ({ origin, file: include ? spelledForEdit(file) : file })),
+    Effect.fnUntraced(function* (subject) {
+      if (include) yield* locateSelected(tree, subject.file)
+      const source = yield* tree.text(subject.file, { encoding })
+      return [{ kind: "selected", ...subject, source } satisfies Selected]
+    })
   )
   const seen = new Set<string>()
   return read.flatMap((one): Array<Selected | Finding> => {

@@ -1,6 +1,5 @@
 /** `substitute`: every match of a text, in one file or in all that globs select. */
 import * as Effect from "effect/Effect"
-import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import type { Problem, Refusal } from "../model/diagnostic.ts"
 import { groupBy } from "../model/group.ts"
@@ -19,83 +18,95 @@ import { limitEdits } from "../plan/limits.ts"
 import type { Tree } from "../plan/tree.ts"
 import { lineList } from "../text/anchors/spans.ts"
 import { counted } from "../text/display/clip.ts"
-import { decodeText } from "../text/encoding/codec.ts"
-import { Lines, typedLines } from "../text/lines.ts"
+import type { Lines } from "../text/lines.ts"
+import type { Span } from "../text/splice.ts"
 import { findOccurrences } from "../text/substring.ts"
-import { Finder } from "../workspace/finder.ts"
-import { readBytes } from "../workspace/read.ts"
+import type { TextPattern } from "../workspace/finder.ts"
 import { defineOperation, type Numbered } from "./definition.ts"
 import { common, field, fileOrGlobs, MatchCount, Name, optional } from "./fields.ts"
+import { findMatchingFiles, type GlobSearch } from "./matching-files.ts"
+import { makeRegexReplacer, type Replacer } from "./regex-replacer.ts"
 import { requireOneSelector, type Selected } from "./selection.ts"
 
 /** Replaces every match of a text. The matches in all files must add up to `expected_count`. */
 export const SubstituteOp = Schema.Struct({
   op: Schema.Literal("substitute"),
   ...fileOrGlobs,
-  old: field(Name, "literal text."),
+  old: field(Name, "text to find."),
   new: Schema.String,
   expected_count: optional(MatchCount, "total matches. Default 1; -1 is any."),
   word: optional(Schema.Boolean, "whole words only."),
+  is_regex: optional(Schema.Boolean, "old is a regex; new takes $1, ${name}, $$."),
   ...common
 })
 export type SubstituteOp = typeof SubstituteOp.Type
 
-type Substitution = Numbered<SubstituteOp>
+/** An operation that is ready to run. Without a replacer, `old` is literal text. */
+type Substitution = Numbered<SubstituteOp> & { readonly kind: "substitution"; readonly replacer: Replacer | undefined }
 type Candidate = Selected & { readonly operation: Substitution }
 
 const MAX_LISTED = 40
 
-const needleOf = ({ old, new: typed, word = false }: Substitution) => ({ old, new: typed, word })
-
-/** A file in the wrong encoding is kept if it seems to match, so that it is refused rather than passed over. */
-const seemsToMatch = (bytes: Uint8Array, operation: Substitution): boolean => {
-  const decoded = decodeText(bytes, operation.encoding)
-  if (Result.isFailure(decoded) && decoded.failure.code === "BINARY_FILE") return false
-  const text = Result.isSuccess(decoded) ? decoded.success.text : new TextDecoder().decode(bytes)
-  return findOccurrences(new Lines(text), [needleOf(operation)], 0).some(({ spans }) => spans.length > 0)
-}
-
-const candidatesOf = Effect.fnUntraced(function* (
-  operation: Substitution,
-  tree: Tree
-): Effect.fn.Return<Array<Candidate | Finding>, Refusal, ResolveServices> {
-  yield* requireOneSelector(operation)
-  const { origin, include, encoding } = operation
-  const longestLine = typedLines(operation.old).reduce((a, b) => (b.length > a.length ? b : a), "")
-  const containing = encoding === undefined && longestLine !== "" ? longestLine : undefined
-  const files = include ? yield* (yield* Finder).files(tree.root, { include, containing }) : [operation.file]
-  return yield* forEachSubject(
-    files.map((file) => ({ origin, file })),
-    Effect.fnUntraced(function* (subject) {
-      if (include) {
-        const bytes = yield* readBytes(yield* tree.locate(subject.file, { follow: true, write: false }))
-        if (!seemsToMatch(bytes, operation)) return []
-      }
-      const source = yield* tree.text(subject.file, { encoding })
-      return [{ kind: "selected", ...subject, source, operation } satisfies Candidate]
-    })
-  )
+const patternOf = ({ old, is_regex = false, word = false }: SubstituteOp): TextPattern => ({
+  pattern: old,
+  isRegex: is_regex,
+  word
 })
 
-/** All the substitutions of one text share a pass over it. */
-const matchesIn = (lines: Lines, candidates: ReadonlyArray<Candidate>): Array<Splice | Finding> => {
-  const needles = candidates.map(({ operation }) => needleOf(operation))
+const prepare = Effect.fnUntraced(function* (
+  operation: Numbered<SubstituteOp>
+): Effect.fn.Return<[Substitution], Refusal, ResolveServices> {
+  yield* requireOneSelector(operation)
+  const replacer = operation.is_regex ? yield* makeRegexReplacer(patternOf(operation), operation.new) : undefined
+  return [{ ...operation, kind: "substitution", replacer }]
+})
+
+/** Each operation's files, read: the one that it names, or those of its globs that hold a match. */
+const findCandidates = Effect.fnUntraced(function* (
+  operations: ReadonlyArray<Substitution>,
+  tree: Tree
+): Effect.fn.Return<Array<Candidate | Finding>, Refusal, ResolveServices> {
+  const searches = operations.flatMap((operation): Array<GlobSearch> => {
+    const { origin, file, include, encoding, replacer } = operation
+    return include ? [{ ...patternOf(operation), origin, file, include, encoding, test: replacer?.test }] : []
+  })
+  const selection = yield* findMatchingFiles(searches, tree)
+  const selectedBy = groupBy(
+    selection.filter((one) => one.kind === "file"),
+    ({ origin }) => origin.op
+  )
+  const subjects = operations.flatMap((operation) => {
+    const { origin, include } = operation
+    const files: ReadonlyArray<{ readonly file: string }> = include ? (selectedBy.get(origin.op) ?? []) : [operation]
+    return files.map(({ file }) => ({ origin, file, operation }))
+  })
+  const read = yield* forEachSubject(subjects, (subject) =>
+    Effect.map(tree.text(subject.file, { encoding: subject.operation.encoding }), (source): [Candidate] => [
+      { kind: "selected", ...subject, source }
+    ])
+  )
+  return [...selection.filter((one) => one.kind === "finding"), ...read]
+})
+
+const spliceOf = (candidate: Candidate, spans: ReadonlyArray<Span> = []): Splice =>
+  splice(
+    candidate,
+    candidate.source,
+    spans.map((span) => ({ ...span, origin: candidate.origin }))
+  )
+
+/** All the literal substitutions of one text share a pass over it. */
+const replaceLiterals = (lines: Lines, candidates: ReadonlyArray<Candidate>): Array<Splice | Finding> => {
+  const needles = candidates.map(({ operation: { old, new: typed, word = false } }) => ({ old, new: typed, word }))
   const found = findOccurrences(lines, needles, LIMITS.batchEdits)
-  return candidates.map((candidate, which) => {
-    const { origin, source, operation } = candidate
-    const { spans = [], overlapping } = found[which] ?? {}
-    if (!overlapping)
-      return splice(
-        candidate,
-        source,
-        spans.map((span) => ({ ...span, origin }))
-      )
-    const message = `Two matches of old overlap each other at line ${lines.indexAt(spans.at(-1)?.start ?? 0) + 1}.`
+  return candidates.map((candidate, index) => {
+    const { spans = [], overlapping } = found[index] ?? {}
+    if (!overlapping) return spliceOf(candidate, spans)
     return finding(candidate, {
       code: "ANCHOR_AMBIGUOUS",
-      message,
+      message: `Two matches of old overlap each other at line ${lines.indexAt(spans.at(-1)?.start ?? 0) + 1}.`,
       hint: "Add the text around it to old.",
-      expected: operation.old
+      expected: candidate.operation.old
     })
   })
 }
@@ -116,31 +127,49 @@ const countProblem = (operation: Substitution, splices: ReadonlyArray<Splice>): 
     hint:
       total > 0
         ? `If all are meant, set expected_count to ${total}; else narrow it with word, include or a longer old.`
-        : `old is literal text and must match exactly${isGlob ? ", in a file that include selects" : ""}; search_files shows what is there.`,
+        : `${operation.is_regex ? "old must match, within a line unless it holds \\n" : "old is literal text and must match exactly"}${isGlob ? ", in a file that include selects" : ""}; search_files shows what is there.`,
     expected: old
   }
 }
 
 const resolve = Effect.fnUntraced(function* (
-  operations: ReadonlyArray<Substitution>,
+  given: ReadonlyArray<Numbered<SubstituteOp>>,
   tree: Tree
 ): Effect.fn.Return<Resolution, Refusal, ResolveServices> {
-  const selection = yield* forEachSubject(operations, (operation) => candidatesOf(operation, tree))
-  const resolution: Array<Splice | Finding> = selection.filter((one) => one.kind === "finding")
+  const prepared = yield* forEachSubject(given, prepare)
+  const operations = prepared.filter((one) => one.kind === "substitution")
+  const selection = yield* findCandidates(operations, tree)
   const candidates = selection.filter((one) => one.kind === "selected")
+
+  const resolution: Array<Splice | Finding> = [...prepared, ...selection].filter((one) => one.kind === "finding")
   let total = 0
-  for (const [lines, sharing] of groupBy(candidates, ({ source }) => source.lines)) {
-    for (const result of matchesIn(lines, sharing)) {
+  const add = (results: ReadonlyArray<Splice | Finding>): Effect.Effect<void, Refusal> => {
+    for (const result of results) {
       if (result.kind === "splice") total += result.spans.length
       resolution.push(result)
     }
-    yield* limitEdits(total)
+    return limitEdits(total)
   }
+  const literals = candidates.filter(({ operation }) => operation.replacer === undefined)
+  for (const [lines, sharing] of groupBy(literals, ({ source }) => source.lines)) {
+    yield* add(replaceLiterals(lines, sharing))
+  }
+  for (const [operation, own] of groupBy(candidates, (candidate) => candidate.operation)) {
+    if (operation.replacer === undefined) continue
+    const replaced = Effect.map(operation.replacer.replace(own.map(({ source }) => source.lines)), (spans) =>
+      own.map((candidate, index) => spliceOf(candidate, spans[index]))
+    )
+    yield* add(yield* forEachSubject([operation], () => replaced))
+  }
+
   const byOperation = groupBy(resolution, ({ origin }) => origin.op)
   const miscounts = operations.flatMap((operation) => {
     const own: ReadonlyArray<Splice | Finding> = byOperation.get(operation.origin.op) ?? []
-    const splices = own.filter((one) => one.kind === "splice")
-    const problem = splices.length === own.length ? countProblem(operation, splices) : undefined
+    if (own.some((one) => one.kind === "finding" && one.problem.severity !== "warning")) return []
+    const problem = countProblem(
+      operation,
+      own.filter((one) => one.kind === "splice")
+    )
     return problem ? finding(operation, problem) : []
   })
   return [...resolution, ...miscounts]
@@ -149,8 +178,8 @@ const resolve = Effect.fnUntraced(function* (
 export const substitute = defineOperation({
   schemas: [SubstituteOp],
   usage:
-    "substitute {file or include, old, new, expected_count, word}: part of a line, or a rename across globs. expected_count is search_files' total",
+    "substitute {file or include, old, new, expected_count, word, is_regex}: part of a line, or a rename across globs. expected_count is search_files' total",
   meaning:
-    "Replaces literal text. The matches in all files must add up to `expected_count`: 1 by default, -1 for any above 0. `include` and `word` [select as a search does](results.md#what-a-search-selects).",
+    "Replaces literal text, or with `is_regex` a [regular expression](results.md#patterns). The matches in all files must add up to `expected_count`: 1 by default, -1 for any above 0. `include` and `word` [select as a search does](results.md#what-a-search-selects).",
   resolve
 })

@@ -3,7 +3,7 @@
  * rules hold in a repository or not, and never for a file that git tracks.
  */
 import * as Effect from "effect/Effect"
-import { FileSystem } from "effect/FileSystem"
+import { type DirectoryEntry, FileSystem } from "effect/FileSystem"
 import * as IgnoreFile from "effect/IgnoreFile"
 import { Path } from "effect/Path"
 import type * as PathFilter from "effect/PathFilter"
@@ -119,23 +119,24 @@ export const rootRules = Effect.fnUntraced(function* (
   return rules
 })
 
-/** The rules for the entries of the folder `path`, given those of its parent and the `names` that it holds. */
+/** The rules for the entries of the folder `path`, given those of its parent and what it holds. */
 export const folderRules = Effect.fnUntraced(function* (
   root: string,
   path: string,
   outer: IgnoreRules,
-  names: ReadonlyArray<string>
+  listing: ReadonlyArray<DirectoryEntry>
 ): Effect.fn.Return<IgnoreRules, never, FileSystem | Path> {
   const paths = yield* Path
   const folder = paths.join(root, path)
+  const holds = (wanted: string): boolean => listing.some(({ name }) => name === wanted)
   const onlyTracked = outer.tracked.has(path) && matchesRules(outer, path, true)
   let rules = onlyTracked ? { ...outer, onlyTracked } : outer
-  if (names.includes(".git")) {
+  if (holds(".git")) {
     const own = yield* repositoryRules(root, folder, path)
     // Not every reader enters a submodule whose folder is ignored, or drops rules from outside any repository.
     const isEntered = outer.isPortable && !onlyTracked && (outer.inRepository || outer.ignoreFiles.length === 0)
     rules = { ...own, isPortable: own.isPortable && isEntered }
   }
-  if (!names.includes(".gitignore")) return rules
+  if (!holds(".gitignore")) return rules
   return yield* withIgnoreFile(rules, root, folder, paths.join(folder, ".gitignore"))
 })

@@ -1,6 +1,6 @@
 /** Walks a root as `search_files`, `list_dir` and `include` all see it: without what is ignored, and following no link. */
 import * as Effect from "effect/Effect"
-import { type File, FileSystem } from "effect/FileSystem"
+import { type DirectoryEntry, type File, FileSystem } from "effect/FileSystem"
 import { Path } from "effect/Path"
 import { ioRefusal, type Refusal } from "../model/diagnostic.ts"
 import { IO_CONCURRENCY } from "../model/limits.ts"
@@ -17,7 +17,7 @@ export interface Entry {
 interface Folder {
   readonly rules: IgnoreRules
   /** Ignored ones too. Nothing if the folder cannot be read. */
-  readonly entries: ReadonlyArray<Entry> | undefined
+  readonly listing: ReadonlyArray<DirectoryEntry> | undefined
 }
 
 /** What a walk selects. Files are matched against the rules only on demand, since that costs more than the walk. */
@@ -35,27 +35,29 @@ export interface WalkOptions {
   readonly maxDepth?: number | undefined
 }
 
+const childOf = (folder: string, name: string): string => (folder === "" ? name : `${folder}/${name}`)
+
 const selectionOf = (folders: ReadonlyMap<string, Folder>, include: Include): Selection => {
-  const selected = (isWanted: (entry: Entry, rules: IgnoreRules) => boolean): Array<Entry> =>
-    [...folders.values()].flatMap(({ rules, entries = [] }) =>
-      entries.filter(
-        (entry) =>
-          isWanted(entry, rules) &&
-          include.selects(entry.path) &&
-          !isIgnored(rules, entry.path, entry.type === "Directory")
-      )
+  const selectedIn = ([folder, { rules, listing = [] }]: readonly [string, Folder]): Array<Entry> =>
+    listing
+      .map(({ name, type }) => ({ path: childOf(folder, name), type }))
+      .filter(({ path, type }) => include.selects(path) && !isIgnored(rules, path, type === "Directory"))
+  const easilyMissedIn = ([folder, { rules, listing = [] }]: readonly [string, Folder]): Array<Entry> => {
+    if (rules.isPortable && rules.tracked.size === 0) return []
+    const doubtful = listing.filter(
+      ({ name, type }) => type === "File" && (!rules.isPortable || rules.tracked.has(childOf(folder, name)))
     )
-  const isEasilyMissed = ({ path, type }: Entry, rules: IgnoreRules): boolean =>
-    type === "File" && (!rules.isPortable || rules.tracked.has(path))
+    return selectedIn([folder, { rules, listing: doubtful }])
+  }
   return {
-    entries: () => selected(() => true).sort((a, b) => byPath(a.path, b.path)),
-    easilyMissedFiles: () => selected(isEasilyMissed).map(({ path }) => path),
+    entries: () => [...folders].flatMap(selectedIn).sort((a, b) => byPath(a.path, b.path)),
+    easilyMissedFiles: () => [...folders].flatMap(easilyMissedIn).map(({ path }) => path),
     hasFile: (path) => {
       let parent = parentOf(path)
       while (parent !== "" && !folders.has(parent)) parent = parentOf(parent)
       const folder = folders.get(parent)
       // Node cannot read a folder whose name is not UTF-8, but what another program finds in it is still selected.
-      const isReached = folder !== undefined && (parent === parentOf(path) || folder.entries === undefined)
+      const isReached = folder !== undefined && (parent === parentOf(path) || folder.listing === undefined)
       return isReached && include.selects(path) && !isIgnored(folder.rules, path, false)
     }
   }
@@ -74,14 +76,12 @@ export const walk = Effect.fnUntraced(function* (
     const listing = yield* Effect.catch(fs.readDirectoryEntries(paths.join(root, path)), (error) =>
       path === "" ? Effect.fail(ioRefusal("The root", error)) : Effect.as(Effect.logDebug(error), undefined)
     )
-    const names = listing?.map(({ name }) => name) ?? []
-    const rules = path === "" || noIgnore ? outer : yield* folderRules(root, path, outer, names)
-    const entries = listing?.map(({ name, type }) => ({ path: path === "" ? name : `${path}/${name}`, type }))
-    folders.set(path, { rules, entries })
-    return (entries ?? [])
+    const rules = path === "" || noIgnore ? outer : yield* folderRules(root, path, outer, listing ?? [])
+    folders.set(path, { rules, listing })
+    return (listing ?? [])
       .filter(({ type }) => type === "Directory")
-      .filter((entry) => !include.closedFolders.includes(entry.path) && !isIgnored(rules, entry.path, true))
-      .map((entry) => ({ path: entry.path, outer: rules }))
+      .map(({ name }) => ({ path: childOf(path, name), outer: rules }))
+      .filter((child) => !include.closedFolders.includes(child.path) && !isIgnored(rules, child.path, true))
   })
 
   let level = [{ path: "", outer: yield* rootRules(root, noIgnore) }]

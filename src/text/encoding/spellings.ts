@@ -35,7 +35,8 @@ export const otherSpellings = (text: string, inBinary: boolean): Array<Buffer> =
   if (sample === "") return []
   const spellings = ["utf-16le", "utf-16be", ...(isAscii(sample) ? [] : LEGACY_ENCODINGS)].flatMap((name) =>
     Result.match(encodeText(sample, { name, bom: false }), {
-      onSuccess: (bytes) => (inBinary && bytes.length < MIN_BYTES_IN_BINARY ? [] : [Buffer.from(bytes).toString("hex")]),
+      onSuccess: (bytes) =>
+        inBinary && bytes.length < MIN_BYTES_IN_BINARY ? [] : [Buffer.from(bytes).toString("hex")],
       onFailure: () => []
     })
   )

@@ -1,0 +1,144 @@
+/** The files that the globs of `substitute` operations select and that hold their text. All operations share one search. */
+import { TextDecoder } from "@exodus/bytes/encoding.js"
+import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
+import type { Problem, Refusal } from "../model/diagnostic.ts"
+import { groupBy } from "../model/group.ts"
+import { IO_CONCURRENCY } from "../model/limits.ts"
+import { type Finding, finding, forEachSubject, type ResolveServices, type Subject } from "../plan/edits.ts"
+import type { Tree } from "../plan/tree.ts"
+import { decodeText } from "../text/encoding/codec.ts"
+import { holdsAny, isAscii, looseText, otherSpellings, sampleOf } from "../text/encoding/spellings.ts"
+import { Lines } from "../text/lines.ts"
+import { findOccurrences } from "../text/substring.ts"
+import { Finder, skipWarning, type TextPattern } from "../workspace/finder.ts"
+import { makeInclude } from "../workspace/include.ts"
+import { readBytes } from "../workspace/read.ts"
+import { locateSelected, spelledForEdit } from "./selection.ts"
+
+export interface GlobSearch extends Subject, TextPattern {
+  readonly include: ReadonlyArray<string>
+  readonly encoding: string | undefined
+  /** Says which texts hold a match. Without it, the pattern is literal text. */
+  readonly test: ((texts: ReadonlyArray<string>) => Effect.Effect<ReadonlyArray<boolean>, Refusal>) | undefined
+}
+
+export interface MatchingFile extends Subject {
+  readonly kind: "file"
+}
+
+/** A selected file as a search sees it. If it cannot be decoded, `text` is what of it is UTF-8. */
+interface Content {
+  readonly file: string
+  readonly text: string
+  readonly problem: Problem | undefined
+  /** Kept only where the text may not be what the file means. */
+  readonly bytes: Uint8Array | undefined
+}
+
+/** Every file that one of `searches` may match in. Ripgrep reads UTF-8, so it cannot narrow a search in another encoding. */
+const listFiles = Effect.fnUntraced(function* (root: string, searches: ReadonlyArray<GlobSearch>, encoding?: string) {
+  const finder = yield* Finder
+  const wanted = searches.flatMap(({ include }) => {
+    const globs = include.filter((glob) => !glob.startsWith("!"))
+    return globs.length > 0 ? globs : ["*"]
+  })
+  const include = (searches.length === 1 ? searches[0]?.include : undefined) ?? [...new Set(wanted)]
+  const all = finder.files(root, { include })
+  if (encoding !== undefined) return yield* all
+  // Regular expressions that are each within ripgrep's size limit may pass it together.
+  return yield* Effect.catchIf(
+    finder.files(root, { include, matchingAny: searches }),
+    ({ code }) => code === "INVALID_ARGUMENT",
+    () => all
+  )
+})
+
+const readContent = Effect.fnUntraced(function* (tree: Tree, file: string, encoding: string | undefined) {
+  const bytes = yield* Effect.flatMap(locateSelected(tree, file), readBytes)
+  const decoded = decodeText(bytes, encoding)
+  const content: Content = Result.isSuccess(decoded)
+    ? { file, text: decoded.success.text, problem: undefined, bytes: encoding === undefined ? undefined : bytes }
+    : { file, text: looseText(bytes), problem: decoded.failure, bytes }
+  return content
+})
+
+/** A file that matches but cannot be decoded is kept, so that the operation is refused for it, as its count includes it. */
+const judge = (
+  search: GlobSearch,
+  { file, problem, bytes }: Content,
+  matches: boolean
+): Array<MatchingFile | Finding> => {
+  const subject = { origin: search.origin, file: spelledForEdit(file) }
+  const isBinary = problem?.code === "BINARY_FILE"
+  if (matches && !isBinary) return [{ kind: "file", ...subject }]
+  if (bytes === undefined) return []
+  const { pattern, isRegex, encoding } = search
+  const spellings = isRegex ? [] : otherSpellings(pattern, isBinary)
+  const inUtf8 = isRegex || encoding === undefined || isAscii(pattern) ? [] : [Buffer.from(sampleOf(pattern))]
+  // A file that decodes in the encoding named says what it means, unless it is really UTF-8.
+  const holdsText = matches || holdsAny(bytes, problem ? [...spellings, ...inUtf8] : inUtf8)
+  return holdsText ? [finding(subject, skipWarning(isBinary ? "binary" : "encoding"))] : []
+}
+
+const findInEncoding = Effect.fnUntraced(function* (
+  searches: ReadonlyArray<GlobSearch>,
+  encoding: string | undefined,
+  tree: Tree
+): Effect.fn.Return<Array<MatchingFile | Finding>, Refusal, ResolveServices> {
+  const listed = yield* Effect.result(listFiles(tree.root, searches, encoding))
+  if (Result.isFailure(listed)) return searches.map((search) => finding(search, listed.failure))
+  const compile = yield* makeInclude(tree.root)
+  const scopes = yield* Effect.forEach(searches, (search) =>
+    Effect.map(compile(search.include), ({ selects }) => ({ search, selects, untested: new Array<Content>() }))
+  )
+
+  const examine = Effect.fnUntraced(function* (file: string) {
+    const selecting = scopes.filter(({ selects }) => selects(file))
+    if (selecting.length === 0) return []
+    const read = yield* Effect.result(readContent(tree, file, encoding))
+    if (Result.isFailure(read)) {
+      const problem = read.failure.code === "IO_ERROR" ? skipWarning("unreadable") : read.failure
+      return selecting.map(({ search }) => finding({ origin: search.origin, file }, problem))
+    }
+    for (const { search, untested } of selecting) if (search.test) untested.push(read.success)
+    const literals = selecting.flatMap(({ search }) => (search.test ? [] : search))
+    if (literals.length === 0) return []
+    const needles = literals.map(({ pattern, word }) => ({ old: pattern, new: "", word }))
+    const found = findOccurrences(new Lines(read.success.text), needles, 0)
+    return literals.flatMap((search, index) => judge(search, read.success, Boolean(found[index]?.spans.length)))
+  })
+  const literalResults = yield* Effect.forEach(listed.success, examine, { concurrency: IO_CONCURRENCY })
+
+  const testedResults = yield* forEachSubject(
+    scopes.map((scope) => ({ ...scope, origin: scope.search.origin, file: scope.search.file })),
+    Effect.fnUntraced(function* ({ search, untested }) {
+      if (search.test === undefined) return []
+      const found = yield* search.test(untested.map(({ text }) => text))
+      const undecodable = untested.filter(
+        ({ problem }, index) => !found[index] && problem?.code === "ENCODING_MISMATCH"
+      )
+      const legacy = new TextDecoder("windows-1252")
+      const asLegacy = yield* search.test(undecodable.map(({ bytes }) => legacy.decode(bytes)))
+      return [
+        ...untested.flatMap((content, index) => judge(search, content, found[index] === true)),
+        ...undecodable.flatMap(({ file }, index) =>
+          asLegacy[index] ? finding({ origin: search.origin, file }, skipWarning("encoding")) : []
+        )
+      ]
+    })
+  )
+  return [...literalResults.flat(), ...testedResults]
+})
+
+export const findMatchingFiles = (
+  searches: ReadonlyArray<GlobSearch>,
+  tree: Tree
+): Effect.Effect<Array<MatchingFile | Finding>, Refusal, ResolveServices> =>
+  Effect.map(
+    Effect.forEach(
+      groupBy(searches, ({ encoding }) => encoding),
+      ([encoding, sharing]) => findInEncoding(sharing, encoding, tree)
+    ),
+    (results) => results.flat()
+  )
