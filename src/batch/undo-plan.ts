@@ -8,7 +8,7 @@ import type { Item } from "../commit/schedule.ts"
 import { foldCase } from "../commit/spelling.ts"
 import { type SeenPath, type SeenRename, type Survey, survey } from "../commit/survey.ts"
 import { ABSENT, type FileState, parentsOf, type TreeChange } from "../model/plan.ts"
-import { mergeTexts } from "../text/diffs/merge.ts"
+import { mergeInSteps } from "../text/diffs/merge.ts"
 import { sameBytes } from "../text/encoding/codec.ts"
 import { sameMode, sameState } from "../workspace/state.ts"
 
@@ -24,26 +24,37 @@ export interface UndoPlan {
 const isBinary = ({ bytes }: FileState): boolean => bytes.includes(0) && getBOMEncoding(bytes) === null
 
 /** Merging bytes as they are works for any encoding. */
-const mergedBytes = (before: FileState, after: FileState, now: FileState): Uint8Array | undefined => {
+const mergedBytes = Effect.fnUntraced(function* (
+  before: FileState,
+  after: FileState,
+  now: FileState
+): Effect.fn.Return<Uint8Array | undefined> {
   if (sameBytes(now.bytes, after.bytes)) return before.bytes
   if (sameBytes(now.bytes, before.bytes) || sameBytes(before.bytes, after.bytes)) return now.bytes
   if ([before, after, now].some(isBinary)) return undefined
-  const text = mergeTexts(isomorphicDecode(after.bytes), isomorphicDecode(now.bytes), isomorphicDecode(before.bytes))
-  return text === undefined ? undefined : isomorphicEncode(text)
-}
+  const steps = mergeInSteps(isomorphicDecode(after.bytes), isomorphicDecode(now.bytes), isomorphicDecode(before.bytes))
+  for (;;) {
+    const { done, value } = yield* Effect.sync(() => steps.next())
+    if (done) return value === undefined ? undefined : isomorphicEncode(value)
+  }
+})
 
 /** Takes the batch's change out of the file as it is now. */
-const merged = (seen: SeenPath): Reversal | undefined => {
+const merged = Effect.fnUntraced(function* (seen: SeenPath): Effect.fn.Return<Reversal | undefined> {
   const { before, after } = seen.change
   const now = seen.state
   if (before.kind !== "file" || after.kind !== "file" || now?.kind !== "file") return undefined
-  const bytes = mergedBytes(before, after, now)
+  const bytes = yield* mergedBytes(before, after, now)
   const mode = sameMode(after.mode, now.mode) ? before.mode : now.mode
   return bytes && { seen, from: now, to: { ...now, bytes, mode } }
-}
+})
 
 /** What becomes of one path: it goes back, stays as it is, or has changed since in a way that `onConflict` refuses. */
-const decide = (seen: SeenPath, onConflict: OnConflict, interrupted: boolean): Reversal | "stays" | "changed" => {
+const decide = Effect.fnUntraced(function* (
+  seen: SeenPath,
+  onConflict: OnConflict,
+  interrupted: boolean
+): Effect.fn.Return<Reversal | "stays" | "changed"> {
   const { change, state, status } = seen
   const { before, after } = change
   if (status === "before") return "stays"
@@ -55,10 +66,10 @@ const decide = (seen: SeenPath, onConflict: OnConflict, interrupted: boolean): R
   }
   if (!ours && before.kind === "absent" && after.kind === "directory" && status !== "unreadable") return "stays"
   const reversal =
-    ours || onConflict === "overwrite" ? reversalOf(seen) : onConflict === "merge" ? merged(seen) : undefined
+    ours || onConflict === "overwrite" ? reversalOf(seen) : onConflict === "merge" ? yield* merged(seen) : undefined
   if (reversal === undefined) return "changed"
   return reversal.to.kind !== "directory" && sameState(reversal.to, reversal.from) ? "stays" : reversal
-}
+})
 
 /** The directories that the batch made but that will not be empty, because someone has put something in them. */
 const occupiedDirectories = (reversals: ReadonlyArray<Reversal>, moved: ReadonlyArray<SeenRename>): Set<Reversal> => {
@@ -76,7 +87,11 @@ const occupiedDirectories = (reversals: ReadonlyArray<Reversal>, moved: Readonly
   return occupied
 }
 
-const planFromSurvey = (seen: Survey, onConflict: OnConflict, interrupted: boolean): UndoPlan => {
+const planFromSurvey = Effect.fnUntraced(function* (
+  seen: Survey,
+  onConflict: OnConflict,
+  interrupted: boolean
+): Effect.fn.Return<UndoPlan> {
   const conflicts: Array<string> = []
   const blocked: Array<Item> = []
   const giveUp = (path: string, item: Item, { status }: SeenPath | SeenRename): void =>
@@ -95,7 +110,7 @@ const planFromSurvey = (seen: Survey, onConflict: OnConflict, interrupted: boole
   for (const one of seen.paths) {
     const { path } = one.change
     if (stranded.size > 0 && [path, ...parentsOf(path)].some((name) => stranded.has(name))) continue
-    const decision = decide(one, onConflict, interrupted)
+    const decision = yield* decide(one, onConflict, interrupted)
     if (decision === "changed") giveUpPath(one)
     else if (decision !== "stays") wanted.push(decision)
   }
@@ -104,7 +119,7 @@ const planFromSurvey = (seen: Survey, onConflict: OnConflict, interrupted: boole
   for (const reversal of occupied) if (reversal.to.kind !== "absent") giveUpPath(reversal.seen)
   const reversals = wanted.filter((reversal) => !occupied.has(reversal))
   return { tree: invert(seen, reversals, moved), conflicts, blocked }
-}
+})
 
 /**
  * For `overwrite`: a file that cannot simply be renamed back, because its old name is taken or its new one is gone, is
@@ -136,5 +151,5 @@ export const planUndo = Effect.fnUntraced(function* (
 ): Effect.fn.Return<UndoPlan, never, FileSystem | Path> {
   const seen = yield* survey(tree)
   const restated = onConflict === "overwrite" ? yield* withoutStuckMoves(tree, seen) : seen
-  return planFromSurvey(restated, onConflict, interrupted)
+  return yield* planFromSurvey(restated, onConflict, interrupted)
 })

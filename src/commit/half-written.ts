@@ -9,8 +9,15 @@ const NOTHING = new Uint8Array()
 
 /** Whether `found` is the start of `top`, to any byte, followed by the rest of `bottom`: what a write that failed leaves. */
 const stoppedMidway = (top: Uint8Array, bottom: Uint8Array, found: Uint8Array): boolean => {
-  const differs = found.findIndex((byte, at) => byte !== top[at])
-  return differs === -1 ? found.length >= bottom.length : sameBytes(found.subarray(differs), bottom.subarray(differs))
+  let differs = 0
+  // Comparing large slices first is native, and many times faster than comparing bytes.
+  for (const step of [65_536, 256, 1]) {
+    const isSame = (at: number): boolean => sameBytes(found.subarray(at, at + step), top.subarray(at, at + step))
+    while (differs + step <= found.length && isSame(differs)) differs += step
+  }
+  return differs === found.length
+    ? found.length >= bottom.length
+    : sameBytes(found.subarray(differs), bottom.subarray(differs))
 }
 
 /** Whether a path on its way to or from `planned` can have `mode`. The umask only takes permissions away. */
