@@ -25,8 +25,14 @@ export const replaceLines = (lines: Lines, { from, to }: LineSpan, typed: Readon
   return { start: lines.start(from), end: lines.start(to), text: text.join(""), wholeLines: from === to }
 }
 
-export const insertLines = (lines: Lines, at: number, typed: ReadonlyArray<string>): Span =>
-  replaceLines(lines, { from: at, to: at }, typed)
+export const insertLines = (lines: Lines, at: number, typed: ReadonlyArray<string>, order: number = 0): Span => ({
+  ...replaceLines(lines, { from: at, to: at }, typed),
+  order
+})
+
+/** Of the insertions at one place, each stays nearest to what it belongs to: an anchor's (at ±1), then the deepest. */
+const orderOf = (side: "before" | "after", indent: string): number =>
+  (side === "before" ? 1 : -1) * (1 - 1 / (indent.length + 2))
 
 const endsWithComma = ({ lines }: Outline, symbol: CodeSymbol | undefined): boolean =>
   symbol !== undefined && lines.text[symbol.code.end - 1] === ","
@@ -55,13 +61,16 @@ export interface Slot {
   readonly indent: string
   readonly parent: CodeSymbol | undefined
   readonly beside: CodeSymbol | undefined
+  /** As in `Span`. */
+  readonly order?: number
 }
 
 export const slotBeside = (symbol: CodeSymbol, side: "before" | "after"): Slot => ({
   at: side === "before" ? symbol.from : symbol.to,
   indent: symbol.indent,
   parent: symbol.parent,
-  beside: symbol
+  beside: symbol,
+  order: orderOf(side, symbol.indent)
 })
 
 export interface Filling {
@@ -76,7 +85,7 @@ export interface Filling {
 /** The spans that put a declaration in a slot, spaced as its neighbours are. */
 export const fillSlot = (
   outline: Outline,
-  { at, indent, parent, beside }: Slot,
+  { at, indent, parent, beside, order }: Slot,
   block: Block,
   { isDefinition, follows = false, precedes = false, gapAbove }: Filling
 ): Array<Span> => {
@@ -104,7 +113,7 @@ export const fillSlot = (
   const needsComma = inCommaList && !isBefore && !follows && !/[,;]/.test(lines.text.charAt(end - 1))
   return [
     ...(needsComma ? [{ start: end, end, text: "," }] : []),
-    insertLines(lines, at, [...blanks(gapAbove ?? leading), ...typed, ...blanks(trailing)])
+    insertLines(lines, at, [...blanks(gapAbove ?? leading), ...typed, ...blanks(trailing)], order)
   ]
 }
 
@@ -129,7 +138,9 @@ export const insertSibling = (
   if (side === "before" && withLead(outline, symbol, lines).code === "") {
     const isDecorator = outline.language?.decorators?.start.test(lines.at(-1)?.trim() ?? "") === true
     const below = outline.lines.indexAt(symbol.comments.end)
-    return Result.succeed([insertLines(outline.lines, isDecorator ? Math.max(symbol.from, below) : symbol.from, lines)])
+    return Result.succeed([
+      insertLines(outline.lines, isDecorator ? Math.max(symbol.from, below) : symbol.from, lines, 1)
+    ])
   }
   const isDefinition = outline.language === undefined || looksLikeDefinition(block.lines)
   return Result.succeed(fillSlot(outline, slotBeside(symbol, side), block, { isDefinition }))
@@ -157,7 +168,8 @@ const fillBody = (outline: Outline, symbol: CodeSymbol, body: Body, typed: Reado
     // The text of a section is set off from its heading, and the members of a class from its docstring.
     const isSetOff = language === undefined || (language.blocks === "indent" && symbol.kind === "class")
     const from = typed.length === 0 && !isEmpty ? body.from - blanksAbove(lines, body.from) : body.from
-    return replaceLines(lines, { from, to: body.to }, isEmpty && isSetOff && typed.length > 0 ? ["", ...typed] : typed)
+    const filled = isEmpty && isSetOff && typed.length > 0 ? ["", ...typed] : typed
+    return { ...replaceLines(lines, { from, to: body.to }, filled), order: -1 }
   }
   return { ...body.collapsed, text: ["", ...typed, symbol.indent].join(lines.endingNear(body.from)) }
 }
@@ -200,7 +212,7 @@ export const surroundBody = (
       ? holdsMembers && isDefinition && symbol.kind !== "variable"
       : !touching.every((line) => LIST_OR_TABLE.test(line ?? ""))
     const gap = blanks(isSetOff ? 1 : 0)
-    return [insertLines(lines, at, side === "before" ? [...added, ...gap] : [...gap, ...added])]
+    return [insertLines(lines, at, side === "before" ? [...added, ...gap] : [...gap, ...added], orderOf(side, indent))]
   }
   return Result.succeed([...add(opening, before, "before"), ...add(closing, after, "after")])
 }
