@@ -20,19 +20,38 @@ export const Edit = Schema.Struct({
   insert_before: optional(Schema.String, "Lines to add, in place of new."),
   insert_after: optional(Schema.String),
   indent: optional(Schema.Int, "Shift old by this many levels, in place of new."),
-  line: optional(LineNumber, "Where old starts."),
+  line: optional(LineNumber, "Where old starts; any line of symbol."),
   end_line: optional(LineNumber, "Range: its last line's number."),
   end_old: optional(Schema.String, "Range: its last line."),
   move_to: optional(
-    Schema.Struct({ file: Name, after: optional(Name, "Anchor in that file. Default: its end.") }),
-    "Range: carry the lines there, in place of new."
+    Schema.Struct({ file: Name, after: optional(Name, "Anchor or symbol there. Default: its end.") }),
+    "Carry a range or symbol there, in place of new."
   )
 })
 export type Edit = typeof Edit.Type
 
+/** An edit in any of its forms. With `symbol` the target is that symbol, its `body`, or `old` inside either. */
+export const AnyEdit = Schema.Struct({
+  ...Edit.fields,
+  old: optional(Schema.String, "Whole lines. For a range, its first line.", { keepsEmpty: true }),
+  symbol: optional(Schema.String, '"Cart.total" or a heading, with its comments and decorators.'),
+  body: optional(Schema.Boolean, "Only the lines inside symbol.", {
+    remedy: "Set body to true, and put the text in new."
+  })
+})
+export type AnyEdit = typeof AnyEdit.Type
+
 /** Which lines an edit is about. Line numbers count from 1. */
 export type EditTarget =
   | { readonly kind: "anchor"; readonly old: string; readonly line: number | undefined }
+  | {
+      readonly kind: "symbol"
+      readonly symbol: string
+      readonly line: number | undefined
+      readonly body: boolean
+      /** An anchor inside it, or "". */
+      readonly old: string
+    }
   | {
       readonly kind: "range"
       readonly old: string
@@ -53,7 +72,7 @@ const invalid = (message: string, hint: string): Result.Result<never, Problem> =
   Result.fail(invalidArgument(message, hint))
 
 /** Hosts fill unused keys, so beside any other action an empty `new` is absent. */
-const actionOf = (edit: Edit): Result.Result<EditAction, Problem> => {
+const actionOf = (edit: AnyEdit): Result.Result<EditAction, Problem> => {
   const { insert_before = "", insert_after = "", indent = 0, move_to } = edit
   const keeping = (["insert_before", "insert_after", "indent"] as const).find((key) => edit[key])
   if (move_to && edit.new) return invalid("new and move_to exclude each other.", "Send one of them.")
@@ -84,8 +103,18 @@ const actionOf = (edit: Edit): Result.Result<EditAction, Problem> => {
     : Result.succeed({ kind: "replace", text: edit.new })
 }
 
-const targetOf = (edit: Edit, hasChecksum: boolean): Result.Result<EditTarget, Problem> => {
-  const { old, line, end_line, end_old, move_to } = edit
+const targetOf = (edit: AnyEdit, hasChecksum: boolean): Result.Result<EditTarget, Problem> => {
+  const { old, line, end_line, end_old, move_to, symbol, body = false } = edit
+  if (symbol) {
+    if (end_line !== undefined || end_old !== undefined) {
+      return invalid("symbol and a range exclude each other.", "Leave out symbol, or end_line and end_old.")
+    }
+    return old && move_to
+      ? invalid("move_to carries a whole symbol, not old.", "Leave out old, or send a range without symbol.")
+      : Result.succeed({ kind: "symbol", symbol, line, body, old: old ?? "" })
+  }
+  if (body) return invalid("body needs symbol.", "Send symbol too, or leave out body.")
+  if (old === undefined) return invalid("old is missing.", "Name the target by old (whole lines) or by symbol.")
   if (end_line === undefined && end_old === undefined && !move_to) {
     const hint =
       "To insert, send a neighbouring line as old, with insert_before or insert_after; to add at the end, use append."
@@ -101,7 +130,7 @@ const targetOf = (edit: Edit, hasChecksum: boolean): Result.Result<EditTarget, P
 
 /** The meaning of an edit's keys, or why they do not go together. */
 export const parseEdit = (
-  edit: Edit,
+  edit: AnyEdit,
   hasChecksum: boolean
 ): Result.Result<{ readonly target: EditTarget; readonly action: EditAction }, Problem> =>
   Result.all({ action: actionOf(edit), target: targetOf(edit, hasChecksum) })

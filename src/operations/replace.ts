@@ -1,28 +1,21 @@
-/** `replace`: edits of whole lines, found by an anchor or a range. A range may also move to another file. */
+/** `replace`: edits of whole lines, found by an anchor, a range or a symbol. The last two may also move to another file. */
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { isFiller } from "../model/arguments.ts"
 import { type Problem, Refusal } from "../model/diagnostic.ts"
-import { groupBy } from "../model/group.ts"
-import {
-  type Finding,
-  finding,
-  forEachSubject,
-  type ResolveServices,
-  type Resolution,
-  splice,
-  type Subject
-} from "../plan/edits.ts"
+import { type Finding, finding, forEachSubject, type ResolveServices, type Subject } from "../plan/edits.ts"
 import { limitEdits } from "../plan/limits.ts"
 import type { TextFile, Tree } from "../plan/tree.ts"
 import { exactMatch, typedAnchor } from "../text/anchors/match.ts"
-import { type AnchorRequest, anchorSpans, type EditSpan, type Report, spanOfMatch } from "../text/anchors/spans.ts"
+import { type Report, spanOfMatch } from "../text/anchors/spans.ts"
 import { renderDifference } from "../text/display/invisibles.ts"
 import { asWholeLines, endingOf, type Lines, typedLines } from "../text/lines.ts"
 import { defineOperation, type Numbered } from "./definition.ts"
 import { common, File } from "./fields.ts"
-import { Edit, parseEdit } from "./replace-edit.ts"
+import { type Placement, spliceAll } from "./placement.ts"
+import { AnyEdit, Edit, parseEdit } from "./replace-edit.ts"
+import { placeSymbolEdits, type SymbolEdit } from "./replace-symbols.ts"
 
 export { Edit }
 
@@ -35,13 +28,7 @@ export const ReplaceOp = Schema.Struct({
 })
 export type ReplaceOp = typeof ReplaceOp.Type
 
-/** One edit in one file: a span that is known already, or an anchor that is still to be found. */
-interface Placement extends Subject {
-  readonly kind: "placement"
-  readonly source: TextFile
-  readonly spans?: ReadonlyArray<EditSpan>
-  readonly anchor?: AnchorRequest
-}
+const AnyReplaceOp = Schema.Struct({ ...ReplaceOp.fields, edits: Schema.Array(AnyEdit).check(Schema.isMinLength(1)) })
 
 /** What is wrong with one end of a range. */
 const endFault = (lines: Lines, key: string, sent: string, number: number): Array<Problem> => {
@@ -82,10 +69,10 @@ const arrival = (subject: Subject, source: TextFile, moved: string, after: strin
 }
 
 const placementsOf = Effect.fnUntraced(function* (
-  { origin: { op }, file, edits, checksum, encoding }: Numbered<ReplaceOp>,
+  { origin: { op }, file, edits, checksum, encoding }: Numbered<typeof AnyReplaceOp.Type>,
   tree: Tree
-): Effect.fn.Return<Array<Placement | Finding>, Refusal, ResolveServices> {
-  const results: Array<Placement | Finding> = []
+): Effect.fn.Return<Array<Placement | SymbolEdit | Finding>, Refusal, ResolveServices> {
+  const results: Array<Placement | SymbolEdit | Finding> = []
   const report: Report = (origin, problem) => void results.push(finding({ origin, file }, problem))
   const valid = edits.flatMap((edit, index) => {
     const origin = { op, edit: index }
@@ -108,6 +95,23 @@ const placementsOf = Effect.fnUntraced(function* (
       results.push({ ...placement, anchor: { ...request, ...typedAnchor(target.old, typed, charset.bom), hint } })
       continue
     }
+    if (target.kind === "symbol") {
+      const { old, ...selector } = target
+      const edit = { ...selector, origin, file, source }
+      if (old !== "") {
+        const anchor = { ...request, ...typedAnchor(old, typed, charset.bom), hint: target.line && target.line - 1 }
+        results.push({ ...edit, action: { kind: "anchor", anchor } })
+      } else if (action.kind !== "move") results.push({ ...edit, action })
+      else {
+        const moves = yield* forEachSubject([{ origin, file: action.file }], (to) =>
+          Effect.map(destinationOf(to.file, encoding, tree), (destination): Array<SymbolEdit> => [
+            { ...edit, action: { kind: "move", to, destination, after: action.after } }
+          ])
+        )
+        results.push(...moves)
+      }
+      continue
+    }
     const { old, line, endOld, endLine } = target
     const faults = [...endFault(lines, "old", old, line), ...endFault(lines, "end_old", endOld, endLine)]
     for (const fault of faults) report(origin, fault)
@@ -125,29 +129,12 @@ const placementsOf = Effect.fnUntraced(function* (
   return results
 })
 
-/** All the anchors of one text share a pass over it. */
-const spliceAll = (placements: readonly [Placement, ...Array<Placement>]): Resolution => {
-  const byOrigin = new Map(placements.map((placement) => [placement.origin, placement]))
-  const findings: Array<Finding> = []
-  const report: Report = (origin, problem) =>
-    void findings.push(finding({ origin, file: (byOrigin.get(origin) ?? placements[0]).file }, problem))
-  const anchors = placements.flatMap(({ anchor }) => anchor ?? [])
-  const spans = [
-    ...placements.flatMap((one) => one.spans ?? []),
-    ...anchorSpans(placements[0].source.lines, anchors, report)
-  ]
-  const spansOf = groupBy(spans, ({ origin }) => origin.op)
-  const splices = [...groupBy(placements, ({ origin }) => origin.op)].map(([op, [first]]) =>
-    splice(first, first.source, spansOf.get(op) ?? [])
-  )
-  return [...splices, ...findings]
-}
-
 export const replace = defineOperation({
-  schemas: [ReplaceOp],
+  schemas: [AnyReplaceOp],
   usage: `replace {file, edits: [{old, new, line?}]}: whole lines. In place of new, insert_before, insert_after and indent keep old; all three wrap a block.
+  symbol ("Cart.total", a heading) in place of old targets a whole declaration, or with body: true its inside; type it flush left. With old, it confines the search.
   For a long block send only its ends, with the operation's checksum: {line, old, end_line, end_old} and new ("" deletes) or move_to {file, after?}, which moves it untyped and creates the file if need be`,
-  meaning: "Replaces, shifts or adds beside whole lines, found by [anchors](#anchors).",
+  meaning: "Replaces, shifts or adds beside whole lines, found by [anchors](#anchors) or by [symbol](syntax.md).",
   mistake: ({ edits, old }) =>
     isFiller(edits) && !isFiller(old)
       ? {
@@ -159,8 +146,9 @@ export const replace = defineOperation({
   resolve: Effect.fnUntraced(function* (operations, tree) {
     yield* limitEdits(operations.reduce((count, { edits }) => count + edits.length, 0))
     const results = yield* forEachSubject(operations, (operation) => placementsOf(operation, tree))
-    const placements = results.filter((result) => result.kind === "placement")
-    const byFile = groupBy(placements, ({ source }) => `${source.at.fileId}\0${source.charset.name}`)
-    return [...results.filter((result) => result.kind === "finding"), ...[...byFile.values()].flatMap(spliceAll)]
+    const bySymbol = yield* placeSymbolEdits(results.filter((result) => result.kind === "symbol"))
+    const placed = [...results.filter((result) => result.kind !== "symbol"), ...bySymbol]
+    const splices = yield* spliceAll(placed.filter((result) => result.kind === "placement"))
+    return [...placed.filter((result) => result.kind !== "placement"), ...splices]
   })
 })

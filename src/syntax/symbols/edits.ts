@@ -2,7 +2,7 @@
 import * as Result from "effect/Result"
 import { invalidArgument, type Problem } from "../../model/diagnostic.ts"
 import { quoted } from "../../model/names.ts"
-import { surroundLines } from "../../text/anchors/actions.ts"
+import { type Surround, surroundLines } from "../../text/anchors/actions.ts"
 import { columnsOf } from "../../text/indent.ts"
 import type { Lines } from "../../text/lines.ts"
 import type { Span } from "../../text/splice.ts"
@@ -186,12 +186,12 @@ export const surroundBody = (
   outline: Outline,
   symbol: CodeSymbol,
   body: Body,
-  typed: { readonly before: string; readonly after: string; readonly indent: number }
+  typed: Surround
 ): Result.Result<Array<Span>, Problem> => {
   const { lines, language } = outline
   const indent = bodyIndent(outline, symbol)
-  const opening = typedBlock(typed.before, outline)
-  const closing = typedBlock(typed.after, outline)
+  const opening = typedBlock(typed.before.join("\n"), outline)
+  const closing = typedBlock(typed.after.join("\n"), outline)
   // The two halves of a wrapper share one margin, although the second may start deeper.
   const halves = typed.indent !== 0 && opening.lines.length > 0 ? { ...closing, indent: opening.indent } : closing
   const before = reindent(opening, indent, outline)

@@ -48,6 +48,14 @@ const WORD = /[\p{L}\p{N}_$]+/gu
 
 export const wordsOf = (text: string): ReadonlyArray<string> => text.match(WORD) ?? []
 
+/** Whether `code` starts with a declaration of the symbol's name. */
+const declaresName = (code: string, { nameRange }: CodeSymbol, { lines }: Outline): boolean => {
+  const name = wordsOf(lines.text.slice(nameRange.start, nameRange.end)).at(-1) ?? ""
+  // The name comes before any parameter or value, apart from a Go receiver or Rust's `pub(crate)`.
+  const head = /^(?:(?:func\s*|pub)\([^)]*\))?([^(={\n]*)/.exec(code)?.[1] ?? ""
+  return !/^(?:import|from|use|return|await)\b/.test(head) && wordsOf(head).includes(name)
+}
+
 /** The lead of the typed declaration that has the symbol's name. Imports or helpers may have been typed above it. */
 const leadOfNamesake = (
   typed: ReadonlyArray<string>,
@@ -56,15 +64,9 @@ const leadOfNamesake = (
   language: Language
 ): TypedLead => {
   const text = typed.join("\n")
-  const name = wordsOf(outline.lines.text.slice(symbol.nameRange.start, symbol.nameRange.end)).at(-1) ?? ""
   const first = leadAt(text, 0, language)
-  const declaresName = ({ codeStart }: TypedLead): boolean => {
-    const line = /.*/.exec(text.slice(codeStart, codeStart + 500))?.[0] ?? ""
-    // The name comes before any parameter or value, apart from a Go receiver or Rust's `pub(crate)`.
-    const head = line.replace(/^(?:func\s*|pub)\([^)]*\)/, "").split(/[(={]/)[0] ?? ""
-    return !/^(?:import|from|use|using)\b/.test(head) && wordsOf(head).includes(name)
-  }
-  if (declaresName(first)) return first
+  const isNamesake = ({ codeStart }: TypedLead): boolean => declaresName(text.slice(codeStart), symbol, outline)
+  if (isNamesake(first)) return first
   let offset = 0
   for (const [at, line] of typed.entries()) {
     const above = typed[at - 1] ?? ""
@@ -72,7 +74,7 @@ const leadOfNamesake = (
     const startsStatement =
       offset > first.codeStart && followsStatement && !isBlank(line) && indentOf(line) === symbol.indent
     const lead = startsStatement ? leadAt(text, offset, language) : undefined
-    if (lead && declaresName(lead)) return lead
+    if (lead && isNamesake(lead)) return lead
     offset += line.length + 1
   }
   return first
@@ -85,19 +87,21 @@ export interface Led {
   readonly removed: ReadonlyArray<string>
   /** Its code, from the signature on. Empty if it is only comments. */
   readonly code: string
+  /** That code starts with a declaration of the same name. */
+  readonly hasName: boolean
 }
 
 /** `typed` is already at the symbol's indent. */
 export const withLead = (outline: Outline, symbol: CodeSymbol, typed: ReadonlyArray<string>): Led => {
   const { language, lines } = outline
   const text = typed.join("\n")
-  if (language === undefined) return { lines: typed, kept: [], removed: [], code: text }
+  if (language === undefined) return { lines: typed, kept: [], removed: [], code: text, hasName: false }
   const source = ({ start, end }: Range): string => lines.text.slice(start, end).replaceAll("\r\n", "\n")
   const withSpace = ({ start, end }: Range): string => source({ start, end: skipSpace(lines.text, end) })
   const lead = leadOfNamesake(typed, symbol, outline, language)
   const code = text.slice(lead.codeStart)
   const old = symbol.decorators.map(source)
-  if (code === "") return { lines: typed, kept: [], removed: old, code }
+  if (code === "") return { lines: typed, kept: [], removed: old, code, hasName: false }
 
   // Comments may also stand between or below the decorators.
   const between = symbol.decorators.map(({ end }, at) => {
@@ -123,6 +127,7 @@ export const withLead = (outline: Outline, symbol: CodeSymbol, typed: ReadonlyAr
     lines: (margin + comments + decorators + code).split("\n"),
     kept: own === undefined ? old : [],
     removed: own === undefined ? [] : old.filter((decorator) => !all.includes(bare(decorator))),
-    code
+    code,
+    hasName: declaresName(code, symbol, outline)
   }
 }

@@ -30,13 +30,11 @@ export const meantForExtension = ({ symbols }: Outline, symbol: CodeSymbol, type
 export const checkReplacement = Effect.fnUntraced(function* (
   outline: Outline,
   symbol: CodeSymbol,
-  { span, code }: Replacement
+  { span, code, hasName }: Replacement
 ): Effect.fn.Return<Problem | undefined> {
   const { file, lines, language } = outline
   const name = wordsOf(lines.text.slice(symbol.nameRange.start, symbol.nameRange.end)).at(-1) ?? ""
-  const firstLine = /.*/.exec(code)?.[0] ?? ""
-  const isNamed = wordsOf(firstLine).includes(name) && !/^return\b/.test(firstLine)
-  if (symbol.body === undefined || (language && (code === "" || isNamed))) return undefined
+  if (symbol.body === undefined || (language && (code === "" || hasName))) return undefined
   const [after] = yield* Effect.orElseSucceed(outlinesOf([{ file, text: splice(lines, [span]).text }]), () => [])
   if (after === undefined) return undefined
   const end = span.start + span.text.length

@@ -1,0 +1,296 @@
+import { expect, test } from "vitest"
+import { codesOf, project } from "../support/memory.ts"
+import { SAMPLES } from "./samples.ts"
+
+const run = async (files, file, edits, more = {}) => {
+  const { call, files: after } = project(files)
+  const reply: any = await call("batch_edit", { operations: [{ op: "replace", file, edits }], ...more })
+  return { ...reply, files: after() }
+}
+
+/** The file after the edits, or the reply's text if they are refused. */
+const edited = async (file, text, ...edits) => {
+  const reply = await run({ [file]: text }, file, edits)
+  return reply.success ? reply.files[file] : reply.text
+}
+
+const CART =
+  "class Cart:\n    # Slow.\n    @cache\n    def total(self):\n        return 0\n\n    def size(self):\n        return 0\n"
+
+test.each(Object.entries(SAMPLES))(
+  "in %s, a method is replaced, emptied of its body's text and removed",
+  async (file, text) => {
+    const { data }: any = await project({ [file]: text }).call("read_file", { file, symbol: "total" })
+    const lines = data.content.split("\n").map((line) => line.replace(/^\d+\|/, ""))
+    const indent = /^\s*/.exec(lines[0])?.[0] ?? ""
+    const flush = lines.map((line) => line.slice(indent.length)).join("\n")
+    const changed = text.replace(/\bsum\b/, "other")
+    const bare = flush.replace(/^.*The total.*\n(?:(?:@|#?\[)(?:.*\(\n[^]*?\n\)|.*)\n)?/, "")
+    const crlf = (source) => `\ufeff${source.replaceAll("\n", "\r\n")}`
+
+    expect(await edited(file, text, { symbol: "total", new: lines.join("\n") })).toBe(text)
+    expect(await edited(file, crlf(text), { symbol: "total", new: flush.replace(/\bsum\b/, "other") })).toBe(
+      crlf(changed)
+    )
+    expect(await edited(file, text, { symbol: "total", new: bare.replace(/\bsum\b/, "other") })).toBe(changed)
+    const statement = lines.find((line) => /\bsum\b/.test(line))
+    const body = await edited(file, text, { symbol: "total", body: true, insert_after: statement.trim() })
+    expect(body).toBe(text.replace(statement, `${statement}\n${statement}`))
+    const removed = await edited(file, text, { symbol: "total", new: "" })
+    expect(removed.replace(/\n+/g, "\n")).toBe(text.replace(`${lines.join("\n")}\n`, "").replace(/\n+/g, "\n"))
+    expect(removed).not.toMatch(/\n\n\n\n|\{\n\n\}|\n\n$/)
+  }
+)
+
+test.each([
+  ["neither", "def total(self):\n    return 1", "    # Slow.\n    @cache\n", "Cart.total: kept @cache"],
+  ["a comment", "# Fast.\ndef total(self):\n    return 1", "    # Fast.\n    @cache\n", "kept @cache"],
+  ["a decorator", "@property\ndef total(self):\n    return 1", "    # Slow.\n    @property\n", "removed @cache"],
+  ["no first indent", "def total(self):\n        return 1", "    # Slow.\n    @cache\n", "kept @cache"],
+  ["tabs", "def total(self):\n\treturn 1", "    # Slow.\n    @cache\n", "kept @cache"],
+  [
+    "a helper above",
+    "def help(self): ...\n\ndef total(self):\n    return 1",
+    "    def help(self): ...\n\n    # Slow.\n    @cache\n",
+    "kept"
+  ]
+])("a replacement that brings %s", async (_, typed, lead, said) => {
+  const { files, text } = await run({ "a.py": CART }, "a.py", [{ symbol: "total", new: typed }])
+  expect(files["a.py"]).toBe(
+    `class Cart:\n${lead}    def total(self):\n        return 1\n\n    def size(self):\n        return 0\n`
+  )
+  expect(text).toContain(said)
+})
+
+test.each([
+  [
+    "the whole statement",
+    "a.go",
+    "package a\n\nvar a = []int{\n\t1,\n}\n",
+    { symbol: "a", new: "var a = 2" },
+    "package a\n\nvar a = 2\n"
+  ],
+  [
+    "spaces become tabs",
+    "a.go",
+    "package a\n\nfunc f() {\n\ta()\n}\n",
+    { symbol: "f", new: "func f() {\n    if a {\n        b()\n    }\n}" },
+    "package a\n\nfunc f() {\n\tif a {\n\t\tb()\n\t}\n}\n"
+  ],
+  ["no final newline", "a.ts", "const a = 1", { symbol: "a", new: "const a = 2\n" }, "const a = 2"],
+  [
+    "a decorator on its line",
+    "a.ts",
+    "class A {\n  @In() a = 1\n}\n",
+    { symbol: "a", new: "a = 2" },
+    "class A {\n  @In() a = 2\n}\n"
+  ],
+  [
+    "a comma",
+    "a.js",
+    "const o = {\n  f() {},\n  g() {},\n}\n",
+    { symbol: "f", new: "f(a) {}" },
+    "const o = {\n  f(a) {},\n  g() {},\n}\n"
+  ],
+  [
+    "overloads",
+    "a.py",
+    "@overload\ndef f(a: int): ...\n@cache\ndef f(a): ...\n",
+    { symbol: "f", new: "def f(): ..." },
+    "@cache\ndef f(): ...\n"
+  ],
+  [
+    "a string's inside",
+    "a.py",
+    "class A:\n    def f(): ...\n",
+    { symbol: "f", new: 'def f():\n    return """\nx\n"""' },
+    'class A:\n    def f():\n        return """\nx\n"""\n'
+  ],
+  [
+    "an import in its place",
+    "a.py",
+    "def f():\n    pass\n",
+    { symbol: "f", new: "from b import f" },
+    "from b import f\n"
+  ],
+  ["an anchor inside", "a.py", CART, { symbol: "size", old: "return 0", new: "return 9" }, CART.replace(/0\n$/, "9\n")],
+  [
+    "after a long constant",
+    "a.py",
+    "A = [\n    1,\n]\nB = 2\n",
+    { symbol: "A", insert_after: "C = 3" },
+    "A = [\n    1,\n]\nC = 3\nB = 2\n"
+  ],
+  [
+    "a function among constants",
+    "a.py",
+    "A = 1\nB = 2\n",
+    { symbol: "A", insert_after: "def f():\n    pass" },
+    "A = 1\n\n\ndef f():\n    pass\n\n\nB = 2\n"
+  ],
+  [
+    "before, above the comment",
+    "a.py",
+    CART,
+    { symbol: "total", insert_before: "def a(self): ..." },
+    CART.replace("    # Slow", "    def a(self): ...\n\n    # Slow")
+  ],
+  [
+    "a decorator before",
+    "a.py",
+    CART,
+    { symbol: "size", insert_before: "@property" },
+    CART.replace("    def size", "    @property\n    def size")
+  ],
+  [
+    "tight neighbours",
+    "a.rs",
+    "fn a() {}\nfn b() {}\n",
+    { symbol: "a", insert_after: "fn c() {}" },
+    "fn a() {}\nfn c() {}\nfn b() {}\n"
+  ],
+  [
+    "a last member",
+    "a.ts",
+    "enum E {\n  A,\n  B\n}\n",
+    { symbol: "E", body: true, insert_after: "C" },
+    "enum E {\n  A,\n  B,\n  C\n}\n"
+  ],
+  [
+    "an empty class",
+    "a.ts",
+    "class A {}\n",
+    { symbol: "A", body: true, insert_after: "f() {}" },
+    "class A {\n  f() {}\n}\n"
+  ],
+  [
+    "a body below its docstring",
+    "a.py",
+    'def f():\n    """Doc."""\n    a()\n',
+    { symbol: "f", body: true, new: "b()" },
+    'def f():\n    """Doc."""\n    b()\n'
+  ],
+  [
+    "a wrapped body",
+    "a.js",
+    "function f() {\n  a(`\nx`)\n}\n",
+    { symbol: "f", body: true, indent: 1, insert_before: "try {", insert_after: "} finally {\n  b()\n}" },
+    "function f() {\n  try {\n    a(`\nx`)\n  } finally {\n    b()\n  }\n}\n"
+  ],
+  ["a section", "a.md", "# A\n\n## B\n\nb\n\n### C\n\n## D\n", { symbol: "B", new: "" }, "# A\n\n## D\n"],
+  ["a section's text", "a.md", "# A\n\na\n\n# B\n", { symbol: "A", body: true, new: "  x" }, "# A\n\n  x\n\n# B\n"],
+  [
+    "a list goes on",
+    "a.md",
+    "# A\n\n- a\n\n# B\n",
+    { symbol: "A", body: true, insert_after: "- b" },
+    "# A\n\n- a\n- b\n\n# B\n"
+  ],
+  [
+    "a new section",
+    "a.md",
+    "# A\n\na\n\n# B\n",
+    { symbol: "A", insert_after: "# N\n\nn" },
+    "# A\n\na\n\n# N\n\nn\n\n# B\n"
+  ]
+])("an edit by symbol: %s", async (_, file, text, edit, expected) => {
+  expect(await edited(file, text, edit)).toBe(expected)
+})
+
+const THREE = "import a\n\n\ndef f(): ...\n\n\ndef g(): ...\n\n\ndef h(): ...\n"
+
+test.each([
+  [["f"], "import a\n\n\ndef g(): ...\n\n\ndef h(): ...\n"],
+  [["h", "g"], "import a\n\n\ndef f(): ...\n"],
+  [["f", "h"], "import a\n\n\ndef g(): ...\n"],
+  [["f", "g", "h"], "import a\n"]
+])("removing %j leaves no blank lines over, and the reply names them", async (names, expected) => {
+  const { files, text } = await run(
+    { "a.py": THREE },
+    "a.py",
+    names.map((symbol) => ({ symbol, new: "" }))
+  )
+  expect(files["a.py"]).toBe(expected)
+  expect(text).toContain(`removed ${names.toSorted().join(", ")}`)
+})
+
+test.each([
+  ["an anchor", { old: "    def size(self):\n        return 0", new: "" }],
+  ["a class without it", { symbol: "Cart", new: "class Cart:\n    def total(self): ..." }],
+  ["another name", { symbol: "size", new: "def count(self): ..." }]
+])("a symbol that goes through %s is named too", async (_, edit) => {
+  expect((await run({ "a.py": CART }, "a.py", [edit])).text).toMatch(/removed Cart\.size$/m)
+})
+
+test("an ambiguous anchor's candidates are named by their symbols", async () => {
+  expect(await edited("a.py", CART, { old: "        return 0", new: "" })).toContain(
+    "lines 5 (Cart.total), 8 (Cart.size)"
+  )
+})
+
+test.each([
+  ["a body sent as the symbol", { symbol: "size", new: "return 1" }, "SUSPECT_CONTENT", "body: true"],
+  ["a second declaration", { symbol: "total", insert_after: "def size(self): ..." }, "SUSPECT_CONTENT", "twice"],
+  [
+    "a sibling typed deeper",
+    { symbol: "Cart", insert_after: "    def a(self): ..." },
+    "INVALID_ARGUMENT",
+    "body: true"
+  ],
+  ["indent without body", { symbol: "size", indent: 1 }, "INVALID_ARGUMENT", "body: true"],
+  ["body without a symbol", { old: "class Cart:", body: true, new: "" }, "INVALID_ARGUMENT", "symbol"],
+  ["no action", { symbol: "size" }, "INVALID_ARGUMENT", "new"],
+  ["an anchor outside it", { symbol: "size", old: "    @cache", new: "" }, "ANCHOR_NOT_FOUND", "Cart.total"],
+  [
+    "a move into a function",
+    { symbol: "size", move_to: { file: "a.py", after: "    def total(self):" } },
+    "INVALID_ARGUMENT",
+    '"Cart.total"'
+  ],
+  ["a move after nothing", { symbol: "size", move_to: { file: "a.py", after: "nope" } }, "ANCHOR_NOT_FOUND", "a.py"]
+])("%s is refused", async (_, edit, code, remedy) => {
+  const reply = await run({ "a.py": CART }, "a.py", [edit])
+  expect([reply.files, codesOf(reply)]).toEqual([{ "a.py": CART }, [code]])
+  expect(reply.text).toContain(remedy)
+})
+
+test("a method sent for a Rust type is not put among its fields", async () => {
+  const text = await edited("a.rs", SAMPLES["a.rs"], { symbol: "Cart", body: true, insert_after: "fn a() {}" })
+  expect(text).toContain('{"symbol": "Cart", "line": 10}')
+})
+
+test("symbols move to a new file in its source's line endings, and are not called removed", async () => {
+  const crlf = (text) => text.replaceAll("\n", "\r\n")
+  const edits = ["f", "h"].map((symbol) => ({ symbol, move_to: { file: "b.py" } }))
+  const { files, text } = await run({ "a.py": crlf(THREE) }, "a.py", edits)
+  expect(files).toEqual({
+    "a.py": crlf("import a\n\n\ndef g(): ...\n"),
+    "b.py": crlf("def f(): ...\n\n\ndef h(): ...\n")
+  })
+  expect(text).not.toContain("removed")
+})
+
+test.each(["Box.a", "        pass"])("a method moves to another class, after %j", async (after) => {
+  const box = "class Box:\n    def a(self):\n        pass\n"
+  const { files } = await run({ "a.py": CART, "b.py": box }, "a.py", [
+    { symbol: "total", move_to: { file: "b.py", after } }
+  ])
+  expect(files).toEqual({
+    "a.py": "class Cart:\n    def size(self):\n        return 0\n",
+    "b.py": `${box}\n    # Slow.\n    @cache\n    def total(self):\n        return 0\n`
+  })
+})
+
+test("a symbol moves within its file", async () => {
+  const moved = await edited("a.py", THREE, { symbol: "h", move_to: { file: "a.py", after: "import a" } })
+  expect(moved).toBe("import a\n\n\ndef h(): ...\n\n\ndef f(): ...\n\n\ndef g(): ...\n")
+})
+
+test("an edit finds its symbol in the text as it is now, also in a file that the batch makes", async () => {
+  const { call, edit, files } = project({ "a.py": THREE })
+  await call("read_file", { file: "a.py", outline: true })
+  await call("write_file", { file: "a.py", content: "def h(): ...\ndef f(): ...\n" })
+  const removal = (file) => ({ op: "replace", file, edits: [{ symbol: "f", new: "" }] })
+  await edit(removal("a.py"), { op: "create", file: "b.py", content: "f = 1\ng = 2\n" }, removal("b.py"))
+  expect(files()).toEqual({ "a.py": "def h(): ...\n", "b.py": "g = 2\n" })
+})
