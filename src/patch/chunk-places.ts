@@ -180,7 +180,7 @@ export const placeChunks = (
     } else {
       const scope = regions.length > 0 ? "inside its scope and " : ""
       const where = chunk.atEnd ? `${scope}at the end of the file` : `${scope}after the chunk before it`
-      const hint = "Send the chunks in the file's order, each under its own scope."
+      const hint = "Send the chunks in the file's order, each under its own scope or a bare @@."
       refuse("ANCHOR_NOT_FOUND", `The chunk matches ${listed}, but not ${where}.`, hint)
     }
   }

@@ -34,9 +34,9 @@ export const firstFrom = <A>(sorted: ReadonlyArray<A>, lineOf: (item: A) => numb
 
 const WORD = /^[\p{L}\p{N}_$]{2}$/u
 
-/** `class B` starts `class B {`, but not `class Bar {`. */
+/** `class B` starts `class B {`, but not `class Bar {`. After the name it may stop inside a word, as in git's hunk headers. */
 const startsLine = (start: string, line: string): boolean =>
-  line.startsWith(start) && !WORD.test(line.slice(start.length - 1, start.length + 1))
+  line.startsWith(start) && (start.includes("(") || !WORD.test(line.slice(start.length - 1, start.length + 1)))
 
 /** Gives a function from a chunk's scopes, and the line where the chunk before it ends, to the chunk's regions. */
 export const regionFinder = (lines: Lines, allScopes: ReadonlyArray<string>, dialect: Dialect) => {

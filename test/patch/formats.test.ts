@@ -193,6 +193,12 @@ describe("a Begin Patch", () => {
       "@@ class B\n-  n\n+  m",
       "class Bar {\n  n\n}\nclass B {\n  m\n}\n"
     ],
+    [
+      "a scope that stops in a parameter",
+      "def f(count):\n  k\ndef g():\n  k\n",
+      "@@ def f(cou\n-  k\n+  j",
+      "def f(count):\n  j\ndef g():\n  k\n"
+    ],
     ["a scope with no block as a place to start", "k\na\nb\nk\n", "@@ a\n-k\n+j", "k\na\nb\nj\n"],
     [
       "a scope that is named again",
