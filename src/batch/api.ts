@@ -36,6 +36,7 @@ const Options = Schema.Struct({ ...BatchOptions.fields, draft: Schema.optionalKe
 type Options = BatchOptions & { readonly draft?: string | undefined }
 
 const RollbackOptions = Schema.Struct({
+  and_later: Schema.optionalKey(Schema.Boolean),
   on_conflict: Schema.optionalKey(Schema.Literals(["refuse", "merge", "overwrite"]))
 })
 
@@ -140,12 +141,12 @@ export const rollback = Effect.fn("rollback")(
   function* (
     root: string,
     checkpoint: string,
-    options: { readonly on_conflict?: OnConflict } = {}
+    options: { readonly on_conflict?: OnConflict; readonly and_later?: boolean } = {}
   ): Effect.fn.Return<RollbackResult, Refusal, StoreServices> {
-    const { on_conflict = "refuse" } = yield* decodeRollbackOptions(options)
+    const { on_conflict = "refuse", and_later } = yield* decodeRollbackOptions(options)
     const id = yield* requireString("checkpoint", checkpoint)
     yield* requireWritable
-    return yield* undo(yield* openGivenRoot(root), id, on_conflict)
+    return yield* undo(yield* openGivenRoot(root), id, on_conflict, { andLater: and_later })
   },
   // That editset is read-only says nothing against the checkpoint.
   Effect.catch(({ code, message }): Effect.Effect<RollbackResult> =>

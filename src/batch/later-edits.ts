@@ -40,7 +40,9 @@ const writtenSince = Effect.fnUntraced(
     }
     return written
   },
-  Effect.catch((error) => Effect.as(Effect.logWarning("A moved path was not checked for later edits.", error), []))
+  Effect.catch((error) =>
+    Effect.as(Effect.logWarning("A moved path was not checked for later edits.", error.message), [])
+  )
 )
 
 /**

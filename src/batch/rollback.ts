@@ -15,6 +15,7 @@ import { isEmpty, renamer, reversed, type TreeChange } from "../model/plan.ts"
 import type { RollbackResult } from "../model/result.ts"
 import { carriedEdits, causesOf } from "./later-edits.ts"
 import { readInlineSnapshot } from "./snapshot.ts"
+import { laterEdits, planUndoOfMany } from "./undo-many.ts"
 import { withoutDependents } from "./undo-partial.ts"
 import { type OnConflict, planUndo, type UndoPlan } from "./undo-plan.ts"
 
@@ -25,6 +26,8 @@ export interface Opened {
 }
 
 export interface UndoOptions {
+  /** Also undo every later checkpoint of the project, all or nothing. */
+  readonly andLater?: boolean | undefined
   /** The undo is part of the batch's own call, so it writes nothing unless every path can be restored. */
   readonly automatic?: boolean
 }
@@ -137,6 +140,20 @@ const resultOf = (planned: UndoPlan, { tree, checkpoint, error }: Written): Roll
   }
 }
 
+const undoWithLater = Effect.fnUntraced(function* (
+  { tree, stored }: Opened,
+  onConflict: OnConflict,
+  onCommitted: (checkpoint: string) => void
+): Effect.fn.Return<RollbackResult, Refusal, StoreServices> {
+  if (stored === undefined)
+    return yield* new Refusal(invalidArgument("An inline snapshot has no later checkpoints.", "Leave out and_later."))
+  const planned = yield* planUndoOfMany(tree.root, stored, onConflict)
+  if (planned.conflicts.length > 0) return refusedForConflicts(planned.conflicts, onConflict, [])
+  const alsoUndoes = laterEdits(stored).map(({ entry }) => entry.id)
+  const label = (): NewLabel => ({ tool: UNDO_TOOL, undoes: stored.journal.id, alsoUndoes })
+  return resultOf(planned, yield* commitUndo(planned, label, true, onCommitted))
+})
+
 const undoOpened = Effect.fnUntraced(function* (
   { tree, stored }: Opened,
   asked: OnConflict,
@@ -169,8 +186,11 @@ export const undo = (
 ): Effect.Effect<RollbackResult, never, StoreServices> =>
   Effect.suspend(() => {
     let committed: string | undefined
+    const onCommitted = (id: string): void => void (committed = id)
     const undoing = Effect.flatMap(openCheckpoint(root, checkpoint), (opened) =>
-      undoOpened(opened, onConflict, options, (id) => (committed = id))
+      options.andLater
+        ? undoWithLater(opened, onConflict, onCommitted)
+        : undoOpened(opened, onConflict, options, onCommitted)
     )
     return exclusively(root, undoing).pipe(
       Effect.catch(({ code, message, hint }) => {

@@ -6,9 +6,10 @@ import type { PlatformError } from "effect/PlatformError"
 import * as Predicate from "effect/Predicate"
 import { MIB } from "../model/limits.ts"
 
-/** The directory is gone, may not be opened, or is on a file system that does not sync directories. */
+/** The directory is gone or replaced, may not be opened, or is on a file system that does not sync directories. */
 const cannotBeSynced = ({ reason }: PlatformError): boolean =>
   reason._tag === "NotFound" ||
+  reason._tag === "BadResource" ||
   reason._tag === "PermissionDenied" ||
   (Predicate.hasProperty(reason.cause, "code") && (reason.cause.code === "EINVAL" || reason.cause.code === "ENOTSUP"))
 

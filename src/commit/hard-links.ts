@@ -46,7 +46,7 @@ export const makeSpareLinks = Effect.fnUntraced(function* (id: string, { root, c
     }),
     { discard: true }
   )
-  yield* Effect.catch(linkAll, (error) => Effect.logDebug("A deleted hard link has no spare name.", error))
+  yield* Effect.catch(linkAll, (error) => Effect.logDebug("A deleted hard link has no spare name.", error.message))
   return tried
 })
 
@@ -61,5 +61,5 @@ export const removeSpareLinks = Effect.fnUntraced(
   function* (id: string) {
     yield* (yield* FileSystem).remove(yield* statePath("links", id), { recursive: true, force: true })
   },
-  Effect.catch((error) => Effect.logWarning("Spare hard links were left in the state folder.", error))
+  Effect.catch((error) => Effect.logWarning("Spare hard links were left in the state folder.", error.message))
 )

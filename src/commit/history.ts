@@ -14,6 +14,8 @@ import { type Entry, orStateUnavailable, readHeader, readJournal, type StoreServ
 export interface Summary {
   readonly entry: Entry
   readonly header: Header
+  /** The journal of the batch's lint. */
+  readonly lint: Entry | undefined
   /** Its files in the project, from the project's root. */
   readonly files: ReadonlyArray<string>
   /** It also has files outside the project, so it can only be undone from further up. */
@@ -38,6 +40,7 @@ const summarize = Effect.fnUntraced(function* (root: string, entries: ReadonlyAr
   const summaries: Array<Summary> = []
   const otherProjects = new Set<string>()
   const undoneBy = new Map<string, string>()
+  const lints = new Map(entries.map((entry) => [entry.parent, entry]))
   let inside = 0
   for (const entry of entries) {
     if (inside >= limit) break
@@ -54,7 +57,14 @@ const summarize = Effect.fnUntraced(function* (root: string, entries: ReadonlyAr
     }
     const { files, reachesOutside } = filesWithin(paths, root, header)
     if (files.length === 0 && reachesOutside) continue
-    summaries.push({ entry, header, files, reachesOutside, undoneBy: undoneBy.get(entry.id) })
+    summaries.push({
+      entry,
+      header,
+      lint: lints.get(entry.id),
+      files,
+      reachesOutside,
+      undoneBy: undoneBy.get(entry.id)
+    })
     if (!reachesOutside) inside++
   }
   return summaries
@@ -94,6 +104,17 @@ const withLint = (batch: Journal, lint: Journal): Journal => {
   }
 }
 
+const assemble = Effect.fnUntraced(function* (root: string, batch: Journal, summary: Summary) {
+  const lint = summary.lint && (yield* readJournal(summary.lint))
+  return rebase(yield* Path, root, lint?.kind === "whole" ? withLint(batch, lint.value) : batch)
+})
+
+/** A checkpoint's journal with its lint folded in and its paths from `root`, or nothing if it is damaged or gone. */
+export const loadCheckpoint = Effect.fnUntraced(function* (root: string, summary: Summary) {
+  const batch = yield* readJournal(summary.entry)
+  return batch?.kind === "whole" ? yield* assemble(root, batch.value, summary) : undefined
+}, orStateUnavailable)
+
 export interface Found {
   readonly kind: "found"
   /** With its lint folded in, and its paths from the project's root. */
@@ -108,7 +129,6 @@ export type Lookup = Found | Exclude<Decoded<Journal>, { kind: "whole" }> | { re
 /** The checkpoint `id`, as seen from `root`. */
 export const findCheckpoint: (root: string, id: string) => Effect.Effect<Lookup, Refusal, StoreServices> =
   Effect.fnUntraced(function* (root: string, id: string): Effect.fn.Return<Lookup, PlatformError, StoreServices> {
-    const paths = yield* Path
     const { kept } = yield* partitionHistory
     const index = kept.findIndex((other) => other.id === id)
     const entry = kept[index]
@@ -118,8 +138,5 @@ export const findCheckpoint: (root: string, id: string) => Effect.Effect<Lookup,
     const later = yield* summarize(root, kept.slice(0, index + 1), Infinity)
     const summary = later.pop()
     if (summary?.entry !== entry || summary === undefined || summary.reachesOutside) return { kind: "elsewhere" }
-    const lintEntry = kept.find(({ parent }) => parent === id)
-    const lint = lintEntry && (yield* readJournal(lintEntry))
-    const whole = lint?.kind === "whole" ? withLint(batch.value, lint.value) : batch.value
-    return { kind: "found", journal: rebase(paths, root, whole), summary, later }
+    return { kind: "found", journal: yield* assemble(root, batch.value, summary), summary, later }
   }, orStateUnavailable)

@@ -33,6 +33,8 @@ export const invert = (
   /** A restored link shows the bytes that its file ends up with. */
   const restoredFile = (state: FileState, sameAs: string | undefined): FileState => {
     const other = outcomeOf(sameAs)
+    // The other name could not be read, so the link must wait for it and not become a file of its own.
+    if (other && other.state === undefined) return { ...state, sameAs: other.path }
     return other?.state?.kind === "file" ? { ...other.state, sameAs: other.path } : { ...state, sameAs: undefined }
   }
   const changes = reversals.map(({ seen: { change, path }, from, to }): PathChange => {

@@ -33,7 +33,8 @@ export const notifyNextCall = Effect.fnUntraced(
     const file = yield* statePath("pending", `${newId("n")}.notice`)
     yield* writePrivateFile(file, [Buffer.from(JSON.stringify({ root, text } satisfies Notice))])
   },
-  (effect, _, text) => Effect.catch(effect, (error) => Effect.logWarning(`This notice was not saved: ${text}`, error))
+  (effect, _, text) =>
+    Effect.catch(effect, (error) => Effect.logWarning(`This notice was not saved: ${text}`, error.message))
 )
 
 /** Gives the current call the notices that were left for `roots`. `names` are those in `pending`. */
@@ -63,7 +64,9 @@ export const deliverNotices = Effect.fnUntraced(function* (roots: ReadonlyArray<
     if (!readOnly) yield* fs.remove(file, { force: true })
   })
   for (const name of names.filter((other) => other.endsWith(".notice"))) {
-    yield* Effect.catch(deliverFile(name), (error) => Effect.logWarning(`The notice ${name} was not read.`, error))
+    yield* Effect.catch(deliverFile(name), (error) =>
+      Effect.logWarning(`The notice ${name} was not read.`, error.message)
+    )
   }
 })
 

@@ -30,7 +30,9 @@ const renamedRoot = Effect.fnUntraced(
     for (const candidate of new Set(candidates)) if (yield* isDirectory(candidate, directory)) return candidate
     return undefined
   },
-  Effect.catch((error) => Effect.as(Effect.logDebug("A pending journal's project was not found.", error), undefined))
+  Effect.catch((error) =>
+    Effect.as(Effect.logDebug("A pending journal's project was not found.", error.message), undefined)
+  )
 )
 
 /** The journals among `names`, which are those in `pending`, that touch `roots`. Newest first. */

@@ -67,5 +67,5 @@ export const pruneWhenDue = Effect.fnUntraced(function* ({ size }: Entry) {
     if (since.commits < PRUNE_EVERY.commits && since.bytes < PRUNE_EVERY.bytes) return
   }
   sincePruned.set(folder, { commits: 0, bytes: 0 })
-  yield* Effect.catch(prune, (error) => Effect.logWarning("The state folder was not pruned.", error))
+  yield* Effect.catch(prune, (error) => Effect.logWarning("The state folder was not pruned.", error.message))
 })

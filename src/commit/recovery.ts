@@ -44,7 +44,7 @@ export const recoverBeforeReading = Effect.fnUntraced(function* (
 ): Effect.fn.Return<void, never, StoreServices> {
   const roots = root === undefined ? (yield* Host).roots : [root]
   const names = yield* Effect.catch(namesIn("pending"), (error) =>
-    Effect.as(Effect.logDebug("The pending journals were not listed.", error), [])
+    Effect.as(Effect.logDebug("The pending journals were not listed.", error.message), [])
   )
   const recoverAll = Effect.flatMap(orStateUnavailable(pendingFor(roots, names)), (pending) =>
     Effect.forEach(new Set(pending.map((one) => one.root)), (its) => exclusively(its, Effect.void))

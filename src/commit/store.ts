@@ -131,7 +131,9 @@ export const discard = Effect.fnUntraced(function* (entry: Entry) {
 
 /** For a journal that nothing needs any more. If it stays, recovery or pruning removes it later. */
 export const tryToDiscard = (entry: Entry): Effect.Effect<void, never, StoreServices> =>
-  Effect.catch(discard(entry), (error) => Effect.logWarning(`The journal of ${entry.id} was not removed.`, error))
+  Effect.catch(discard(entry), (error) =>
+    Effect.logWarning(`The journal of ${entry.id} was not removed.`, error.message)
+  )
 
 /** Writes a journal to `pending`, durably. */
 export const storeJournal = Effect.fnUntraced(function* (
@@ -167,7 +169,9 @@ const moveJournal = Effect.fnUntraced(function* (entry: Entry, folder: Folder, i
   const moved: Entry = { ...entry, folder, interrupted }
   yield* inDirectory(directory, fs.rename(yield* pathOf(entry), yield* pathOf(moved)))
   // The tree is already durable. Should the rename be lost, recovery finds the journal pending and repeats it.
-  yield* Effect.catch(syncDirectory(directory), (error) => Effect.logWarning(`${directory} was not synced.`, error))
+  yield* Effect.catch(syncDirectory(directory), (error) =>
+    Effect.logWarning(`${directory} was not synced.`, error.message)
+  )
   return moved
 })
 
@@ -188,7 +192,7 @@ export const markFailed = (entry: Entry): Effect.Effect<void, never, StoreServic
     Effect.asVoid,
     Effect.catch((error) => {
       unrecordedFailures.add(entry.id)
-      return Effect.logWarning(`The failure of ${entry.id} was not recorded.`, error)
+      return Effect.logWarning(`The failure of ${entry.id} was not recorded.`, error.message)
     })
   )
 

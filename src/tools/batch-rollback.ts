@@ -7,7 +7,7 @@ import type { RollbackResult } from "../model/result.ts"
 import { counted, fitLines } from "../text/display/clip.ts"
 import { resolveRoot } from "../workspace/roots.ts"
 import { noticeLines } from "./report.ts"
-import { defineTool, pathArgument, succeeded, type ToolResult } from "./tool.ts"
+import { defineTool, flagArgument, pathArgument, succeeded, type ToolResult } from "./tool.ts"
 
 const textOf = (result: RollbackResult): string => {
   const { ok, error, restored, unrestored, conflicts, checkpoint, undone_by, carried = [], notices } = result
@@ -35,6 +35,7 @@ export const batchRollback = defineTool({
   input: Schema.Struct({
     path: pathArgument,
     checkpoint: Schema.NonEmptyString,
+    and_later: flagArgument("Also every later edit, all or nothing."),
     on_conflict: Schema.optionalKey(
       Schema.Literals(["refuse", "merge", "overwrite"]).annotate({
         description: "For files changed since: refuse (default), merge to keep the later changes, or overwrite them."
@@ -43,8 +44,8 @@ export const batchRollback = defineTool({
   }),
   readOnly: false,
   refused: ([first]) => invalidCheckpoint(first?.message ?? ""),
-  handle: Effect.fnUntraced(function* ({ path, checkpoint, on_conflict = "refuse" }) {
-    const data: RollbackResult = yield* undo(yield* resolveRoot(path), checkpoint, on_conflict)
+  handle: Effect.fnUntraced(function* ({ path, checkpoint, and_later, on_conflict = "refuse" }) {
+    const data: RollbackResult = yield* undo(yield* resolveRoot(path), checkpoint, on_conflict, { andLater: and_later })
     const failed: ToolResult<RollbackResult> = { success: false, data, error: data.error ?? "", text: textOf(data) }
     return data.ok ? succeeded(data, failed.text) : failed
   })

@@ -2,7 +2,7 @@ import fs from "node:fs"
 import path from "node:path"
 import { describe, expect, test } from "vitest"
 import { scratch, snapshot } from "../support/disk.ts"
-import { replace, workspaceOf } from "../support/workspace.ts"
+import { node, replace, workspaceOf } from "../support/workspace.ts"
 
 const TEXT = "one\ntwo\nthree\nfour\nfive\n"
 
@@ -94,10 +94,50 @@ describe("after a later change", () => {
   })
 })
 
-test("a second undo changes nothing, and says so", async () => {
-  const { undo } = await edited()
-  await undo()
-  expect((await undo()).text).toBe("batch_rollback ✓ everything was already as before")
+test.each(["refuse", "merge", "overwrite"])("a second undo by %s changes nothing, and says why", async (mode) => {
+  const { call, edit, files } = await workspaceOf({ "a.txt": "top\nb\nc\nstep()\nstep()\nend\n" })
+  const { checkpoint } = (await edit(replace("a.txt", "step()\nstep()", "step()"))).data
+  await edit(replace("a.txt", "top", "first\nsecond"))
+  const first = await call("batch_rollback", { checkpoint, on_conflict: "merge" })
+  const second = await call("batch_rollback", { checkpoint, on_conflict: mode })
+  expect(second.text).toContain(`already undone, by ${first.data.checkpoint}`)
+  expect(files()["a.txt"]).toBe("first\nsecond\nb\nc\nstep()\nstep()\nend\n")
+})
+
+test("a conflict names the later checkpoints that cause it, and no others", async () => {
+  const { call, edit, undo } = await edited({ "c.txt": TEXT })
+  const cause = (await edit(replace("b.txt", "five", "5"))).data.checkpoint
+  await edit(replace("c.txt", "five", "5"))
+  await call("batch_rollback", { checkpoint: (await edit(replace("b.txt", "two", "2"))).data.checkpoint })
+  expect(await undo()).toMatchObject({ text: expect.stringContaining(cause), data: { later: [cause] } })
+})
+
+test("the undo of a move names the files that take later edits back", async () => {
+  const { root, edit, undo, files } = await edited(
+    { "old/tool": TEXT, "old/hand": TEXT, "old/same": TEXT },
+    { op: "move", file: "old", to: "new" }
+  )
+  await edit(replace("new/tool", "five", "5"))
+  fs.utimesSync(`${root}/new/hand`, new Date(), new Date(Date.now() + 1000))
+  const { text, data } = await undo()
+  expect([data.carried, text]).toEqual([["old/tool", "old/hand"], expect.stringContaining("Later edits")])
+  expect(files()["old/tool"]).toContain("5")
+})
+
+test("a cancelled batch that cannot be undone is reported once, after a restart too", async () => {
+  const verify = { slow: node("fs.writeFileSync('a.txt', 'theirs'); setTimeout(() => {}, 60000)") }
+  const { root, stateDir, call, files } = await workspaceOf({ "a.txt": TEXT }, { verify })
+  const controller = new AbortController()
+  const args = { operations: [replace("a.txt", "one", "1")], verify: "slow" }
+  const cancelled = call("batch_edit", args, { signal: controller.signal })
+  await expect.poll(() => files()["a.txt"], { timeout: 60_000 }).toBe("theirs")
+  controller.abort()
+  await expect(cancelled).rejects.toThrow(/abort/i)
+  for (const next of [(await workspaceOf({}, { root, stateDir })).call, call]) {
+    const { checkpoints, notices } = (await next("list_checkpoints", {})).data
+    expect(notices).toEqual([expect.stringContaining(`still applied, as checkpoint ${checkpoints[0].id}`)])
+    expect((await next("list_checkpoints", {})).data.notices).toBeUndefined()
+  }
 })
 
 test("the list shows what stands and what is undone, newest first", async () => {

@@ -15,13 +15,13 @@ const powerCut = ({ halt, applying }) => halt(applying(batch), true)
 test.each([
   ["the journal's fsync", "commit/durable.ts", "  yield* file.sync\n", "", powerCut],
   ["the files' fsync", "commit/writer.ts", "file.sync)", "Effect.void)", powerCut],
-  ["the directories' fsync", "commit/writer.ts", "if (!stopped()) yield* syncDirectories", "", powerCut],
+  ["the directories' fsync", "commit/writer.ts", "yield* Effect.forEach(unsynced, syncOne, options)", "", powerCut],
   ["the compare", "commit/steps.ts", "!(yield* holds(file, before.bytes))", "false", ({ rival }) => rival()],
   [
     "the finalizer",
     "commit/transaction.ts",
-    "if (committed) return",
-    "return",
+    "if (!committed) {",
+    "if (false) {",
     ({ failOnce, applying }) => failOnce(applying(batch))
   ]
 ])("without %s, a fault test complains", async (_, file, safeguard, instead, check) => {
