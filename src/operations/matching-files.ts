@@ -7,6 +7,7 @@ import { groupBy } from "../model/group.ts"
 import { IO_CONCURRENCY } from "../model/limits.ts"
 import { type Finding, finding, forEachSubject, type ResolveServices, type Subject } from "../plan/edits.ts"
 import type { Tree } from "../plan/tree.ts"
+import { counted } from "../text/display/clip.ts"
 import { decodeText } from "../text/encoding/codec.ts"
 import { holdsAny, isAscii, looseText, otherSpellings, sampleOf } from "../text/encoding/spellings.ts"
 import { Lines } from "../text/lines.ts"
@@ -89,12 +90,19 @@ const findInEncoding = Effect.fnUntraced(function* (
   const listed = yield* Effect.result(listFiles(tree.root, searches, encoding))
   if (Result.isFailure(listed)) return searches.map((search) => finding(search, listed.failure))
   const compile = yield* makeInclude(tree.root)
-  const scopes = yield* Effect.forEach(searches, (search) =>
-    Effect.map(compile(search.include), ({ selects }) => ({ search, selects, untested: new Array<Content>() }))
+  const pending = searches.map((search) => ({
+    search,
+    sample: sampleOf(search.pattern),
+    untested: new Array<Content>()
+  }))
+  // Operations with the same globs match a path against them only once.
+  const scopes = yield* Effect.forEach(
+    groupBy(pending, ({ search }) => JSON.stringify(search.include)).values(),
+    (members) => Effect.map(compile(members[0]?.search.include ?? []), ({ selects }) => ({ members, selects }))
   )
 
   const examine = Effect.fnUntraced(function* (file: string) {
-    const selecting = scopes.filter(({ selects }) => selects(file))
+    const selecting = scopes.flatMap(({ selects, members }) => (selects(file) ? members : []))
     if (selecting.length === 0) return []
     const read = yield* Effect.result(readContent(tree, file, encoding))
     if (Result.isFailure(read)) {
@@ -102,16 +110,19 @@ const findInEncoding = Effect.fnUntraced(function* (
       return selecting.map(({ search }) => finding({ origin: search.origin, file }, problem))
     }
     for (const { search, untested } of selecting) if (search.test) untested.push(read.success)
-    const literals = selecting.flatMap(({ search }) => (search.test ? [] : search))
+    const { text, bytes } = read.success
+    const literals = selecting.flatMap(({ search, sample }) =>
+      !search.test && (bytes || text.includes(sample)) ? search : []
+    )
     if (literals.length === 0) return []
     const needles = literals.map(({ pattern, word }) => ({ old: pattern, new: "", word }))
-    const found = findOccurrences(new Lines(read.success.text), needles, 0)
+    const found = findOccurrences(new Lines(text), needles, 0)
     return literals.flatMap((search, index) => judge(search, read.success, Boolean(found[index]?.spans.length)))
   })
   const literalResults = yield* Effect.forEach(listed.success, examine, { concurrency: IO_CONCURRENCY })
 
   const testedResults = yield* forEachSubject(
-    scopes.map((scope) => ({ ...scope, origin: scope.search.origin, file: scope.search.file })),
+    pending.map(({ search, untested }) => ({ origin: search.origin, file: search.file, search, untested })),
     Effect.fnUntraced(function* ({ search, untested }) {
       if (search.test === undefined) return []
       const found = yield* search.test(untested.map(({ text }) => text))
@@ -131,14 +142,25 @@ const findInEncoding = Effect.fnUntraced(function* (
   return [...literalResults.flat(), ...testedResults]
 })
 
-export const findMatchingFiles = (
+const MAX_NAMED_SKIPS = 10
+
+/** A short text is in many images by chance, so past the first few of an operation the skipped files are only counted. */
+const withFewSkips = (skips: ReadonlyArray<Finding>): Array<Finding> =>
+  skips.slice(0, MAX_NAMED_SKIPS).map((skip, index) => {
+    const more = skips.length - MAX_NAMED_SKIPS
+    if (index < MAX_NAMED_SKIPS - 1 || more <= 0) return skip
+    const { code, severity, message, hint } = skip.problem
+    return finding(skip, { code, severity, hint, message: `${message} ${counted(more, "more file")} left out too.` })
+  })
+
+export const findMatchingFiles = Effect.fnUntraced(function* (
   searches: ReadonlyArray<GlobSearch>,
   tree: Tree
-): Effect.Effect<Array<MatchingFile | Finding>, Refusal, ResolveServices> =>
-  Effect.map(
-    Effect.forEach(
-      groupBy(searches, ({ encoding }) => encoding),
-      ([encoding, sharing]) => findInEncoding(sharing, encoding, tree)
-    ),
-    (results) => results.flat()
-  )
+): Effect.fn.Return<Array<MatchingFile | Finding>, Refusal, ResolveServices> {
+  const byEncoding = groupBy(searches, ({ encoding }) => encoding)
+  const results = (yield* Effect.forEach(byEncoding, ([encoding, own]) => findInEncoding(own, encoding, tree))).flat()
+  const isSkip = (one: MatchingFile | Finding): one is Finding =>
+    one.kind === "finding" && one.problem.code === "FILE_SKIPPED"
+  const skips = groupBy(results.filter(isSkip), ({ origin }) => origin.op)
+  return [...results.filter((one): boolean => !isSkip(one)), ...[...skips.values()].flatMap(withFewSkips)]
+})

@@ -27,7 +27,7 @@ function* scan(text: string, { old, word }: Needle): Iterable<number> {
 
 const startsOf = (text: string, needles: ReadonlyArray<Needle>, limit: number): ReadonlyArray<Iterable<number>> => {
   const scans = needles.map((needle) => scan(text, needle))
-  if (needles.length <= FEW_NEEDLES) return scans
+  if (needles.length <= FEW_NEEDLES || limit === 0) return scans
   const codes = needles.map(({ old }) => Uint16Array.from({ length: old.length }, (_, at) => old.charCodeAt(at)))
   const total = 10 * limit
   const found = findSequences(text.length, (at) => text.charCodeAt(at), codes, { each: total, total })

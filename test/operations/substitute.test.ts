@@ -107,6 +107,12 @@ describe.each([
   })
 })
 
+test("many skipped files are counted, not all named", async () => {
+  const images = Object.fromEntries(Array.from({ length: 30 }, (_, n) => [`i${n}`, "\0kiwi"]))
+  const result = await project({ a: "kiwi\n", ...images }).edit(everywhere("kiwi", "plum"))
+  expect([skippedBy(result).length, result.text]).toEqual([10, expect.stringContaining("20 more files left out too")])
+})
+
 test("a name that is not UTF-8 blocks no glob", async () => {
   const { call, edit, root } = await workspaceOf({ a: "kiwi\n" })
   fs.writeFileSync(latin1(`${root}/é`), "kiwi\n")
