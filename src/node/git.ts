@@ -5,6 +5,8 @@ import * as Layer from "effect/Layer"
 import { TrackedFiles } from "../workspace/git.ts"
 import { ProcessError, runProgram } from "./process.ts"
 
+const TIMEOUT_MS = 20_000
+
 const ENVIRONMENT = {
   // Inside a git hook, these would name another repository than the folder's own.
   GIT_DIR: undefined,
@@ -27,6 +29,11 @@ const listTracked = Effect.fnUntraced(
     })
     return code === 0 ? stdout.split("\0").slice(0, -1) : yield* new ProcessError({ message: stderr.trim() })
   },
+  // Git blocks for ever on an ignore file that is a pipe.
+  Effect.timeoutOrElse({
+    duration: TIMEOUT_MS,
+    orElse: () => Effect.fail(new ProcessError({ message: `it did not finish within ${TIMEOUT_MS / 1000} s` }))
+  }),
   (listing, folder) =>
     Effect.catch(listing, ({ message }) => {
       // Having no git, or a `.git` that is no repository, is ordinary. Git's refusal to read a real one is not.
