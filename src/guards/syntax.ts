@@ -1,4 +1,4 @@
-/** Puts each file that a batch writes, or moves into another language, through the syntax gate. */
+/** Puts each file that a batch writes, or gives another name, through the syntax gate. */
 import * as Effect from "effect/Effect"
 import { renamer } from "../model/plan.ts"
 import { finding } from "../plan/edits.ts"
@@ -8,8 +8,14 @@ import type { Tree } from "../plan/tree.ts"
 import { findSyntaxErrors } from "../syntax/gate.ts"
 import { languageOf } from "../syntax/languages.ts"
 
-const changesLanguage = ({ rename, target }: Outcome): boolean =>
-  rename !== undefined && target.at.info?.type === "File" && languageOf(rename.from) !== languageOf(rename.to)
+const baseName = (path: string): string => path.slice(path.lastIndexOf("/") + 1)
+
+/** A file's name decides how it is read: `a.ts` has no JSX, and `package.json` no comments. */
+const changesName = ({ rename, target }: Outcome): boolean =>
+  rename !== undefined &&
+  target.at.info?.type === "File" &&
+  baseName(rename.from) !== baseName(rename.to) &&
+  languageOf(rename.to) !== undefined
 
 /** Nothing for a file that is not text. */
 const unchangedText = ({ target }: Outcome, tree: Tree) =>
@@ -25,7 +31,7 @@ export const syntax: Guard = Effect.fnUntraced(function* (outcomes, tree) {
   )
   const paths = new Set(written.map(({ path }) => path))
   const moved = yield* Effect.forEach(
-    outcomes.filter((outcome) => changesLanguage(outcome) && !paths.has(outcome.target.at.path)),
+    outcomes.filter((outcome) => changesName(outcome) && !paths.has(outcome.target.at.path)),
     (outcome) => unchangedText(outcome, tree)
   )
   const files = [...written, ...moved].flatMap((text) => (text ? { ...text, file: renamed(text.path) } : []))

@@ -23,6 +23,7 @@ const DiagnosticCode = Schema.Literals([
   "ANCHOR_NORMALIZED",
   "SYMBOL_NOT_FOUND",
   "SYMBOL_AMBIGUOUS",
+  "KEY_NOT_FOUND",
   "COUNT_MISMATCH",
   "NO_CHANGE",
   "SYNTAX_ERROR",

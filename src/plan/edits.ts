@@ -35,7 +35,13 @@ export type Entry = TextEntry | Exclude<State, { kind: "absent" }>
 export type FileEdit = Subject &
   /** Changes parts of a text. If `source` is absent from the disk, this makes it. */
   (
-    | { readonly kind: "splice"; readonly source: TextFile; readonly spans: ReadonlyArray<EditSpan> }
+    | {
+        readonly kind: "splice"
+        readonly source: TextFile
+        readonly spans: ReadonlyArray<EditSpan>
+        /** Operations that the spans carry out too, although none has their origin. */
+        readonly sharedBy?: ReadonlyArray<Origin>
+      }
     /** Puts an entry at a path. `existing` says what happens to a file that is there; "require" is a rewrite. */
     | { readonly kind: "write"; readonly entry: Entry; readonly existing: "refuse" | "overwrite" | "require" }
     | { readonly kind: "mode"; readonly executable: boolean }

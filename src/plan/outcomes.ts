@@ -149,7 +149,10 @@ export const writeOutcome = (revision: Revision, before: State): Outcome | undef
       ...(action === "created" && old && { overwritten: true }),
       ...(old && isExecutable(old) !== isExecutable(after) && { executable: isExecutable(after) })
     },
-    origins: [...effective, ...(mode && after.mode !== baseMode ? [mode] : [])].map(({ origin }) => origin),
+    origins: [
+      ...[...effective, ...(mode && after.mode !== baseMode ? [mode] : [])].map(({ origin }) => origin),
+      ...revision.edits.flatMap((edit) => (edit.kind === "splice" && edit.sharedBy) || [])
+    ],
     change: { path, before, after },
     text,
     replacements

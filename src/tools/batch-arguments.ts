@@ -24,7 +24,10 @@ const flatOperation = (): JsonSchema => {
     const hints = [...groupBy(all, ({ shape }) => shape.description)].map(([hint, some]) =>
       [some.length < schemas.length && some.map(({ op }) => op).join(", "), hint].filter(Boolean).join(": ")
     )
-    return [key, { type: "string", ...all[0].shape, description: hints.join(" ") }]
+    const [{ shape }] = all
+    // A field that takes several types is shown as text, which is what a model should send.
+    const items = shape.items && { items: { type: "string", ...shape.items } satisfies JsonSchema }
+    return [key, { type: "string", ...shape, ...items, description: hints.join(" ") }]
   })
   const op: JsonSchema = { type: "string", enum: [...schemas.map(({ fields }) => fields.op.literal), "drop"] }
   return { type: "object", properties: { ...Object.fromEntries(properties), op, replaces: REPLACES }, required: ["op"] }
