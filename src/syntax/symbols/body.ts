@@ -2,11 +2,26 @@
 import { indentOf } from "../../text/indent.ts"
 import { isBlank, type Lines } from "../../text/lines.ts"
 import type { Extent } from "./extent.ts"
+import type { Language } from "./language.ts"
 import { lastLineOf, type Node, type Parsed, skipSpace, skipSpaceBack } from "./nodes.ts"
 import type { Body, LineSpan } from "./symbol.ts"
 
-/** Preprocessor lines and labels such as `public:` do not show the indent of a body's statements. */
-const OUTDENTED = /^\s*(?:#\s*[a-z]+\b|[\w ]+:\s*$)/
+/** Preprocessor lines and labels such as `public:` stand apart from the indent of the code around them. */
+const OUTDENTED =
+  /^(?:#\s*(?:if\w*|el\w+|endif|pragma|include|undef|(?:end)?region)\b.*|(?:public|protected|private)(?: \w+)?:(?=\s*\n))/
+
+/** The indent of the first line of code. Comments, too, may stand at the margin. */
+export const codeIndent = (lines: ReadonlyArray<string>, { commentSyntax, blocks }: Language): string => {
+  const text = lines.join("\n")
+  let at = skipSpace(text, 0)
+  for (;;) {
+    const rest = text.slice(at)
+    const skipped = commentSyntax.exec(rest) ?? (blocks === "brackets" ? OUTDENTED.exec(rest) : null)
+    if (skipped === null) break
+    at = skipSpace(text, at + skipped[0].length)
+  }
+  return indentOf(at < text.length ? text.slice(text.lastIndexOf("\n", at) + 1) : text)
+}
 
 export const withoutBlankEnds = (lines: Lines, span: LineSpan): LineSpan => {
   let { from, to } = span
@@ -22,6 +37,9 @@ export const codeEndBefore = ({ lines, comments }: Parsed, offset: number): numb
   return end
 }
 
+/** The lines of code that are looked at for a body's indent. */
+const INDENT_REACH = 40
+
 /** The body that starts below the line of `headEnd`, if nothing but comments follows there. */
 const bodyBelow = (parsed: Parsed, headEnd: number, to: number): Body | undefined => {
   const { lines, comments } = parsed
@@ -32,11 +50,8 @@ const bodyBelow = (parsed: Parsed, headEnd: number, to: number): Body | undefine
   }
   if (to <= head || (code < lines.text.length && lines.indexAt(code) === head)) return undefined
   const span = withoutBlankEnds(lines, { from: head + 1, to })
-  const typical = lines
-    .slice(lines.indexAt(code), span.to)
-    .find((line) => !isBlank(line) && (parsed.language.blocks === "indent" || !OUTDENTED.test(line)))
-  const shown = span.from < span.to ? (typical ?? lines.at(span.from)) : undefined
-  return { ...span, indent: shown === undefined ? undefined : indentOf(shown) }
+  const first = lines.slice(span.from, Math.min(span.to, Math.max(span.from, lines.indexAt(code)) + INDENT_REACH))
+  return { ...span, indent: first.length > 0 ? codeIndent(first, parsed.language) : undefined }
 }
 
 const bracketedBody = (parsed: Parsed, node: Node): Body | undefined => {

@@ -1,6 +1,7 @@
 /** Widens a statement to the whole lines of its symbol: comments and decorators above, and what ends its last line. */
 import { columnsOf, indentOf } from "../../text/indent.ts"
 import type { Range } from "../ast-grep.ts"
+import { codeIndent } from "./body.ts"
 import { lastLineOf, type Parsed, skipSpace, skipSpaceBack } from "./nodes.ts"
 import type { CodeSymbol } from "./symbol.ts"
 
@@ -127,10 +128,11 @@ export const extentOf = (parsed: Parsed, statement: Range, hasBlock: boolean, he
   }
   for (let comment; !endsLine() && (comment = comments.startingAt(skipSpace(text, end)));) end = comment.end
 
+  const head = lines.indexAt(decorators[0]?.start ?? codeStart)
   return {
     from: lines.indexAt(start),
     to: lastLineOf(lines, { start, end }) + 1,
-    indent: indentOf(lines.at(lines.indexAt(decorators[0]?.start ?? codeStart))),
+    indent: codeIndent(lines.slice(head, Math.min(head + 8, lines.indexAt(codeEnd) + 1)), parsed.language),
     comments: { start, end: decorators[0]?.start ?? codeStart },
     decorators,
     code: { start: codeStart, end: codeEnd },

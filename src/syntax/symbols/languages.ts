@@ -336,6 +336,9 @@ const cpp: Language = {
   ),
   isLocal: within("compound_statement", "field_declaration_list"),
   strings: "string_literal raw_string_literal",
+  // These are macros, as in `class SHOP_EXPORT Cart {` and `int size GUARDED_BY(lock);`.
+  masked:
+    /(?<=\b(?:class|struct) )[A-Z][A-Z\d]*_\w+(?= \w+\s*(?:final\s*)?[:{])|\bQ_OBJECT\b|(?<=[\w)] )[A-Z_]*(?:GUARDED_BY|LOCKS_REQUIRED|LOCKS_EXCLUDED)\([^()\n]*\)(?=\s*[;{=])/g,
   overloading: true
 }
 

@@ -65,7 +65,9 @@ export const outlinesOf = Effect.fnUntraced(function* (
     const found = yield* scan(
       grammar,
       rulesOf(language),
-      wanted.map(({ text }) => text)
+      wanted.map(({ text }) =>
+        language.masked ? text.replace(language.masked, ({ length }) => " ".repeat(length)) : text
+      )
     )
     wanted.forEach(({ file, text, at }, which) => {
       const outline = toOutline(language, { file, text }, found[which] ?? [])

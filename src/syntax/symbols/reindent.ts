@@ -3,6 +3,7 @@ import { columnsOf, indentOf, indentStep } from "../../text/indent.ts"
 import { isBlank, typedLines } from "../../text/lines.ts"
 import { linesInsideStrings } from "../../text/multiline-strings.ts"
 import { indentationOf } from "../../text/shift.ts"
+import { codeIndent } from "./body.ts"
 import type { LineSpan, Outline } from "./symbol.ts"
 
 export interface Block {
@@ -12,9 +13,6 @@ export interface Block {
   /** Whether a line, by its index, must keep its indent. */
   readonly isFixed: (index: number) => boolean
 }
-
-/** Comments and preprocessor lines may stand at the margin, whatever the depth of the code. */
-const NOT_CODE = /^\s*(?:\/\/|\/\*|\*[\s/]|\*$|#(?!\[|[\w$]+\s*[(=:;<]))/
 
 /** What a caller typed, without blank lines at either end. */
 export const typedBlock = (text: string, { file, language }: Outline): Block => {
@@ -29,8 +27,11 @@ export const typedBlock = (text: string, { file, language }: Outline): Block => 
   // In Markdown an indent is part of the text.
   if (language === undefined) return { lines, indent: "", isFixed: () => true }
   const inStrings = linesInsideStrings(lines.join("\n"), file)
-  const first = lines.find((line) => !isBlank(line) && !NOT_CODE.test(line)) ?? lines[0] ?? ""
-  return { lines, indent: indentOf(first), isFixed: (index) => inStrings.has(index) || isBlank(lines[index] ?? "") }
+  return {
+    lines,
+    indent: codeIndent(lines, language),
+    isFixed: (index) => inStrings.has(index) || isBlank(lines[index] ?? "")
+  }
 }
 
 export const blockAt = ({ lines, stringLines }: Outline, { from, to }: LineSpan, indent: string): Block => ({
@@ -48,24 +49,33 @@ export const unitOf = (outline: Outline): string => {
   return unit
 }
 
-/** Callers often leave out the indent of the first line alone. */
+/**
+ * Callers often leave out the indent of the first line alone. That is assumed only where the lines would make no sense
+ * as a block typed flush left.
+ */
 const lacksFirstIndent = (block: Block, target: string, outline: Outline): boolean => {
+  const { language } = outline
   const [first = "", ...others] = block.lines
   const rest = others.filter((_, at) => !block.isFixed(at + 1))
-  if (target === "" || indentOf(first) !== "" || rest.length === 0) return false
+  const [second] = rest
+  if (language === undefined || second === undefined || target === "" || indentOf(first) !== "") return false
   if (!rest.every((line) => line.startsWith(target))) return false
-  const outermost = rest.filter((line) => indentOf(line) === target)
-  const opensBlock = /[:{([,\\]\s*(?:(?:#|\/\/).*)?$/.test(first)
-  if (outermost.length > 0) {
-    const isComplete = outline.language?.blocks === "indent" ? !opensBlock : /^@|^#\[|;$/.test(first)
-    return isComplete || NOT_CODE.test(first) || /^\s*(?:[})\]]|end\b)/.test(outermost.at(-1) ?? "")
+  if (first.startsWith("/*"))
+    return second.startsWith(`${target} *`) || (first.endsWith("*/") && indentOf(second) === target)
+
+  const code = first.replace(/\s+(?:#|\/\/).*/, "")
+  const isBalanced = code.split(/[([{]/).length === code.split(/[)\]}]/).length
+  const isLead = language.commentSyntax.test(first) || (isBalanced && /^(?:@\S+|@[\w.]+\(.*\)|#\[.*\])$/.test(code))
+  const isStatement = isBalanced && (language.blocks === "indent" ? !/[:\\]$/.test(code) : code.endsWith(";"))
+  if (isLead || isStatement) return indentOf(second) === target
+  if (language.blocks === "indent" && code.endsWith(":")) {
+    return indentOf(second) === target + unitOf(outline) && columnsOf(indentOf(second)) > 4
   }
-  const inner = target + unitOf(outline)
+  const last = rest.at(-1) ?? ""
+  const opensBlock = language.blocks === "end" || /[{([]$/.test(code) || second.trim() === "{"
+  const closesBlock = language.blocks === "end" ? /^\s*end\b/.test(last) : /^\s*[})\]]/.test(last)
   return (
-    opensBlock &&
-    columnsOf(inner) > 4 &&
-    rest.every((line) => line.startsWith(inner)) &&
-    rest.some((line) => indentOf(line) === inner)
+    opensBlock && closesBlock && indentOf(last) === target && (second.trim() === "{" || indentOf(second) !== target)
   )
 }
 
