@@ -4,8 +4,15 @@ import type { FileSystem } from "effect/FileSystem"
 import type { Path } from "effect/Path"
 import type { PlatformError } from "effect/PlatformError"
 import type { Refusal } from "../model/diagnostic.ts"
-import { ABSENT, parentOf, parentsOf, type PathChange, type Rename, type State } from "../model/plan.ts"
-import type { TreeChange } from "../model/plan.ts"
+import {
+  ABSENT,
+  parentOf,
+  parentsOf,
+  type PathChange,
+  type Rename,
+  type State,
+  type TreeChange
+} from "../model/plan.ts"
 import { makeLocate } from "../workspace/locate.ts"
 import { readState, sameState } from "../workspace/state.ts"
 import { childPath, type Content, type Node, type Overlay } from "./overlay.ts"

@@ -14,11 +14,9 @@ const Notice = Schema.Struct({ root: Schema.String, text: Schema.String })
 type Notice = typeof Notice.Type
 const decodeNotice = Schema.decodeUnknownEffect(Schema.fromJsonString(Notice))
 
-const Notices = Context.Reference<Array<Notice> | undefined>("editset/Notices", { defaultValue: () => undefined })
+export const NOTICE_EXTENSION = ".notice"
 
-/** Adds a notice about the project at `root` to the result of the current call. */
-export const notify = (root: string, text: string): Effect.Effect<void> =>
-  Notices.useSync((notices) => void notices?.push({ root, text }))
+const Notices = Context.Reference<Array<Notice> | undefined>("editset/Notices", { defaultValue: () => undefined })
 
 /** The notices that this process still owes. Another process may take their files first, but it has another caller. */
 const owed = new WeakMap<StateFolder["Service"], Array<Notice>>()
@@ -30,12 +28,18 @@ export const notifyNextCall = Effect.fnUntraced(
     owed.set(folder, [...(owed.get(folder) ?? []), { root, text }])
     if ((yield* Host).readOnly) return
     // Every call lists `pending` anyway, so looking for notices there costs nothing.
-    const file = yield* statePath("pending", `${newId("n")}.notice`)
+    const file = yield* statePath("pending", `${newId("n")}${NOTICE_EXTENSION}`)
     yield* writePrivateFile(file, [Buffer.from(JSON.stringify({ root, text } satisfies Notice))])
   },
   (effect, _, text) =>
     Effect.catch(effect, (error) => Effect.logWarning(`This notice was not saved: ${text}`, error.message))
 )
+
+/** Adds a notice about the project at `root` to the current call's result, or to the next one's if it can carry none. */
+export const notify = (root: string, text: string): Effect.Effect<void, never, StoreServices> =>
+  Notices.use((notices) =>
+    notices ? Effect.sync(() => void notices.push({ root, text })) : notifyNextCall(root, text)
+  )
 
 /** Gives the current call the notices that were left for `roots`. `names` are those in `pending`. */
 export const deliverNotices = Effect.fnUntraced(function* (roots: ReadonlyArray<string>, names: ReadonlyArray<string>) {
@@ -63,7 +67,7 @@ export const deliverNotices = Effect.fnUntraced(function* (roots: ReadonlyArray<
     yield* notify(notice.root, notice.text)
     if (!readOnly) yield* fs.remove(file, { force: true })
   })
-  for (const name of names.filter((other) => other.endsWith(".notice"))) {
+  for (const name of names.filter((other) => other.endsWith(NOTICE_EXTENSION))) {
     yield* Effect.catch(deliverFile(name), (error) =>
       Effect.logWarning(`The notice ${name} was not read.`, error.message)
     )

@@ -7,6 +7,7 @@ import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
 import * as Option from "effect/Option"
 import { LIMITS, MIB } from "../model/limits.ts"
+import { NOTICE_EXTENSION } from "./notices.ts"
 import { StateFolder } from "./state-folder.ts"
 import { discard, entriesIn, type Entry, namesIn, readHeader, statePath, unlessGone } from "./store.ts"
 
@@ -31,8 +32,13 @@ export const partitionHistory = Effect.gen(function* () {
   return { kept: entries.filter(isLive), expired: entries.filter((entry) => !isLive(entry)) }
 })
 
-/** The folders whose files are kept for a time. Only editset 0.1 writes to `rescued`. */
-const MAX_AGES = { drafts: LIMITS.draftAgeMs, links: LIMITS.checkpointAgeMs, rescued: LIMITS.checkpointAgeMs }
+/** The other files that are kept for a time. Only editset 0.1 writes to `rescued`. */
+const EXPIRING = [
+  { folder: "drafts", extension: "", age: LIMITS.draftAgeMs },
+  { folder: "pending", extension: NOTICE_EXTENSION, age: LIMITS.checkpointAgeMs },
+  { folder: "links", extension: "", age: LIMITS.checkpointAgeMs },
+  { folder: "rescued", extension: "", age: LIMITS.checkpointAgeMs }
+]
 
 const prune = Effect.gen(function* () {
   const fs = yield* FileSystem
@@ -44,8 +50,8 @@ const prune = Effect.gen(function* () {
   for (const entry of yield* entriesIn("pending")) {
     if (isTooOld(entry, now) && (yield* readHeader(entry))?.kind === "torn") yield* discard(entry)
   }
-  for (const [folder, age] of Object.entries(MAX_AGES)) {
-    for (const name of yield* namesIn(folder)) {
+  for (const { folder, extension, age } of EXPIRING) {
+    for (const name of (yield* namesIn(folder)).filter((other) => other.endsWith(extension))) {
       const path = yield* statePath(folder, name)
       const info = yield* unlessGone(fs.lstat(path))
       if (info && Option.exists(info.mtime, (time) => time.getTime() < now - age))

@@ -4,8 +4,15 @@
  * recovery can tell any other mix for someone's work.
  */
 import * as Arr from "effect/Array"
-import { type FileState, parentsOf, type PathChange, type Rename, renamer, type State } from "../model/plan.ts"
-import type { TreeChange } from "../model/plan.ts"
+import {
+  type FileState,
+  parentsOf,
+  type PathChange,
+  type Rename,
+  renamer,
+  type State,
+  type TreeChange
+} from "../model/plan.ts"
 import { linkedPathIn } from "./hard-links.ts"
 import { respellingsOf } from "./spelling.ts"
 

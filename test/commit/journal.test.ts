@@ -4,6 +4,7 @@ import path from "node:path"
 import { it } from "@effect/vitest"
 import { Effect } from "effect"
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest"
+import { createCheckpoint } from "../../src/index.ts"
 import { openWorkspace } from "../../src/promise.ts"
 import { fromChoices } from "../../src/testing/choices.ts"
 import { layerMemory, MemoryDisk } from "../../src/testing/index.ts"
@@ -26,7 +27,7 @@ const BEFORE = {
 const AFTER = { "edited.txt": "\ufeffcafé\r\nnew\r\n", "new/blob": BEFORE["old/blob"], "made/here.txt": "made\n" }
 const { "made/here.txt": _, ...HALF_WAY } = { ...AFTER, "run.sh": BEFORE["run.sh"] }
 
-const shelved = (shelf, bytes) => ({ [`../state/${shelf}/${NAME}`]: bytes })
+const stored = (folder, bytes) => ({ [`../state/${folder}/${NAME}`]: bytes })
 const old = new MemoryDisk(BEFORE).snapshot()
 
 beforeEach(() => void vi.useFakeTimers({ toFake: ["Date"], now: Number(NAME.split("-")[0]) / 1000 }))
@@ -34,7 +35,7 @@ afterEach(() => void vi.useRealTimers())
 
 describe("a stored journal of format 1", () => {
   test("is listed and undone", async () => {
-    const { call, disk, edit } = project({ ...AFTER, ...shelved("history", FORMAT_1) })
+    const { call, disk, edit } = project({ ...AFTER, ...stored("history", FORMAT_1) })
     expect((await call("list_checkpoints")).data.checkpoints).toMatchObject([{ id: ID, tool: "batch_edit" }])
     expect((await call("batch_rollback", { checkpoint: ID })).success).toBe(true)
     expect(disk.snapshot()).toEqual(old)
@@ -43,13 +44,21 @@ describe("a stored journal of format 1", () => {
   })
 
   test("is rolled back when it was cut off", async () => {
-    const { call, disk } = project({ ...HALF_WAY, ...shelved("pending", FORMAT_1) })
+    const { call, disk } = project({ ...HALF_WAY, ...stored("pending", FORMAT_1) })
     expect((await call("read_file", { file: "edited.txt" })).text).toMatch(/has been rolled back[^]*2\|old/)
     expect(disk.snapshot()).toEqual(old)
   })
 
+  test("is reported by the next call, if the one that recovered it has no place for notices", async () => {
+    const { call, disk } = project({ ...HALF_WAY, ...stored("pending", FORMAT_1) })
+    await Effect.runPromise(
+      Effect.provide(createCheckpoint(disk.root, [{ op: "delete", file: "run.sh" }]), layerMemory(disk))
+    )
+    expect((await call("list_dir")).text).toContain("has been rolled back")
+  })
+
   test("is finished when every path was written", async () => {
-    const { call } = project({ ...AFTER, ...shelved("pending", FORMAT_1) })
+    const { call } = project({ ...AFTER, ...stored("pending", FORMAT_1) })
     expect((await call("list_checkpoints")).data).toMatchObject({
       checkpoints: [{ id: ID, state: "applied" }],
       notices: [expect.stringContaining("it stands")]
@@ -57,7 +66,7 @@ describe("a stored journal of format 1", () => {
   })
 
   test("is only reported by a read-only editset", async () => {
-    const disk = new MemoryDisk({ ...HALF_WAY, ...shelved("pending", FORMAT_1) })
+    const disk = new MemoryDisk({ ...HALF_WAY, ...stored("pending", FORMAT_1) })
     const before = disk.snapshot("/")
     const reader = await openWorkspace({ root: disk.root, readOnly: true, layer: layerMemory(disk) })
     expect((await reader.listDir()).text).toContain("does not recover")
@@ -65,13 +74,13 @@ describe("a stored journal of format 1", () => {
   })
 })
 
-test.each(["history", "pending"])("a newer format in %s is refused by name and left alone", async (shelf) => {
+test.each(["history", "pending"])("a newer format in %s is refused by name and left alone", async (folder) => {
   const newer = Buffer.from("editset-journal 7 anything\n")
-  const { call, disk } = project({ ...AFTER, ...shelved(shelf, newer) })
+  const { call, disk } = project({ ...AFTER, ...stored(folder, newer) })
   expect((await call("batch_rollback", { checkpoint: ID })).text).toContain("journal format 7")
   vi.setSystemTime(Date.now() + 40 * 86_400_000)
   expect((await call("write_file", { file: "f", content: "" })).success).toBe(true)
-  expect(disk.snapshot(`/state/${shelf}`)[NAME]).toContain(newer.toString())
+  expect(disk.snapshot(`/state/${folder}`)[NAME]).toContain(newer.toString())
 })
 
 const VALUES = [
@@ -115,14 +124,14 @@ it.live.prop(
   "any bytes as a journal give a result, and nothing outside the root is written",
   [damaged],
   Effect.fnUntraced(function* ([bytes]) {
-    for (const shelf of ["pending", "history"]) {
+    for (const folder of ["pending", "history"]) {
       const around = {
         "../outside/file": "made\n",
         "../outside/edited.txt": AFTER["edited.txt"],
         out: { symlink: "/outside" },
         ".git/config": "made\n"
       }
-      const disk = new MemoryDisk({ ...HALF_WAY, ...around, ...shelved(shelf, bytes) })
+      const disk = new MemoryDisk({ ...HALF_WAY, ...around, ...stored(folder, bytes) })
       const outside = () =>
         Object.entries(disk.snapshot("/")).filter(([name]) => !/^(?:state|project(?!\/\.git))\b/.test(name))
       const before = outside()
