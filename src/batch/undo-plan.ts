@@ -94,8 +94,10 @@ const planFromSurvey = Effect.fnUntraced(function* (
 ): Effect.fn.Return<UndoPlan> {
   const conflicts: Array<string> = []
   const blocked: Array<Item> = []
-  const giveUp = (path: string, item: Item, { status }: SeenPath | SeenRename): void =>
-    void (onConflict === "overwrite" || status === "unreadable" ? blocked.push(item) : conflicts.push(path))
+  const giveUp = (path: string, item: Item, { status }: SeenPath | SeenRename): void => {
+    if (onConflict === "overwrite" || status === "unreadable") blocked.push(item)
+    else conflicts.push(path)
+  }
   const giveUpPath = (one: SeenPath): void =>
     giveUp(one.path, { path: one.path, before: one.state ?? one.change.after, after: one.change.before }, one)
 

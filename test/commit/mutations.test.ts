@@ -16,7 +16,7 @@ test.each([
   ["the journal's fsync", "commit/durable.ts", "  yield* file.sync\n", "", powerCut],
   ["the files' fsync", "commit/writer.ts", "file.sync)", "Effect.void)", powerCut],
   ["the directories' fsync", "commit/writer.ts", "yield* Effect.forEach(unsynced, syncOne, options)", "", powerCut],
-  ["the compare", "commit/steps.ts", "!(yield* holds(file, before.bytes))", "false", ({ rival }) => rival()],
+  ["the compare", "commit/steps.ts", "if (!(yield* holds(file, before.bytes)))", "if (false)", ({ rival }) => rival()],
   [
     "the finalizer",
     "commit/transaction.ts",
