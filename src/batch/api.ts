@@ -9,6 +9,7 @@ import type { Operation } from "../operations/all.ts"
 import type { Plan } from "../model/plan.ts"
 import type { BatchResult, CheckResult, RollbackResult } from "../model/result.ts"
 import type { PlanServices } from "../plan/planner.ts"
+import { prepareChanges } from "../plan/prepare.ts"
 import type { Finder } from "../workspace/finder.ts"
 import { Host } from "../workspace/host.ts"
 import { openRoot } from "../workspace/roots.ts"
@@ -133,7 +134,8 @@ export const createCheckpoint = Effect.fn("createCheckpoint")(function* (
 ): Effect.fn.Return<string, Refusal, StoreServices | Finder> {
   yield* requireWritable
   yield* requireInput(input)
-  return yield* snapshot(yield* openGivenRoot(root), changesOf(input))
+  const opened = yield* openGivenRoot(root)
+  return yield* snapshot(opened, yield* prepareChanges(opened, changesOf(input)))
 }, withHostSettings)
 
 /** Undoes a checkpoint. */

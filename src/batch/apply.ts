@@ -9,10 +9,11 @@ import { callDiagnostic, type Diagnostic, isError, type Refusal } from "../model
 import { isEmpty, type Plan } from "../model/plan.ts"
 import { type BatchResult, type FileOutcome, preflightOf } from "../model/result.ts"
 import type { PlanServices } from "../plan/planner.ts"
+import { prepareChanges } from "../plan/prepare.ts"
 import { counted } from "../text/display/clip.ts"
 import { type Batch, requireUnspent, saveDraft, spendDraft } from "./drafts.ts"
 import { lintBatch } from "./lint.ts"
-import { type Body, plan } from "./plan.ts"
+import { type Body, changesOf, plan } from "./plan.ts"
 import { takeBack, takeBackCancelled } from "./rollback.ts"
 import type { Shell } from "./shell.ts"
 import { commandFor, runVerify } from "./verify.ts"
@@ -45,7 +46,10 @@ export const refusedResult = (diagnostics: ReadonlyArray<Diagnostic>, details?: 
   }
 }
 
-const appliedResult = ({ applied, files, diagnostics, notes }: Plan, checkpoint: string | undefined): BatchResult => ({
+const appliedResult = (
+  { applied, files, diagnostics, notes, leftovers }: Plan,
+  checkpoint: string | undefined
+): BatchResult => ({
   success: true,
   ...(checkpoint !== undefined && { checkpoint }),
   applied,
@@ -53,6 +57,7 @@ const appliedResult = ({ applied, files, diagnostics, notes }: Plan, checkpoint:
   files,
   details: [],
   ...(notes && { notes }),
+  ...(leftovers && { leftovers }),
   preflight: preflightOf(diagnostics),
   rollback_failed: false
 })
@@ -102,9 +107,10 @@ export const apply = (job: Job, tool: string): Effect.Effect<BatchResult, never,
 
     const run = Effect.gen(function* () {
       const command = options.verify === undefined ? undefined : yield* commandFor(options.verify)
+      const changes = yield* prepareChanges(root, changesOf(body, options.allow))
       const [planned, written] = yield* exclusively(
         root,
-        write(job, tool, (id) => (checkpoint = id))
+        write({ ...job, body: changes }, tool, (id) => (checkpoint = id))
       )
       const lint =
         checkpoint === undefined || options.lint === false ? {} : yield* lintBatch(planned, checkpoint, options)

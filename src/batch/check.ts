@@ -30,6 +30,7 @@ export const check = (batch: Batch): Effect.Effect<CheckResult, never, PlanServi
     return {
       ...checkResultOf(planned.diagnostics, diff),
       ...(planned.notes && { notes: planned.notes }),
+      ...(planned.leftovers && { leftovers: planned.leftovers }),
       ...(yield* saveDraft(batch))
     }
   }).pipe(withNotices)

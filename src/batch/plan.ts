@@ -1,5 +1,5 @@
 /** From a batch to its plan: reads operations or a patch, and runs the planner with every guard. */
-import type * as Effect from "effect/Effect"
+import * as Effect from "effect/Effect"
 import { suspectContent } from "../guards/suspect-content.ts"
 import { symbols } from "../guards/symbols.ts"
 import { syntax } from "../guards/syntax.ts"
@@ -9,6 +9,7 @@ import { readOperations } from "../operations/read.ts"
 import { readPatch } from "../patch/read-patch.ts"
 import type { Changes } from "../plan/edits.ts"
 import { makePlan, type PlanServices } from "../plan/planner.ts"
+import { prepareChanges } from "../plan/prepare.ts"
 
 /** Operations as they were sent, the text of a patch, or what a one-file tool has made of its arguments. */
 export type Body = ReadonlyArray<unknown> | string | Changes
@@ -26,9 +27,11 @@ export const plan = (
   body: Body,
   allow: ReadonlyArray<AllowableCode> = []
 ): Effect.Effect<Plan, never, PlanServices> =>
-  makePlan(
-    root,
-    changesOf(body, allow),
-    GUARDS,
-    allow.filter((code) => code !== "CREATE_ON_EXISTING")
+  Effect.flatMap(prepareChanges(root, changesOf(body, allow)), (changes) =>
+    makePlan(
+      root,
+      changes,
+      GUARDS,
+      allow.filter((code) => code !== "CREATE_ON_EXISTING")
+    )
   )

@@ -21,13 +21,28 @@ export const common = {
   stateDir
 }
 
+const splitAtEquals = (text: string): [string, string] => [
+  text.slice(0, text.indexOf("=")),
+  text.slice(text.indexOf("=") + 1)
+]
+
 export const lintFlags = {
   lintScope: Flag.Literals("lint-scope", LINT_SCOPES).pipe(
     Flag.withDescription("Fix only what the batch caused (default), or all of each touched file"),
     Flag.withDefault(undefined)
   ),
   python: textFlag("python", "PATH", "Lint with this Python's -m ruff, and no other Ruff"),
-  pythonpath: textFlag("pythonpath", "PATH", "PYTHONPATH for that Python")
+  pythonpath: textFlag("pythonpath", "PATH", "PYTHONPATH for that Python"),
+  languageServers: Flag.String("language-server").pipe(
+    Flag.withMetavar("EXT,EXT=COMMAND"),
+    Flag.withDescription("Use this language server for files with these extensions; may be repeated"),
+    Flag.filter(
+      (declaration) => /^[^=,]+(?:,[^=,]+)*=.*\S/s.test(declaration),
+      () => 'EXT,EXT=COMMAND, as in --language-server "c,h=clangd"'
+    ),
+    Flag.atLeast(0),
+    Flag.map((declarations) => Object.fromEntries(declarations.map(splitAtEquals)))
+  )
 }
 
 export const inRoot = <A>(

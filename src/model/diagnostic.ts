@@ -25,6 +25,11 @@ const DiagnosticCode = Schema.Literals([
   "SYMBOL_AMBIGUOUS",
   "KEY_NOT_FOUND",
   "COUNT_MISMATCH",
+  "NAME_CONFLICT",
+  "NO_LANGUAGE_SERVER",
+  "LANGUAGE_SERVER_FAILED",
+  "LEFTOVERS",
+  "IMPORTS_LEFT",
   "NO_CHANGE",
   "SYNTAX_ERROR",
   "NOT_CHECKED",
@@ -54,6 +59,10 @@ export const Diagnostic = Schema.Struct({
 })
 export type Diagnostic = typeof Diagnostic.Type
 
+/** A line that still mentions what was renamed or moved. */
+export const Leftover = Schema.Struct({ file: Schema.String, line: Schema.Int })
+export type Leftover = typeof Leftover.Type
+
 export interface Problem {
   readonly code: DiagnosticCode
   readonly message: string
@@ -64,6 +73,8 @@ export interface Problem {
   /** The anchor that was sent, and the file's text in its place. */
   readonly expected?: string | undefined
   readonly actual?: string | undefined
+  /** See `leftoversOf`. */
+  readonly leftovers?: { readonly text: string; readonly places: ReadonlyArray<Leftover> } | undefined
   /** Set to "warning" for a problem that does not refuse the batch although its code usually does. */
   readonly severity?: Diagnostic["severity"] | undefined
 }

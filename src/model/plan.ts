@@ -1,5 +1,5 @@
 /** A `Plan` is plain data: what each path is before and after. A check shows one, a commit writes one, an undo reverses one. */
-import type { Diagnostic } from "./diagnostic.ts"
+import type { Diagnostic, Leftover } from "./diagnostic.ts"
 import type { FileOutcome, ValidationError } from "./result.ts"
 
 export interface FileState {
@@ -64,6 +64,7 @@ export interface Plan extends TreeChange {
   readonly diagnostics: ReadonlyArray<Diagnostic>
   readonly details: ReadonlyArray<ValidationError>
   readonly notes?: ReadonlyArray<string>
+  readonly leftovers?: ReadonlyArray<Leftover>
   readonly files: ReadonlyArray<FileOutcome>
   readonly texts: ReadonlyArray<TextChange>
   /** The edits and other operations that change something. */

@@ -1,6 +1,6 @@
 /** What the use cases return. A refusal is a result, not an error. */
 import * as Schema from "effect/Schema"
-import { Diagnostic, isError } from "./diagnostic.ts"
+import { Diagnostic, isError, Leftover } from "./diagnostic.ts"
 
 const optional = Schema.optionalKey
 const Strings = Schema.Array(Schema.String)
@@ -78,6 +78,9 @@ const notices = optional(Strings)
 /** What a batch does that its caller may not expect, such as the symbols that it removes. Each starts with its file. */
 const notes = optional(Strings)
 
+/** Where an old name or path still stands after a `rename`, or a `move` that updates imports. */
+const leftovers = optional(Schema.Array(Leftover))
+
 export const BatchResult = Schema.Struct({
   success: Schema.Boolean,
   error: optional(Schema.String),
@@ -94,6 +97,7 @@ export const BatchResult = Schema.Struct({
   details: Schema.Array(ValidationError),
   preflight: Preflight,
   notes,
+  leftovers,
   rollback_failed: Schema.Boolean,
   draft: optional(Schema.String),
   ...LintResult.fields,
@@ -117,6 +121,7 @@ export const CheckResult = Schema.Struct({
   warning_count: Schema.Int,
   diff: Schema.String,
   notes,
+  leftovers,
   draft: optional(Schema.String),
   notices
 })

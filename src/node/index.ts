@@ -1,5 +1,6 @@
 /** `editset/node`: the Layers for a real machine. */
 export { layerAstGrep } from "./ast-grep.ts"
+export { type LanguageServerOptions, layerLanguageServer } from "./language/layer.ts"
 export { layer, type NodeOptions } from "./layer.ts"
 export { layerLinter, type LinterOptions } from "./linter.ts"
 export { layerSyntaxChecker } from "./parser-client.ts"

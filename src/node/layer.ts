@@ -15,13 +15,14 @@ import { Host } from "../workspace/host.ts"
 import { openRoot } from "../workspace/roots.ts"
 import { layerAstGrep } from "./ast-grep.ts"
 import { layerFileSystem } from "./file-system.ts"
+import { type LanguageServerOptions, layerLanguageServer } from "./language/layer.ts"
 import { layerLinter, type LinterOptions } from "./linter.ts"
 import { layerSyntaxChecker } from "./parser-client.ts"
 import { layerFinder } from "./ripgrep-finder.ts"
 import { layerShell } from "./shell.ts"
 import { makeStateFolder, stateDirOf } from "./state-folder.ts"
 
-export interface NodeOptions extends LinterOptions {
+export interface NodeOptions extends LinterOptions, LanguageServerOptions {
   /** The directories that tools may work in. The functions of `editset` are given their root, and need none. */
   readonly roots?: ReadonlyArray<string> | undefined
   /** Where journals and drafts are kept. Default: `EDITSET_STATE_DIR`, else the user's data folder. */
@@ -65,6 +66,7 @@ export const layer = (options: NodeOptions = {}): Layer.Layer<BatchServices, Ref
     layerSyntaxChecker,
     layerAstGrep,
     layerLinter(options),
+    layerLanguageServer(options),
     layerFinder
   ).pipe(Layer.provideMerge(Layer.merge(layerFileSystem, NodePath.layer)))
 }

@@ -41,6 +41,8 @@ export interface Definition<Schemas extends ReadonlyArray<OperationSchema>> {
   readonly early?: true
   /** A better message for a common mistake than decoding would give. */
   readonly mistake?: (sent: Record<string, unknown>) => Problem | undefined
+  /** Slow work, which runs before the lock is taken. Its splices are refused if their files change meanwhile. */
+  readonly prepare?: Definition<Schemas>["resolve"]
   /** Takes all operations of this kind at once, so that they can share a pass over a file. */
   readonly resolve: (
     operations: ReadonlyArray<Numbered<Schemas[number]["Type"]>>,
@@ -71,7 +73,7 @@ export const defineOperation = <const Schemas extends ReadonlyArray<OperationSch
   definition: Definition<Schemas>
 ): OperationKind<Schemas> => {
   type A = Schemas[number]["Type"]
-  const { schemas, usage, meaning, early, mistake, resolve } = definition
+  const { schemas, usage, meaning, early, mistake, prepare, resolve } = definition
   const decoders = new Map<unknown, ReturnType<typeof argumentDecoder<A>>>(
     schemas.map((schema: OperationSchema<A>) => [schema.fields.op.literal, argumentDecoder(schema, isUnfilled)])
   )
@@ -106,6 +108,7 @@ export const defineOperation = <const Schemas extends ReadonlyArray<OperationSch
     const resolver = {
       requests: operations,
       early,
+      prepare: prepare && ((tree: Tree) => prepare(operations, tree)),
       resolve: (tree: Tree) => Effect.map(resolve(operations, tree), (resolution) => resolution.filter(isNews))
     }
     return { resolvers: operations.length > 0 ? [resolver] : [], findings }

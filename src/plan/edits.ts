@@ -78,6 +78,8 @@ export interface Resolver {
   readonly requests: ReadonlyArray<Request>
   /** It runs before the others, and those after it see the files that it writes. */
   readonly early?: boolean | undefined
+  /** It runs before the lock is taken, on the tree as it is then. What it gives is added to what `resolve` gives. */
+  readonly prepare?: Resolver["resolve"] | undefined
   /** A failure refuses the whole batch; the problems of one operation are findings. */
   readonly resolve: (tree: Tree) => Effect.Effect<Resolution, Refusal, ResolveServices>
 }

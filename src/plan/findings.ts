@@ -1,11 +1,19 @@
 /** Collects all that the planner finds, so that one refusal can list every problem. */
 import * as Effect from "effect/Effect"
 import type { Origin } from "../model/change.ts"
-import { type AllowableCode, type Diagnostic, isError, type Problem, type Refusal } from "../model/diagnostic.ts"
+import {
+  type AllowableCode,
+  type Diagnostic,
+  isError,
+  type Leftover,
+  type Problem,
+  type Refusal
+} from "../model/diagnostic.ts"
 import { IO_CONCURRENCY } from "../model/limits.ts"
 import { byPath, type Plan } from "../model/plan.ts"
 import { clip } from "../text/display/clip.ts"
 import type { Finding, Note, Subject } from "./edits.ts"
+import { inOrder } from "./leftovers.ts"
 import { BatchLimit } from "./limits.ts"
 
 const WARNINGS = ["ANCHOR_NORMALIZED", "NO_CHANGE", "NOT_CHECKED", "FILE_SKIPPED"]
@@ -15,6 +23,8 @@ const excerpt = (text: string): string => clip(text.slice(0, 200).replace(/\r?\n
 export class Findings {
   readonly #found: Array<{ readonly diagnostic: Diagnostic; readonly actual: string | undefined }> = []
   readonly #notes: Array<string> = []
+  readonly #unplaced: Array<Finding> = []
+  #leftovers: ReadonlyArray<Leftover> | undefined
   readonly #warnings: ReadonlySet<string>
   readonly #failed = new Set<number>()
 
@@ -23,8 +33,18 @@ export class Findings {
   }
 
   add(found: Finding | Note): void {
-    if (found.kind === "finding") this.report(found, found.problem)
-    else this.#notes.push(`${clip(found.file, 300)}: ${found.text}`)
+    if (found.kind !== "finding") this.#notes.push(`${clip(found.file, 300)}: ${found.text}`)
+    else if (found.problem.leftovers) this.#unplaced.push(found)
+    else this.report(found, found.problem)
+  }
+
+  /** Reports the warnings about leftovers, which had to wait until it was known where their lines end up. */
+  placeLeftovers(place: (problem: Problem) => Problem | undefined): void {
+    for (const found of this.#unplaced) {
+      const problem = place(found.problem)
+      if (problem) this.report({ origin: found.origin, file: "" }, problem)
+      this.#leftovers = inOrder([...(this.#leftovers ?? []), ...(problem?.leftovers?.places ?? [])])
+    }
   }
 
   report({ origin, file }: Subject, problem: Problem): void {
@@ -68,7 +88,7 @@ export class Findings {
     return this.#failed.has(op)
   }
 
-  summary(): Pick<Plan, "diagnostics" | "details" | "notes"> {
+  summary(): Pick<Plan, "diagnostics" | "details" | "notes" | "leftovers"> {
     const found = this.#found.toSorted(
       ({ diagnostic: a }, { diagnostic: b }) =>
         a.op_index - b.op_index || (a.edit_index ?? -1) - (b.edit_index ?? -1) || byPath(a.file, b.file)
@@ -85,6 +105,7 @@ export class Findings {
     return {
       diagnostics: found.map(({ diagnostic }) => diagnostic),
       details,
+      ...(this.#leftovers && { leftovers: this.#leftovers }),
       ...(this.#notes.length > 0 && { notes: this.#notes })
     }
   }

@@ -10,6 +10,7 @@ import { assemble } from "./assemble.ts"
 import { withoutConflicts } from "./conflicts.ts"
 import type { Changes, FileEdit, Finding, Note, Request, ResolveServices } from "./edits.ts"
 import { Findings } from "./findings.ts"
+import { leftoversAfter } from "./leftovers.ts"
 import { limitBytes, limitEdits, limitFiles } from "./limits.ts"
 import { lengthAfter, type Outcome, removeOutcome, renameOutcome, writeOutcome } from "./outcomes.ts"
 import type { Place } from "./places.ts"
@@ -114,6 +115,7 @@ const findOutcomes = Effect.fnUntraced(function* (
   for (const guard of guards) {
     for (const found of yield* guard(outcomes, tree)) findings.add(found)
   }
+  findings.placeLeftovers(leftoversAfter(revisions, outcomes))
 
   const skipped = [...incomplete].flatMap(({ edits }) => edits.map(({ origin }) => origin))
   const settled = new Set([...skipped, ...outcomes.flatMap(({ origins }) => origins)].map(({ op }) => op))

@@ -1,0 +1,121 @@
+/** `LanguageServer` answers what names and imports mean. It is optional: reach it through `withSession`. */
+import * as Context from "effect/Context"
+import * as Data from "effect/Data"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import * as Scope from "effect/Scope"
+import { Refusal } from "../model/diagnostic.ts"
+import type { Rename } from "../model/plan.ts"
+
+/** Both count from 0. `character` counts UTF-16 code units, and never a BOM in a file that is open. */
+export interface Position {
+  readonly line: number
+  readonly character: number
+}
+
+/** In this module a `file` is a path from the root with "/" between names, or an absolute path if it lies outside. */
+export interface Location {
+  readonly file: string
+  readonly start: Position
+  readonly end: Position
+}
+
+export interface TextEdit extends Location {
+  readonly text: string
+}
+
+export interface WorkspaceEdit {
+  readonly edits: ReadonlyArray<TextEdit>
+  /** To be done after the edits, which name files by their old paths. */
+  readonly moves: ReadonlyArray<Rename>
+}
+
+export interface ServerDiagnostic extends Location {
+  readonly severity: "error" | "warning" | "hint"
+  /** Empty if the server gives none. */
+  readonly code: string
+  readonly message: string
+}
+
+export interface OpenFile {
+  readonly file: string
+  /** Without a BOM. */
+  readonly text: string
+}
+
+export class LanguageServerError extends Data.TaggedError("LanguageServerError")<{
+  /**
+   * "unavailable": there is no server to start. "unsupported": it lacks the request. "rejected": it answered with an
+   * error. "failed": it crashed, hung or could not load the project, and the next session starts another.
+   */
+  readonly reason: "unavailable" | "unsupported" | "rejected" | "failed"
+  /** Whole sentences. */
+  readonly message: string
+  readonly cause?: unknown
+}> {}
+
+type Answer<A> = Effect.Effect<A, LanguageServerError>
+
+/** The sole use of one server, which has loaded the project and knows the disk as it was when the session began. */
+export interface Session {
+  /** Shows texts in place of the disk's until the session ends. Some servers search only the files that are open. */
+  readonly open: (files: ReadonlyArray<OpenFile>) => Answer<void>
+  readonly definitions: (file: string, at: Position) => Answer<ReadonlyArray<Location>>
+  /** The declarations are among them. */
+  readonly references: (file: string, at: Position) => Answer<ReadonlyArray<Location>>
+  readonly rename: (file: string, at: Position, name: string) => Answer<WorkspaceEdit>
+  /** The edits that keep imports working, to be asked for before the files or directories move. */
+  readonly editsForMoves: (moves: ReadonlyArray<Rename>) => Answer<ReadonlyArray<TextEdit>>
+  /** Files that are not open are opened from the disk. */
+  readonly diagnostics: (files: ReadonlyArray<string>) => Answer<ReadonlyArray<ServerDiagnostic>>
+}
+
+export class LanguageServer extends Context.Service<
+  LanguageServer,
+  {
+    /**
+     * The language of a file: "typescript" (with JavaScript), "python", "go", "rust", or a name for one that the host
+     * declared. Its server may not be installed.
+     */
+    readonly languageOf: (file: string) => string | undefined
+    /**
+     * Starts the server if need be, and waits until it is ready and free. An interruption leaves it loading for next
+     * time. Never hold the project's lock or another session meanwhile.
+     */
+    readonly session: (root: string, language: string) => Effect.Effect<Session, LanguageServerError, Scope.Scope>
+  }
+>()("editset/LanguageServer") {}
+
+/** `languageOf`, for code that must not require the service. Without it no file has a language. */
+export const languageFinder: Effect.Effect<(file: string) => string | undefined> = Effect.map(
+  Effect.serviceOption(LanguageServer),
+  (service) => Option.getOrUndefined(service)?.languageOf ?? (() => undefined)
+)
+
+/** Runs `use` in a session with the server for the language of `file`. */
+export const withSession = Effect.fnUntraced(function* <A, E, R>(
+  root: string,
+  file: string,
+  use: (session: Session, language: string) => Effect.Effect<A, E, R>
+): Effect.fn.Return<A, E | LanguageServerError, R> {
+  const service = Option.getOrUndefined(yield* Effect.serviceOption(LanguageServer))
+  const language = service?.languageOf(file)
+  if (service === undefined || language === undefined) {
+    const extension = /\.([^./\\]+)$/.exec(file)?.[1]
+    const message = service
+      ? `No language server is known for this kind of file. The host can install one and declare it with --language-server ${extension ?? "EXT"}=COMMAND.`
+      : "This host provides no language servers (layerLanguageServer of editset/node)."
+    return yield* new LanguageServerError({ reason: "unavailable", message })
+  }
+  return yield* Effect.scopedWith((scope) =>
+    Effect.flatMap(Scope.provide(service.session(root, language), scope), (session) => use(session, language))
+  )
+})
+
+/** The refusal for a server's error. `textualWay` is a sentence on how to do without a server. */
+export const serverRefusal = ({ reason, message }: LanguageServerError, textualWay: string): Refusal =>
+  new Refusal({
+    code: reason === "unavailable" || reason === "unsupported" ? "NO_LANGUAGE_SERVER" : "LANGUAGE_SERVER_FAILED",
+    message,
+    hint: reason === "failed" ? `Try again, which restarts it. ${textualWay}` : textualWay
+  })

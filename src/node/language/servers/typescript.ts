@@ -1,0 +1,36 @@
+/** TypeScript 7's own server, which is bundled. It loads no plug-ins, and its requests wait until it is ready. */
+import { createRequire } from "node:module"
+import { dirname, join } from "node:path"
+import { type Adapter, unavailable } from "../adapter.ts"
+import { BUILT_IN, extensionOf } from "../languages.ts"
+import { configurationOverlays, isConfiguration } from "./tsconfig.ts"
+
+const findBinary = (): string => {
+  const { platform, arch } = process
+  try {
+    // The platform package is a dependency of typescript, so strict installers let only that package see it.
+    const owner = createRequire(import.meta.url).resolve("typescript/package.json")
+    const manifest = createRequire(owner).resolve(`@typescript/typescript-${platform}-${arch}/package.json`)
+    return join(dirname(manifest), "lib", platform === "win32" ? "tsc.exe" : "tsc")
+  } catch (cause) {
+    throw unavailable(
+      `TypeScript has no binary for ${platform} ${arch} here. Install editset with its optional dependencies.`,
+      cause
+    )
+  }
+}
+
+const SETTINGS = { disableAutomaticTypeAcquisition: true, tsserver: { automaticTypeAcquisition: { enabled: false } } }
+
+export const typescript = (root: string): Adapter => ({
+  name: "TypeScript's language server",
+  watches: (file) => file.endsWith(".json") || BUILT_IN.typescript.includes(extensionOf(file)),
+  configuredBy: isConfiguration,
+  languageId: (extension) =>
+    (extension.includes("t") ? "typescript" : "javascript") + (extension.endsWith("x") ? "react" : ""),
+  setUp: (files) => ({
+    launch: { command: findBinary(), args: ["--lsp", "--stdio"] },
+    settings: { "js/ts": SETTINGS, typescript: SETTINGS, javascript: SETTINGS },
+    overlays: configurationOverlays(root, files)
+  })
+})

@@ -1,0 +1,84 @@
+/** Mentions that an operation left as they were. They are found before the batch, and reported as they lie after it. */
+import type { Leftover, Problem } from "../model/diagnostic.ts"
+import { quoted } from "../model/names.ts"
+import { byPath, renamer } from "../model/plan.ts"
+import { clip, counted } from "../text/display/clip.ts"
+import type { Outcome } from "./outcomes.ts"
+import type { Revision } from "./revisions.ts"
+
+const MAX_CHARS = 400
+const MAX_LINES_A_FILE = 6
+
+/** The warning that `text` still stands at `places`, the likeliest first. The planner words it, or drops it. */
+export const leftoversOf = (text: string, places: ReadonlyArray<Leftover>): Problem => ({
+  code: "LEFTOVERS",
+  severity: "warning",
+  message: "",
+  hint: "Look at them, and change those that meant it.",
+  leftovers: { text, places }
+})
+
+const distinct = (places: ReadonlyArray<Leftover>): Array<Leftover> => [
+  ...new Map(places.map(({ file, line }) => [`${line}:${file}`, { file, line }])).values()
+]
+
+export const inOrder = (places: ReadonlyArray<Leftover>): Array<Leftover> =>
+  distinct(places).sort((a, b) => byPath(a.file, b.file) || a.line - b.line)
+
+/** Such as "a.ts:3,9 b.md:1", cut short. */
+export const listPlaces = (places: ReadonlyArray<Leftover>): string => {
+  const lines = new Map<string, Array<number>>()
+  for (const { file, line } of distinct(places)) {
+    const own = lines.get(file) ?? []
+    lines.set(file, own)
+    own.push(line)
+  }
+  const entries = [...lines].map(
+    ([file, own]) =>
+      `${clip(file, 200)}:${own.slice(0, MAX_LINES_A_FILE).join()}${own.length > MAX_LINES_A_FILE ? ",…" : ""}`
+  )
+  let room = MAX_CHARS
+  const shown = entries.filter((entry) => (room -= entry.length + 1) >= 0)
+  return shown.join(" ") + (shown.length < lines.size ? ` and ${counted(lines.size - shown.length, "more file")}` : "")
+}
+
+const lineBreaksIn = (text: string): number => text.split("\n").length - 1
+
+/** The number that a line has after its file's edits. It has none if they take `text` from it. */
+const lineAfter = ({ source, spans, write }: Revision, line: number, text: string): number | undefined => {
+  if (write || source === undefined) return write ? undefined : line
+  const { lines } = source
+  const start = lines.start(line - 1)
+  const end = start + lines.at(line - 1).length
+  let shift = 0
+  for (const span of spans) {
+    if (span.start > start) break
+    if (span.end >= end && span.end > start) {
+      const kept = span.text.indexOf(text)
+      return kept < 0 ? undefined : lines.indexAt(span.start) + 1 + shift + lineBreaksIn(span.text.slice(0, kept))
+    }
+    if (span.end <= start) shift += lineBreaksIn(span.text) - lineBreaksIn(lines.text.slice(span.start, span.end))
+  }
+  return line + shift
+}
+
+/** Gives a warning of `leftoversOf` its words and the places of after the batch, or nothing if none is left. */
+export const leftoversAfter = (
+  revisions: ReadonlyArray<Revision>,
+  outcomes: ReadonlyArray<Outcome>
+): ((problem: Problem) => Problem | undefined) => {
+  const revised = new Map(revisions.map((revision) => [revision.target.at.path, revision]))
+  const removed = new Set(outcomes.flatMap(({ change }) => (change?.after.kind === "absent" ? change.path : [])))
+  const renamed = renamer(outcomes.flatMap(({ rename }) => rename ?? []))
+  return (problem) => {
+    const { text = "", places: before = [] } = problem.leftovers ?? {}
+    const places = distinct(before).flatMap(({ file, line: old }) => {
+      const revision = revised.get(file)
+      const line = revision ? lineAfter(revision, old, text) : old
+      return line === undefined || removed.has(file) ? [] : { file: renamed(file), line }
+    })
+    if (places.length === 0) return undefined
+    const message = `${quoted(text)} still stands on ${counted(places.length, "line")}: ${listPlaces(places)}`
+    return { ...problem, message, leftovers: { text, places } }
+  }
+}
