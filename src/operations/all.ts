@@ -5,6 +5,7 @@ import { chmod } from "./chmod.ts"
 import { copy } from "./copy.ts"
 import { create } from "./create.ts"
 import { deleteOperation } from "./delete.ts"
+import { keys } from "./keys.ts"
 import { move } from "./move.ts"
 import { prepend } from "./prepend.ts"
 import { replace } from "./replace.ts"
@@ -19,6 +20,7 @@ export const OPERATIONS = [
   copy,
   deleteOperation,
   chmod,
+  keys,
   create,
   append,
   prepend,

@@ -1,0 +1,76 @@
+/** What a data format provides: a tree with the place of each value, and the spans for three kinds of change. */
+import * as Data from "effect/Data"
+import type { Problem } from "../model/diagnostic.ts"
+import type { Span } from "../text/splice.ts"
+import type { Entry, Value } from "./value.ts"
+
+/** A change that cannot be made. Formats throw it, and `editKeys` gives it as a problem. */
+export class KeyError extends Data.TaggedError("KeyError")<Problem> {}
+
+export const keyError = (message: string, hint: string): KeyError =>
+  new KeyError({ code: "INVALID_ARGUMENT", message, hint })
+
+export interface Range {
+  readonly start: number
+  readonly end: number
+}
+
+/** A value in a file. Its changes are spans whose lines end in "\n". */
+export interface DataNode {
+  /** An alias is YAML's reference to a value that stands elsewhere. */
+  readonly kind: "map" | "list" | "scalar" | "alias"
+  /** For a scalar, its value; for an alias, its name. */
+  readonly value?: unknown
+  /** A list's members are named by their index. */
+  readonly members: ReadonlyArray<Member>
+  /** It is a string to us, but a boolean to readers of YAML 1.1. */
+  readonly isOldBoolean?: boolean
+  /** Nothing is written for it, so it can become a map or a list. */
+  readonly isBlank?: boolean
+  /** The name by which aliases repeat it. */
+  readonly sharedAs?: string | undefined
+  /** The member of this name that a map takes from another by YAML's `<<`. */
+  readonly inherited?: (name: string) => DataNode | undefined
+  /** Adds members to a collection. */
+  readonly insert: (entries: ReadonlyArray<Entry>) => ReadonlyArray<Span>
+  readonly remove: (members: ReadonlySet<Member>) => ReadonlyArray<Span>
+}
+
+export interface Member {
+  readonly name: string
+  readonly node: DataNode
+  readonly replace: (value: Value) => ReadonlyArray<Span>
+}
+
+export interface Format {
+  readonly name: string
+  /** The roots of a text's documents. It throws if the text does not parse. */
+  readonly parse: (text: string) => ReadonlyArray<DataNode>
+}
+
+export const leaf = (kind: "scalar" | "alias", value: unknown): DataNode => ({
+  kind,
+  value,
+  members: [],
+  insert: () => [],
+  remove: () => []
+})
+
+const ORDERS: ReadonlyArray<(a: string, b: string) => number> = [
+  (a, b) => (a < b ? -1 : Number(a > b)),
+  (a, b) => a.localeCompare(b, "en")
+]
+
+/** New entries by the number of siblings that go before them: all, unless three or more are sorted. */
+export const placed = (siblings: ReadonlyArray<string>, entries: ReadonlyArray<Entry>): Map<number, Array<Entry>> => {
+  const isSorted = (order: (typeof ORDERS)[number]): boolean =>
+    siblings.every((name, at) => at === 0 || order(siblings[at - 1] ?? "", name) < 0)
+  const order = siblings.length >= 3 ? ORDERS.find(isSorted) : undefined
+  const places = new Map<number, Array<Entry>>()
+  for (const entry of order ? entries.toSorted((a, b) => order(a.name, b.name)) : entries) {
+    const next = order ? siblings.findIndex((name) => order(entry.name, name) < 0) : -1
+    const place = next === -1 ? siblings.length : next
+    if (!places.get(place)?.push(entry)) places.set(place, [entry])
+  }
+  return places
+}

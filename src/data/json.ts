@@ -1,0 +1,90 @@
+/** JSON, with comments and trailing commas too. */
+import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser"
+import { bracketed, type Dialect } from "./brackets.ts"
+import { type DataNode, type Format, leaf, type Member, type Range } from "./format.ts"
+import { indentBefore, indentOfLine } from "./layout.ts"
+import { entriesOf, type Entry, isNested, type Value } from "./value.ts"
+
+interface Style extends Dialect {
+  /** What stands between a key and its value. */
+  readonly colon: string
+}
+
+/** A new list of scalars stays on one line up to this length. */
+const INLINE_LENGTH = 60
+
+const styleOf = (text: string, root: Node): Style => {
+  const [first] = root.children ?? []
+  const [key, value] = (root.type === "object" ? first : first?.children?.[0])?.children ?? []
+  const between = key && value ? text.slice(key.offset + key.length, value.offset) : ": "
+  const colon = /^ *: ?$/.test(between) ? between : ": "
+  const space = colon === ":" ? "" : " "
+  const unit = first ? indentBefore(text, first.offset) : "  "
+  const padding = unit !== undefined || text[root.offset + 1] === " " ? space : ""
+  return { comment: String.raw`//[^\r\n]*|/\*[^]*?\*/`, colon, space, padding, unit }
+}
+
+/** A value as text. `indent` is that of its line, and nothing keeps it on one line. */
+const render = (value: Value, indent: string | undefined, style: Style, spread: boolean = false): string => {
+  if (value.kind === "string") return JSON.stringify(value.text)
+  if (value.kind === "literal") return value.text
+  const entries = entriesOf(value)
+  const [open, close] = value.kind === "map" ? "{}" : "[]"
+  const typed = (at: string | undefined): Array<string> =>
+    entries.map((entry) => renderEntry(value.kind, entry, at, style))
+  const padding = value.kind === "map" && entries.length > 0 ? style.padding : ""
+  if (indent !== undefined && style.unit !== undefined && entries.length > 0) {
+    const deeper = indent + style.unit
+    const lines = typed(deeper)
+    const isShort = !entries.some((entry) => isNested(entry.value)) && lines.join(", ").length <= INLINE_LENGTH
+    if (spread || value.kind === "map" || !isShort)
+      return `${open}\n${deeper}${lines.join(`,\n${deeper}`)}\n${indent}${close}`
+  }
+  return `${open}${padding}${typed(undefined).join(`,${style.space}`)}${padding}${close}`
+}
+
+const renderEntry = (kind: "map" | "list", { name, value }: Entry, indent: string | undefined, style: Style): string =>
+  (kind === "map" ? JSON.stringify(name) + style.colon : "") + render(value, indent, style)
+
+const nodeOf = (text: string, node: Node, style: Style): DataNode => {
+  if (node.type !== "object" && node.type !== "array") {
+    return leaf("scalar", node.value)
+  }
+  const kind = node.type === "object" ? "map" : "list"
+  const members = (node.children ?? []).map((child, index): Member & Range => {
+    const [key, value = child] = kind === "map" ? (child.children ?? []) : []
+    const start = value.offset
+    const end = start + value.length
+    const replace = (fresh: Value) => {
+      const wasSpread = text.slice(start, end).includes("\n")
+      const isInline = !wasSpread && (Boolean(value.children?.length) || indentBefore(text, child.offset) === undefined)
+      return [{ start, end, text: render(fresh, isInline ? undefined : indentOfLine(text, start), style, wasSpread) }]
+    }
+    return {
+      name: String(key ? key.value : index),
+      node: nodeOf(text, value, style),
+      start: child.offset,
+      end,
+      replace
+    }
+  })
+  const range = { start: node.offset, end: node.offset + node.length }
+  return bracketed(text, style, {
+    kind,
+    ...range,
+    members,
+    render: (entry, indent) => renderEntry(kind, entry, indent, style)
+  })
+}
+
+export const json: Format = {
+  name: "JSON",
+  parse: (text) => {
+    const errors: Array<ParseError> = []
+    const root = parseTree(text, errors, { allowTrailingComma: true })
+    const [error] = errors
+    if (root && !error) return [nodeOf(text, root, styleOf(text, root))]
+    const line = text.slice(0, error?.offset).split("\n").length
+    throw new SyntaxError(`${error ? printParseErrorCode(error.error) : "No value"} at line ${line}`)
+  }
+}

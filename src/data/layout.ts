@@ -1,0 +1,56 @@
+/** Places in a text by line, for the formats' edits. */
+import type { Span } from "../text/splice.ts"
+import type { Range } from "./format.ts"
+
+export const insertion = (at: number, text: string): Span => ({ start: at, end: at, text })
+
+export const lineStart = (text: string, at: number): number => (at === 0 ? 0 : text.lastIndexOf("\n", at - 1) + 1)
+
+/** Where the line that holds `at` ends, before its line ending. */
+export const lineEnd = (text: string, at: number): number => {
+  const newline = text.indexOf("\n", at)
+  if (newline === -1) return text.length
+  return newline > at && text[newline - 1] === "\r" ? newline - 1 : newline
+}
+
+/** Where the line after the one that holds `at` starts, or the text's end. */
+export const nextLine = (text: string, at: number): number => text.indexOf("\n", at) + 1 || text.length
+
+/** The whitespace before `at` on its line; nothing if something else stands there. */
+export const indentBefore = (text: string, at: number): string | undefined => {
+  let start = at
+  while (text[start - 1] === " " || text[start - 1] === "\t") start--
+  return start === 0 || text[start - 1] === "\n" ? text.slice(start, at) : undefined
+}
+
+export const indentOfLine = (text: string, at: number): string =>
+  /^[ \t]*/.exec(text.slice(lineStart(text, at), at))?.[0] ?? ""
+
+/** The start of the comment lines directly above the line of `at`. Comments that open the file are its header. */
+export const aboveComments = (text: string, at: number, comment: RegExp): number => {
+  const own = lineStart(text, at)
+  let start = own
+  while (start > 0 && comment.test(text.slice(lineStart(text, start - 1), start).trimStart())) {
+    start = lineStart(text, start - 1)
+  }
+  return start === 0 ? own : start
+}
+
+/** Deletes ranges that may overlap. */
+export const deletions = (ranges: ReadonlyArray<Range>): Array<Span> => {
+  const spans: Array<Span> = []
+  for (const { start, end } of ranges.toSorted((a, b) => a.start - b.start)) {
+    const last = spans.at(-1)
+    if (last && start <= last.end) spans[spans.length - 1] = { ...last, end: Math.max(last.end, end) }
+    else spans.push({ start, end, text: "" })
+  }
+  return spans
+}
+
+/** Deletes the whole lines of ranges. A text with no final newline still has none afterwards. */
+export const lineDeletions = (text: string, ranges: ReadonlyArray<Range>): Array<Span> =>
+  deletions(ranges.map(({ start, end }) => ({ start: lineStart(text, start), end: nextLine(text, end) }))).map((span) =>
+    span.end === text.length && span.start > 0 && !text.endsWith("\n")
+      ? { ...span, start: lineEnd(text, lineStart(text, span.start - 1)) }
+      : span
+  )

@@ -1,0 +1,115 @@
+/** Follows a key through a document, and refuses the paths and values that would change more than was asked. */
+import { nearestName, quoted } from "../model/names.ts"
+import { type DataNode, KeyError, keyError, type Member } from "./format.ts"
+import type { Value } from "./value.ts"
+
+/** How far a key leads. */
+export interface Reached {
+  /** The members on the way, from the root. */
+  readonly members: ReadonlyArray<Member>
+  /** The collection that holds the last of them, and the value that the way ends in. */
+  readonly parent: DataNode
+  readonly node: DataNode
+  /** The names that do not exist. */
+  readonly missing: ReadonlyArray<string>
+}
+
+export const keyText = (key: ReadonlyArray<string>): string => `[${key.map(quoted).join(", ")}]`
+
+const indexes = new WeakMap<DataNode, Map<string, Array<Member>>>()
+
+const membersNamed = (node: DataNode, name: string): ReadonlyArray<Member> => {
+  let index = indexes.get(node)
+  if (index === undefined) {
+    indexes.set(node, (index = new Map()))
+    for (const member of node.members) if (!index.get(member.name)?.push(member)) index.set(member.name, [member])
+  }
+  return index.get(name) ?? []
+}
+
+export const follow = (root: DataNode, key: ReadonlyArray<string>): Reached => {
+  const members: Array<Member> = []
+  let parent = root
+  let node = root
+  for (const name of key) {
+    const [member, twin] = membersNamed(node, name)
+    if (twin) throw keyError(`${keyText(key.slice(0, members.length + 1))} stands twice in the file.`, "Use replace.")
+    if (member === undefined) break
+    members.push(member)
+    parent = node
+    node = member.node
+  }
+  return { members, parent, node, missing: key.slice(members.length) }
+}
+
+const sharedWithin = (node: DataNode): string | undefined =>
+  node.sharedAs ?? node.members.map((member) => sharedWithin(member.node)).find((name) => name !== undefined)
+
+/** Refuses a change to a value that YAML's aliases repeat elsewhere. */
+export const requireUnshared = ({ members, node, missing }: Reached): void => {
+  const anchor =
+    members.map((member) => member.node.sharedAs).find(Boolean) ?? (missing.length === 0 && sharedWithin(node))
+  if (!anchor) return
+  throw keyError(
+    `This would also change every place that says *${anchor}.`,
+    "If that is meant, edit the line with replace."
+  )
+}
+
+/** Refuses a way that ends in something that cannot hold the next name. */
+export const requireCollection = ({ members, node, missing }: Reached): void => {
+  const [name] = missing
+  const way = members.length === 0 ? "The file's value" : keyText(members.map((member) => member.name))
+  if (name === undefined || node.isBlank) return
+  if (node.kind === "alias" || (missing.length > 1 && node.inherited?.(name))) {
+    const source =
+      node.kind === "alias"
+        ? `${way} is the YAML alias *${String(node.value)}`
+        : `${quoted(name)} comes from << in ${way}`
+    throw keyError(
+      `${source}, so its keys stand elsewhere.`,
+      "Set all of its value with json, or edit the anchor with replace."
+    )
+  }
+  if (node.kind === "scalar")
+    throw keyError(`${way} is a single value, so it has no ${quoted(name)}.`, "Set all of it with json.")
+}
+
+export const keyNotFound = ({ members, node, missing: [name = ""] }: Reached): KeyError => {
+  const way = members.map((member) => member.name)
+  const names = node.members.map((member) => member.name)
+  const nearest = node.kind === "map" ? nearestName(name, names) : undefined
+  const known =
+    names.length === 0
+      ? "It is empty."
+      : `Its keys: ${names.slice(0, 20).map(quoted).join(", ")}${names.length > 20 ? ", …" : ""}.`
+  const indices = `It is a list of ${names.length}: a name is an index from 0, and "-" adds at the end.`
+  return new KeyError({
+    code: "KEY_NOT_FOUND",
+    message: `There is no ${quoted(name)} in ${way.length === 0 ? "the file" : keyText(way)}.`,
+    hint: nearest !== undefined ? `Did you mean ${keyText([...way, nearest])}?` : node.kind === "list" ? indices : known
+  })
+}
+
+const BOOLEAN = /^(?:true|false)$/i
+const OLD_BOOLEAN = /^(?:true|false|yes|no|on|off)$/i
+const NUMBER = /^[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?$/i
+
+/** Refuses a string that spells the boolean or number which it would replace, since either could be meant. */
+export const requireClearType = (old: DataNode | undefined, value: Value): void => {
+  if (old?.kind !== "scalar" || value.kind !== "string") return
+  const type = old.isOldBoolean ? "boolean" : typeof old.value
+  const spelling = old.isOldBoolean
+    ? OLD_BOOLEAN
+    : type === "boolean"
+      ? BOOLEAN
+      : type === "number"
+        ? NUMBER
+        : undefined
+  if (!spelling?.test(value.text)) return
+  const literal = type === "boolean" ? String(/^(?:true|yes|on)$/i.test(value.text)) : value.text
+  throw keyError(
+    `The key holds a ${type}, but value is always a string.`,
+    `Send json: ${JSON.stringify(literal)} for the ${type}, or json: ${JSON.stringify(JSON.stringify(value.text))} for the string.`
+  )
+}

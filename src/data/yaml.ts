@@ -1,0 +1,220 @@
+/** YAML: from the parser's nodes to a tree of places. */
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isPair,
+  isScalar,
+  isSeq,
+  type ParsedNode,
+  parseAllDocuments,
+  visit,
+  type YAMLMap,
+  type YAMLSeq
+} from "yaml"
+import type { Span } from "../text/splice.ts"
+import { bracketed } from "./brackets.ts"
+import { type DataNode, type Format, leaf, type Member, type Range } from "./format.ts"
+import { insertion, lineDeletions, lineEnd, lineStart } from "./layout.ts"
+import type { Value } from "./value.ts"
+import { insertInBlock, quoteAt, removeFromBlock, replaceInBlock, sharedQuote, type Slot } from "./yaml-block.ts"
+import { renderBlockEntry, renderInline, renderInlineEntry, type YamlStyle } from "./yaml-text.ts"
+
+type Collection = YAMLMap.Parsed | YAMLSeq.Parsed
+
+interface Context {
+  readonly text: string
+  readonly document: Document.Parsed
+  readonly style: YamlStyle
+  /** The anchors that an alias refers to. */
+  readonly shared: ReadonlySet<string>
+}
+
+const OLD_BOOLEAN = /^(?:yes|no|on|off)$/i
+
+/** Where a node's own text ends. The parser's end of a block takes in the blank lines and comments after it. */
+const endOf = (text: string, node: ParsedNode): number => {
+  const [start, end] = node.range
+  const last = (isMap(node) || isSeq(node)) && !node.flow ? node.items.at(-1) : undefined
+  const inner = isPair<ParsedNode, ParsedNode | null>(last) ? (last.value ?? last.key) : last
+  if (inner) return endOf(text, inner)
+  if (!isScalar(node) || !node.type?.startsWith("BLOCK")) return end
+  const own = text.slice(start, end)
+  const keepsBlankLines = /^[|>]\d?\+/.test(own)
+  return keepsBlankLines ? start + own.replace(/\r?\n$/, "").length : lineEnd(text, start + own.trimEnd().length)
+}
+
+const formOf = (node: ParsedNode | null): Slot["form"] => {
+  if (node === null || node.range[0] === node.range[1]) return "blank"
+  if (isMap(node) || isSeq(node)) return node.flow ? "brackets" : "block"
+  return isScalar(node) && node.type?.startsWith("BLOCK") ? "blockScalar" : "scalar"
+}
+
+const LAYOUT_TOKENS = new Set(["space", "newline", "comment", "comma"])
+
+/** Each member of a collection with its place. */
+const slotsOf = (text: string, collection: Collection): Array<Slot & { name: string; value: ParsedNode | null }> => {
+  const parent = isMap(collection) ? "map" : "list"
+  const token = collection.srcToken
+  const dashes =
+    token?.type === "block-seq"
+      ? token.items.flatMap(({ start }) => start.filter(({ type }) => type === "seq-item-ind"))
+      : []
+  return collection.items.map((item, index) => {
+    const pair = isPair<ParsedNode, ParsedNode | null>(item) ? item : undefined
+    const value = isPair<ParsedNode, ParsedNode | null>(item) ? item.value : item
+    const opening = pair?.srcToken?.start.find(({ type }) => !LAYOUT_TOKENS.has(type)) ?? dashes[index]
+    const start = opening?.offset ?? pair?.key.range[0] ?? value?.range[0] ?? 0
+    const colon = pair?.srcToken?.sep?.find(({ type }) => type === "map-value-ind")
+    const indicator = pair ? (colon ? colon.offset + 1 : pair.key.range[1]) : start + 1
+    const form = formOf(value)
+    const end = value && form !== "blank" ? endOf(text, value) : indicator
+    const name = !pair ? String(index) : isScalar(pair.key) ? pair.key.source : text.slice(start, pair.key.range[1])
+    return {
+      parent,
+      name,
+      value,
+      start,
+      end,
+      indicator,
+      valueStart: form === "blank" ? indicator : (value?.range[0] ?? end),
+      form
+    }
+  })
+}
+
+/** The member that a map takes from the maps that its `<<` names. */
+const inheritedFrom = (
+  context: Context,
+  map: unknown,
+  name: string,
+  seen: Set<unknown> = new Set()
+): DataNode | undefined => {
+  const merged = isMap(map) ? map.get("<<", true) : undefined
+  for (const source of isSeq(merged) ? merged.items : [merged]) {
+    const base = isAlias(source) ? source.resolve(context.document) : source
+    if (!isMap(base) || seen.has(base)) continue
+    const own: unknown = base.get(name, true)
+    const found =
+      own === undefined
+        ? inheritedFrom(context, base, name, seen.add(base))
+        : leaf("scalar", isScalar(own) ? own.value : undefined)
+    if (found) return found
+  }
+  return undefined
+}
+
+const bracketsNode = (context: Context, collection: Collection): DataNode => {
+  const { text, style } = context
+  const kind = isMap(collection) ? "map" : "list"
+  const slots = slotsOf(text, collection)
+  const members = slots.map(({ name, value, start, end, valueStart, form }): Member & Range => ({
+    name,
+    start,
+    end,
+    node: nodeOf(context, value),
+    replace: (fresh) => {
+      const typed = renderInline(fresh, style, true, quoteAt(text, valueStart))
+      return [
+        { start: valueStart, end, text: form !== "blank" ? typed : text[end - 1] === ":" ? ` ${typed}` : `: ${typed}` }
+      ]
+    }
+  }))
+  const strings = slots.filter(({ value }) => isScalar(value) && typeof value.value === "string")
+  const quote = sharedQuote(
+    text,
+    strings.map(({ valueStart }) => valueStart)
+  )
+  const [start, end] = collection.range
+  const dialect = { comment: String.raw`#[^\r\n]*`, space: " ", padding: "" }
+  return bracketed(text, dialect, {
+    kind,
+    start,
+    end,
+    members,
+    render: (entry) => renderInlineEntry(kind, entry, style, quote)
+  })
+}
+
+const blockNode = (context: Context, collection: Collection, replace: Member["replace"] | undefined): DataNode => {
+  const { text, style } = context
+  const kind = isMap(collection) ? "map" : "list"
+  const members = slotsOf(text, collection).map((slot) => {
+    const replaceMember = (fresh: Value): Array<Span> => replaceInBlock(text, slot, fresh, style)
+    return { ...slot, node: nodeOf(context, slot.value, replaceMember), replace: replaceMember }
+  })
+  const empty: Value = kind === "map" ? { kind, entries: [] } : { kind, items: [] }
+  // A block cannot be empty, so one that loses all its members becomes a pair of brackets.
+  const emptied = (): ReadonlyArray<Span> => {
+    if (replace) return replace(empty)
+    const [first, ...rest] = lineDeletions(text, members)
+    return first
+      ? [{ ...first, text: renderInline(empty, style, false) + (text.endsWith("\n") ? "\n" : "") }, ...rest]
+      : []
+  }
+  return {
+    kind,
+    members,
+    insert: (entries) => insertInBlock(text, members, entries, style),
+    remove: (gone) => (gone.size === members.length ? emptied() : removeFromBlock(text, members, gone))
+  }
+}
+
+const nodeOf = (context: Context, node: ParsedNode | null, replace?: Member["replace"]): DataNode => {
+  if (isAlias(node)) return leaf("alias", node.source)
+  const sharedAs = node?.anchor !== undefined && context.shared.has(node.anchor) ? node.anchor : undefined
+  if (node === null || isScalar(node)) {
+    const isOldBoolean = node?.type === "PLAIN" && OLD_BOOLEAN.test(node.source)
+    return { ...leaf("scalar", node ? node.value : null), sharedAs, isOldBoolean, isBlank: formOf(node) === "blank" }
+  }
+  const collection = node.flow ? bracketsNode(context, node) : blockNode(context, node, replace)
+  return { ...collection, sharedAs, inherited: (name) => inheritedFrom(context, node, name) }
+}
+
+const contextOf = (text: string, document: Document.Parsed): Context => {
+  const shared = new Set<string>()
+  const indents = new Map<string, number>()
+  let singles = 0
+  const column = (node: unknown): number => {
+    const at = isScalar(node) || isMap(node) || isSeq(node) ? (node.range?.[0] ?? 0) : 0
+    return at - lineStart(text, at)
+  }
+  visit(document, {
+    Alias: (_, { source }) => void shared.add(source),
+    Scalar: (_, { type }) => void (singles += Number(type === "QUOTE_SINGLE") - Number(type === "QUOTE_DOUBLE")),
+    Pair: (_, { key, value }) => {
+      const kind = isMap(value) ? "map" : "list"
+      if ((isMap(value) || isSeq(value)) && !value.flow && !indents.has(kind))
+        indents.set(kind, column(value) - column(key))
+    }
+  })
+  const mapIndent = Math.max(1, indents.get("map") ?? 2)
+  const style = { mapIndent, listIndent: Math.max(0, indents.get("list") ?? mapIndent), quote: singles > 0 ? "'" : '"' }
+  return { text, document, style, shared }
+}
+
+/** A file that holds no value yet. Its first keys go at its end. */
+const emptyFile = (text: string): DataNode => ({
+  kind: "map",
+  members: [],
+  remove: () => [],
+  insert: (entries) => {
+    const lines = entries.map(
+      (entry) => `${renderBlockEntry("map", entry, 0, { mapIndent: 2, listIndent: 2, quote: '"' })}\n`
+    )
+    return [{ ...insertion(text.length, lines.join("")), wholeLines: true }]
+  }
+})
+
+export const yaml: Format = {
+  name: "YAML",
+  parse: (text) => {
+    const documents = [...parseAllDocuments(text, { keepSourceTokens: true, logLevel: "silent", uniqueKeys: false })]
+    const [error] = documents.flatMap(({ errors }) => errors)
+    if (error) throw new SyntaxError(error.message.split(":\n")[0])
+    const filled = documents.filter(({ contents }) => formOf(contents) !== "blank")
+    return filled.length === 0
+      ? [emptyFile(text)]
+      : filled.map((document) => nodeOf(contextOf(text, document), document.contents))
+  }
+}

@@ -1,0 +1,138 @@
+/** `set` and `unset`: one key of JSON, YAML or TOML files. They are resolved together, since they share commas. */
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import type { KeyChange } from "../data/edit-keys.ts"
+import { formatOf } from "../data/formats.ts"
+import { isFiller } from "../model/arguments.ts"
+import { invalidArgument, Refusal } from "../model/diagnostic.ts"
+import { groupBy } from "../model/group.ts"
+import { type Finding, finding, forEachSubject, type Resolution, type ResolveServices, splice } from "../plan/edits.ts"
+import type { Tree } from "../plan/tree.ts"
+import { spansBetween } from "../text/diffs/spans.ts"
+import { defineOperation, type Numbered } from "./definition.ts"
+import { common, field, fileOrGlobs, optional } from "./fields.ts"
+import { fileCountProblem, type Selected, selectFiles } from "./selection.ts"
+
+const Key = field(
+  Schema.Array(Schema.Union([Schema.String, Schema.Int])).check(Schema.isMinLength(1)),
+  'names from the top; in a list an index, or "-" to add.',
+  { needsList: true, remedy: 'Send key as a list of names, such as ["scripts", "test"].' }
+)
+
+const SetOp = Schema.Struct({
+  op: Schema.Literal("set"),
+  ...fileOrGlobs,
+  key: Key,
+  value: optional(Schema.Unknown, "a string.", { keepsEmpty: true }),
+  json: optional(Schema.Unknown, "any other value, as JSON.", { keepsEmpty: true }),
+  ...common
+})
+
+const UnsetOp = Schema.Struct({ op: Schema.Literal("unset"), ...fileOrGlobs, key: Key, ...common })
+
+type KeyOperation = Numbered<typeof SetOp.Type | typeof UnsetOp.Type>
+type Job = Selected & { readonly change: KeyChange }
+
+/** They are loaded on first use, so that a server which sets no key starts without them. */
+const loadEditor = Effect.promise(() => Promise.all([import("../data/edit-keys.ts"), import("../data/value.ts")]))
+
+const changeOf = Effect.fnUntraced(function* (operation: KeyOperation): Effect.fn.Return<KeyChange, Refusal> {
+  const change = { origin: operation.origin, key: operation.key.map(String), isPlain: false }
+  if (operation.op === "unset") return { ...change, value: undefined }
+  const { value, json } = operation
+  // Hosts fill the unused one of the two, so an empty one counts only when the other is absent or empty too.
+  const usesJson =
+    value === undefined || (isFiller(value) && !isFiller(json)) || (value === "" && json !== undefined && json !== "")
+  if (usesJson ? json === undefined : !isFiller(json)) {
+    return yield* new Refusal(
+      invalidArgument("set takes either value or json.", "Send a string as value, or anything else as json.")
+    )
+  }
+  if (!usesJson && typeof value === "string")
+    return { ...change, value: { kind: "string", text: value }, isPlain: true }
+  const sent = usesJson ? json : value
+  const [, { parseValue }] = yield* loadEditor
+  const parsed = yield* Effect.try({
+    try: () => parseValue(typeof sent === "string" ? sent : JSON.stringify(sent)),
+    catch: (error) => {
+      const why = error instanceof Error ? `: ${error.message.slice(0, 200)}` : ""
+      return new Refusal(invalidArgument(`json is not valid JSON${why}.`, "Correct it, or send a string as value."))
+    }
+  })
+  return { ...change, value: parsed }
+})
+
+const NO_FORMAT = invalidArgument(
+  "The file's name is not that of JSON, YAML or TOML.",
+  "Edit it with replace, or narrow include to such files."
+)
+
+const resolve = Effect.fnUntraced(function* (
+  operations: ReadonlyArray<KeyOperation>,
+  tree: Tree
+): Effect.fn.Return<Resolution, Refusal, ResolveServices> {
+  const selection = yield* forEachSubject(
+    operations,
+    Effect.fnUntraced(function* (operation) {
+      const change = yield* changeOf(operation)
+      return (yield* selectFiles(operation, tree)).map((one): Job | Finding =>
+        one.kind === "selected" ? { ...one, change } : one
+      )
+    })
+  )
+  const [{ editKeys }] = yield* loadEditor
+  const resolution: Array<Resolution[number]> = selection.filter((one) => one.kind === "finding")
+  const jobs = selection.filter((one) => one.kind === "selected")
+  const passesOver = new Set(
+    operations.flatMap(({ op, isGlob, origin }) => (op === "unset" && isGlob ? origin.op : []))
+  )
+  const passedOver = new Set<Job>()
+  for (const sharing of groupBy(jobs, ({ source }) => source.at.fileId).values()) {
+    const [{ source }] = sharing
+    const format = (yield* formatOf(source.name.path)) ?? (yield* formatOf(source.at.path))
+    if (format === undefined) {
+      resolution.push(...sharing.map((job) => finding(job, NO_FORMAT)))
+      continue
+    }
+    const { text, effective, problems } = editKeys(
+      format,
+      source.lines.text,
+      sharing.map(({ change }) => change)
+    )
+    const jobOf = new Map(sharing.map((job) => [job.origin.op, job]))
+    for (const { change, problem } of problems) {
+      const job = jobOf.get(change.origin.op) ?? sharing[0]
+      if (problem.code === "KEY_NOT_FOUND" && passesOver.has(job.origin.op)) passedOver.add(job)
+      else resolution.push(finding(job, problem))
+    }
+    const { origin } = effective[0] ?? sharing[0]
+    const spans = spansBetween(source.lines, text).map((span) => ({ ...span, origin }))
+    const sharedBy = effective.map((change) => change.origin)
+    for (const job of sharing.filter((one) => !passedOver.has(one))) {
+      resolution.push(
+        job.origin.op === origin.op ? { ...splice(job, source, spans), sharedBy } : splice(job, source, [])
+      )
+    }
+  }
+  const failed = new Set(
+    resolution.flatMap((one) => (one.kind === "finding" && one.problem.code !== "FILE_SKIPPED" ? one.origin.op : []))
+  )
+  const reached = groupBy(
+    jobs.filter((job) => !passedOver.has(job)),
+    ({ origin }) => origin.op
+  )
+  for (const operation of operations.filter(({ origin }) => !failed.has(origin.op))) {
+    const problem = fileCountProblem(operation, reached.get(operation.origin.op) ?? [])
+    const hint = "Only the files that have the key count: check key and include."
+    if (problem)
+      resolution.push(finding(operation, passesOver.has(operation.origin.op) ? { ...problem, hint } : problem))
+  }
+  return resolution
+})
+
+export const keys = defineOperation({
+  schemas: [SetOp, UnsetOp],
+  usage: 'set {file or include, key: ["a","b"], value or json}, unset {…, key}: JSON, YAML, TOML',
+  meaning: "Sets or removes one [key](#keys) of JSON, JSONC, YAML or TOML, and changes no other byte.",
+  resolve
+})
