@@ -12,7 +12,10 @@ import { lastLineOf, type Node, type Parsed, skipSpace } from "./nodes.ts"
 const CONTINUES =
   /^\s*(?:[{}()[\]>|&:=]|#(?!\[)|(?:where|end|rescue|ensure|else|extends|implements|throws|requires)\b|(?!class\b)[\w ]+:\s*(?:\/\/.*)?$)/
 
-const CLOSES = /^\s*\}/
+const CLOSES = /^\s*(?:\}|end\b)/
+
+/** Preprocessor lines and labels have indents of their own. */
+const STANDS_APART = /^\s*(?:#(?!\[)|(?:public|protected|private)[\w ]*:)/
 
 const isCode = ({ lines, comments, stringLines, commentLines }: Parsed, line: number): boolean =>
   !isBlank(lines.at(line)) &&
@@ -30,8 +33,12 @@ export const isInDoubt = (parsed: Parsed, node: Node, name: Range, { code, from,
 
   if (unclosed.some(({ start, end }) => start >= node.start && end === node.end)) return true
   const body = node.captures["BODY"]
-  const opener = body && lines.text[body.start] === "{" ? lines.indexAt(body.start) : last
-  const closer = body && body.end > body.start + 1 && opener < last ? lastLineOf(lines, body) : last
+  const opener =
+    body && lines.text[body.start] === "{" ? lines.indexAt(body.start) : parsed.language.blocks === "end" ? head : last
+  const closer =
+    body && lines.text[body.end - 1] === "}" && opener < last && parsed.language.blocks !== "end"
+      ? lastLineOf(lines, body)
+      : last
   if (opener < closer && CLOSES.test(lines.at(closer)) && ![0, depthOf(opener)].includes(depthOf(closer))) return true
 
   // What could not be read just above may be its decorator, or the start of its signature.
@@ -44,13 +51,20 @@ export const isInDoubt = (parsed: Parsed, node: Node, name: Range, { code, from,
 
   let next = to
   while (next < lines.count && !isCode(parsed, next)) next++
-  if (next < lines.count && depthOf(next) > 0 && startsStatement(next)) return true
-  // A closing line at its own indent was left out of it.
-  if (indent === "" && next === to && /^[)\]]/.test(lines.at(next))) return true
+  if (next < lines.count && depthOf(next) > 0 && !STANDS_APART.test(lines.at(next))) return true
+  const isStrayCloser = (error: Range): boolean =>
+    lines.indexAt(error.start) === next && /^\s*(?:[)\]}]|end\b)/.test(lines.at(next))
+  if (depthOf(next) === 0 && errors.some(isStrayCloser)) return true
+  // The members of a namespace are often not indented, so only the absence of errors below shows where it ends.
+  if (node.declaration?.kind === "namespace") return errors.some(({ start }) => start >= code.end)
 
   const touchesError = [...errors, ...unclosed].some(({ start, end }) => start <= code.end && end >= code.start)
-  // The members of a namespace are often not indented.
-  if (!touchesError || node.declaration?.kind === "namespace") return false
-  for (let line = head + 1; line <= last; line++) if (depthOf(line) <= 0 && startsStatement(line)) return true
+  if (!touchesError) return false
+  const first = lines.indexAt(code.start)
+  if (lines.slice(first, head).some((line) => /[{};]\s*$/.test(line))) return true
+  for (let line = head + 1; line <= last; line++) {
+    const closesEarly = line < last && isCode(parsed, line) && /^\s*(?:\};?|end)\s*$/.test(lines.at(line))
+    if (depthOf(line) <= 0 && (closesEarly || startsStatement(line))) return true
+  }
   return false
 }

@@ -448,6 +448,7 @@ const ruby: Language = {
   // As in `private def total`.
   wrappers: all(kinds("call"), holds(field("arguments", child(kinds(RUBY_METHOD))))),
   continuations: "heredoc_body",
+  faults: all(kinds("identifier"), { regex: "^end$" }, parent(kinds("program body_statement"))),
   comments: "comment",
   strings: "string heredoc_body",
   commentSyntax: /^(?:#.*|=begin\b[^]*?\n=end\b.*)/,

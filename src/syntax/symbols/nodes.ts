@@ -1,7 +1,7 @@
 /** Turns a language's row into ast-grep rules, and sorts their matches by role. */
 import { Lines } from "../../text/lines.ts"
 import type { Match, Range, Rule } from "../ast-grep.ts"
-import { all, child, type Declaration, holds, kinds, type Language, not } from "./language.ts"
+import { all, any, child, type Declaration, holds, kinds, type Language, not } from "./language.ts"
 
 const UNLISTED = "unlisted"
 
@@ -10,7 +10,7 @@ export const rulesOf = (language: Language): Record<string, Rule> => {
   const rules: Record<string, Rule> = {
     comment: kinds(language.comments),
     string: all(kinds(language.strings), { regex: "\\n" }),
-    error: { kind: "ERROR" },
+    error: language.faults ? any({ kind: "ERROR" }, language.faults) : { kind: "ERROR" },
     // A closing token that the grammar made up is a node of no width.
     unclosed: all(kinds(language.closed), holds(child({ regex: "^$" }))),
     ...(wrappers && { wrapper: wrappers }),
