@@ -89,36 +89,39 @@ const locatorOf = (text: string): Locate => {
   if (Buffer.byteLength(text) === text.length) return ({ range }) => range.byteOffset
   const bytes = Buffer.from(text)
   const units = new Uint32Array(bytes.length + 1)
-  bytes.forEach((byte, at) => {
+  for (let at = 0; at < bytes.length; at++) {
+    const byte = bytes[at] ?? 0
     const width = byte >= 0xf0 ? 2 : byte >= 0x80 && byte < 0xc0 ? 0 : 1
     units[at + 1] = (units[at] ?? 0) + width
-  })
+  }
   return ({ range: { byteOffset } }) => ({ start: units[byteOffset.start] ?? 0, end: units[byteOffset.end] ?? 0 })
 }
 
 const toMatch = (printed: PrintedMatch, rule: string, locate: Locate): Match => {
   const { single = {}, multi = {} } = printed.metaVariables ?? {}
+  const captures: Record<string, Range> = {}
+  const lists: Record<string, Array<Range>> = {}
+  for (const [name, node] of Object.entries(single)) captures[name] = locate(node)
   // "secondary" is ast-grep's own list of the nodes that relational rules touched.
-  const lists = Object.entries(multi).filter(([name]) => name !== "secondary")
-  return {
-    rule,
-    ...locate(printed),
-    captures: Object.fromEntries(Object.entries(single).map(([name, node]) => [name, locate(node)])),
-    lists: Object.fromEntries(lists.map(([name, nodes]) => [name, nodes.map(locate)]))
-  }
+  for (const [name, nodes] of Object.entries(multi)) if (name !== "secondary") lists[name] = nodes.map(locate)
+  const { start, end } = locate(printed)
+  return { rule, start, end, captures, lists }
 }
 
-/** Gives a function that takes chunks of output, and calls `onLine` with each line that they complete. */
+/**
+ * Gives a function that takes chunks of output, and calls `onLine` with each line that they complete. Only offsets and
+ * ASCII names are read from a line, so it is decoded in the fastest way.
+ */
 const lineSplitter = (onLine: (line: string) => void): ((chunk: Buffer) => void) => {
-  let pending: Array<Buffer> = []
+  let pending = ""
   return (chunk) => {
     let from = 0
     for (let at = chunk.indexOf(10); at !== -1; at = chunk.indexOf(10, from)) {
-      onLine(Buffer.concat([...pending, chunk.subarray(from, at)]).toString())
-      pending = []
+      onLine(pending + chunk.toString("latin1", from, at))
+      pending = ""
       from = at + 1
     }
-    pending.push(chunk.subarray(from))
+    pending += chunk.toString("latin1", from)
   }
 }
 

@@ -152,3 +152,16 @@ test("Markdown headings are symbols, but not those in code, comments or front ma
     "SYMBOL_NOT_FOUND"
   ])
 })
+
+test.each([
+  ["plain functions", "", "", 1500],
+  ["functions in a string", "const s = `\n", "`\n", 1],
+  ["functions in a comment", "/*\n", "*/\n", 0],
+  ["functions in a namespace without indents", "namespace N {\n", "}\n", 1501]
+])("a long file of %s is read as a whole", async (_, above, below, count) => {
+  const functions = Array.from({ length: 1500 }, (_, at) => `function f${at}() {\n  return "é"\n}\n`).join("\n")
+  const { data } = await read("a.ts", above + functions + below, { outline: true })
+  expect(data.symbols).toHaveLength(count)
+  if (count >= 1500)
+    expect(data.symbols.at(-1)).toMatchObject({ name: above ? "N.f1499" : "f1499", line: above ? 5998 : 5997 })
+})

@@ -11,8 +11,7 @@ const OUTDENTED =
   /^(?:#\s*(?:if\w*|el\w+|endif|pragma|include|undef|(?:end)?region)\b.*|(?:public|protected|private)(?: \w+)?:(?=\s*\n))/
 
 /** The indent of the first line of code. Comments, too, may stand at the margin. */
-export const codeIndent = (lines: ReadonlyArray<string>, { commentSyntax, blocks }: Language): string => {
-  const text = lines.join("\n")
+export const codeIndent = (text: string, { commentSyntax, blocks }: Language): string => {
   let at = skipSpace(text, 0)
   for (;;) {
     const rest = text.slice(at)
@@ -37,9 +36,6 @@ export const codeEndBefore = ({ lines, comments }: Parsed, offset: number): numb
   return end
 }
 
-/** The lines of code that are looked at for a body's indent. */
-const INDENT_REACH = 40
-
 /** The body that starts below the line of `headEnd`, if nothing but comments follows there. */
 const bodyBelow = (parsed: Parsed, headEnd: number, to: number): Body | undefined => {
   const { lines, comments } = parsed
@@ -50,8 +46,8 @@ const bodyBelow = (parsed: Parsed, headEnd: number, to: number): Body | undefine
   }
   if (to <= head || (code < lines.text.length && lines.indexAt(code) === head)) return undefined
   const span = withoutBlankEnds(lines, { from: head + 1, to })
-  const first = lines.slice(span.from, Math.min(span.to, Math.max(span.from, lines.indexAt(code)) + INDENT_REACH))
-  return { ...span, indent: first.length > 0 ? codeIndent(first, parsed.language) : undefined }
+  const source = lines.text.slice(lines.start(span.from), lines.start(span.to))
+  return { from: span.from, to: span.to, indent: source === "" ? undefined : codeIndent(source, parsed.language) }
 }
 
 const bracketedBody = (parsed: Parsed, node: Node): Body | undefined => {

@@ -42,12 +42,13 @@ interface Statement extends Branch {
 const unwrap = (branches: ReadonlyArray<Branch>, wrapper?: Range): Array<Statement> =>
   branches.flatMap((branch) =>
     branch.node.declaration
-      ? [{ ...branch, range: wrapper ?? branch.node }]
+      ? [{ node: branch.node, children: branch.children, range: wrapper ?? branch.node }]
       : unwrap(branch.children, wrapper ?? branch.node)
   )
 
 /** A name as a selector has it: without quotes or type arguments, and with dots for `::`. */
 const plainName = (source: string): string => {
+  if (/^\w+$/.test(source)) return source
   const operator = /^(.*?)\boperator\b\s*(\(\)|[^(]*)/s.exec(source)
   if (operator?.[2]) return `${plainName(operator[1] ?? "")}operator${operator[2].trim().replace(/^\w/, " $&")}`
   if (/^(["'`]).*\1$/s.test(source)) return source.slice(1, -1)
@@ -68,13 +69,16 @@ const signatureOf = (parsed: Parsed, node: Node, name: Range, { code }: Extent, 
   const lineEnd = Math.min(code.end, lines.start(lines.indexAt(name.start) + 1))
   const isWhole = isCallable({ kind }) && parsed.language.blocks === "brackets"
   const end = body ? body.start : isWhole ? code.end : lineEnd
-  let words = ""
   const limit = Math.min(codeEndBefore(parsed, end), code.start + 10 * SIGNATURE_CHARS.callable)
-  for (let at = code.start; at < limit; at++) {
-    const comment = comments.startingAt(at)
-    if (comment) at = comment.end - 1
-    else words += text.charAt(at)
+  let words = ""
+  let from = code.start
+  for (const { index } of text.slice(code.start, limit).matchAll(/\/[/*]|#/g)) {
+    const comment = comments.startingAt(code.start + index)
+    if (comment === undefined) continue
+    words += text.slice(from, comment.start)
+    from = comment.end
   }
+  words += text.slice(from, limit)
   const flat = words
     .replace(/([([<])\s*\n\s*/g, "$1")
     .replace(/,?\s*\n\s*([)\]>])/g, "$1")
@@ -104,7 +108,7 @@ const declare = (
   if (declaration === undefined || nameRange === undefined || nameRange.start === nameRange.end) return undefined
 
   const extent = extentOf(parsed, range, captures["BODY"] !== undefined, headerEnd)
-  const { sharesLine, ...place } = extent
+  const { from, to, indent, comments, decorators, code, sharesLine } = extent
   const isMember = parent !== undefined && !isCallable(parent) && !["namespace", "module"].includes(parent.kind)
   const kind = declaration.kind === "function" && isMember ? "method" : declaration.kind
   const own = declaration.extension ? extendedType(plainName(source(nameRange))) : plainName(source(nameRange))
@@ -117,7 +121,12 @@ const declare = (
   const local = node.local || parent?.local === true
   const inDoubt = isInDoubt(parsed, node, nameRange, extent)
   const symbol: CodeSymbol = {
-    ...place,
+    from,
+    to,
+    indent,
+    comments,
+    decorators,
+    code,
     name: [parent?.name, owner && ownerName(source(owner)), own].filter(Boolean).join("."),
     aliases,
     secondary: local || declaration.extension === true,

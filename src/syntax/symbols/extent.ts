@@ -132,7 +132,7 @@ export const extentOf = (parsed: Parsed, statement: Range, hasBlock: boolean, he
   return {
     from: lines.indexAt(start),
     to: lastLineOf(lines, { start, end }) + 1,
-    indent: codeIndent(lines.slice(head, Math.min(head + 8, lines.indexAt(codeEnd) + 1)), parsed.language),
+    indent: codeIndent(text.slice(lines.start(head), codeEnd), parsed.language),
     comments: { start, end: decorators[0]?.start ?? codeStart },
     decorators,
     code: { start: codeStart, end: codeEnd },

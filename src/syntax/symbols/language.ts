@@ -34,6 +34,8 @@ export interface Language {
   readonly docComment?: RegExp
   /** A decorator that makes its declaration an overload signature. */
   readonly overloadDecorator?: RegExp
+  /** Matches what probably ends one top-level statement and comes before the next. */
+  readonly statementBreak?: RegExp
   /** Faults that the grammar does not mark as errors. */
   readonly faults?: Rule
   /** Words that mislead the grammar, and are blanked out before it sees the text. */

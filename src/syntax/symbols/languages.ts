@@ -27,6 +27,7 @@ import {
 } from "./language.ts"
 
 const SLASH_COMMENT = /^(?:\/\/.*|\/\*[^]*?\*\/)/
+const AFTER_CLOSING_BRACE = /\n\}\)?;?\r?\n(?:\r?\n)+(?=(?!else\b|catch\b|finally\b)[\w@#]|\/[/*])/g
 const HASH_COMMENT = /^#.*/
 
 const JS_FUNCTION = kinds("arrow_function function_expression generator_function")
@@ -99,6 +100,7 @@ const javascript: Language = {
   strings: "template_string string",
   decorators: { kinds: "decorator", start: /^@/ },
   commentSyntax: SLASH_COMMENT,
+  statementBreak: AFTER_CLOSING_BRACE,
   closed: "statement_block class_body object array arguments switch_body",
   blocks: "brackets"
 }
@@ -182,6 +184,7 @@ const python: Language = {
   decorators: { kinds: "decorator", start: /^@/ },
   commentSyntax: HASH_COMMENT,
   overloadDecorator: /^@\s*(?:\w+\.)*overload\b/,
+  statementBreak: /\n[ \t].*\r?\n(?:\r?\n)+(?=@|(?:class|def|async) )/g,
   closed: "parameters argument_list list dictionary",
   blocks: "indent",
   topLevelGap: 2
@@ -222,6 +225,7 @@ const go: Language = {
   comments: "comment",
   strings: "raw_string_literal",
   commentSyntax: SLASH_COMMENT,
+  statementBreak: AFTER_CLOSING_BRACE,
   closed: "block field_declaration_list interface_type literal_value argument_list",
   blocks: "brackets"
 }
@@ -246,6 +250,7 @@ const rust: Language = {
   decorators: { kinds: "attribute_item", start: /^#\s*\[/ },
   commentSyntax: SLASH_COMMENT,
   docComment: /^(?:\/\/\/(?!\/)|\/\*\*(?![*/]))/,
+  statementBreak: AFTER_CLOSING_BRACE,
   closed: "block declaration_list field_declaration_list enum_variant_list match_block token_tree",
   blocks: "brackets"
 }

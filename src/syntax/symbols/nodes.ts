@@ -24,6 +24,8 @@ export const rulesOf = (language: Language): Record<string, Rule> => {
   return rules
 }
 
+export const isDeclaration = ({ rule }: Match): boolean => /^\d/.test(rule)
+
 /** A declaration, or with no `declaration` a wrapper. */
 export interface Node extends Range {
   readonly declaration: Declaration | undefined
@@ -100,7 +102,8 @@ export const sortMatches = (language: Language, text: string, matches: ReadonlyA
     const declaration = language.declarations[Number.parseInt(match.rule)]
     if (declaration === undefined && match.rule !== "wrapper") return []
     const { captures } = match
-    return [{ ...trimmed(captures["NODE"] ?? match), declaration, captures, local: match.rule.endsWith(UNLISTED) }]
+    const { start, end } = trimmed(captures["NODE"] ?? match)
+    return [{ start, end, declaration, captures, local: match.rule.endsWith(UNLISTED) }]
   })
   const comments = rangesOf("comment")
   const rank = (node: Node): number => (node.declaration === undefined ? 0 : 1)

@@ -3,15 +3,16 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Result from "effect/Result"
 import { invalidArgument, type Problem, Refusal } from "../../model/diagnostic.ts"
-import { MIB } from "../../model/limits.ts"
+import { groupBy } from "../../model/group.ts"
 import { Lines } from "../../text/lines.ts"
-import { AstGrep, type AstGrepError, type Match, scan } from "../ast-grep.ts"
+import { AstGrep, type AstGrepError, type Match } from "../ast-grep.ts"
 import { grammarOf } from "../grammars.ts"
+import { MatchCache, matchesOf } from "./chunks.ts"
 import { symbolsOf } from "./declarations.ts"
 import type { Language } from "./language.ts"
 import { LANGUAGES } from "./languages.ts"
 import { sectionsOf } from "./markdown.ts"
-import { rulesOf, sortMatches } from "./nodes.ts"
+import { sortMatches } from "./nodes.ts"
 import type { Outline } from "./symbol.ts"
 
 export interface SourceText {
@@ -24,12 +25,8 @@ export const languageOf = (file: string): Language | undefined => LANGUAGES[gram
 
 export const hasSymbols = (file: string): boolean => grammarOf(file) === "markdown" || languageOf(file) !== undefined
 
-/**
- * An outline is usually followed by a read and an edit of the same text. It depends on the name and the text alone, so
- * the latest few are kept under those.
- */
-const RECENT = { count: 4, chars: 2 * MIB }
-const recentByService = new WeakMap<object, Array<Outline>>()
+/** Each service has its own, so that a host without ast-grep is never served what another one parsed. */
+const caches = new WeakMap<object, MatchCache>()
 
 const toOutline = (language: Language, { file, text }: SourceText, matches: ReadonlyArray<Match>): Outline => {
   const parsed = sortMatches(language, text, matches)
@@ -51,32 +48,21 @@ export const outlinesOf = Effect.fnUntraced(function* (
   sources: ReadonlyArray<SourceText>
 ): Effect.fn.Return<Array<Outline>, AstGrepError> {
   const service = Option.getOrElse(yield* Effect.serviceOption(AstGrep), () => ({}))
-  const recent = recentByService.get(service) ?? []
-  recentByService.set(service, recent)
-  const outlines = sources.map(({ file, text }) =>
-    recent.find((outline) => outline.file === file && outline.lines.text === text)
-  )
-  for (const grammar of new Set(sources.map(({ file }) => grammarOf(file)))) {
+  const cache = caches.get(service) ?? new MatchCache()
+  caches.set(service, cache)
+  const outlines = new Map<SourceText, Outline>()
+  for (const [grammar, group] of groupBy(sources, ({ file }) => grammarOf(file))) {
     const language = grammar && LANGUAGES[grammar]
     if (grammar === undefined || language === undefined) continue
-    const wanted = sources.flatMap(({ file, text }, at) =>
-      outlines[at] === undefined && grammarOf(file) === grammar ? [{ file, text, at }] : []
-    )
-    const found = yield* scan(
+    const found = yield* matchesOf(
       grammar,
-      rulesOf(language),
-      wanted.map(({ text }) =>
-        language.masked ? text.replace(language.masked, ({ length }) => " ".repeat(length)) : text
-      )
+      language,
+      group.map(({ text }) => text),
+      cache
     )
-    wanted.forEach(({ file, text, at }, which) => {
-      const outline = toOutline(language, { file, text }, found[which] ?? [])
-      outlines[at] = outline
-      if (text.length <= RECENT.chars) recent.unshift(outline)
-      recent.splice(RECENT.count)
-    })
+    group.forEach((source, at) => outlines.set(source, toOutline(language, source, found[at] ?? [])))
   }
-  return sources.map((source, at) => outlines[at] ?? withoutParser(source))
+  return sources.map((source) => outlines.get(source) ?? withoutParser(source))
 })
 
 const WITHOUT_SYMBOLS = "Name the lines by their text or their numbers instead."
@@ -93,8 +79,7 @@ export const outlinesByFile = Effect.fnUntraced(function* (
   const distinct = new Map(sources.filter(({ file }) => hasSymbols(file)).map((source) => [source.file, source]))
   const outlines = new Map<string, Result.Result<Outline, Problem>>()
   // One language's failure must not cost the others their outlines.
-  for (const grammar of new Set([...distinct.keys()].map(grammarOf))) {
-    const group = [...distinct.values()].filter(({ file }) => grammarOf(file) === grammar)
+  for (const group of groupBy([...distinct.values()], ({ file }) => grammarOf(file)).values()) {
     const parsed = yield* Effect.result(outlinesOf(group))
     if (Result.isSuccess(parsed)) {
       for (const outline of parsed.success) outlines.set(outline.file, Result.succeed(outline))

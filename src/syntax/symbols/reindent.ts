@@ -29,7 +29,7 @@ export const typedBlock = (text: string, { file, language }: Outline): Block => 
   const inStrings = linesInsideStrings(lines.join("\n"), file)
   return {
     lines,
-    indent: codeIndent(lines, language),
+    indent: codeIndent(lines.join("\n"), language),
     isFixed: (index) => inStrings.has(index) || isBlank(lines[index] ?? "")
   }
 }
