@@ -47,6 +47,23 @@ const treeOf = (models: ReadonlyArray<Model>): Tree => {
   return { ...Object.fromEntries(entries), empty: { directory: true } }
 }
 
+const CHANGES = [
+  "replace",
+  "insert",
+  "append",
+  "prepend",
+  "substitute",
+  "regex",
+  "range",
+  "overwrite",
+  "rewrite",
+  "copy",
+  "chmod",
+  "delete",
+  "move",
+  "none"
+] as const
+
 /** Changes the model of one file, and gives the operations that do the same. New files go into `made`. */
 const changeOne = (
   model: Model,
@@ -55,22 +72,37 @@ const changeOne = (
   made: Map<string, string>
 ): Array<Operation> => {
   const { lines, link, path } = model
-  const [file, checksum, at] = [
-    link && below(2) ? `link${which}` : path,
-    sha256(textOf(model)),
-    below(lines.length - 1)
-  ]
+  const file = link && below(2) ? `link${which}` : path
+  const checksum = sha256(textOf(model))
+  const at = below(lines.length - 1)
   const [old = "", next = ""] = lines.slice(at)
   const fresh = Array.from({ length: below(3) }, (_, line) => `new ${line} ${oneOf(["ü", "y".repeat(700)])}`)
-  switch (
-    oneOf(["replace", "append", "substitute", "range", "overwrite", "rewrite", "delete", "move", "none"] as const)
-  ) {
+  switch (oneOf(CHANGES)) {
     case "replace":
       lines.splice(at, 1, ...fresh)
       return [{ op: "replace", file, edits: [{ old, new: fresh.join("\n") }] }]
     case "append":
       lines.push("appended")
       return [{ op: "append", file, content: "appended" }]
+    case "insert":
+      lines.splice(at, 1, "before", old, "after")
+      return [{ op: "replace", file, edits: [{ old, insert_before: "before", insert_after: "after" }] }]
+    case "prepend":
+      lines.unshift("prepended")
+      return [{ op: "prepend", file, content: "prepended" }]
+    case "regex":
+      model.lines = lines.map((line) => line.replace(/word (\w+)/, "$1 term"))
+      return [{ op: "substitute", file, old: "word (\\w+)", new: "$1 term", is_regex: true, expected_count: -1 }]
+    case "copy": {
+      const to = `copies/c${which}.txt`
+      made.set(to, textOf({ ...model, lines: lines.with(at, "copied") }))
+      return [
+        { op: "copy", file: path, to },
+        { op: "replace", file: to, edits: [{ old, new: "copied" }] }
+      ]
+    }
+    case "chmod":
+      return [{ op: "chmod", file, executable: model.mode !== 0o755 }]
     case "substitute":
       model.lines = lines.map((line) => line.replace("word", "term"))
       return [{ op: "substitute", include: [path], old: "word", new: "term", word: true, expected_count: lines.length }]
@@ -102,13 +134,42 @@ const changeOne = (
   }
 }
 
+/** Entries for the tree, the operations on them, and their files afterwards. */
+const extraOf = ({ oneOf }: Choose): GeneratedBatch => {
+  const folder: Tree = {
+    "kit/run": { text: "run\n", mode: 0o750 },
+    "kit/to": { symlink: "run" },
+    "kit/bare": { directory: true }
+  }
+  const file = "app.webmanifest"
+  return oneOf<GeneratedBatch>([
+    { tree: {}, operations: [], expected: {} },
+    { tree: folder, operations: [{ op: "delete", file: "kit", recursive: true }], expected: {} },
+    {
+      tree: folder,
+      operations: [{ op: "copy", file: "kit", to: "spare/kit" }],
+      expected: { "kit/run": "run\n", "spare/kit/run": "run\n" }
+    },
+    {
+      tree: { [file]: '{\n  "id": "a",\n  "lang": "en"\n}\n' },
+      operations: [
+        { op: "set", file, key: ["name"], value: "1.10" },
+        { op: "unset", file, key: ["lang"] }
+      ],
+      expected: { [file]: '{\n  "id": "a",\n  "name": "1.10"\n}\n' }
+    }
+  ])
+}
+
 /** Small trees with folders, modes, CRLF, BOMs, accents, and symbolic and hard links. */
 export const arbitraryTree: Arbitrary.Arbitrary<Tree> = fromChoices((choose) => treeOf(modelsOf(choose)))
 
-/** A tree, and a batch of any of the operations that changes it. */
+/** A tree, and a batch that changes it, of any of the operations that need no parser of code. */
 export const arbitraryBatch: Arbitrary.Arbitrary<GeneratedBatch> = fromChoices((choose) => {
   const models = modelsOf(choose)
-  const [tree, before] = [treeOf(models), models.map(({ path }) => path)]
+  const extra = extraOf(choose)
+  const tree = { ...treeOf(models), ...extra.tree }
+  const before = models.map(({ path }) => path)
   const made = new Map([
     [choose.oneOf(["made.txt", "new/dir/made.txt", "empty/made.txt"]), choose.oneOf(["made\n", "", "z".repeat(1500)])]
   ])
@@ -118,7 +179,7 @@ export const arbitraryBatch: Arbitrary.Arbitrary<GeneratedBatch> = fromChoices((
     content,
     executable: choose.below(2) === 1
   }))
-  operations.push(...models.flatMap((model, which) => changeOne(model, which, choose, made)))
+  operations.push(...models.flatMap((model, which) => changeOne(model, which, choose, made)), ...extra.operations)
 
   // A folder can move while its files are edited, but not while one of them moves.
   const inSrc = models.filter((_, which) => before[which]?.startsWith("src/"))
@@ -130,5 +191,6 @@ export const arbitraryBatch: Arbitrary.Arbitrary<GeneratedBatch> = fromChoices((
     if (model.path !== "") made.set(model.path, textOf(model))
     if (model.link === "hardlink") made.set(`link${which}`, textOf(model))
   })
-  return { tree, operations: choose.below(2) ? operations.reverse() : operations, expected: Object.fromEntries(made) }
+  const expected = { ...Object.fromEntries(made), ...extra.expected }
+  return { tree, operations: choose.below(2) ? operations.reverse() : operations, expected }
 })

@@ -1,6 +1,7 @@
 // The parts of the manual that the code writes. `vitest -u` rewrites them.
 import fs from "node:fs"
 import { expect, test } from "vitest"
+import { OPERATIONS } from "../../src/operations/all.ts"
 import { TOOLS } from "../../src/tools/all.ts"
 import { readFiles } from "../support/disk.ts"
 import { project } from "../support/memory.ts"
@@ -27,6 +28,22 @@ Each tool's description and arguments, as a model is shown them. This page is ge
 [Editing](editing.md) has the rules in full, and [Results](results.md) what each tool returns.
 `
   await expect([head, ...sections].join("\n")).toMatchFileSnapshot("../../docs/tools.md")
+})
+
+test("the table of operations is what their definitions say", async () => {
+  const keysOf = ({ fields }) =>
+    Object.entries<any>(fields)
+      .filter(
+        ([key]) => key !== "op" && key !== "encoding" && !(key === "checksum" && fields[key].ast.context?.isOptional)
+      )
+      .map(([key, { ast }]) => `\`${key}${ast.context?.isOptional ? "?" : ""}\``)
+  const rows = OPERATIONS.map(({ schemas, meaning }: any) => {
+    const names = schemas.map(({ fields }) => `\`${fields.op.literal}\``)
+    return `| ${names.join(", ")} | ${[...new Set(schemas.flatMap(keysOf))].join(", ")} | ${meaning} |\n`
+  })
+  const page = fs.readFileSync(`${REPOSITORY}/docs/editing.md`, "utf8")
+  const table = page.replace(/(?<=\| `op` \| Keys \| Meaning \|\n\|---\|---\|---\|\n)(?:\|.*\n)+/, () => rows.join(""))
+  await expect(table).toMatchFileSnapshot("../../docs/editing.md")
 })
 
 test("the recipes give the replies that they show", async () => {
