@@ -37,9 +37,9 @@ const heredoc = (open: RegExp, after: string = "[ \\t]*\\r?$"): Token => ({
 
 const QUOTES = escaped(/["']/, { oneLine: true })
 const TRIPLE_QUOTES = escaped(/"""|'''/)
-const HASH_COMMENT: Token = { open: /#.*/ }
+const HASH_COMMENT: Token = { open: /#.*/, kind: "comment" }
 const BLOCK_COMMENT = comment(/\/\*/, "\\*/")
-const C_COMMENTS = [{ open: /\/\/.*/ }, BLOCK_COMMENT]
+const C_COMMENTS: ReadonlyArray<Token> = [{ open: /\/\/.*/, kind: "comment" }, BLOCK_COMMENT]
 /** A slash starts a regular expression only where an operand is due. */
 const REGEX: Token = {
   open: /\/(?<=(?:^|[(,=:[!&|?{;~]|=>|\b(?:return|case|when|if|unless))[ \t]{0,200}\/)(?!>)(?:\\.|\[(?:\\.|[^\]\\\n]){0,100}\]|[^/\\[\n]){1,500}\//
@@ -82,7 +82,7 @@ const LANGUAGES: Record<string, ReadonlyArray<Token>> = {
   ],
   "php phtml": [
     comment(/\?>|(?<![^])(?=\s*<[^?])/, "<\\?"),
-    { open: /(?:\/\/|#(?!\[))(?:(?!\?>).){0,5000}/ },
+    { open: /(?:\/\/|#(?!\[))(?:(?!\?>).){0,5000}/, kind: "comment" },
     BLOCK_COMMENT,
     heredoc(/<<<[ \t]*["']?\w+["']?/, "\\b"),
     escaped(/["']/)
@@ -98,11 +98,11 @@ const LANGUAGES: Record<string, ReadonlyArray<Token>> = {
   toml: [HASH_COMMENT, escaped(/"""/), raw(/'''|'/), QUOTES],
   lua: [
     { ...raw(/--\[=*\[/, (opener) => `\\]${opener.slice(3, -1)}\\]`), kind: "comment" },
-    { open: /--.*/ },
+    { open: /--.*/, kind: "comment" },
     raw(/\[=*\[/, (opener) => `\\]${opener.slice(1, -1)}\\]`),
     QUOTES
   ],
-  sql: [{ open: /--.*/ }, BLOCK_COMMENT, raw(/["']/)]
+  sql: [{ open: /--.*/, kind: "comment" }, BLOCK_COMMENT, raw(/["']/)]
 }
 
 const TOKENS = new Map(
@@ -126,9 +126,15 @@ const search = (pattern: RegExp, text: string, from: number): RegExpExecArray | 
   return pattern.exec(text)
 }
 
-/** The start and end offsets of the strings and heredoc bodies of `text`, in order. */
-const stringRanges = (text: string, tokens: ReadonlyArray<Token>): Array<readonly [number, number]> => {
-  const ranges: Array<readonly [number, number]> = []
+/** A string, the body of a heredoc, or a comment. */
+export interface Literal {
+  readonly start: number
+  readonly end: number
+  readonly isComment: boolean
+}
+
+const scanLiterals = (text: string, tokens: ReadonlyArray<Token>): Array<Literal> => {
+  const ranges: Array<Literal> = []
   const openers = new RegExp([...tokens.map(({ open }) => `(${open.source})`), "[(){}\\n]"].join("|"), "gm")
   const patterns = new Map<string, RegExp>()
   const compiled = (source: string): RegExp => {
@@ -171,14 +177,14 @@ const stringRanges = (text: string, tokens: ReadonlyArray<Token>): Array<readonl
       if (token?.kind === "heredoc") terminators.push(token.close?.(opener) ?? "")
       else if (token) {
         at = endOfToken(token, opener, at, nesting)
-        if (nesting === 0 && token.kind !== "comment") ranges.push([found.index, at])
+        if (nesting === 0) ranges.push({ start: found.index, end: at, isComment: token.kind === "comment" })
       } else if (opener === "\n") {
         for (const terminator of terminators.splice(0)) {
           // With no terminator, `<<` was an operator.
           const last = search(compiled(terminator), text, at)
           if (last === null) patterns.set(terminator, NEVER)
           else at = last.index + last[0].length
-          if (last && nesting === 0) ranges.push([found.index, at])
+          if (last && nesting === 0) ranges.push({ start: found.index, end: at, isComment: false })
         }
       } else if (opener === bracket) depth++
       else if (opener === CLOSING_BRACKETS[bracket] && --depth === 0) return at
@@ -190,16 +196,21 @@ const stringRanges = (text: string, tokens: ReadonlyArray<Token>): Array<readonl
   return ranges
 }
 
+/** The strings and comments of `text`, in order. Those in code that a string embeds are not listed. */
+export const literalsOf = (text: string, file: string): Array<Literal> => {
+  const tokens = tokensOf(text, file)
+  return tokens ? scanLiterals(text, tokens) : []
+}
+
 /**
  * The lines of `text`, counted from 0, that start inside a string or heredoc. The line that closes one is among them,
  * and the line that opens it is not. The name `file`, or else a shebang, tells the language; an unknown one has none.
  */
 export const linesInsideStrings = (text: string, file: string): ReadonlySet<number> => {
-  const tokens = tokensOf(text, file)
   const inside = new Set<number>()
   let line = 0
   let newline = text.indexOf("\n")
-  for (const [start, end] of tokens ? stringRanges(text, tokens) : []) {
+  for (const { start, end } of literalsOf(text, file).filter(({ isComment }) => !isComment)) {
     for (; newline !== -1 && newline < end; newline = text.indexOf("\n", newline + 1)) {
       line++
       if (newline >= start) inside.add(line)
