@@ -77,6 +77,7 @@ export interface Workspace extends AsyncDisposable {
   readonly applyPatch: Method<"apply_patch">
   readonly batchRollback: Method<"batch_rollback">
   readonly listCheckpoints: Method<"list_checkpoints">
+  readonly showChanges: Method<"show_changes">
   readonly readFile: Method<"read_file">
   readonly searchFiles: Method<"search_files">
   readonly listDir: Method<"list_dir">
@@ -177,6 +178,7 @@ export const openWorkspace = async (options: WorkspaceOptions): Promise<Workspac
     applyPatch: method(TOOLS.apply_patch),
     batchRollback: method(TOOLS.batch_rollback),
     listCheckpoints: method(TOOLS.list_checkpoints),
+    showChanges: method(TOOLS.show_changes),
     readFile: method(TOOLS.read_file),
     searchFiles: method(TOOLS.search_files),
     listDir: method(TOOLS.list_dir),

@@ -2,12 +2,14 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
+import { withNotices } from "../commit/notices.ts"
+import { recoverBeforeReading } from "../commit/recovery.ts"
 import type { StoreServices } from "../commit/store.ts"
 import { argumentDecoder } from "../model/arguments.ts"
 import { callDiagnostic, invalidArgument, Refusal } from "../model/diagnostic.ts"
 import type { Operation } from "../operations/all.ts"
 import type { Plan } from "../model/plan.ts"
-import type { BatchResult, CheckResult, RollbackResult } from "../model/result.ts"
+import type { BatchResult, ChangesResult, CheckResult, RollbackResult } from "../model/result.ts"
 import type { PlanServices } from "../plan/planner.ts"
 import { prepareChanges } from "../plan/prepare.ts"
 import type { Finder } from "../workspace/finder.ts"
@@ -19,6 +21,7 @@ import { withHostSettings } from "./host-settings.ts"
 import { BatchOptions } from "./options.ts"
 import { changesOf, plan } from "./plan.ts"
 import { resolveRequest } from "./request.ts"
+import { review, type ReviewOptions } from "./review.ts"
 import { invalidCheckpoint, undo } from "./rollback.ts"
 import { snapshot } from "./snapshot.ts"
 import type { OnConflict } from "./undo-plan.ts"
@@ -57,6 +60,12 @@ const optionsDecoder = <A>(schema: Schema.Codec<A, unknown>): ((options: unknown
 }
 
 const decodeOptions = optionsDecoder(Options)
+const decodeReviewOptions = optionsDecoder(
+  Schema.Struct({
+    checkpoint: Schema.optionalKey(Schema.NonEmptyString),
+    and_later: Schema.optionalKey(Schema.Boolean)
+  })
+)
 const decodeRollbackOptions = optionsDecoder(RollbackOptions)
 
 const requireString = (name: string, value: unknown): Effect.Effect<string, Refusal> =>
@@ -136,6 +145,19 @@ export const createCheckpoint = Effect.fn("createCheckpoint")(function* (
   yield* requireInput(input)
   const opened = yield* openGivenRoot(root)
   return yield* snapshot(opened, yield* prepareChanges(opened, changesOf(input)))
+}, withHostSettings)
+
+/** The net diff of a checkpoint, or else of all that these Layers have changed. It fails on an unknown checkpoint. */
+export const showChanges = Effect.fn("showChanges")(function* (
+  root: string,
+  options: ReviewOptions = {}
+): Effect.fn.Return<ChangesResult, Refusal, StoreServices> {
+  const asked = yield* decodeReviewOptions(options)
+  const opened = yield* openGivenRoot(root)
+  const { notices = [], ...result } = yield* withNotices(
+    Effect.andThen(recoverBeforeReading(opened), review(opened, asked))
+  )
+  return { ...result, notes: [...notices, ...result.notes] }
 }, withHostSettings)
 
 /** Undoes a checkpoint. */

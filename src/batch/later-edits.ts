@@ -26,7 +26,7 @@ export const causesOf = (paths: ReadonlyArray<string>, later: ReadonlyArray<Summ
 }
 
 /** The files at or below `start` that were written after `time`. A rename keeps a file's mtime. */
-const writtenSince = Effect.fnUntraced(
+export const writtenSince = Effect.fnUntraced(
   function* (root: string, start: string, time: number) {
     const fs = yield* FileSystem
     const paths = yield* Path

@@ -12,9 +12,9 @@ import { renamer, type TreeChange } from "../model/plan.ts"
 import type { RollbackResult } from "../model/result.ts"
 import { carriedEdits, causesOf } from "./later-edits.ts"
 import { readInlineSnapshot } from "./snapshot.ts"
-import { commitUndo, resultOf } from "./undo-commit.ts"
+import { commitUndo, previewUndo, resultOf, type Written } from "./undo-commit.ts"
 import { laterEdits, planUndoOfMany } from "./undo-many.ts"
-import { type OnConflict, planUndo } from "./undo-plan.ts"
+import { type OnConflict, planUndo, type UndoPlan } from "./undo-plan.ts"
 
 export interface Opened {
   readonly tree: TreeChange
@@ -27,7 +27,15 @@ export interface UndoOptions {
   readonly andLater?: boolean | undefined
   /** The undo is part of the batch's own call, so it writes nothing unless every path can be restored. */
   readonly automatic?: boolean
+  /** Writes nothing, and hands over the plan that would be written. */
+  readonly preview?: (tree: TreeChange) => void
 }
+
+type Write = (
+  planned: UndoPlan,
+  label: (whole: boolean) => NewLabel,
+  allOrNothing: boolean
+) => Effect.Effect<Written, never, StoreServices>
 
 const NOTHING_DONE = { restored: [], unrestored: [], conflicts: [] }
 
@@ -88,7 +96,7 @@ const refusedForConflicts = (
 const undoWithLater = Effect.fnUntraced(function* (
   { tree, stored }: Opened,
   onConflict: OnConflict,
-  onCommitted: (checkpoint: string) => void
+  write: Write
 ): Effect.fn.Return<RollbackResult, Refusal, StoreServices> {
   if (stored === undefined)
     return yield* new Refusal(invalidArgument("An inline snapshot has no later checkpoints.", "Leave out and_later."))
@@ -96,14 +104,14 @@ const undoWithLater = Effect.fnUntraced(function* (
   if (planned.conflicts.length > 0) return refusedForConflicts(planned.conflicts, onConflict, [])
   const alsoUndoes = laterEdits(stored).map(({ entry }) => entry.id)
   const label = (): NewLabel => ({ tool: UNDO_TOOL, undoes: stored.journal.id, alsoUndoes })
-  return resultOf(planned, yield* commitUndo(planned, label, true, onCommitted))
+  return resultOf(planned, yield* write(planned, label, true))
 })
 
 const undoOpened = Effect.fnUntraced(function* (
   { tree, stored }: Opened,
   asked: OnConflict,
   { automatic = false }: UndoOptions,
-  onCommitted: (checkpoint: string) => void
+  write: Write
 ): Effect.fn.Return<RollbackResult, never, StoreServices> {
   // A snapshot knows only how paths were, so it can be restored any number of times, over whatever is there.
   const batch = stored?.journal.snapshot ? undefined : stored
@@ -118,8 +126,9 @@ const undoOpened = Effect.fnUntraced(function* (
 
   const id = stored?.journal.id
   const label = (whole: boolean): NewLabel => ({ tool: UNDO_TOOL, ...(whole ? { undoes: id } : { partlyUndoes: id }) })
-  const written = yield* commitUndo(planned, label, automatic, onCommitted)
-  const carried = batch ? yield* carriedEdits(batch.journal, written.tree.renames, batch.later) : []
+  const written = yield* write(planned, label, automatic)
+  const carried =
+    batch && written.checkpoint ? yield* carriedEdits(batch.journal, written.tree.renames, batch.later) : []
   return { ...resultOf(planned, written), ...(carried.length > 0 && { carried }) }
 })
 
@@ -132,10 +141,14 @@ export const undo = (
   Effect.suspend(() => {
     let committed: string | undefined
     const onCommitted = (id: string): void => void (committed = id)
+    const write: Write = (planned, label, allOrNothing) => {
+      if (options.preview === undefined) return commitUndo(planned, label, allOrNothing, onCommitted)
+      const written = previewUndo(planned, allOrNothing)
+      options.preview(written.tree)
+      return Effect.succeed(written)
+    }
     const undoing = Effect.flatMap(openCheckpoint(root, checkpoint), (opened) =>
-      options.andLater
-        ? undoWithLater(opened, onConflict, onCommitted)
-        : undoOpened(opened, onConflict, options, onCommitted)
+      options.andLater ? undoWithLater(opened, onConflict, write) : undoOpened(opened, onConflict, options, write)
     )
     return exclusively(root, undoing).pipe(
       Effect.catch(({ code, message, hint }) => {

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import {
   ABSENT,
+  byPath,
   isAboutDirectory,
   isExecutable,
   type PathChange,
@@ -11,6 +12,7 @@ import {
   type TextChange,
   type TreeChange
 } from "../model/plan.ts"
+import type { ChangedFile } from "../model/result.ts"
 import { unifiedHunks } from "../text/diffs/unified.ts"
 import { BOM, decodeText } from "../text/encoding/codec.ts"
 
@@ -46,7 +48,11 @@ const modeLines = ({ before, after }: PathChange): Array<string> => {
   return gitMode(before) === gitMode(after) ? [] : [`old mode ${gitMode(before)}`, `new mode ${gitMode(after)}`]
 }
 
-function* fileDiff(change: PathChange, moved: string, text: TextChange | undefined): Generator<string> {
+function* fileDiff(
+  change: PathChange,
+  moved: string,
+  text: Pick<TextChange, "before" | "after"> | undefined
+): Generator<string> {
   const { path, before, after } = change
   if (before.kind !== after.kind && before.kind !== "absent" && after.kind !== "absent") {
     // Git shows a file that becomes a link, or the reverse, as a deletion and a creation.
@@ -86,4 +92,66 @@ export const diffOf = Effect.fnUntraced(function* (
   let diff = ""
   for (const piece of treeDiff(tree, texts)) yield* Effect.sync(() => (diff += piece))
   return diff
+})
+
+const isText = (state: State): boolean => textOf(state, undefined) !== undefined
+
+/** A journal does not name a legacy encoding. Windows-1252 reads any bytes, and shows at least the ASCII as it is. */
+const legacyTextOf = (state: State): string | undefined =>
+  state.kind === "file" && !isText(state)
+    ? Result.getOrUndefined(decodeText(state.bytes, "windows-1252"))?.text
+    : textOf(state, undefined)?.replace(/^\uFEFF/, "")
+
+const isUtf8 = (bytes: Uint8Array): boolean => Result.getOrUndefined(decodeText(bytes))?.charset.name === "utf-8"
+
+const countStarts = (hunk: string, mark: string): number => {
+  let count = 0
+  for (let at = hunk.indexOf(`\n${mark}`); at !== -1; at = hunk.indexOf(`\n${mark}`, at + 1)) count++
+  return count
+}
+
+const actionOf = ({ path, before, after }: PathChange, to: string): Pick<ChangedFile, "file" | "action" | "to"> => {
+  if (before.kind === "absent") return { file: to, action: "created" }
+  if (after.kind === "absent") return { file: path, action: "deleted" }
+  return to === path ? { file: path, action: "modified" } : { file: path, action: "moved", to }
+}
+
+export interface Described {
+  readonly diff: string
+  readonly files: ReadonlyArray<ChangedFile>
+  /** The files whose bytes are not the UTF-8 that the diff shows. */
+  readonly recoded: ReadonlyArray<string>
+}
+
+/** The diff of a plan that has no directories, with each file's counts of lines. */
+export const describeChanges = Effect.fnUntraced(function* (tree: TreeChange): Effect.fn.Return<Described> {
+  const renamed = renamer(tree.renames)
+  const changes = new Map(tree.changes.map((change) => [change.path, change]))
+  const files: Array<ChangedFile> = []
+  const recoded: Array<string> = []
+  let diff = ""
+  for (const path of [...new Set([...changes.keys(), ...tree.renames.map(({ from }) => from)])].sort(byPath)) {
+    const change = changes.get(path)
+    const to = renamed(path)
+    if (change === undefined) {
+      diff += header(path, to)
+      files.push({ file: path, action: "moved", to, added: 0, removed: 0 })
+      continue
+    }
+    const sides = [change.before, change.after]
+    const [before, after] = sides.every(isText) ? [] : sides.map(legacyTextOf)
+    const text = before === undefined || after === undefined ? undefined : { before, after }
+    const counts: { added: number; removed: number; binary?: true } = { added: 0, removed: 0 }
+    for (const piece of fileDiff(change, to, text)) {
+      yield* Effect.sync(() => (diff += piece))
+      if (piece.startsWith("Binary files")) counts.binary = true
+      if (!piece.startsWith("@@")) continue
+      counts.added += countStarts(piece, "+")
+      counts.removed += countStarts(piece, "-")
+    }
+    const entry = { ...actionOf(change, to), ...counts }
+    files.push(entry)
+    if (!counts.binary && sides.some((side) => side.kind === "file" && !isUtf8(side.bytes))) recoded.push(entry.file)
+  }
+  return { diff, files, recoded }
 })

@@ -10,7 +10,7 @@ import type { RollbackResult } from "../model/result.ts"
 import { withoutDependents } from "./undo-partial.ts"
 import type { UndoPlan } from "./undo-plan.ts"
 
-interface Written {
+export interface Written {
   readonly tree: TreeChange
   readonly checkpoint?: string
   /** Why the first write that failed did so. */
@@ -40,6 +40,12 @@ export const commitUndo = Effect.fnUntraced(function* (
     for (const item of items) failed.push(item)
   }
   return { tree: nothing, error }
+})
+
+/** What `commitUndo` would write if no write failed. */
+export const previewUndo = ({ tree, blocked }: UndoPlan, allOrNothing: boolean): Written => ({
+  tree: allOrNothing && blocked.length > 0 ? { ...tree, changes: [], renames: [] } : withoutDependents(tree, blocked),
+  error: undefined
 })
 
 export const resultOf = (planned: UndoPlan, { tree, checkpoint, error }: Written): RollbackResult => {

@@ -10,6 +10,7 @@ import { TOOLS } from "../tools/all.ts"
 import { common, inRoot, lintFlags, switchFlag, textFlag } from "./flags.ts"
 import { misuse, parseJson, readInput } from "./input.ts"
 import { print } from "./output.ts"
+import { asCommand } from "./wording.ts"
 
 /** A list of operations, one operation, all of `batch_edit`'s arguments, or else a patch. */
 const argumentsIn = Effect.fnUntraced(function* (text: string): Effect.fn.Return<Record<string, unknown>, Refusal> {
@@ -24,6 +25,7 @@ const config = {
     Argument.withDefault(undefined)
   ),
   check: switchFlag("check", "Show the problems and the diff, and write nothing"),
+  draft: textFlag("draft", "ID", "Apply the draft that a check or a refusal kept; a file, if given, amends it"),
   noLint: switchFlag("no-lint", "Do not fix or format the touched files"),
   verify: textFlag("verify", "COMMAND", "Run this afterwards, and undo the batch if it fails"),
   allow: Flag.Literals("allow", AllowableCode.literals).pipe(
@@ -37,11 +39,12 @@ const config = {
 export const apply = Command.make(
   "apply",
   config,
-  Effect.fnUntraced(function* ({ file, check, noLint, verify, allow, json, ...options }) {
-    if (file === undefined && process.stdin.isTTY)
+  Effect.fnUntraced(function* ({ file, check, draft, noLint, verify, allow, json, ...options }) {
+    if (file === undefined && draft === undefined && process.stdin.isTTY)
       return yield* misuse("apply needs a file, or a batch or patch on stdin.")
     const args: Record<string, unknown> = {
-      ...(yield* argumentsIn(yield* readInput(file ?? "-"))),
+      ...((file !== undefined || draft === undefined) && (yield* argumentsIn(yield* readInput(file ?? "-")))),
+      ...(draft !== undefined && { draft }),
       ...(allow.length > 0 && { allow })
     }
     if (check) {
@@ -49,11 +52,12 @@ export const apply = Command.make(
       const result = yield* inRoot(options, TOOLS.batch_edit_check.run(planned))
       // A model's reply holds only as much of the diff as fits. A person gets all of it.
       const text = result.text.replace(/^diff --git [^]*/m, () => result.data.diff ?? "")
-      return yield* print({ ...result, text }, json, result.success && !result.data.blocking)
+      return yield* print(asCommand("apply", { ...result, text }), json, result.success && !result.data.blocking)
     }
     const tool = "patch" in args ? TOOLS.apply_patch : TOOLS.batch_edit
     const applying = tool.run({ ...args, ...(noLint && { lint: false }), ...(verify && { verify }) })
-    yield* print(yield* inRoot({ ...options, verify: verify ? { [verify]: verify } : {} }, applying), json)
+    const result = yield* inRoot({ ...options, verify: verify ? { [verify]: verify } : {} }, applying)
+    yield* print(asCommand("apply", result), json)
   })
 ).pipe(
   Command.withShortDescription("Apply a batch of operations or a patch, wholly or not at all"),

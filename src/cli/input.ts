@@ -1,4 +1,4 @@
-/** What a command is given to read: a file or stdin, as Windows tools save it too. */
+/** Reads a command's input from a file or stdin. Windows tools often save it with a BOM, or as UTF-16. */
 import { readFile } from "node:fs/promises"
 import { buffer } from "node:stream/consumers"
 import * as Effect from "effect/Effect"

@@ -19,12 +19,15 @@ import * as Logger from "effect/Logger"
 import { VERSION } from "../model/version.ts"
 import { apply } from "./apply.ts"
 import { call } from "./call.ts"
-import { log, show, undo } from "./history.ts"
+import { doctor } from "./doctor.ts"
+import { log } from "./log.ts"
 import { mcp } from "./mcp.ts"
+import { show } from "./show.ts"
+import { redo, undo } from "./undo.ts"
 
 const editset = Command.make("editset").pipe(
   Command.withDescription("All-or-nothing file editing for AI agents"),
-  Command.withSubcommands([mcp, apply, log, show, undo, call]),
+  Command.withSubcommands([mcp, apply, log, show, undo, redo, call, doctor]),
   Command.withExamples([
     { command: "editset mcp ~/project", description: "Serve a project to an MCP host" },
     { command: "editset apply change.patch", description: "Apply a patch or a batch" },
@@ -58,7 +61,10 @@ const misused = (message: string): Effect.Effect<void> =>
 // A closed terminal must undo the call under way, as the signals that `runMain` handles do.
 process.on("SIGHUP", () => process.emit("SIGTERM"))
 
-Command.run(editset, { version: VERSION, renderErrors: false }).pipe(
+const [first, ...rest] = process.argv.slice(2)
+const args = first === "help" ? [...rest, "--help"] : process.argv.slice(2)
+
+Command.runWith(editset, { version: VERSION, renderErrors: false })(args).pipe(
   Effect.catchTags({
     Refusal: ({ message, hint }) => misused(`${message} ${hint}`),
     ShowHelp: ({ errors, commandPath }) =>

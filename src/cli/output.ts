@@ -35,10 +35,12 @@ const EVERY_MS = 1000
 export const withProgress = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
   Effect.suspend(() => {
     const wipe = process.stderr.isTTY ? "\r\x1b[K" : ""
-    let [last, shown] = [performance.now(), false]
+    let last = performance.now()
+    let shown = false
     const show = (message: string): void => {
       if (performance.now() - last < (wipe && shown ? 100 : EVERY_MS)) return
-      ;[last, shown] = [performance.now(), true]
+      last = performance.now()
+      shown = true
       process.stderr.write(wipe ? wipe + message : `${message}\n`)
     }
     return Effect.ensuring(

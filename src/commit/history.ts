@@ -6,7 +6,7 @@ import type { Refusal } from "../model/diagnostic.ts"
 import { renamer, type State } from "../model/plan.ts"
 import type { Checkpoint } from "../model/result.ts"
 import { isWithin, relativeTo } from "../workspace/roots.ts"
-import { type Decoded, filesOf, type Header, type Journal } from "./journal.ts"
+import { type Decoded, filesOf, type Header, type Journal, RECOVERY_TOOL } from "./journal.ts"
 import { partitionHistory } from "./pruning.ts"
 import { type Entry, orStateUnavailable, readHeader, readJournal, type StoreServices } from "./store.ts"
 
@@ -70,16 +70,25 @@ const summarize = Effect.fnUntraced(function* (root: string, entries: ReadonlyAr
   return summaries
 })
 
+/** Whether a checkpoint changed the project. A recovery only took back a batch that history does not hold. */
+export const isEdit = ({ header }: Summary): boolean => header.tool !== RECOVERY_TOOL && !header.snapshot
+
+/** The newest checkpoints that have files in `root`, until `limit` of them lie wholly inside it. */
+export const listSummaries = (
+  root: string,
+  limit: number = Infinity
+): Effect.Effect<Array<Summary>, Refusal, StoreServices> =>
+  orStateUnavailable(Effect.flatMap(partitionHistory, ({ kept }) => summarize(root, kept, limit)))
+
+export const checkpointOf = ({ entry, header, files, undoneBy }: Summary): Checkpoint => {
+  const state = undoneBy !== undefined ? "undone" : entry.interrupted ? "interrupted" : "applied"
+  return { id: entry.id, time: new Date(header.time).toISOString(), tool: header.tool, files, state }
+}
+
 /** The newest checkpoints that can be undone from `root`. */
 export const listHistory = Effect.fnUntraced(function* (root: string, limit: number) {
-  const summaries = yield* summarize(root, (yield* partitionHistory).kept, limit)
-  return summaries
-    .filter(({ reachesOutside }) => !reachesOutside)
-    .map(({ entry, header, files, undoneBy }): Checkpoint => {
-      const state = undoneBy !== undefined ? "undone" : entry.interrupted ? "interrupted" : "applied"
-      return { id: entry.id, time: new Date(header.time).toISOString(), tool: header.tool, files, state }
-    })
-}, orStateUnavailable)
+  return (yield* listSummaries(root, limit)).filter(({ reachesOutside }) => !reachesOutside).map(checkpointOf)
+})
 
 /** The same journal with its paths from `root`. The directories that it made around `root` are left out. */
 const rebase = (paths: Path, root: string, journal: Journal): Journal => {

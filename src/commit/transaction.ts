@@ -10,6 +10,7 @@ import { Host } from "../workspace/host.ts"
 import { makeSpareLinks, removeSpareLinks } from "./hard-links.ts"
 import { reversalOf } from "./invert.ts"
 import type { NewLabel } from "./journal.ts"
+import { ownCommits } from "./own-commits.ts"
 import { pruneWhenDue } from "./pruning.ts"
 import { putBack } from "./put-back.ts"
 import {
@@ -78,6 +79,7 @@ export const commit = Effect.fnUntraced(function* (
       hint: "Ask the user to make the change."
     })
   }
+  const own = yield* ownCommits
   const touched: Touched = new Map()
   let hasSpareLinks = false
   let committed = false
@@ -101,6 +103,7 @@ export const commit = Effect.fnUntraced(function* (
       onFailure: (cause) => void failures.push({ item: undefined, path: "The checkpoint", cause }),
       onSuccess: () => {
         committed = true
+        if (label.parent === undefined) own.push({ id: entry.id, root: tree.root })
         onCommitted?.(entry.id)
       }
     })

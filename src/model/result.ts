@@ -146,6 +146,31 @@ export const RollbackResult = Schema.Struct({
 })
 export type RollbackResult = typeof RollbackResult.Type
 
+export const ChangedFile = Schema.Struct({
+  /** For a move, its old name. */
+  file: Schema.String,
+  action: Schema.Literals(["created", "deleted", "modified", "moved"]),
+  to: optional(Schema.String),
+  /** Lines, as the diff has them. */
+  added: Schema.Int,
+  removed: Schema.Int,
+  binary: optional(Schema.Boolean)
+})
+export type ChangedFile = typeof ChangedFile.Type
+
+export const ChangesResult = Schema.Struct({
+  /** The whole diff, in git's format. */
+  diff: Schema.String,
+  files: Schema.Array(ChangedFile),
+  /** The first of `checkpoints`. Undoing it with `and_later` undoes them all. */
+  checkpoint: optional(Schema.String),
+  /** The checkpoints that the diff covers, oldest first. */
+  checkpoints: Strings,
+  /** What the diff leaves out, and what it holds that is someone else's. */
+  notes: Strings
+})
+export type ChangesResult = typeof ChangesResult.Type
+
 export const Checkpoint = Schema.Struct({
   id: Schema.String,
   /** ISO 8601, in UTC. */

@@ -30,11 +30,7 @@ const declaredPython = ({ python, pythonpath }: LinterOptions): Programs["Servic
   return { command: /[/\\]/.test(name) ? resolve(name) : name, env: folders && { PYTHONPATH: folders.join(delimiter) } }
 }
 
-export const layerLinter = (options: LinterOptions = {}): Layer.Layer<Linter, never, FileSystem | Path> => {
-  const { commands, lintScope = "batch" } = options
-  if (!LINT_SCOPES.includes(lintScope)) {
-    throw new TypeError(`lintScope must be "batch" or "file", not ${JSON.stringify(lintScope)}.`)
-  }
+export const layerPrograms = (options: LinterOptions): Layer.Layer<Programs> => {
   const programs = ParserProcess.useSync(({ ask }) =>
     Programs.of({
       run: (program, stdin) =>
@@ -51,8 +47,13 @@ export const layerLinter = (options: LinterOptions = {}): Layer.Layer<Linter, ne
       concurrency: Math.min(8, 2 * availableParallelism())
     })
   )
-  return (commands === false ? layerEmbedded : layerProject(lintScope)).pipe(
-    Layer.provide(Layer.effect(Programs, programs)),
-    Layer.provide(layerParserProcess)
-  )
+  return Layer.provide(Layer.effect(Programs, programs), layerParserProcess)
+}
+
+export const layerLinter = (options: LinterOptions = {}): Layer.Layer<Linter, never, FileSystem | Path> => {
+  const { commands, lintScope = "batch" } = options
+  if (!LINT_SCOPES.includes(lintScope)) {
+    throw new TypeError(`lintScope must be "batch" or "file", not ${JSON.stringify(lintScope)}.`)
+  }
+  return (commands === false ? layerEmbedded : layerProject(lintScope)).pipe(Layer.provide(layerPrograms(options)))
 }

@@ -15,6 +15,7 @@ import { readFile } from "./read-file.ts"
 import { afterRecovery } from "./recovering.ts"
 import { runCommand } from "./run-command.ts"
 import { searchFiles } from "./search-files.ts"
+import { showChanges } from "./show-changes.ts"
 import { refused, type ToolResult, type ToolSpec } from "./tool.ts"
 import { writeFile } from "./write-file.ts"
 
@@ -24,6 +25,7 @@ export const TOOLS = {
   apply_patch: applyPatch,
   batch_rollback: batchRollback,
   list_checkpoints: afterRecovery(listCheckpoints),
+  show_changes: afterRecovery(showChanges),
   read_file: afterRecovery(readFile),
   search_files: afterRecovery(searchFiles),
   list_dir: afterRecovery(listDir),

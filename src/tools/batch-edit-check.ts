@@ -26,7 +26,7 @@ const input = Schema.Struct({
 })
 
 /** A diff can have millions of lines, so it is cut without being split. */
-const fitDiff = (diff: string, room: number): string => {
+export const fitDiff = (diff: string, room: number): string => {
   if (diff.length <= room) return typedLines(diff).join("\n")
   const cut = lineStart(diff, room - 60)
   const note = `… ${countLines(diff, cut, diff.length)} more diff lines left out`

@@ -9,7 +9,7 @@ import { resolveRoot } from "../workspace/roots.ts"
 import { noticeLines } from "./report.ts"
 import { defineTool, flagArgument, pathArgument, succeeded, type ToolResult } from "./tool.ts"
 
-const textOf = (result: RollbackResult): string => {
+export const rollbackText = (result: RollbackResult): string => {
   const { ok, error, restored, unrestored, conflicts, checkpoint, undone_by, carried = [], notices } = result
   const unchanged = undone_by
     ? `nothing changed: this checkpoint is already undone, by ${undone_by}`
@@ -46,7 +46,12 @@ export const batchRollback = defineTool({
   refused: ([first]) => invalidCheckpoint(first?.message ?? ""),
   handle: Effect.fnUntraced(function* ({ path, checkpoint, and_later, on_conflict = "refuse" }) {
     const data: RollbackResult = yield* undo(yield* resolveRoot(path), checkpoint, on_conflict, { andLater: and_later })
-    const failed: ToolResult<RollbackResult> = { success: false, data, error: data.error ?? "", text: textOf(data) }
+    const failed: ToolResult<RollbackResult> = {
+      success: false,
+      data,
+      error: data.error ?? "",
+      text: rollbackText(data)
+    }
     return data.ok ? succeeded(data, failed.text) : failed
   })
 })

@@ -8,7 +8,7 @@ import { counted, fitLines } from "../text/display/clip.ts"
 import { resolveRoot } from "../workspace/roots.ts"
 import { countArgument, defineTool, pathArgument, succeeded } from "./tool.ts"
 
-const lineOf = ({ id, time, tool, files, state }: Checkpoint): string =>
+export const checkpointLine = ({ id, time, tool, files, state }: Checkpoint): string =>
   `${id} ${time.slice(0, 19)}Z ${tool} ${state}: ${someOf(files)}`
 
 export const listCheckpoints = defineTool({
@@ -22,7 +22,10 @@ export const listCheckpoints = defineTool({
   readOnly: true,
   handle: Effect.fnUntraced(function* ({ path, limit }) {
     const checkpoints: ReadonlyArray<Checkpoint> = yield* listHistory(yield* resolveRoot(path), limit || 20)
-    const lines = [`list_checkpoints ✓ ${counted(checkpoints.length, "checkpoint")}`, ...checkpoints.map(lineOf)]
+    const lines = [
+      `list_checkpoints ✓ ${counted(checkpoints.length, "checkpoint")}`,
+      ...checkpoints.map(checkpointLine)
+    ]
     return succeeded({ checkpoints }, fitLines(lines, LIMITS.replyChars, "checkpoints"))
   })
 })

@@ -117,3 +117,14 @@ describeWith("python3", "on a terminal", () => {
     expect(stdout).toContain("\x1b[31m-old\x1b[0m\r\n\x1b[32m+␛[2Jnew")
   })
 })
+
+test("help is a command too, and call's lists the tools", () => {
+  const { editset } = project()
+  expect(editset(["help"])).toMatchObject({ status: 0, stdout: expect.stringContaining("doctor") })
+  expect(editset(["help", "call"]).stdout).toMatch(/\n +show_changes +Show changes\n/)
+})
+
+test("call exits with 1 when the command that it ran failed", () => {
+  const run = (code) => project().editset(["call", "run_command", JSON.stringify({ command: node(code) })]).status
+  expect([run("0"), run("process.exit(3)")]).toEqual([0, 1])
+})

@@ -7,7 +7,15 @@ import { readFiles, scratch, snapshot } from "../support/disk.ts"
 import { BIN, serve } from "../support/server.ts"
 import { node, replace } from "../support/workspace.ts"
 
-const READERS = ["batch_edit_check", "list_checkpoints", "read_file", "search_files", "list_dir", "file_bytes"]
+const READERS = [
+  "batch_edit_check",
+  "list_checkpoints",
+  "show_changes",
+  "read_file",
+  "search_files",
+  "list_dir",
+  "file_bytes"
+]
 const namesOf = async ({ client }) => (await client.listTools()).tools.map(({ name }) => name)
 
 test("a change to several files, and its undo after a restart", async () => {

@@ -1,0 +1,201 @@
+/**
+ * What checkpoints changed, as one diff. Several are undone in memory, exactly as `and_later` would undo them, and the
+ * diff runs from that tree to the real one.
+ */
+import * as Effect from "effect/Effect"
+import { FileSystem } from "effect/FileSystem"
+import { Path } from "effect/Path"
+import { isEdit, listSummaries, type Summary } from "../commit/history.ts"
+import { filesOf } from "../commit/journal.ts"
+import { someOf } from "../commit/notices.ts"
+import { ownCommits } from "../commit/own-commits.ts"
+import { pathOfItem } from "../commit/schedule.ts"
+import type { StoreServices } from "../commit/store.ts"
+import { invalidArgument, ioRefusal, Refusal } from "../model/diagnostic.ts"
+import { renamer, type TreeChange } from "../model/plan.ts"
+import type { ChangesResult } from "../model/result.ts"
+import { counted } from "../text/display/clip.ts"
+import { isWithin, relativeTo } from "../workspace/roots.ts"
+import { backwards, fileChanges } from "./file-changes.ts"
+import { writtenSince } from "./later-edits.ts"
+import { netChange } from "./net-change.ts"
+import { makeOverlay } from "./overlay.ts"
+import { openCheckpoint, type Opened } from "./rollback.ts"
+import { describeChanges } from "./show.ts"
+import { laterEdits, loadWhole, withoutCancelled } from "./undo-many.ts"
+import { type OnConflict, planUndo } from "./undo-plan.ts"
+
+export interface ReviewOptions {
+  /** Without it, all that this server has changed. */
+  readonly checkpoint?: string | undefined
+  /** Also every later checkpoint of the project. */
+  readonly and_later?: boolean | undefined
+}
+
+interface Review {
+  readonly tree: TreeChange
+  readonly notes: ReadonlyArray<string>
+  /** Newest first. */
+  readonly covered: ReadonlyArray<Summary>
+}
+
+const noteOn = (paths: Iterable<string>, text: string): Array<string> => {
+  const names = [...new Set(paths)]
+  return names.length > 0 ? [`${text}: ${someOf(names)}.`] : []
+}
+
+/** A checkpoint whose files that could be merged go back to their merged text, so that overwriting spares them. */
+const withMerges = (journal: TreeChange, merged: TreeChange): TreeChange => {
+  const renamed = renamer(journal.renames)
+  const undone = new Map(merged.changes.map((change) => [change.path, change]))
+  const changes = journal.changes.map((change) => {
+    const undo = undone.get(renamed(change.path))
+    const edited = undo && [change.before, change.after, undo.before, undo.after].every(({ kind }) => kind === "file")
+    return edited ? { path: change.path, before: undo.after, after: undo.before } : change
+  })
+  return { ...journal, changes }
+}
+
+/** Undoes `newestFirst` in memory. What others changed stays where it can be merged, and is named either way. */
+const rewind = Effect.fnUntraced(function* (root: string, newestFirst: ReadonlyArray<Summary>) {
+  const overlay = yield* makeOverlay(root)
+  const separate: Array<string> = []
+  const mixed: Array<string> = []
+  const missing: Array<string> = []
+  for (const summary of withoutCancelled(newestFirst)) {
+    const journal = yield* loadWhole(root, summary)
+    const plan = (tree: TreeChange, onConflict: OnConflict) =>
+      Effect.provideService(planUndo(tree, onConflict, summary.entry.interrupted), FileSystem, overlay.fileSystem)
+    let step = yield* plan(journal, "refuse")
+    for (const path of step.conflicts) separate.push(path)
+    if (step.conflicts.length > 0 && !journal.snapshot) step = yield* plan(journal, "merge")
+    if (step.conflicts.length > 0) {
+      for (const path of step.conflicts) mixed.push(path)
+      step = yield* plan(withMerges(journal, step.tree), "overwrite")
+    }
+    for (const item of step.blocked) missing.push(pathOfItem(item))
+    yield* overlay.apply(step.tree)
+  }
+  const inDiff = new Set(mixed)
+  const notes = [
+    ...noteOn(inDiff, "Changed by someone else too, and the diff includes their changes"),
+    ...noteOn(
+      separate.filter((path) => !inDiff.has(path)),
+      "Changed by someone else too, and the diff leaves their changes out"
+    ),
+    ...noteOn(missing, "Gone, replaced or unreadable since, so the diff lacks changes to")
+  ]
+  return { overlay, notes }
+})
+
+const directoryNote = (tree: TreeChange): Array<string> => {
+  const named = new Set(filesOf(tree))
+  const directories = tree.changes.filter(
+    (change) =>
+      named.has(change.path) &&
+      [change.before, change.after].every(({ kind }) => kind === "directory" || kind === "absent")
+  )
+  const paths = directories.map(({ path }) => path)
+  return noteOn(paths, "A diff cannot show the changes to these directories")
+}
+
+/** The absolute paths, as they are now, of the files that checkpoints wrote. */
+const writtenBy = (paths: Path, newestFirst: ReadonlyArray<Summary>): Set<string> => {
+  let written = new Set<string>()
+  for (const { header } of newestFirst.toReversed()) {
+    for (const { path } of header.changes) written.add(paths.join(header.root, path))
+    if (header.renames.length === 0) continue
+    const renamed = renamer(header.renames)
+    written = new Set(
+      [...written].map((file) => paths.join(header.root, renamed(relativeTo(paths, header.root, file))))
+    )
+  }
+  return written
+}
+
+const reviewMany = Effect.fnUntraced(function* (root: string, covered: ReadonlyArray<Summary>) {
+  const paths = yield* Path
+  const { overlay, notes } = yield* rewind(root, covered)
+  const undo = yield* netChange(root, overlay)
+  const tree = backwards(yield* fileChanges(undo, "from"))
+  // Only a file's time shows that someone wrote it while it was being carried along in a move.
+  const since = covered.at(-1)?.header.time ?? 0
+  const written = yield* Effect.forEach(undo.renames, ({ from }) => writtenSince(root, from, since))
+  const ours = undo.renames.length > 0 ? writtenBy(paths, covered) : new Set()
+  const carried = written.flat().filter((file) => !ours.has(paths.join(root, file)))
+  const carriedNote = noteOn(carried, "Shown as moved, but someone else has made or written them meanwhile")
+  return { tree, notes: [...notes, ...carriedNote, ...directoryNote(undo)], covered }
+})
+
+/** One checkpoint is shown as it was written, whatever has happened since. */
+const reviewOne = Effect.fnUntraced(function* ({ tree, stored }: Opened) {
+  const later = stored && tree.renames.length > 0 ? laterEdits(stored) : []
+  const { overlay } = yield* rewind(tree.root, later)
+  const files = yield* Effect.provideService(fileChanges(tree, "to"), FileSystem, overlay.fileSystem)
+  const undoneBy = stored?.summary.undoneBy
+  const notes = [...(undoneBy === undefined ? [] : [`It has been undone, by ${undoneBy}.`]), ...directoryNote(tree)]
+  return { tree: files, notes, covered: stored ? [stored.summary] : [] }
+})
+
+const reviewOwn = Effect.fnUntraced(function* (root: string) {
+  const paths = yield* Path
+  const own = yield* ownCommits
+  const ownIds = new Set(own.map(({ id }) => id))
+  const history = own.length > 0 ? (yield* listSummaries(root)).filter(isEdit) : []
+  const since = history.slice(0, history.findLastIndex(({ entry }) => ownIds.has(entry.id)) + 1)
+  const review = yield* reviewMany(
+    root,
+    since.filter(({ entry }) => ownIds.has(entry.id))
+  )
+  const kept = new Set(since.map(({ entry }) => entry.id))
+  const pruned = own.filter((commit) => isWithin(paths, root, commit.root) && !kept.has(commit.id)).length
+  const notes = [
+    ...review.notes,
+    ...noteOn(
+      [...kept].filter((id) => !ownIds.has(id)),
+      "and_later would also undo these checkpoints of another process"
+    ),
+    ...(pruned > 0 ? [`${counted(pruned, "earlier checkpoint")} expired, and can be neither shown nor undone.`] : [])
+  ]
+  return { ...review, notes }
+})
+
+const reviewFrom = Effect.fnUntraced(function* (root: string, checkpoint: string, andLater: boolean) {
+  const opened = yield* openCheckpoint(root, checkpoint)
+  const { stored } = opened
+  if (stored === undefined) {
+    const message = "An inline snapshot does not record changes."
+    return yield* new Refusal(invalidArgument(message, "Give the id of a checkpoint."))
+  }
+  // A snapshot records only how paths were, so its changes are whatever has happened to them since.
+  if (!andLater && !stored.journal.snapshot) return yield* reviewOne(opened)
+  return yield* reviewMany(root, [...laterEdits(stored), stored.summary])
+})
+
+/** It only reads. */
+export const review = Effect.fnUntraced(function* (
+  root: string,
+  { checkpoint, and_later = false }: ReviewOptions
+): Effect.fn.Return<ChangesResult, Refusal, StoreServices> {
+  const { tree, notes, covered }: Review = yield* Effect.mapError(
+    checkpoint === undefined ? reviewOwn(root) : reviewFrom(root, checkpoint, and_later),
+    (error) => (error._tag === "Refusal" ? error : ioRefusal("The project", error))
+  )
+  const { diff, files, recoded } = yield* describeChanges(tree)
+  const checkpoints = covered.map(({ entry }) => entry.id).reverse()
+  const [first] = checkpoints
+  return {
+    diff,
+    files,
+    ...(first !== undefined && { checkpoint: first }),
+    checkpoints,
+    notes: [
+      ...notes,
+      ...noteOn(
+        covered.filter(({ entry }) => entry.interrupted).map(({ entry }) => entry.id),
+        "Interrupted, so perhaps written only in part"
+      ),
+      ...noteOn(recoded, "Not UTF-8, so the diff is for reading and will not apply to")
+    ]
+  }
+})

@@ -1,0 +1,51 @@
+/** How the commands about history find a checkpoint. */
+import * as Argument from "effect/cli/Argument"
+import * as Effect from "effect/Effect"
+import type { BatchServices } from "../batch/apply.ts"
+import { listSummaries, type Summary } from "../commit/history.ts"
+import { someOf, withNotices } from "../commit/notices.ts"
+import { recoverBeforeReading } from "../commit/recovery.ts"
+import { invalidArgument, Refusal } from "../model/diagnostic.ts"
+import { noticeLines } from "../tools/report.ts"
+import { refused, type ToolResult } from "../tools/tool.ts"
+import { resolveRoot } from "../workspace/roots.ts"
+import { asCommand } from "./wording.ts"
+
+export const idArgument = (fallback: string): Argument.Argument<string | undefined> =>
+  Argument.String("id").pipe(
+    Argument.withDescription(`A checkpoint's id, or the start of it (default: ${fallback})`),
+    Argument.withDefault(undefined)
+  )
+
+export const noCheckpoint = (message: string): Refusal =>
+  new Refusal(invalidArgument(message, "editset log lists what there is."))
+
+/** The id that starts with `prefix`. One that matches nothing is passed on, so that the lookup can say why. */
+export const expandId = (prefix: string, history: ReadonlyArray<Summary>): Effect.Effect<string, Refusal> => {
+  const start = `c_${prefix.trim().replace(/^c_/, "")}`
+  const matches = start === "c_" ? [] : history.map(({ entry }) => entry.id).filter((id) => id.startsWith(start))
+  return matches.length > 1
+    ? Effect.fail(new Refusal(invalidArgument(`${start} could be ${someOf(matches)}.`, "Give more of the id.")))
+    : Effect.succeed(matches[0] ?? prefix)
+}
+
+/** Runs `command` on the project's history, newest first, once any crash has been recovered. */
+export const withHistory = Effect.fnUntraced(function* (
+  name: string,
+  command: (root: string, history: ReadonlyArray<Summary>) => Effect.Effect<ToolResult<object>, Refusal, BatchServices>
+): Effect.fn.Return<ToolResult<object>, Refusal, BatchServices> {
+  const root = yield* resolveRoot()
+  const { notices } = yield* withNotices(Effect.as(recoverBeforeReading(root), {}))
+  const result = yield* listSummaries(root).pipe(
+    Effect.flatMap((all) =>
+      command(
+        root,
+        all.filter(({ reachesOutside }) => !reachesOutside)
+      )
+    ),
+    Effect.catch((refusal) => Effect.succeed(refused<object>(name, [refusal])))
+  )
+  if (notices === undefined) return asCommand(name, result)
+  const text = result.text.replace(/$/m, () => `\n${noticeLines(notices).join("\n")}`)
+  return asCommand(name, { ...result, text, data: { ...result.data, ...{ notices } } })
+})

@@ -1,0 +1,164 @@
+/** The checks of `editset doctor`. Each goes through the code that an edit would use, so it cannot disagree with one. */
+import { dirname } from "node:path"
+import * as Effect from "effect/Effect"
+import { FileSystem } from "effect/FileSystem"
+import type { BatchServices } from "../batch/apply.ts"
+import { listSummaries } from "../commit/history.ts"
+import { lockProject, StateFolder } from "../commit/state-folder.ts"
+import { LanguageServerError } from "../language/server.ts"
+import { makeToolLocator, type ToolLocator } from "../lint/locator.ts"
+import { type Program, Programs } from "../lint/programs.ts"
+import { selectTool } from "../lint/select.ts"
+import type { LintTool } from "../lint/tool.ts"
+import { biome } from "../lint/tools/biome.ts"
+import { gofmt } from "../lint/tools/gofmt.ts"
+import { prettier } from "../lint/tools/prettier.ts"
+import { ruff } from "../lint/tools/ruff.ts"
+import { rustfmt } from "../lint/tools/rustfmt.ts"
+import type { Refusal } from "../model/diagnostic.ts"
+import { LIMITS } from "../model/limits.ts"
+import type { Adapter } from "../node/language/adapter.ts"
+import { gopls } from "../node/language/servers/gopls.ts"
+import { pyright } from "../node/language/servers/pyright.ts"
+import { rustAnalyzer } from "../node/language/servers/rust-analyzer.ts"
+import { typescript } from "../node/language/servers/typescript.ts"
+import type { NodeOptions } from "../node/layer.ts"
+import { layerPrograms } from "../node/linter.ts"
+import { runProgram } from "../node/process.ts"
+import { ripgrep } from "../node/ripgrep.ts"
+import { scan } from "../syntax/ast-grep.ts"
+import { SyntaxChecker } from "../syntax/checker.ts"
+import { counted } from "../text/display/clip.ts"
+import { resolveRoot } from "../workspace/roots.ts"
+
+export interface Part {
+  readonly name: string
+  /** What editset ships is `broken` if it fails. An outside program is only `absent`, or `unused` by this project. */
+  readonly status: "ok" | "absent" | "unused" | "broken"
+  readonly detail: string
+}
+
+const REINSTALL = "Install editset again, with its optional dependencies."
+
+const probe = <R>(
+  name: string,
+  onFailure: Part["status"],
+  check: Effect.Effect<string, { readonly message: string; readonly hint?: string }, R>,
+  remedy: string = ""
+): Effect.Effect<Part, never, R> =>
+  Effect.match(check, {
+    onSuccess: (detail) => ({ name, status: "ok", detail }),
+    onFailure: ({ message, hint = "" }) => ({ name, status: onFailure, detail: `${message} ${remedy || hint}`.trim() })
+  })
+
+const stateFolder = Effect.fnUntraced(function* (root: string) {
+  const { path } = yield* StateFolder
+  yield* lockProject(root)
+  yield* (yield* FileSystem).access(path, { writable: true })
+  return `${path} (${counted((yield* listSummaries(root)).length, "checkpoint")} of this project)`
+}, Effect.scoped)
+
+/** A parser works if it rejects an open bracket. */
+const PARSERS = { "JavaScript, TypeScript": "a.ts", Python: "a.py", JSON: "a.json", YAML: "a.yaml", TOML: "a.toml" }
+
+const parser = Effect.fnUntraced(function* (file: string) {
+  const [result] = yield* (yield* SyntaxChecker).check([{ file, text: "[\n" }])
+  if (result?.kind === "broken") return "bundled"
+  const reason = result?.kind === "unknown" ? result.reason : undefined
+  return yield* Effect.fail({ message: `It does not check files${reason ? `: ${reason}` : ""}.` })
+})
+
+const LINTERS: ReadonlyArray<{ tool: LintTool; file: string; text: string; remedy: string }> = [
+  { tool: ruff, file: "py", text: "a = 1\n", remedy: "pip install ruff. Until then the embedded Ruff only reports" },
+  { tool: biome, file: "ts", text: "export {}\n", remedy: "npm install --save-dev @biomejs/biome" },
+  { tool: prettier, file: "ts", text: "export {}\n", remedy: "npm install --save-dev prettier" },
+  { tool: gofmt, file: "go", text: "package a\n", remedy: "the installer from https://go.dev/dl" },
+  { tool: rustfmt, file: "rs", text: "fn a() {}\n", remedy: "rustup component add rustfmt" }
+]
+
+/** Lints a text in memory as a new file of the root, and sees which program that runs. */
+const linter = Effect.fnUntraced(function* (
+  { tool, file: extension, text, remedy }: (typeof LINTERS)[number],
+  locator: ToolLocator
+): Effect.fn.Return<Part, never, Programs> {
+  const { name } = tool
+  const file = `editset_doctor.${extension}`
+  const selection = yield* selectTool(file, locator)
+  if (selection?.tool !== tool) return { name, status: "unused", detail: "the root does not configure it" }
+  const programs = yield* Programs
+  const ran: Array<Program> = []
+  const run: typeof programs.run = (program, stdin) => {
+    ran.push(program)
+    return programs.run(program, stdin)
+  }
+  const path = locator.paths.join(locator.root, file)
+  const { configFolder } = selection
+  return yield* tool
+    .lint({ file, path, before: undefined, after: text, scope: "batch", checkOnly: false, configFolder, locator })
+    .pipe(
+      Effect.provideService(Programs, { ...programs, run }),
+      Effect.timeout(LIMITS.linterMs),
+      Effect.match({
+        onSuccess: (): Part => ({ name, status: "ok", detail: ran[0] ? programName(ran[0]) : "found" }),
+        onFailure: (error): Part => {
+          const missing = error._tag === "LintError" && error.reason === "missing"
+          const detail = missing ? `It is not installed. Install it with: ${remedy}.` : `It failed: ${error.message}.`
+          return { name, status: "absent", detail }
+        }
+      })
+    )
+})
+
+/** For a script that Node runs, the script. */
+const programName = ({ command, args }: Pick<Program, "command" | "args">): string =>
+  command === process.execPath ? (args[0] ?? command) : command
+
+const languageServer = (adapter: Adapter, onFailure: Part["status"]): Effect.Effect<Part> =>
+  probe(
+    `${adapter.name} (language server)`,
+    onFailure,
+    Effect.try({
+      try: () => programName(adapter.setUp([]).launch),
+      catch: (error) => (error instanceof LanguageServerError ? error : { message: String(error) })
+    })
+  )
+
+// Windows looks for a program in the working directory first, so that must not be the project.
+const git = Effect.map(
+  runProgram({ command: "git", args: ["--version"], cwd: dirname(process.execPath) }),
+  ({ stdout }) => stdout.trim()
+).pipe(Effect.mapError(() => ({ message: "It is not installed, so searches miss tracked files that are ignored." })))
+
+export const probeAll = Effect.fnUntraced(function* (
+  options: NodeOptions
+): Effect.fn.Return<Array<Part>, Refusal, BatchServices> {
+  const root = yield* resolveRoot()
+  const linters = Effect.flatMap(makeToolLocator(root), (locator) =>
+    Effect.forEach(LINTERS, (one) => linter(one, locator))
+  )
+  const declared = Object.entries(options.languageServers ?? {}).map(([extensions, command]): Part => ({
+    name: `${extensions} (language server)`,
+    status: "unused",
+    detail: `declared as ${command}, and not tried`
+  }))
+  return [
+    { name: "root", status: "ok", detail: root },
+    yield* probe("state folder", "broken", stateFolder(root)),
+    ...(yield* Effect.forEach(Object.entries(PARSERS), ([name, file]) =>
+      probe(`${name} parser`, "broken", parser(file), REINSTALL)
+    )),
+    yield* probe(
+      "ast-grep",
+      "broken",
+      Effect.as(scan("go", { all: { kind: "source_file" } }, ["package a\n"]), "bundled")
+    ),
+    yield* probe("ripgrep", "broken", Effect.as(ripgrep(root, ["a", "-"], "a\n"), "bundled"), REINSTALL),
+    yield* probe("git", "absent", git, "Install it from https://git-scm.com."),
+    ...(yield* Effect.provide(linters, layerPrograms(options))),
+    yield* languageServer(typescript(root), "broken"),
+    yield* languageServer(pyright(root), "broken"),
+    yield* languageServer(gopls(), "absent"),
+    yield* languageServer(rustAnalyzer(), "absent"),
+    ...declared
+  ]
+})

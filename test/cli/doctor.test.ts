@@ -1,0 +1,18 @@
+import { expect, test } from "vitest"
+import { scratch } from "../support/disk.ts"
+import { commandIn } from "../support/server.ts"
+
+test("doctor finds what is bundled, and says how to get what the project lacks", () => {
+  const { status, stdout } = commandIn(scratch({ "go.mod": "module a\n" }))(["doctor"], "", { PATH: scratch() })
+  expect(status, stdout).toBe(0)
+  expect(stdout).toMatch(/^✓ Python parser +bundled$/m)
+  expect(stdout).toMatch(/^! gofmt .*go\.dev/m)
+  expect(stdout).toMatch(/^! gopls .*go install/m)
+  expect(stdout).toMatch(/^· rustfmt/m)
+})
+
+test("doctor fails on a state folder that cannot be used", () => {
+  const root = scratch({ file: "" })
+  const { status, stdout } = commandIn(root, `${root}/file/state`)(["doctor"])
+  expect([status, stdout]).toEqual([1, expect.stringMatching(/^✗ state folder .*--state-dir/m)])
+})
