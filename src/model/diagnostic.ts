@@ -74,7 +74,9 @@ export interface Problem {
   readonly expected?: string | undefined
   readonly actual?: string | undefined
   /** See `leftoversOf`. */
-  readonly leftovers?: { readonly text: string; readonly places: ReadonlyArray<Leftover> } | undefined
+  readonly leftovers?:
+    | { readonly text: string; readonly places: ReadonlyArray<Leftover>; readonly when?: "before" | "after" }
+    | undefined
   /** Set to "warning" for a problem that does not refuse the batch although its code usually does. */
   readonly severity?: Diagnostic["severity"] | undefined
 }

@@ -7,6 +7,7 @@ import type { Origin } from "../model/change.ts"
 import type { Problem, Refusal } from "../model/diagnostic.ts"
 import {
   type Changes,
+  type FileEdit,
   type Finding,
   finding,
   type ResolveServices,
@@ -43,6 +44,12 @@ export interface Definition<Schemas extends ReadonlyArray<OperationSchema>> {
   readonly mistake?: (sent: Record<string, unknown>) => Problem | undefined
   /** Slow work, which runs before the lock is taken. Its splices are refused if their files change meanwhile. */
   readonly prepare?: Definition<Schemas>["resolve"]
+  /** Work that depends on the edits of all operations. What it gives replaces `edits`. */
+  readonly amend?: (
+    operations: ReadonlyArray<Numbered<Schemas[number]["Type"]>>,
+    edits: ReadonlyArray<FileEdit>,
+    tree: Tree
+  ) => Effect.Effect<Resolution, Refusal, ResolveServices>
   /** Takes all operations of this kind at once, so that they can share a pass over a file. */
   readonly resolve: (
     operations: ReadonlyArray<Numbered<Schemas[number]["Type"]>>,
@@ -73,7 +80,7 @@ export const defineOperation = <const Schemas extends ReadonlyArray<OperationSch
   definition: Definition<Schemas>
 ): OperationKind<Schemas> => {
   type A = Schemas[number]["Type"]
-  const { schemas, usage, meaning, early, mistake, prepare, resolve } = definition
+  const { schemas, usage, meaning, early, mistake, prepare, amend, resolve } = definition
   const decoders = new Map<unknown, ReturnType<typeof argumentDecoder<A>>>(
     schemas.map((schema: OperationSchema<A>) => [schema.fields.op.literal, argumentDecoder(schema, isUnfilled)])
   )
@@ -109,6 +116,7 @@ export const defineOperation = <const Schemas extends ReadonlyArray<OperationSch
       requests: operations,
       early,
       prepare: prepare && ((tree: Tree) => prepare(operations, tree)),
+      amend: amend && ((edits: ReadonlyArray<FileEdit>, tree: Tree) => amend(operations, edits, tree)),
       resolve: (tree: Tree) => Effect.map(resolve(operations, tree), (resolution) => resolution.filter(isNews))
     }
     return { resolvers: operations.length > 0 ? [resolver] : [], findings }

@@ -9,13 +9,20 @@ import type { Revision } from "./revisions.ts"
 const MAX_CHARS = 400
 const MAX_LINES_A_FILE = 6
 
-/** The warning that `text` still stands at `places`, the likeliest first. The planner words it, or drops it. */
-export const leftoversOf = (text: string, places: ReadonlyArray<Leftover>): Problem => ({
+/**
+ * The warning that `text` still stands at `places`, the likeliest first. `when` says whether those are places of before
+ * or after the batch. The planner words the warning, or drops it.
+ */
+export const leftoversOf = (
+  text: string,
+  places: ReadonlyArray<Leftover>,
+  when: "before" | "after" = "before"
+): Problem => ({
   code: "LEFTOVERS",
   severity: "warning",
   message: "",
   hint: "Look at them, and change those that meant it.",
-  leftovers: { text, places }
+  leftovers: { text, places, when }
 })
 
 const distinct = (places: ReadonlyArray<Leftover>): Array<Leftover> => [
@@ -71,8 +78,9 @@ export const leftoversAfter = (
   const removed = new Set(outcomes.flatMap(({ change }) => (change?.after.kind === "absent" ? change.path : [])))
   const renamed = renamer(outcomes.flatMap(({ rename }) => rename ?? []))
   return (problem) => {
-    const { text = "", places: before = [] } = problem.leftovers ?? {}
-    const places = distinct(before).flatMap(({ file, line: old }) => {
+    const { text = "", places: given = [], when } = problem.leftovers ?? {}
+    const places = distinct(given).flatMap(({ file, line: old }) => {
+      if (when === "after") return { file, line: old }
       const revision = revised.get(file)
       const line = revision ? lineAfter(revision, old, text) : old
       return line === undefined || removed.has(file) ? [] : { file: renamed(file), line }

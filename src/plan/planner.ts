@@ -8,7 +8,7 @@ import type { Plan } from "../model/plan.ts"
 import type { SyntaxChecker } from "../syntax/checker.ts"
 import { assemble } from "./assemble.ts"
 import { withoutConflicts } from "./conflicts.ts"
-import type { Changes, FileEdit, Finding, Note, Request, ResolveServices } from "./edits.ts"
+import type { Changes, FileEdit, Finding, Note, Request, Resolution, ResolveServices } from "./edits.ts"
 import { Findings } from "./findings.ts"
 import { leftoversAfter } from "./leftovers.ts"
 import { limitBytes, limitEdits, limitFiles } from "./limits.ts"
@@ -47,18 +47,21 @@ const resolve = Effect.fnUntraced(function* (root: string, changes: Changes, fin
 
   const original = yield* makeTree(root, all)
   const requests: Array<Resolved["requests"]> = []
-  const edits: Array<Array<FileEdit>> = []
+  const takeEdits = (resolution: Resolution): Array<FileEdit> => {
+    for (const found of resolution) if (found.kind === "finding" || found.kind === "note") findings.add(found)
+    return resolution.filter((edit) => edit.kind !== "finding" && edit.kind !== "note")
+  }
+  let edits: Array<FileEdit> = []
   let tree = original
   for (const resolver of changes.resolvers.toSorted((a, b) => Number(!a.early) - Number(!b.early))) {
     const seen = tree
-    const resolution = yield* resolver.resolve(seen)
-    for (const found of resolution) if (found.kind === "finding" || found.kind === "note") findings.add(found)
-    const own = resolution.filter((edit) => edit.kind !== "finding" && edit.kind !== "note")
+    const own = takeEdits(yield* resolver.resolve(seen))
     requests.push(resolver.requests.map((request) => ({ ...request, tree: seen })))
-    edits.push(own)
+    edits = edits.concat(own)
     if (resolver.early) tree = yield* tree.after(own)
   }
-  const inOrder = edits.flat().sort((a, b) => a.origin.op - b.origin.op)
+  for (const { amend } of changes.resolvers) if (amend) edits = takeEdits(yield* amend(edits, original))
+  const inOrder = edits.sort((a, b) => a.origin.op - b.origin.op)
   yield* limitFiles(new Set(inOrder.map(({ file }) => file)).size)
   yield* limitEdits(sum(inOrder, (edit) => (edit.kind === "splice" ? edit.spans.length : 0)))
   return { tree: original, requests: requests.flat(), targets: yield* findTargets(inOrder, original, findings) }
