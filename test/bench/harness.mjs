@@ -6,7 +6,7 @@ import path from "node:path"
 import { Client } from "@modelcontextprotocol/sdk/client/index.js"
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 
-const repository = path.join(import.meta.dirname, "../..")
+export const repository = path.join(import.meta.dirname, "../..")
 const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "editset-bench-")))
 process.on("exit", () => fs.rmSync(scratch, { recursive: true, force: true }))
 
@@ -57,8 +57,27 @@ async function serve(args) {
 export const editset = (root, stateDir = tree()) =>
   serve([path.join(repository, "dist/bin/editset.js"), "mcp", root, "--state-dir", stateDir])
 
+/** The path of a program in one of our dependencies' platform packages. */
+export function platformProgram(scope, prefix, program) {
+  const folder = path.join(repository, "node_modules", scope)
+  const name = fs.readdirSync(folder).find((found) => found.startsWith(`${prefix}-${process.platform}`))
+  return path.join(folder, name, program)
+}
+
 export const peer = (root) =>
   serve([path.join(repository, "node_modules/@modelcontextprotocol/server-filesystem/dist/index.js"), root])
+
+export const range = (count) => Array.from({ length: count }, (_, at) => at)
+
+/** A line of the table: ours, what it is compared with, and the highest ratio wanted. */
+export const row = (work, against, [ours, theirs], target, unit = "ms") => ({
+  work,
+  against,
+  ours,
+  theirs,
+  target,
+  unit
+})
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1]
 

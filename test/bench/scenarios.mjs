@@ -4,10 +4,12 @@ import { execFileSync, spawnSync } from "node:child_process"
 import fs from "node:fs"
 import path from "node:path"
 import { rgPath } from "@vscode/ripgrep"
-import { assertHolds, editset, interleaved, median, milliseconds, peer, tree } from "./harness.mjs"
+import { globs, keys, patterns, symbols } from "./edits.mjs"
+import { assertHolds, editset, interleaved, median, milliseconds, peer, range, row, tree } from "./harness.mjs"
+import { jobs } from "./jobs.mjs"
+import { rename, typecheck } from "./meaning.mjs"
 import { perform, TASKS } from "./tasks.mjs"
 
-const range = (count) => Array.from({ length: count }, (_, at) => at)
 const versionLine = (version) => `export const version = ${version}`
 const HALF = range(30)
   .map((n) => `export function step${n}(value: number): number { return value + ${n} }\n`)
@@ -42,8 +44,6 @@ function project(count, extension) {
     })
   }
 }
-
-const row = (work, against, [ours, theirs], target, unit = "ms") => ({ work, against, ours, theirs, target, unit })
 
 async function* small(open) {
   for (const [count, warmUp, target] of [
@@ -268,4 +268,22 @@ async function* size(open) {
   }
 }
 
-export const SCENARIOS = { small, many, long, shapes, start, first, search, history, lint, size }
+export const SCENARIOS = {
+  small,
+  many,
+  long,
+  shapes,
+  start,
+  first,
+  search,
+  history,
+  lint,
+  keys,
+  globs,
+  symbols,
+  patterns,
+  rename,
+  typecheck,
+  size,
+  jobs
+}
