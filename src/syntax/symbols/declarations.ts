@@ -62,30 +62,39 @@ const extendedType = (name: string): string => name.replace(/^(?:[&*]|'\w+ |(?:m
 
 const ownerName = (source: string): string => source.replace(/^(?:(?:module\.)?exports\b\.?|module$)|\.prototype$/g, "")
 
-const signatureOf = (parsed: Parsed, node: Node, name: Range, { code }: Extent, kind: string): string => {
-  const { lines, comments } = parsed
-  const { text } = lines
-  const body = node.captures["BODY"]
-  const lineEnd = Math.min(code.end, lines.start(lines.indexAt(name.start) + 1))
-  const isWhole = isCallable({ kind }) && parsed.language.blocks === "brackets"
-  const end = body ? body.start : isWhole ? code.end : lineEnd
-  const limit = Math.min(codeEndBefore(parsed, end), code.start + 10 * SIGNATURE_CHARS.callable)
+const withoutComments = ({ lines: { text }, comments }: Parsed, { start, end }: Range): string => {
   let words = ""
-  let from = code.start
-  for (const { index } of text.slice(code.start, limit).matchAll(/\/[/*]|#/g)) {
-    const comment = comments.startingAt(code.start + index)
+  let from = start
+  for (let at = start; at < end; at++) {
+    const comment = text[at] === "/" || text[at] === "#" ? comments.startingAt(at) : undefined
     if (comment === undefined) continue
-    words += text.slice(from, comment.start)
+    words += text.slice(from, at)
     from = comment.end
   }
-  words += text.slice(from, limit)
-  const flat = words
-    .replace(/([([<])\s*\n\s*/g, "$1")
-    .replace(/,?\s*\n\s*([)\]>])/g, "$1")
-    .replace(/\s+/g, " ")
+  return words + text.slice(from, end)
+}
+
+const onOneLine = (code: string): string =>
+  code.includes("\n")
+    ? code
+        .replace(/([([<])\s*\n\s*/g, "$1")
+        .replace(/,?\s*\n\s*([)\]>])/g, "$1")
+        .replace(/\s+/g, " ")
+    : code
+
+const signatureOf = (parsed: Parsed, node: Node, name: Range, { code }: Extent, kind: string): string => {
+  const { lines, language } = parsed
+  const callable = isCallable({ kind })
+  const max = callable ? SIGNATURE_CHARS.callable : SIGNATURE_CHARS.other
+  const lineEnd = Math.min(code.end, lines.start(lines.indexAt(name.start) + 1))
+  const end = node.captures["BODY"]?.start ?? (callable && language.blocks === "brackets" ? code.end : lineEnd)
+  const source = withoutComments(parsed, { start: code.start, end: Math.min(end, code.start + 10 * max) })
   return clip(
-    flat.replace(/\s*(?:[;,:{]|=>?)$/, ""),
-    isCallable({ kind }) ? SIGNATURE_CHARS.callable : SIGNATURE_CHARS.other
+    onOneLine(source)
+      .trimEnd()
+      .replace(/(?:[;,:{]|=>?)$/, "")
+      .trimEnd(),
+    max
   )
 }
 
