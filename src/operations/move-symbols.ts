@@ -4,7 +4,7 @@ import type { Problem } from "../model/diagnostic.ts"
 import { groupBy } from "../model/group.ts"
 import { type Finding, finding, type Subject } from "../plan/edits.ts"
 import type { TextFile } from "../plan/tree.ts"
-import { slotAt, slotAtEnd } from "../syntax/symbols/destination.ts"
+import { misfitOf, slotAt, slotAtEnd } from "../syntax/symbols/destination.ts"
 import { bodyIndent, fillSlot, insertLines, type Slot, slotBeside } from "../syntax/symbols/edits.ts"
 import { withoutParser } from "../syntax/symbols/outline.ts"
 import { blockAt, reindent } from "../syntax/symbols/reindent.ts"
@@ -91,7 +91,10 @@ export const placeArrivals = (moves: ReadonlyArray<Move>): Array<Placement | Fin
   for (const move of moves) {
     const { origin, file, destination, after = "" } = move
     const there = move.there ?? withoutParser({ file: destination.at.path, text: destination.lines.text })
-    const slot = slotOf(move, there)
+    const slot = Result.flatMap(slotOf(move, there), (found) => {
+      const problem = found && !move.body ? misfitOf(move.outline, move.symbol, found) : undefined
+      return problem ? Result.fail(problem) : Result.succeed(found)
+    })
     if (Result.isFailure(slot)) failures.push(finding(move, slot.failure))
     else if (slot.success) arrivals.push({ ...move, there, slot: slot.success })
     else {

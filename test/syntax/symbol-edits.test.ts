@@ -294,3 +294,27 @@ test("an edit finds its symbol in the text as it is now, also in a file that the
   await edit(removal("a.py"), { op: "create", file: "b.py", content: "f = 1\ng = 2\n" }, removal("b.py"))
   expect(files()).toEqual({ "a.py": "def h(): ...\n", "b.py": "g = 2\n" })
 })
+
+test.each([
+  ["A.java", "class A {\n  void f() {}\n}\n"],
+  ["a.go", "package a\n\nconst (\n\tf = 1\n)\n"]
+])("in %s, a member does not move to the top level", async (file, text) => {
+  expect(await edited(file, text, { symbol: "f", move_to: { file } })).toContain("cannot stand at the top level")
+})
+
+test("a Go directive stays as a decorator does", async () => {
+  const text = "package a\n\n// Old.\n//go:embed a.txt\nvar a string\n"
+  expect(await edited("a.go", text, { symbol: "a", new: "// New.\nvar a []byte" })).toBe(
+    "package a\n\n// New.\n//go:embed a.txt\nvar a []byte\n"
+  )
+})
+
+test("a value alone does not replace a variable", async () => {
+  expect(await edited("a.ts", "const a = 1\n", { symbol: "a", new: "2" })).toContain("SUSPECT_CONTENT")
+  expect(await edited("a.ts", "const a = 1\n", { symbol: "a", new: "const { a } = b" })).toBe("const { a } = b\n")
+})
+
+test("a method typed flush left may end in a closing bracket", async () => {
+  const typed = "def size(self):\n    return f(\n        1,\n    )"
+  expect(await edited("a.py", CART, { symbol: "size", new: typed })).toMatch(/ {8}return f\(\n {12}1,\n {8}\)\n$/)
+})

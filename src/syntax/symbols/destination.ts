@@ -44,3 +44,19 @@ export const slotAt = (outline: Outline, at: number, moved: CodeSymbol | undefin
   }
   return Result.succeed({ at, indent: parent ? bodyIndent(outline, parent) : "", parent, beside: undefined })
 }
+
+/** Why a symbol cannot stand in a slot. */
+export const misfitOf = ({ language }: Outline, symbol: CodeSymbol, slot: Slot): Problem | undefined => {
+  if (language?.blocks !== "brackets" || slot.indent !== "" || slot.parent !== undefined) return undefined
+  const { kind, parent, indent } = symbol
+  // As in Go's `const (…)`, where the keyword is not part of the symbol.
+  const isInGroup = language.groups === true && parent === undefined && indent !== ""
+  const needsType =
+    ["field", "member"].includes(kind) ||
+    (language.methodsNeedType === true && ["method", "constructor", "property"].includes(kind))
+  if (!isInGroup && !(needsType && parent !== undefined)) return undefined
+  return invalidArgument(
+    `${quoted(symbol.name)} cannot stand at the top level of a file.`,
+    "Set after to the member that it should follow, or to the line that opens its new type or group."
+  )
+}

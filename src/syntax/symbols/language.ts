@@ -27,7 +27,7 @@ export interface Language {
   readonly isLocal?: Rule
   readonly comments: string
   readonly strings: string
-  readonly decorators?: { readonly kinds: string; readonly start: RegExp }
+  readonly decorators?: { readonly rule: Rule; readonly start: RegExp }
   /** Matches one comment at the start of typed text. */
   readonly commentSyntax: RegExp
   /** Comments that the compiler gives to the next declaration even across blank lines. */
@@ -46,6 +46,10 @@ export interface Language {
   readonly blocks: "brackets" | "indent" | "end"
   /** Whether functions of one name may differ in their parameters. */
   readonly overloading?: true
+  /** Whether a method is no valid function outside its type. */
+  readonly methodsNeedType?: true
+  /** Whether one keyword can introduce a group of declarations. */
+  readonly groups?: true
   /** The blank lines between top-level definitions where a file shows no habit. Default 1. */
   readonly topLevelGap?: number
 }

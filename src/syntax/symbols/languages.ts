@@ -98,9 +98,10 @@ const javascript: Language = {
   isLocal: within("statement_block"),
   comments: "comment",
   strings: "template_string string",
-  decorators: { kinds: "decorator", start: /^@/ },
+  decorators: { rule: kinds("decorator"), start: /^@/ },
   commentSyntax: SLASH_COMMENT,
   statementBreak: AFTER_CLOSING_BRACE,
+  methodsNeedType: true,
   closed: "statement_block class_body object array arguments switch_body",
   blocks: "brackets"
 }
@@ -181,7 +182,7 @@ const python: Language = {
   isLocal: within("function_definition", "class_definition"),
   comments: "comment",
   strings: "string",
-  decorators: { kinds: "decorator", start: /^@/ },
+  decorators: { rule: kinds("decorator"), start: /^@/ },
   commentSyntax: HASH_COMMENT,
   overloadDecorator: /^@\s*(?:\w+\.)*overload\b/,
   statementBreak: /\n[ \t].*\r?\n(?:\r?\n)+(?=@|(?:class|def|async) )/g,
@@ -199,6 +200,9 @@ const GO_TYPE_BODY = maybe(
     )
   )
 )
+
+/** These comments change the meaning of the declaration below them, as decorators do. */
+const GO_DIRECTIVE = "^//(?:go:(?:embed|linkname|no\\w+|uintptr\\w+|wasm\\w+)|export )"
 
 const go: Language = {
   declarations: [
@@ -224,6 +228,9 @@ const go: Language = {
   isLocal: within("block"),
   comments: "comment",
   strings: "raw_string_literal",
+  decorators: { rule: all(kinds("comment"), { regex: GO_DIRECTIVE }), start: new RegExp(GO_DIRECTIVE) },
+  groups: true,
+  methodsNeedType: true,
   commentSyntax: SLASH_COMMENT,
   statementBreak: AFTER_CLOSING_BRACE,
   closed: "block field_declaration_list interface_type literal_value argument_list",
@@ -247,7 +254,7 @@ const rust: Language = {
   isLocal: within("block", "declaration_list"),
   comments: "line_comment block_comment",
   strings: "string_literal raw_string_literal",
-  decorators: { kinds: "attribute_item", start: /^#\s*\[/ },
+  decorators: { rule: kinds("attribute_item"), start: /^#\s*\[/ },
   commentSyntax: SLASH_COMMENT,
   docComment: /^(?:\/\/\/(?!\/)|\/\*\*(?![*/]))/,
   statementBreak: AFTER_CLOSING_BRACE,
@@ -267,8 +274,9 @@ const java: Language = {
   ],
   comments: "line_comment block_comment",
   strings: "string_literal",
-  decorators: { kinds: "annotation marker_annotation", start: /^@(?!interface\b)/ },
+  decorators: { rule: kinds("annotation marker_annotation"), start: /^@(?!interface\b)/ },
   commentSyntax: SLASH_COMMENT,
+  methodsNeedType: true,
   closed: "block class_body interface_body enum_body constructor_body switch_block",
   blocks: "brackets",
   overloading: true
@@ -317,7 +325,7 @@ const c: Language = {
   isLocal: within("compound_statement"),
   comments: "comment",
   strings: "string_literal",
-  decorators: { kinds: "attribute_declaration attribute_specifier", start: /^(?:\[\[|__attribute__\b)/ },
+  decorators: { rule: kinds("attribute_declaration attribute_specifier"), start: /^(?:\[\[|__attribute__\b)/ },
   commentSyntax: SLASH_COMMENT,
   closed: "compound_statement field_declaration_list enumerator_list initializer_list declaration_list",
   blocks: "brackets"
@@ -376,8 +384,9 @@ const csharp: Language = {
   ],
   comments: "comment",
   strings: "verbatim_string_literal raw_string_literal interpolated_string_expression",
-  decorators: { kinds: "attribute_list", start: /^\[/ },
+  decorators: { rule: kinds("attribute_list"), start: /^\[/ },
   commentSyntax: SLASH_COMMENT,
+  methodsNeedType: true,
   closed: "block declaration_list accessor_list enum_member_declaration_list",
   blocks: "brackets",
   overloading: true
@@ -402,7 +411,7 @@ const kotlin: Language = {
   isLocal: within("statements", "class_body"),
   comments: "line_comment multiline_comment",
   strings: "string_literal",
-  decorators: { kinds: "annotation", start: /^@/ },
+  decorators: { rule: kinds("annotation"), start: /^@/ },
   commentSyntax: SLASH_COMMENT,
   closed: "class_body enum_class_body function_body lambda_literal control_structure_body",
   blocks: "brackets",
@@ -434,7 +443,7 @@ const swift: Language = {
   isLocal: within("statements", "class_body"),
   comments: "comment multiline_comment",
   strings: "multi_line_string_literal raw_string_literal",
-  decorators: { kinds: "attribute", start: /^@/ },
+  decorators: { rule: kinds("attribute"), start: /^@/ },
   commentSyntax: SLASH_COMMENT,
   closed: "class_body enum_class_body protocol_body function_body computed_property",
   blocks: "brackets",
@@ -476,8 +485,9 @@ const php: Language = {
   ],
   comments: "comment",
   strings: "string encapsed_string heredoc nowdoc",
-  decorators: { kinds: "attribute_group", start: /^#\[/ },
+  decorators: { rule: kinds("attribute_group"), start: /^#\[/ },
   commentSyntax: /^(?:(?:\/\/|#(?!\[)).*|\/\*[^]*?\*\/)/,
+  methodsNeedType: true,
   closed: "compound_statement declaration_list enum_declaration_list",
   blocks: "brackets"
 }

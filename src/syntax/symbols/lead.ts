@@ -36,7 +36,8 @@ const leadAt = (text: string, from: number, { commentSyntax, decorators: syntax 
   for (let at = start; ;) {
     const rest = text.slice(at)
     const isDecorator = syntax?.start.test(rest) === true
-    const end = isDecorator ? decoratorEnd(text, at) : at + (commentSyntax.exec(rest)?.[0].length ?? 0)
+    const comment = commentSyntax.exec(rest)?.[0]
+    const end = isDecorator && comment === undefined ? decoratorEnd(text, at) : at + (comment?.length ?? 0)
     if (end === at) return { start, hasComments, decorators, codeStart: at }
     if (isDecorator) decorators.push({ start: at, end })
     else hasComments = true

@@ -14,7 +14,7 @@ export const rulesOf = (language: Language): Record<string, Rule> => {
     // A closing token that the grammar made up is a node of no width.
     unclosed: all(kinds(language.closed), holds(child({ regex: "^$" }))),
     ...(wrappers && { wrapper: wrappers }),
-    ...(decorators && { decorator: kinds(decorators.kinds) }),
+    ...(decorators && { decorator: decorators.rule }),
     ...(continuations && { continuation: kinds(continuations) })
   }
   declarations.forEach(({ rule, local }, index) => {

@@ -34,18 +34,19 @@ export const checkReplacement = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Problem | undefined> {
   const { file, lines, language } = outline
   const name = wordsOf(lines.text.slice(symbol.nameRange.start, symbol.nameRange.end)).at(-1) ?? ""
-  if (symbol.body === undefined || (language && (code === "" || hasName))) return undefined
+  if (language && (code === "" || hasName)) return undefined
   const [after] = yield* Effect.orElseSucceed(outlinesOf([{ file, text: splice(lines, [span]).text }]), () => [])
   if (after === undefined) return undefined
   const end = span.start + span.text.length
   const declared = after.symbols.filter(({ nameRange: { start } }) => start >= span.start && start < end)
-  const isImport = /^\s*(?:from|import|export|pub use|use|using)\b/.test(code) && wordsOf(code).includes(name)
-  const declares = language ? declared.length > 0 || isImport : declared[0]?.from === symbol.from
+  const bindsName =
+    /^(?:from|import|export|pub|use|using|const|let|var|val)\b/.test(code) && wordsOf(code).includes(name)
+  const declares = language ? declared.length > 0 || bindsName : declared[0]?.from === symbol.from
   if (declares) return undefined
   return {
     code: "SUSPECT_CONTENT",
     message: `new would replace all of ${quoted(symbol.name)}, but has no ${language ? "declaration" : "heading at its top"}.`,
-    hint: 'To replace only what is inside it, add body: true. If it is meant, set allow to ["SUSPECT_CONTENT"].',
+    hint: `${symbol.body ? "To replace only what is inside it, add body: true" : "Send the whole declaration"}. If it is meant, set allow to ["SUSPECT_CONTENT"].`,
     line: symbol.from + 1
   }
 })
