@@ -16,7 +16,7 @@ import { asCommand } from "./wording.ts"
 const argumentsIn = Effect.fnUntraced(function* (text: string): Effect.fn.Return<Record<string, unknown>, Refusal> {
   if (!/^\s*(?:\{|\[\s*[\]{])/.test(text)) return { patch: text }
   const sent = yield* parseJson(text)
-  return Predicate.isObject(sent) && !("op" in sent) ? sent : { operations: sent }
+  return Predicate.isObject(sent) && !("op" in sent) ? sent : { operations: [sent].flat() }
 })
 
 const config = {

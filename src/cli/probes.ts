@@ -24,7 +24,7 @@ import { rustAnalyzer } from "../node/language/servers/rust-analyzer.ts"
 import { typescript } from "../node/language/servers/typescript.ts"
 import type { NodeOptions } from "../node/layer.ts"
 import { layerPrograms } from "../node/linter.ts"
-import { runProgram } from "../node/process.ts"
+import { ProcessError, runProgram } from "../node/process.ts"
 import { ripgrep } from "../node/ripgrep.ts"
 import { scan } from "../syntax/ast-grep.ts"
 import { SyntaxChecker } from "../syntax/checker.ts"
@@ -39,6 +39,9 @@ export interface Part {
 }
 
 const REINSTALL = "Install editset again, with its optional dependencies."
+const GET_GIT = "Get it from https://git-scm.com, or searches miss tracked files that are ignored."
+const GET_GOPLS = "go install golang.org/x/tools/gopls@latest"
+const GET_RUST_ANALYZER = "rustup component add rust-analyzer rust-src"
 
 const probe = <R>(
   name: string,
@@ -113,21 +116,28 @@ const linter = Effect.fnUntraced(function* (
 const programName = ({ command, args }: Pick<Program, "command" | "args">): string =>
   command === process.execPath ? (args[0] ?? command) : command
 
-const languageServer = (adapter: Adapter, onFailure: Part["status"]): Effect.Effect<Part> =>
-  probe(
-    `${adapter.name} (language server)`,
-    onFailure,
-    Effect.try({
-      try: () => programName(adapter.setUp([]).launch),
-      catch: (error) => (error instanceof LanguageServerError ? error : { message: String(error) })
-    })
-  )
+const firstLineOf = Effect.fnUntraced(function* (command: string, args: ReadonlyArray<string>) {
+  // Windows looks for a program in the working directory first, so that must not be the project.
+  const { code, stdout, stderr } = yield* runProgram({ command, args, cwd: dirname(process.execPath) })
+  const [line = ""] = (code === 0 ? stdout : stderr).trim().split(/\r?\n/)
+  return code === 0 ? line : yield* new ProcessError({ message: `${command} does not run: ${line}` })
+}, Effect.timeout(LIMITS.linterMs))
 
-// Windows looks for a program in the working directory first, so that must not be the project.
-const git = Effect.map(
-  runProgram({ command: "git", args: ["--version"], cwd: dirname(process.execPath) }),
-  ({ stdout }) => stdout.trim()
-).pipe(Effect.mapError(() => ({ message: "It is not installed, so searches miss tracked files that are ignored." })))
+const serverProgram = (adapter: Adapter): Effect.Effect<string, Error> =>
+  Effect.try({
+    try: () => programName(adapter.setUp([]).launch),
+    catch: (cause) => (cause instanceof LanguageServerError ? cause : new ProcessError({ message: String(cause) }))
+  })
+
+/** It is run, because rustup puts a `rust-analyzer` on `PATH` even where that component is not installed. */
+const installedServer = Effect.fnUntraced(function* (adapter: Adapter, versionArgument: string, remedy: string) {
+  const command = yield* serverProgram(adapter)
+  const version = yield* Effect.mapError(
+    firstLineOf(command, [versionArgument]),
+    ({ message }) => new ProcessError({ message: `${message} Install it with: ${remedy}.` })
+  )
+  return `${command} (${version})`
+})
 
 export const probeAll = Effect.fnUntraced(function* (
   options: NodeOptions
@@ -137,7 +147,7 @@ export const probeAll = Effect.fnUntraced(function* (
     Effect.forEach(LINTERS, (one) => linter(one, locator))
   )
   const declared = Object.entries(options.languageServers ?? {}).map(([extensions, command]): Part => ({
-    name: `${extensions} (language server)`,
+    name: `${extensions} language server`,
     status: "unused",
     detail: `declared as ${command}, and not tried`
   }))
@@ -153,12 +163,12 @@ export const probeAll = Effect.fnUntraced(function* (
       Effect.as(scan("go", { all: { kind: "source_file" } }, ["package a\n"]), "bundled")
     ),
     yield* probe("ripgrep", "broken", Effect.as(ripgrep(root, ["a", "-"], "a\n"), "bundled"), REINSTALL),
-    yield* probe("git", "absent", git, "Install it from https://git-scm.com."),
+    yield* probe("git", "absent", firstLineOf("git", ["--version"]), GET_GIT),
     ...(yield* Effect.provide(linters, layerPrograms(options))),
-    yield* languageServer(typescript(root), "broken"),
-    yield* languageServer(pyright(root), "broken"),
-    yield* languageServer(gopls(), "absent"),
-    yield* languageServer(rustAnalyzer(), "absent"),
+    yield* probe("TypeScript language server", "broken", serverProgram(typescript(root))),
+    yield* probe("Python language server", "broken", serverProgram(pyright(root))),
+    yield* probe("Go language server", "absent", installedServer(gopls(), "version", GET_GOPLS)),
+    yield* probe("Rust language server", "absent", installedServer(rustAnalyzer(), "--version", GET_RUST_ANALYZER)),
     ...declared
   ]
 })

@@ -7,7 +7,7 @@ test("doctor finds what is bundled, and says how to get what the project lacks",
   expect(status, stdout).toBe(0)
   expect(stdout).toMatch(/^✓ Python parser +bundled$/m)
   expect(stdout).toMatch(/^! gofmt .*go\.dev/m)
-  expect(stdout).toMatch(/^! gopls .*go install/m)
+  expect(stdout).toMatch(/^! Go language server .*go install/m)
   expect(stdout).toMatch(/^· rustfmt/m)
 })
 

@@ -41,7 +41,7 @@ test("a change to several files, and its undo after a restart", async () => {
 test("schemas, descriptions and instructions are small and plain, and annotations true", async () => {
   const { client } = await serve(scratch(), { flags: ["--verify", "test=true"] })
   const { tools } = await client.listTools()
-  expect(tools).toHaveLength(12)
+  expect(tools).toHaveLength(13)
   expect(client.getInstructions()!.length).toBeLessThan(2000)
   for (const { name, description = "", inputSchema, annotations } of tools) {
     const json = JSON.stringify(inputSchema)
@@ -72,7 +72,7 @@ test("the 2.x client connects, and gets text alone", async () => {
     })
   )
   onTestFinished(() => client.close())
-  expect(await namesOf({ client })).toHaveLength(12)
+  expect(await namesOf({ client })).toHaveLength(13)
   const reply = await client.callTool({ name: "write_file", arguments: { file: "a.txt", content: "a" } })
   expect(reply).toEqual({ content: [{ type: "text", text: expect.stringContaining("write_file ✓") }] })
   expect(readFiles(root)).toEqual({ "a.txt": "a" })
