@@ -1,11 +1,27 @@
-import { expect, test } from "vitest"
+import fs from "node:fs"
+import os from "node:os"
+import path from "node:path"
+import { openWorkspace } from "editset/promise"
+import { afterAll, expect, test } from "vitest"
+import { readFiles, writeFiles } from "../support/disk.ts"
 import { codesOf, project } from "../support/memory.ts"
 import { SAMPLES } from "./samples.ts"
 
-const run = async (files, file, edits, more = {}) => {
-  const { call, files: after } = project(files)
-  const reply: any = await call("batch_edit", { operations: [{ op: "replace", file, edits }], ...more })
-  return { ...reply, files: after() }
+// The tests share one workspace, since each new one starts a parser process.
+const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "editset-test-")))
+const root = path.join(home, "project")
+fs.mkdirSync(root)
+const workspace = await openWorkspace({ root, stateDir: path.join(home, "state") })
+afterAll(async () => {
+  await workspace.close()
+  fs.rmSync(home, { recursive: true })
+})
+
+const run = async (files, file, edits): Promise<any> => {
+  for (const name of fs.readdirSync(root)) fs.rmSync(path.join(root, name))
+  writeFiles(root, files)
+  const reply = await workspace.batchEdit({ operations: [{ op: "replace", file, edits }], lint: false })
+  return { ...reply, files: readFiles(root) }
 }
 
 /** The file after the edits, or the reply's text if they are refused. */
