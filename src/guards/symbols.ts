@@ -20,7 +20,7 @@ interface Edited {
   readonly file: string
   readonly before: string
   readonly after: string
-  readonly spans: ReadonlyArray<EditSpan & Partial<SymbolSpan>>
+  readonly spans: ReadonlyArray<EditSpan & Partial<SymbolSpan> & { readonly renames?: boolean }>
 }
 
 const editedOf = (outcome: Outcome): Array<Edited> => {
@@ -33,7 +33,7 @@ const editedOf = (outcome: Outcome): Array<Edited> => {
 
 /** Whether only a parse of the result can tell what the spans do to the file's symbols. */
 const needsParse = ({ file, before, spans }: Edited): boolean => {
-  const typed = spans.filter(({ removes, moves }) => !removes && !moves)
+  const typed = spans.filter(({ removes, moves, renames }) => !removes && !moves && !renames)
   const { gone, added } = apparentChanges({ text: before, isMarkdown: grammarOf(file) === "markdown" }, typed)
   const bySymbol = typed.some((span) => span.bySymbol)
   return (
@@ -49,7 +49,7 @@ const removalNote = ({ outcome }: Edited, removed: ReadonlyArray<CodeSymbol>): A
 
 const compare = (edited: Edited, before: Outline, after: Outline): Array<Finding | Note> => {
   const { outcome, spans } = edited
-  const moved = new Set(spans.map(({ moves }) => moves?.nameRange.start))
+  const moved = new Set(spans.map(({ moves, renames, start }) => (renames ? start : moves?.nameRange.start)))
   // Where the new text does not parse, a symbol may only seem to be gone.
   const isReadable = after.errorLine === undefined || before.errorLine !== undefined
   const removed = isReadable ? removedSymbols(before, after) : spans.flatMap(({ removes }) => removes ?? [])

@@ -58,6 +58,10 @@ type Answer<A> = Effect.Effect<A, LanguageServerError>
 
 /** The sole use of one server, which has loaded the project and knows the disk as it was when the session began. */
 export interface Session {
+  /** Stamps of the language's files, and of the installed packages. A stamp differs once its subject does. */
+  readonly listing: { readonly files: ReadonlyMap<string, string>; readonly packages: string }
+  /** False for a file that the project's own configuration leaves out. The file must be open. */
+  readonly isInProject: (file: string) => Answer<boolean>
   /** Shows texts in place of the disk's until the session ends. Some servers search only the files that are open. */
   readonly open: (files: ReadonlyArray<OpenFile>) => Answer<void>
   readonly definitions: (file: string, at: Position) => Answer<ReadonlyArray<Location>>
@@ -66,7 +70,7 @@ export interface Session {
   readonly rename: (file: string, at: Position, name: string) => Answer<WorkspaceEdit>
   /** The edits that keep imports working, to be asked for before the files or directories move. */
   readonly editsForMoves: (moves: ReadonlyArray<Rename>) => Answer<ReadonlyArray<TextEdit>>
-  /** Files that are not open are opened from the disk. */
+  /** Files that are not open are read from the disk. */
   readonly diagnostics: (files: ReadonlyArray<string>) => Answer<ReadonlyArray<ServerDiagnostic>>
 }
 
@@ -92,21 +96,38 @@ export const languageFinder: Effect.Effect<(file: string) => string | undefined>
   (service) => Option.getOrUndefined(service)?.languageOf ?? (() => undefined)
 )
 
+/** The usual servers of some other languages, which speak on stdio when started without arguments. */
+const SUGGESTIONS = [
+  ["c,h,cc,cpp,hpp", "clangd"],
+  ["java", "jdtls"],
+  ["rb", "ruby-lsp"],
+  ["swift", "sourcekit-lsp"]
+] as const
+
+const serviceFor = Effect.fnUntraced(function* (file: string) {
+  const service = Option.getOrUndefined(yield* Effect.serviceOption(LanguageServer))
+  const language = service?.languageOf(file)
+  if (service !== undefined && language !== undefined) return { service, language }
+  const extension = /\.([^./\\]+)$/.exec(file)?.[1] ?? "EXT"
+  const suggestion = SUGGESTIONS.find(([extensions]) => extensions.split(",").includes(extension))
+  const declaration = suggestion?.join("=") ?? `${extension}=COMMAND`
+  const message = service
+    ? `No language server is set for this kind of file. The host can install ${suggestion?.[1] ?? "one"} and declare it with --language-server ${declaration}.`
+    : "This host provides no language servers (layerLanguageServer of editset/node)."
+  return yield* new LanguageServerError({ reason: "unavailable", message })
+})
+
+/** The language of a file, or the reason why no server takes it. */
+export const requireLanguage = (file: string): Answer<string> =>
+  Effect.map(serviceFor(file), ({ language }) => language)
+
 /** Runs `use` in a session with the server for the language of `file`. */
 export const withSession = Effect.fnUntraced(function* <A, E, R>(
   root: string,
   file: string,
   use: (session: Session, language: string) => Effect.Effect<A, E, R>
 ): Effect.fn.Return<A, E | LanguageServerError, R> {
-  const service = Option.getOrUndefined(yield* Effect.serviceOption(LanguageServer))
-  const language = service?.languageOf(file)
-  if (service === undefined || language === undefined) {
-    const extension = /\.([^./\\]+)$/.exec(file)?.[1]
-    const message = service
-      ? `No language server is known for this kind of file. The host can install one and declare it with --language-server ${extension ?? "EXT"}=COMMAND.`
-      : "This host provides no language servers (layerLanguageServer of editset/node)."
-    return yield* new LanguageServerError({ reason: "unavailable", message })
-  }
+  const { service, language } = yield* serviceFor(file)
   return yield* Effect.scopedWith((scope) =>
     Effect.flatMap(Scope.provide(service.session(root, language), scope), (session) => use(session, language))
   )

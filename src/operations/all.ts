@@ -8,6 +8,7 @@ import { deleteOperation } from "./delete.ts"
 import { keys } from "./keys.ts"
 import { move } from "./move.ts"
 import { prepend } from "./prepend.ts"
+import { rename } from "./rename.ts"
 import { replace } from "./replace.ts"
 import { rewrite } from "./rewrite.ts"
 import { substitute } from "./substitute.ts"
@@ -16,6 +17,7 @@ import { substitute } from "./substitute.ts"
 export const OPERATIONS = [
   replace,
   substitute,
+  rename,
   move,
   copy,
   deleteOperation,

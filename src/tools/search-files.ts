@@ -11,6 +11,7 @@ import { Host } from "../workspace/host.ts"
 import { makeLocate } from "../workspace/locate.ts"
 import { resolveFile, resolveRoot } from "../workspace/roots.ts"
 import { type SearchMatch, showHits } from "./search-lines.ts"
+import { searchDefinedIn, unknownLines } from "./search-uses.ts"
 import { countArgument, defineTool, flagArgument, noIgnoreArgument, succeeded } from "./tool.ts"
 import { makeUsableName } from "./usable-names.ts"
 
@@ -67,6 +68,11 @@ export const searchFiles = defineTool({
     ),
     pattern: Schema.NonEmptyString,
     is_regex: flagArgument("ripgrep's syntax: no lookaround or backreferences."),
+    defined_in: Schema.optionalKey(
+      Schema.NonEmptyString.annotate({
+        description: "A file: pattern is a symbol in it, and only its true uses match."
+      })
+    ),
     include: Schema.optionalKey(
       Schema.Array(Schema.String).annotate({
         description: 'Globs, by name or path: "*.ts", "src/**/*.py", "!*.test.ts".'
@@ -86,28 +92,29 @@ export const searchFiles = defineTool({
     const { root, file } = yield* resolveScope(args.path)
     const end = offset + Math.min(args.limit || 50, MAX_LIMIT)
     const finder = yield* Finder
-    const {
-      hits,
-      total,
-      files,
-      counts,
-      skipped = []
-    } = yield* finder.search(root, {
-      pattern,
-      word,
-      isRegex: args.is_regex ?? false,
-      ignoreCase: args.ignore_case ?? false,
-      lines: filesOnly ? 0 : end + 1,
-      ...(file === undefined
-        ? { include, noIgnore: args.no_ignore ?? false }
-        : { include: [`/${Glob.escape(file)}`], noIgnore: true, file })
-    })
+    const uses =
+      args.defined_in === undefined
+        ? undefined
+        : yield* searchDefinedIn(root, file, { ...args, defined_in: args.defined_in })
+    const found =
+      uses ??
+      (yield* finder.search(root, {
+        pattern,
+        word,
+        isRegex: args.is_regex ?? false,
+        ignoreCase: args.ignore_case ?? false,
+        lines: filesOnly ? 0 : end + 1,
+        ...(file === undefined
+          ? { include, noIgnore: args.no_ignore ?? false }
+          : { include: [`/${Glob.escape(file)}`], noIgnore: true, file })
+      }))
+    const { hits, total, files, counts, skipped = [] } = found
     if (filesOnly && counts === undefined) {
       return yield* new Refusal(invalidArgument("This host's search cannot count by file.", "Leave files_only out."))
     }
 
     const usableName = yield* makeUsableName(root, args.path)
-    const warnings = skippedLines(skipped, usableName)
+    const warnings = [...skippedLines(skipped, usableName), ...unknownLines(uses, usableName)]
     let room = LIMITS.replyChars - 200 - warnings.join("\n").length
     const fits = ({ text }: { readonly text: string }): boolean => (room -= text.length + 1) >= 0
     const shownFiles = (filesOnly ? (counts ?? []).slice(offset, end) : [])

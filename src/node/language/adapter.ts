@@ -14,6 +14,8 @@ export interface Adapter {
   readonly configuredBy?: (file: string) => boolean
   /** Says how to start it, given the files above. It throws a `LanguageServerError` if that cannot be done. */
   readonly setUp: (files: ReadonlyArray<string>) => Setup
+  /** It answers for files that are not open, and opening many is slow. */
+  readonly readsUnopened?: boolean
   readonly languageId: (extension: string) => string
 }
 
@@ -24,6 +26,8 @@ export interface Setup {
   readonly settings?: Readonly<Record<string, unknown>>
   /** Texts that stay open for the server's life. */
   readonly overlays?: ReadonlyArray<OpenFile>
+  /** Whether the project's own configuration takes a file in. The default is that it does. */
+  readonly isInProject?: (connection: Connection, file: string, signal: AbortSignal) => Promise<boolean>
   /** It is called before the handshake, so that it misses no message. */
   readonly observe?: (connection: Connection) => Readiness
 }

@@ -13,7 +13,7 @@ import {
   type WorkspaceEdit
 } from "../../language/server.ts"
 import { withoutBom } from "../../text/encoding/codec.ts"
-import type { Adapter, Readiness } from "./adapter.ts"
+import type { Adapter, Readiness, Setup } from "./adapter.ts"
 import { Connection } from "./connection.ts"
 import { changesBetween, type Listing } from "./disk.ts"
 import { extensionOf } from "./languages.ts"
@@ -35,6 +35,7 @@ export class Client {
   readonly connection: Connection
   readonly #adapter: Adapter
   readonly #readiness: Readiness | undefined
+  readonly #isInProject: Setup["isInProject"]
   readonly #started: Promise<void>
   readonly #open = new Map<string, string>()
   /**
@@ -51,13 +52,15 @@ export class Client {
       initializationOptions,
       settings = {},
       overlays = [],
-      observe
+      observe,
+      isInProject
     } = adapter.setUp([...listing.files.keys()])
     const connection = new Connection(adapter.name, root, launch, deadlineMs)
     const workspaceFolders = [{ uri: connection.uriOf(""), name: basename(root) }]
     this.connection = connection
     this.#adapter = adapter
     this.#listing = listing
+    this.#isInProject = isInProject
     // A request that goes unanswered hangs some servers.
     connection.rpc.onRequest(() => null)
     connection.rpc.onRequest("workspace/workspaceFolders", () => workspaceFolders)
@@ -185,6 +188,9 @@ export class Client {
       }
     }
     return {
+      listing: this.#listing,
+      isInProject: (file) =>
+        attempt(connection.name, async (signal) => (await this.#isInProject?.(connection, file, signal)) ?? true),
       open: (files) => Effect.sync(() => files.forEach((file) => this.#show(file))),
       definitions: (file, at) => this.#locations("textDocument/definition", this.#at(file, at)),
       references: (file, at) =>
@@ -195,7 +201,7 @@ export class Client {
         return Effect.map(this.#edit("workspace/willRenameFiles", { files }), ({ edits }) => edits)
       },
       diagnostics: (files) =>
-        attempt(connection.name, () => openFromDisk(files)).pipe(
+        attempt(connection.name, () => openFromDisk(this.#adapter.readsUnopened ? files.slice(0, 1) : files)).pipe(
           Effect.andThen(
             Effect.forEach(files, (file) => this.#diagnostics(file), { concurrency: DIAGNOSTICS_CONCURRENCY })
           ),

@@ -2,43 +2,33 @@
  * Makes TypeScript 7 read a project as the project's own TypeScript does. It is shown changed copies of the
  * configuration files; those on disk stay as they are.
  */
-import { readFileSync } from "node:fs"
+import { existsSync } from "node:fs"
 import { createRequire } from "node:module"
 import { dirname, join, relative, resolve, sep } from "node:path"
 import * as Option from "effect/Option"
-import { isObject } from "effect/Predicate"
-import { parse } from "jsonc-parser"
 import type { OpenFile } from "../../../language/server.ts"
-import { withoutBom } from "../../../text/encoding/codec.ts"
-
-type Json = Readonly<Record<string, unknown>>
+import { type Json, objectOf, readJson } from "./json.ts"
+import { type Package, packagesIn, siblingPaths } from "./packages.ts"
 
 export const isConfiguration = (file: string): boolean => /(?:^|\/)[tj]sconfig[^/]*\.json$/.test(file)
 
 /** Without a configuration only the open files would be searched, and JavaScript would have no type errors. */
-const DEFAULT_CONFIGURATION = {
-  compilerOptions: {
-    allowJs: true,
-    checkJs: true,
-    noEmit: true,
-    strict: false,
-    skipLibCheck: true,
-    allowImportingTsExtensions: true,
-    jsx: "preserve",
-    module: "preserve",
-    target: "esnext",
-    maxNodeModuleJsDepth: 0,
-    types: ["*"]
-  }
+const DEFAULT_OPTIONS = {
+  allowJs: true,
+  checkJs: true,
+  noEmit: true,
+  strict: false,
+  skipLibCheck: true,
+  allowImportingTsExtensions: true,
+  jsx: "preserve",
+  module: "preserve",
+  target: "esnext",
+  maxNodeModuleJsDepth: 0,
+  types: ["*"]
 }
 
 /** TypeScript 6 changed these defaults. */
 const DEFAULTS_BEFORE_6 = { strict: false, types: ["*"], noUncheckedSideEffectImports: false }
-
-const objectOf = (value: unknown): Json => (isObject(value) ? value : {})
-
-const readJson = (path: string): Json | undefined =>
-  Option.getOrUndefined(Option.liftThrowable(() => objectOf(parse(withoutBom(readFileSync(path, "utf8")))))())
 
 /** Finds a file as Node would, without loading it. */
 const resolveFrom = (path: string, request: string): string | undefined =>
@@ -47,7 +37,7 @@ const resolveFrom = (path: string, request: string): string | undefined =>
 const absolutePath = (folder: string, path: string): string =>
   path.startsWith("${configDir}") ? path : resolve(folder, path).replaceAll(sep, "/")
 
-/** The options of a configuration with those that it extends. `baseUrl` is made absolute. */
+/** The options of a configuration with those that it extends. `baseUrl` is made absolute, and `pathsBase` says where `paths` was set. */
 const inheritedBy = (path: string, children: ReadonlyArray<string> = []): Json => {
   const configuration = (children.includes(path) ? undefined : readJson(path)) ?? {}
   const parents = [configuration["extends"]].flat().flatMap((name): Array<Json> => {
@@ -57,25 +47,24 @@ const inheritedBy = (path: string, children: ReadonlyArray<string> = []): Json =
     return parent === undefined ? [] : [inheritedBy(parent, [...children, path])]
   })
   const own = objectOf(configuration["compilerOptions"])
-  const { baseUrl } = own
-  const options = typeof baseUrl === "string" ? { ...own, baseUrl: absolutePath(dirname(path), baseUrl) } : own
+  const { baseUrl, paths } = own
+  const options = {
+    ...own,
+    ...(typeof baseUrl === "string" && { baseUrl: absolutePath(dirname(path), baseUrl) }),
+    ...(paths !== undefined && { pathsBase: dirname(path) })
+  }
   return Object.fromEntries([...parents, options].flatMap((each) => Object.entries(each)))
 }
 
-/** `baseUrl` is no longer read, so it is folded into `paths`. */
-const pathsFor = (folder: string, baseUrl: string, paths: Json): Json => {
-  const base = baseUrl.replace("${configDir}", () => folder)
+/** `paths` as seen from `folder`, with `siblings` added. `baseUrl` is no longer read, so it is folded in too. */
+const pathsFor = (folder: string, { baseUrl, paths, pathsBase }: Json, siblings: Json): Json => {
+  const expand = (path: unknown): string => String(path).replace("${configDir}", () => folder)
+  const base = expand(baseUrl ?? pathsBase ?? folder)
   const fromHere = (target: unknown): string =>
-    `./${relative(
-      folder,
-      resolve(
-        base,
-        String(target).replace("${configDir}", () => folder)
-      )
-    ).replaceAll(sep, "/")}`
-  const entries = Object.entries(paths).map(([pattern, targets]) => [pattern, [targets].flat().map(fromHere)] as const)
-  const mapped = Object.fromEntries(entries)
-  return { ...mapped, "*": [...(mapped["*"] ?? []), fromHere("*")] }
+    `./${relative(folder, resolve(base, expand(target))).replaceAll(sep, "/")}`
+  const entries = Object.entries({ ...siblings, ...objectOf(paths) })
+  const mapped = Object.fromEntries(entries.map(([pattern, targets]) => [pattern, [targets].flat().map(fromHere)]))
+  return typeof baseUrl === "string" ? { ...mapped, "*": [...(mapped["*"] ?? []), fromHere("*")] } : mapped
 }
 
 /** Whether the project is known to use TypeScript 6 or later: by what is installed, or else by what it asks for. */
@@ -91,25 +80,45 @@ const usesNewDefaults = (root: string, path: string): boolean => {
   return Number(/\d+/.exec(versions.find((version) => typeof version === "string") ?? "")?.[0]) >= 6
 }
 
-const overlayOf = (root: string, file: string): Array<OpenFile> => {
+/**
+ * A file that a `tsconfig.json` leaves out, such as a test, would be read without its `paths`. The server falls back on
+ * a `jsconfig.json` in the same folder.
+ */
+const FALLBACK_CONFIGURATION = {
+  extends: "./tsconfig.json",
+  compilerOptions: { allowJs: true, noEmit: true, composite: false, rootDir: null, maxNodeModuleJsDepth: 0 },
+  include: ["**/*"],
+  exclude: ["**/node_modules", "**/dist", "**/build"]
+}
+
+const overlaysOf = (root: string, file: string, packages: ReadonlyArray<Package>): Array<OpenFile> => {
   const path = join(root, file)
+  const folder = dirname(path)
   const configuration = readJson(path)
   if (configuration === undefined) return []
   const options = inheritedBy(path)
-  const { baseUrl, paths } = options
+  const siblings = siblingPaths(folder, packages)
   const defaults = usesNewDefaults(root, path) ? [] : Object.entries(DEFAULTS_BEFORE_6)
-  const changes = {
+  const hasPaths = Boolean(options["baseUrl"] ?? options["paths"]) || Object.keys(siblings).length > 0
+  const compilerOptions = {
+    ...objectOf(configuration["compilerOptions"]),
     // An inherited value is stated again, since the overlay of another parent may hide it with a default.
     ...Object.fromEntries(defaults.map(([name, value]) => [name, options[name] ?? value])),
-    ...(typeof baseUrl === "string" && { baseUrl: null, paths: pathsFor(dirname(path), baseUrl, objectOf(paths)) })
+    ...(hasPaths && { baseUrl: null, paths: pathsFor(folder, options, siblings) })
   }
-  if (Object.keys(changes).length === 0) return []
-  const compilerOptions = { ...objectOf(configuration["compilerOptions"]), ...changes }
-  return [{ file, text: JSON.stringify({ ...configuration, compilerOptions }) }]
+  const fallback = file.replace(/tsconfig\.json$/, "jsconfig.json")
+  return [
+    ...(hasPaths || defaults.length > 0 ? [{ file, text: JSON.stringify({ ...configuration, compilerOptions }) }] : []),
+    ...(hasPaths && !existsSync(join(root, fallback))
+      ? [{ file: fallback, text: JSON.stringify(FALLBACK_CONFIGURATION) }]
+      : [])
+  ]
 }
 
 export const configurationOverlays = (root: string, files: ReadonlyArray<string>): Array<OpenFile> => {
   const configurations = files.filter(isConfiguration)
-  if (configurations.length > 0) return configurations.flatMap((file) => overlayOf(root, file))
-  return [{ file: "jsconfig.json", text: JSON.stringify(DEFAULT_CONFIGURATION) }]
+  const packages = packagesIn(root, files)
+  if (configurations.length > 0) return configurations.flatMap((file) => overlaysOf(root, file, packages))
+  const compilerOptions = { ...DEFAULT_OPTIONS, paths: pathsFor(root, {}, siblingPaths(root, packages)) }
+  return [{ file: "jsconfig.json", text: JSON.stringify({ compilerOptions }) }]
 }

@@ -1,8 +1,11 @@
 /** TypeScript 7's own server, which is bundled. It loads no plug-ins, and its requests wait until it is ready. */
+import { existsSync } from "node:fs"
 import { createRequire } from "node:module"
 import { dirname, join } from "node:path"
+import * as Schema from "effect/Schema"
 import { type Adapter, unavailable } from "../adapter.ts"
 import { BUILT_IN, extensionOf } from "../languages.ts"
+import { isManifest } from "./packages.ts"
 import { configurationOverlays, isConfiguration } from "./tsconfig.ts"
 
 const findBinary = (): string => {
@@ -22,15 +25,25 @@ const findBinary = (): string => {
 
 const SETTINGS = { disableAutomaticTypeAcquisition: true, tsserver: { automaticTypeAcquisition: { enabled: false } } }
 
+const ProjectInfo = Schema.Struct({ configFilePath: Schema.String })
+
 export const typescript = (root: string): Adapter => ({
   name: "TypeScript's language server",
   watches: (file) => file.endsWith(".json") || BUILT_IN.typescript.includes(extensionOf(file)),
-  configuredBy: isConfiguration,
+  configuredBy: (file) => isConfiguration(file) || isManifest(file),
+  readsUnopened: true,
   languageId: (extension) =>
     (extension.includes("t") ? "typescript" : "javascript") + (extension.endsWith("x") ? "react" : ""),
   setUp: (files) => ({
     launch: { command: findBinary(), args: ["--lsp", "--stdio"] },
     settings: { "js/ts": SETTINGS, typescript: SETTINGS, javascript: SETTINGS },
-    overlays: configurationOverlays(root, files)
+    overlays: configurationOverlays(root, files),
+    isInProject: async (connection, file, signal) => {
+      const textDocument = { uri: connection.uriOf(file) }
+      const answer = await connection.request("custom/projectInfo", { textDocument }, signal)
+      const { configFilePath } = Schema.decodeUnknownSync(ProjectInfo)(answer)
+      // A configuration that is not on disk is an overlay, which is the project's own only where it has no other.
+      return configFilePath !== "" && (existsSync(configFilePath) || !files.some(isConfiguration))
+    }
   })
 })

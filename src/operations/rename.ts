@@ -1,0 +1,48 @@
+/** `rename`: a new name for a declaration and its true uses, in the whole project. */
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { isFiller } from "../model/arguments.ts"
+import type { Problem } from "../model/diagnostic.ts"
+import { defineOperation } from "./definition.ts"
+import { common, File, Name, optional } from "./fields.ts"
+
+const RenameOp = Schema.Struct({
+  op: Schema.Literal("rename"),
+  file: File,
+  symbol: optional(Name),
+  old: optional(Name),
+  line: optional(Schema.Int.check(Schema.isGreaterThan(0))),
+  new: Name,
+  ...common
+})
+
+const WRONG_KEYS = new Map([
+  ...["to", "new_name", "newName", "new_symbol"].map((key) => [key, "new"] as const),
+  ...["name", "old_name", "oldName", "from"].map((key) => [key, "symbol"] as const)
+])
+
+const mistake = (sent: Record<string, unknown>): Problem | undefined => {
+  const wrong = [...WRONG_KEYS].filter(([key]) => !isFiller(sent[key]))
+  if (wrong.length === 0) return undefined
+  const isMove = wrong.length === 1 && [sent["symbol"], sent["old"]].every(isFiller) && !isFiller(sent["to"])
+  return {
+    code: "UNKNOWN_EDIT_KEY",
+    message: wrong.map(([key, meant]) => `Unknown key "${key}": rename takes "${meant}".`).join(" "),
+    hint: `${isMove ? 'To rename a file, set op to "move". For a name in code, send' : "Send"} {file, symbol, new} or {file, old, line, new}.`
+  }
+}
+
+export const rename = defineOperation({
+  schemas: [RenameOp],
+  usage:
+    "rename {file, symbol, new} or {file, old, line, new}: a name and its true uses, project-wide (TS, JS, Python, Go, Rust)",
+  meaning:
+    "Renames a declaration and its [true uses](meaning.md) in the whole project, and lists the mentions that it left.",
+  mistake,
+  prepare: (operations, tree) =>
+    Effect.flatMap(
+      Effect.promise(() => import("../language/rename.ts")),
+      ({ resolveRenames }) => resolveRenames(operations, tree)
+    ),
+  resolve: () => Effect.succeed([])
+})

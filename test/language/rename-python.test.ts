@@ -1,0 +1,125 @@
+import fs from "node:fs"
+import path from "node:path"
+import { describe, expect, test } from "vitest"
+import { marked, projectOf, renamesMarked } from "./project.ts"
+
+describe("rename in Python", { timeout: 120_000 }, () => {
+  test("takes overrides in both directions, mixins and unions, and lists untyped receivers", async () => {
+    const files = {
+      "p/__init__.py": "",
+      "p/base.py":
+        "class Base:\n    def «get»(self):\n        return {}.get(1)\n\n\nclass Other:\n    def get(self): ...\n",
+      "p/middle.py": "from . import base\n\n\nclass Middle(base.Base): ...\n",
+      "p/sub.py":
+        "from .base import Base\nfrom .middle import Middle\n\n\nclass Sub(Middle):\n    def «get»(self):\n        return super().«get»()\n\n\nclass Mixin:\n    def «get»(self): ...\n\n\nclass Mixed(Mixin, Base): ...\n\n\nclass Short(Base,): «get» = None\n",
+      "p/use.py":
+        "from .base import Base\n\n\nclass Duck:\n    def «get»(self): ...\n\n\ndef f(one: Base | Duck, any):\n    one.«get»()\n    any.get()\n    Duck().«get»()\n"
+    }
+    expect(await renamesMarked(files, { file: "p/sub.py", symbol: "Sub.get", new: "fetch" })).toEqual(["p/use.py:10"])
+  })
+
+  test("takes __all__, keeps aliases, and reaches files outside include in a src layout", async () => {
+    const files = {
+      "pyproject.toml": '[tool.pyright]\ninclude = ["src"]\n',
+      "src/p/__init__.py": 'from .a import «load» as «load»\n\n__all__ = ["«load»"]\n',
+      "src/p/a.py": "\ufeffdef «load»(): ...\r\n\r\n\r\nprint('😀', «load»)\r\n",
+      "tests/test_a.py":
+        'import p\nfrom p import «load», «load» as go\n\n__all__ = [\n    "go",\n    "«load»",\n]\n«load»(go(), p.«load»)\npatch("p.load")\n'
+    }
+    expect(await renamesMarked(files, { file: "tests/test_a.py", old: "load", line: 8, new: "read" })).toEqual([
+      "tests/test_a.py:9"
+    ])
+  })
+
+  test("takes keyword arguments, the parameters of overrides, and attributes", async () => {
+    const { before, after } = marked(
+      {
+        "a.py":
+          "class A:\n    def __init__(self):\n        self.count = 0\n\n    def run(self, «size»: int = 0):\n        return «size»\n\n    def other(self, size): ...\n",
+        "b.py":
+          "from a import A\n\n\nclass B(A):\n    def run(self, «size»):\n        self.count = «size»\n\n\nA().run(«size»=1)\nB().run(«size»=1)\n"
+      },
+      "length"
+    )
+    const project = await projectOf(before)
+    await project.renames({ file: "a.py", old: "size", line: 5, new: "length" }, after)
+    await project.renames(
+      { file: "a.py", old: "count", line: 3, new: "total" },
+      { "a.py": after["a.py"].replace("count", "total"), "b.py": after["b.py"].replace("count", "total") }
+    )
+  })
+
+  test("lists the parameters that name a fixture, and the classes that may implement a protocol", async () => {
+    const project = await projectOf({
+      "conftest.py": "import pytest\n\n\n@pytest.fixture(scope='module')\ndef db(): ...\n",
+      "test_a.py": "def test(db):\n    assert db\n",
+      "shape.py":
+        "from typing import Protocol\n\n\nclass Shape(Protocol):\n    def area(self): ...\n\n\nclass Square:\n    def area(self): ...\n"
+    })
+    const { data } = await project.rename(
+      { file: "conftest.py", symbol: "db", new: "store" },
+      { file: "shape.py", symbol: "Shape.area", new: "size" }
+    )
+    expect(data.leftovers.map(({ file, line }) => `${file}:${line}`)).toEqual([
+      "shape.py:9",
+      "test_a.py:1",
+      "test_a.py:2"
+    ])
+  })
+
+  test("refuses conflicts, and overrides of a library's methods", async () => {
+    const project = await projectOf({
+      "a.py":
+        "import json\n\nA = 1\nB = 2\n\n\ndef f(x, y):\n    inner = 3\n    return A + inner + len(x)\n\n\nclass E(json.JSONEncoder):\n    def default(self, o): ...\n    def own(self): ...\n",
+      "b.py": "from a import A, E\n\nmine = 1\n\n\nclass F(E):\n    def below(self): ...\n"
+    })
+    const refused = (keys, name, code = "NAME_CONFLICT") => project.refuses({ file: "a.py", ...keys, new: name }, code)
+    for (const name of ["B", "inner", "len", "mine", "lambda", "a-b"]) await refused({ symbol: "A" }, name)
+    await refused({ old: "y", line: 7 }, "inner")
+    await refused({ symbol: "E.own" }, "below")
+    await refused({ symbol: "E.own" }, "encode")
+    await refused({ symbol: "E.default" }, "fallback", "PATH_REFUSED")
+  })
+
+  test("sees files that others change, make and delete", async () => {
+    const project = await projectOf({
+      "pyrightconfig.json": '{ "include": ["a.py"] }',
+      "a.py": "def one(): ...\n",
+      "gate.py": "\n",
+      "use.py": "import gate\nimport late\ngate.one()\nlate.one()\n"
+    })
+    expect(
+      await project.renames({ file: "a.py", symbol: "one", new: "two" }, { "a.py": "def two(): ...\n" })
+    ).toHaveLength(2)
+    project.write({ "a.py": "def one(): ...\n", "gate.py": "from a import *\n" })
+    expect((await project.rename({ file: "a.py", symbol: "one", new: "two" })).data.leftovers).toEqual([
+      { file: "use.py", line: 4 }
+    ])
+    project.write({ "late.py": "from a import *\n", "use.py": "import gate\nimport late\ngate.two()\nlate.two()\n" })
+    fs.rmSync(path.join(project.root, "gate.py"))
+    expect((await project.rename({ file: "a.py", symbol: "two", new: "three" })).data.leftovers).toEqual([
+      { file: "use.py", line: 3 }
+    ])
+  })
+
+  test("reads a virtual environment's packages, and runs nothing of it", async () => {
+    const project = await projectOf({
+      "pyrightconfig.json": '{ "venvPath": ".", "venv": ".venv" }',
+      ".gitignore": ".venv\n",
+      ".venv/pyvenv.cfg": "",
+      ".venv/bin/python3": '#!/bin/sh\n: > "$0.ran"\n',
+      ".venv/lib/python3.12/site-packages/lib.py": "class View:\n    def draw(self): ...\n",
+      "a.py": "from lib import View\n\n\nclass A(View):\n    def draw(self): ...\n"
+    })
+    const bin = path.join(project.root, ".venv/bin")
+    fs.chmodSync(path.join(bin, "python3"), 0o755)
+    const { PATH } = process.env
+    process.env.PATH = `${bin}:${PATH}`
+    try {
+      expect(await project.refuses({ file: "a.py", symbol: "A.draw", new: "go" }, "PATH_REFUSED")).toContain("lib.py")
+    } finally {
+      process.env.PATH = PATH
+    }
+    expect(fs.readdirSync(bin)).toEqual(["python3"])
+  })
+})
