@@ -47,5 +47,5 @@ export const withHistory = Effect.fnUntraced(function* (
   )
   if (notices === undefined) return asCommand(name, result)
   const text = result.text.replace(/$/m, () => `\n${noticeLines(notices).join("\n")}`)
-  return asCommand(name, { ...result, text, data: { ...result.data, ...{ notices } } })
+  return asCommand(name, { ...result, text, data: Object.assign({}, result.data, { notices }) })
 })

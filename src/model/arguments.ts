@@ -102,7 +102,8 @@ interface Repair {
 const repairList = (sent: unknown, list: SchemaAST.Arrays, path: Path, repair: Repair): unknown => {
   const [item] = list.rest
   const value = fromString(sent, "Arrays")
-  const isOneItem = item?._tag === "Objects" ? Predicate.isObject(value) : typeof sent === "string"
+  const holdsObjects = item?._tag === "Objects" || item?._tag === "Unknown"
+  const isOneItem = holdsObjects ? Predicate.isObject(value) : typeof sent === "string"
   const items = Array.isArray(value) || !isOneItem || annotationOf(list, "needsList") ? value : [sent]
   return item && Array.isArray(items) ? items.map((one, at) => repairValue(one, item, [...path, at], repair)) : value
 }

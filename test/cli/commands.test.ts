@@ -128,3 +128,9 @@ test("call exits with 1 when the command that it ran failed", () => {
   const run = (code) => project().editset(["call", "run_command", JSON.stringify({ command: node(code) })]).status
   expect([run("0"), run("process.exit(3)")]).toEqual([0, 1])
 })
+
+test("a lone operation needs no list", () => {
+  const { editset, text } = project()
+  editset(["call", "batch_edit", JSON.stringify({ operations: replace("a.txt", "old", "new") })])
+  expect(text()).toBe("new\n")
+})

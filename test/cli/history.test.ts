@@ -60,7 +60,7 @@ test("hints name flags and commands, and a file's own words stay", () => {
   })
   const unknown = editset(["show", "c_none"]).stdout
   expect(unknown).toContain("editset log shows")
-  const broken = editset(["apply"], '{"op":"create","file":"a.json","content":"{"}').stdout
+  const broken = editset(["apply"], '{"op":"create","file":"package.json","content":"{"}').stdout
   expect(broken).toMatch(/--allow SYNTAX_ERROR[^]*editset apply --draft \w+ FILE/)
   expect(conflict.stdout + unknown + broken).not.toMatch(/batch_|on_conflict|list_checkpoints/)
 })
