@@ -1,4 +1,4 @@
-/** Applying a batch: plan and commit under the lock, then lint and verify outside it. */
+/** Applying a batch: plan and commit under the lock, then lint, check types and verify outside it. */
 import * as Effect from "effect/Effect"
 import { withNotices } from "../commit/notices.ts"
 import { exclusively } from "../commit/recovery.ts"
@@ -16,6 +16,7 @@ import { lintBatch } from "./lint.ts"
 import { type Body, changesOf, plan } from "./plan.ts"
 import { takeBack, takeBackCancelled } from "./rollback.ts"
 import type { Shell } from "./shell.ts"
+import { type Typecheck, typecheckFor } from "./typecheck.ts"
 import { commandFor, runVerify } from "./verify.ts"
 
 export type BatchServices = PlanServices | StoreServices | Linter | Shell
@@ -62,14 +63,17 @@ const appliedResult = (
   rollback_failed: false
 })
 
+/** Plans and commits. It gives no result, and writes nothing, if the type check needs its baseline first. */
 const write = Effect.fnUntraced(function* (
   { root, body, options, drafts }: Job,
   tool: string,
+  typecheck: Typecheck | undefined,
   onCommitted: (checkpoint: string) => void
-): Effect.fn.Return<readonly [Plan, BatchResult], Refusal, PlanServices | StoreServices> {
+): Effect.fn.Return<readonly [Plan, BatchResult] | undefined, Refusal, PlanServices | StoreServices> {
   if (drafts[0] !== undefined) yield* requireUnspent(drafts[0])
   const planned = yield* plan(root, body, options.allow)
   if (planned.diagnostics.some(isError)) return [planned, refusedResult(planned.diagnostics, planned.details)]
+  if (typecheck && (yield* typecheck.needsBaseline(planned))) return undefined
   const committing: Effect.Effect<string | undefined, CommitFailed | Refusal, StoreServices> = isEmpty(planned)
     ? Effect.undefined
     : commit(planned, { tool }, { onCommitted })
@@ -85,17 +89,30 @@ const write = Effect.fnUntraced(function* (
   return [planned, result]
 })
 
+/** Takes back a batch that failed a check. `failed` says how, without a full stop. */
+const undone = Effect.fnUntraced(function* (root: string, result: BatchResult, failed: string) {
+  const undo = result.checkpoint === undefined ? undefined : yield* takeBack(root, result.checkpoint)
+  if (undo?.ok === false) {
+    const error = `${failed}, and the batch could not be undone: ${undo.error}`
+    return { ...result, success: false, error, rollback_failed: true }
+  }
+  return { ...refusedResult(result.preflight.diagnostics), error: `${failed}, so the batch was undone.` }
+})
+
+const typechecked = Effect.fnUntraced(function* (root: string, typecheck: Typecheck, result: BatchResult) {
+  const outcome = yield* typecheck.finish()
+  if (!typecheck.isRequired || outcome.typecheck === "clean") return { ...result, ...outcome }
+  const count = outcome.type_errors?.length ?? 0
+  const failed = count > 0 ? `typecheck found ${counted(count, "new error")}` : "typecheck gave no verdict"
+  return { ...(yield* undone(root, result, failed)), ...outcome }
+})
+
 const verified = Effect.fnUntraced(function* (root: string, name: string, command: string, result: BatchResult) {
   const { passed, ...outcome } = yield* runVerify(root, command)
   if (passed) return { ...result, verify: { ...outcome, rolled_back: false } }
-  const undone = result.checkpoint === undefined ? undefined : yield* takeBack(root, result.checkpoint)
   const failed = `verify "${name}" ${outcome.timed_out ? "timed out" : `failed (exit ${outcome.exit_code})`}`
-  if (undone?.ok === false) {
-    const error = `${failed}, and the batch could not be undone: ${undone.error}`
-    return { ...result, success: false, error, rollback_failed: true, verify: { ...outcome, rolled_back: false } }
-  }
-  const undoneResult = { ...refusedResult(result.preflight.diagnostics), error: `${failed}, so the batch was undone.` }
-  return { ...undoneResult, verify: { ...outcome, rolled_back: true } }
+  const after = yield* undone(root, result, failed)
+  return { ...after, verify: { ...outcome, rolled_back: !after.rollback_failed } }
 })
 
 /** Applies a batch wholly or not at all. Interrupted, it takes back even what it has committed. */
@@ -105,19 +122,31 @@ export const apply = (job: Job, tool: string): Effect.Effect<BatchResult, never,
     let checkpoint: string | undefined
     const sent = typeof body === "string" || !("resolvers" in body) ? body : undefined
 
-    const run = Effect.gen(function* () {
-      const command = options.verify === undefined ? undefined : yield* commandFor(options.verify)
+    const edit = Effect.gen(function* () {
       const changes = yield* prepareChanges(root, changesOf(body, options.allow))
-      const [planned, written] = yield* exclusively(
+      const typecheck = yield* typecheckFor(root, options)
+      const writing = exclusively(
         root,
-        write({ ...job, body: changes }, tool, (id) => (checkpoint = id))
+        write({ ...job, body: changes }, tool, typecheck, (id) => (checkpoint = id))
       )
+      // Only the plan tells which files need a baseline, and a server is never waited for under the lock.
+      let outcome = yield* writing
+      while (outcome === undefined) {
+        if (typecheck) yield* typecheck.takeBaseline()
+        outcome = yield* writing
+      }
+      const [planned, written] = outcome
       const lint =
         checkpoint === undefined || options.lint === false ? {} : yield* lintBatch(planned, checkpoint, options)
       const linted: BatchResult = { ...written, ...lint }
-      return command === undefined || !written.success
-        ? linted
-        : yield* verified(root, options.verify ?? "", command, linted)
+      return typecheck && written.success ? yield* typechecked(root, typecheck, linted) : linted
+    })
+    const run = Effect.gen(function* () {
+      const command = options.verify === undefined ? undefined : yield* commandFor(options.verify)
+      const result: BatchResult = yield* Effect.scoped(edit)
+      return command === undefined || !result.success
+        ? result
+        : yield* verified(root, options.verify ?? "", command, result)
     })
     const keepDraft = (result: BatchResult): Effect.Effect<BatchResult, never, StoreServices> => {
       const hopeless = result.preflight.errors.some(({ op_index, code }) => op_index === -1 && code !== "IO_ERROR")

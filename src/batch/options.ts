@@ -4,6 +4,9 @@ import { AllowableCode } from "../model/diagnostic.ts"
 
 const optional = Schema.optionalKey
 
+export const TYPECHECK_MODES = ["report", "require", "off"] as const
+export type TypecheckMode = (typeof TYPECHECK_MODES)[number]
+
 export const BatchOptions = Schema.Struct({
   lint: optional(Schema.Boolean.annotate({ description: "Fix and format what the batch caused. Default true." })),
   lint_diff: optional(Schema.Boolean.annotate({ description: "Show what lint changed. Default true." })),
@@ -14,6 +17,9 @@ export const BatchOptions = Schema.Struct({
   ),
   allow: optional(
     Schema.Array(AllowableCode).annotate({ description: "Errors to accept, after a refusal that was wrong." })
+  ),
+  typecheck: optional(
+    Schema.Literals(TYPECHECK_MODES).annotate({ description: "List new type errors; require undoes on any." })
   ),
   verify: optional(
     Schema.NonEmptyString.annotate({

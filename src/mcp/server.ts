@@ -19,6 +19,8 @@ import { Scheduler } from "effect/Scheduler"
 import type * as Scope from "effect/Scope"
 import type { BatchServices } from "../batch/apply.ts"
 import { refuseIgnoredRestrictions, withHostSettings } from "../batch/host-settings.ts"
+import type { TypecheckMode } from "../batch/options.ts"
+import { reportWhereConfigured, TypecheckDefault } from "../batch/typecheck.ts"
 import type { Refusal } from "../model/diagnostic.ts"
 import { Progress } from "../model/progress.ts"
 import { VERSION } from "../model/version.ts"
@@ -31,6 +33,8 @@ import { StdioTransport } from "./stdio.ts"
 export interface McpOptions extends Omit<ToolChoice, "readOnly"> {
   /** Send each result's `data` as `structuredContent` too. Several hosts then hide the text from the model. */
   readonly structured?: boolean | undefined
+  /** For a batch that names none. By default new type errors are reported where a checker is configured and quick. */
+  readonly typecheck?: TypecheckMode | undefined
 }
 
 const describeTool = ({ name, title, description, jsonSchema, readOnly, openWorld = false }: AnyTool): Tool => ({
@@ -65,6 +69,7 @@ const connect = Effect.fnUntraced(function* (
   yield* refuseIgnoredRestrictions(options, (yield* Host).readOnly ? ["readOnly"] : [])
   const { tools, instructions } = yield* offer(options)
   const server = new Server({ name: "editset", version: VERSION }, { capabilities: { tools: {} }, instructions })
+  const typecheck = options.typecheck ?? (yield* reportWhereConfigured)
   // Closing the scope interrupts the calls in the set, and waits until each has been undone.
   const run = yield* FiberSet.makeRuntimePromise<BatchServices, CallToolResult, never>()
   const scheduler = withTimeSlices(yield* Scheduler)
@@ -75,6 +80,7 @@ const connect = Effect.fnUntraced(function* (
     if (method !== "tools/call") throw new McpError(ErrorCode.MethodNotFound, "Method not found")
     const token = params?._meta?.progressToken
     const call = callTool(tools, String(params?.["name"]), params?.["arguments"]).pipe(
+      Effect.provideService(TypecheckDefault, typecheck),
       Effect.map(({ success, text, data }): CallToolResult => ({
         content: [{ type: "text", text }],
         ...(!success && { isError: true }),

@@ -72,6 +72,25 @@ const LintResult = Schema.Struct({
 })
 export type LintResult = typeof LintResult.Type
 
+/** Lines and columns count from 1, in the files as the batch left them. */
+const NewTypeError = Schema.Struct({
+  file: Schema.String,
+  line: Schema.Int,
+  column: Schema.Int,
+  code: Schema.String,
+  message: Schema.String
+})
+export type NewTypeError = typeof NewTypeError.Type
+
+const TypecheckResult = Schema.Struct({
+  typecheck: optional(Schema.Literals(["clean", "errors", "no_verdict"])),
+  /** Only those that the batch introduced. */
+  type_errors: optional(Schema.Array(NewTypeError)),
+  /** What was not checked, and why. */
+  typecheck_note: optional(Schema.String)
+})
+export type TypecheckResult = typeof TypecheckResult.Type
+
 /** What recovery after a crash did before the call ran. */
 const notices = optional(Strings)
 
@@ -101,6 +120,7 @@ export const BatchResult = Schema.Struct({
   rollback_failed: Schema.Boolean,
   draft: optional(Schema.String),
   ...LintResult.fields,
+  ...TypecheckResult.fields,
   verify: optional(
     Schema.Struct({
       exit_code: Schema.NullOr(Schema.Int),

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { check, checkResultOf } from "../batch/check.ts"
-import { BatchOptions } from "../batch/options.ts"
+import { BatchOptions, TYPECHECK_MODES } from "../batch/options.ts"
 import { resolveRequest } from "../batch/request.ts"
 import { isError } from "../model/diagnostic.ts"
 import { LIMITS } from "../model/limits.ts"
@@ -22,7 +22,8 @@ const input = Schema.Struct({
     Schema.NonEmptyString.annotate({ description: "As for apply_patch, in place of operations." })
   ),
   draft: draftArgument,
-  allow: BatchOptions.fields.allow
+  allow: BatchOptions.fields.allow,
+  typecheck: Schema.optionalKey(Schema.Literals(TYPECHECK_MODES).annotate({ description: "Kept in the draft." }))
 })
 
 /** A diff can have millions of lines, so it is cut without being split. */

@@ -2,7 +2,7 @@
 import { AllowableCode, type Diagnostic, isError } from "../model/diagnostic.ts"
 import { LIMITS } from "../model/limits.ts"
 import type { BatchResult, FileOutcome } from "../model/result.ts"
-import { counted, fitLines } from "../text/display/clip.ts"
+import { clip, counted, fitLines } from "../text/display/clip.ts"
 import type { ToolResult } from "./tool.ts"
 
 /** Operations are numbered, and can be amended, only where the caller sent a list of them. */
@@ -90,6 +90,23 @@ const lintLines = (result: BatchResult): Array<string> => {
   ]
 }
 
+const MAX_TYPE_ERRORS = 20
+
+const typesText = ({ typecheck, type_errors = [], typecheck_note }: BatchResult): string => {
+  const lines = type_errors.slice(0, MAX_TYPE_ERRORS).map(({ file, line, column, code, message }) => {
+    const brief = clip(message.replace(/\s*\n\s*/g, " "), 240)
+    return `${file}:${line}:${column}: ${joined([code, brief], " ")}`
+  })
+  const rest = type_errors.slice(MAX_TYPE_ERRORS)
+  const files = new Set(rest.map(({ file }) => file))
+  const more = rest.length > 0 && `… ${counted(rest.length, "more type error")} in ${counted(files.size, "file")}`
+  const gap = typecheck_note && `! Types were not ${typecheck === "errors" ? "all " : ""}checked. ${typecheck_note}`
+  return joined([fitLines(lines, LIMITS.refusalChars / 2), more, gap && clip(gap, 1000)], "\n")
+}
+
+const typesStatus = ({ typecheck, type_errors = [] }: BatchResult): string | false =>
+  typecheck === "clean" ? "no new type errors" : typecheck === "errors" && counted(type_errors.length, "new type error")
+
 export const noticeLines = (notices: ReadonlyArray<string> = []): Array<string> =>
   notices.length > 0
     ? [
@@ -111,17 +128,17 @@ const appliedText = (tool: string, result: BatchResult, source: Source): string 
   const counts = Object.entries(summary).flatMap(([action, count]) => (count ? `${count} ${action}` : []))
   const what = checkpoint === undefined ? "nothing changed" : [...counts, counted(applied, "edit")].join(", ")
   const status = joined(
-    [`${tool} ✓ ${what}`, checkpoint && `checkpoint ${checkpoint}`, verify && "verify passed"],
+    [`${tool} ✓ ${what}`, checkpoint && `checkpoint ${checkpoint}`, typesStatus(result), verify && "verify passed"],
     " · "
   )
-  const lint = fitLines(lintLines(result), LIMITS.replyChars / 3)
+  const checks = joined([fitLines(lintLines(result), LIMITS.replyChars / 3), typesText(result)], "\n")
   const head = joined([status, ...noticeLines(result.notices)], "\n")
   const warnings = joined(
     [notesText(result.notes), diagnosticsText(preflight.warnings, source, LIMITS.replyChars / 6)],
     "\n"
   )
-  const room = LIMITS.replyChars - head.length - warnings.length - lint.length - 3
-  return joined([head, fitLines(files.map(fileLine), room, "files"), warnings, lint], "\n")
+  const room = LIMITS.replyChars - head.length - warnings.length - checks.length - 3
+  return joined([head, fitLines(files.map(fileLine), room, "files"), warnings, checks], "\n")
 }
 
 const failedText = (tool: string, result: BatchResult, source: Source): string => {
@@ -129,13 +146,13 @@ const failedText = (tool: string, result: BatchResult, source: Source): string =
   const refused = rollback_failed ? "failed part-way" : `nothing written: ${counted(preflight.errors.length, "error")}`
   const status = joined(
     [
-      `${tool} ✗ ${verify ? result.error : refused}`,
+      `${tool} ✗ ${verify || result.typecheck ? result.error : refused}`,
       checkpoint && `checkpoint ${checkpoint}`,
       draft && `draft ${draft}`
     ],
     " · "
   )
-  const head = joined([status, ...noticeLines(result.notices), verify?.output], "\n")
+  const head = joined([status, ...noticeLines(result.notices), typesText(result), verify?.output], "\n")
   const advice = draftAdvice(draft, preflight.errors, source)
   const room = LIMITS.refusalChars - head.length - (advice[0]?.length ?? 0) - 2
   return joined([head, diagnosticsText(preflight.diagnostics, source, room), ...advice], "\n")

@@ -1,0 +1,189 @@
+/** The type errors that a batch introduces in one language: a baseline before the commit, and a check after it. */
+import * as Effect from "effect/Effect"
+import type { FileSystem } from "effect/FileSystem"
+import * as Option from "effect/Option"
+import type { Path } from "effect/Path"
+import * as Scope from "effect/Scope"
+import type { Refusal } from "../../model/diagnostic.ts"
+import { groupBy } from "../../model/group.ts"
+import type { NewTypeError } from "../../model/result.ts"
+import { counted } from "../../text/display/clip.ts"
+import type { Finder } from "../../workspace/finder.ts"
+import { LanguageServer, LanguageServerError, type ServerDiagnostic, type Session } from "../server.ts"
+import { type ErrorsByFile, introducedErrors } from "./compare.ts"
+import { withoutExcluded } from "./exclusions.ts"
+import { ProjectIndex, readText } from "./project-index.ts"
+import { visibleChanges } from "./surface.ts"
+import { pathsOf, type TouchedCode } from "./touched.ts"
+
+/** The most files that are checked beside those that the batch touched. */
+const MAX_DEPENDANTS = 2000
+/** Errors are remembered after each such group, so a check that runs out of time has not worked in vain. */
+const GROUP_SIZE = 100
+const MAX_INDEXES = 8
+
+type Services = FileSystem | Path | Finder
+type Step<A> = Effect.fn.Return<A, LanguageServerError | Refusal, Services>
+
+interface Checker {
+  readonly root: string
+  readonly language: string
+  readonly session: Session
+  readonly index: ProjectIndex
+}
+
+export interface Baseline {
+  readonly root: string
+  readonly code: TouchedCode
+  readonly dependants: ReadonlyArray<string>
+  /** How many more dependants there are. */
+  readonly leftOut: number
+  readonly errors: ErrorsByFile
+  readonly revision: number
+}
+
+export interface Checked {
+  readonly errors: ReadonlyArray<NewTypeError>
+  /** Why there may be more, in whole sentences. */
+  readonly gaps: ReadonlyArray<string>
+}
+
+const indexes = new WeakMap<object, Map<string, ProjectIndex>>()
+
+const withChecker = Effect.fnUntraced(function* <A>(
+  root: string,
+  code: TouchedCode,
+  use: (checker: Checker) => Effect.Effect<A, LanguageServerError | Refusal, Services>
+): Step<A> {
+  const service = Option.getOrUndefined(yield* Effect.serviceOption(LanguageServer))
+  const { language } = code
+  if (service === undefined || language === undefined) {
+    const [first, ...others] = [...pathsOf(code), ...code.settings]
+    const more = others.length > 0 ? ` and ${counted(others.length, "more file")}` : ""
+    const message = `There is no language server for ${first}${more}.`
+    return yield* new LanguageServerError({ reason: "unavailable", message })
+  }
+  const recent = indexes.get(service) ?? new Map<string, ProjectIndex>()
+  const key = `${language}\0${root}`
+  const index = recent.get(key) ?? new ProjectIndex(root, language, service.languageOf)
+  recent.delete(key)
+  indexes.set(service, new Map([...recent, [key, index] as const].slice(-MAX_INDEXES)))
+  return yield* Effect.scopedWith(
+    Effect.fnUntraced(function* (scope) {
+      const session = yield* Scope.provide(service.session(root, language), scope)
+      yield* index.refresh(session.listing)
+      return yield* use({ root, language, session, index })
+    })
+  )
+})
+
+/** The files that have errors. Those of `touched` are always asked about, since the index may not cover them. */
+const errorsIn = Effect.fnUntraced(function* (
+  { root, session, index }: Checker,
+  touched: ReadonlyArray<string>,
+  dependants: ReadonlyArray<string>
+): Step<ErrorsByFile> {
+  const files = [...touched, ...dependants]
+  const unknown = files.filter((file) => !index.has(file) || !index.known.has(file))
+  // The touched files are shown as decoded, and having them open keeps their projects loaded.
+  for (const file of unknown.length > 0 ? touched.slice(0, GROUP_SIZE) : []) {
+    yield* session.open([{ file, text: yield* readText(root, file) }])
+  }
+  for (let start = 0; start < unknown.length; start += GROUP_SIZE) {
+    const group = unknown.slice(start, start + GROUP_SIZE)
+    const found = (yield* session.diagnostics(group)).filter(({ severity }) => severity === "error")
+    const byFile = groupBy(found, ({ file }) => file)
+    for (const file of group) {
+      const errors = byFile.get(file) ?? []
+      index.known.set(file, { errors, text: errors.length > 0 ? yield* readText(root, file) : "" })
+    }
+  }
+  return new Map(
+    files.flatMap((file) => {
+      const known = index.known.get(file)
+      return known !== undefined && known.errors.length > 0 ? [[file, known]] : []
+    })
+  )
+})
+
+const dependantsOf = Effect.fnUntraced(function* ({ index }: Checker, code: TouchedCode) {
+  const visible = yield* visibleChanges(code.files)
+  const becomesGlobal = visible.some(({ to, text }) => to && text && index.linker.linksOf(to, text.after).isGlobal)
+  const found = index.withDependants(pathsOf({ files: visible }))
+  if (becomesGlobal || code.settings.length > 0) for (const file of index.files) found.add(file)
+  for (const file of pathsOf(code)) found.delete(file)
+  return [...found].filter((file) => index.has(file))
+})
+
+const pathsBefore = ({ files }: TouchedCode): Array<string> => files.flatMap(({ from }) => from ?? [])
+const pathsAfter = ({ files }: TouchedCode): Array<string> => files.flatMap(({ to }) => to ?? [])
+
+export const takeBaseline = (root: string, code: TouchedCode) =>
+  withChecker(
+    root,
+    code,
+    Effect.fnUntraced(function* (checker): Step<Baseline> {
+      const all = yield* dependantsOf(checker, code)
+      const dependants = all.slice(0, MAX_DEPENDANTS)
+      const found = yield* errorsIn(checker, pathsBefore(code), dependants)
+      const moves = new Map(code.files.map(({ from, to }) => [from, to]))
+      const errors = new Map([...found].map(([file, each]) => [moves.get(file) ?? file, each]))
+      return { root, code, dependants, leftOut: all.length - dependants.length, errors, revision: checker.index.revision }
+    })
+  )
+
+/** Pyright cannot see the packages of an environment that it was not shown. One that the project already imports is no mistake. */
+const isEnvironmentError = (index: ProjectIndex, baseline: Baseline, { code, message }: ServerDiagnostic): boolean => {
+  const module = code === "reportMissingImports" ? /"([^".][^"]*)"/.exec(message)?.[1] : undefined
+  if (module === undefined || index.provides(module) || index.provides(module.replace(/\..*/, ""))) return false
+  const changed = new Set(index.changedSince(baseline.revision))
+  return baseline.code.settings.length === 0 && index.importersOf(module).some((file) => !changed.has(file))
+}
+
+const toTypeError = (language: string, { file, start, code, message }: ServerDiagnostic): NewTypeError => ({
+  file,
+  line: start.line + 1,
+  column: start.character + 1,
+  code: language === "typescript" && /^\d+$/.test(code) ? `TS${code}` : code,
+  message
+})
+
+export const checkAgainst = (baseline: Baseline) =>
+  withChecker(
+    baseline.root,
+    baseline.code,
+    Effect.fnUntraced(function* (checker): Step<Checked> {
+      const { index, language } = checker
+      const { code, leftOut } = baseline
+      const dependants = baseline.dependants.filter((file) => index.has(file))
+      // What is remembered rests on imports as they were read from text. The verdict rests on the server alone.
+      for (const file of [...pathsAfter(code), ...dependants]) index.known.delete(file)
+      const after = yield* errorsIn(checker, pathsAfter(code), dependants)
+      const touched = new Set(pathsOf(code))
+      const introduced = introducedErrors(baseline.errors, after).filter(
+        (error) => !isEnvironmentError(index, baseline, error)
+      )
+      const found = yield* withoutExcluded(checker, introduced, touched)
+      const others = index.changedSince(baseline.revision).filter((file) => !touched.has(file))
+      const disturbed = index.withDependants(others)
+      const errors = found.filter(({ file }) => !disturbed.has(file))
+      const gaps = [
+        errors.length < found.length && `${others[0]} changed meanwhile, so new errors may not be this batch's.`,
+        leftOut > 0 && `Only the nearest ${MAX_DEPENDANTS} of ${MAX_DEPENDANTS + leftOut} dependants were checked.`,
+        language === "rust" && "rust-analyzer misses whole kinds of error: run cargo check."
+      ]
+      return { errors: errors.map((error) => toTypeError(language, error)), gaps: gaps.filter((gap) => gap !== false) }
+    })
+  )
+
+/** Checks files that are already committed, only so that the server and the index are ready for the next batch. */
+export const warmUp = (root: string, code: TouchedCode, withDependants: boolean) =>
+  withChecker(
+    root,
+    code,
+    Effect.fnUntraced(function* (checker): Step<void> {
+      const touched = pathsAfter(code).filter((file) => checker.index.has(file))
+      if (!withDependants) return void (yield* errorsIn(checker, touched.slice(0, 1), []))
+      yield* errorsIn(checker, touched, (yield* dependantsOf(checker, code)).slice(0, MAX_DEPENDANTS))
+    })
+  )

@@ -1,0 +1,164 @@
+/**
+ * Which files may import which, read from their text. A file has keys by which it can be imported, and keys that it
+ * imports. A link too many only costs a check, so names are matched loosely, and comments are not told from code.
+ */
+import { isObject } from "effect/Predicate"
+import { parse } from "jsonc-parser"
+import { parentOf, parentsOf } from "../../model/plan.ts"
+import { nameOf } from "./checkers.ts"
+
+/** Every file imports this key. */
+export const GLOBAL = "*"
+
+export interface Links {
+  readonly imports: ReadonlyArray<string>
+  /** It declares names that other files use without an import. */
+  readonly isGlobal: boolean
+}
+
+export interface Linker {
+  /** The files that give names to packages and modules. */
+  readonly isManifest: (file: string) => boolean
+  readonly linksOf: (file: string, text: string) => Links
+  readonly resolver: (manifests: ReadonlyMap<string, string>) => {
+    readonly keysOf: (file: string) => Array<string>
+    /** The keys that an import may stand for. */
+    readonly expand: (key: string) => Array<string>
+  }
+}
+
+export const joinPath = (folder: string, relative: string): string => {
+  const names = folder.split("/").filter(Boolean)
+  for (const name of relative.split("/")) {
+    if (name === ".." && names.length > 0 && names.at(-1) !== "..") names.pop()
+    else if (name !== "." && name !== "") names.push(name)
+  }
+  return names.join("/")
+}
+
+const fieldOf = (value: unknown, name: string): unknown => (isObject(value) ? value[name] : undefined)
+
+const stringsIn = (value: unknown): Array<string> => {
+  if (typeof value === "string") return [value]
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : []
+}
+
+const foldersAbove = (file: string): Array<string> => [...parentsOf(file), ""]
+
+/** `a/b.ts`, `a/b.js`, `a/b.d.ts` and `a/b/index.ts` all give `a/b`. */
+const scriptModule = (path: string): string =>
+  path.replace(/(?:\.d)?\.(?:[cm]?[jt]s|[jt]sx)$/, "").replace(/(?:^|\/)index$/, "")
+
+const SPECIFIER =
+  /(?:\b(?:from|import|require)\b(?:[\s(]|\/\*[^*\n]*\*\/)*|<reference\s+(?:path|types)\s*=\s*)(["'`])([^"'`\n]+)\1/g
+const IS_MODULE = /^\s*(?:import[\s{*"']|export\b)|\brequire\s*\(|\bmodule\.exports\b|\bexports\.\w/m
+const AUGMENTS = /^\s*(?:declare\s+(?:global|module)\b|export\s+as\s+namespace\b)/m
+
+/** What the specifier stands for, if it fits a pattern of `paths` or of a package's `imports`. */
+const aliased = (specifier: string, [pattern, targets]: readonly [string, unknown]): Array<string> => {
+  const [head = "", tail] = pattern.split("*")
+  if (tail === undefined) return specifier === pattern ? stringsIn(targets) : []
+  if (!specifier.startsWith(head) || !specifier.endsWith(tail)) return []
+  const part = specifier.slice(head.length, specifier.length - tail.length)
+  return stringsIn(targets).map((target) => target.replaceAll("*", () => part))
+}
+
+const script: Linker = {
+  isManifest: (file) => /^(?:package|[tj]sconfig.*)\.json$/.test(nameOf(file)),
+  linksOf: (file, text) => ({
+    imports: Array.from(text.matchAll(SPECIFIER), ([, , specifier = ""]) =>
+      /^\.\.?(?:\/|$)/.test(specifier) ? `/${scriptModule(joinPath(parentOf(file), specifier))}` : specifier
+    ),
+    isGlobal: AUGMENTS.test(text) || (!IS_MODULE.test(text) && !/\.[cm][jt]s$/.test(file) && text.trim() !== "")
+  }),
+  resolver: (manifests) => {
+    const packages = new Map<string, string>()
+    const aliases: Array<readonly [string, unknown]> = []
+    for (const [file, text] of manifests) {
+      const json: unknown = parse(text)
+      const name = fieldOf(json, "name")
+      const patterns = fieldOf(json, "imports") ?? fieldOf(fieldOf(json, "compilerOptions"), "paths")
+      if (typeof name === "string") packages.set(parentOf(file), name)
+      if (isObject(patterns)) aliases.push(...Object.entries(patterns))
+    }
+    return {
+      keysOf: (file) => {
+        const module = scriptModule(file)
+        const owner = foldersAbove(file).find((folder) => packages.has(folder))
+        // A folder with a package.json can be imported by its path too.
+        const asPackage = owner === undefined ? [] : [`package ${packages.get(owner)}`, `/${owner}`]
+        return [`/${module}`, `name ${nameOf(module)}`, ...asPackage]
+      },
+      expand: (key) => {
+        if (key.startsWith("/")) return [key]
+        const paths = [key, ...aliases.flatMap((alias) => aliased(key, alias))]
+        const names = paths.map((path) => `name ${nameOf(scriptModule(joinPath("", path)))}`)
+        return [`package ${/^(?:@[^/]*\/)?[^/]*/.exec(key)?.[0]}`, ...names]
+      }
+    }
+  }
+}
+
+const PYTHON_IMPORT = /(?:^|[;:])[ \t]*(?:from[ \t]*(\.*)[ \t]*(\S*?)[ \t]*\b)?import\b[ \t]*(\([^)]*\)|[^\n;]*)/gm
+
+/** `a.b.c` gives `a`, `a.b` and `a.b.c`. */
+const withPackages = (module: string): Array<string> =>
+  module.split(".").map((_, at, names) => names.slice(0, at + 1).join("."))
+
+const python: Linker = {
+  isManifest: () => false,
+  linksOf: (file, text) => {
+    const code = text.replace(/#[^\r\n]*/g, "").replace(/\\\r?\n/g, " ")
+    const imports = [...code.matchAll(PYTHON_IMPORT)].flatMap(([, dots, module = "", list = ""]) => {
+      const names = list.split(",").flatMap((item) => /[^\s()]+/.exec(item)?.[0] ?? [])
+      if (dots === undefined) return names.flatMap(withPackages)
+      const start = dots === "" ? "" : joinPath(file, "../".repeat(dots.length)).replaceAll("/", ".")
+      return ["", ...names].map((name) => [start, module, name].filter(Boolean).join("."))
+    })
+    return { imports, isGlobal: nameOf(file) === "__builtins__.pyi" }
+  },
+  resolver: () => ({
+    // Any folder above a module may be where imports start.
+    keysOf: (file) =>
+      file
+        .replace(/(?:(?:^|\/)__init__)?\.pyi?$/, "")
+        .split("/")
+        .map((_, at, names) => names.slice(at).join(".")),
+    expand: (key) => [key]
+  })
+}
+
+const GO_IMPORT = /^import\s*(?:\([^)]*\)|.*)/gm
+
+const go: Linker = {
+  isManifest: (file) => nameOf(file) === "go.mod",
+  linksOf: (file, text) => {
+    const paths = (text.match(GO_IMPORT) ?? []).flatMap((block) => block.match(/(?<=["`])[^"`\s]+(?=["`])/g) ?? [])
+    return { imports: [`/${parentOf(file)}`, ...paths], isGlobal: false }
+  },
+  resolver: (manifests) => ({
+    keysOf: (file) => {
+      const folder = parentOf(file)
+      const top = foldersAbove(file).find((above) => manifests.has(joinPath(above, "go.mod"))) ?? ""
+      const module = /^module\s+"?([^\s"]+)/m.exec(manifests.get(joinPath(top, "go.mod")) ?? "")?.[1]
+      if (module === undefined) return [GLOBAL]
+      return [`/${folder}`, joinPath(module, folder.slice(top.length))]
+    },
+    expand: (key) => [key]
+  })
+}
+
+/** In a language whose imports are not read, any file may depend on any other. */
+const unknown: Linker = {
+  isManifest: () => false,
+  linksOf: () => ({ imports: [], isGlobal: true }),
+  resolver: () => ({ keysOf: () => [GLOBAL], expand: () => [] })
+}
+
+const LINKERS = new Map([
+  ["typescript", script],
+  ["python", python],
+  ["go", go]
+])
+
+export const linkerFor = (language: string): Linker => LINKERS.get(language) ?? unknown

@@ -1,0 +1,146 @@
+import { expect, test } from "vitest"
+import { BREAK, placesOf, projectOf, SHOP, swap, tsconfig } from "./support.ts"
+
+const LIB = { lib: ["es2022"] }
+const withConfig = (files) => ({ "tsconfig.json": tsconfig({}, LIB), ...files })
+
+test("the untouched caller is reported, and the old error is not, although it moved", async () => {
+  const { report, errors } = await projectOf(SHOP)
+  const reply = await report(BREAK, { op: "prepend", file: "src/a.ts", content: "// moved down\n" })
+  const message = "Argument of type 'number' is not assignable to parameter of type 'string'."
+  expect(reply.data).toMatchObject({
+    typecheck: "errors",
+    type_errors: [{ file: "src/u.ts", line: 2, column: 3, code: "TS2345", message }]
+  })
+  expect(reply.text).toContain("· 1 new type error\n")
+  expect(reply.text).toContain(`src/u.ts:2:3: TS2345 ${message}`)
+  // An error is new only once, and is new again after it was mended.
+  expect(await errors({ op: "prepend", file: "src/u.ts", content: "// more\n" })).toEqual([])
+  expect(await errors(swap("src/u.ts", "f(1)", 'f("1")'))).toEqual([])
+  expect(await errors(swap("src/u.ts", 'f("1")', "f(1)"))).toEqual(["src/u.ts:3 TS2345"])
+})
+
+test("require undoes the batch, and its draft keeps the option", async () => {
+  const { require, call, files } = await projectOf(SHOP)
+  const refused = await require(BREAK)
+  expect(refused.text).toMatch(/^batch_edit ✗ typecheck found 1 new error, so the batch was undone\. · draft d_/)
+  expect(placesOf(refused)).toEqual(["src/u.ts:2 TS2345"])
+  expect(files()).toEqual(SHOP)
+  const again = await call("batch_edit", { draft: refused.data.draft })
+  expect(again).toMatchObject({ success: false, data: { typecheck: "errors" } })
+  const mended = await call("batch_edit", { draft: again.data.draft, operations: [swap("src/u.ts", "f(1)", 'f("1")')] })
+  expect(mended).toMatchObject({ success: true, data: { typecheck: "clean", type_errors: [] } })
+  expect(mended.text).toContain("no new type errors")
+})
+
+test("errors are followed through re-exports, inferred types, aliases and packages", async () => {
+  const paths = { "@/*": ["./src/*"], core: ["./src/value.ts"] }
+  const { errors } = await projectOf({
+    "tsconfig.json": tsconfig({}, { ...LIB, paths }),
+    "src/value.ts": "export function value() {\n  return 1\n}\n",
+    "src/index.ts": 'export * from "./value.js"\n',
+    "src/twice.ts": 'import { value } from "."\nexport const twice = [value(), value()]\n',
+    "src/deep/far.ts": 'import { twice } from "@/twice"\nexport const all: number[] = twice\n',
+    "src/named.ts": 'export const one: number = (await import("core")).value()\n',
+    "lib/package.json": '{ "name": "@shop/lib", "exports": "./main.ts" }',
+    "lib/main.ts": 'export { value } from "../src"\n',
+    "node_modules/@shop/lib": { symlink: "../../lib" },
+    "app/tsconfig.json": tsconfig({}, LIB),
+    "app/use.ts": 'import { value } from "@shop/lib"\nvalue().toFixed()\n'
+  })
+  expect(await errors(swap("src/value.ts", "1", '"1"'))).toEqual([
+    "app/use.ts:2 TS2551",
+    "src/deep/far.ts:2 TS2322",
+    "src/named.ts:1 TS2322"
+  ])
+})
+
+test("a global declaration is used without an import", async () => {
+  const { errors } = await projectOf(
+    withConfig({ "env.d.ts": "declare const PORT: number\n", "u.ts": "export const port: number = PORT\n" })
+  )
+  expect(await errors(swap("env.d.ts", "number", "string"))).toEqual(["u.ts:1 TS2322"])
+  expect(await errors({ op: "delete", file: "env.d.ts" })).toEqual(["u.ts:1 TS2552"])
+})
+
+test("a deleted or moved file breaks its importers, and takes its old errors along", async () => {
+  const { errors } = await projectOf({ ...SHOP, "src/v.ts": 'import { f } from "./lib/a"\nf(1)\n' })
+  expect(await errors({ op: "move", file: "src/a.ts", to: "src/lib/a.ts" })).toEqual(["src/u.ts:1 TS2307"])
+  expect(await errors({ op: "move", file: "src/lib", to: "src/core" }, swap("src/v.ts", "lib", "core"))).toEqual([])
+  expect(await errors({ op: "delete", file: "src/core", recursive: true })).toEqual(["src/v.ts:1 TS2307"])
+})
+
+test("a changed configuration is judged on every file", async () => {
+  const { errors } = await projectOf({
+    "tsconfig.json": tsconfig({}, { ...LIB, strict: false }),
+    "a.ts": "export const f = (x) => x\n"
+  })
+  expect(await errors(swap("tsconfig.json", '"strict":false', '"strict":true'))).toEqual(["a.ts:1 TS7006"])
+})
+
+test("old errors stay old when their words change or their code moves, and look-alikes are new", async () => {
+  const { errors } = await projectOf(
+    withConfig({
+      "a.ts": "export class Cart {}\nexport const n: number = new Cart()\nexport const m = missing\n",
+      "b.ts": 'import { Cart } from "./a"\nconst cart = new Cart()\ncart.size\n',
+      "c.ts": 'export const first: number = "1"\nexport const kept = 0\nexport const second: number = 2\n'
+    })
+  )
+  expect(await errors(swap("a.ts", "Cart", "Basket", 2), swap("b.ts", "Cart", "Basket", 2))).toEqual([])
+  expect(await errors(swap("a.ts", "missing", "absent"))).toEqual(["a.ts:3 TS2304"])
+  expect(await errors(swap("c.ts", '"1"', "1"), swap("c.ts", "= 2", '= "2"'))).toEqual(["c.ts:3 TS2322"])
+  const line = 'export const second: number = "2"\n'
+  expect(await errors(swap("c.ts", line, ""), { op: "create", file: "d.ts", content: line })).toEqual([])
+  expect(await errors({ op: "append", file: "b.ts", content: "cart.size\n" })).toEqual(["b.ts:4 TS2339"])
+})
+
+test("an edit from outside is not blamed on the next batch", async () => {
+  const { errors, write } = await projectOf({ ...SHOP, "src/w.ts": "export const w = 1\n" })
+  expect(await errors(swap("src/u.ts", "f(1)", 'import { w } from "./w"\nf(w)'))).toEqual([])
+  write({ "src/w.ts": 'export const w = "1"\n' })
+  expect(await errors({ op: "append", file: "src/u.ts", content: "f(2)\n" })).toEqual([])
+})
+
+test("batches sent together each answer for their own errors", async () => {
+  const { require } = await projectOf(SHOP)
+  const replies = await Promise.all([require(BREAK), require({ op: "append", file: "src/u.ts", content: "f(2)\n" })])
+  expect(replies.map(({ data }) => data.typecheck)).toEqual(["errors", "clean"])
+})
+
+test("excluded and ignored dependants are left out, and files outside the configuration get no errors for that", async () => {
+  const caller = 'import { f } from "../src/a"\nf(1)\n'
+  const { errors } = await projectOf({
+    ...SHOP,
+    "tsconfig.json": tsconfig({ include: ["src"], exclude: ["old"] }, LIB),
+    ".gitignore": "out\n",
+    "old/u.ts": caller,
+    "out/u.ts": caller,
+    "test/u.ts": caller
+  })
+  expect(await errors(BREAK)).toEqual(["src/u.ts:2 TS2345", "test/u.ts:2 TS2345"])
+  const content = 'import fs from "node:fs"\nexport const read = (file) => fs.readFileSync(file)\nmissing()\n'
+  expect(await errors({ op: "create", file: "test/new.ts", content })).toEqual(["test/new.ts:3 TS2304"])
+})
+
+test("a long list is cut in the text and whole in the data", async () => {
+  const { report } = await projectOf({ ...SHOP, "src/u.ts": `import { f } from "./a"\n${"f(1)\n".repeat(300)}` })
+  const { text, data } = await report(BREAK)
+  expect(data.type_errors).toHaveLength(300)
+  expect(text).toContain("… 280 more type errors in 1 file")
+  expect(text.length).toBeLessThan(2500)
+})
+
+test("a BOM, CRLF and UTF-16 shift no position", async () => {
+  const text = '\ufeffexport const é: number = 1\r\nexport const old: number = ""\r\n'
+  const { report } = await projectOf(withConfig({ "a.ts": text, "b.ts": Buffer.from(text, "utf16le") }))
+  const { data } = await report(swap("a.ts", "= 1", '= "1"'), swap("b.ts", "= 1", '= "1"'))
+  expect(data.type_errors).toMatchObject(["a.ts", "b.ts"].map((file) => ({ file, line: 1, column: 14 })))
+})
+
+test("JavaScript needs no configuration", async () => {
+  const { errors } = await projectOf({
+    "a.mjs": "export function run() {}\n",
+    "b.mjs": 'import { run } from "./a.mjs"\nrun()\n'
+  })
+  expect(await errors(swap("a.mjs", "run", "start"))).toEqual(["b.mjs:1 TS2305"])
+})
