@@ -7,7 +7,7 @@ import * as Predicate from "effect/Predicate"
 import { AllowableCode, type Refusal } from "../model/diagnostic.ts"
 import { ANCHOR_RULES_HINT } from "../text/anchors/rules.ts"
 import { TOOLS } from "../tools/all.ts"
-import { common, inRoot, lintFlags, switchFlag, textFlag } from "./flags.ts"
+import { common, inRoot, lintFlags, switchFlag, textFlag, typecheckFlag } from "./flags.ts"
 import { misuse, parseJson, readInput } from "./input.ts"
 import { print } from "./output.ts"
 import { asCommand } from "./wording.ts"
@@ -27,6 +27,7 @@ const config = {
   check: switchFlag("check", "Show the problems and the diff, and write nothing"),
   draft: textFlag("draft", "ID", "Apply the draft that a check or a refusal kept; a file, if given, amends it"),
   noLint: switchFlag("no-lint", "Do not fix or format the touched files"),
+  typecheck: typecheckFlag("List the new type errors; with require, undo the batch if there are any"),
   verify: textFlag("verify", "COMMAND", "Run this afterwards, and undo the batch if it fails"),
   allow: Flag.Literals("allow", AllowableCode.literals).pipe(
     Flag.withDescription("Accept this error"),
@@ -39,12 +40,13 @@ const config = {
 export const apply = Command.make(
   "apply",
   config,
-  Effect.fnUntraced(function* ({ file, check, draft, noLint, verify, allow, json, ...options }) {
+  Effect.fnUntraced(function* ({ file, check, draft, noLint, typecheck, verify, allow, json, ...options }) {
     if (file === undefined && draft === undefined && process.stdin.isTTY)
       return yield* misuse("apply needs a file, or a batch or patch on stdin.")
     const args: Record<string, unknown> = {
       ...((file !== undefined || draft === undefined) && (yield* argumentsIn(yield* readInput(file ?? "-")))),
       ...(draft !== undefined && { draft }),
+      ...(typecheck && { typecheck }),
       ...(allow.length > 0 && { allow })
     }
     if (check) {

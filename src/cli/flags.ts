@@ -2,6 +2,7 @@
 import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
 import type { BatchServices } from "../batch/apply.ts"
+import { TYPECHECK_MODES, type TypecheckMode } from "../batch/options.ts"
 import { LINT_SCOPES } from "../lint/linter.ts"
 import type { Refusal } from "../model/diagnostic.ts"
 import { layer, type NodeOptions } from "../node/layer.ts"
@@ -12,6 +13,9 @@ export const switchFlag = (name: string, description: string): Flag.Flag<boolean
 
 export const textFlag = (name: string, metavar: string, description: string): Flag.Flag<string | undefined> =>
   Flag.String(name).pipe(Flag.withMetavar(metavar), Flag.withDescription(description), Flag.withDefault(undefined))
+
+export const typecheckFlag = (description: string): Flag.Flag<TypecheckMode | undefined> =>
+  Flag.Literals("typecheck", TYPECHECK_MODES).pipe(Flag.withDescription(description), Flag.withDefault(undefined))
 
 export const stateDir = textFlag("state-dir", "DIR", "Where checkpoints are kept (or EDITSET_STATE_DIR)")
 

@@ -4,7 +4,7 @@ import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
 import { layer } from "../node/layer.ts"
-import { lintFlags, stateDir, switchFlag, textFlag } from "./flags.ts"
+import { lintFlags, stateDir, switchFlag, textFlag, typecheckFlag } from "./flags.ts"
 import { misuse } from "./input.ts"
 
 const config = {
@@ -20,6 +20,7 @@ const config = {
     Flag.withDescription("Declare a check that an edit's verify can name; may be repeated"),
     Flag.atLeast(0)
   ),
+  typecheck: typecheckFlag("For edits that name none (default: report where a checker is configured, within 3 s)"),
   structured: switchFlag("structured", "Send each result's data as structuredContent too"),
   stateDir,
   ...lintFlags
@@ -37,12 +38,12 @@ const declared = (check: string) => {
 export const mcp = Command.make(
   "mcp",
   config,
-  Effect.fnUntraced(function* ({ roots, tools, noCommands, checks, structured, ...options }) {
+  Effect.fnUntraced(function* ({ roots, tools, noCommands, checks, structured, typecheck, ...options }) {
     const verify = Object.fromEntries(yield* Effect.forEach(checks, declared))
     const commands = !noCommands
     const { serveStdio } = yield* Effect.promise(() => import("../mcp/server.ts"))
     yield* Effect.provide(
-      serveStdio({ commands, structured, tools: tools?.split(",").map((name) => name.trim()) }),
+      serveStdio({ commands, structured, typecheck, tools: tools?.split(",").map((name) => name.trim()) }),
       layer({ ...options, roots: roots.length > 0 ? roots : ["."], commands, verify })
     )
   })

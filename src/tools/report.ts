@@ -138,7 +138,9 @@ const appliedText = (tool: string, result: BatchResult, source: Source): string 
     "\n"
   )
   const room = LIMITS.replyChars - head.length - warnings.length - checks.length - 3
-  return joined([head, fitLines(files.map(fileLine), room, "files"), warnings, checks], "\n")
+  // A rename may touch hundreds of files that its caller never named.
+  const filesRoom = result.leftovers ? Math.min(room, 600) : room
+  return joined([head, fitLines(files.map(fileLine), filesRoom, "files"), warnings, checks], "\n")
 }
 
 const failedText = (tool: string, result: BatchResult, source: Source): string => {

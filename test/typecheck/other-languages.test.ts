@@ -21,7 +21,11 @@ test("Python: callers through a package, undefined names, missing imports, and d
 })
 
 test("Python: a package that the project already imports is not missing, wherever it is installed", async () => {
-  const { errors } = await projectOf({ "a.py": "import elsewhere\n", ".venv/pyvenv.cfg": "", ".venv/lib/python3.12/site-packages/local.py": "" })
+  const { errors } = await projectOf({
+    "a.py": "import elsewhere\n",
+    ".venv/pyvenv.cfg": "",
+    ".venv/lib/python3.12/site-packages/local.py": ""
+  })
   const content = "import elsewhere\nimport local\nimport misspelt\n"
   expect(await errors({ op: "create", file: "b.py", content })).toEqual(["b.py:3 reportMissingImports"])
 })

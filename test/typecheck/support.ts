@@ -13,7 +13,13 @@ export const SHOP = {
   "src/u.ts": 'import { f } from "./a"\nf(1)\n'
 }
 
-export const swap = (file, old, fresh, count = 1) => ({ op: "substitute", file, old, new: fresh, expected_count: count })
+export const swap = (file, old, fresh, count = 1) => ({
+  op: "substitute",
+  file,
+  old,
+  new: fresh,
+  expected_count: count
+})
 
 export const BREAK = swap("src/a.ts", "n: number", "n: string")
 

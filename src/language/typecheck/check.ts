@@ -128,7 +128,14 @@ export const takeBaseline = (root: string, code: TouchedCode) =>
       const found = yield* errorsIn(checker, pathsBefore(code), dependants)
       const moves = new Map(code.files.map(({ from, to }) => [from, to]))
       const errors = new Map([...found].map(([file, each]) => [moves.get(file) ?? file, each]))
-      return { root, code, dependants, leftOut: all.length - dependants.length, errors, revision: checker.index.revision }
+      return {
+        root,
+        code,
+        dependants,
+        leftOut: all.length - dependants.length,
+        errors,
+        revision: checker.index.revision
+      }
     })
   )
 
