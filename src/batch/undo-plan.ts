@@ -8,7 +8,8 @@ import type { Item } from "../commit/schedule.ts"
 import { foldCase } from "../commit/spelling.ts"
 import { type SeenPath, type SeenRename, type Survey, survey } from "../commit/survey.ts"
 import { ABSENT, type FileState, parentsOf, type TreeChange } from "../model/plan.ts"
-import { mergeInSteps } from "../text/diffs/merge.ts"
+import { runSteps } from "../model/steps.ts"
+import { mergeTexts } from "../text/diffs/merge.ts"
 import { sameBytes } from "../text/encoding/codec.ts"
 import { sameMode, sameState } from "../workspace/state.ts"
 
@@ -32,11 +33,9 @@ const mergedBytes = Effect.fnUntraced(function* (
   if (sameBytes(now.bytes, after.bytes)) return before.bytes
   if (sameBytes(now.bytes, before.bytes) || sameBytes(before.bytes, after.bytes)) return now.bytes
   if ([before, after, now].some(isBinary)) return undefined
-  const steps = mergeInSteps(isomorphicDecode(after.bytes), isomorphicDecode(now.bytes), isomorphicDecode(before.bytes))
-  for (;;) {
-    const { done, value } = yield* Effect.sync(() => steps.next())
-    if (done) return value === undefined ? undefined : isomorphicEncode(value)
-  }
+  const merging = mergeTexts(isomorphicDecode(after.bytes), isomorphicDecode(now.bytes), isomorphicDecode(before.bytes))
+  const text = yield* runSteps(merging)
+  return text === undefined ? undefined : isomorphicEncode(text)
 })
 
 /** Takes the batch's change out of the file as it is now. */

@@ -5,7 +5,9 @@
 import { createHash } from "node:crypto"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
+import { MIB } from "../model/limits.ts"
 import { parentsOf, type PathChange, type State, type TreeChange } from "../model/plan.ts"
+import type { Steps } from "../model/steps.ts"
 
 const JOURNAL_VERSION = 1
 
@@ -81,8 +83,19 @@ const TORN = { kind: "torn" } as const
 const DIGEST_BYTES = 32
 const decodeHeaderJson = Schema.decodeUnknownOption(Schema.fromJsonString(Header))
 
+function* digestOf(parts: ReadonlyArray<Uint8Array>): Steps<Buffer> {
+  const hash = createHash("sha256")
+  for (const part of parts) {
+    for (let at = 0; at < part.length; at += MIB) {
+      hash.update(part.subarray(at, at + MIB))
+      yield undefined
+    }
+  }
+  return hash.digest()
+}
+
 /** The parts of the journal's file, in order. They are not joined, which would copy every file once more. */
-export const encodeJournal = ({ changes, ...rest }: Journal): Array<Uint8Array> => {
+export function* encodeJournal({ changes, ...rest }: Journal): Steps<Array<Uint8Array>> {
   const contents: Array<Uint8Array> = []
   const store = (state: State): StoredState => {
     if (state.kind !== "file") return state
@@ -93,7 +106,7 @@ export const encodeJournal = ({ changes, ...rest }: Journal): Array<Uint8Array> 
   const stored = changes.map(({ path, before, after }) => ({ path, before: store(before), after: store(after) }))
   const header = Buffer.from(`${JSON.stringify({ ...rest, changes: stored } satisfies Header)}\n`)
   const parts = [Buffer.from(`editset-journal ${JOURNAL_VERSION} ${header.length}\n`), header, ...contents]
-  return [...parts, parts.reduce((hash, part) => hash.update(part), createHash("sha256")).digest()]
+  return [...parts, yield* digestOf(parts)]
 }
 
 /** Where the header lies, going by the first line. */
@@ -113,12 +126,12 @@ export const decodeHeader = (head: Uint8Array): Decoded<Header> => {
   return Option.match(decodeHeaderJson(json), { onNone: () => TORN, onSome: (value) => ({ kind: "whole", value }) })
 }
 
-export const decodeJournal = (file: Uint8Array): Decoded<Journal> => {
+export function* decodeJournal(file: Uint8Array): Steps<Decoded<Journal>> {
   const preamble = decodePreamble(file)
   const header = decodeHeader(file)
   if (preamble.kind !== "whole") return preamble
   const body = file.subarray(0, -DIGEST_BYTES)
-  const intact = createHash("sha256").update(body).digest().equals(file.subarray(-DIGEST_BYTES))
+  const intact = (yield* digestOf([body])).equals(file.subarray(-DIGEST_BYTES))
   if (header.kind !== "whole" || !intact) return TORN
 
   let at = preamble.value.end

@@ -10,6 +10,7 @@ import { Path } from "effect/Path"
 import type { PlatformError } from "effect/PlatformError"
 import { causeOf, type Refusal } from "../model/diagnostic.ts"
 import type { TreeChange } from "../model/plan.ts"
+import { runSteps } from "../model/steps.ts"
 import { sha256 } from "../workspace/checksum.ts"
 import { inDirectory, syncDirectory, writePrivateFile } from "./durable.ts"
 import { identityOf } from "./identity.ts"
@@ -104,7 +105,8 @@ type Read<A> = Effect.Effect<Decoded<A> | undefined, PlatformError, StoreService
 
 /** Nothing if the journal is gone. */
 export const readJournal: (entry: Entry) => Read<Journal> = Effect.fnUntraced(function* (entry: Entry) {
-  return decodeJournal(yield* (yield* FileSystem).readFile(yield* pathOf(entry)))
+  const file = yield* (yield* FileSystem).readFile(yield* pathOf(entry))
+  return yield* runSteps(decodeJournal(file))
 }, unlessGone)
 
 /** A journal's header, without reading the files' contents behind it. Nothing if the journal is gone. */
@@ -141,7 +143,7 @@ export const storeJournal = Effect.fnUntraced(function* (
   order: number
 ): Effect.fn.Return<Entry, PlatformError, StoreServices> {
   const { id, parent, root } = journal
-  const parts = encodeJournal(journal)
+  const parts = yield* runSteps(encodeJournal(journal))
   const size = parts.reduce((sum, part) => sum + part.length, 0)
   const rootKey = rootKeyOf(root)
   const stem = [order, rootKey, size, id, ...(parent ? [parent] : [])].join("-")

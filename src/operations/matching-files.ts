@@ -5,6 +5,7 @@ import * as Result from "effect/Result"
 import type { Problem, Refusal } from "../model/diagnostic.ts"
 import { groupBy } from "../model/group.ts"
 import { IO_CONCURRENCY } from "../model/limits.ts"
+import { runSteps } from "../model/steps.ts"
 import { type Finding, finding, forEachSubject, type ResolveServices, type Subject } from "../plan/edits.ts"
 import type { Tree } from "../plan/tree.ts"
 import { counted } from "../text/display/clip.ts"
@@ -116,7 +117,7 @@ const findInEncoding = Effect.fnUntraced(function* (
     )
     if (literals.length === 0) return []
     const needles = literals.map(({ pattern, word }) => ({ old: pattern, new: "", word }))
-    const found = findOccurrences(new Lines(text), needles, 0)
+    const found = yield* runSteps(findOccurrences(new Lines(text), needles, 0))
     return literals.flatMap((search, index) => judge(search, read.success, Boolean(found[index]?.spans.length)))
   })
   const literalResults = yield* Effect.forEach(listed.success, examine, { concurrency: IO_CONCURRENCY })

@@ -1,6 +1,7 @@
 /** Turns the placed edits of `replace` into splices. */
 import * as Effect from "effect/Effect"
 import { groupBy } from "../model/group.ts"
+import { runSteps, type Steps } from "../model/steps.ts"
 import { type Finding, finding, type Resolution, splice, type Subject } from "../plan/edits.ts"
 import type { TextFile } from "../plan/tree.ts"
 import { hasSymbols, outlinesOf } from "../syntax/symbols/outline.ts"
@@ -27,7 +28,7 @@ type OfOneText = readonly [Placement, ...Array<Placement>]
 const MAX_DESCRIBED = 20
 
 /** All the anchors of one text share a pass over it. */
-const spliceText = (placements: OfOneText, describe?: DescribeLine): Resolution => {
+function* spliceText(placements: OfOneText, describe?: DescribeLine): Steps<Resolution> {
   const byOrigin = new Map(placements.map((placement) => [placement.origin, placement]))
   const findings: Array<Finding> = []
   const report: Report = (origin, problem) =>
@@ -35,7 +36,7 @@ const spliceText = (placements: OfOneText, describe?: DescribeLine): Resolution 
   const anchors = placements.flatMap(({ anchor }) => anchor ?? [])
   const spans = [
     ...placements.flatMap((one) => one.spans ?? []),
-    ...anchorSpans(placements[0].source.lines, anchors, report, describe)
+    ...(yield* anchorSpans(placements[0].source.lines, anchors, report, describe))
   ]
   const spansOf = groupBy(spans, ({ origin }) => origin.op)
   const splices = [...groupBy(placements, ({ origin }) => origin.op)].map(([op, [first]]) =>
@@ -54,7 +55,8 @@ const listsCandidates = (placements: OfOneText, resolution: Resolution): boolean
 /** A text is parsed only if a refusal lists places in it, which are then named by their symbols. */
 export const spliceAll = Effect.fnUntraced(function* (all: ReadonlyArray<Placement>): Effect.fn.Return<Resolution> {
   const texts = [...groupBy(all, ({ source }) => `${source.at.fileId}\0${source.charset.name}`).values()]
-  const resolutions = new Map(texts.map((placements) => [placements, spliceText(placements)]))
+  const resolutions = new Map<OfOneText, Resolution>()
+  for (const placements of texts) resolutions.set(placements, yield* runSteps(spliceText(placements)))
   const unclear = texts
     .filter((one) => hasSymbols(one[0].source.at.path) && listsCandidates(one, resolutions.get(one) ?? []))
     .slice(0, MAX_DESCRIBED)
@@ -62,13 +64,11 @@ export const spliceAll = Effect.fnUntraced(function* (all: ReadonlyArray<Placeme
     outlinesOf(unclear.map(([{ source }]) => ({ file: source.at.path, text: source.lines.text }))),
     (error) => Effect.as(Effect.logDebug("Candidates are not named by their symbols.", error), [])
   )
-  unclear.forEach((placements, at) => {
+  for (const [at, placements] of unclear.entries()) {
     const outline = outlines[at]
-    if (outline)
-      resolutions.set(
-        placements,
-        spliceText(placements, (line) => enclosingSymbol(outline, line)?.name)
-      )
-  })
+    if (!outline) continue
+    const describe: DescribeLine = (line) => enclosingSymbol(outline, line)?.name
+    resolutions.set(placements, yield* runSteps(spliceText(placements, describe)))
+  }
   return [...resolutions.values()].flat()
 })

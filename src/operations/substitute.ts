@@ -5,6 +5,7 @@ import type { Problem, Refusal } from "../model/diagnostic.ts"
 import { groupBy } from "../model/group.ts"
 import { LIMITS } from "../model/limits.ts"
 import { byPath } from "../model/plan.ts"
+import { runSteps, type Steps } from "../model/steps.ts"
 import {
   type Splice,
   type Finding,
@@ -96,9 +97,9 @@ const spliceOf = (candidate: Candidate, spans: ReadonlyArray<Span> = []): Splice
   )
 
 /** All the literal substitutions of one text share a pass over it. */
-const replaceLiterals = (lines: Lines, candidates: ReadonlyArray<Candidate>): Array<Splice | Finding> => {
+function* replaceLiterals(lines: Lines, candidates: ReadonlyArray<Candidate>): Steps<Array<Splice | Finding>> {
   const needles = candidates.map(({ operation: { old, new: typed, word = false } }) => ({ old, new: typed, word }))
-  const found = findOccurrences(lines, needles, LIMITS.batchEdits)
+  const found = yield* findOccurrences(lines, needles, LIMITS.batchEdits)
   return candidates.map((candidate, index) => {
     const { spans = [], overlapping } = found[index] ?? {}
     if (!overlapping) return spliceOf(candidate, spans)
@@ -152,7 +153,7 @@ const resolve = Effect.fnUntraced(function* (
   }
   const literals = candidates.filter(({ operation }) => operation.replacer === undefined)
   for (const [lines, sharing] of groupBy(literals, ({ source }) => source.lines)) {
-    yield* add(replaceLiterals(lines, sharing))
+    yield* add(yield* runSteps(replaceLiterals(lines, sharing)))
   }
   for (const [operation, own] of groupBy(candidates, (candidate) => candidate.operation)) {
     if (operation.replacer === undefined) continue

@@ -1,9 +1,9 @@
 /** Places the chunks of a `*** Begin Patch`. They have no line numbers, so their scopes and their order decide. */
 import type { Origin } from "../model/change.ts"
 import { quoted } from "../model/names.ts"
-import { findAtAnyLevel, findMatches, type Matches } from "../text/anchors/find.ts"
-import { exactMatch, type Match, matchAt } from "../text/anchors/match.ts"
-import { findLineRuns } from "../text/anchors/sequences.ts"
+import type { Steps } from "../model/steps.ts"
+import { findAtAnyLevel, findLineForLine, findMatches, type Matches } from "../text/anchors/find.ts"
+import { exactMatch, type Match, matchAt, MatchLevel } from "../text/anchors/match.ts"
 import { type AnchorRequest, lineList, type Report, reportMisses } from "../text/anchors/spans.ts"
 import { isBlank, type Lines, typedLines } from "../text/lines.ts"
 import { firstFrom, type Region, regionFinder } from "./scopes.ts"
@@ -18,26 +18,21 @@ type Tiers = ReadonlyArray<ReadonlyArray<Match>>
 const MATCH_BUDGET = 2_000_000
 const MAX_LISTED = 20
 
-const findBy =
-  (key: (line: string) => string): typeof findAtAnyLevel =>
-  (lines, anchors, limit) => {
-    const patterns = anchors.map(({ old }) => old.map(key))
-    return findLineRuns(lines.count, (index) => key(lines.at(index)), patterns, limit).map((places, which) => ({
-      matches: places.map((from) => exactMatch(from, from + (patterns[which]?.length ?? 0))),
-      more: places.length === limit
-    }))
-  }
-
-const SDK_SEARCHES = [findBy((line) => line), findBy((line) => line.trimEnd()), findBy((line) => line.trim())]
+const SDK_SEARCHES = [
+  findLineForLine(MatchLevel.exact, (line) => line),
+  findLineForLine(MatchLevel.exact, (line) => line.trimEnd()),
+  findLineForLine(MatchLevel.exact, (line) => line.trim())
+]
 
 /** The results of each search, by a chunk's old lines. Chunks that have the same ones share them. */
-const search = (lines: Lines, chunks: ReadonlyArray<Chunk>, dialect: Dialect): Map<string, Array<Matches>> => {
+function* search(lines: Lines, chunks: ReadonlyArray<Chunk>, dialect: Dialect): Steps<Map<string, Array<Matches>>> {
   const olds = [...new Set(chunks.map(({ old }) => old))].filter((old) => old !== "")
   const anchors = olds.map((old) => ({ old: typedLines(old), new: [] }))
   const limit = Math.max(100, Math.floor(MATCH_BUDGET / olds.length))
   // An exact match outside a scope must not hide a loose one inside it.
   const own = chunks.some(({ scopes }) => scopes.length > 0) ? [findMatches, findAtAnyLevel] : [findMatches]
-  const results = (dialect === "agents-sdk" ? SDK_SEARCHES : own).map((find) => find(lines, anchors, limit))
+  const results: Array<Array<Matches>> = []
+  for (const find of dialect === "agents-sdk" ? SDK_SEARCHES : own) results.push(yield* find(lines, anchors, limit))
   return new Map(olds.map((old, which) => [old, results.flatMap((found) => found[which] ?? [])]))
 }
 
@@ -100,16 +95,16 @@ const latestStarts = (found: ReadonlyArray<Matches | undefined>): Array<number> 
  * The match of each chunk that has exactly one place; the others are reported. A chunk of only added lines has an empty
  * match. In the SDK's dialect, `lines` must end with the empty line that follows a final newline.
  */
-export const placeChunks = (
+export function* placeChunks(
   lines: Lines,
   chunks: ReadonlyArray<Chunk>,
   dialect: Dialect,
   report: Report
-): Map<Chunk, Match> => {
-  const found = search(lines, chunks, dialect)
+): Steps<Map<Chunk, Match>> {
+  const found = yield* search(lines, chunks, dialect)
   const strictestOf = ({ old }: Chunk) => found.get(old)?.find(({ matches, more }) => more || matches.length > 0)
   const latest = latestStarts(chunks.map(strictestOf))
-  const regionsOf = regionFinder(
+  const regionsOf = yield* regionFinder(
     lines,
     chunks.flatMap(({ scopes }) => scopes),
     dialect
@@ -145,6 +140,7 @@ export const placeChunks = (
   const placed = new Map<Chunk, Match>()
   const missing: Array<AnchorRequest> = []
   for (const [index, chunk] of chunks.entries()) {
+    yield undefined
     const { origin } = chunk
     const refuse = (code: "ANCHOR_AMBIGUOUS" | "ANCHOR_NOT_FOUND", message: string, hint: string): void =>
       report(origin, { code, message, hint, expected: chunk.old || chunk.scopes.join("\n") })
@@ -184,6 +180,6 @@ export const placeChunks = (
       refuse("ANCHOR_NOT_FOUND", `The chunk matches ${listed}, but not ${where}.`, hint)
     }
   }
-  reportMisses(lines, missing, report)
+  yield* reportMisses(lines, missing, report)
   return placed
 }

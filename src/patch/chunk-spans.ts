@@ -1,4 +1,5 @@
 /** Resolves the chunks of a `*** Begin Patch` to spans. */
+import type { Steps } from "../model/steps.ts"
 import { isExact, type Match, matchAt } from "../text/anchors/match.ts"
 import { type EditSpan, normalization, type Report, spanOfMatch } from "../text/anchors/spans.ts"
 import { Lines, typedLines } from "../text/lines.ts"
@@ -45,21 +46,21 @@ const withoutPadding = (padded: Lines, length: number, spans: ReadonlyArray<Edit
 }
 
 /** Resolves the chunks of one section. */
-export const chunkSpans = (
+export function* chunkSpans(
   lines: Lines,
   chunks: ReadonlyArray<Chunk>,
   report: Report,
   dialect: Dialect = "editset"
-): Array<EditSpan> => {
+): Steps<Array<EditSpan>> {
   if (chunks.length === 0) return []
   if (dialect === "editset") {
-    return [...placeChunks(lines, chunks, dialect, report)].flatMap(([chunk, match]) =>
+    return [...(yield* placeChunks(lines, chunks, dialect, report))].flatMap(([chunk, match]) =>
       chunk.old === "" ? literalSpans(lines, chunk, match) : correctedSpans(lines, chunk, match, report)
     )
   }
   // To the SDK a newline separates lines rather than ending one, so one more ending makes each of its lines whole.
   const padded = new Lines(lines.text + lines.endingNear(lines.count - 1))
-  const placed = [...placeChunks(padded, chunks, dialect, report)]
+  const placed = [...(yield* placeChunks(padded, chunks, dialect, report))]
   const spans = placed.flatMap(([chunk, match]) => literalSpans(padded, chunk, match))
   return withoutPadding(padded, lines.text.length, spans)
 }

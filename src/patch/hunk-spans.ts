@@ -1,5 +1,6 @@
 /** Resolves the hunks of a unified diff to spans: byte for byte where they match so, and otherwise as anchors. */
 import type { Origin } from "../model/change.ts"
+import type { Steps } from "../model/steps.ts"
 import { anchorSpans, type EditSpan, type Report } from "../text/anchors/spans.ts"
 import { type Lines, linesWithEndings, typedLines, withEnding } from "../text/lines.ts"
 import { sortSpans, splice } from "../text/splice.ts"
@@ -43,7 +44,7 @@ const exactSpan = (lines: Lines, hunk: Hunk, start: number): EditSpan | undefine
 }
 
 /** The span of each hunk that has old lines, context included. */
-const matchHunks = (lines: Lines, hunks: ReadonlyArray<Hunk>, report: Report): Map<Hunk, EditSpan> => {
+function* matchHunks(lines: Lines, hunks: ReadonlyArray<Hunk>, report: Report): Steps<Map<Hunk, EditSpan>> {
   const spans = new Map<Hunk, EditSpan>()
   const sought = new Map<Origin, Hunk>()
   for (const hunk of hunks.filter(({ old }) => old !== "")) {
@@ -58,7 +59,7 @@ const matchHunks = (lines: Lines, hunks: ReadonlyArray<Hunk>, report: Report): M
     new: typedLines(hunk.new),
     hint: hunk.line && hunk.line - 1
   }))
-  for (const span of anchorSpans(lines, requests, report)) {
+  for (const span of yield* anchorSpans(lines, requests, report)) {
     const hunk = sought.get(span.origin)
     if (hunk === undefined) continue
     const text = hunk.new.endsWith("\n") || endsInContext(hunk) ? span.text : withoutEnding(span.text)
@@ -68,8 +69,8 @@ const matchHunks = (lines: Lines, hunks: ReadonlyArray<Hunk>, report: Report): M
 }
 
 /** Resolves the hunks of one section. */
-export const hunkSpans = (lines: Lines, hunks: ReadonlyArray<Hunk>, report: Report): Array<EditSpan> => {
-  const matched = matchHunks(lines, hunks, report)
+export function* hunkSpans(lines: Lines, hunks: ReadonlyArray<Hunk>, report: Report): Steps<Array<EditSpan>> {
+  const matched = yield* matchHunks(lines, hunks, report)
   const oldBlob = hunks.find(({ old }) => old === "")?.oldBlob
   // Added lines keep the patch's endings only if the file has none, or if git made the patch from these very bytes.
   const keepsEndings = lines.ending(0) === "" || (oldBlob !== undefined && isBlob(lines.text, oldBlob))

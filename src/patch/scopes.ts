@@ -1,4 +1,5 @@
 /** Finds the parts of a file that a chunk's `@@` scopes can mean. */
+import { forEachIndex, type Steps } from "../model/steps.ts"
 import { bareLine } from "../text/anchors/match.ts"
 import type { Lines } from "../text/lines.ts"
 import { blockEnd } from "./blocks.ts"
@@ -38,11 +39,20 @@ const WORD = /^[\p{L}\p{N}_$]{2}$/u
 const startsLine = (start: string, line: string): boolean =>
   line.startsWith(start) && (start.includes("(") || !WORD.test(line.slice(start.length - 1, start.length + 1)))
 
-/** Gives a function from a chunk's scopes, and the line where the chunk before it ends, to the chunk's regions. */
-export const regionFinder = (lines: Lines, allScopes: ReadonlyArray<string>, dialect: Dialect) => {
-  const bare = allScopes.length > 0 ? lines.slice().map(bareLine) : []
+/** From a chunk's scopes, and the line where the chunk before it ends, to the chunk's regions. */
+type FindRegions = (scopes: ReadonlyArray<string>, cursor: number) => Array<Region> | UnusableScope
+
+export function* regionFinder(lines: Lines, allScopes: ReadonlyArray<string>, dialect: Dialect): Steps<FindRegions> {
   const wholeLines = new Map(allScopes.map((scope): [string, Array<number>] => [bareLine(scope), []]))
-  bare.forEach((line, index) => wholeLines.get(line)?.push(index))
+  if (allScopes.length > 0) yield* forEachIndex(lines.count, (at) => wholeLines.get(bareLine(lines.at(at)))?.push(at))
+  const partial = [...wholeLines].filter(([, places]) => places.length === 0)
+  const startedLines = new Map(partial.map(([start]): [string, Array<number>] => [start, []]))
+  if (startedLines.size > 0 && dialect !== "agents-sdk") {
+    yield* forEachIndex(lines.count, (at) => {
+      const line = bareLine(lines.at(at))
+      for (const [start, places] of startedLines) if (startsLine(start, line)) places.push(at)
+    })
+  }
   const placesOf = (text: string): Array<number> => wholeLines.get(bareLine(text)) ?? []
   const ends = new Map<number, number | undefined>()
 
@@ -56,9 +66,8 @@ export const regionFinder = (lines: Lines, allScopes: ReadonlyArray<string>, dia
   const nestedRegions = (scopes: ReadonlyArray<string>, cursor: number): Array<Region> | UnusableScope => {
     let regions: Array<Region> = [{ scope: -1, end: lines.count, isBlock: true }]
     for (const text of scopes) {
-      const start = bareLine(text)
       const whole = placesOf(text)
-      const places = whole.length > 0 ? whole : bare.flatMap((line, index) => (startsLine(start, line) ? index : []))
+      const places = whole.length > 0 ? whole : (startedLines.get(bareLine(text)) ?? [])
       const inner = regions.flatMap((outer) => {
         const inside = places.slice(firstFrom(places, Number, outer.scope + 1), firstFrom(places, Number, outer.end))
         return inside.slice(0, outer.isBlock ? undefined : 1).map((scope) => regionAt(scope, outer))
@@ -86,6 +95,6 @@ export const regionFinder = (lines: Lines, allScopes: ReadonlyArray<string>, dia
     return [{ scope: from - 1, end: lines.count, isBlock: true }]
   }
 
-  return (scopes: ReadonlyArray<string>, cursor: number): Array<Region> | UnusableScope =>
+  return (scopes, cursor) =>
     scopes.length === 0 ? [] : (dialect === "agents-sdk" ? firstRegion : nestedRegions)(scopes, cursor)
 }

@@ -4,6 +4,7 @@ import type { FileSystem } from "effect/FileSystem"
 import type { Path } from "effect/Path"
 import { describeOrigin } from "../model/change.ts"
 import { Refusal } from "../model/diagnostic.ts"
+import { runSteps } from "../model/steps.ts"
 import { type Finding, finding, type Subject } from "../plan/edits.ts"
 import type { Place } from "../plan/places.ts"
 import type { TextFile, Tree } from "../plan/tree.ts"
@@ -101,7 +102,9 @@ export const applySection = Effect.fnUntraced(function* (
   const { lines } = showsBom ? withVisibleBom(current) : current
 
   const report: Report = (at, problem) => void problems.push(finding({ origin: at, file }, problem))
-  const spans = sortSpans([...hunkSpans(lines, hunks, report), ...chunkSpans(lines, chunks, report, dialect)])
+  const ofHunks = yield* runSteps(hunkSpans(lines, hunks, report))
+  const ofChunks = yield* runSteps(chunkSpans(lines, chunks, report, dialect))
+  const spans = sortSpans([...ofHunks, ...ofChunks])
   const overlapping = overlaps(spans)
   for (const [earlier, span] of overlapping) {
     const line = lines.indexAt(span.start) + 1

@@ -1,4 +1,5 @@
 /** Literal substrings, matched with line endings aside. */
+import type { Steps } from "../model/steps.ts"
 import { changedRuns } from "./diffs/diff.ts"
 import { Lines, withEnding } from "./lines.ts"
 import { findSequences } from "./anchors/sequences.ts"
@@ -21,16 +22,22 @@ export interface Occurrences {
 /** Up to this many needles, a native scan for each is faster than one shared pass. */
 const FEW_NEEDLES = 24
 
+const PLACES_PER_STEP = 8192
+
 function* scan(text: string, { old, word }: Needle): Iterable<number> {
   for (let at = text.indexOf(old); at !== -1; at = text.indexOf(old, word ? nextWordStart(text, at) : at + 1)) yield at
 }
 
-const startsOf = (text: string, needles: ReadonlyArray<Needle>, limit: number): ReadonlyArray<Iterable<number>> => {
+function* startsOf(
+  text: string,
+  needles: ReadonlyArray<Needle>,
+  limit: number
+): Steps<ReadonlyArray<Iterable<number>>> {
   const scans = needles.map((needle) => scan(text, needle))
   if (needles.length <= FEW_NEEDLES || limit === 0) return scans
   const codes = needles.map(({ old }) => Uint16Array.from({ length: old.length }, (_, at) => old.charCodeAt(at)))
   const total = 10 * limit
-  const found = findSequences(text.length, (at) => text.charCodeAt(at), codes, { each: total, total })
+  const found = yield* findSequences(text.length, (at) => text.charCodeAt(at), codes, { each: total, total })
   // A flood of matches cut the shared pass short, and `word` may yet discard most of them.
   return found.reduce((sum, places) => sum + places.length, 0) < total ? found : scans
 }
@@ -63,7 +70,11 @@ const withEndingsFrom = (
 }
 
 /** The matches of each needle, in order. */
-export const findOccurrences = (lines: Lines, needles: ReadonlyArray<Needle>, limit: number): Array<Occurrences> => {
+export function* findOccurrences(
+  lines: Lines,
+  needles: ReadonlyArray<Needle>,
+  limit: number
+): Steps<Array<Occurrences>> {
   if (needles.length === 0) return []
   const text = withEnding(lines.text, "\n")
   const flat = text.length === lines.text.length ? lines : new Lines(text)
@@ -73,17 +84,19 @@ export const findOccurrences = (lines: Lines, needles: ReadonlyArray<Needle>, li
     return lines.start(index) + offset - flat.start(index)
   }
   const flattened = needles.map((needle) => ({ ...needle, old: withEnding(needle.old, "\n") }))
-  const starts = startsOf(text, flattened, limit)
+  const starts = yield* startsOf(text, flattened, limit)
   let left = limit
 
-  return flattened.map((needle, which) => {
+  function* occurrencesOf(needle: Needle, places: Iterable<number>): Steps<Occurrences> {
     const { old } = needle
     const oldLines = old.split("\n")
     const newLines = withEnding(needle.new, "\n").split("\n")
     const spans: Array<Span> = []
     let replacement: ReturnType<typeof withEndingsFrom> | undefined
     let reached = 0
-    for (const start of starts[which] ?? []) {
+    let tried = 0
+    for (const start of places) {
+      if (++tried % PLACES_PER_STEP === 0) yield undefined
       if (needle.word && !standsAsWord(text, start, start + old.length)) continue
       const written =
         newLines.length > 1
@@ -95,5 +108,11 @@ export const findOccurrences = (lines: Lines, needles: ReadonlyArray<Needle>, li
       reached = start + old.length
     }
     return { spans, overlapping: false }
-  })
+  }
+  const found: Array<Occurrences> = []
+  for (const [which, needle] of flattened.entries()) {
+    if (which > 0) yield undefined
+    found.push(yield* occurrencesOf(needle, starts[which] ?? []))
+  }
+  return found
 }

@@ -1,8 +1,10 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { runSteps } from "../model/steps.ts"
 import { MatchCount } from "../operations/fields.ts"
-import { forEachSubject, spliceWith } from "../plan/edits.ts"
+import { type Finding, finding, forEachSubject, splice } from "../plan/edits.ts"
 import type { Tree } from "../plan/tree.ts"
+import type { Report } from "../text/anchors/spans.ts"
 import { substringSpans } from "../text/anchors/substring-spans.ts"
 import { applyToFile, fileArguments, fileOptions, refusedFile } from "./one-file.ts"
 import { batchReply } from "./report.ts"
@@ -30,9 +32,12 @@ export const editFile = defineTool({
       const request = { origin: { op: 0 }, file, checksum, encoding }
       const resolve = (tree: Tree) =>
         forEachSubject([request], ({ origin }) =>
-          Effect.map(tree.text(file, { encoding }), (source) => {
+          Effect.flatMap(tree.text(file, { encoding }), (source) => {
             const substring = { origin, file: source.at.path, old, new: args.new, count, bom: source.charset.bom }
-            return spliceWith(request, source, (report) => substringSpans(source.lines, substring, report))
+            const findings: Array<Finding> = []
+            const report: Report = (_, problem) => void findings.push(finding(request, problem))
+            const placing = runSteps(substringSpans(source.lines, substring, report))
+            return Effect.map(placing, (spans) => [splice(request, source, spans), ...findings])
           })
         )
       return { resolvers: [{ requests: [request], resolve }], findings: [] }

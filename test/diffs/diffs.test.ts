@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process"
 import { expect, test } from "vitest"
+import { finishSteps } from "../../src/model/steps.ts"
 import { mergeTexts } from "../../src/text/diffs/merge.ts"
 import { changedText } from "../../src/text/diffs/text-diff.ts"
 import { unifiedHunks } from "../../src/text/diffs/unified.ts"
@@ -52,8 +53,10 @@ test.for<[string, Array<string>, Array<string>, number]>([
 
 test.for([[numbered], [repeating]])("a large merge keeps both sides' changes, unless they touch", ([lines]) => {
   const changed = (...places) => lines.map((line, at) => (places.includes(at) ? `new ${at}\n` : line)).join("")
-  expect(mergeTexts(changed(), changed(0, 59_999), changed(5, 30_000)) === changed(0, 5, 30_000, 59_999)).toBe(true)
-  expect(mergeTexts(changed(), changed(0, 59_999), changed(1, 30_000))).toBeUndefined()
+  expect(
+    finishSteps(mergeTexts(changed(), changed(0, 59_999), changed(5, 30_000))) === changed(0, 5, 30_000, 59_999)
+  ).toBe(true)
+  expect(finishSteps(mergeTexts(changed(), changed(0, 59_999), changed(1, 30_000)))).toBeUndefined()
 })
 
 test("git makes of a preview what the batch makes", async () => {

@@ -1,5 +1,6 @@
 import { expect, it } from "@effect/vitest"
 import { Effect } from "effect"
+import { finishSteps } from "../../src/model/steps.ts"
 import { fromChoices } from "../../src/testing/choices.ts"
 import { MemoryDisk } from "../../src/testing/index.ts"
 import { changedRuns } from "../../src/text/diffs/diff.ts"
@@ -158,9 +159,9 @@ it.prop(
   ([{ before, after }]) => {
     const [base, changed] = [before.join("\n"), after.join("\n")]
     expect([
-      mergeTexts(base, changed, base),
-      mergeTexts(base, base, changed),
-      mergeTexts(base, changed, changed)
+      finishSteps(mergeTexts(base, changed, base)),
+      finishSteps(mergeTexts(base, base, changed)),
+      finishSteps(mergeTexts(base, changed, changed))
     ]).toEqual([changed, changed, changed])
   },
   runs(500)

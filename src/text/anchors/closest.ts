@@ -2,6 +2,7 @@
  * The window of a file that is most like a missing anchor. Similarity only ever explains a refusal. Rare words nominate
  * a few windows and only those are scored, so many anchors still share one pass over the file.
  */
+import { flatMapInSteps, forEachIndex, type Steps } from "../../model/steps.ts"
 import type { Lines } from "../lines.ts"
 import type { Anchor } from "./match.ts"
 
@@ -69,15 +70,15 @@ const ratioAt = (lines: Lines, old: ReadonlyArray<string>, from: number): number
 const wordsOf = (line: string): ReadonlyArray<string> => line.slice(0, MAX_CHARS).match(WORD) ?? []
 
 /** For each word of the anchors, the first lines that hold it. */
-const postingsFor = (lines: Lines, anchors: ReadonlyArray<Anchor>): Map<string, Array<number>> => {
+function* postingsFor(lines: Lines, anchors: ReadonlyArray<Anchor>): Steps<Map<string, Array<number>>> {
   const words = anchors.flatMap(({ old }) => old.slice(0, MAX_LINES).flatMap(wordsOf))
   const postings = new Map(words.map((word): [string, Array<number>] => [word, []]))
-  for (let index = 0; index < lines.count; index++) {
+  yield* forEachIndex(lines.count, (index) => {
     for (const word of wordsOf(lines.at(index))) {
       const places = postings.get(word)
       if (places && places.length < MAX_POSTINGS && places.at(-1) !== index) places.push(index)
     }
-  }
+  })
   return postings
 }
 
@@ -98,11 +99,11 @@ const nominate = (old: ReadonlyArray<string>, postings: Map<string, Array<number
 }
 
 /** The closest window for each anchor, or nothing where no window is similar. */
-export const closestWindows = (lines: Lines, anchors: ReadonlyArray<Anchor>): Array<Window | undefined> => {
+export function* closestWindows(lines: Lines, anchors: ReadonlyArray<Anchor>): Steps<Array<Window | undefined>> {
   const comparisons = lines.count * anchors.reduce((sum, { old }) => sum + Math.min(old.length, MAX_LINES), 0)
-  const postings = comparisons > EXHAUSTIVE ? postingsFor(lines, anchors) : undefined
+  const postings = comparisons > EXHAUSTIVE ? yield* postingsFor(lines, anchors) : undefined
   const everywhere = postings ? [] : Array.from({ length: lines.count }, (_, from) => from)
-  return anchors.map(({ old, hint }) => {
+  return yield* flatMapInSteps(anchors, ({ old, hint }) => {
     const typed = old.slice(0, MAX_LINES).map(comparable)
     const hinted = hint !== undefined && hint < lines.count ? [hint] : []
     let best: Window | undefined

@@ -1,4 +1,5 @@
 /** Finds where anchors stand. All the anchors of a file share at most three passes over it, one for each way to compare. */
+import { finishSteps, flatMapInSteps, forEachIndex, type Steps } from "../../model/steps.ts"
 import { isBlank, Lines } from "../lines.ts"
 import {
   type Anchor,
@@ -35,33 +36,39 @@ export type Resolution =
   | { readonly kind: "applied"; readonly at: number; readonly match: Match }
   | { readonly kind: "missing" }
 
-const findLineForLine =
-  (level: MatchLevel, key: (line: string) => string) =>
-  (lines: Lines, anchors: ReadonlyArray<Anchor>, limit: number): Array<Matches> => {
+/** Finds anchors whose lines equal the file's, both taken through `key`. Its matches count as being at `level`. */
+export const findLineForLine = (level: MatchLevel, key: (line: string) => string): typeof findAtAnyLevel =>
+  function* (lines, anchors, limit) {
     const patterns = anchors.map(({ old }) => old.map(key))
-    return findLineRuns(lines.count, (index) => key(lines.at(index)), patterns, limit).map((places, which) => ({
+    const found = yield* findLineRuns(lines.count, (index) => key(lines.at(index)), patterns, limit)
+    return found.map((places, which) => ({
       matches: places.map((from) => ({ level, from, to: from + (patterns[which]?.length ?? 0) })),
       more: places.length === limit
     }))
   }
 
 /** Each anchor's matches at all levels together. An anchor of only blank lines has none. */
-export const findAtAnyLevel = (lines: Lines, anchors: ReadonlyArray<Anchor>, limit: number): Array<Matches> => {
-  const texts = Uint32Array.from({ length: lines.count }, (_, index) => index).filter((at) => !isBlank(lines.at(at)))
+export function* findAtAnyLevel(lines: Lines, anchors: ReadonlyArray<Anchor>, limit: number): Steps<Array<Matches>> {
+  const texts = new Uint32Array(lines.count)
+  let textCount = 0
+  yield* forEachIndex(lines.count, (index) => {
+    if (!isBlank(lines.at(index))) texts[textCount++] = index
+  })
   const patterns = anchors.map(({ old }) => old.map(bareLine).filter((line) => line !== ""))
-  const found = findLineRuns(texts.length, (index) => bareLine(lines.at(texts[index] ?? 0)), patterns, limit)
-  return anchors.map((anchor, which) => {
+  const found = yield* findLineRuns(textCount, (index) => bareLine(lines.at(texts[index] ?? 0)), patterns, limit)
+  return yield* flatMapInSteps(anchors, (anchor, which) => {
     const places = found[which] ?? []
     const matches = places.flatMap((place) => matchFromText(lines, anchor, texts[place] ?? 0) ?? [])
     return { matches, more: places.length === limit }
   })
 }
 
-const findBare: typeof findAtAnyLevel = (lines, anchors, limit) =>
-  findAtAnyLevel(lines, anchors, limit).map(({ matches, more }) => {
+function* findBare(lines: Lines, anchors: ReadonlyArray<Anchor>, limit: number): Steps<Array<Matches>> {
+  return (yield* findAtAnyLevel(lines, anchors, limit)).map(({ matches, more }) => {
     const stricter = matches.filter(({ level }) => level < MatchLevel.blankLines)
     return { matches: stricter.length > 0 ? stricter : matches, more }
   })
+}
 
 const PASSES = [
   findLineForLine(MatchLevel.exact, (line) => line),
@@ -70,16 +77,16 @@ const PASSES = [
 ]
 
 /** Each anchor's matches at the strictest level that has any, hints aside: at most `limit` of them. */
-export const findMatches = (
+export function* findMatches(
   lines: Lines,
   anchors: ReadonlyArray<Anchor>,
   limit: number = MAX_CANDIDATES
-): Array<Matches> => {
+): Steps<Array<Matches>> {
   const slots = anchors.map((anchor): { anchor: Anchor; found?: Matches } => ({ anchor }))
   for (const pass of PASSES) {
     const open = slots.filter(({ found }) => !found)
     if (open.length === 0) break
-    const results = pass(
+    const results = yield* pass(
       lines,
       open.map(({ anchor }) => anchor),
       limit
@@ -153,10 +160,12 @@ const choose = (lines: Lines, anchor: Anchor, { matches, more }: Matches): Resol
 }
 
 /** Resolves an anchor in a part of the file, as if there were no other lines. */
-const resolveWithin = (lines: Lines, anchor: Anchor, { from, to }: LineSpan): Resolution => {
+function* resolveWithin(lines: Lines, anchor: Anchor, { from, to }: LineSpan): Steps<Resolution> {
   const part = new Lines(lines.text.slice(lines.start(from), lines.start(to)))
   const hint = anchor.hint === undefined ? undefined : anchor.hint - from
-  const [resolution = { kind: "missing" }] = resolveAnchors(part, [{ ...anchor, hint, within: undefined }])
+  const [resolution = { kind: "missing" }] = yield* resolveAnchorsInSteps(part, [
+    { ...anchor, hint, within: undefined }
+  ])
   const inFile = (match: Match): Match => ({
     ...match,
     from: match.from + from,
@@ -176,15 +185,19 @@ const resolveWithin = (lines: Lines, anchor: Anchor, { from, to }: LineSpan): Re
 }
 
 /** Where each anchor stands, in order. */
-export const resolveAnchors = (lines: Lines, anchors: ReadonlyArray<Anchor>): Array<Resolution> => {
-  const settled = anchors.map((anchor) =>
-    anchor.within ? resolveWithin(lines, anchor, anchor.within) : resolveAtHint(lines, anchor)
-  )
-  const searched = findMatches(
-    lines,
-    anchors.filter((_, which) => !settled[which])
-  ).values()
-  return anchors.map(
+export function* resolveAnchorsInSteps(lines: Lines, anchors: ReadonlyArray<Anchor>): Steps<Array<Resolution>> {
+  const settled: Array<Resolution | undefined> = []
+  for (const anchor of anchors) {
+    settled.push(anchor.within ? yield* resolveWithin(lines, anchor, anchor.within) : resolveAtHint(lines, anchor))
+    yield undefined
+  }
+  const unsettled = anchors.filter((_, which) => !settled[which])
+  const searched = (yield* findMatches(lines, unsettled)).values()
+  return yield* flatMapInSteps(
+    anchors,
     (anchor, which) => settled[which] ?? choose(lines, anchor, searched.next().value ?? { matches: [], more: false })
   )
 }
+
+export const resolveAnchors = (lines: Lines, anchors: ReadonlyArray<Anchor>): Array<Resolution> =>
+  finishSteps(resolveAnchorsInSteps(lines, anchors))

@@ -1,4 +1,5 @@
 /** The near-miss report: why an anchor was not found, and enough of the file's true text to retry without a read. */
+import { finishSteps, flatMapInSteps, type Steps } from "../../model/steps.ts"
 import { counted } from "../display/clip.ts"
 import { closestWindows, type Window } from "./closest.ts"
 import { changedRuns } from "../diffs/diff.ts"
@@ -117,14 +118,14 @@ const describeClosest = (
 }
 
 /** A report for each of a file's missing anchors, in order. */
-export const explainMisses = (lines: Lines, anchors: ReadonlyArray<Anchor>): Array<NearMiss> => {
+export function* explainMisses(lines: Lines, anchors: ReadonlyArray<Anchor>): Steps<Array<NearMiss>> {
   if (anchors.length === 0) return []
-  const windows = closestWindows(lines, anchors)
+  const windows = yield* closestWindows(lines, anchors)
   const variants = anchors.flatMap((anchor) => [anchor.new, unescaped(anchor.old)].map((old) => old.map(bareLine)))
-  const places = findLineRuns(lines.count, (index) => bareLine(lines.at(index)), variants, 20)
+  const places = yield* findLineRuns(lines.count, (index) => bareLine(lines.at(index)), variants, 20)
   const fragments = new FragmentFinder(lines)
 
-  return anchors.map((anchor, which): NearMiss => {
+  return yield* flatMapInSteps(anchors, (anchor, which): NearMiss => {
     const { old } = anchor
     const window = windows[which]
     const text = window ? lines.slice(window.from, window.from + old.length).join("\n") : ""
@@ -179,7 +180,7 @@ export const explainMisses = (lines: Lines, anchors: ReadonlyArray<Anchor>): Arr
 
 const explainOne = (lines: ReadonlyArray<string>, old: string): NearMiss | undefined => {
   const text = lines.map((line) => (line.endsWith("\n") ? line : `${line}\n`)).join("")
-  return explainMisses(new Lines(text), [{ old: typedLines(old), new: [] }])[0]
+  return finishSteps(explainMisses(new Lines(text), [{ old: typedLines(old), new: [] }]))[0]
 }
 
 /** The window of `lines` that is most like `old`, or nothing if none is similar. */

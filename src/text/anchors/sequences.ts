@@ -1,4 +1,5 @@
 /** Finds many patterns in one pass (Aho and Corasick). Symbols are numbers: character codes, or ids of lines. */
+import type { Steps } from "../../model/steps.ts"
 
 export interface SearchBounds {
   /** How many places are kept for one pattern. */
@@ -17,13 +18,15 @@ interface State {
   places: Array<number> | undefined
 }
 
+const SYMBOLS_PER_STEP = 8192
+
 /** For each pattern, the first places where it starts among `length` symbols. An empty pattern is found nowhere. */
-export const findSequences = (
+export function* findSequences(
   length: number,
   symbolAt: (index: number) => number,
   patterns: ReadonlyArray<ArrayLike<number>>,
   { each, total = Infinity }: SearchBounds
-): Array<ReadonlyArray<number>> => {
+): Steps<Array<ReadonlyArray<number>>> {
   const start: State = { id: 0, depth: 0, fallback: undefined, output: undefined, places: undefined }
   const edges = new Map<number, Map<number, State>>()
   const step = (from: State | undefined, symbol: number): State => {
@@ -58,27 +61,35 @@ export const findSequences = (
     growing = growing.filter(({ symbols }) => symbols.length > depth)
   }
 
-  for (let at = 0, kept = 0, state = start; at < length && kept < total; at++) {
-    state = step(state, symbolAt(at))
-    // A pattern's suffixes occur at least as often as it does, so the first full list ends the chain.
-    for (let end = state.output; end?.places && end.places.length < each; end = end.fallback?.output) {
-      end.places.push(at + 1 - end.depth)
-      kept++
+  let kept = 0
+  let current = start
+  const scan = (from: number, to: number): void => {
+    for (let at = from; at < to && kept < total; at++) {
+      current = step(current, symbolAt(at))
+      // A pattern's suffixes occur at least as often as it does, so the first full list ends the chain.
+      for (let end = current.output; end?.places && end.places.length < each; end = end.fallback?.output) {
+        end.places.push(at + 1 - end.depth)
+        kept++
+      }
     }
+  }
+  for (let from = 0; from < length; from += SYMBOLS_PER_STEP) {
+    if (from > 0) yield undefined
+    scan(from, Math.min(length, from + SYMBOLS_PER_STEP))
   }
   return tips.map(({ state }) => state.places ?? [])
 }
 
 /** `findSequences` for runs of lines, compared as strings. */
-export const findLineRuns = (
+export function* findLineRuns(
   count: number,
   lineAt: (index: number) => string,
   patterns: ReadonlyArray<ReadonlyArray<string>>,
   each: number
-): Array<ReadonlyArray<number>> => {
+): Steps<Array<ReadonlyArray<number>>> {
   if (patterns.length === 0) return []
   const ids = new Map<string, number>()
   const idOf = (line: string): number => ids.get(line) ?? ids.set(line, ids.size).size - 1
   const numbered = patterns.map((lines) => lines.map(idOf))
-  return findSequences(count, (index) => ids.get(lineAt(index)) ?? -1, numbered, { each })
+  return yield* findSequences(count, (index) => ids.get(lineAt(index)) ?? -1, numbered, { each })
 }

@@ -2,12 +2,13 @@
 import * as Result from "effect/Result"
 import type { Origin } from "../../model/change.ts"
 import type { Problem } from "../../model/diagnostic.ts"
+import { flatMapInSteps, type Steps } from "../../model/steps.ts"
 import type { Lines } from "../lines.ts"
 import type { Span } from "../splice.ts"
 import { isPastedListing } from "../suspect.ts"
 import { repeatedLines, replacementSpan, type Surround, surroundMatch } from "./actions.ts"
 import { forgivenIn } from "./correct.ts"
-import { findMatches, HINT_REACH, type Matches, resolveAnchors } from "./find.ts"
+import { findMatches, HINT_REACH, type Matches, resolveAnchorsInSteps } from "./find.ts"
 import { type Anchor, isExact, type Match } from "./match.ts"
 import { explainMisses } from "./near-miss.ts"
 
@@ -109,8 +110,8 @@ const PATCH_HINT =
   "Context, removed lines and a scope after @@ are whole lines, copied from the file. Leave out what is already applied."
 
 /** Reports anchors that are not in the file, each with its near miss. */
-export const reportMisses = (lines: Lines, missing: ReadonlyArray<AnchorRequest>, report: Report): void => {
-  const misses = explainMisses(lines, missing)
+export function* reportMisses(lines: Lines, missing: ReadonlyArray<AnchorRequest>, report: Report): Steps<void> {
+  const misses = yield* explainMisses(lines, missing)
   missing.forEach(({ origin, old }, which) => {
     const { message = "", hint = "", candidate } = misses[which] ?? {}
     const seen = { line: candidate?.line, expected: old.join("\n"), actual: candidate?.text }
@@ -119,9 +120,12 @@ export const reportMisses = (lines: Lines, missing: ReadonlyArray<AnchorRequest>
 }
 
 /** The problem of an anchor that is missing from the lines it is confined to, but stands elsewhere. */
-const foundOutside = (lines: Lines, request: AnchorRequest, describe?: DescribeLine): Problem | undefined => {
-  const { within } = request
-  const numbers = within ? (findMatches(lines, [request])[0]?.matches ?? []).map(({ from }) => from + 1) : []
+const foundOutside = (
+  { within }: AnchorRequest,
+  found: Matches | undefined,
+  describe?: DescribeLine
+): Problem | undefined => {
+  const numbers = (found?.matches ?? []).map(({ from }) => from + 1)
   if (within === undefined || numbers.length === 0) return undefined
   return {
     code: "ANCHOR_NOT_FOUND",
@@ -130,15 +134,17 @@ const foundOutside = (lines: Lines, request: AnchorRequest, describe?: DescribeL
   }
 }
 
-export const anchorSpans = (
+export function* anchorSpans(
   lines: Lines,
   requests: ReadonlyArray<AnchorRequest>,
   report: Report,
   describe?: DescribeLine
-): Array<EditSpan> => {
-  const resolutions = resolveAnchors(lines, requests)
+): Steps<Array<EditSpan>> {
+  const resolutions = yield* resolveAnchorsInSteps(lines, requests)
+  const confined = requests.filter(({ within }, which) => within && resolutions[which]?.kind === "missing")
+  const elsewhere = new Map((yield* findMatches(lines, confined)).map((found, which) => [confined[which], found]))
   const missing: Array<AnchorRequest> = []
-  const spans = requests.flatMap((request, which): Array<EditSpan> => {
+  const spans = yield* flatMapInSteps(requests, (request, which): Array<EditSpan> => {
     const resolution = resolutions[which] ?? { kind: "missing" }
     const tell = (problem: Problem): [] => {
       report(request.origin, { ...problem, expected: request.old.join("\n") })
@@ -150,7 +156,7 @@ export const anchorSpans = (
       case "applied":
         return tell(sentTwice(resolution.at, resolution.match))
       case "missing": {
-        const outside = foundOutside(lines, request, describe)
+        const outside = foundOutside(request, elsewhere.get(request), describe)
         if (outside) return tell(outside)
         missing.push({ ...request, hint: request.hint ?? request.within?.from })
         return []
@@ -166,6 +172,6 @@ export const anchorSpans = (
       }
     }
   })
-  reportMisses(lines, missing, report)
+  yield* reportMisses(lines, missing, report)
   return spans
 }

@@ -2,6 +2,7 @@
 import type { Origin } from "../../model/change.ts"
 import type { Problem } from "../../model/diagnostic.ts"
 import { LIMITS } from "../../model/limits.ts"
+import type { Steps } from "../../model/steps.ts"
 import { numbered } from "../display/listing.ts"
 import { indentOf } from "../indent.ts"
 import { isBlank, type Lines, typedLines } from "../lines.ts"
@@ -70,11 +71,11 @@ const asWholeLines = (lines: Lines, request: SubstringRequest, span: Span, repor
   return spans.map((whole) => (unended ? { ...whole, text: whole.text.replace(/\r?\n$/, "") } : whole))
 }
 
-export const substringSpans = (lines: Lines, request: SubstringRequest, report: Report): Array<EditSpan> => {
+export function* substringSpans(lines: Lines, request: SubstringRequest, report: Report): Steps<Array<EditSpan>> {
   const { origin, file, old, count } = request
-  const [found] = findOccurrences(lines, [{ old, new: request.new, word: false }], LIMITS.batchEdits)
+  const [found] = yield* findOccurrences(lines, [{ old, new: request.new, word: false }], LIMITS.batchEdits)
   if (!found?.spans.length) {
-    return anchorSpans(lines, [{ origin, file, ...typedAnchor(old, request.new, request.bom) }], report)
+    return yield* anchorSpans(lines, [{ origin, file, ...typedAnchor(old, request.new, request.bom) }], report)
   }
   const refuse = (problem: Problem): [] => {
     report(origin, { ...problem, expected: old })

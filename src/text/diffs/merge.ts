@@ -1,5 +1,6 @@
 /** Three-way merge by lines. As in diff3 and git, changes that overlap or touch collide unless they are the same. */
-import { changedText, type Pause } from "./text-diff.ts"
+import type { Steps } from "../../model/steps.ts"
+import { changedText } from "./text-diff.ts"
 
 interface Change {
   readonly from: number
@@ -8,7 +9,7 @@ interface Change {
 }
 
 /** Returns `base` with the changes of both sides, or nothing if they collide. */
-export function* mergeInSteps(base: string, one: string, other: string): Generator<Pause, string | undefined> {
+export function* mergeTexts(base: string, one: string, other: string): Steps<string | undefined> {
   const changes: Array<Change> = []
   for (const side of [one, other]) {
     for (const run of changedText(base, side)) {
@@ -25,10 +26,4 @@ export function* mergeInSteps(base: string, one: string, other: string): Generat
     last = change
   }
   return merged + base.slice(last?.to ?? 0)
-}
-
-/** The same merge in one go. */
-export const mergeTexts = (base: string, one: string, other: string): string | undefined => {
-  const steps = mergeInSteps(base, one, other)
-  for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value
 }

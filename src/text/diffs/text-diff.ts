@@ -2,11 +2,9 @@
  * Line diffs of whole texts. A string for each line of a large file would take many times the file's memory, so only
  * small stretches that differ are ever split into lines. A `Run` here holds offsets, each at the start of a line.
  */
+import type { Pause } from "../../model/steps.ts"
 import { changedRuns, type Run } from "./diff.ts"
 import { longestCommonChain, noteLine } from "./patience.ts"
-
-/** Yielded during long work, so that the caller can let other work run. */
-export type Pause = undefined
 
 /** The most lines, of both sides together, that are split at once. It is also the size of a sample. */
 const MAX_LINES = 20_000
