@@ -2,19 +2,32 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { defineOperation } from "./definition.ts"
-import { common, field, File, Name } from "./fields.ts"
+import { common, field, File, Name, optional } from "./fields.ts"
 
 export const Destination = field(Name, "the whole new path.")
 
 /** Renames a file or directory. */
-export const MoveOp = Schema.Struct({ op: Schema.Literal("move"), file: File, to: Destination, ...common })
+export const MoveOp = Schema.Struct({
+  op: Schema.Literal("move"),
+  file: File,
+  to: Destination,
+  update_imports: optional(Schema.Boolean, "TS, JS, Python."),
+  ...common
+})
 export type MoveOp = typeof MoveOp.Type
 
 export const move = defineOperation({
   schemas: [MoveOp],
-  usage: "move {file, to}: a file or directory; edit it under its old path",
-  meaning: "Renames a file or directory. It makes parents, and never overwrites.",
+  usage: "move {file, to, update_imports}: a file or directory; edit it under its old path",
+  meaning:
+    "Renames a file or directory. It makes parents, and never overwrites. With `update_imports` it rewrites the TypeScript, JavaScript and Python imports of and in what moves.",
   early: true,
   resolve: (operations) =>
-    Effect.succeed(operations.map(({ origin, file, to }) => ({ kind: "rename", origin, file, to })))
+    Effect.succeed(operations.map(({ origin, file, to }) => ({ kind: "rename", origin, file, to }))),
+  amend: Effect.fnUntraced(function* (operations, edits, tree) {
+    const wanted = new Set(operations.flatMap(({ origin, update_imports }) => (update_imports ? origin.op : [])))
+    if (wanted.size === 0) return edits
+    const { updateImports } = yield* Effect.promise(() => import("../language/imports/update.ts"))
+    return yield* updateImports(wanted, edits, tree)
+  })
 })

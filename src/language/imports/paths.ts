@@ -1,0 +1,53 @@
+/** Arithmetic on paths from the root, which is "". A path above the root starts with "..". */
+import { parentsOf } from "../../model/plan.ts"
+
+const namesOf = (path: string): Array<string> => (path === "" ? [] : path.split("/"))
+
+export const join = (folder: string, relative: string): string => {
+  const names = namesOf(folder)
+  for (const name of relative.split("/")) {
+    if (name === ".." && names.length > 0 && names.at(-1) !== "..") names.pop()
+    else if (name !== "." && name !== "") names.push(name)
+  }
+  return names.join("/")
+}
+
+/** The folder that holds `path`, and all above it up to the root. */
+export const foldersAbove = (path: string): Array<string> => [...parentsOf(path), ""]
+
+export const baseName = (path: string): string => path.slice(path.lastIndexOf("/") + 1)
+
+/** Whether `path` is `folder` or lies in it. */
+export const isWithin = (folder: string, path: string): boolean =>
+  folder === "" || path === folder || path.startsWith(`${folder}/`)
+
+export interface Route {
+  /** How many folders it climbs, and the one that it reaches. */
+  readonly up: number
+  readonly common: string
+  readonly down: ReadonlyArray<string>
+}
+
+export const routeBetween = (folder: string, path: string): Route => {
+  const from = namesOf(folder)
+  const to = namesOf(path)
+  let shared = 0
+  while (shared < from.length && from[shared] === to[shared]) shared++
+  return { up: from.length - shared, common: from.slice(0, shared).join("/"), down: to.slice(shared) }
+}
+
+/** The way from `folder` to `path`, as a relative import spells it. */
+export const relativePath = (folder: string, path: string): string => {
+  const { up, down } = routeBetween(folder, path)
+  return [...(up === 0 ? ["."] : Array.from({ length: up }, () => "..")), ...down].join("/")
+}
+
+export const isRelative = (specifier: string): boolean => /^\.\.?(?:\/|$)/.test(specifier)
+
+export const isScript = (path: string): boolean => /\.(?:[cm]?[jt]s|[jt]sx|vue|svelte)$/.test(path)
+
+export const isPython = (path: string): boolean => /\.py[iw]?$/.test(path)
+
+/** Whether a file of this name is one that code commonly imports. */
+export const isImportable = (path: string): boolean =>
+  isScript(path) || isPython(path) || /\.(?:json|s?css|sass|less|svg|png|jpe?g|gif|webp|wasm|graphql|mdx)$/.test(path)

@@ -1,0 +1,125 @@
+import { expect, test } from "vitest"
+import { move, run } from "./support.ts"
+
+const PACKAGES = {
+  "p/__init__.py": "X = 1\n",
+  "p/a.py": "A = 1\n",
+  "p/k.py": "K = 1\n",
+  "p/core/__init__.py": "",
+  "q/__init__.py": ""
+}
+
+test.each([
+  [
+    "p/core/a.py",
+    "import p.a\nprint(p.a.A, f'{p.a.A}', x.p.a)\n",
+    "import p.core.a\nprint(p.core.a.A, f'{p.core.a.A}', x.p.a)\n"
+  ],
+  ["p/core/a.py", "import os, p.a as m\nm.A\n", "import os, p.core.a as m\nm.A\n"],
+  ["p/core/a.py", "import p as z\nz.a.A\n", "import p as z\nz.core.a.A\n"],
+  ["p/core/a.py", "def f():\n\tfrom p.a import A  # why\n", "def f():\n\tfrom p.core.a import A  # why\n"],
+  ["p/core/a.py", "import p.a\ndef f(p, d=p.a): return p.a\n", "import p.core.a\ndef f(p, d=p.core.a): return p.a\n"],
+  ["p/core/a.py", "from p import a, k\n", "from p import k\nfrom p.core import a\n"],
+  ["p/core/a.py", "if x:\r\n  from p import X, a as m", "if x:\r\n  from p import X\r\n  from p.core import a as m"],
+  ["p/core/a.py", "from p import k, a  # noqa\n", "from p import k  # noqa\nfrom p.core import a  # noqa\n"],
+  ["p/core/a.py", "if x: from p import a, k; a.A\n", "if x: from p import k; from p.core import a; a.A\n"],
+  ["p/core/a.py", "from p import k, \\\n  a\n", "from p import k\nfrom p.core import a\n"],
+  ["p/core/a.py", "from p import (\n  a,  # why\n  k,\n)\n", "from p import (\n  k,\n)\nfrom p.core import a  # why\n"],
+  ["p/b.py", "from p import a, k\na.A\n", "from p import b as a, k\na.A\n"],
+  ["p/b.py", "from p import a as b\n", "from p import b\n"],
+  ["a.py", "from p import a\n", "import a\n"],
+  ["q/a.py", "import p.a\np.a.A\n", "import q.a\nq.a.A\n"],
+  ["q/a.py", "import p.a\np.a.A + p.X\n", "import q.a\nimport p\nq.a.A + p.X\n"],
+  ["q/a.py", "import p.k\np.a.A\n", "import p.k\nimport q.a\nq.a.A\n"],
+  ["p/new/a.py", "from p import a\n", "from p.new import a\n"],
+  ["p/a/__init__.py", "import p.a\nfrom p import a\n", "import p.a\nfrom p import a\n"]
+])("p/a.py to %s: %j", async (to, before, after) => {
+  const { workspace, broken } = await run({ ...PACKAGES, "t.py": before }, move("p/a.py", to))
+  expect(workspace.files()["t.py"]).toBe(after)
+  expect(broken).toEqual([])
+})
+
+test.each([
+  [
+    "p/core/a.py",
+    "from ..k import K\nfrom .. import X, k\nfrom ..built import B\n",
+    "from .core import a\nfrom .core.a import A\n"
+  ],
+  ["q/a.py", "from p.k import K\nfrom p import X, k\nfrom p.built import B\n", "from q import a\nfrom q.a import A\n"],
+  [
+    "p/a/__init__.py",
+    "from ..k import K\nfrom .. import X, k\nfrom ..built import B\n",
+    "from . import a\nfrom .a import A\n"
+  ]
+])("relative imports of and in p/a.py, moved to %s", async (to, own, importer) => {
+  const { workspace, codes } = await run(
+    {
+      ...PACKAGES,
+      "p/a.py": "from .k import K\nfrom . import X, k\nfrom .built import B\n",
+      "p/u.py": "from . import a\nfrom .a import A\n"
+    },
+    move("p/a.py", to)
+  )
+  expect(workspace.files()).toMatchObject({ [to]: own, "p/u.py": importer })
+  expect(codes).toEqual([])
+})
+
+test("a package in a src layout is renamed, and its other mentions are listed", async () => {
+  const { changed, leftovers } = await run(
+    {
+      "pyproject.toml": '[project.scripts]\ngo = "shop.cli:main"\n',
+      "src/shop/__init__.py": "from .cli import main\n",
+      "src/shop/cli.py": "import shop\ndef main(): shop.x\n",
+      "tests/test_it.py": 'import shop.cli\n# The shop is open.\npatch("shop.cli.main")\nshop.cli.main()\n'
+    },
+    move("src/shop", "src/store")
+  )
+  expect(changed).toEqual({
+    "src/store/__init__.py": "from .cli import main\n",
+    "src/store/cli.py": "import store\ndef main(): store.x\n",
+    "tests/test_it.py": 'import store.cli\n# The shop is open.\npatch("shop.cli.main")\nstore.cli.main()\n'
+  })
+  expect(leftovers).toEqual(["pyproject.toml:2", "tests/test_it.py:3"])
+})
+
+test("a package that enters src keeps its name", async () => {
+  const { changed, codes } = await run({ "p/__init__.py": "", "t.py": "import p\n" }, move("p", "src/p"))
+  expect(changed).toEqual({ "src/p/__init__.py": "" })
+  expect(codes).toEqual([])
+})
+
+test("a module is told from a library, and from a function of its name", async () => {
+  const { changed } = await run(
+    {
+      "p/__init__.py": "from .json import json\n",
+      "p/json.py": "import json as std\ndef json(): ...\n",
+      "t.py": "import json, p\nfrom p import json\np.json()\n"
+    },
+    move("p/json.py", "p/data.py")
+  )
+  expect(changed).toEqual({
+    "p/__init__.py": "from .data import json\n",
+    "p/data.py": "import json as std\ndef json(): ...\n"
+  })
+})
+
+test("a script's sibling keeps its local name where the new one is taken", async () => {
+  const { changed } = await run(
+    { "s/a.py": "", "s/t.py": "import a\nb = a.A\n", "s/u.py": "import a\nf(a.A, a=a)\n" },
+    move("s/a.py", "s/b.py")
+  )
+  expect(changed).toMatchObject({ "s/t.py": "import b as a\nb = a.A\n", "s/u.py": "import b\nf(b.A, a=b)\n" })
+})
+
+test.each([
+  ["my-lib/a.py", "from p.a import A\n", "identifiers"],
+  ["p/class.py", "from p import a\n", "identifiers"],
+  ["q/a.py", "import p.a\nq = p.a.A\n", "another meaning"],
+  ["q/a.py", "import p as z\nz.a.A\n", "leaves the package"]
+])("a form that cannot be rewritten is refused: %s, %j", async (to, code, why) => {
+  const { changed, text, success } = await run({ ...PACKAGES, "t.py": code }, move("p/a.py", to))
+  expect(success).toBe(false)
+  expect(changed).toEqual({})
+  expect(text).toContain("t.py")
+  expect(text).toContain(why)
+})
