@@ -1,10 +1,9 @@
 /** What has happened to a checkpoint's files since, as far as an undo must say so. */
 import * as Effect from "effect/Effect"
-import { FileSystem } from "effect/FileSystem"
-import * as Option from "effect/Option"
-import { Path } from "effect/Path"
+import type { FileSystem } from "effect/FileSystem"
+import type { Path } from "effect/Path"
 import type { Summary } from "../commit/history.ts"
-import { LIMITS } from "../model/limits.ts"
+import { writtenSince } from "../commit/later-writes.ts"
 import { parentsOf, type Rename, renamer, type TreeChange } from "../model/plan.ts"
 
 /** The `later` checkpoints whose changes are still there. An undo and what it took back cancel each other. */
@@ -24,26 +23,6 @@ export const causesOf = (paths: ReadonlyArray<string>, later: ReadonlyArray<Summ
     .filter(({ files }) => files.some((file) => above.has(file) || isAtOrBelow(file, exact)))
     .map(({ entry }) => entry.id)
 }
-
-/** The files at or below `start` that were written after `time`. A rename keeps a file's mtime. */
-export const writtenSince = Effect.fnUntraced(
-  function* (root: string, start: string, time: number) {
-    const fs = yield* FileSystem
-    const paths = yield* Path
-    const written: Array<string> = []
-    const queue = [start]
-    for (const path of queue) {
-      const { type, mtime } = yield* fs.lstat(paths.join(root, path))
-      if (type === "File" && Option.exists(mtime, (date) => date.getTime() > time)) written.push(path)
-      if (type !== "Directory" || queue.length > LIMITS.batchFiles) continue
-      for (const name of yield* fs.readDirectory(paths.join(root, path))) queue.push(`${path}/${name}`)
-    }
-    return written
-  },
-  Effect.catch((error) =>
-    Effect.as(Effect.logWarning("A moved path was not checked for later edits.", error.message), [])
-  )
-)
 
 /**
  * The files that took later edits with them when the `undo` of `batch` renamed them back, by their old names. The

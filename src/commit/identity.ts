@@ -23,6 +23,10 @@ export const isDirectory = Effect.fnUntraced(function* (path: string, identity: 
   if (inode !== identity.inode) return false
   if (born === identity.born) return true
   // Without statx, Node gives the time of the last change as the time of birth, and that is never before the mtime.
-  const parent = yield* fs.lstat(paths.dirname(path))
-  return millisOf(parent.birthtime) >= millisOf(parent.mtime)
+  // A directory that was just made looks the same, so every ancestor is asked.
+  for (let at = path; paths.dirname(at) !== at; at = paths.dirname(at)) {
+    const { birthtime, mtime } = yield* fs.lstat(paths.dirname(at))
+    if (millisOf(birthtime) < millisOf(mtime)) return false
+  }
+  return true
 })

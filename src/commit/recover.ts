@@ -13,6 +13,7 @@ import { removeSpareLinks } from "./hard-links.ts"
 import { isDirectory } from "./identity.ts"
 import { invert, reversalOf } from "./invert.ts"
 import { filesOf, type Journal, RECOVERY_TOOL } from "./journal.ts"
+import { workOnMovedPaths } from "./later-writes.ts"
 import { notify, someOf } from "./notices.ts"
 import type { Pending } from "./pending.ts"
 import { putBack, writtenOutOfOrder } from "./put-back.ts"
@@ -50,7 +51,7 @@ const allAre = ({ paths, renames }: Survey, wanted: PathStatus): boolean =>
   [...paths, ...renames].every(({ status }) => status === wanted)
 
 /** Why a tree that is neither all old nor all new must not be touched, in words. */
-const obstacleIn = (journal: Journal, seen: Survey): string | undefined => {
+const obstacleIn = Effect.fnUntraced(function* (journal: Journal, seen: Survey) {
   const all = [...seen.paths, ...seen.renames.map(({ rename, status }) => ({ path: rename.to, status }))]
   const unreadable = all.find(({ status }) => status === "unreadable")
   if (unreadable) return `${unreadable.path} cannot be read`
@@ -58,9 +59,10 @@ const obstacleIn = (journal: Journal, seen: Survey): string | undefined => {
   const changed =
     all.find(({ status }) => status === "foreign")?.path ??
     seen.paths.flatMap(({ children }) => children).find((child) => !known.has(foldCase(child))) ??
-    (journal.directory && writtenOutOfOrder(journal, seen))
+    (journal.directory && writtenOutOfOrder(journal, seen)) ??
+    (yield* workOnMovedPaths(seen, journal.time))
   return changed && `${changed} has since been changed`
-}
+})
 
 const whatHappenedTo = (entry: Entry): string =>
   `Batch ${entry.id} ${hasFailed(entry) ? "failed" : "was cut off"} part-way`
@@ -108,7 +110,7 @@ const recoverInPlace = Effect.fnUntraced(function* (entry: Entry, journal: Journ
   const seen = yield* survey(journal)
   const untouched = allAre(seen, "before")
   const finished = allAre(seen, "after") && !hasFailed(entry)
-  const obstacle = untouched || finished ? undefined : obstacleIn(journal, seen)
+  const obstacle = untouched || finished ? undefined : yield* obstacleIn(journal, seen)
   if (obstacle) return yield* giveUp(entry, journal, `${obstacle}, so nothing was touched`)
 
   const synced = yield* syncTree(seen).pipe(

@@ -1,8 +1,10 @@
 // People and other programs act between a crash and its recovery.
 import fs from "node:fs"
+import { setTimeout } from "node:timers/promises"
 import { isDeepStrictEqual as same } from "node:util"
 import { describe, expect, it, test } from "@effect/vitest"
 import { Deferred, Effect, Layer, Path } from "effect"
+import { isDirectory } from "../../src/commit/identity.ts"
 import { StateFolder } from "../../src/commit/state-folder.ts"
 import { writeJournal } from "../../src/commit/store.ts"
 import { layerFileSystem } from "../../src/node/file-system.ts"
@@ -124,6 +126,49 @@ describe("on the real disk", () => {
     const { call, files } = await workspaceOf({}, { root, stateDir })
     expect((await call("list_checkpoints", {})).data.checkpoints).toMatchObject([{ id, state: "interrupted" }])
     expect(files()).toEqual({ second: "2\n" })
+  })
+
+  test("another project is left alone when the folder around it is new too, and the inode is the same", async () => {
+    const outer = scratch({ "around/project/second": "2\n" })
+    const root = `${outer}/around/project`
+    const { ino, birthtimeMs } = fs.statSync(root, { bigint: true })
+    fs.utimesSync(`${outer}/around`, new Date(), fs.statSync(`${outer}/around`).birthtime)
+    const earlier = { inode: String(ino), born: Number(birthtimeMs) - 1000 }
+    const asking = Effect.provide(isDirectory(root, earlier), Layer.merge(layerFileSystem, Path.layer))
+    expect(await Effect.runPromise(asking)).toBe(false)
+  })
+
+  test.each([
+    ["rolled back if nobody has touched it", () => {}, "applied", { "d/x": "x\n", old: "old\n" }],
+    [
+      "rolled back if its time is in the future",
+      (file) => fs.utimesSync(file, 4e9, 4e9),
+      "applied",
+      { "d/x": "x\n", old: "old\n" }
+    ],
+    [
+      "left alone if someone has edited it",
+      (file) => fs.writeFileSync(file, "mine\n"),
+      "interrupted",
+      { "e/x": "mine\n", old: "old\n" }
+    ]
+  ])("a file that was only moved is %s", async (_, work, state, expected) => {
+    const root = scratch({ "d/x": "x\n", old: "old\n" })
+    const stateDir = scratch()
+    const before = { kind: "file", bytes: Buffer.from("old\n"), mode: 0o644 }
+    const plan: any = {
+      root,
+      changes: [{ path: "old", before, after: { kind: "absent" } }],
+      renames: [{ from: "d", to: "e" }]
+    }
+    const services = Layer.mergeAll(layerFileSystem, Path.layer, StateFolder.layerInProcess(stateDir))
+    await Effect.runPromise(Effect.provide(writeJournal(plan, { tool: "test" }), services))
+    fs.renameSync(`${root}/d`, `${root}/e`)
+    // The kernel stamps files by a clock that lags by a few milliseconds.
+    await setTimeout(30)
+    work(`${root}/e/x`)
+    const { call, files } = await workspaceOf({}, { root, stateDir })
+    expect([(await call("list_checkpoints", {})).data.checkpoints[0].state, files()]).toEqual([state, expected])
   })
 
   test("a renamed project is told of its journal, and can take the batch back", async () => {

@@ -1,0 +1,53 @@
+/** A journal holds no bytes of a file that is only moved, so later work on one shows in its mtime alone. */
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import { type File, FileSystem } from "effect/FileSystem"
+import * as Option from "effect/Option"
+import { Path } from "effect/Path"
+import { LIMITS } from "../model/limits.ts"
+import { foldCase } from "./spelling.ts"
+import type { Survey } from "./survey.ts"
+
+const isAfter = ({ mtime }: File.Info, time: number): boolean => Option.exists(mtime, (date) => date.getTime() > time)
+
+/** The files at or below `start` that pass `test`. */
+const filesWhere = Effect.fnUntraced(
+  function* (root: string, start: string, test: (info: File.Info) => boolean) {
+    const fs = yield* FileSystem
+    const paths = yield* Path
+    const found: Array<string> = []
+    const queue = [start]
+    for (const path of queue) {
+      const info = yield* fs.lstat(paths.join(root, path))
+      if (info.type === "File" && test(info)) found.push(path)
+      if (info.type !== "Directory" || queue.length > LIMITS.batchFiles) continue
+      for (const name of yield* fs.readDirectory(paths.join(root, path))) queue.push(`${path}/${name}`)
+    }
+    return found
+  },
+  Effect.catch((error) =>
+    Effect.as(Effect.logWarning("A moved path was not checked for later edits.", error.message), [])
+  )
+)
+
+/** The files at or below `start` that were written after `time`. A rename keeps a file's mtime. */
+export const writtenSince = (
+  root: string,
+  start: string,
+  time: number
+): Effect.Effect<Array<string>, never, FileSystem | Path> => filesWhere(root, start, (info) => isAfter(info, time))
+
+/** A file that someone has written under the new name of a rename, since its commit began at `time`. */
+export const workOnMovedPaths = Effect.fnUntraced(function* ({ root, paths, renames }: Survey, time: number) {
+  const now = yield* Clock.currentTimeMillis
+  const own = new Set(paths.map(({ path }) => foldCase(path)))
+  // A time in the future proves nothing, and the commit itself may have written a file through another of its names.
+  const isWork = (info: File.Info): boolean =>
+    isAfter(info, time) && !isAfter(info, now) && !Option.exists(info.nlink, (count) => count > 1)
+  for (const { rename, status } of renames) {
+    const written = status === "after" ? yield* filesWhere(root, rename.to, isWork) : []
+    const foreign = written.find((path) => !own.has(foldCase(path)))
+    if (foreign !== undefined) return foreign
+  }
+  return undefined
+})
