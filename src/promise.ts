@@ -12,6 +12,7 @@ import type { DraftOperation } from "./batch/api.ts"
 import type { BatchServices } from "./batch/apply.ts"
 import { refuseIgnoredRestrictions, restoreHostSettings } from "./batch/host-settings.ts"
 import { Verifiers } from "./batch/verify.ts"
+import { type Notice, passOnNotices, UnreadNotices } from "./commit/notices.ts"
 import { invalidArgument, Refusal } from "./model/diagnostic.ts"
 import type { JsonSchema } from "./model/json-schema.ts"
 import { Progress } from "./model/progress.ts"
@@ -148,7 +149,10 @@ export const openWorkspace = async (options: WorkspaceOptions): Promise<Workspac
     const report = (message: string): void => void Result.try(() => onProgress?.(message))
     const checked = Effect.andThen(refuseIgnoredRestrictions(callOptions, []), call)
     const endCall = beginCall()
-    const exit = await runtime.runPromiseExit(Effect.provideService(checked, Progress, report), { signal })
+    const unread: Array<Notice> = []
+    const provided = checked.pipe(Effect.provideService(Progress, report), Effect.provideService(UnreadNotices, unread))
+    const exit = await runtime.runPromiseExit(provided, { signal })
+    if (Exit.isFailure(exit)) await runtime.runPromiseExit(passOnNotices(unread))
     endCall()
     if (Exit.isSuccess(exit)) return exit.value
     throw signal?.aborted ? signal.reason : Cause.squash(exit.cause)

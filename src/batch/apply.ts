@@ -1,6 +1,7 @@
 /** Applying a batch: plan and commit under the lock, then lint, check types and verify outside it. */
 import * as Effect from "effect/Effect"
-import { withNotices } from "../commit/notices.ts"
+import * as Exit from "effect/Exit"
+import { notifyIfUnread, withNotices } from "../commit/notices.ts"
 import { exclusively } from "../commit/recovery.ts"
 import type { StoreServices } from "../commit/store.ts"
 import { commit, type CommitFailed } from "../commit/transaction.ts"
@@ -156,7 +157,15 @@ export const apply = (job: Job, tool: string): Effect.Effect<BatchResult, never,
     return run.pipe(
       Effect.catch((refusal) => Effect.succeed(refusedResult([callDiagnostic(refusal)]))),
       Effect.flatMap(keepDraft),
-      Effect.onInterrupt(() => (checkpoint === undefined ? Effect.void : takeBackCancelled(root, checkpoint))),
+      Effect.onExit((exit) => {
+        if (checkpoint === undefined) return Effect.void
+        if (Exit.hasInterrupts(exit)) return takeBackCancelled(root, checkpoint)
+        if (Exit.isSuccess(exit) && exit.value.checkpoint === undefined) return Effect.void
+        return notifyIfUnread(
+          root,
+          `A cancelled batch had already finished, and stands. Checkpoint ${checkpoint} undoes it.`
+        )
+      }),
       withNotices
     )
   })

@@ -1,9 +1,10 @@
 /** Undo: a plan read backwards and committed like any other, so that it can be undone in turn. */
 import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
 import { Path } from "effect/Path"
 import { findCheckpoint, type Found } from "../commit/history.ts"
 import { newerFormat, type NewLabel, UNDO_TOOL } from "../commit/journal.ts"
-import { notify, notifyNextCall, someOf, withNotices } from "../commit/notices.ts"
+import { notify, notifyIfUnread, notifyNextCall, someOf, withNotices } from "../commit/notices.ts"
 import { exclusively } from "../commit/recovery.ts"
 import type { StoreServices } from "../commit/store.ts"
 import { invalidArgument, Refusal } from "../model/diagnostic.ts"
@@ -156,14 +157,11 @@ export const undo = (
         const valid = code === "STATE_UNAVAILABLE" || code === "LIMIT_EXCEEDED"
         return Effect.succeed({ ...invalidCheckpoint(`${message} ${hint}`.trim()), valid })
       }),
-      Effect.onInterrupt(() =>
-        committed === undefined || options.automatic
-          ? Effect.void
-          : notifyNextCall(
-              root,
-              `A cancelled undo had already been written, and stands. Checkpoint ${committed} undoes it.`
-            )
-      ),
+      Effect.onExit((exit) => {
+        if (committed === undefined || options.automatic) return Effect.void
+        const text = `A cancelled undo had already been written, and stands. Checkpoint ${committed} undoes it.`
+        return Exit.hasInterrupts(exit) ? notifyNextCall(root, text) : notifyIfUnread(root, text)
+      }),
       withNotices
     )
   })

@@ -1,4 +1,4 @@
-/** Snapshots: checkpoints that know how paths were, but not what became of them. */
+/** Snapshots: checkpoints that record the state of some paths, with no change to them. */
 import * as Effect from "effect/Effect"
 import type { FileSystem } from "effect/FileSystem"
 import type { Path } from "effect/Path"
@@ -15,19 +15,19 @@ import type { Finder } from "../workspace/finder.ts"
 import { makeLocate } from "../workspace/locate.ts"
 import { readState } from "../workspace/state.ts"
 
-const kept = (path: string, state: State): PathChange => ({ path, before: state, after: state })
+const unchanged = (path: string, state: State): PathChange => ({ path, before: state, after: state })
 
 /** Records the paths that `changes` would touch, and gives the checkpoint's id. */
-export const snapshot = (root: string, input: Changes): Effect.Effect<string, Refusal, StoreServices | Finder> =>
+export const snapshot = (root: string, changes: Changes): Effect.Effect<string, Refusal, StoreServices | Finder> =>
   exclusively(
     root,
     Effect.gen(function* () {
-      const targets = yield* touchedBy(root, input)
+      const targets = yield* touchedBy(root, changes)
       const moves = targets.flatMap(({ at, to }) => (at.info && to && !to.info ? { from: at.path, to: to.path } : []))
       const files = new Map(targets.flatMap(({ at }) => (at.info?.type === "Directory" ? [] : [[at.path, at]])))
       yield* limitBytes([...files.values()].reduce((sum, { info }) => sum + Number(info?.size ?? 0), 0))
       const states = yield* Effect.forEach(files, ([path, at]) =>
-        Effect.map(readState(at), (state) => kept(path, state))
+        Effect.map(readState(at), (state) => unchanged(path, state))
       )
       const parents = new Set(targets.flatMap(({ at, to }) => (to ?? at).missingParents))
       const tree = { root, changes: [...[...parents].map(madeDirectory), ...states], renames: moves }
@@ -66,7 +66,7 @@ export const readInlineSnapshot = Effect.fnUntraced(function* (
     const { path, info } = yield* locate(file, { follow: bytes !== null, write: true })
     if (path === "") return yield* new Refusal(malformed)
     const mode = info?.type === "File" ? info.mode & 0o7777 : "default"
-    changes.set(path, kept(path, bytes === null ? ABSENT : { kind: "file", bytes, mode }))
+    changes.set(path, unchanged(path, bytes === null ? ABSENT : { kind: "file", bytes, mode }))
   }
   return { root, changes: [...changes.values()], renames: [] }
 })

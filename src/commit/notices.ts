@@ -1,6 +1,7 @@
 /** Notices tell a caller what happened outside its own call: a recovery, or a cancelled call whose change stands. */
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
 import { FileSystem } from "effect/FileSystem"
 import { Path } from "effect/Path"
 import * as Schema from "effect/Schema"
@@ -11,12 +12,20 @@ import { StateFolder } from "./state-folder.ts"
 import { newId, statePath, type StoreServices, unlessGone } from "./store.ts"
 
 const Notice = Schema.Struct({ root: Schema.String, text: Schema.String })
-type Notice = typeof Notice.Type
+export type Notice = typeof Notice.Type
 const decodeNotice = Schema.decodeUnknownEffect(Schema.fromJsonString(Notice))
 
 export const NOTICE_EXTENSION = ".notice"
 
 const Notices = Context.Reference<Array<Notice> | undefined>("editset/Notices", { defaultValue: () => undefined })
+
+/** What the next call must be told if this call's result is never read. An entry point that can be cancelled provides it. */
+export const UnreadNotices = Context.Reference<Array<Notice> | undefined>("editset/UnreadNotices", {
+  defaultValue: () => undefined
+})
+
+export const notifyIfUnread = (root: string, text: string): Effect.Effect<void> =>
+  UnreadNotices.useSync((unread) => void unread?.push({ root, text }))
 
 /** The notices that this process still owes. Another process may take their files first, but it has another caller. */
 const owed = new WeakMap<StateFolder["Service"], Array<Notice>>()
@@ -34,6 +43,9 @@ export const notifyNextCall = Effect.fnUntraced(
   (effect, _, text) =>
     Effect.catch(effect, (error) => Effect.logWarning(`This notice was not saved: ${text}`, error.message))
 )
+
+export const passOnNotices = (notices: ReadonlyArray<Notice>): Effect.Effect<void, never, StoreServices> =>
+  Effect.forEach(notices, ({ root, text }) => notifyNextCall(root, text), { discard: true })
 
 /** Adds a notice about the project at `root` to the current call's result, or to the next one's if it can carry none. */
 export const notify = (root: string, text: string): Effect.Effect<void, never, StoreServices> =>
@@ -74,7 +86,7 @@ export const deliverNotices = Effect.fnUntraced(function* (roots: ReadonlyArray<
   }
 })
 
-/** Adds the notices given during `effect` to its result. If it is interrupted, they go to the next call. */
+/** Adds the notices given during `effect` to its result. If it has none, they go to the next call. */
 export const withNotices = <A extends object, E, R>(
   effect: Effect.Effect<A, E, R>
 ): Effect.Effect<A & { readonly notices?: ReadonlyArray<string> }, E, R | StoreServices> =>
@@ -84,7 +96,11 @@ export const withNotices = <A extends object, E, R>(
       Effect.map((result) =>
         notices.length > 0 ? { ...result, notices: [...new Set(notices.map(({ text }) => text))] } : result
       ),
-      Effect.onInterrupt(() => Effect.forEach(notices, ({ root, text }) => notifyNextCall(root, text)))
+      Effect.onExit((exit) =>
+        Exit.isSuccess(exit)
+          ? Effect.forEach(notices, ({ root, text }) => notifyIfUnread(root, text))
+          : passOnNotices(notices)
+      )
     )
   })
 

@@ -21,12 +21,16 @@ import type { BatchServices } from "../batch/apply.ts"
 import { refuseIgnoredRestrictions, withHostSettings } from "../batch/host-settings.ts"
 import type { TypecheckMode } from "../batch/options.ts"
 import { reportWhereConfigured, TypecheckDefault } from "../batch/typecheck.ts"
+import { passOnNotices, UnreadNotices } from "../commit/notices.ts"
 import type { Refusal } from "../model/diagnostic.ts"
+import { MIB } from "../model/limits.ts"
 import { Progress } from "../model/progress.ts"
 import { VERSION } from "../model/version.ts"
+import { lineStart } from "../text/diffs/text-diff.ts"
 import { type AnyTool, callTool, type ToolChoice } from "../tools/all.ts"
 import { offer } from "../tools/offer.ts"
 import { Host } from "../workspace/host.ts"
+import { watchCancels } from "./cancellation.ts"
 import { withTimeSlices } from "./scheduler.ts"
 import { StdioTransport } from "./stdio.ts"
 
@@ -44,6 +48,14 @@ const describeTool = ({ name, title, description, jsonSchema, readOnly, openWorl
   inputSchema: { ...jsonSchema(), type: "object" },
   annotations: { readOnlyHint: readOnly, destructiveHint: !readOnly, openWorldHint: openWorld }
 })
+
+const MAX_DIFF_CHARS = 8 * MIB
+
+/** Replies share one stream, so a ping would wait for as long as a huge diff takes to send. */
+const structuredContentOf = (data: object): Record<string, unknown> =>
+  "diff" in data && typeof data.diff === "string" && data.diff.length > MAX_DIFF_CHARS
+    ? { ...data, diff: data.diff.slice(0, lineStart(data.diff, MAX_DIFF_CHARS)), diff_truncated: true }
+    : { ...data }
 
 const PROGRESS_EVERY_MS = 200
 
@@ -71,12 +83,13 @@ const connect = Effect.fnUntraced(function* (
   const server = new Server({ name: "editset", version: VERSION }, { capabilities: { tools: {} }, instructions })
   const typecheck = options.typecheck ?? (yield* reportWhereConfigured)
   // Closing the scope interrupts the calls in the set, and waits until each has been undone.
-  const run = yield* FiberSet.makeRuntimePromise<BatchServices, CallToolResult, never>()
+  const run = yield* FiberSet.makeRuntimePromise<BatchServices, CallToolResult | void, never>()
+  const runCall = watchCancels(transport, (unread) => run(passOnNotices(unread)))
   const scheduler = withTimeSlices(yield* Scheduler)
 
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.map(describeTool) }))
   // The SDK's own route for tools/call would make a protocol error of arguments that arrive as a string or as null.
-  server.fallbackRequestHandler = async ({ method, params }, { signal, sendNotification }) => {
+  server.fallbackRequestHandler = async ({ id, method, params }, { signal, sendNotification }) => {
     if (method !== "tools/call") throw new McpError(ErrorCode.MethodNotFound, "Method not found")
     const token = params?._meta?.progressToken
     const call = callTool(tools, String(params?.["name"]), params?.["arguments"]).pipe(
@@ -84,7 +97,7 @@ const connect = Effect.fnUntraced(function* (
       Effect.map(({ success, text, data }): CallToolResult => ({
         content: [{ type: "text", text }],
         ...(!success && { isError: true }),
-        ...(options.structured && { structuredContent: { ...data } })
+        ...(options.structured && { structuredContent: structuredContentOf(data) })
       })),
       Effect.tapDefect((defect) => Effect.logError("A tool call died.", Cause.die(defect))),
       Effect.catchDefect((defect) => {
@@ -92,13 +105,10 @@ const connect = Effect.fnUntraced(function* (
         return Effect.succeed<CallToolResult>({ content: [{ type: "text", text }], isError: true })
       })
     )
-    signal.throwIfAborted()
-    return run(
-      token === undefined ? call : Effect.provideService(call, Progress, progressReporter(token, sendNotification)),
-      {
-        signal,
-        scheduler
-      }
+    const reporting =
+      token === undefined ? call : Effect.provideService(call, Progress, progressReporter(token, sendNotification))
+    return runCall(id, signal, (unread) =>
+      run(Effect.provideService(reporting, UnreadNotices, unread), { signal, scheduler })
     )
   }
 

@@ -6,7 +6,7 @@ import type { Origin } from "../model/change.ts"
 import type { Problem, Refusal } from "../model/diagnostic.ts"
 import { IO_CONCURRENCY } from "../model/limits.ts"
 import type { FileState, State } from "../model/plan.ts"
-import type { EditSpan, Report } from "../text/anchors/spans.ts"
+import type { EditSpan } from "../text/anchors/spans.ts"
 import type { Charset } from "../text/encoding/codec.ts"
 import type { Finder } from "../workspace/finder.ts"
 import { BatchLimit } from "./limits.ts"
@@ -111,17 +111,6 @@ export const splice = ({ origin, file }: Subject, source: TextFile, spans: Reado
   source,
   spans
 })
-
-/** The splice of the spans that `place` finds, with the problems that it reports. */
-export const spliceWith = (
-  subject: Subject,
-  source: TextFile,
-  place: (report: Report) => ReadonlyArray<EditSpan>
-): Resolution => {
-  const findings: Array<Finding> = []
-  const spans = place((origin, problem) => void findings.push(finding({ origin, file: subject.file }, problem)))
-  return [splice(subject, source, spans), ...findings]
-}
 
 /** Runs `work` for each subject, and gives a refusal as a finding about that subject. A limit of the batch still fails. */
 export const forEachSubject = <S extends Subject, A, R>(
