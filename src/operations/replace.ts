@@ -2,18 +2,21 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
+import { isNotebook } from "../data/notebook/notebook.ts"
 import { isFiller } from "../model/arguments.ts"
 import { type Problem, Refusal } from "../model/diagnostic.ts"
-import { type Finding, finding, forEachSubject, type ResolveServices, type Subject } from "../plan/edits.ts"
+import { type Finding, finding, forEachSubject, type ResolveServices } from "../plan/edits.ts"
 import { limitEdits } from "../plan/limits.ts"
-import type { TextFile, Tree } from "../plan/tree.ts"
+import type { Tree } from "../plan/tree.ts"
 import { exactMatch, typedAnchor } from "../text/anchors/match.ts"
 import { type Report, spanOfMatch } from "../text/anchors/spans.ts"
 import { renderDifference } from "../text/display/invisibles.ts"
-import { asWholeLines, endingOf, type Lines, typedLines } from "../text/lines.ts"
+import { type Lines, typedLines } from "../text/lines.ts"
+import { arrival } from "./arrival.ts"
 import { defineOperation, type Numbered } from "./definition.ts"
 import { common, File } from "./fields.ts"
 import { type Placement, spliceAll } from "./placement.ts"
+import { placeCellEdits } from "./replace-cells.ts"
 import { AnyEdit, Edit, parseEdit } from "./replace-edit.ts"
 import { placeSymbolEdits, type SymbolEdit } from "./replace-symbols.ts"
 
@@ -56,17 +59,6 @@ const destinationOf = Effect.fnUntraced(function* (file: string, encoding: strin
     hint: "Remove the range, and type its lines into that file."
   })
 })
-
-const arrival = (subject: Subject, source: TextFile, moved: string, after: string | undefined): Placement => {
-  const { origin } = subject
-  const ending = endingOf(source.lines.text)
-  const text = asWholeLines(moved, ending === "mixed" ? undefined : ending)
-  const end = source.lines.text.length
-  const placement = { kind: "placement", ...subject, source } as const
-  return after === undefined
-    ? { ...placement, spans: [{ origin, start: end, end, text, wholeLines: true }] }
-    : { ...placement, anchor: { origin, file: source.at.path, old: typedLines(after), new: [], insertion: text } }
-}
 
 const placementsOf = Effect.fnUntraced(function* (
   { origin: { op }, file, edits, checksum, encoding }: Numbered<typeof AnyReplaceOp.Type>,
@@ -132,7 +124,7 @@ const placementsOf = Effect.fnUntraced(function* (
 export const replace = defineOperation({
   schemas: [AnyReplaceOp],
   usage: `replace {file, edits: [{old, new, line?}]}: whole lines. In place of new, insert_before, insert_after and indent keep old; all three wrap a block.
-  symbol ("Cart.total", a heading) in place of old targets a whole declaration, or with body: true its inside; type it flush left. With old, it confines the search.
+  symbol ("Cart.total", a heading, a notebook cell) in place of old targets a whole declaration, or with body: true its inside; type it flush left. With old, it confines the search. An insert beside a cell is a new cell, Markdown if it starts "# %% [markdown]".
   For a long block send only its ends, with the operation's checksum: {line, old, end_line, end_old} and new ("" deletes) or move_to {file, after?}, which moves it untyped and creates the file if need be`,
   meaning: "Replaces, shifts or adds beside whole lines, found by [anchors](#anchors) or by [symbol](syntax.md).",
   mistake: ({ edits, old }) =>
@@ -146,8 +138,10 @@ export const replace = defineOperation({
   resolve: Effect.fnUntraced(function* (operations, tree) {
     yield* limitEdits(operations.reduce((count, { edits }) => count + edits.length, 0))
     const results = yield* forEachSubject(operations, (operation) => placementsOf(operation, tree))
-    const bySymbol = yield* placeSymbolEdits(results.filter((result) => result.kind === "symbol"))
-    const placed = [...results.filter((result) => result.kind !== "symbol"), ...bySymbol]
+    const named = results.filter((result) => result.kind === "symbol")
+    const bySymbol = yield* placeSymbolEdits(named.filter(({ source }) => !isNotebook(source.at.path)))
+    const byCell = placeCellEdits(named.filter(({ source }) => isNotebook(source.at.path)))
+    const placed = [...results.filter((result) => result.kind !== "symbol"), ...bySymbol, ...byCell]
     const splices = yield* spliceAll(placed.filter((result) => result.kind === "placement"))
     return [...placed.filter((result) => result.kind !== "placement"), ...splices]
   })

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
+import { isNotebook } from "../data/notebook/notebook.ts"
 import { callDiagnostic, type Diagnostic, invalidArgument, Refusal } from "../model/diagnostic.ts"
 import { LIMITS } from "../model/limits.ts"
 import { clip, counted, sliceWhole } from "../text/display/clip.ts"
@@ -8,6 +9,7 @@ import { clipLine, MAX_LINE_CHARS } from "../text/display/listing.ts"
 import { CHECKSUM_DIGITS } from "../workspace/checksum.ts"
 import { readLineRange } from "../workspace/line-range.ts"
 import { fileArguments, locateFile } from "./one-file.ts"
+import { readCells } from "./read-cells.ts"
 import { type ListedSymbol, listSymbols, symbolLines } from "./read-symbols.ts"
 import { countArgument, defineTool, encodingArgument, succeeded, type ToolResult } from "./tool.ts"
 
@@ -56,6 +58,8 @@ const readOne = Effect.fnUntraced(function* (
   const location = yield* locateFile(place)
   const selector = symbol ? { symbol, line: hint || start_line } : undefined
   const asked = { start: start_line || 1, end: end_line || Infinity }
+  if ((outline || selector) && isNotebook(location.path))
+    return yield* readCells(location, { ...asked, selector, maxChars, encoding })
   if (outline) return yield* listSymbols(location, { ...asked, selector, maxChars, encoding })
   if (hint && !selector && !start_line) {
     return yield* new Refusal(invalidArgument("line only goes with symbol.", "Use start_line and end_line."))
@@ -98,6 +102,7 @@ const readOne = Effect.fnUntraced(function* (
     `${clip(read.file, 300)} ${total === 0 ? "is empty" : `L${start}-${showing.end} of ${total}`}`,
     `checksum ${checksum.slice(0, CHECKSUM_DIGITS)}`,
     ...(cut ? [`line ${start} is cut short`] : []),
+    ...(isNotebook(location.path) ? ["outline gives its cells as plain source"] : []),
     ...(clipped.length > 0 ? ["ask for a clipped line alone to see more"] : []),
     ...(showing.end < end ? [`go on with start_line ${showing.end + 1}`] : [])
   ].join(" · ")
@@ -162,7 +167,7 @@ export const readFile = defineTool({
   name: "read_file",
   title: "Read files",
   description:
-    "Read one text file, or several with files. Lines come as 12|text, and the number and bar are not part of the file. The header gives the checksum that rewrite and range edits need, and where to go on. In a long source or Markdown file, read its outline or one symbol.",
+    "Read one text file, or several with files. Lines come as 12|text, and the number and bar are not part of the file. The header gives the checksum that rewrite and range edits need, and where to go on. In a long source file, Markdown or a notebook, read its outline or one symbol.",
   input,
   readOnly: true,
   handle: Effect.fnUntraced(function* (args) {

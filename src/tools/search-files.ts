@@ -6,11 +6,19 @@ import * as Schema from "effect/Schema"
 import { callDiagnostic, type Diagnostic, invalidArgument, Refusal } from "../model/diagnostic.ts"
 import { LIMITS } from "../model/limits.ts"
 import { clip, counted } from "../text/display/clip.ts"
-import { type FileCount, Finder, type SkippedFile, skipWarning } from "../workspace/finder.ts"
+import {
+  type FileCount,
+  Finder,
+  type Found,
+  type SearchQuery,
+  type SkippedFile,
+  skipWarning
+} from "../workspace/finder.ts"
 import { Host } from "../workspace/host.ts"
 import { makeLocate } from "../workspace/locate.ts"
 import { resolveFile, resolveRoot } from "../workspace/roots.ts"
 import { type SearchMatch, showHits } from "./search-lines.ts"
+import { searchPattern } from "./search-pattern.ts"
 import { searchDefinedIn, unknownLines } from "./search-uses.ts"
 import { countArgument, defineTool, flagArgument, noIgnoreArgument, succeeded } from "./tool.ts"
 import { makeUsableName } from "./usable-names.ts"
@@ -68,6 +76,7 @@ export const searchFiles = defineTool({
     ),
     pattern: Schema.NonEmptyString,
     is_regex: flagArgument("ripgrep's syntax: no lookaround or backreferences."),
+    is_pattern: flagArgument("Code by its shape: f($A, $$$REST). $A is one node, $$$A several."),
     defined_in: Schema.optionalKey(
       Schema.NonEmptyString.annotate({
         description: "A file: pattern is a symbol in it, and only its true uses match."
@@ -92,29 +101,32 @@ export const searchFiles = defineTool({
     const { root, file } = yield* resolveScope(args.path)
     const end = offset + Math.min(args.limit || 50, MAX_LIMIT)
     const finder = yield* Finder
+    const query: SearchQuery = {
+      pattern,
+      word,
+      isRegex: args.is_regex ?? false,
+      ignoreCase: args.ignore_case ?? false,
+      lines: filesOnly ? 0 : end + 1,
+      ...(file === undefined
+        ? { include, noIgnore: args.no_ignore ?? false }
+        : { include: [`/${Glob.escape(file)}`], noIgnore: true, file })
+    }
+    if (args.is_pattern && args.defined_in !== undefined) {
+      return yield* new Refusal(invalidArgument("is_pattern and defined_in exclude each other.", "Send one of them."))
+    }
     const uses =
       args.defined_in === undefined
         ? undefined
         : yield* searchDefinedIn(root, file, { ...args, defined_in: args.defined_in })
-    const found =
-      uses ??
-      (yield* finder.search(root, {
-        pattern,
-        word,
-        isRegex: args.is_regex ?? false,
-        ignoreCase: args.ignore_case ?? false,
-        lines: filesOnly ? 0 : end + 1,
-        ...(file === undefined
-          ? { include, noIgnore: args.no_ignore ?? false }
-          : { include: [`/${Glob.escape(file)}`], noIgnore: true, file })
-      }))
-    const { hits, total, files, counts, skipped = [] } = found
+    const found: Found & { readonly notes?: ReadonlyArray<string> } =
+      uses ?? (args.is_pattern ? yield* searchPattern(root, query) : yield* finder.search(root, query))
+    const { hits, total, files, counts, skipped = [], notes = [] } = found
     if (filesOnly && counts === undefined) {
       return yield* new Refusal(invalidArgument("This host's search cannot count by file.", "Leave files_only out."))
     }
 
     const usableName = yield* makeUsableName(root, args.path)
-    const warnings = [...skippedLines(skipped, usableName), ...unknownLines(uses, usableName)]
+    const warnings = [...skippedLines(skipped, usableName), ...unknownLines(uses, usableName), ...notes]
     let room = LIMITS.replyChars - 200 - warnings.join("\n").length
     const fits = ({ text }: { readonly text: string }): boolean => (room -= text.length + 1) >= 0
     const shownFiles = (filesOnly ? (counts ?? []).slice(offset, end) : [])

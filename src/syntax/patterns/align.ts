@@ -1,0 +1,106 @@
+/**
+ * Lays a pattern over the text that ast-grep matched. ast-grep passes over keywords such as `async` and over all that
+ * follows the pattern, such as an `else`, and a rewrite would silently drop those.
+ */
+import { indentOf } from "../../text/indent.ts"
+import type { Match, Range } from "../ast-grep.ts"
+import type { Grammar } from "../grammars.ts"
+import { LANGUAGES } from "../symbols/languages.ts"
+import { itemName } from "./compile.ts"
+import type { Pattern, Variable } from "./pattern.ts"
+
+export interface Capture extends Range {
+  /** How many nodes it holds, commas and comments included. */
+  readonly nodes: number
+}
+
+export interface PatternMatch extends Range {
+  /** A variable that matched nothing is absent: an empty list, or text in a string that only looks like one. */
+  readonly captures: ReadonlyMap<string, Capture>
+  /** The matches inside its captures, in order. */
+  readonly inner: Array<PatternMatch>
+}
+
+/** The offset of the code that the pattern does not have. */
+export interface Surplus {
+  readonly surplus: number
+}
+
+const nodesOf = ({ name, isList }: Variable, { captures, lists }: Match): ReadonlyArray<Range> => {
+  const single = captures[name]
+  if (!isList) return single ? [single] : []
+  const items: Array<Range> = []
+  for (let item = captures[itemName(name, 0)]; item; item = captures[itemName(name, items.length)]) items.push(item)
+  return items.length > 0 ? items : (lists[name] ?? [])
+}
+
+const indentAt = (text: string, offset: number): string =>
+  indentOf(text.slice(text.lastIndexOf("\n", offset) + 1, offset))
+
+export const align = (pattern: Pattern, match: Match, text: string, grammar: Grammar): PatternMatch | Surplus => {
+  const commentSyntax = LANGUAGES[grammar]?.commentSyntax
+  let at = match.start
+
+  /** Passes a space, a comment, or a separator that changes nothing, and says whether there was one. */
+  const skipOne = (next: string): boolean => {
+    const character = text.charAt(at)
+    const isOptional =
+      /\s/.test(character) ||
+      (character === "\\" && /[\r\n]/.test(text.charAt(at + 1))) ||
+      (character === "," && /^[)\]}>]/.test(next)) ||
+      (character === ";" && (next === "" || grammar !== "rust"))
+    const length = isOptional ? 1 : /[/#]/.test(character) ? commentSyntax?.exec(text.slice(at))?.[0].length : 0
+    if (at >= match.end || !length) return false
+    at += length
+    return true
+  }
+
+  const passLiteral = (literal: string, commaIsOptional: (index: number) => boolean): boolean => {
+    for (let index = 0; index < literal.length; index++) {
+      const character = literal.charAt(index)
+      if (/\s/.test(character)) continue
+      const isThere = (): boolean =>
+        text[at] === character && (!/^\/[/*]/.test(text.slice(at, at + 2)) || literal[index + 1] === text[at + 1])
+      while (!isThere() && skipOne(character)) continue
+      if (isThere()) at++
+      else if (character !== "," || !commaIsOptional(index)) return false
+    }
+    return true
+  }
+
+  const captures = new Map<string, Capture>()
+  for (const [index, literal] of pattern.literals.entries()) {
+    const variable = pattern.variables[index]
+    const isBesideList = (comma: number): boolean =>
+      (pattern.variables[index - 1]?.isList === true && literal.slice(0, comma).trim() === "") ||
+      (variable?.isList === true && literal.slice(comma + 1).trim() === "")
+    if (!passLiteral(literal, isBesideList)) return { surplus: at }
+    if (variable === undefined) break
+    const nodes = nodesOf(variable, match)
+    const first = nodes[0]
+    const last = nodes.at(-1)
+    if (first === undefined || last === undefined) {
+      if (variable.inString && text.startsWith(variable.typed, at)) at += variable.typed.length
+      continue
+    }
+    const isRepeated = pattern.variables.some((other) => other !== variable && other.name === variable.name)
+    if (isRepeated) {
+      if (!passLiteral(text.slice(first.start, last.end), () => false)) return { surplus: at }
+    } else {
+      while (at < first.start && skipOne("x")) continue
+      if (at < first.start) return { surplus: at }
+      at = last.end
+    }
+    // In Python a list that stands for a block also takes the `else` or `except` below it.
+    const clause = grammar === "python" && nodes.find(({ start }) => isClause(text, start, match))
+    if (clause) return { surplus: clause.start }
+    captures.set(variable.name, { start: first.start, end: last.end, nodes: nodes.length })
+  }
+  const end = at
+  while (skipOne("")) continue
+  return at < match.end ? { surplus: at } : { start: match.start, end, captures, inner: [] }
+}
+
+const isClause = (text: string, start: number, match: Range): boolean =>
+  /^(?:else|elif|except|finally)\b/.test(text.slice(start, start + 8)) &&
+  indentAt(text, start) === indentAt(text, match.start)

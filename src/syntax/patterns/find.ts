@@ -1,0 +1,178 @@
+/** Finds a pattern in files of any language. `search_files` and `substitute` both count what this gives. */
+import * as Effect from "effect/Effect"
+import { invalidArgument, type Problem, Refusal } from "../../model/diagnostic.ts"
+import { groupBy } from "../../model/group.ts"
+import { clip } from "../../text/display/clip.ts"
+import type { Lines } from "../../text/lines.ts"
+import { type AstGrepError, type Match, type Rule, scan } from "../ast-grep.ts"
+import { type Grammar, grammarOf } from "../grammars.ts"
+import { align, type PatternMatch } from "./align.ts"
+import { readingsOf } from "./compile.ts"
+import { PATTERN_LANGUAGES, type PatternLanguage } from "./languages.ts"
+import { escapeRegex, masked } from "./lexical.ts"
+import { scanPastMisreadCalls } from "./misread-calls.ts"
+import { fixedWords, parsePattern, type Pattern } from "./pattern.ts"
+
+export interface CodeFile {
+  readonly file: string
+  readonly lines: Lines
+}
+
+export interface FileMatches<F extends CodeFile = CodeFile> {
+  readonly source: F
+  readonly grammar: Grammar
+  readonly pattern: Pattern
+  /** The outermost matches, in order. */
+  readonly matches: ReadonlyArray<PatternMatch>
+  /** Where each match starts, the inner ones too. */
+  readonly starts: ReadonlyArray<number>
+}
+
+export interface PatternResults<F extends CodeFile> {
+  readonly files: ReadonlyArray<FileMatches<F>>
+  /** Sentences on what may have been meant but is in no total. */
+  readonly omissions: ReadonlyArray<string>
+}
+
+export const PATTERN_HINT =
+  "A pattern is one whole expression, statement or declaration; $A is one node and $$$A several. Comments and strings never match."
+
+export const NO_PATTERNS = invalidArgument(
+  "Patterns work only in JavaScript, TypeScript, Python, Go, Rust, Java, C, C++, C#, Kotlin, Swift, Ruby and PHP.",
+  "Leave is_pattern out, and use literal text or is_regex."
+)
+
+export const hasPatterns = (file: string): boolean => PATTERN_LANGUAGES[grammarOf(file) ?? "markdown"] !== undefined
+
+export const astGrepRefusal = ({ message }: AstGrepError): Refusal =>
+  new Refusal({ code: "IO_ERROR", message: `The pattern cannot be matched. ${message}`, hint: NO_PATTERNS.hint })
+
+/** Literal text that every file with a match holds, by which the others are passed over unparsed. */
+export const requiredText = (
+  pattern: string,
+  flags: { readonly is_regex?: boolean; readonly ignore_case?: boolean }
+): Effect.Effect<string, Refusal> => {
+  const refuse = (problem: Problem): Effect.Effect<never, Refusal> => Effect.fail(new Refusal(problem))
+  const other = flags.is_regex ? "is_regex" : flags.ignore_case ? "ignore_case" : undefined
+  if (other) return refuse(invalidArgument(`is_pattern and ${other} exclude each other.`, "Send one of them."))
+  const [word] = fixedWords(pattern)
+  return word === undefined
+    ? refuse(invalidArgument("The pattern has no code but variables.", PATTERN_HINT))
+    : Effect.succeed(word)
+}
+
+/** Each text's matches, and its unparsed parts that hold the pattern's text. Nothing if the pattern does not parse. */
+const scanFor = Effect.fnUntraced(function* (
+  pattern: Pattern,
+  grammar: Grammar,
+  language: PatternLanguage,
+  texts: ReadonlyArray<string>
+): Effect.fn.Return<ReadonlyArray<ReadonlyArray<Match>> | undefined, AstGrepError> {
+  const readings = yield* readingsOf(pattern, grammar, language)
+  if (readings === undefined) return undefined
+  const unparsed: Rule = {
+    any: ["ERROR", ...(language.unparsed ? [language.unparsed] : [])].map((kind) => ({ kind })),
+    regex: escapeRegex(fixedWords(pattern.text)[0] ?? "")
+  }
+  // ast-grep rejects a pattern that is several nodes, or that needs a context.
+  for (const any of [[...readings.inContext, ...readings.bare], readings.inContext]) {
+    if (any.length === 0) break
+    const found = yield* Effect.catchIf(
+      language.misreadCall
+        ? scanPastMisreadCalls(grammar, { any }, language.misreadCall, { unparsed }, texts)
+        : scan(grammar, { match: { any }, unparsed }, texts),
+      ({ reason }) => reason === "invalid-rule",
+      (error) => Effect.as(Effect.logDebug("ast-grep rejected a reading of the pattern.", error), undefined)
+    )
+    if (found) return found
+  }
+  return undefined
+})
+
+/** Puts each match under the one whose capture holds it. One that overlaps another's fixed code is no match. */
+const nest = (sorted: ReadonlyArray<PatternMatch>): Pick<FileMatches, "matches" | "starts"> => {
+  const matches: Array<PatternMatch> = []
+  const starts: Array<number> = []
+  const open: Array<PatternMatch> = []
+  for (const match of sorted) {
+    while ((open.at(-1)?.end ?? Infinity) <= match.start) open.pop()
+    const outer = open.at(-1)
+    const holders = [...(outer?.captures.values() ?? [])]
+    if (outer && !holders.some(({ start, end }) => start <= match.start && match.end <= end)) continue
+    const siblings = outer?.inner ?? matches
+    siblings.push(match)
+    starts.push(match.start)
+    open.push(match)
+  }
+  return { matches, starts }
+}
+
+const MAX_NAMED = 5
+
+const omission = (why: string, places: ReadonlyArray<string>): Array<string> => {
+  const distinct = [...new Set(places)]
+  const more = distinct.length > MAX_NAMED ? ` and ${distinct.length - MAX_NAMED} more` : ""
+  const named = distinct.slice(0, MAX_NAMED).map((place) => clip(place, 200))
+  return named.length > 0 ? [`${why}: ${named.join(", ")}${more}.`] : []
+}
+
+export const findPattern = Effect.fnUntraced(function* <F extends CodeFile>(
+  typed: string,
+  sources: ReadonlyArray<F>
+): Effect.fn.Return<PatternResults<F>, Refusal> {
+  const files: Array<FileMatches<F>> = []
+  const unsupported: Array<string> = []
+  const unfit: Array<string> = []
+  const unfitLanguages = new Set<string>()
+  const longer: Array<string> = []
+  const unparsed: Array<string> = []
+  const words = fixedWords(typed).map((word) => new RegExp(/^\w+$/.test(word) ? `\\b${word}\\b` : escapeRegex(word)))
+
+  for (const [grammar, group] of groupBy(sources, ({ file }) => grammarOf(file))) {
+    const language = grammar && PATTERN_LANGUAGES[grammar]
+    if (grammar === undefined || language === undefined) {
+      for (const { file, lines } of group) if (words.every((word) => word.test(lines.text))) unsupported.push(file)
+      continue
+    }
+    const pattern = parsePattern(typed, grammar)
+    const texts = group.map(({ lines }) => lines.text)
+    const found = yield* Effect.mapError(scanFor(pattern, grammar, language, texts), astGrepRefusal)
+    if (found === undefined) {
+      unfitLanguages.add(language.name)
+      for (const { file } of group) unfit.push(file)
+      continue
+    }
+    group.forEach((source, at) => {
+      const { text } = source.lines
+      const placeOf = (offset: number): string => `${source.file}:${source.lines.indexAt(offset) + 1}`
+      const nodes = found[at] ?? []
+      const aligned = nodes.flatMap((node) => {
+        const result = node.rule === "match" ? align(pattern, node, text, grammar) : []
+        if (!("surplus" in result)) return result
+        const surplus = /^(?:\w+|\S*)/.exec(text.slice(result.surplus, result.surplus + 20))?.[0]
+        longer.push(`${placeOf(result.surplus)} (${surplus})`)
+        return []
+      })
+      const nested = nest(aligned)
+      for (const { rule, start, end } of nodes) {
+        if (rule !== "unparsed" || nested.starts.some((offset) => offset >= start && offset < end)) continue
+        const code = masked(text.slice(start, end), grammar)
+        if (words.every((word) => word.test(code))) unparsed.push(placeOf(start + code.search(words[0] ?? "")))
+      }
+      files.push({ source, grammar, pattern, ...nested })
+    })
+  }
+
+  const doesNotParse = `The pattern does not parse as one piece of ${[...unfitLanguages].join(" or ")}`
+  if (files.length === 0 && unfit.length > 0)
+    return yield* new Refusal(invalidArgument(`${doesNotParse}.`, PATTERN_HINT))
+  return {
+    files,
+    omissions: [
+      ...omission("Not matched, for code that the pattern lacks", longer),
+      ...omission("Not searched, in a macro or in code that does not parse", unparsed),
+      ...omission(`${doesNotParse}, so these were not searched`, unfit),
+      ...omission("Not searched, being in no language that has patterns", unsupported)
+    ]
+  }
+})

@@ -1,0 +1,165 @@
+/** Writes the replacement of a match: the template at the match's indent, with what its variables captured. */
+import { columnsOf, indentOf, indentStep } from "../../text/indent.ts"
+import { linesInsideStrings, stringLinesOf } from "../../text/multiline-strings.ts"
+import { indentationOf } from "../../text/shift.ts"
+import type { Range } from "../ast-grep.ts"
+import type { Capture, PatternMatch } from "./align.ts"
+import type { FileMatches } from "./find.ts"
+import { commentsIn, lexerName, masked, tokenAfter, tokenBefore } from "./lexical.ts"
+import type { Pattern } from "./pattern.ts"
+
+/** A part of the new text that must stay one node: a capture, or the whole replacement of a match. */
+export interface Piece extends Range {
+  /** It names the piece from one rendering to the next. */
+  readonly id: number
+  /** The code that it carries or replaces. */
+  readonly original: Range
+  readonly isCapture: boolean
+}
+
+export interface Rendering {
+  readonly text: string
+  /** Each piece comes after those that it holds. */
+  readonly pieces: ReadonlyArray<Piece>
+}
+
+/** The template's literals with the file's unit of indent. A line that follows the match's indent starts with NUL. */
+const literalsFor = (template: Pattern, { source, grammar }: FileMatches): ReadonlyArray<string> => {
+  if (!template.text.includes("\n")) return template.literals
+  const insideStrings = linesInsideStrings(template.text, lexerName(grammar))
+  const { unit } = indentationOf(source.lines, source.file)
+  const step = indentStep(template.text.split("\n").filter((_, index) => !insideStrings.has(index))) ?? 4
+  let line = 0
+  return template.literals.map((literal) =>
+    literal.replace(/\n([ \t]*)(?=(\n)?)/g, (all, indent: string, blank: string | undefined) => {
+      if (insideStrings.has(++line)) return all
+      const columns = columnsOf(indent)
+      // A step of one or of many columns is alignment, and no level.
+      const levels = step > 1 && step <= 8 ? Math.floor(columns / step) : 0
+      return blank ? "\n" : `\n\0${unit.repeat(levels)}${" ".repeat(columns - levels * step)}`
+    })
+  )
+}
+
+/** The space and comments between a capture and a `.` on a later line, which keep a chain of calls on its lines. */
+export const chainBreak = (text: string, { end }: Range, match: Range, following: string): string =>
+  following.startsWith(".") ? (/^\s*\n(?:\s|\/\/.*\n)*(?=\.)/.exec(text.slice(end, match.end))?.[0] ?? "") : ""
+
+/** Gives a function that renders one outermost match, with parentheses around the pieces that `wrapped` names. */
+export const makeRenderer = (
+  found: FileMatches,
+  template: Pattern
+): ((match: PatternMatch, wrapped: ReadonlySet<number>) => Rendering) => {
+  const { source, grammar } = found
+  const { lines } = source
+  const literals = literalsFor(template, found)
+  const indentAt = (offset: number): string => indentOf(lines.at(lines.indexAt(offset)))
+
+  return (outermost, wrapped) => {
+    const ending = lines.endingNear(lines.indexAt(outermost.start))
+    const pieces: Array<Piece> = []
+    let out = ""
+    let nextId = 0
+
+    const currentIndent = (): string => {
+      const newline = out.lastIndexOf("\n")
+      return newline === -1 ? indentAt(outermost.start) : indentOf(out.slice(newline + 1))
+    }
+
+    const writePiece = (original: Range, isCapture: boolean, write: () => void): void => {
+      const id = nextId++
+      const start = out.length
+      if (wrapped.has(id)) out += "("
+      write()
+      if (wrapped.has(id)) out += ")"
+      pieces.push({ id, start, end: out.length, original, isCapture })
+    }
+
+    /** Copies a range of the file, giving the indent `to` to the lines that have `from`. */
+    const copy = (start: number, end: number, from: string, to: string): void => {
+      const [first = "", ...rest] = lines.text.slice(start, end).split("\n")
+      out += first
+      rest.forEach((part, offset) => {
+        const index = lines.indexAt(start) + offset + 1
+        const isFixed = from === to || lines.at(index).trim() === "" || stringLinesOf(lines, source.file).has(index)
+        out += `\n${isFixed || !part.startsWith(from) ? part : to + part.slice(from.length)}`
+      })
+    }
+
+    const copyRewritten = (range: Range, match: PatternMatch, from: string, to: string): void => {
+      let at = range.start
+      for (const inner of match.inner) {
+        if (inner.start < range.start || inner.end > range.end) continue
+        copy(at, inner.start, from, to)
+        writeMatch(inner)
+        at = inner.end
+      }
+      copy(at, range.end, from, to)
+    }
+
+    /** A list that stood on lines of its own stays so. Gives what is left to write of the literal that follows it. */
+    const writeList = (list: Capture, match: PatternMatch, following: string): string => {
+      const before = tokenBefore(lines.text, list.start)
+      const after = tokenAfter(lines.text, list.end)
+      const captured = lines.text.slice(list.start, list.end)
+      const keepsBreak = before.onOtherLine && /[([{,:] *$/.test(out.slice(-8))
+      const from = indentAt(keepsBreak ? before.start : list.start)
+      const to = currentIndent()
+      if (keepsBreak) {
+        out = out.trimEnd()
+        // Beside a comma on a line of its own, the list is one level further in than the bracket.
+        const opening = before.token === "," ? indentAt(match.start) : from
+        copy(before.start + before.token.length, list.start, opening, to)
+      }
+      const base = keepsBreak && before.token === "," ? indentAt(match.start) : from
+      const keepsClosing = after.onOtherLine && /^ *[)\]}]/.test(following) && (keepsBreak || captured.includes("\n"))
+      const endsInComment = after.onOtherLine && commentsIn(captured, grammar).at(-1)?.end === captured.trimEnd().length
+      const code = masked(captured, grammar).trimEnd()
+      const dropsComma = code.endsWith(",") && code.length === captured.length && !keepsClosing
+      const range = { start: list.start, end: list.end - (dropsComma ? 1 : 0) }
+      if (list.nodes === 1 && !endsInComment) writePiece(range, true, () => copyRewritten(range, match, base, to))
+      else copyRewritten(range, match, base, to)
+
+      const hasComma = code === "" || (code.endsWith(",") && !dropsComma)
+      const rest = hasComma ? following.replace(/^\s*,/, "") : following
+      if (keepsClosing) {
+        const comma = after.token === "," || (grammar === "go" && !hasComma && !endsInComment && /^ *\)/.test(rest))
+        out += `${comma && !hasComma ? "," : ""}${ending}${to}`
+      } else if (endsInComment && !/^ *\n/.test(rest) && rest !== "") out += ending + currentIndent()
+      else return rest
+      return rest.replace(/^ +/, "")
+    }
+
+    /** An empty list takes one comma beside it along, or the line that it has to itself. */
+    const skipList = (following: string): string => {
+      if (/^\s*,/.test(following)) return following.replace(/^\s*,[\s\0]*/, "")
+      if (/^ *\n/.test(following)) out = out.replace(/\r?\n[ \t]*$/, "")
+      out = out.replace(/,\s*$/, "")
+      return out.endsWith(" ") ? following.replace(/^ +/, "") : following
+    }
+
+    const writeMatch = (match: PatternMatch): void =>
+      writePiece(match, false, () => {
+        const indent = currentIndent()
+        const writeLiteral = (literal: string): void => {
+          out += literal.replaceAll("\n", ending).replaceAll("\0", indent)
+        }
+        writeLiteral(literals[0] ?? "")
+        template.variables.forEach(({ name, typed, isList, inString }, at) => {
+          const capture = match.captures.get(name)
+          const following = literals[at + 1] ?? ""
+          if (capture === undefined) return writeLiteral(isList ? skipList(following) : typed + following)
+          if (isList && !inString) return writeLiteral(writeList(capture, match, following))
+          const from = indentAt(capture.start)
+          const to = inString ? from : currentIndent()
+          if (inString) copyRewritten(capture, match, from, to)
+          else writePiece(capture, true, () => copyRewritten(capture, match, from, to))
+          copy(capture.end, capture.end + chainBreak(lines.text, capture, match, following).length, from, to)
+          return writeLiteral(following)
+        })
+      })
+
+    writeMatch(outermost)
+    return { text: out, pieces }
+  }
+}

@@ -1,0 +1,218 @@
+/** Rewrites the matches of a pattern so that the code keeps its meaning, or says why it cannot. */
+import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
+import { invalidArgument, type Problem, Refusal } from "../../model/diagnostic.ts"
+import { groupBy } from "../../model/group.ts"
+import { LIMITS } from "../../model/limits.ts"
+import { lineList } from "../../text/anchors/spans.ts"
+import { clip } from "../../text/display/clip.ts"
+import { isBlank } from "../../text/lines.ts"
+import type { Span } from "../../text/splice.ts"
+import { type Range, scan } from "../ast-grep.ts"
+import type { Grammar } from "../grammars.ts"
+import type { PatternMatch } from "./align.ts"
+import { astGrepRefusal, type FileMatches } from "./find.ts"
+import { PATTERN_LANGUAGES } from "./languages.ts"
+import { Code, commentsIn, escapeRegex, topLevelOf } from "./lexical.ts"
+import { parseReplacement, type Pattern } from "./pattern.ts"
+import { isInBlock, isSeveralStatements, safetyOf } from "./precedence.ts"
+import { chainBreak, makeRenderer, type Piece } from "./render.ts"
+
+export type Rewritten = Result.Result<ReadonlyArray<Span>, Problem>
+
+/** Rendering recurses into inner matches, and each level may cost a parse. */
+const MAX_DEPTH = 200
+
+/** The matches at each depth, from the outermost in. */
+const levelsOf = (matches: ReadonlyArray<PatternMatch>): Array<ReadonlyArray<PatternMatch>> => {
+  const levels: Array<ReadonlyArray<PatternMatch>> = []
+  for (let level = matches; level.length > 0; level = level.flatMap(({ inner }) => inner)) levels.push(level)
+  return levels
+}
+
+const refusalAt = ({ source }: FileMatches, offsets: ReadonlyArray<number>, what: string, hint: string): Problem => {
+  const numbers = offsets.map((offset) => source.lines.indexAt(offset) + 1).sort((a, b) => a - b)
+  return { ...invalidArgument(`At ${lineList(numbers)}, ${what}.`, hint), line: numbers[0] }
+}
+
+/** The comments of a match that are in no capture that `new` uses, and that `new` does not have itself. */
+const droppedComments = ({ source, grammar }: FileMatches, match: PatternMatch, template: Pattern): Array<Range> => {
+  const { text } = source.lines
+  const kept = template.variables.flatMap(({ name, isList }, at) => {
+    const capture = match.captures.get(name)
+    const gap = capture && !isList ? chainBreak(text, capture, match, template.literals[at + 1] ?? "") : ""
+    return capture ? { start: capture.start, end: capture.end + gap.length } : []
+  })
+  return commentsIn(text.slice(match.start, match.end), grammar)
+    .map(({ start, end }) => ({ start: match.start + start, end: match.start + end }))
+    .filter(({ start }) => !kept.some((range) => range.start <= start && start < range.end))
+    .filter(({ start, end }) => !template.text.includes(text.slice(start, end)))
+}
+
+/** Why the matches of a file cannot take the template, whatever parentheses they get. */
+const obstacleOf = (found: FileMatches, template: Pattern, code: Code): Problem | undefined => {
+  const { source, grammar, matches } = found
+  const levels = levelsOf(matches)
+  const uses = Math.max(1, ...[...groupBy(template.variables, ({ name }) => name).values()].map(({ length }) => length))
+  const longest = matches.reduce((most, { start, end }) => Math.max(most, end - start), template.text.length)
+  if (levels.length > MAX_DEPTH || longest * uses ** (levels.length - 1) > LIMITS.fileBytes) {
+    const message = `Matches are nested ${levels.length} deep, which is too much to rewrite.`
+    return { code: "LIMIT_EXCEEDED", message, hint: "Make the pattern more specific." }
+  }
+  const dropped = levels.flat().flatMap((match) => droppedComments(found, match, template))
+  if (dropped[0]) {
+    const comment = clip(source.lines.text.slice(dropped[0].start, dropped[0].end), 80)
+    const hint = "Capture it with a $$$ list that new uses, or first edit these places with replace."
+    const starts = dropped.map(({ start }) => start)
+    return refusalAt(found, starts, `the rewrite would drop a comment: ${comment}`, hint)
+  }
+  const isSeveral = (match: PatternMatch): boolean => {
+    const [only] = template.variables
+    const list = only?.isList && only.typed === template.text ? match.captures.get(only.name) : undefined
+    return list !== undefined && /[;\n]\s*\S/.test(topLevelOf(code.text.slice(list.start, list.end), grammar) ?? "")
+  }
+  const needsBlock = template.text === "" || isSeveralStatements(template.text, grammar)
+  const misplaced = levels.flat().filter((match) => (needsBlock || isSeveral(match)) && !isInBlock(code, match))
+  if (misplaced.length === 0) return undefined
+  return refusalAt(
+    found,
+    misplaced.map(({ start }) => start),
+    `the match is not a statement of a block, so it cannot ${template.text === "" ? "be removed" : "become several"}`,
+    "First edit these places with replace, or put the code around them in the pattern."
+  )
+}
+
+/** The match with the semicolon that `new` brings or has no use for. A removal takes the lines that it empties. */
+const extentOf = ({ source: { lines } }: FileMatches, { start, end }: Range, text: string): Range => {
+  const closed = lines.text[end] === ";" && (text === "" || text.endsWith(";")) ? end + 1 : end
+  if (text !== "") return { start, end: closed }
+  const from = lines.start(lines.indexAt(start))
+  const to = lines.start(lines.indexAt(closed - 1) + 1)
+  const isAlone = isBlank(lines.text.slice(from, start)) && isBlank(lines.text.slice(closed, to))
+  return isAlone ? { start: from, end: to } : { start, end: closed }
+}
+
+interface Doubt extends Piece {
+  /** The ids of the pieces in its outermost match that have parentheses. */
+  readonly wrapped: Set<number>
+  readonly needsParse: boolean
+}
+
+interface Draft {
+  readonly spans: ReadonlyArray<Span>
+  readonly text: string
+  /** The pieces that may have come apart, each after those that it holds. */
+  readonly doubts: ReadonlyArray<Doubt>
+}
+
+/** Gives a function that renders the whole file with the parentheses that were added so far. */
+const makeDrafter = (found: FileMatches, template: Pattern, before: Code): (() => Draft) => {
+  const { source, grammar } = found
+  const render = makeRenderer(found, template)
+  const matches = found.matches.map((match) => ({ match, wrapped: new Set<number>() }))
+  return () => {
+    const spans: Array<Span> = []
+    const placed: Array<Omit<Doubt, "needsParse">> = []
+    let text = ""
+    let at = 0
+    for (const { match, wrapped } of matches) {
+      const rendering = render(match, wrapped)
+      const { start, end } = extentOf(found, match, rendering.text)
+      text += source.lines.text.slice(at, start)
+      for (const piece of rendering.pieces) {
+        placed.push({ ...piece, start: text.length + piece.start, end: text.length + piece.end, wrapped })
+      }
+      spans.push({ start, end, text: rendering.text })
+      text += rendering.text
+      at = end
+    }
+    text += source.lines.text.slice(at)
+    const after = new Code(text, grammar)
+    const doubts = placed.flatMap((piece) => {
+      const safety = piece.wrapped.has(piece.id) ? "unknown" : safetyOf(piece, before, after)
+      return safety === "safe" ? [] : { ...piece, needsParse: safety === "unknown" }
+    })
+    return { spans, text, doubts }
+  }
+}
+
+/** Only nodes that start like a doubtful piece are asked for, unless that would make too large a regular expression. */
+const PREFIXES = { length: 12, count: 2000 }
+
+/** For each draft, the doubtful pieces that are not one node. */
+const brokenPieces = Effect.fnUntraced(function* (grammar: Grammar, drafts: ReadonlyArray<Draft>) {
+  const parsed = drafts.filter(({ doubts }) => doubts.some(({ needsParse }) => needsParse))
+  const prefixes = new Set(
+    parsed.flatMap(({ text, doubts }) =>
+      doubts.map(
+        ({ start, end }) => /^[ -~]*/.exec(text.slice(start, Math.min(end, start + PREFIXES.length)))?.[0] ?? ""
+      )
+    )
+  )
+  const operand = {
+    any: (PATTERN_LANGUAGES[grammar]?.operands ?? "").split(" ").map((kind) => ({ kind })),
+    ...(prefixes.size <= PREFIXES.count && { regex: `^(?:${[...prefixes].map(escapeRegex).join("|")})` })
+  }
+  const texts = parsed.map(({ text }) => text)
+  const found = yield* Effect.mapError(scan(grammar, { operand }, texts), astGrepRefusal)
+  const nodesOf = new Map(parsed.map((draft, at) => [draft, found[at]]))
+  return drafts.map((draft) => {
+    const nodes = new Set(nodesOf.get(draft)?.map(({ start, end }) => `${start}-${end}`))
+    return draft.doubts.filter(({ start, end, needsParse }) => !needsParse || !nodes.has(`${start}-${end}`))
+  })
+})
+
+/** Parentheses around an inner piece often mend the outer one too, so that waits for the next round. */
+const innermost = (broken: ReadonlyArray<Doubt>): Array<Doubt> =>
+  broken.filter((piece, at) => (broken[at - 1]?.start ?? -1) < piece.start)
+
+const rewriteInGrammar = Effect.fnUntraced(function* (
+  files: readonly [FileMatches, ...Array<FileMatches>],
+  replacement: string,
+  results: Map<FileMatches, Rewritten>
+): Effect.fn.Return<void, Refusal> {
+  const [{ grammar, pattern }] = files
+  const parsed = parseReplacement(replacement, pattern, grammar)
+  if (Result.isFailure(parsed)) return yield* new Refusal(parsed.failure)
+  const template = parsed.success
+  if (topLevelOf(template.text, grammar) === undefined) {
+    return yield* new Refusal(invalidArgument("The brackets of new do not pair up.", "Send whole code as new."))
+  }
+  let pending = files.flatMap((found) => {
+    if (found.matches.length === 0 || template === pattern) return []
+    const code = new Code(found.source.lines.text, grammar)
+    const obstacle = obstacleOf(found, template, code)
+    if (obstacle) results.set(found, Result.fail(obstacle))
+    return obstacle ? [] : { found, draft: makeDrafter(found, template, code) }
+  })
+  while (pending.length > 0) {
+    const drafts = pending.map(({ draft }) => draft())
+    const broken = yield* brokenPieces(grammar, drafts)
+    pending = pending.filter(({ found }, at) => {
+      const pieces = innermost(broken[at] ?? [])
+      const beyondHelp = pieces.filter(({ id, wrapped }) => wrapped.has(id)).map(({ original }) => original.start)
+      for (const { id, wrapped } of pieces) wrapped.add(id)
+      if (pieces.length === 0) results.set(found, Result.succeed(drafts[at]?.spans ?? []))
+      if (beyondHelp.length === 0) return pieces.length > 0
+      const what = "the rewritten code would not stay one node, even in parentheses"
+      results.set(
+        found,
+        Result.fail(refusalAt(found, beyondHelp, what, "Correct new, or first edit these places with replace."))
+      )
+      return false
+    })
+  }
+  return undefined
+})
+
+/** The spans for each file, in order. A replacement that suits no match at all is a refusal. */
+export const rewriteMatches = Effect.fnUntraced(function* (
+  files: ReadonlyArray<FileMatches>,
+  replacement: string
+): Effect.fn.Return<Array<Rewritten>, Refusal> {
+  const results = new Map<FileMatches, Rewritten>()
+  for (const group of groupBy(files, ({ grammar }) => grammar).values()) {
+    yield* rewriteInGrammar(group, replacement, results)
+  }
+  return files.map((found) => results.get(found) ?? Result.succeed([]))
+})
