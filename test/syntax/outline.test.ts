@@ -165,3 +165,21 @@ test.each([
   if (count >= 1500)
     expect(data.symbols.at(-1)).toMatchObject({ name: above ? "N.f1499" : "f1499", line: above ? 5998 : 5997 })
 })
+
+test.each([
+  ["a longer body", "    a()\n    function inner() {}\n"],
+  ["a method that is cut in two", "  }\n  extra() {\n"],
+  ["a class that is cut in two", "  }\n}\nclass B {\n  extra() {\n"],
+  ["an open comment", "    /*\n"],
+  ["an open block", "    if (a) {\n"]
+])("after %s in a long class, the outline is that of a fresh parse", async (_, added) => {
+  const methods = Array.from({ length: 700 }, (_, at) => `  /** Doc. */\n  m${at}() {\n    return ${at}\n  }\n`)
+  const text = `export class A {\n${methods.join("\n")}}\n`
+  const changed = text.replace("    return 350\n", `${added}    return 350\n`)
+  const outline = async (content) => (await read("a.ts", content, { outline: true })).data.symbols
+  await outline(text)
+  const symbols = await outline(changed)
+  // A change outside every function allows no shortcut.
+  expect(symbols).toEqual(await outline(`${changed}\n`))
+  expect(symbols).not.toEqual(await outline(text))
+})

@@ -4,18 +4,22 @@
  */
 import * as Effect from "effect/Effect"
 import { MIB } from "../../model/limits.ts"
-import { type AstGrepError, type Match, type Range, scan } from "../ast-grep.ts"
+import { type AstGrepError, type Match, scan } from "../ast-grep.ts"
 import type { Grammar } from "../grammars.ts"
 import type { Language } from "./language.ts"
-import { isDeclaration, rulesOf } from "./nodes.ts"
+import { isDeclaration, moveMatch, rulesOf } from "./nodes.ts"
+import { type Known, type Shortcut, shortcutFrom } from "./reparse.ts"
 
 const CHUNK_CHARS = 12_000
+/** A text that could not be cut, such as one class, and is worth comparing with the last of its kind. */
+const LONG_CHARS = 2 * CHUNK_CHARS
 const CACHED_CHARS = 4 * MIB
 
 /** The matches of recent texts, which depend on nothing but the grammar and the text. */
 export class MatchCache {
   readonly #matches = new Map<string, ReadonlyArray<Match>>()
   #chars = 0
+  readonly lastLong = new Map<Grammar, Known>()
 
   get(grammar: Grammar, text: string): ReadonlyArray<Match> | undefined {
     return this.#matches.get(`${grammar} ${text}`)
@@ -25,6 +29,7 @@ export class MatchCache {
     const key = `${grammar} ${text}`
     if (!this.#matches.has(key)) this.#chars += key.length
     this.#matches.set(key, matches)
+    if (text.length > LONG_CHARS && text.length <= CACHED_CHARS) this.lastLong.set(grammar, { text, matches })
     for (const oldest of this.#matches.keys()) {
       if (this.#chars <= CACHED_CHARS) break
       this.#matches.delete(oldest)
@@ -54,13 +59,6 @@ const standsAlone = (chunk: string, matches: ReadonlyArray<Match>): boolean =>
           matches.some((outer) => isDeclaration(outer) && outer.start < start && end < outer.end)))
   )
 
-const shifted = ({ rule, start, end, captures, lists }: Match, offset: number): Match => {
-  const moved: Record<string, Range> = {}
-  for (const [name, range] of Object.entries(captures))
-    moved[name] = { start: range.start + offset, end: range.end + offset }
-  return { rule, start: start + offset, end: end + offset, captures: moved, lists }
-}
-
 /** The matches of a language's rules in each text. */
 export const matchesOf = Effect.fnUntraced(function* (
   grammar: Grammar,
@@ -69,19 +67,33 @@ export const matchesOf = Effect.fnUntraced(function* (
   cache: MatchCache
 ): Effect.fn.Return<Array<ReadonlyArray<Match>>, AstGrepError> {
   const found = new Map<string, ReadonlyArray<Match> | undefined>()
-  const parse = Effect.fnUntraced(function* (wanted: ReadonlyArray<string>) {
+  const { masked } = language
+  const mask = (text: string): string => (masked ? text.replace(masked, ({ length }) => " ".repeat(length)) : text)
+  const parse = Effect.fnUntraced(function* (wanted: ReadonlyArray<string>, known?: Known) {
     for (const text of wanted) found.set(text, found.get(text) ?? cache.get(grammar, text))
     const missing = [...new Set(wanted)].filter((text) => found.get(text) === undefined)
-    const { masked } = language
-    const shown = missing.map((text) => (masked ? text.replace(masked, ({ length }) => " ".repeat(length)) : text))
-    const matches = yield* scan(grammar, rulesOf(language), shown)
+    const shortcuts = missing.map(
+      (text): Shortcut =>
+        (known && text.length > LONG_CHARS && shortcutFrom(known, text, language)) || {
+          excerpt: text,
+          complete: (matches) => [...matches]
+        }
+    )
+    const scanned = yield* scan(
+      grammar,
+      rulesOf(language),
+      shortcuts.map(({ excerpt }) => mask(excerpt))
+    )
     missing.forEach((text, at) => {
-      found.set(text, matches[at] ?? [])
-      cache.set(grammar, text, matches[at] ?? [])
+      const matches = shortcuts[at]?.complete(scanned[at] ?? [])
+      found.set(text, matches)
+      if (matches) cache.set(grammar, text, matches)
     })
   })
 
   const guessed = texts.map((text) => split(text, language))
+  yield* parse(guessed.flat(), cache.lastLong.get(grammar))
+  // This parses in full what a shortcut could not settle.
   yield* parse(guessed.flat())
   const confirmed = guessed.map((chunks) =>
     chunks.length === 1 || chunks.every((chunk) => standsAlone(chunk, found.get(chunk) ?? []))
@@ -94,7 +106,7 @@ export const matchesOf = Effect.fnUntraced(function* (
     return chunks.flatMap((chunk) => {
       const start = offset
       offset += chunk.length
-      return (found.get(chunk) ?? []).map((match) => shifted(match, start))
+      return (found.get(chunk) ?? []).map((match) => moveMatch(match, (at) => at + start))
     })
   })
 })

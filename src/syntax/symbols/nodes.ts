@@ -26,6 +26,14 @@ export const rulesOf = (language: Language): Record<string, Rule> => {
 
 export const isDeclaration = ({ rule }: Match): boolean => /^\d/.test(rule)
 
+export const isFault = ({ rule }: Match): boolean => rule === "error" || rule === "unclosed"
+
+export const moveMatch = ({ rule, start, end, captures, lists }: Match, move: (offset: number) => number): Match => {
+  const moved: Record<string, Range> = {}
+  for (const [name, range] of Object.entries(captures)) moved[name] = { start: move(range.start), end: move(range.end) }
+  return { rule, start: move(start), end: move(end), captures: moved, lists }
+}
+
 /** A declaration, or with no `declaration` a wrapper. */
 export interface Node extends Range {
   readonly declaration: Declaration | undefined
