@@ -12,7 +12,7 @@ import type { CodeSymbol, Outline } from "../syntax/symbols/symbol.ts"
 import type { EditSpan } from "../text/anchors/spans.ts"
 
 /** These notes are a courtesy, which must not slow down a large batch. */
-const EXAMINED = { spans: 2000, chars: 4 * MIB }
+const EXAMINED = { spans: 2000, files: 20, chars: MIB / 2 }
 const NAMED = 12
 
 interface Edited {
@@ -78,11 +78,15 @@ const compare = (edited: Edited, before: Outline, after: Outline): Array<Finding
 export const symbols: Guard = Effect.fnUntraced(function* (outcomes) {
   const edited = outcomes.flatMap(editedOf)
   let spansLeft = EXAMINED.spans
+  let filesLeft = EXAMINED.files
   let charsLeft = EXAMINED.chars
   const parsed = edited.filter((file) => {
     spansLeft -= file.spans.length
-    const isDue = file.spans.some(({ bySymbol }) => bySymbol) || (spansLeft >= 0 && file.before.length <= charsLeft)
+    const isDue =
+      file.spans.some(({ bySymbol }) => bySymbol) ||
+      (spansLeft >= 0 && filesLeft > 0 && file.before.length <= charsLeft)
     if (!isDue || !needsParse(file)) return false
+    filesLeft--
     charsLeft -= file.before.length
     return true
   })
