@@ -27,7 +27,8 @@ export type Job = Omit<Batch, "body"> & { readonly body: Body }
 
 const summaryOf = (files: ReadonlyArray<FileOutcome>): BatchResult["summary"] => {
   const count = (wanted: FileOutcome["action"]): number => files.filter(({ action }) => action === wanted).length
-  const [rewritten, moved] = [count("rewritten"), count("moved")]
+  const rewritten = count("rewritten")
+  const moved = count("moved")
   const always = { modified: count("modified"), created: count("created"), deleted: count("deleted") }
   return { ...always, ...(rewritten > 0 && { rewritten }), ...(moved > 0 && { moved }) }
 }

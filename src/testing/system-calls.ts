@@ -44,8 +44,10 @@ export class SystemCalls {
   resolve(path: string, follow: boolean): Place {
     const { root } = this.inodes
     const top: Place = { directory: root, name: "", inode: root, path: "" }
-    const [trail, todo]: [Array<Place>, Array<string>] = [[], path.split("/").reverse()]
-    for (let [name, links] = [todo.pop(), 0]; name !== undefined; name = todo.pop()) {
+    const trail: Array<Place> = []
+    const todo = path.split("/").reverse()
+    let links = 0
+    for (let name = todo.pop(); name !== undefined; name = todo.pop()) {
       if (name === "" || name === ".") continue
       const { inode: directory, path: parent } = trail.at(-1) ?? top
       if (directory?.type !== "Directory") throw new Errno(directory ? "ENOTDIR" : "ENOENT")
@@ -107,7 +109,8 @@ export class SystemCalls {
   }
 
   rename(oldPath: string, newPath: string): void {
-    const [from, to] = [this.find(oldPath, false), this.resolve(newPath, false)]
+    const from = this.find(oldPath, false)
+    const to = this.resolve(newPath, false)
     if (from.inode === to.inode) return
     if (to.path.startsWith(`${from.path}/`)) throw new Errno("EINVAL")
     if (to.inode?.type === "Directory" && from.inode.type !== "Directory") throw new Errno("EISDIR")

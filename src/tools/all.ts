@@ -1,4 +1,4 @@
-/** The one list of tools, which feeds every door. */
+/** The one list of tools, which feeds every entry point. */
 import * as Effect from "effect/Effect"
 import type { BatchServices } from "../batch/apply.ts"
 import { invalidArgument, type Problem, Refusal } from "../model/diagnostic.ts"
@@ -53,7 +53,8 @@ export interface ToolChoice {
 const ALL: ReadonlyArray<AnyTool> = Object.values(TOOLS)
 
 const noSuchTool = (name: string, tools: ReadonlyArray<AnyTool>): Problem => {
-  const [names, exists] = [tools.map((tool) => tool.name), Object.hasOwn(TOOLS, name)]
+  const names = tools.map((tool) => tool.name)
+  const exists = Object.hasOwn(TOOLS, name)
   const nearest = exists ? undefined : nearestName(name, names)
   return invalidArgument(
     exists ? `${name} is turned off here.` : `There is no tool ${quoted(name)}.`,

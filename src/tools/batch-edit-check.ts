@@ -36,10 +36,10 @@ export const fitDiff = (diff: string, room: number): string => {
 
 const textOf = (result: CheckResult, source: Source): string => {
   const { blocking, error_count, warning_count, diagnostics, draft, diff } = result
-  const verdict = blocking ? `✗ would be refused: ${counted(error_count, "error")}` : "✓ would apply"
+  const status = blocking ? `✗ would be refused: ${counted(error_count, "error")}` : "✓ would apply"
   const warned = warning_count > 0 ? `, ${counted(warning_count, "warning")}` : ""
   const head = [
-    `batch_edit_check ${verdict}${warned}${draft ? ` · draft ${draft}` : ""}`,
+    `batch_edit_check ${status}${warned}${draft ? ` · draft ${draft}` : ""}`,
     ...noticeLines(result.notices),
     blocking ? "" : "A check runs no lint, type check or verify.",
     blocking ? "" : notesText(result.notes),

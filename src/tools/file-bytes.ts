@@ -4,7 +4,7 @@ import * as Schema from "effect/Schema"
 import { counted, sliceWhole } from "../text/display/clip.ts"
 import { BOM, type Charset, encodeText, withoutBom } from "../text/encoding/codec.ts"
 import { firstDifference } from "../text/display/invisibles.ts"
-import { type LiteralEscape, type NonAscii, Oddities } from "../text/encoding/anomalies.ts"
+import { type LiteralEscape, type NonAscii, AnomalyScanner } from "../text/encoding/anomalies.ts"
 import { newHash } from "../workspace/checksum.ts"
 import { scanText } from "../workspace/scan.ts"
 import { fileArguments, locateFile } from "./one-file.ts"
@@ -101,8 +101,10 @@ export const fileBytes = defineTool({
   handle: Effect.fnUntraced(function* (args) {
     const { expected, expect_escaped, encoding } = args
     const location = yield* locateFile(args)
-    const [hash, found] = [newHash(), new Oddities()]
-    let [size, head] = [0, ""]
+    const hash = newHash()
+    const found = new AnomalyScanner()
+    let size = 0
+    let head = ""
     const { charset, decoded } = yield* scanText(location, {
       encoding,
       onBytes: (bytes) => {

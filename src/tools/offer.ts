@@ -35,7 +35,8 @@ const instructionsFor = (
 export const offer = Effect.fnUntraced(function* (
   choice: Omit<ToolChoice, "readOnly">
 ): Effect.fn.Return<{ readonly tools: Array<AnyTool>; readonly instructions: string }, Refusal> {
-  const [{ roots, readOnly }, checks] = [yield* Host, Object.keys(yield* Verifiers)]
+  const { roots, readOnly } = yield* Host
+  const checks = Object.keys(yield* Verifiers)
   const tools = yield* chooseTools({ ...choice, readOnly })
   const names = tools.map(({ name }) => name)
   return { tools, instructions: instructionsFor(names, roots, checks) }

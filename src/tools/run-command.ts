@@ -51,7 +51,8 @@ export const runCommand = defineTool({
     const { absolute, info } = yield* (yield* makeLocate(yield* resolveRoot(path)))(cwd, { follow: true, write: false })
     if (info?.type !== "Directory")
       return yield* refuse(`cwd ${quoted(cwd)} is not a directory.`, "Name one inside the root.")
-    const [seconds, maxChars] = [timeout || 30, Math.min(max_chars || 8000, LIMITS.replyChars - 100)]
+    const seconds = timeout || 30
+    const maxChars = Math.min(max_chars || 8000, LIMITS.replyChars - 100)
     const outcome = yield* (yield* Shell).run({ command, cwd: absolute, timeoutMs: seconds * 1000, maxChars })
     return succeeded(outcome, textOf(outcome, seconds))
   })

@@ -59,7 +59,9 @@ const spellingFault = (file: string, paths: Path): string | undefined => {
 export const makeLocate = Effect.fnUntraced(function* (
   root: string
 ): Effect.fn.Return<Locate, never, FileSystem | Path> {
-  const [fs, paths, { reserved }] = [yield* FileSystem, yield* Path, yield* Host]
+  const fs = yield* FileSystem
+  const paths = yield* Path
+  const { reserved } = yield* Host
   const directories = new Map<string, File.Info>()
   const namesOf = (path: string): Array<string> =>
     path.slice(paths.parse(path).root.length).split(paths.sep === "/" ? "/" : /[/\\]/)
@@ -119,7 +121,8 @@ export const isRespelling = Effect.fnUntraced(function* (
   to: string
 ): Effect.fn.Return<boolean, never, FileSystem | Path> {
   if (from.normalize().toLowerCase() !== to.normalize().toLowerCase()) return false
-  const [fs, paths] = [yield* FileSystem, yield* Path]
+  const fs = yield* FileSystem
+  const paths = yield* Path
   const names = yield* Effect.orElseSucceed(fs.readDirectory(paths.dirname(to)), (): Array<string> => [])
   return names.includes(paths.basename(from)) && !names.includes(paths.basename(to))
 })

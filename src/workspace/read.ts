@@ -36,7 +36,8 @@ export const missingFile = (path: string, nearest?: string): Refusal =>
 export const notFound = Effect.fnUntraced(function* (
   location: Location
 ): Effect.fn.Return<never, Refusal, FileSystem | Path> {
-  const [fs, paths] = [yield* FileSystem, yield* Path]
+  const fs = yield* FileSystem
+  const paths = yield* Path
   const names = location.path.split("/")
   const depth = names.length - 1 - location.missingParents.length
   const folder = paths.join(location.absolute, ...names.slice(depth).map(() => ".."))

@@ -57,7 +57,8 @@ export const resolveFile = Effect.fnUntraced(function* (args: {
   if (path === undefined) {
     return yield* new Refusal({ code: "INVALID_ARGUMENT", message: "file is missing.", hint: "Send file." })
   }
-  const [fs, paths] = [yield* FileSystem, yield* Path]
+  const fs = yield* FileSystem
+  const paths = yield* Path
   const { first, roots } = yield* openHostRoots
   // The file may not exist yet, and may be spelled through a link to a root: its nearest real ancestor decides.
   for (let at = paths.resolve(first, path); paths.dirname(at) !== at; at = paths.dirname(at)) {

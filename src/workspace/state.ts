@@ -28,7 +28,7 @@ export const readState = Effect.fnUntraced(function* (
   return { kind: "symlink", target }
 })
 
-/** Of a mode that was left to the umask nothing is known: some file systems even make every file executable. */
+/** A mode that was left to the umask matches any mode, since some file systems even make every file executable. */
 export const sameMode = (planned: FileState["mode"], found: FileState["mode"]): boolean =>
   typeof planned !== "number" || planned === found
 

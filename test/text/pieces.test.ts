@@ -3,7 +3,7 @@ import { fromChoices } from "../../src/testing/choices.ts"
 import { Excerpt } from "../../src/text/display/excerpt.ts"
 import { LineCollector } from "../../src/text/display/line-collector.ts"
 import { Lines } from "../../src/text/lines.ts"
-import { Oddities } from "../../src/text/encoding/anomalies.ts"
+import { AnomalyScanner } from "../../src/text/encoding/anomalies.ts"
 import { runs } from "../support/property.ts"
 
 // Large files are read in pieces, and where a piece ends must not matter.
@@ -23,10 +23,10 @@ it.prop(
 )
 
 it.prop(
-  "oddities found in pieces are those of the whole text",
+  "anomalies found in pieces are those of the whole text",
   [pieces],
   ([parts]) => {
-    const [one, other] = [new Oddities(), new Oddities()]
+    const [one, other] = [new AnomalyScanner(), new AnomalyScanner()]
     for (const part of [...parts, undefined]) one.add(part)
     for (const part of [parts.join(""), undefined]) other.add(part)
     expect(one).toEqual(other)

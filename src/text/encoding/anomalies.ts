@@ -11,9 +11,9 @@ export type LiteralEscape = Place & { readonly sequence: string }
 
 const LISTED = 50
 const LONGEST_ESCAPE = 10
-const ODDITY = /\n|\\(?:x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8})|\P{ASCII}/gu
+const ANOMALY = /\n|\\(?:x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8})|\P{ASCII}/gu
 
-export class Oddities {
+export class AnomalyScanner {
   readonly non_ascii: Array<NonAscii> = []
   readonly literal_escapes: Array<LiteralEscape> = []
   non_ascii_total = 0
@@ -31,7 +31,7 @@ export class Oddities {
     const end = backslash !== -1 && whole.length - backslash < LONGEST_ESCAPE ? backslash : whole.length
     this.#held = whole.slice(end)
     let shift = this.#column
-    for (const { 0: found, index } of whole.slice(0, end).matchAll(ODDITY)) {
+    for (const { 0: found, index } of whole.slice(0, end).matchAll(ANOMALY)) {
       const place = { line: this.#line, column: index + shift }
       if (found === "\n") {
         this.#line++
