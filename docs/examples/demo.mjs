@@ -6,7 +6,8 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js"
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "editset-demo-"))
-const [original, root] = [path.join(import.meta.dirname, "shop"), path.join(scratch, "shop")]
+const original = path.join(import.meta.dirname, "shop")
+const root = path.join(scratch, "shop")
 fs.cpSync(original, root, { recursive: true })
 
 const client = new Client({ name: "demo", version: "1" })
@@ -33,7 +34,19 @@ const addTax = (old) => ({
   edits: [{ old, new: "  return { card, amount: withTax(amount) }" }]
 })
 
+const checkpointIn = (reply) => /checkpoint (c_\w+)/.exec(reply)[1]
+
 try {
+  const renamed = await step("A rename follows one function through the project", "batch_edit", {
+    operations: [{ op: "rename", file: "src/cart.js", symbol: "total", new: "subtotal" }],
+    typecheck: "require"
+  })
+  await step("A change that would break its callers is refused", "batch_edit", {
+    operations: [{ op: "substitute", file: "src/cart.js", old: "subtotal", new: "price" }],
+    typecheck: "require"
+  })
+  await step("The rename is undone", "batch_rollback", { checkpoint: checkpointIn(renamed) })
+
   const refusal = await step("One anchor of four operations is misremembered, so nothing is written", "batch_edit", {
     operations: [
       { op: "substitute", include: ["*.js"], old: "total", new: "subtotal", word: true, expected_count: 5 },
@@ -52,7 +65,7 @@ try {
     operations: [{ replaces: 4, ...addTax("  return { card, amount }") }]
   })
   console.log(`\nsrc/pay.js now reads:\n\n${fs.readFileSync(`${root}/src/pay.js`, "utf8").trimEnd()}`)
-  await step("One call takes it all back", "batch_rollback", { checkpoint: /checkpoint (c_\w+)/.exec(applied)[1] })
+  await step("One call takes it all back", "batch_rollback", { checkpoint: checkpointIn(applied) })
 } finally {
   await client.close()
   fs.rmSync(scratch, { recursive: true })

@@ -24,13 +24,23 @@ function run(command, args, env = {}) {
 }
 
 test.each([
-  ["demo", /ANCHOR_NOT_FOUND[^]*as it was[^]*3 modified, 1 created[^]*is changed[^]*4 paths restored[^]*as it was/],
+  [
+    "demo",
+    /3 modified.*no new type errors[^]*found 2 new errors[^]*pay.js:1:10: TS2305[^]*ANCHOR_NOT_FOUND[^]*as it was[^]*3 modified, 1 created[^]*is changed[^]*4 paths restored[^]*as it was/
+  ],
   ["promise", /batch_edit ✓ 1 created[^]*batch_rollback ✓/],
   ["effect", /created: 1[^]*restored: .*notes.txt/],
   ["memory", /Every file was put back[^]*a.txt.*old.*b.txt.*old/]
 ])("%s.mjs runs, and leaves nothing behind", (name, output) => {
   const { stdout, left } = run(process.execPath, [`${REPOSITORY}/docs/examples/${name}.mjs`])
   expect([stdout, left]).toEqual([expect.stringMatching(output), {}])
+})
+
+test("the README opens with lines that the demo prints", () => {
+  const lines = (text) => text.replaceAll(/\b[cd]_\w{8}\b/g, "ID").split("\n")
+  const [, shown] = /<!-- demo -->\n```\n([^]*?)```/.exec(read("README.md"))!
+  const { stdout } = run(process.execPath, [`${REPOSITORY}/docs/examples/demo.mjs`])
+  expect(lines(stdout)).toEqual(expect.arrayContaining(lines(shown)))
 })
 
 test("the command line's walk-through runs", () => {

@@ -70,6 +70,12 @@ test("a deleted or moved file breaks its importers, and takes its old errors alo
   expect(await errors({ op: "delete", file: "src/core", recursive: true })).toEqual(["src/v.ts:1 TS2307"])
 })
 
+test("what the compiler rejects as unused is an error, and a mere suggestion is not", async () => {
+  const { errors } = await projectOf({ "tsconfig.json": tsconfig({}, { ...LIB, noUnusedLocals: true }), "a.ts": "" })
+  const content = "const unused = 1\nexport const f = (ignored: number) => 1\n"
+  expect(await errors({ op: "append", file: "a.ts", content })).toEqual(["a.ts:1 TS6133"])
+})
+
 test("a changed configuration is judged on every file", async () => {
   const { errors } = await projectOf({
     "tsconfig.json": tsconfig({}, { ...LIB, strict: false }),

@@ -77,9 +77,13 @@ const withChecker = Effect.fnUntraced(function* <A>(
   )
 })
 
+/** TypeScript's server gives some of the compiler's errors as warnings, such as those of `noUnusedLocals`. */
+const isError = (language: string, { severity }: ServerDiagnostic): boolean =>
+  severity === "error" || (severity === "warning" && language === "typescript")
+
 /** The files that have errors. Those of `touched` are always asked about, since the index may not cover them. */
 const errorsIn = Effect.fnUntraced(function* (
-  { root, session, index }: Checker,
+  { root, language, session, index }: Checker,
   touched: ReadonlyArray<string>,
   dependants: ReadonlyArray<string>
 ): Step<ErrorsByFile> {
@@ -91,7 +95,7 @@ const errorsIn = Effect.fnUntraced(function* (
   }
   for (let start = 0; start < unknown.length; start += GROUP_SIZE) {
     const group = unknown.slice(start, start + GROUP_SIZE)
-    const found = (yield* session.diagnostics(group)).filter(({ severity }) => severity === "error")
+    const found = (yield* session.diagnostics(group)).filter((diagnostic) => isError(language, diagnostic))
     const byFile = groupBy(found, ({ file }) => file)
     for (const file of group) {
       const errors = byFile.get(file) ?? []
@@ -147,12 +151,12 @@ const isEnvironmentError = (index: ProjectIndex, baseline: Baseline, { code, mes
   return baseline.code.settings.length === 0 && index.importersOf(module).some((file) => !changed.has(file))
 }
 
-const toTypeError = (language: string, { file, start, code, message }: ServerDiagnostic): NewTypeError => ({
+const toTypeError = ({ root, language }: Checker, { file, start, code, message }: ServerDiagnostic): NewTypeError => ({
   file,
   line: start.line + 1,
   column: start.character + 1,
   code: language === "typescript" && /^\d+$/.test(code) ? `TS${code}` : code,
-  message
+  message: message.replaceAll(`${root}/`, "")
 })
 
 export const checkAgainst = (baseline: Baseline) =>
@@ -179,7 +183,7 @@ export const checkAgainst = (baseline: Baseline) =>
         leftOut > 0 && `Only the nearest ${MAX_DEPENDANTS} of ${MAX_DEPENDANTS + leftOut} dependants were checked.`,
         language === "rust" && "rust-analyzer misses whole kinds of error: run cargo check."
       ]
-      return { errors: errors.map((error) => toTypeError(language, error)), gaps: gaps.filter((gap) => gap !== false) }
+      return { errors: errors.map((error) => toTypeError(checker, error)), gaps: gaps.filter((gap) => gap !== false) }
     })
   )
 

@@ -1,0 +1,103 @@
+// When a check runs, how long it is waited for, and what is said when it gives no answer.
+import fs from "node:fs"
+import path from "node:path"
+import { expect, test } from "vitest"
+import { readFiles, scratch } from "../support/disk.ts"
+import { commandIn, serve } from "../support/server.ts"
+import { BREAK, placesOf, projectOf, SHOP, swap } from "./support.ts"
+
+const SCRIPTED = `"${process.execPath}" "${path.join(import.meta.dirname, "scripted-server.mjs")}"`
+const append = (file, content) => ({ op: "append", file, content })
+const POLL = { timeout: 30_000, interval: 200 }
+
+/** A server whose gopls is the scripted one. */
+async function serveGo(files, flags: Array<string> = []) {
+  const program = { text: `#!/bin/sh\nexec ${SCRIPTED}\n`, mode: 0o755 }
+  const env = { PATH: `${scratch({ gopls: program, go: program })}${path.delimiter}${process.env["PATH"]}` }
+  const root = scratch({ "go.mod": "module shop\n", "a.go": "package shop\n", ...files })
+  return { root, ...(await serve(root, { env, flags })) }
+}
+
+test("the library checks nothing unless it is asked", async () => {
+  const { edit } = await projectOf(SHOP)
+  expect((await edit(BREAK)).data).not.toHaveProperty("typecheck")
+})
+
+test("the command line checks when it is asked, and a preview keeps the option without running it", () => {
+  const root = scratch(SHOP)
+  const editset = commandIn(root)
+  const batch = JSON.stringify([BREAK])
+  const { draft } = JSON.parse(editset(["apply", "--check", "--json", "--typecheck", "require"], batch).stdout).data
+  const refused = editset(["apply", "--draft", draft])
+  expect([refused.status, refused.stdout + refused.stderr]).toEqual([
+    1,
+    expect.stringContaining("src/u.ts:2:3: TS2345")
+  ])
+  expect(readFiles(root)).toEqual(SHOP)
+  expect(editset(["apply"], batch).status).toBe(0)
+})
+
+test("the server reports unasked only where a checker is configured, and not with lint off", async () => {
+  const { root, edit, call } = await serveGo({ "a.py": "", "a.md": "" })
+  // Asking by name waits for the server to start.
+  await call("batch_edit", { operations: [append("a.go", "// HINT\n")], typecheck: "report" })
+  expect(placesOf(await edit(append("a.go", "// BAD\n")))).toEqual(["a.go:3 E1"])
+  const unchecked = [
+    await call("batch_edit", { operations: [append("a.go", "// BAD\n")], lint: false }),
+    await call("batch_edit", { operations: [append("a.go", "// BAD\n")], typecheck: "off" }),
+    await edit(append("a.py", "missing\n"), append("a.md", "text\n"))
+  ]
+  for (const { success, data } of unchecked) expect([success, data.typecheck]).toEqual([true, undefined])
+  fs.writeFileSync(`${root}/pyproject.toml`, "[tool.mypy]\n")
+  expect((await edit(append("a.py", "# more\n"))).data.typecheck).toBeDefined()
+})
+
+test("after a miss, edits do not wait until a check has finished in time", async () => {
+  const { root, edit } = await serveGo({ loading: "" })
+  const missed = await edit(append("a.go", "// BAD\n"))
+  expect(missed).toMatchObject({ success: true, data: { typecheck: "no_verdict", type_errors: [] } })
+  expect(missed.text).toContain("! Types were not checked. The checker needed more than 3 s.")
+  expect((await edit(append("a.go", "// BAD\n"))).text).toContain("The last check was too slow.")
+  fs.rmSync(`${root}/loading`)
+  await expect.poll(async () => (await edit(append("a.go", "// BAD\n"))).data.type_errors.length, POLL).toBe(1)
+})
+
+test("--typecheck sets another default", async () => {
+  const strict = await serveGo({}, ["--typecheck", "require"])
+  expect(await strict.edit(append("a.go", "// BAD\n"))).toMatchObject({ success: false, data: { typecheck: "errors" } })
+  const off = await serveGo({}, ["--typecheck", "off"])
+  expect((await off.edit(append("a.go", "// BAD\n"))).data).not.toHaveProperty("typecheck")
+})
+
+test("a check that was asked for shows progress, holds no lock, and undoes its batch when cancelled", async () => {
+  const { root, call } = await serveGo({})
+  const cancel = new AbortController()
+  const progress: Array<string> = []
+  const options = { signal: cancel.signal, onprogress: ({ message }) => progress.push(message) }
+  const hanging = call("batch_edit", { operations: [append("a.go", "// HANG\n")], typecheck: "report" }, options)
+  await expect.poll(() => progress, POLL).toContain("Checking types (2 s)")
+  await expect.poll(() => readFiles(root)["a.go"], POLL).toContain("HANG")
+  expect((await call("write_file", { file: "b.txt", content: "b\n" })).success).toBe(true)
+  cancel.abort()
+  await expect(hanging).rejects.toThrow(/abort/i)
+  await expect.poll(() => readFiles(root)["a.go"], POLL).toBe("package shop\n")
+})
+
+test.each([
+  ["CRASH", "stopped (exit 3)", {}],
+  ["HANG", "gave no answer", { deadlineMs: 5000 }]
+])("a server's %s is no verdict, and the next check has a new server", async (word, note, languageServerLimits) => {
+  const options = { languageServers: { x: SCRIPTED }, languageServerLimits }
+  const { require, errors, files } = await projectOf({ "a.x": "good\n" }, options)
+  const { success, data } = await require(swap("a.x", "good", word))
+  expect([success, data.typecheck, files()]).toEqual([false, "no_verdict", { "a.x": "good\n" }])
+  expect(data.typecheck_note).toContain(note)
+  expect(await errors(swap("a.x", "good", "BAD"))).toEqual(["a.x:1 E1"])
+})
+
+test("too many dependants is no verdict", async () => {
+  const others = Object.fromEntries(Array.from({ length: 2001 }, (_, at) => [`${at}.x`, ""]))
+  const { report } = await projectOf({ "a.x": "good\n", ...others }, { languageServers: { x: SCRIPTED } })
+  const { data } = await report(swap("a.x", "good", "fine"))
+  expect(data).toMatchObject({ typecheck: "no_verdict", typecheck_note: expect.stringContaining("2000 of 2001") })
+})
