@@ -1,5 +1,5 @@
 /** Every text change is a `Span` of the original text, and `splice` applies them all at once. */
-import { Lines } from "./lines.ts"
+import type { Lines } from "./lines.ts"
 
 /** `text` takes the place of the original's characters from `start` up to but not including `end`. */
 export interface Span {
@@ -46,39 +46,51 @@ const changedPart = (old: string, text: string): readonly [number, number] => {
   return [head, end > head && text[end] === "\n" && text[end - 1] === "\n" ? end + 1 : end]
 }
 
-/** Applies sorted spans that do not overlap. */
+const newlinesIn = (text: string, end: number): number => {
+  let count = 0
+  for (let at = text.indexOf("\n"); at !== -1 && at < end; at = text.indexOf("\n", at + 1)) count++
+  return count
+}
+
+const newlinesBefore = (lines: Lines, offset: number): number =>
+  offset === lines.text.length && lines.text.endsWith("\n") ? lines.count : lines.indexAt(offset)
+
+/** Applies sorted spans that do not overlap. Lines are counted from the original's, so kept text is not read again. */
 export const splice = (lines: Lines, sorted: ReadonlyArray<Span>): Spliced => {
   const parts: Array<string> = []
-  const offsets: Array<readonly [number, number]> = []
+  const runs: Array<readonly [number, number]> = []
   let at = 0
-  let length = 0
-  const write = (part: string): void => {
+  let newlines = 0
+  const write = (part: string, count: number = newlinesIn(part, part.length)): void => {
     if (part !== "") parts.push(part)
-    length += part.length
+    newlines += count
+  }
+  const keepUpTo = (end: number): void => {
+    if (end > at) write(lines.text.slice(at, end), newlinesBefore(lines, end) - newlinesBefore(lines, at))
   }
   for (const { start, end, text, wholeLines } of sorted) {
-    write(lines.text.slice(at, start))
+    keepUpTo(start)
     if (wholeLines && text !== "" && parts.at(-1)?.endsWith("\n") === false) {
       write(lines.endingNear(lines.indexAt(start)))
     }
     const old = lines.text.slice(start, end)
     if (old !== text) {
       const [head, tail] = changedPart(old, text)
-      offsets.push([length + head, length + Math.max(head, tail - 1)])
+      runs.push([newlines + newlinesIn(text, head), newlines + newlinesIn(text, Math.max(head, tail - 1))])
     }
     write(text)
     at = end
   }
-  write(lines.text.slice(at))
+  keepUpTo(lines.text.length)
 
-  const result = new Lines(parts.join(""))
+  const lastLine = parts.at(-1)?.endsWith("\n") ? newlines : newlines + 1
   const changed: Array<[number, number]> = []
-  for (const [start, end] of offsets) {
-    const first = result.indexAt(start) + 1
-    const last = result.indexAt(end) + 1
+  for (const [from, to] of runs) {
+    const first = Math.min(from + 1, lastLine)
+    const last = Math.min(to + 1, lastLine)
     const previous = changed.at(-1)
     if (previous && first <= previous[1] + 1) previous[1] = Math.max(last, previous[1])
     else changed.push([first, last])
   }
-  return { text: result.text, changed }
+  return { text: parts.join(""), changed }
 }

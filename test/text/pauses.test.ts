@@ -18,7 +18,8 @@ function mostLinesAtOnce(search) {
   }
   const lines = new Counting(Array.from({ length: COUNT }, (_, at) => `line ${at} {\n`).join(""))
   const codes: Array<string> = []
-  for (const _ of search(lines, (_origin, { code }) => codes.push(code))) read = 0
+  const steps = search(lines, (_, { code }) => codes.push(code))
+  while (!steps.next().done) read = 0
   return { most, codes }
 }
 
