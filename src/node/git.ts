@@ -14,7 +14,9 @@ const ENVIRONMENT = {
   GIT_INDEX_FILE: undefined,
   GIT_COMMON_DIR: undefined,
   // A partial clone would fetch what it lacks, which runs the programs that its configuration names.
-  GIT_ALLOW_PROTOCOL: ""
+  GIT_ALLOW_PROTOCOL: "",
+  // Git's messages are read below, so they must not be translated.
+  LC_ALL: "C"
 }
 
 const listTracked = Effect.fnUntraced(
@@ -37,8 +39,9 @@ const listTracked = Effect.fnUntraced(
   (listing, folder) =>
     Effect.catch(listing, ({ message }) => {
       // Having no git, or a `.git` that is no repository, is ordinary. Git's refusal to read a real one is not.
-      const log = /ENOENT|not a git repository/.test(message) ? Effect.logDebug : Effect.logWarning
-      return Effect.as(log(`Git cannot list the tracked files of ${folder}: ${message}`), [])
+      const note = `Git cannot list the tracked files of ${folder}: ${message}`
+      const isOrdinary = /ENOENT|not a git repository|invalid gitfile format/.test(message)
+      return isOrdinary ? Effect.as(Effect.logDebug(note), []) : Effect.as(Effect.logWarning(note), undefined)
     })
 )
 

@@ -98,13 +98,14 @@ const walkFlags = Effect.fnUntraced(function* (root: string, include: Include, n
 
 type Scope = Pick<SearchQuery, "include" | "noIgnore" | "file">
 
-/** Gives the function that counts in every selected file. */
+/** Gives the function that counts in every selected file, and the repositories that git would not list. */
 const makeCountSelected = Effect.fnUntraced(function* (root: string, { include: globs, noIgnore, file }: Scope) {
-  if (file !== undefined) return (pass: Pass) => countNamed(root, pass, [file])
+  if (file !== undefined)
+    return { countSelected: (pass: Pass) => countNamed(root, pass, [file]), unlisted: Effect.succeed([]) }
   const include = yield* compileInclude(root, globs)
   const flags = yield* walkFlags(root, include, noIgnore)
   const walked = yield* Effect.cached(walk(root, { include, noIgnore }))
-  return Effect.fnUntraced(function* (pass: Pass) {
+  const countSelected = Effect.fnUntraced(function* (pass: Pass) {
     const [found, selection] = yield* Effect.all([count(root, pass, [...flags, "./"]), walked], { concurrency: 2 })
     const missed = selection.easilyMissedFiles().filter((path) => !found.has(path))
     return new Map([
@@ -112,6 +113,7 @@ const makeCountSelected = Effect.fnUntraced(function* (root: string, { include: 
       ...(yield* countNamed(root, pass, missed))
     ])
   })
+  return { countSelected, unlisted: Effect.map(walked, ({ unlisted }) => unlisted) }
 })
 
 const withFlags = (pass: Pass, ...flags: ReadonlyArray<string>): Pass => ({ ...pass, flags: [...pass.flags, ...flags] })
@@ -144,12 +146,13 @@ const survey = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Survey, Refusal, Services> {
   const fs = yield* FileSystem
   const paths = yield* Path
-  const countSelected = yield* makeCountSelected(root, scope)
+  const { countSelected, unlisted } = yield* makeCountSelected(root, scope)
   const firstPass = { flags: pass.flags, expressions: [NUL_LINE, ...pass.expressions] }
   const candidates = yield* countSelected(withFlags(firstPass, `--max-count=${FIRST_PASS_LINES}`))
 
   const counts: Array<FileCount> = []
   const skipped: Array<SkippedFile> = []
+  for (const file of yield* unlisted) skipped.push({ file, reason: "repository" })
   const binaries: Array<string> = []
   for (const [file, matches] of candidates) {
     const kind = sniff(paths.join(root, file))
@@ -191,15 +194,17 @@ const survey = Effect.fnUntraced(function* (
   return { counts: counts.sort(byFile), skipped: skipped.sort(byFile) }
 })
 
-const files = Effect.fnUntraced(function* (root: string, { include, containing, matchingAny }: FileQuery) {
+const files = Effect.fnUntraced(function* (root: string, { include, containing, matchingAny, onUnlisted }: FileQuery) {
   const given = matchingAny ?? [{ pattern: containing ?? "", isRegex: false, word: false }]
   const patterns = given.map((one) => (one.isRegex ? one : { ...one, pattern: sampleOf(one.pattern), word: false }))
   if (patterns.some(({ pattern }) => pattern === "" || pattern.includes("\0"))) {
     const selection = yield* walk(root, { include: yield* compileInclude(root, include), noIgnore: false })
+    for (const folder of selection.unlisted) onUnlisted?.(folder)
     return selection.entries().flatMap(({ path, type }) => (type === "File" ? path : []))
   }
   const { counts, skipped } = yield* survey(root, { include, noIgnore: false }, patterns, passOf(patterns, false))
-  return [...counts, ...skipped].map(({ file }) => file).sort(byPath)
+  for (const { file, reason } of skipped) if (reason === "repository") onUnlisted?.(file)
+  return [...counts, ...skipped.filter(({ reason }) => reason !== "repository")].map(({ file }) => file).sort(byPath)
 })
 
 /** A pass for lines takes files until their matches are this many. */

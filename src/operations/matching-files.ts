@@ -39,18 +39,23 @@ interface Content {
 }
 
 /** Every file that one of `searches` may match in. Ripgrep reads UTF-8, so it cannot narrow a search in another encoding. */
-const listFiles = Effect.fnUntraced(function* (root: string, searches: ReadonlyArray<GlobSearch>, encoding?: string) {
+const listFiles = Effect.fnUntraced(function* (
+  root: string,
+  searches: ReadonlyArray<GlobSearch>,
+  encoding: string | undefined,
+  onUnlisted: (folder: string) => void
+) {
   const finder = yield* Finder
   const wanted = searches.flatMap(({ include }) => {
     const globs = include.filter((glob) => !glob.startsWith("!"))
     return globs.length > 0 ? globs : ["*"]
   })
   const include = (searches.length === 1 ? searches[0]?.include : undefined) ?? [...new Set(wanted)]
-  const all = finder.files(root, { include })
+  const all = finder.files(root, { include, onUnlisted })
   if (encoding !== undefined) return yield* all
   // Regular expressions that are each within ripgrep's size limit may pass it together.
   return yield* Effect.catchIf(
-    finder.files(root, { include, matchingAny: searches }),
+    finder.files(root, { include, matchingAny: searches, onUnlisted }),
     ({ code }) => code === "INVALID_ARGUMENT",
     () => all
   )
@@ -88,7 +93,12 @@ const findInEncoding = Effect.fnUntraced(function* (
   encoding: string | undefined,
   tree: Tree
 ): Effect.fn.Return<Array<MatchingFile | Finding>, Refusal, ResolveServices> {
-  const listed = yield* Effect.result(listFiles(tree.root, searches, encoding))
+  const unlisted: Array<Finding> = []
+  const onUnlisted = (file: string): void =>
+    void unlisted.push(
+      ...searches.slice(0, 1).map(({ origin }) => finding({ origin, file }, skipWarning("repository")))
+    )
+  const listed = yield* Effect.result(listFiles(tree.root, searches, encoding, onUnlisted))
   if (Result.isFailure(listed)) return searches.map((search) => finding(search, listed.failure))
   const compile = yield* makeInclude(tree.root)
   const pending = searches.map((search) => ({
@@ -140,7 +150,7 @@ const findInEncoding = Effect.fnUntraced(function* (
       ]
     })
   )
-  return [...literalResults.flat(), ...testedResults]
+  return [...unlisted, ...literalResults.flat(), ...testedResults]
 })
 
 const MAX_NAMED_SKIPS = 10

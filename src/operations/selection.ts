@@ -1,5 +1,7 @@
 /** The files of an operation that takes `file` or `include`. */
 import * as Effect from "effect/Effect"
+import * as Glob from "effect/Glob"
+import * as Result from "effect/Result"
 import { invalidArgument, type Problem, Refusal } from "../model/diagnostic.ts"
 import { counted } from "../text/display/clip.ts"
 import {
@@ -12,6 +14,8 @@ import {
 } from "../plan/edits.ts"
 import { limitFiles } from "../plan/limits.ts"
 import type { TextFile, Tree } from "../plan/tree.ts"
+import { decodeText } from "../text/encoding/codec.ts"
+import { isAscii } from "../text/encoding/spellings.ts"
 import { Finder, skipWarning } from "../workspace/finder.ts"
 import type { Location } from "../workspace/locate.ts"
 
@@ -19,6 +23,7 @@ export interface Selection extends Request {
   readonly op: string
   readonly include?: ReadonlyArray<string>
   readonly expected_count?: number
+  readonly content?: string
 }
 
 export interface Selected extends Subject {
@@ -50,25 +55,51 @@ export const locateSelected = (tree: Tree, file: string): Effect.Effect<Location
     )
   )
 
+/**
+ * Reads a file that a glob selected, and into which `written` will go. One `encoding` seldom fits all such files, and a
+ * legacy one decodes UTF-8 without complaint, so text that is not ASCII would leave such a file in two encodings.
+ */
+export const readSelected = Effect.fnUntraced(function* (
+  tree: Tree,
+  file: string,
+  { encoding, written }: { readonly encoding: string | undefined; readonly written: string }
+): Effect.fn.Return<TextFile, Refusal, ResolveServices> {
+  const refusal = (message: string): Refusal => {
+    const hint = `Add ${JSON.stringify(`!/${Glob.escape(file)}`)} to include, and give the file an operation of its own, with the encoding that it is saved in.`
+    return new Refusal({ code: "ENCODING_MISMATCH", message, hint })
+  }
+  const source = yield* Effect.mapError(tree.text(file, { encoding }), (error) =>
+    error.code === "ENCODING_MISMATCH" ? refusal(error.message) : error
+  )
+  if (source.charset.name.startsWith("utf-") || isAscii(written) || isAscii(source.lines.text)) return source
+  const state = yield* tree.state(source.at)
+  const asUtf8 = state.kind === "file" ? Result.getOrUndefined(decodeText(state.bytes)) : undefined
+  return asUtf8 && !isAscii(asUtf8.text) ? yield* refusal(`The file is UTF-8, not ${source.charset.name}.`) : source
+})
+
 /** The text files that an operation selects, each once. A binary file that a glob selects is named and passed over. */
 export const selectFiles = Effect.fnUntraced(function* (
   operation: Selection,
   tree: Tree
 ): Effect.fn.Return<Array<Selected | Finding>, Refusal, ResolveServices> {
   yield* requireOneSelector(operation)
-  const { origin, include, encoding } = operation
-  const files = include ? yield* (yield* Finder).files(tree.root, { include }) : [operation.file]
+  const { origin, include, encoding, content: written = "" } = operation
+  const unlisted: Array<Finding> = []
+  const onUnlisted = (file: string): void => void unlisted.push(finding({ origin, file }, skipWarning("repository")))
+  const files = include ? yield* (yield* Finder).files(tree.root, { include, onUnlisted }) : [operation.file]
   yield* limitFiles(files.length)
   const read = yield* forEachSubject(
     files.map((file) => ({ origin, file: include ? spelledForEdit(file) : file })),
     Effect.fnUntraced(function* (subject) {
       if (include) yield* locateSelected(tree, subject.file)
-      const source = yield* tree.text(subject.file, { encoding })
+      const source = yield* include
+        ? readSelected(tree, subject.file, { encoding, written })
+        : tree.text(subject.file, { encoding })
       return [{ kind: "selected", ...subject, source } satisfies Selected]
     })
   )
   const seen = new Set<string>()
-  return read.flatMap((one): Array<Selected | Finding> => {
+  return [...unlisted, ...read].flatMap((one): Array<Selected | Finding> => {
     if (one.kind === "finding") {
       const message = "It is not text, and was left as it is."
       const isSkipped = include !== undefined && one.problem.code === "BINARY_FILE"

@@ -27,7 +27,7 @@ import { defineOperation, type Numbered } from "./definition.ts"
 import { common, field, fileOrGlobs, MatchCount, Name, optional } from "./fields.ts"
 import { findMatchingFiles, type GlobSearch } from "./matching-files.ts"
 import { makeRegexReplacer, type Replacer } from "./regex-replacer.ts"
-import { requireOneSelector, type Selected } from "./selection.ts"
+import { readSelected, requireOneSelector, type Selected } from "./selection.ts"
 
 /** Replaces every match of a text. The matches in all files must add up to `expected_count`. */
 export const SubstituteOp = Schema.Struct({
@@ -81,11 +81,13 @@ const findCandidates = Effect.fnUntraced(function* (
     const files: ReadonlyArray<{ readonly file: string }> = include ? (selectedBy.get(origin.op) ?? []) : [operation]
     return files.map(({ file }) => ({ origin, file, operation }))
   })
-  const read = yield* forEachSubject(subjects, (subject) =>
-    Effect.map(tree.text(subject.file, { encoding: subject.operation.encoding }), (source): [Candidate] => [
-      { kind: "selected", ...subject, source }
-    ])
-  )
+  const read = yield* forEachSubject(subjects, (subject) => {
+    const { include, encoding, new: written } = subject.operation
+    const reading = include
+      ? readSelected(tree, subject.file, { encoding, written })
+      : tree.text(subject.file, { encoding })
+    return Effect.map(reading, (source): [Candidate] => [{ kind: "selected", ...subject, source }])
+  })
   return [...selection.filter((one) => one.kind === "finding"), ...read]
 })
 

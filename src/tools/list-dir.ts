@@ -4,6 +4,7 @@ import { Path } from "effect/Path"
 import * as Schema from "effect/Schema"
 import { IO_CONCURRENCY, LIMITS } from "../model/limits.ts"
 import { counted } from "../text/display/clip.ts"
+import { skipWarning } from "../workspace/finder.ts"
 import { compileInclude } from "../workspace/include.ts"
 import { resolveRoot } from "../workspace/roots.ts"
 import { type Entry, walk } from "../workspace/walk.ts"
@@ -81,6 +82,11 @@ export const listDir = defineTool({
     const data: ListData = { entries, count, total: all.length, truncated: offset + count < all.length }
     const more = data.truncated ? ` · ${count} shown, go on with offset ${offset + count}` : ""
     const lines = entries.map((entry) => lineOf(usableName(entry.path), entry))
-    return succeeded(data, [`list_dir ✓ ${counted(all.length, "entry", "entries")}${more}`, ...lines].join("\n"))
+    const { code, message } = skipWarning("repository")
+    const warnings = selection.unlisted.map((folder) => `${code} ${usableName(folder)}: ${message}`)
+    return succeeded(
+      data,
+      [`list_dir ✓ ${counted(all.length, "entry", "entries")}${more}`, ...warnings, ...lines].join("\n")
+    )
   })
 })

@@ -19,6 +19,8 @@ export interface FileQuery {
   readonly containing?: string | undefined
   /** Files that hold none of these, in any encoding, may be left out. */
   readonly matchingAny?: ReadonlyArray<TextPattern> | undefined
+  /** Is told the folder of each repository whose tracked files git would not list. */
+  readonly onUnlisted?: ((folder: string) => void) | undefined
 }
 
 export interface SearchQuery extends TextPattern {
@@ -57,6 +59,10 @@ const SKIP_REASONS = {
   name: {
     message: "No tool takes its name, so it was left out.",
     hint: "Give it a UTF-8 name without a backslash."
+  },
+  repository: {
+    message: "Git will not read this repository, so files that it tracks but .gitignore matches were left out.",
+    hint: "git status there says why."
   },
   unreadable: { message: "It cannot be read, so it was left out.", hint: "Check its permissions." }
 }

@@ -7,10 +7,11 @@ import { projectOf } from "./project.ts"
 
 /**
  * Lists the files below `folder` that git tracks although its ignore files or `patterns` match them, as paths from
- * `folder`. By default, as on a disk in memory, there is no git and so there are none.
+ * `folder`. By default, as on a disk in memory, there is no git and so there are none. It gives nothing
+ * for a repository that git refuses to read.
  */
 export const TrackedFiles = Context.Reference<
-  (folder: string, patterns: ReadonlyArray<string>) => Effect.Effect<ReadonlyArray<string>>
+  (folder: string, patterns: ReadonlyArray<string>) => Effect.Effect<ReadonlyArray<string> | undefined>
 >("editset/TrackedFiles", { defaultValue: () => () => Effect.succeed([]) })
 
 /** The text of a regular file, or "" if there is none. Anything else is not opened, since a pipe would block. */

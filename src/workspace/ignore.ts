@@ -38,6 +38,8 @@ export interface IgnoreRules {
   /** The folder is itself ignored, and is entered only for its tracked files. */
   readonly onlyTracked: boolean
   readonly inRepository: boolean
+  /** The folder of the repository around these entries, if git would not list its tracked files. */
+  readonly unlisted?: string | undefined
   /** Every reader of ignore files takes these rules as git does. */
   readonly isPortable: boolean
 }
@@ -98,10 +100,12 @@ const repositoryRules = Effect.fnUntraced(function* (root: string, top: string, 
   const listTracked = yield* TrackedFiles
   const names = skippedNames(false)
   const tracked = new Set<string>()
-  for (const file of yield* listTracked(paths.join(root, path), names.slice(VERSION_CONTROL.length))) {
+  const listed = yield* listTracked(paths.join(root, path), names.slice(VERSION_CONTROL.length))
+  for (const file of listed ?? []) {
     for (let at = path === "" ? file : `${path}/${file}`; at !== path; at = parentOf(at)) tracked.add(at)
   }
-  const rules: IgnoreRules = { ...NO_RULES, skippedNames: new Set(names), tracked, inRepository: true }
+  const unlisted = listed ? undefined : path || "."
+  const rules: IgnoreRules = { ...NO_RULES, skippedNames: new Set(names), tracked, inRepository: true, unlisted }
   return yield* withIgnoreFile(rules, root, top, paths.join(yield* commonGitFolder(top), "info", "exclude"))
 })
 

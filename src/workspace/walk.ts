@@ -27,6 +27,8 @@ export interface Selection {
   readonly hasFile: (path: string) => boolean
   /** The selected regular files that a program which only reads ignore files may pass over. */
   readonly easilyMissedFiles: () => Array<string>
+  /** The repositories whose tracked but ignored files are missing, because git would not list them. */
+  readonly unlisted: ReadonlyArray<string>
 }
 
 export interface WalkOptions {
@@ -52,6 +54,7 @@ const selectionOf = (folders: ReadonlyMap<string, Folder>, include: Include): Se
   return {
     entries: () => [...folders].flatMap(selectedIn).sort((a, b) => byPath(a.path, b.path)),
     easilyMissedFiles: () => [...folders].flatMap(easilyMissedIn).map(({ path }) => path),
+    unlisted: [...new Set([...folders.values()].flatMap(({ rules }) => rules.unlisted ?? []))],
     hasFile: (path) => {
       let parent = parentOf(path)
       while (parent !== "" && !folders.has(parent)) parent = parentOf(parent)

@@ -105,3 +105,33 @@ test("a linked worktree is entered only when it is named, also once the project 
   fs.renameSync(first, `${first}-moved`)
   expect(await seen(`${first}-moved`, { include: ["a.txt"] })).toEqual(["a.txt"])
 })
+
+test("a repository that git will not read is named by a search, a listing and an edit", async () => {
+  const root = repository({ ".gitignore": "b.txt\n", ...kiwis("a.txt", "b.txt") })
+  fs.writeFileSync(`${root}/.git/index`, "damaged")
+  const { call } = await workspaceOf({}, { root })
+  const include = ["*.txt"]
+  for (const { text } of [
+    await call("search_files", { pattern: "kiwi" }),
+    await call("list_dir", {}),
+    await call("batch_edit_check", { operations: [{ op: "substitute", include, old: "kiwi", new: "plum" }] }),
+    await call("batch_edit_check", { operations: [{ op: "append", include, content: "plum" }] })
+  ]) {
+    expect(text).toMatch(/✓.*FILE_SKIPPED.*Git will not read/s)
+  }
+})
+
+test("files in two encodings under one glob are refused with a remedy that works, and never mixed", async () => {
+  const { edit, root } = await workspaceOf({ "a.txt": "é kiwi\n", "b[1].txt": Buffer.from("é kiwi\n", "latin1") })
+  const rename = { op: "substitute", old: "kiwi", new: "pêche", expected_count: -1 }
+  const legacy = { encoding: "windows-1252" }
+  for (const operation of [rename, { op: "append", content: "pêche" }]) {
+    expect((await edit({ ...operation, ...legacy, include: ["*.txt"] })).text).toContain("a.txt ENCODING_MISMATCH")
+  }
+  const exclusion = JSON.parse(/Add (".*") to include/.exec((await edit({ ...rename, include: ["*.txt"] })).text)![1])
+  await edit({ ...rename, include: ["*.txt", exclusion] }, { ...rename, ...legacy, file: "b[1].txt" })
+  expect([fs.readFileSync(`${root}/a.txt`, "utf8"), fs.readFileSync(`${root}/b[1].txt`, "latin1")]).toEqual([
+    "é pêche\n",
+    "é pêche\n"
+  ])
+})
