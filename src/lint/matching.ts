@@ -3,7 +3,10 @@ import { changedRuns } from "../text/diffs/diff.ts"
 import type { LintProblem } from "./linter.ts"
 import { surplus } from "./surplus.ts"
 
-export interface CheckedText<P extends LintProblem = LintProblem> {
+/** `subject` is the text that the problem points at, where the linter says how far that reaches. */
+type Located = LintProblem & { readonly subject?: string }
+
+export interface CheckedText<P extends Located = Located> {
   readonly text: string
   readonly problems: ReadonlyArray<P>
 }
@@ -26,7 +29,7 @@ const lineMapper = (before: ReadonlyArray<string>, after: ReadonlyArray<string>)
 const withoutNumbers = (message: string): string => message.replace(/\b\d+\b/g, "")
 
 /** The problems of `later` that match none of `earlier`. Each earlier problem is matched once, the surest match first. */
-export const unmatched = <P extends LintProblem>(earlier: CheckedText, later: CheckedText<P>): Array<P> => {
+export const unmatched = <P extends Located>(earlier: CheckedText, later: CheckedText<P>): Array<P> => {
   if (earlier.problems.length === 0 || later.problems.length === 0) return [...later.problems]
   const earlierLines = earlier.text.split("\n")
   const laterLines = later.text.split("\n")
@@ -44,6 +47,7 @@ export const unmatched = <P extends LintProblem>(earlier: CheckedText, later: Ch
   const keys: ReadonlyArray<(entry: (typeof candidates)[number]) => string> = [
     ({ problem, line }) => `${problem.code} ${line}:${problem.column} ${withoutNumbers(problem.message)}`,
     ({ problem, source }) => `${problem.code} ${problem.message} ${source}`,
+    ({ problem }) => `${problem.code} ${problem.message} ${problem.subject}`,
     ({ problem }) => `${problem.code} ${problem.message}`,
     ({ problem }) => `${problem.code} ${withoutNumbers(problem.message)}`
   ]
@@ -56,7 +60,7 @@ export const unmatched = <P extends LintProblem>(earlier: CheckedText, later: Ch
 }
 
 /** The problems that a batch caused. Where the earlier text did not parse, only those on changed lines can be known to be. */
-export const causedProblems = <P extends LintProblem>(before: CheckedText, after: CheckedText<P>): Array<P> => {
+export const causedProblems = <P extends Located>(before: CheckedText, after: CheckedText<P>): Array<P> => {
   const found = unmatched(before, after)
   if (!hasSyntaxError(before.problems) || hasSyntaxError(after.problems)) return found
   const earlierLineOf = lineMapper(before.text.split("\n"), after.text.split("\n"))

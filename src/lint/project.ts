@@ -41,9 +41,10 @@ const lintFile = Effect.fnUntraced(function* (
   { file, before, after, tool, configFolder }: LintInput & Selection,
   scope: LintScope,
   locator: ToolLocator
-): Effect.fn.Return<LintedFile | undefined, LintError, Programs> {
+): Effect.fn.Return<LintedFile, LintError, Programs> {
   const ending = endingOf(after) ?? "\n"
   const normalized = withEnding(after, "\n")
+  if (isTemplate(file, after)) return yield* new LintError({ reason: "skipped", message: "it is a template" })
   const outcome = yield* tool.lint({
     file,
     path: locator.paths.join(locator.root, file),
@@ -54,7 +55,7 @@ const lintFile = Effect.fnUntraced(function* (
     configFolder,
     locator
   })
-  if (outcome === undefined) return undefined
+  if (outcome === undefined) return yield* new LintError({ reason: "skipped", message: "the project excludes it" })
   const text = outcome.text === normalized || ending === "mixed" ? after : withEnding(outcome.text, ending)
   return { file, fixed: [], remaining: [], removedImports: [], ...outcome, text }
 })
@@ -65,7 +66,13 @@ const warningsFor = (name: string, failures: ReadonlyArray<Failure>): Array<Warn
     const [first, ...others] = failures.filter(({ error }) => error.message === message)
     const rest = others.length > 0 ? ` and ${counted(others.length, "more file")}` : ""
     const text = `${name} did not lint ${first?.input.file}${rest}: ${message}.`
-    const standingKeys = { missing: name, unusable: message, unsafe: text, failed: undefined }
+    const standingKeys = {
+      missing: name,
+      unusable: message,
+      unsafe: text,
+      skipped: `${name} ${message}`,
+      failed: undefined
+    }
     return { text, standingKey: first && standingKeys[first.error.reason] }
   })
 
@@ -91,7 +98,7 @@ const runTool = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Report, never, Programs> {
   const { concurrency } = yield* Programs
   const progress = yield* Progress
-  const results = new Map<LintInput, Result.Result<LintedFile | undefined, LintError>>()
+  const results = new Map<LintInput, Result.Result<LintedFile, LintError>>()
   const lintOne = Effect.fnUntraced(function* (input: LintInput & Selection) {
     results.set(input, yield* Effect.result(lintFile(input, scope, locator)))
     if (inputs.length > 20) progress(`${tool.name}: ${results.size} of ${inputs.length} files`)
@@ -104,7 +111,7 @@ const runTool = Effect.fnUntraced(function* (
   const withoutRuff: Array<LintInput> = []
   for (const input of inputs) {
     const result = results.get(input) ?? Result.fail(timedOut)
-    if (Result.isSuccess(result)) files.push(...(result.success ? [result.success] : []))
+    if (Result.isSuccess(result)) files.push(result.success)
     else if (tool === ruff && result.failure.reason === "missing") withoutRuff.push(input)
     else failures.push({ input, error: result.failure })
   }
@@ -119,7 +126,7 @@ const lintProject = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Report, never, FileSystem | Path | Programs> {
   // A workspace may turn commands off around Layers that were built with them on.
   if ((yield* Host).commands === false) return yield* lintWithoutCommands(inputs)
-  const candidates = lintable(TOOLS, inputs)
+  const candidates = inputs.filter(({ file }) => TOOLS.some(({ extensions }) => extensions.test(file)))
   if (candidates.length === 0) return { files: [], warnings: [] }
   const locator = yield* makeToolLocator(root)
   const selected: Array<LintInput & Selection> = []
@@ -137,12 +144,11 @@ const lintProject = Effect.fnUntraced(function* (
   }
 })
 
-/** The files that one of `tools` takes, templates aside. */
-const lintable = (tools: ReadonlyArray<LintTool>, inputs: ReadonlyArray<LintInput>): Array<LintInput> =>
-  inputs.filter(({ file, after }) => tools.some(({ extensions }) => extensions.test(file)) && !isTemplate(file, after))
-
 const lintWithoutCommands = (inputs: ReadonlyArray<LintInput>): Effect.Effect<Report, never, Programs> =>
-  runEmbedded(lintable([ruff], inputs), "Commands are turned off")
+  runEmbedded(
+    inputs.filter(({ file, after }) => ruff.extensions.test(file) && !isTemplate(file, after)),
+    "Commands are turned off"
+  )
 
 /** A `Linter` that remembers which standing warnings it has given. */
 const makeLinter = (

@@ -5,6 +5,7 @@ import { REPOSITORY } from "../support/server.ts"
 import { workspaceOf } from "../support/workspace.ts"
 
 const installed = { node_modules: { symlink: `${REPOSITORY}/node_modules` } }
+const EXCLUDED = expect.stringContaining("the project excludes it")
 
 /** Appends `content` to a file, and gives the file's text and the warnings. */
 async function append(files, file, content) {
@@ -46,7 +47,8 @@ describe("Prettier", () => {
     ["its package has another formatter", { "src/dprint.json": "{}" }]
   ])("skips a file where %s", async (_, config) => {
     expect(await append({ ...installed, ".prettierrc": "{}", "src/a.ts": "", ...config }, "src/a.ts", "a( )")).toEqual([
-      "a( )\n"
+      "a( )\n",
+      ...("src/dprint.json" in config ? [] : [EXCLUDED])
     ])
   })
 
@@ -57,7 +59,10 @@ describe("Prettier", () => {
     ["page.html", "<p  >{% if a %}b{% endif %}</p>\n"],
     ["{{cookiecutter.name}}/a.js", "a( )\n"]
   ])("never formats the template %s", async (file, content) => {
-    expect(await append({ ...installed, ".prettierrc": "{}", [file]: "" }, file, content)).toEqual([content])
+    expect(await append({ ...installed, ".prettierrc": "{}", [file]: "" }, file, content)).toEqual([
+      content,
+      `Prettier did not lint ${file}: it is a template.`
+    ])
   })
 
   test("formats a workflow, whose expressions are no template", async () => {
@@ -139,14 +144,15 @@ describe("Biome", () => {
       "vendor/p/biome.json": "{}",
       "vendor/p/a.ts": ""
     }
-    expect(await append(files, "vendor/p/a.ts", "a( )")).toEqual(["a( )\n"])
+    expect(await append(files, "vendor/p/a.ts", "a( )")).toEqual(["a( )\n", EXCLUDED])
   })
 
   test.each([{ files: { includes: ["**", "!a.ts"] } }, { formatter: { enabled: false } }])(
     "obeys %j",
     async (config) => {
       expect(await append(project(config), "a.ts", "export const  b=2")).toEqual([
-        "export const é = 1;\nexport const  b=2\n"
+        "export const é = 1;\nexport const  b=2\n",
+        ...("files" in config ? [EXCLUDED] : [])
       ])
     }
   )

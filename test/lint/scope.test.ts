@@ -27,6 +27,11 @@ describeWith("ruff", "what Ruff may fix", () => {
       "import sys\nimport os\n\nos, sys\n",
       "import re\nimport sys\nimport os\n\nos, sys, re\n"
     ],
+    [
+      "a fixture that a test still asks for",
+      "from m import db\n\nA = db\n\n\ndef test(db):\n    pass\n",
+      "from m import db\n\nA = 1\n\n\ndef test(db):\n    pass\n"
+    ],
     ["an import that lost its noqa", "import os  # noqa: F401\n", "import os\n"],
     ["an added import that another rule would remove", "N = 1\n", "from __future__ import print_function\n\nN = 1\n"],
     [
@@ -44,6 +49,12 @@ describeWith("ruff", "what Ruff may fix", () => {
       'A = 1\nB = f"a"\n',
       'B = f"a"\nA = 1\nB = f"a"\n',
       'B = "a"\nA = 1\nB = f"a"\n'
+    ],
+    [
+      "a new problem that pushed an older one along its line",
+      'A = (f"a", 1)\n',
+      'A = (f"b", f"a", 1)\n',
+      'A = ("b", f"a", 1)\n'
     ],
     ["a problem after an emoji", "A = 1\n", 'A = ("😀é", f"a")\n', 'A = ("😀é", "a")\n'],
     [
@@ -68,8 +79,8 @@ describeWith("ruff", "what Ruff may fix", () => {
     expect((await change(before, after)).linted).toBe(linted)
   })
 
-  test("removes no import from __init__.py", async () => {
-    expect((await change("import os\n\nA = os.sep\n", "import os\n\nA = 1\n", RUFF, "p/__init__.py")).linted).toContain(
+  test.each(["p/__init__.py", "conftest.py"])("removes no import from %s", async (file) => {
+    expect((await change("import os\n\nA = os.sep\n", "import os\n\nA = 1\n", RUFF, file)).linted).toContain(
       "import os"
     )
   })

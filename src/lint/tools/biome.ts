@@ -51,7 +51,8 @@ export const biome: LintTool = {
   isConfiguredIn: (folder, locator) => locator.has(folder, CONFIGS),
   lint: Effect.fnUntraced(function* (job) {
     const { file, path, before, after, locator } = job
-    if (job.checkOnly || (yield* isExcluded(job))) return undefined
+    if (yield* isExcluded(job)) return undefined
+    if (job.checkOnly) return yield* new LintError({ reason: "skipped", message: "it has mixed line endings" })
     const program = yield* locatePackage(job, "@biomejs/biome", "biome")
     const version = /\d+\.\d+\.\d+/.exec(yield* locator.query(program, ["--version"]))?.[0] ?? "0.0.0"
     const isBefore = (other: string): boolean => version.localeCompare(other, "en", { numeric: true }) < 0

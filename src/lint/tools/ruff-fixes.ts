@@ -12,7 +12,10 @@ export type Checked = CheckedText<RuffProblem>
 export type Check = (text: string) => Effect.Effect<Checked, LintError, Programs>
 
 const UNUSED_IMPORT = "F401"
+const REDEFINED = "F811"
 export const UNSORTED_IMPORTS = "I001"
+/** Other files use what these import: a package's names, or pytest's fixtures. */
+const RE_EXPORTS = /(?:^|\/)(?:__init__|conftest)\.pyi?$/
 /** One fix can cause or uncover another. Ruff's own loop stops at the same number. */
 const MAX_PASSES = 100
 
@@ -26,11 +29,13 @@ const problemsToKeep = ({ file, scope }: LintJob, before: Checked, after: Checke
   const isAdded = ({ code, subject }: RuffProblem): boolean => code === UNUSED_IMPORT && added.has(subject)
   if (scope === "file") return after.problems.filter(isAdded)
   // Without its `noqa` comment an import is newly reported, although it has lost no use.
-  const mayBeReExport = /(?:^|\/)__init__\.pyi?$/.test(file) || countNoqa(after.text) < countNoqa(before.text)
+  const mayBeReExport = RE_EXPORTS.test(file) || countNoqa(after.text) < countNoqa(before.text)
+  // To Ruff a parameter redefines an import, while to pytest it asks for the fixture that was imported.
+  const redefined = new Set(after.problems.flatMap(({ code, subject }) => (code === REDEFINED ? subject : [])))
+  const mayBeUsed = ({ code, subject }: RuffProblem): boolean =>
+    code === UNUSED_IMPORT && (mayBeReExport || redefined.has(subject))
   const caused = new Set(causedProblems(before, after))
-  return after.problems.filter(
-    (problem) => !caused.has(problem) || isAdded(problem) || (problem.code === UNUSED_IMPORT && mayBeReExport)
-  )
+  return after.problems.filter((problem) => !caused.has(problem) || isAdded(problem) || mayBeUsed(problem))
 }
 
 /** Whether a fix for another rule, such as one against redefinition, would take an import away. */
