@@ -1,11 +1,12 @@
 /** Puts each file that a batch writes, or gives another name, through the syntax gate. */
 import * as Effect from "effect/Effect"
-import { renamer } from "../model/plan.ts"
+import { parentsOf, renamer } from "../model/plan.ts"
 import { finding } from "../plan/edits.ts"
 import type { Outcome } from "../plan/outcomes.ts"
 import type { Guard } from "../plan/planner.ts"
 import type { Tree } from "../plan/tree.ts"
-import { findSyntaxErrors } from "../syntax/gate.ts"
+import { mayHoldFlowType } from "../syntax/dialects.ts"
+import { findSyntaxErrors, notChecked } from "../syntax/gate.ts"
 import { languageOf } from "../syntax/languages.ts"
 
 const baseName = (path: string): string => path.slice(path.lastIndexOf("/") + 1)
@@ -24,6 +25,17 @@ const unchangedText = ({ target }: Outcome, tree: Tree) =>
     Effect.orElseSucceed(() => undefined)
   )
 
+/** Babel strips Flow's types from every file of such a project, with a `@flow` comment or not. */
+const isInFlowProject = Effect.fnUntraced(
+  function* (file: string, tree: Tree) {
+    for (const config of [...[...parentsOf(file)].map((folder) => `${folder}/.flowconfig`), ".flowconfig"]) {
+      if ((yield* tree.locate(config, { follow: false, write: false })).info) return true
+    }
+    return false
+  },
+  Effect.orElseSucceed(() => false)
+)
+
 export const syntax: Guard = Effect.fnUntraced(function* (outcomes, tree) {
   const renamed = renamer(outcomes.flatMap(({ rename }) => rename ?? []))
   const written = outcomes.flatMap(({ target, text }) =>
@@ -35,5 +47,11 @@ export const syntax: Guard = Effect.fnUntraced(function* (outcomes, tree) {
     (outcome) => unchangedText(outcome, tree)
   )
   const files = [...written, ...moved].flatMap((text) => (text ? { ...text, file: renamed(text.path) } : []))
-  return (yield* findSyntaxErrors(files)).map(([{ target }, problem]) => finding(target.edit, problem))
+  return yield* Effect.forEach(
+    yield* findSyntaxErrors(files),
+    Effect.fnUntraced(function* ([{ target, file, after }, problem]) {
+      const isTyped = problem.line !== undefined && mayHoldFlowType({ file, text: after }, problem.line)
+      return finding(target.edit, isTyped && (yield* isInFlowProject(file, tree)) ? notChecked("it is Flow") : problem)
+    })
+  )
 })

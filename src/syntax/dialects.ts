@@ -1,6 +1,7 @@
 /** Recognises files that fail to parse only because they are not in the language that their names suggest. */
 import { Lines } from "../text/lines.ts"
 import type { Fault, Source } from "./checker.ts"
+import { grammarOf } from "./grammars.ts"
 import { languageOf } from "./languages.ts"
 
 /** `${{` is left out, because it is an expression of GitHub Actions inside ordinary YAML. */
@@ -27,6 +28,19 @@ const isTemplate = ({ file, text }: Source, { line }: Fault): boolean => {
 
 const isFlow = ({ file, text }: Source): boolean =>
   languageOf(file) === "javascript" && /^\s*(?:\/\/|\/?\*).*@(?:no)?flow(?![\w/-])/m.test(text.slice(0, 4000))
+
+/** Whether a line that does not parse as JavaScript may have a type in it. */
+export const mayHoldFlowType = ({ file, text }: Source, line: number): boolean =>
+  languageOf(file) === "javascript" &&
+  /[\w)}?]: |\w<|\b(?:type|typeof|declare|interface|component|hook) /.test(new Lines(text).at(line - 1))
+
+/** A directive other than an include, a name in capitals, or one that is reserved for the compiler. */
+const MACRO = /^\s*#\s*(?!include)\w|\b(?!NULL\b)[A-Z][A-Z\d_]{2,}\b|\b_[_A-Z]\w/
+
+/** Whether a fault in C or C++ stands beside a macro, which no grammar can read without expanding it. */
+export const isBesideMacro = ({ file, text }: Source, { line }: Fault): boolean =>
+  ["c", "cpp"].includes(grammarOf(file) ?? "") &&
+  new Lines(text).slice(line - 2, line + 1).some((near) => MACRO.test(near.replace(QUOTED, "")))
 
 /** Qt keeps its translations as XML, in files named `.ts`. */
 export const isQtTranslation = ({ file, text }: Source): boolean =>

@@ -5,7 +5,7 @@ import { clip } from "../text/display/clip.ts"
 import { numbered } from "../text/display/listing.ts"
 import { Lines } from "../text/lines.ts"
 import { type Fault, PARSES, type ParseResult, SyntaxChecker } from "./checker.ts"
-import { dialectOf } from "./dialects.ts"
+import { dialectOf, isBesideMacro } from "./dialects.ts"
 import { isStrictJson, languageOf } from "./languages.ts"
 
 interface Written {
@@ -37,7 +37,7 @@ const syntaxError = (text: string, { line, column, message }: Fault, isCertain: 
   }
 }
 
-const notChecked = (reason: string): Problem => ({
+export const notChecked = (reason: string): Problem => ({
   code: "NOT_CHECKED",
   message: `Its syntax was not checked: ${reason}.`,
   hint: "Check it with the project's own tools.",
@@ -112,6 +112,8 @@ const problemOf = (written: Written, result: ParseResult, earlier: ParseResult |
   if (older === undefined) return undefined
 
   const fault = result.kind === "broken" && !result.faults ? result : firstNewFault(written, older, result.faults ?? [])
+  // An edited file's earlier text shows which faults its macros cause. A new file has no such text.
+  if (fault && isNew && isBesideMacro({ file, text: after }, fault)) return notChecked("it uses macros")
   const mustParse = isNew ? mustParseWhenNew(file, result.faults !== undefined) : !isUnproven
   return fault && syntaxError(after, fault, result.kind === "broken" && mustParse && !dialect)
 }

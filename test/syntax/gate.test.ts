@@ -220,3 +220,31 @@ test("an older fault blocks no edit, and hides no new fault", async () => {
   ])
   expect(refusedFiles(result)).toEqual(["a.json:2", "a.py:2", "b.py:2", "a.go:2"].map((at) => `SYNTAX_ERROR ${at}`))
 })
+
+test("TypeScript may not repeat a parameter, an export or a key", async () => {
+  await expectEach("error", [
+    ["a.ts", undefined, "function f(a: 1, { b: [a] }: B) {}\n"],
+    ["b.ts", undefined, "const a = 1\nexport { a }\nexport { a }\n"],
+    ["c.ts", undefined, "export const a = 1\nexport { a }\n"],
+    ["d.ts", "f({ a: 1 })\n", 'f({ "a": 2, a: 1 })\n']
+  ])
+  await expectEach(undefined, [
+    ["a.ts", undefined, 'export { A } from "./types"\nexport const A = 1\nexport { A as B }\n'],
+    ["b.ts", undefined, "f({ get a() { return 1 }, set a(a) {}, [b]: 1, b: 2, ...c })\n"],
+    ["c.ts", "f({ a: 1, a: 2 })\n", "g({ a: 1, a: 2 })\n"]
+  ])
+})
+
+test("beside a .flowconfig, types in JavaScript are Flow, and other faults are still refused", async () => {
+  const { edit } = project({ "app/.flowconfig": "" })
+  const typed = "function f(a: ?number) {}\n"
+  const result = await edit(write("app/src/a.js", typed), write("app/b.js", "f(]\n"), write("c.js", typed))
+  expect(findingsOf(result).sort()).toEqual(["NOT_CHECKED app/src/a.js", "error app/b.js", "error c.js"])
+})
+
+test("a new header is not blamed for its macros", async () => {
+  await expectEach("NOT_CHECKED", [
+    ["a.h", undefined, '#ifdef __cplusplus\nextern "C" {\n#endif\nAPI int f(void);\n#ifdef __cplusplus\n}\n#endif\n']
+  ])
+  await expectEach("warning", [["a.c", undefined, "#include <a.h>\nint f(void) { return g(NULL) }\n"]])
+})

@@ -1,5 +1,5 @@
 /** JavaScript, TypeScript and the scripts of components, by oxc. */
-import type { OxcError, ParseResult as OxcResult, ParserOptions, Program } from "oxc-parser"
+import type { OxcError, ParseResult as OxcResult, ParserOptions } from "oxc-parser"
 import {
   type Fault,
   faultAt,
@@ -14,6 +14,7 @@ import { isQtTranslation } from "../../syntax/dialects.ts"
 import { languageOf } from "../../syntax/languages.ts"
 import { Lines } from "../../text/lines.ts"
 import { load } from "./load.ts"
+import { repeatedDefinitions } from "./repeated-definitions.ts"
 
 let rawTransfer = true
 
@@ -34,24 +35,6 @@ const faultsOf = (text: string, errors: ReadonlyArray<OxcError>): Array<Fault> =
   return errors.map(({ labels, message }) => faultAt(lines, Math.max(0, ...labels.map(({ start }) => start)), message))
 }
 
-/** In TypeScript oxc takes a second body of a function, or a second default export, for an overload. tsc does not. */
-const repeatedDefinitions = (text: string, { body }: Program): Array<Fault> => {
-  const seen = new Set<string>()
-  const faults: Array<Fault> = []
-  let lines: Lines | undefined
-  const define = (what: string, offset: number): void => {
-    if (seen.has(what)) faults.push(faultAt((lines ??= new Lines(text)), offset, `${what} is defined twice`))
-    seen.add(what)
-  }
-  for (const statement of body) {
-    const node = "declaration" in statement ? statement.declaration : statement
-    if (node?.type === "FunctionDeclaration" && node.id) define(`The function \`${node.id.name}\``, statement.start)
-    const isSignature = node?.type === "TSDeclareFunction" || node?.type === "TSInterfaceDeclaration"
-    if (statement.type === "ExportDefaultDeclaration" && !isSignature) define("The default export", statement.start)
-  }
-  return faults
-}
-
 /** Most names do not say whether a file is a module, so it may parse as any of these. */
 const sourceTypesOf = (file: string): Array<ParserOptions["sourceType"]> => {
   if (/\.m[jt]s$/i.test(file)) return ["module"]
@@ -66,7 +49,7 @@ const parseAs = async (source: Source, choices: ReadonlyArray<ParserOptions>): P
     const { errors } = parsed
     const faults = [
       ...faultsOf(source.text, errors),
-      ...(options.lang === "jsx" ? [] : repeatedDefinitions(source.text, parsed.program))
+      ...(options.lang === "jsx" ? [] : await repeatedDefinitions(source.text, parsed.program))
     ]
     if (errors.length === 0) return wellFormed(faults)
     failures.push({ options, faults })

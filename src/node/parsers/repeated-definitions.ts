@@ -1,0 +1,78 @@
+/** Finds the names that a TypeScript file defines twice. Oxc leaves these to the type checker, and tsc rejects them. */
+import type { ModuleExportName, ObjectExpression, ParamPattern, Program } from "oxc-parser"
+import { type Fault, faultAt } from "../../syntax/checker.ts"
+import { Lines } from "../../text/lines.ts"
+import { load } from "./load.ts"
+
+/** What is defined, in words, and its offset. */
+type Definition = readonly [what: string, offset: number]
+
+const nameOf = (name: ModuleExportName): string => (name.type === "Identifier" ? name.name : name.value)
+
+/** Overloads and interfaces may share a name, and so may a type and a value, so only what surely clashes is listed. */
+const definitionsIn = (statement: Program["body"][number]): Array<Definition> => {
+  const node = "declaration" in statement ? statement.declaration : statement
+  const names: Array<string> = []
+  if (node?.type === "FunctionDeclaration" && node.id) names.push(`The function \`${node.id.name}\``)
+  const isSignature = node?.type === "TSDeclareFunction" || node?.type === "TSInterfaceDeclaration"
+  if (statement.type === "ExportDefaultDeclaration" && !isSignature) names.push("The default export")
+  if (statement.type === "ExportNamedDeclaration") {
+    const exportsValue = node?.type === "FunctionDeclaration" || node?.type === "ClassDeclaration"
+    const declared =
+      node?.type === "VariableDeclaration" && node.kind !== "var" ? node.declarations : exportsValue ? [node] : []
+    for (const { id } of declared) if (id?.type === "Identifier") names.push(`The export of \`${id.name}\``)
+    for (const { local, exported } of statement.specifiers) {
+      names.push(`The export \`${nameOf(exported)}\``)
+      if (!statement.source && nameOf(local) === nameOf(exported)) names.push(`The export of \`${nameOf(local)}\``)
+    }
+  }
+  return names.map((name) => [name, statement.start])
+}
+
+const parametersIn = (pattern: ParamPattern | null): Array<Definition> => {
+  if (pattern === null) return []
+  switch (pattern.type) {
+    case "Identifier":
+      return [[`The parameter \`${pattern.name}\``, pattern.start]]
+    case "AssignmentPattern":
+      return parametersIn(pattern.left)
+    case "RestElement":
+      return parametersIn(pattern.argument)
+    case "TSParameterProperty":
+      return parametersIn(pattern.parameter)
+    case "ArrayPattern":
+      return pattern.elements.flatMap(parametersIn)
+    case "ObjectPattern":
+      return pattern.properties.flatMap((one) => parametersIn(one.type === "Property" ? one.value : one))
+  }
+}
+
+/** A getter and a setter may share a key. */
+const keysIn = ({ properties }: ObjectExpression): Array<Definition> =>
+  properties.flatMap((one): Array<Definition> => {
+    if (one.type !== "Property" || one.computed || one.kind !== "init") return []
+    const { key } = one
+    const name = key.type === "Identifier" ? key.name : key.type === "Literal" ? String(key.value) : undefined
+    return name === undefined ? [] : [[`The key \`${name}\``, one.start]]
+  })
+
+export const repeatedDefinitions = async (text: string, program: Program): Promise<Array<Fault>> => {
+  const faults: Array<Fault> = []
+  let lines: Lines | undefined
+  const requireUnique = (definitions: ReadonlyArray<Definition>): void => {
+    const seen = new Set<string>()
+    for (const [what, offset] of definitions) {
+      if (seen.has(what)) faults.push(faultAt((lines ??= new Lines(text)), offset, `${what} is defined twice`))
+      seen.add(what)
+    }
+  }
+  const { Visitor } = await load("oxc-parser", import("oxc-parser"))
+  requireUnique(program.body.flatMap(definitionsIn))
+  new Visitor({
+    FunctionDeclaration: ({ params }) => requireUnique(params.flatMap(parametersIn)),
+    FunctionExpression: ({ params }) => requireUnique(params.flatMap(parametersIn)),
+    ArrowFunctionExpression: ({ params }) => requireUnique(params.flatMap(parametersIn)),
+    ObjectExpression: (object) => requireUnique(keysIn(object))
+  }).visit(program)
+  return faults
+}
