@@ -1,7 +1,7 @@
 /** Reads OpenAI's `*** Begin Patch` format. */
 import { quoted } from "../model/names.ts"
 import { typedLines } from "../text/lines.ts"
-import { type ChunkEdit, type Dialect, PatchFault, type Reading, type Section } from "./section.ts"
+import { type ChunkEdit, type Dialect, PatchFault, type ParsedSections, type Section } from "./section.ts"
 
 const BEGIN = /^(?:.*<<-?\s*["']?\w+["']?)?\s*\*\*\* Begin Patch\s*$/
 const FILE_HEADER = /^\s*\*\*\* (Add|Delete|Update) File:(.*)$/
@@ -92,7 +92,7 @@ const readSection = (head: Numbered, all: ReadonlyArray<Numbered>): Section | Pa
 }
 
 /** Reads the patch whose first marker is at index `start`. */
-export const readBeginPatch = (lines: ReadonlyArray<string>, start: number): Reading => {
+export const readBeginPatch = (lines: ReadonlyArray<string>, start: number): ParsedSections => {
   const sections: Array<{ head: Numbered; body: Array<Numbered> }> = []
   const lastEnd = lines.findLastIndex((text) => END.test(text))
   let open = true

@@ -65,13 +65,14 @@ const lacksBody = (diff: FileDiff, fromGit: boolean): boolean => {
 }
 
 /**
- * Whether the last file of a patch stops before its end. People and models miscount hunks, so a short hunk that git
- * did not write is taken for cut only if it lacks the context that would close it.
+ * Whether a file's diff stops before its end. People and models miscount hunks, so a short last hunk needs one more
+ * sign at the end of the patch, and both elsewhere: git wrote it, or it lacks the context that would close it.
  */
-export const isCutShort = (lines: Texts, diff: FileDiff, fromGit: boolean): boolean => {
+export const isCutShort = (lines: Texts, diff: FileDiff, fromGit: boolean, isLast: boolean): boolean => {
   const hunk = diff.hunks.at(-1)
-  if (hunk === undefined) return lacksBody(diff, fromGit)
-  return hunk.isShort && (diff.headers.has("index") || /^[-+@]/.test(lines[hunk.end - 1] ?? ""))
+  if (hunk === undefined) return isLast && lacksBody(diff, fromGit)
+  const signs = [diff.headers.has("index"), /^[-+@]/.test(lines[hunk.end - 1] ?? "")]
+  return hunk.isShort && (isLast ? signs.includes(true) : !signs.includes(false))
 }
 
 const unsupportedKind = ({ headers, isBinary }: FileDiff): string | undefined => {
@@ -113,7 +114,15 @@ export const sectionOf = (diff: FileDiff, mayBeCut: boolean): Section | PatchFau
     if (joined("old") !== "") return fault("A new file has old lines.", 'Start each line with "+".')
     if (requiredBlob && !isBlob(content, requiredBlob))
       return new PatchFault({ ...CUT_SHORT, line: diff.end, file: to })
-    return { line, from, to, executable, content, edits: [] }
+    return {
+      line,
+      from,
+      to,
+      executable,
+      content,
+      isExact: newBlob !== undefined && isBlob(content, newBlob),
+      edits: []
+    }
   }
   if (to === undefined) {
     const showsText = hunks.length > 0 || (oldBlob !== undefined && isBlob("", oldBlob))

@@ -1,11 +1,11 @@
 /** From the text of a patch, in either format, to its sections. */
 import { withoutBom } from "../text/encoding/codec.ts"
 import { readBeginPatch, startsBeginPatch } from "./begin-patch.ts"
-import { PatchFault, type Reading } from "./section.ts"
+import { PatchFault, type ParsedSections } from "./section.ts"
 import { omissionsOf, readUnified, startsDiff } from "./unified.ts"
 
 export interface ParsedPatch {
-  readonly sections: Reading
+  readonly sections: ParsedSections
   /** The changes that the patch mentions but does not carry. */
   readonly omissions: ReadonlyArray<PatchFault>
 }

@@ -40,6 +40,8 @@ interface Slot {
   displaced?: Version | undefined
   /** The section that first emptied it, with the name as it was spelled there. */
   vacatedBy?: Subject
+  /** The last file that was added here has the very bytes that git gave it. */
+  isExact?: boolean | undefined
 }
 
 type Step<A> = Effect.fn.Return<A, Refusal, FileSystem | Path>
@@ -95,8 +97,9 @@ const editsAsNew = Effect.fnUntraced(function* (version: Version, slot: Slot, tr
   const state = disk && (yield* tree.state((yield* tree.follow(disk.file)).at))
   if (state?.kind === "file" && !version.source) return [{ ...write, entry: { ...state, owner: undefined } }, ...mode]
   const { lines, charset } = yield* currentText(version, tree)
-  if (state?.kind !== "file")
-    return [{ ...write, entry: yield* textToWrite(tree, file, lines.text, { overwrite: true }) }, ...mode]
+  if (state?.kind !== "file") {
+    return [{ ...write, entry: yield* textToWrite(tree, file, lines.text, { overwrite: !slot.isExact }) }, ...mode]
+  }
   const original = version.source?.lines.text
   return [{ ...write, entry: { kind: "text", text: lines.text, charset, mode: state.mode, original } }, ...mode]
 })
@@ -184,6 +187,7 @@ export const resolveSections = Effect.fnUntraced(function* (
     const isOverwritable = mayOverwrite && (slot.place.info?.type ?? "File") === "File"
     if (isInTheWay && !isOverwritable) return [finding(version, existing(slot.place.path, ALLOW_HINT))]
     slot.version = version
+    if (section.from === undefined) slot.isExact = section.isExact
     if (!isInTheWay) return []
     return [finding(version, { ...existing(slot.place.path, "It was overwritten, as allowed."), severity: "warning" })]
   })

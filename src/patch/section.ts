@@ -42,6 +42,8 @@ export interface Section {
   readonly executable?: boolean | undefined
   /** All the text of a new file, or of a deleted one if the patch shows it. */
   readonly content?: string | undefined
+  /** Git's id confirms `content`, so it takes no BOM or line endings from a file that it replaces. */
+  readonly isExact?: boolean
   readonly edits: ReadonlyArray<readonly [line: number, edit: HunkEdit | ChunkEdit]>
 }
 
@@ -58,4 +60,4 @@ export const CUT_SHORT = {
   hint: "Send all of it, with its final newline. If it is whole, correct the counts of its last @@ line."
 }
 
-export type Reading = ReadonlyArray<Section | PatchFault>
+export type ParsedSections = ReadonlyArray<Section | PatchFault>

@@ -2,7 +2,7 @@
 import { quoted } from "../model/names.ts"
 import { BINARY, type FileDiff, isCutShort, readFileDiff, sectionOf } from "./file-diff.ts"
 import { SIGNATURE, startsFile } from "./hunks.ts"
-import { CUT_SHORT, PatchFault, type Reading } from "./section.ts"
+import { CUT_SHORT, PatchFault, type ParsedSections } from "./section.ts"
 
 type Texts = ReadonlyArray<string>
 
@@ -20,12 +20,18 @@ const OMISSIONS = [
 export const startsDiff = (lines: Texts, at: number): boolean =>
   GIT_COMMAND.test(lines[at] ?? "") || startsFile(lines, at) || BINARY.test(lines[at] ?? "")
 
+/** For an empty file that is added or deleted, svn prints a heading and nothing below it. */
+const isBareIndex = (lines: Texts, at: number): boolean =>
+  /^Index: /.test(lines[at] ?? "") && /^=+\r?$/.test(lines[at + 1] ?? "") && /^Index: /.test(lines[at + 2] ?? "Index: ")
+
 /** The lines where `diff -r` or svn names a change that it does not carry. In git's output they are a commit message. */
 export const omissionsOf = (lines: Texts): Array<PatchFault> =>
   lines.some((text) => NEXT_COMMIT.test(text))
     ? []
     : lines.flatMap((text, at) => {
-        const hint = OMISSIONS.find(([pattern]) => pattern.test(text))?.[1]
+        const hint = isBareIndex(lines, at)
+          ? "Add or delete the file separately."
+          : OMISSIONS.find(([pattern]) => pattern.test(text))?.[1]
         const message = `The diff does not carry this change: ${text.trimEnd().slice(0, 300)}`
         return hint ? new PatchFault({ line: at + 1, message, hint }) : []
       })
@@ -58,7 +64,7 @@ const interruption = (lines: Texts, diff: FileDiff, until: number, wrapper: Wrap
 }
 
 /** Reads the diff whose first file starts at index `start`. `isEnded` says that a newline follows its last line. */
-export const readUnified = (sent: Texts, start: number, isEnded: boolean): Reading => {
+export const readUnified = (sent: Texts, start: number, isEnded: boolean): ParsedSections => {
   // A header that ends in CR shows that the whole patch was saved with CRLF, its files' lines included.
   const lines = sent[start]?.endsWith("\r") ? sent.map((text) => text.replace(/\r$/, "")) : sent
   const above = lines.slice(0, start).join("\n")
@@ -75,7 +81,7 @@ export const readUnified = (sent: Texts, start: number, isEnded: boolean): Readi
 
   const fromGit = diffs.some(({ headers }) => headers.has("index"))
   const lastLine = lines.at(-1) ?? ""
-  return diffs.flatMap((diff, index): Reading => {
+  return diffs.flatMap((diff, index): ParsedSections => {
     const next = diffs[index + 1]
     // Part of an old line would not match the file, but part of an added or indented one would go unnoticed.
     const section = sectionOf(diff, !isEnded && diff.end === lines.length && /^(?:\+|-?\s*$)/.test(lastLine))
@@ -83,7 +89,7 @@ export const readUnified = (sent: Texts, start: number, isEnded: boolean): Readi
     const stray = interruption(lines, diff, next ? next.line - 1 : lines.length, wrapper)
     if (stray) return [section, stray]
     const startsNext = !isEnded && diff.end === lines.length - 1 && "diff --git".startsWith(lastLine)
-    const isCut = !next && (startsNext || isCutShort(lines, diff, fromGit))
+    const isCut = (!next && startsNext) || isCutShort(lines, diff, fromGit, !next)
     if (isCut) return [new PatchFault({ ...CUT_SHORT, line: diff.end, file: section.to ?? section.from })]
     return [{ ...section, commit: diff.commit }]
   })

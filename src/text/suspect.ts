@@ -76,6 +76,11 @@ export const isPastedListing = (
   if (listed.length < 0.6 * after.filter((line) => !isBlank(line)).length) return false
   const consecutive = listed.filter(({ number }, at) => number === (listed[at - 1]?.number ?? number - 1) + 1)
   if (consecutive.length < 0.8 * listed.length) return false
+  // Numbers from an older listing may be off, while data that is numbered starts at 0 or 1.
+  const isStale = listed.length > 1 && listed.every(({ line, number }) => hasBarGutter(line) && number > 1)
+  const keepsNothing =
+    before.some((line) => !isBlank(line)) && !after.some((line) => !isBlank(line) && known.has(line.trim()))
+  if (isStale && keepsNothing && !before.some((line) => line.includes("|"))) return true
   const familiar = added.filter(({ text, line, offset }) => {
     return known.has(text.trim()) || (hasBarGutter(line) && lineSimilarity(text, before[offset] ?? "") >= 0.5)
   })

@@ -253,6 +253,15 @@ describe("a Begin Patch", () => {
     expect((await change("other")).text).toContain("not inside its scope")
   })
 
+  test.each([
+    ["a table", "[a]", "[a]\nx\n[a.b]\nk\n\n[c]\nother\n", ""],
+    ["a list at its key's indent", "a:", "a:\n- x: 1\n  y: 2\n- k\nc:\n- other\n", "- "]
+  ])("keeps a chunk in %s", async (_, scope, f, lead) => {
+    const change = (line) => patched({ f }, update(`@@ ${scope}\n-${lead}${line}\n+${lead}j`))
+    expect((await change("k")).files.f).toBe(f.replace("k", "j"))
+    expect((await change("other")).text).toContain("not inside its scope")
+  })
+
   test("adds, deletes and moves, inside a heredoc and with CRLF", async () => {
     const body = "*** Add File: d/n\n+1\n+\n*** Delete File: g\n*** Update File: f\n*** Move to: h\n@@\n-a\n+b"
     const patch = `apply_patch <<'EOF'\n${begin(body)}EOF\n`.replaceAll("\n", "\r\n")
@@ -270,7 +279,7 @@ describe("a Begin Patch", () => {
   })
 
   test("refuses a chunk whose loose and exact matches both follow a scope with no block", async () => {
-    expect(codesOf(await patched({ f: "[a]\nk \n[b]\nk\n" }, update("@@ [a]\n-k\n+j")))).toEqual(["ANCHOR_AMBIGUOUS"])
+    expect(codesOf(await patched({ f: "a\nk \nb\nk\n" }, update("@@ a\n-k\n+j")))).toEqual(["ANCHOR_AMBIGUOUS"])
   })
 
   test("places thousands of like chunks by their scopes", async () => {
@@ -290,4 +299,10 @@ describe("a Begin Patch", () => {
     await call("batch_rollback", { checkpoint: data.checkpoint })
     expect(files()).toEqual(tree)
   })
+})
+
+test("an empty file that svn only names is reported", async () => {
+  const result = await patched({ f: "a\n" }, `Index: empty\n=====\nIndex: f\n=====\n${diff("@@ -1 +1 @@\n-a\n+b\n")}`)
+  expect([codesOf(result), result.files]).toEqual([["FILE_SKIPPED"], { f: "b\n" }])
+  expect(result.text).toContain("Index: empty")
 })

@@ -97,3 +97,15 @@ test("a copy in a later commit is of the file as the earlier commits left it", a
   const patch = git("format-patch", "--stdout", "-C", "-C", "HEAD~2")
   expect((await applied({ a: numbered("a") }, patch)).files).toEqual({ a, copy: a })
 })
+
+test("a file that a series deletes and adds again keeps nothing of the old one", async () => {
+  const before = { crlf: "a\r\n", bom: "\ufeffa\n", other: "" }
+  const after = { crlf: "b\n", bom: "c\n", other: "" }
+  const patch = history(before, { other: "" }, after)("format-patch", "--stdout", "HEAD~2")
+  expect((await applied(before, patch)).files).toEqual(after)
+})
+
+test("a diff that lost the end of a file in its middle is refused", async () => {
+  const patch = history(BEFORE, AFTER)("diff", "HEAD~", "HEAD")
+  expect(await applied(BEFORE, patch.replace("+file\n", ""))).toMatchObject({ success: false, files: BEFORE })
+})

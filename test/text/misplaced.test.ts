@@ -35,8 +35,16 @@ describe("a line hint", () => {
     expect((await replace("x\na\nb\n", { old: "a\nb", new: "a", line: 1 })).file).toBe("x\na\n")
   })
 
-  test("far from the lines that are removed gives a warning", async () => {
+  test("keeps a short removal that is sent twice from a far twin", async () => {
     const result = await replace(`${gap}x\n`, { old: "x", new: "", line: 1 })
+    expect(result).toMatchObject({ file: `${gap}x\n`, codes: ["ANCHOR_NOT_FOUND"] })
+  })
+
+  test.each([
+    ["x", 50],
+    ["w\nx\ny\nz", 1]
+  ])("far from the removed lines %j gives a warning", async (old, line) => {
+    const result = await replace(`${gap}${old}\n`, { old, new: "", line })
     expect(result).toMatchObject({ file: gap, codes: ["ANCHOR_NORMALIZED"] })
   })
 })
@@ -160,4 +168,9 @@ describe("line numbers in new", () => {
   ])("are told from data: %j", async (data, old, typed) => {
     expect((await replace(data, { old, new: typed })).success).toBe(true)
   })
+})
+
+test("line numbers from an older listing are suspect when every line changes, and numbered data is not", async () => {
+  expect((await replace("a\nx\ny\n", { old: "x\ny", new: "13|one\n14|two" })).codes).toEqual(["SUSPECT_CONTENT"])
+  expect((await replace("a\nx\ny\n", { old: "y", new: "1|one\n2|two" })).codes).toEqual([])
 })

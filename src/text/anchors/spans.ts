@@ -3,7 +3,7 @@ import * as Result from "effect/Result"
 import type { Origin } from "../../model/change.ts"
 import type { Problem } from "../../model/diagnostic.ts"
 import { flatMapInSteps, type Steps } from "../../model/steps.ts"
-import type { Lines } from "../lines.ts"
+import { isBlank, type Lines } from "../lines.ts"
 import type { Span } from "../splice.ts"
 import { isPastedListing } from "../suspect.ts"
 import { repeatedLines, replacementSpan, type Surround, surroundMatch } from "./actions.ts"
@@ -73,16 +73,31 @@ const sentTwice = (at: number, match: Match): Problem => ({
   line: at + 1
 })
 
+/** A removal of at most this many lines, this far from its hint, is as likely to have found a twin as to be stale. */
+const TWIN_LINES = 3
+const TWIN_DISTANCE = 20
+
 /** A removal leaves no trace, so one that is sent twice cannot be told from one with a stale line number. */
-const farRemoval = ({ hint, origin, new: typed, surround }: AnchorRequest, match: Match): Problem | undefined =>
-  hint === undefined || typed.length > 0 || surround || origin.patchLine || Math.abs(match.from - hint) <= HINT_REACH
-    ? undefined
-    : {
-        code: "ANCHOR_NORMALIZED",
-        message: `Removed the only match, at line ${match.from + 1}, far from the given line ${hint + 1}.`,
-        hint: "Check that this is the place.",
-        line: match.from + 1
-      }
+const farRemoval = ({ hint, origin, old, new: typed, surround }: AnchorRequest, match: Match): Problem | undefined => {
+  const distance = Math.abs(match.from - (hint ?? match.from))
+  if (hint === undefined || typed.length > 0 || surround || origin.patchLine || distance <= HINT_REACH) return undefined
+  const line = match.from + 1
+  const where = `at line ${line}, far from the given line ${hint + 1}`
+  if (distance <= TWIN_DISTANCE || old.filter((text) => !isBlank(text)).length > TWIN_LINES) {
+    return {
+      code: "ANCHOR_NORMALIZED",
+      message: `Removed the only match, ${where}.`,
+      hint: "Check that this is the place.",
+      line
+    }
+  }
+  return {
+    code: "ANCHOR_NOT_FOUND",
+    message: `old matches only ${where} (already applied?).`,
+    hint: `If it is applied, leave this edit out. If line ${line} is meant, give that line.`,
+    line
+  }
+}
 
 const linesWritten = ({ old, new: typed, surround }: AnchorRequest): ReadonlyArray<string> =>
   surround ? [...surround.before, ...old, ...surround.after] : typed
@@ -163,9 +178,11 @@ export function* anchorSpans(
       }
       case "found": {
         const { match, chosenByHint } = resolution
+        const removal = farRemoval(request, match)
+        if (removal?.code === "ANCHOR_NOT_FOUND") return tell(removal)
         const found = spanOfMatch(lines, request, match, report)
         const forgiven = chosenByHint || !isExact(match)
-        const warning = farRemoval(request, match) ?? (forgiven && normalization(lines, request, match, chosenByHint))
+        const warning = removal ?? (forgiven && normalization(lines, request, match, chosenByHint))
         const repeated = repeatedLines(lines, { old: request.old, new: linesWritten(request) }, match)
         for (const problem of [warning, repeated]) if (problem && found.length > 0) tell(problem)
         return found
