@@ -48,8 +48,12 @@ const endFault = (lines: Lines, key: string, sent: string, number: number): Arra
 }
 
 /** The file that lines move to. It takes their operation's encoding, unless it would read differently as UTF-8. */
-const destinationOf = Effect.fnUntraced(function* (file: string, encoding: string | undefined, tree: Tree) {
-  const source = yield* tree.text(file, { encoding, orEmpty: true })
+const destinationOf = Effect.fnUntraced(function* (
+  { file, after }: NonNullable<Edit["move_to"]>,
+  encoding: string | undefined,
+  tree: Tree
+) {
+  const source = yield* tree.text(file, { encoding, orEmpty: after === undefined })
   if (encoding === undefined) return source
   const own = yield* Effect.orElseSucceed(tree.text(file, { orEmpty: true }), () => source)
   if (own.lines.text === source.lines.text) return source
@@ -96,7 +100,7 @@ const placementsOf = Effect.fnUntraced(function* (
       } else if (action.kind !== "move") results.push({ ...edit, action })
       else {
         const moves = yield* forEachSubject([{ origin, file: action.file }], (to) =>
-          Effect.map(destinationOf(to.file, encoding, tree), (destination): Array<SymbolEdit> => [
+          Effect.map(destinationOf(action, encoding, tree), (destination): Array<SymbolEdit> => [
             { ...edit, action: { kind: "move", to, destination, after: action.after } }
           ])
         )
@@ -114,7 +118,7 @@ const placementsOf = Effect.fnUntraced(function* (
     if (action.kind !== "move") continue
     const moved = lines.text.slice(lines.start(line - 1), lines.start(endLine))
     const arrivals = yield* forEachSubject([{ origin, file: action.file }], (subject) =>
-      Effect.map(destinationOf(subject.file, encoding, tree), (to) => [arrival(subject, to, moved, action.after)])
+      Effect.map(destinationOf(action, encoding, tree), (to) => [arrival(subject, to, moved, action.after)])
     )
     results.push(...arrivals)
   }

@@ -10,7 +10,6 @@ import { align, type PatternMatch } from "./align.ts"
 import { readingsOf } from "./compile.ts"
 import { PATTERN_LANGUAGES, type PatternLanguage } from "./languages.ts"
 import { escapeRegex, masked } from "./lexical.ts"
-import { scanPastMisreadCalls } from "./misread-calls.ts"
 import { fixedWords, parsePattern, type Pattern } from "./pattern.ts"
 
 export interface CodeFile {
@@ -78,9 +77,7 @@ const scanFor = Effect.fnUntraced(function* (
   for (const any of [[...readings.inContext, ...readings.bare], readings.inContext]) {
     if (any.length === 0) break
     const found = yield* Effect.catchIf(
-      language.misreadCall
-        ? scanPastMisreadCalls(grammar, { any }, language.misreadCall, { unparsed }, texts)
-        : scan(grammar, { match: { any }, unparsed }, texts),
+      (language.scanFor?.(pattern.text) ?? scan)(grammar, { match: { any }, unparsed }, texts),
       ({ reason }) => reason === "invalid-rule",
       (error) => Effect.as(Effect.logDebug("ast-grep rejected a reading of the pattern.", error), undefined)
     )

@@ -1,6 +1,6 @@
 /** What patterns need to know of each language. */
-import type { Rule } from "../ast-grep.ts"
 import type { Grammar } from "../grammars.ts"
+import { type PatternScan, scanSwift, scanTypeScript } from "./misreadings.ts"
 
 export interface PatternLanguage {
   readonly name: string
@@ -14,8 +14,8 @@ export interface PatternLanguage {
   readonly keywords: string
   /** Kinds whose text the grammar leaves unparsed. */
   readonly unparsed?: string
-  /** Finds a call that the grammar wrongly applies to all of `a + f` or `!f`, and captures the true callee as `$CALLEE`. */
-  readonly misreadCall?: Rule
+  /** What to scan with in place of `scan`, given the pattern, where the grammar misreads valid code. */
+  readonly scanFor?: (pattern: string) => PatternScan
   /** Names that look like pattern variables but belong to the language. */
   readonly reserved?: RegExp
 }
@@ -38,6 +38,7 @@ const javascript: PatternLanguage = {
 
 const typescript: PatternLanguage = {
   name: "TypeScript",
+  scanFor: (pattern) => scanTypeScript(/[\w)\]]!(?!=)/.test(pattern)),
   keywords: javascript.keywords,
   contexts: [...javascript.contexts, "let x: …"],
   operands: `${javascript.operands} ${expressions("as satisfies non_null")} ${types("parenthesized union intersection function constructor conditional generic array lookup readonly object")} type_query index_type_query`,
@@ -119,22 +120,11 @@ export const PATTERN_LANGUAGES: Partial<Record<Grammar, PatternLanguage>> = {
   },
   swift: {
     name: "Swift",
+    scanFor: () => scanSwift,
     keywords: "return throw let var func class struct guard for while",
     contexts: ["…\n", "let x = …\n", "let x: … = x\n"],
     operands: `${expressions("tuple additive multiplicative comparison equality conjunction disjunction nil_coalescing range infix check as prefix postfix call navigation ternary try await")} ${types("user optional function tuple")} bitwise_operation lambda_literal integer_literal assignment`,
-    others: "simple_identifier",
-    misreadCall: {
-      kind: "call_expression",
-      has: {
-        nthChild: 1,
-        any: [
-          { kind: "additive_expression" },
-          { kind: "multiplicative_expression" },
-          { kind: "prefix_expression", regex: "^[-+!~&]" }
-        ],
-        has: { nthChild: { position: 1, reverse: true, ofRule: { pattern: "$_" } }, pattern: "$CALLEE" }
-      }
-    }
+    others: "simple_identifier"
   },
   ruby: {
     name: "Ruby",

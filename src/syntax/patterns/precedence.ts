@@ -69,6 +69,8 @@ export const safetyOf = (piece: Piece, before: Code, after: Code): "safe" | "uns
   const spansLines = grammar === "python" && isCapture && /(?<!\\\r?)\n/.test(top)
   if (spansLines && isInBrackets(before, original) && !isInBrackets(after, piece)) return "unsafe"
   if (PRIMARY.test(top)) return left.token === "new" && top.includes("(") ? "unknown" : "safe"
+  // The grammar would confirm `a + b` as the operand of the `!` in `a + b!`.
+  if (isScript(after) && /^!(?!=)/.test(right.token) && !right.onOtherLine) return "unsafe"
   if (left.token === "<" && right.token.startsWith(">")) return "safe"
 
   const [oldLeft, oldRight] = neighboursOf(before, original)
