@@ -16,6 +16,8 @@ type Read<A> = Effect.Effect<A, Refusal, ResolveServices>
 export interface Candidates {
   /** The files of the language. */
   readonly documents: ReadonlyMap<string, Document>
+  /** Those of them that are not UTF-8, which a server would misread. */
+  readonly recoded: ReadonlySet<string>
   /** Where a name stands in other languages, and in files that cannot be decoded. */
   readonly elsewhere: (name: string) => Array<Leftover>
   /** Any file, also one that a search leaves out. */
@@ -48,9 +50,11 @@ export const findCandidates = Effect.fnUntraced(function* (
   })
 
   const documents = new Map<string, Document>()
+  const recoded = new Set<string>()
   const others = new Map<string, Lines>()
   const read = Effect.fnUntraced(function* (file: string) {
     const text = yield* Effect.result(source(file))
+    if (text._tag === "Success" && text.success.charset.name !== "utf-8") recoded.add(file)
     if (text._tag === "Success") return { lines: text.success.lines, isOwn: languageOf(file) === language, file }
     if (text.failure instanceof BatchLimit) return yield* text.failure
     yield* Effect.logDebug(`${file} is not shown to the language server: ${text.failure.message}`)
@@ -70,5 +74,5 @@ export const findCandidates = Effect.fnUntraced(function* (
     [...others].flatMap(([file, lines]) =>
       occurrencesOf(name, lines.text, languageOf(file)).map((offset) => ({ file, line: lines.indexAt(offset) + 1 }))
     )
-  return { documents, elsewhere, source }
+  return { documents, recoded, elsewhere, source }
 })

@@ -8,10 +8,7 @@ import { groupBy } from "../model/group.ts"
 import { quoted } from "../model/names.ts"
 import { listPlaces } from "../plan/leftovers.ts"
 import { hasSymbols, outlineOf } from "../syntax/symbols/outline.ts"
-import { overlaps, sortSpans } from "../text/splice.ts"
-import type { Document } from "./document.ts"
-import { EditedDocument } from "./edited.ts"
-import { occurrencesOf } from "./names.ts"
+import type { RenamedProject, Renaming } from "./renamed-project.ts"
 import { findUses } from "./uses/find.ts"
 import { keyOf, type Occurrence, Search, type Step, type Workspace } from "./uses/search.ts"
 
@@ -59,65 +56,35 @@ const declaredBeside = Effect.fnUntraced(function* (
   return taken
 })
 
-const isIndented = ({ document: { text }, start }: Occurrence): boolean =>
-  /[ \t]/.test(text[text.lastIndexOf("\n", start - 1) + 1] ?? "")
+/** It may be where a member is declared. */
+const mayDeclareMember = ({ document: { text }, start }: Occurrence): boolean =>
+  /^[ \t]|\bclass\b/.test(text.slice(text.lastIndexOf("\n", start - 1) + 1, start))
 
-export interface Renaming {
-  readonly search: Search
-  readonly from: Occurrence
-}
-
-/** The conflict of each renaming, if it has one. All are judged together, so that two names can be swapped. */
-export const findConflicts: (
-  workspace: Workspace,
-  renamings: ReadonlyArray<Renaming>
-) => Step<Array<Problem | undefined>> = Effect.fnUntraced(function* (workspace, renamings) {
-  const { language, session } = workspace
-  const edits = new Map(
-    renamings.flatMap(({ search }) => [...search.edits].map(([key, edit]) => [`${edit.text} ${key}`, edit] as const))
-  )
-  const byDocument = groupBy([...edits.values()], ({ document }) => document)
-  // gopls refuses conflicts itself, and the planner refuses edits that overlap.
-  if (language === "go" || [...byDocument.values()].some((own) => overlaps(sortSpans(own)).length > 0)) return []
-
-  const originals = new Map([...workspace.documents.values(), ...byDocument.keys()].map((one) => [one.file, one]))
-  const edited = new Map(
-    [...originals].map(([file, one]) => [file, new EditedDocument(one, byDocument.get(one) ?? [])])
-  )
-  const after: Workspace = {
-    ...workspace,
-    documents: edited,
-    load: (file) =>
-      Effect.map(workspace.load(file), (document): Document | undefined => edited.get(document?.file ?? "") ?? document)
-  }
-  const before = ({ document, start }: Occurrence): Occurrence => ({
-    document: originals.get(document.file) ?? document,
-    start: edited.get(document.file)?.back(start) ?? start
-  })
-
-  const judge = Effect.fnUntraced(function* ({ search, from }: Renaming) {
+/** The conflict of one renaming, if it has one. */
+export const findConflict: (renamed: RenamedProject, renaming: Renaming) => Step<Problem | undefined> =
+  Effect.fnUntraced(function* (renamed, { search, declaration }) {
     const { newName } = search
-    const own = [...search.edits.values()].flatMap(({ document, start, text }) => {
-      const shown = edited.get(document.file)
-      return shown
-        ? occurrencesOf(newName, text, language).map((at) => ({ document: shown, start: shown.forward(start) + at }))
-        : []
-    })
+    const after = renamed.workspace
+    const placesBefore = (occurrences: ReadonlyArray<Occurrence>): string => placesOf(occurrences.map(renamed.before))
+    const own = renamed.namesOf(search)
     const ownKeys = new Set(own.map(keyOf))
     const others = new Search(after, newName, newName).occurrences().filter((one) => !ownKeys.has(keyOf(one)))
-    // A member may also meet a name that its class inherits from a library.
-    const [first] = yield* search.definitionsOf(from)
-    const declaration = (first && search.occurrenceAt(first)) ?? from
-    const start = own.find((one) => keyOf(before(one)) === keyOf(declaration)) ?? own[0]
-    if (start === undefined || (others.length === 0 && !isIndented(declaration))) return undefined
+    const start = own.find((one) => keyOf(renamed.before(one)) === keyOf(declaration)) ?? own[0]
+    // A name that is nowhere in the project may still be one that a class inherits from a library.
+    if (start === undefined || (others.length === 0 && !mayDeclareMember(declaration))) return undefined
+    const heirs = [start, ...own]
+      .map(({ document }) => document)
+      .filter(({ text }) => /\b(?:extends|implements)\b/.test(text))
+    const isNarrow = others.length === 0 && after.language === "typescript"
+    if (isNarrow && heirs.length === 0) return undefined
+    const documents = isNarrow ? new Map([start.document, ...heirs].map((one) => [one.file, one])) : after.documents
+    yield* renamed.show([...documents.values()])
 
-    yield* session.open([...edited.values()])
     const taken = yield* declaredBeside(after, own, others)
-    if (taken.length > 0)
-      return nameConflict(`${quoted(newName)} is already declared at ${placesOf(taken.map(before))}.`)
+    if (taken.length > 0) return nameConflict(`${quoted(newName)} is already declared at ${placesBefore(taken)}.`)
     // A server that is to move a file cannot be shown that.
     if (search.moves.length > 0) return undefined
-    const again = yield* Effect.result(findUses(after, start, newName, `${newName}_`))
+    const again = yield* Effect.result(findUses({ ...after, documents }, start, newName, `${newName}_`))
     if (again._tag === "Failure") {
       const { failure } = again
       if (failure._tag === "Refusal" || failure.reason !== "rejected") return yield* failure
@@ -126,22 +93,16 @@ export const findConflicts: (
     const { edits: uses, foreign } = again.success
     if (foreign.size > 0) return nameConflict(`${quoted(newName)} is already declared in ${[...foreign][0]}.`)
 
-    const crowded = new Set<Document>(others.map(({ document }) => document))
+    const crowded = new Set(others.map(({ document }) => document))
     const hidden = own.filter((one) => crowded.has(one.document) && !uses.has(keyOf(one)))
-    if (hidden.length > 0) {
-      return nameConflict(`Another ${quoted(newName)} would hide it at ${placesOf(hidden.map(before))}.`)
-    }
-    const gained = others.filter((one) => uses.has(keyOf(one))).map(before)
+    if (hidden.length > 0) return nameConflict(`Another ${quoted(newName)} would hide it at ${placesBefore(hidden)}.`)
+    const gained = others.filter((one) => uses.has(keyOf(one))).map(renamed.before)
     if (gained.length === 0) return undefined
     // An alias that has the new name meant the same thing before.
-    yield* session.open([...originals.values()])
-    const captured = (yield* new Search(workspace, newName, newName).withDefinitions(gained)).filter(
+    yield* renamed.hide
+    const captured = (yield* new Search(search.workspace, newName, newName).withDefinitions(gained)).filter(
       ({ definitions }) => !definitions.some((found) => search.isRenamed(search.occurrenceAt(found)))
     )
     if (captured.length === 0) return undefined
     return nameConflict(`${quoted(newName)} means something else at ${placesOf(captured)}, and would then mean this.`)
   })
-  // Definitions are remembered, and these must be those of before.
-  yield* Effect.forEach(renamings, ({ search, from }) => search.definitionsOf(from))
-  return yield* Effect.forEach(renamings, judge)
-})

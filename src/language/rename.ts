@@ -15,8 +15,10 @@ import {
 import { leftoversOf } from "../plan/leftovers.ts"
 import type { Tree } from "../plan/tree.ts"
 import { type Candidates, findCandidates } from "./candidates.ts"
-import { findConflicts, nameConflict, type Renaming } from "./conflicts.ts"
+import { findConflict, nameConflict } from "./conflicts.ts"
+import { breaksShapes, findLookalikes } from "./lookalikes.ts"
 import { faultOfName } from "./names.ts"
+import { type RenamedProject, renamedProject, type Renaming } from "./renamed-project.ts"
 import { type LanguageServerError, requireLanguage, serverRefusal, withSession } from "./server.ts"
 import { findStart, type Selector, type Start } from "./start.ts"
 import { leftoversIn } from "./uses/find.ts"
@@ -59,7 +61,10 @@ const begin = Effect.fnUntraced(function* (request: RenameRequest, tree: Tree): 
   return newName === start.name ? [] : [{ ...request, kind: "started", language, start, newName }]
 })
 
-type Found = Started & Renaming & { readonly leftovers: ReadonlyArray<Occurrence> }
+interface Found extends Started, Renaming {
+  readonly leftovers: ReadonlyArray<Occurrence>
+  readonly lookalikes: ReadonlyArray<Occurrence>
+}
 
 const find: (workspace: Workspace, started: Started) => Step<Array<Found>> = Effect.fnUntraced(
   function* (workspace, started) {
@@ -78,7 +83,10 @@ const find: (workspace: Workspace, started: Started) => Step<Array<Found>> = Eff
         invalidArgument(message, `Start at its declaration; for a module, use move. ${TEXTUAL_WAY}`)
       )
     }
-    return [{ ...started, search, from, leftovers: yield* leftoversIn(search) }]
+    const [definition] = yield* search.definitionsOf(from)
+    const declaration = (definition && search.occurrenceAt(definition)) ?? from
+    const leftovers = yield* leftoversIn(search)
+    return [{ ...started, search, declaration, leftovers, lookalikes: yield* findLookalikes(search) }]
   }
 )
 
@@ -96,6 +104,20 @@ const resolutionOf = Effect.fnUntraced(function* (found: Found, candidates: Cand
     places.push({ file: document.file, line: lines.indexAt(start) + 1 })
   }
   return [...edits, finding(found, leftoversOf(search.name, [...places, ...candidates.elsewhere(search.name)]))]
+})
+
+const checked = Effect.fnUntraced(function* (
+  found: Found,
+  renamed: RenamedProject | undefined,
+  candidates: Candidates
+) {
+  // gopls refuses conflicts itself.
+  if (renamed === undefined || found.language === "go") return yield* resolutionOf(found, candidates)
+  const conflict = yield* findConflict(renamed, found)
+  if (conflict) return [finding(found, conflict)]
+  const { leftovers, lookalikes } = found
+  const areNeeded = lookalikes.length > 0 && (yield* breaksShapes(renamed, found))
+  return yield* resolutionOf(areNeeded ? { ...found, leftovers: [...lookalikes, ...leftovers] } : found, candidates)
 })
 
 /** The renames of one language share a session, and are checked against one another. */
@@ -119,10 +141,11 @@ const renameTogether = Effect.fnUntraced(function* (
         results.push(...(yield* forEachSubject([one], () => Effect.mapError(find(workspace, one), refusalOf))))
       }
       const found = results.filter((result) => result.kind === "started")
-      const conflicts = yield* findConflicts(workspace, found)
-      const resolutions = yield* Effect.forEach(found, (one, at) =>
-        conflicts[at] ? Effect.succeed([finding(one, conflicts[at])]) : resolutionOf(one, candidates)
+      const renamed = renamedProject(
+        workspace,
+        found.map(({ search }) => search)
       )
+      const resolutions = yield* Effect.forEach(found, (one) => checked(one, renamed, candidates))
       return [...results.filter((result) => result.kind !== "started"), ...resolutions.flat()]
     })
   )

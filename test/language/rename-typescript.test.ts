@@ -25,6 +25,19 @@ describe("rename in TypeScript", { timeout: 60_000 }, () => {
     ])
   })
 
+  test("takes every type of a union that is used, and lists a shape that must follow", async () => {
+    const files = inProject({
+      "src/a.ts":
+        "interface A {\n  «size»: number\n}\ninterface B {\n  «size»: string\n}\ninterface C {\n  «size»: null\n}\nexport const f = (x: A | B, y: B | C, a: A) => [x.«size», y.«size», a]\n",
+      "src/b.ts": "export class Apart {\n  size = 1\n}\n"
+    })
+    const keys = { file: "src/a.ts", symbol: "A.size", new: "extent" }
+    expect(await renamesMarked(files, keys)).toEqual([])
+    const passes =
+      'import { f } from "./a"\nimport { Apart } from "./b"\nf({ «size»: 1 }, { «size»: null }, new Apart())\n'
+    expect(await renamesMarked({ ...files, "src/c.ts": passes }, keys)).toEqual(["src/b.ts:2"])
+  })
+
   test("crosses barrels, keeps keys and aliases, and can be renamed back", async () => {
     const { before, after } = marked(
       inProject({
@@ -250,9 +263,15 @@ describe("rename in TypeScript", { timeout: 60_000 }, () => {
       `src/users/user${at}.ts`,
       'import { one } from "../a"\none // one\n'
     ])
-    const project = await projectOf(inProject({ "src/a.ts": "export const one = 1\n", ...Object.fromEntries(users) }))
+    const project = await projectOf(
+      inProject({
+        "src/a.ts": "export const one = 1\n",
+        "test/last.ts": users[0][1].replace("../a", "../src/a"),
+        ...Object.fromEntries(users)
+      })
+    )
     const { text, data } = await project.rename({ file: "src/a.ts", symbol: "one", new: "two" })
-    expect([data.files.length, data.leftovers.length]).toEqual([201, 200])
+    expect([data.files.length, data.leftovers.length]).toEqual([202, 201])
     expect(text.length).toBeLessThan(1500)
   })
 })

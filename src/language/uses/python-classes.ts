@@ -155,14 +155,14 @@ export const findFamilies: (search: Search) => Step<Array<Family>> = Effect.fnUn
     const back = (position: Location["start"]) => document.positionAt(shown.back(shown.offsetAt(position)))
     return { file: location.file, start: back(location.start), end: back(location.end) }
   }
-  yield* workspace.session.open([...edited.values()])
+  yield* workspace.open([...edited.values()])
   const answers = yield* Effect.forEach(probes, ({ question, start, text }) => {
     const shown = edited.get(question.document.file)
     if (shown === undefined) return Effect.succeed([])
     const at = shown.positionAt(shown.text.indexOf(text, shown.forward(start)) + text.lastIndexOf(".") + 1)
     return Effect.map(workspace.session.definitions(shown.file, at), (found) => found.map(original))
   })
-  yield* workspace.session.open(documents)
+  yield* workspace.open(documents)
 
   const parameterAt = ({ file, start }: Location): Occurrence | undefined => {
     const document = workspace.documents.get(file)

@@ -25,8 +25,10 @@ export interface Workspace {
   readonly session: Session
   readonly tree: Tree
   readonly language: string
-  /** The open files. */
+  /** The files that hold the name. Only in TypeScript may some of them not be open yet. */
   readonly documents: ReadonlyMap<string, Document>
+  /** Shows the server these texts, and says whether any of them is new to it. */
+  readonly open: (documents: ReadonlyArray<Document>) => Step<boolean>
   /** A file that a server names, by any of its paths. Nothing if it lies outside the root. */
   readonly load: (file: string) => Step<Document | undefined>
 }
@@ -67,7 +69,7 @@ export class Search {
     return found
   }
 
-  /** In all open files. */
+  /** In all the files that hold the name. */
   occurrences(): Array<Occurrence> {
     return [...this.workspace.documents.values()].flatMap((document) =>
       this.#offsetsIn(document).map((start) => ({ document, start }))
@@ -84,13 +86,13 @@ export class Search {
     )
   }
 
-  /** The occurrence that a server's location names, if it is one in an open file. It may include quotes or a "#". */
+  /** The occurrence that a location starts with, if it is in an open file. A quote, "#" or "**" may come first. */
   occurrenceAt({ file, start: from, end: to }: Location): Occurrence | undefined {
     const document = this.workspace.documents.get(file)
     if (document === undefined) return undefined
     const start = document.offsetAt(from)
     const inside = document.text.slice(start, document.offsetAt(to))
-    const lead = inside.length <= this.name.length + 2 ? inside.indexOf(this.name) : -1
+    const lead = inside.slice(0, this.name.length + 2).indexOf(this.name)
     return this.#offsetsIn(document).includes(start + lead) && lead >= 0 ? { document, start: start + lead } : undefined
   }
 

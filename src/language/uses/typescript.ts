@@ -6,30 +6,17 @@ import * as Effect from "effect/Effect"
 import type { Refusal } from "../../model/diagnostic.ts"
 import type { LanguageServerError, Location } from "../server.ts"
 import { builtTwinsOf, keyOfLocation, sourceTwinOf } from "./declaration-files.ts"
+import {
+  isAccessed,
+  isAlias,
+  isCommonJsExport,
+  isDefaultImport,
+  isDestructured,
+  isImported,
+  isRequired,
+  isVariable
+} from "./script-shapes.ts"
 import { type Edit, isForeign, keyOf, type Occurrence, type Search, type Step } from "./search.ts"
-
-/** No list of imports or keys is longer. */
-const REACH = 20_000
-
-/** The code around the innermost braces that hold an occurrence, if they hold no others. */
-const aroundBraces = ({ document: { text }, start }: Occurrence): { before: string; after: string } => {
-  const open = text.lastIndexOf("{", start)
-  const close = text.indexOf("}", start)
-  const isInside = open >= 0 && close >= 0 && start - open < REACH && text.indexOf("}", open) === close
-  return isInside
-    ? { before: text.slice(Math.max(0, open - 100), open), after: text.slice(close + 1, close + 100) }
-    : { before: "", after: "" }
-}
-
-const isImported = (at: Occurrence): boolean => /^\s*from\s*["']/.test(aroundBraces(at).after)
-const isDestructured = (at: Occurrence): boolean => /^\s*=(?![=>])/.test(aroundBraces(at).after)
-const isRequired = (at: Occurrence): boolean => /^\s*=\s*(?:require|await\s+import)\s*\(/.test(aroundBraces(at).after)
-const isCommonJsExport = (at: Occurrence): boolean => /\bmodule\.exports\s*=\s*$/.test(aroundBraces(at).before)
-
-const textBefore = ({ document, start }: Occurrence): string => document.text.slice(Math.max(0, start - 20), start)
-const isDefaultImport = (at: Occurrence): boolean => /\bimport\s+(?:type\s+)?$/.test(textBefore(at))
-const isAlias = (at: Occurrence): boolean =>
-  /\bas\s+$/.test(textBefore(at)) && /\b(?:im|ex)port\s+(?:type\s+)?$/.test(aroundBraces(at).before)
 
 /** Takes the server's edits, and goes on from each import or export where it kept the old name as an alias. */
 const follow = Effect.fnUntraced(function* (search: Search, first: ReadonlyArray<Edit>) {
@@ -66,39 +53,69 @@ const renameFrom = Effect.fnUntraced(function* (search: Search, start: Occurrenc
   search.foreign.add(elsewhere?.file ?? "a module that cannot be found")
 })
 
+/** The server searches only the projects that it has loaded, and loads those of the open files. */
+const renameEverywhere = Effect.fnUntraced(function* (search: Search, start: Occurrence) {
+  yield* renameFrom(search, start)
+  if (!(yield* search.workspace.open(search.untouched().map(({ document }) => document)))) return
+  search.edits.clear()
+  yield* renameFrom(search, start)
+})
+
+/** A use whose receiver has several types needs the new name in all of them. */
+const followUnions = Effect.fnUntraced(function* (search: Search) {
+  const asked = new Set<string>()
+  for (let size = -1; size < search.edits.size;) {
+    size = search.edits.size
+    const uses = [...search.edits.values()].filter(isAccessed)
+    for (const use of yield* search.withDefinitions(uses)) {
+      const key = use.definitions.map(keyOfLocation).join()
+      const isLeft = (found: Location): boolean => !search.isRenamed(search.occurrenceAt(found))
+      if (use.definitions.length < 2 || !use.definitions.some(isLeft) || asked.has(key)) continue
+      asked.add(key)
+      yield* follow(search, yield* search.propose(use))
+    }
+  }
+})
+
+/** Takes the uses that lead to the declaration, or to what was built from it, although the server left them. */
+const followDefinitions = Effect.fnUntraced(function* (search: Search) {
+  const untouched = yield* search.withDefinitions(search.untouched())
+  const twins = yield* builtTwinsOf(
+    search,
+    untouched.flatMap(({ definitions }) => definitions)
+  )
+  // The server declines a file that it reached through node_modules. Its users are then taken one by one below.
+  const isDeclined = (error: Refusal | LanguageServerError): boolean =>
+    error._tag !== "Refusal" && error.reason === "rejected"
+  for (const twin of twins.values()) {
+    search.markRenamed(twin)
+    yield* follow(search, yield* Effect.catchIf(search.propose(twin), isDeclined, () => Effect.succeed([])))
+  }
+  // Behind `other as name` the name is an alias, which stays although it leads to the declaration.
+  const hasAlias = search.untouched().some(isAlias)
+  for (const one of untouched) {
+    const { definitions } = one
+    if (search.edits.has(keyOf(one)) || definitions.length === 0) continue
+    const [first] = definitions.map((found) => search.occurrenceAt(found))
+    const isUse = definitions.every(
+      (found) => search.isRenamed(search.occurrenceAt(found)) || twins.has(keyOfLocation(found))
+    )
+    const isExported = first !== undefined && search.isRenamed(first) && isCommonJsExport(first)
+    if (isUse || isExported) {
+      if (hasAlias && !isDefaultImport(one)) search.doubt(one)
+      else yield* follow(search, yield* search.propose(one))
+    } else if (first !== undefined && definitions.length === 1 && !search.edits.has(keyOf(first))) {
+      // An import that is not resolved, or a key taken from an untyped value, is its own definition.
+      if (isImported(first) || isDestructured(first)) search.doubt(one)
+    }
+  }
+})
+
 export const findScriptUses: (search: Search, start: Occurrence) => Step<void> = Effect.fnUntraced(
   function* (search, start) {
-    yield* renameFrom(search, start)
+    yield* renameEverywhere(search, start)
     if (search.edits.size === 0) return
-
-    const untouched = yield* search.withDefinitions(search.untouched())
-    const twins = yield* builtTwinsOf(
-      search,
-      untouched.flatMap(({ definitions }) => definitions)
-    )
-    for (const twin of twins.values()) {
-      search.markRenamed(twin)
-      // The server declines a file that it reached through node_modules. Its users are then taken one by one below.
-      const declined = (error: Refusal | LanguageServerError): boolean =>
-        error._tag !== "Refusal" && error.reason === "rejected"
-      yield* follow(search, yield* Effect.catchIf(search.propose(twin), declined, () => Effect.succeed([])))
-    }
-    const isTwin = (location: Location): boolean => twins.has(keyOfLocation(location))
-    // Behind `other as name` the name is an alias, which stays although it leads to the declaration.
-    const hasAlias = search.untouched().some(isAlias)
-    for (const one of untouched) {
-      const { definitions } = one
-      if (search.edits.has(keyOf(one)) || definitions.length === 0) continue
-      const [first] = definitions.map((found) => search.occurrenceAt(found))
-      const isUse = definitions.every((found) => search.isRenamed(search.occurrenceAt(found)) || isTwin(found))
-      const isExported = first !== undefined && search.isRenamed(first) && isCommonJsExport(first)
-      if (isUse || isExported) {
-        if (hasAlias && !isDefaultImport(one)) search.doubt(one)
-        else yield* follow(search, yield* search.propose(one))
-      } else if (first !== undefined && definitions.length === 1 && !search.edits.has(keyOf(first))) {
-        // An import that is not resolved, or a key taken from an untyped value, is its own definition.
-        if (isImported(first) || isDestructured(first)) search.doubt(one)
-      }
-    }
+    if (![...search.edits.values()].some(isVariable)) yield* followUnions(search)
+    yield* followDefinitions(search)
   }
 )

@@ -10,13 +10,16 @@ import type { Start } from "../start.ts"
 import { findUses } from "./find.ts"
 import { keyOf, type Occurrence, Search, type Step, type Workspace } from "./search.ts"
 
+/** TypeScript reads files that are not open, and opening hundreds takes it seconds. */
+const OPENED_FIRST = 32
+
 export const openWorkspace = (
   session: Session,
   tree: Tree,
   language: string,
   candidates: Candidates
 ): Step<Workspace> => {
-  const { documents, source } = candidates
+  const { documents, recoded, source } = candidates
   const loaded = new Map(documents)
   const load: Workspace["load"] = Effect.fnUntraced(function* (file) {
     if (loaded.has(file)) return loaded.get(file)
@@ -30,7 +33,16 @@ export const openWorkspace = (
     loaded.set(file, document).set(document.file, document)
     return document
   })
-  return Effect.as(session.open([...documents.values()]), { session, tree, language, documents, load })
+  const shown = new Map<string, string>()
+  const open: Workspace["open"] = (wanted) =>
+    Effect.suspend(() => {
+      const fresh = [...new Set(wanted)].filter(({ file, text }) => shown.get(file) !== text)
+      for (const { file, text } of fresh) shown.set(file, text)
+      return Effect.as(session.open(fresh), fresh.length > 0)
+    })
+  const all = [...documents.values()]
+  const first = language === "typescript" ? all.filter(({ file }, at) => at < OPENED_FIRST || recoded.has(file)) : all
+  return Effect.as(open(first), { session, tree, language, documents, open, load })
 }
 
 /** The uses of what `start` names, and the occurrence from which they were found. */

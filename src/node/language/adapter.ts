@@ -12,6 +12,8 @@ export interface Adapter {
   readonly watches: (file: string) => boolean
   /** The files whose changes need a new server. */
   readonly configuredBy?: (file: string) => boolean
+  /** It runs before each start, and rejects if the server would harm the project. */
+  readonly check?: (files: ReadonlyArray<string>, signal: AbortSignal) => Promise<void>
   /** Says how to start it, given the files above. It throws a `LanguageServerError` if that cannot be done. */
   readonly setUp: (files: ReadonlyArray<string>) => Setup
   /** It answers for files that are not open, and opening many is slow. */

@@ -118,6 +118,10 @@ export class Connection {
     return failure
   }
 
+  onStop(listener: () => void): void {
+    this.#waiting.add(listener)
+  }
+
   /** Waits for `work`, unless the server stops first. Past the deadline it is stopped. */
   wait<A>(work: Promise<A>, signal?: AbortSignal): Promise<A> {
     return new Promise((resolve, reject) => {

@@ -43,7 +43,7 @@ const BUNDLED = new Map([
   ["typescript", typescript],
   ["python", pyright]
 ])
-const INSTALLED = new Map([
+const INSTALLED = new Map<string, (root: string) => Adapter>([
   ["go", gopls],
   ["rust", rustAnalyzer]
 ])
@@ -65,7 +65,7 @@ export const makePool = ({ commands, declared, limits }: PoolOptions): Pool => {
     const bundled = BUNDLED.get(language)
     if (bundled) return Effect.succeed(bundled(root))
     const command = declared.get(language)
-    const other = command === undefined ? INSTALLED.get(language)?.() : declaredServer(language, command)
+    const other = command === undefined ? INSTALLED.get(language)?.(root) : declaredServer(language, command)
     if (other === undefined) return Effect.fail(unavailable(`There is no language server for ${language}.`))
     if (commands) return Effect.succeed(other)
     return Effect.fail(unavailable(`${other.name} is not started, because the host runs no commands (--no-commands).`))
@@ -100,6 +100,8 @@ export const makePool = ({ commands, declared, limits }: PoolOptions): Pool => {
       if (running && (await running.catchUp(listing, signal))) return running.session()
       signal.throwIfAborted()
       stop(slot)
+      await adapter.check?.([...listing.files.keys()], signal)
+      signal.throwIfAborted()
       makeRoom()
       progress(`Starting ${adapter.name}`)
       const client = new Client(root, adapter, listing, deadlineMs)

@@ -1,0 +1,31 @@
+/** What the text around a name in TypeScript or JavaScript looks like. It only decides what to ask the server next. */
+import type { Occurrence } from "./search.ts"
+
+/** No list of imports or keys is longer. */
+const REACH = 20_000
+
+/** The code around the innermost braces that hold an occurrence, if they hold no others. */
+const aroundBraces = ({ document: { text }, start }: Occurrence): { before: string; after: string } => {
+  const open = text.lastIndexOf("{", start)
+  const close = text.indexOf("}", start)
+  const isInside = open >= 0 && close >= 0 && start - open < REACH && text.indexOf("}", open) === close
+  return isInside
+    ? { before: text.slice(Math.max(0, open - 100), open), after: text.slice(close + 1, close + 100) }
+    : { before: "", after: "" }
+}
+
+export const isImported = (at: Occurrence): boolean => /^\s*from\s*["']/.test(aroundBraces(at).after)
+export const isDestructured = (at: Occurrence): boolean =>
+  /^\s*(?:=(?![=>])|[:)])/.test(aroundBraces(at).after) &&
+  /^[\w$]+\s*[,}=]/.test(at.document.text.slice(at.start, at.start + 200))
+export const isRequired = (at: Occurrence): boolean =>
+  /^\s*=\s*(?:require|await\s+import)\s*\(/.test(aroundBraces(at).after)
+export const isCommonJsExport = (at: Occurrence): boolean => /\bmodule\.exports\s*=\s*$/.test(aroundBraces(at).before)
+
+const textBefore = ({ document, start }: Occurrence): string => document.text.slice(Math.max(0, start - 20), start)
+export const isDefaultImport = (at: Occurrence): boolean => /\bimport\s+(?:type\s+)?$/.test(textBefore(at))
+export const isAlias = (at: Occurrence): boolean =>
+  /\bas\s+$/.test(textBefore(at)) && /\b(?:im|ex)port\s+(?:type\s+)?$/.test(aroundBraces(at).before)
+export const isAccessed = (at: Occurrence): boolean => /[."']$/.test(textBefore(at))
+export const isVariable = (at: Occurrence): boolean =>
+  /\b(?:const|let|var|function\*?|class|enum|interface|type|namespace)\s+$/.test(textBefore(at))

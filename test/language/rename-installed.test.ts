@@ -1,0 +1,55 @@
+// Renames by the servers that are used from PATH.
+import { spawnSync } from "node:child_process"
+import { describe, expect, test } from "vitest"
+import { describeWith } from "../support/programs.ts"
+import { marked, projectOf } from "./project.ts"
+
+describeWith("gopls", "rename in Go", () => {
+  test("takes other packages, tests and platforms, and refuses conflicts", { timeout: 180_000 }, async () => {
+    const { before, after } = marked(
+      {
+        "go.mod": "module example.com/shop\n\ngo 1.21\n",
+        "cart/cart.go":
+          "package cart\n\ntype Cart struct{}\n\n// «Total» adds up.\nfunc (Cart) «Total»() int { return 0 }\n\nfunc (Cart) Count() int { return 0 }\n\ntype Other struct{ Total int }\n",
+        "cart/cart_test.go": "package cart\n\nvar _ = Cart{}.«Total»()\n",
+        "cart/cart_windows.go": "package cart\n\nvar _ = Cart{}.«Total»()\n",
+        "main.go":
+          'package main\n\nimport "example.com/shop/cart"\n\nfunc main() { _, _ = "é Total", cart.Cart{}.«Total»() }\n'
+      },
+      "Sum"
+    )
+    const project = await projectOf(before)
+    const keys = { file: "cart/cart.go", symbol: "Cart.Total" }
+    await project.refuses({ ...keys, new: "Count" }, "NAME_CONFLICT")
+    await project.refuses({ ...keys, new: "func" }, "NAME_CONFLICT")
+    expect(await project.renames({ ...keys, new: "Sum" }, after)).toEqual(["main.go:5"])
+    await project.renames({ file: "main.go", old: "Sum", line: 5, new: "Total" }, before)
+  })
+})
+
+// rustup puts a program of this name on PATH even where the server is not installed.
+const hasRustAnalyzer = spawnSync("rust-analyzer", ["--version"]).status === 0
+if (!hasRustAnalyzer) process.stderr.write('Skipped "rename in Rust": rust-analyzer is not installed.\n')
+
+describe.skipIf(!hasRustAnalyzer)("rename in Rust", () => {
+  test("takes macros' arguments, refuses capture, and neither builds nor writes", { timeout: 300_000 }, async () => {
+    const { before, after } = marked(
+      {
+        "Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n',
+        "build.rs": 'fn main() {\n    std::fs::write("ran", "").unwrap();\n}\n',
+        "src/cart.rs": "pub fn «total»() -> u8 {\n    0\n}\n",
+        "src/main.rs":
+          'mod cart;\nuse cart::«total»;\n\nfn main() {\n    let inner = || 1;\n    println!("é {} {}", «total»(), inner());\n}\n'
+      },
+      "sum"
+    )
+    const project = await projectOf(before)
+    const keys = { file: "src/cart.rs", symbol: "total", new: "sum" }
+    expect(await project.refuses(keys, "LANGUAGE_SERVER_FAILED")).toContain("cargo fetch")
+    project.write({ "Cargo.lock": 'version = 3\n\n[[package]]\nname = "shop"\nversion = "0.1.0"\n' })
+    expect(await project.refuses(keys, "LANGUAGE_SERVER_FAILED")).toContain("would rewrite Cargo.lock")
+    spawnSync("cargo", ["fetch", "--offline"], { cwd: project.root })
+    await project.refuses({ file: "src/cart.rs", symbol: "total", new: "inner" }, "NAME_CONFLICT")
+    expect(await project.renames({ file: "src/cart.rs", symbol: "total", new: "sum" }, after)).toEqual([])
+  })
+})
