@@ -17,6 +17,7 @@ import {
 } from "../plan/edits.ts"
 import { limitEdits } from "../plan/limits.ts"
 import type { Tree } from "../plan/tree.ts"
+import { PATTERN_HINT, requiredText } from "../syntax/patterns/find.ts"
 import { lineList } from "../text/anchors/spans.ts"
 import { counted } from "../text/display/clip.ts"
 import type { Lines } from "../text/lines.ts"
@@ -26,6 +27,7 @@ import type { TextPattern } from "../workspace/finder.ts"
 import { defineOperation, type Numbered } from "./definition.ts"
 import { common, field, fileOrGlobs, MatchCount, Name, optional } from "./fields.ts"
 import { findMatchingFiles, type GlobSearch } from "./matching-files.ts"
+import { type PatternSplice, replacePattern } from "./pattern-replacer.ts"
 import { makeRegexReplacer, type Replacer } from "./regex-replacer.ts"
 import { readSelected, requireOneSelector, type Selected } from "./selection.ts"
 
@@ -38,12 +40,18 @@ export const SubstituteOp = Schema.Struct({
   expected_count: optional(MatchCount, "total matches. Default 1; -1 is any."),
   word: optional(Schema.Boolean, "whole words only."),
   is_regex: optional(Schema.Boolean, "old is a regex; new takes $1, ${name}, $$."),
+  is_pattern: optional(Schema.Boolean, "old is code: f($A, $$$REST)."),
   ...common
 })
 export type SubstituteOp = typeof SubstituteOp.Type
 
-/** An operation that is ready to run. Without a replacer, `old` is literal text. */
-type Substitution = Numbered<SubstituteOp> & { readonly kind: "substitution"; readonly replacer: Replacer | undefined }
+/** An operation that is ready to run. Without a replacer or `is_pattern`, `old` is literal text. */
+type Substitution = Numbered<SubstituteOp> & {
+  readonly kind: "substitution"
+  readonly replacer: Replacer | undefined
+  /** What a file must hold to be read. */
+  readonly search: TextPattern
+}
 type Candidate = Selected & { readonly operation: Substitution }
 
 const MAX_LISTED = 40
@@ -58,8 +66,12 @@ const prepare = Effect.fnUntraced(function* (
   operation: Numbered<SubstituteOp>
 ): Effect.fn.Return<[Substitution], Refusal, ResolveServices> {
   yield* requireOneSelector(operation)
+  if (operation.is_pattern) {
+    const search = { pattern: yield* requiredText(operation.old, operation), isRegex: false, word: false }
+    return [{ ...operation, kind: "substitution", replacer: undefined, search }]
+  }
   const replacer = operation.is_regex ? yield* makeRegexReplacer(patternOf(operation), operation.new) : undefined
-  return [{ ...operation, kind: "substitution", replacer }]
+  return [{ ...operation, kind: "substitution", replacer, search: patternOf(operation) }]
 })
 
 /** Each operation's files, read: the one that it names, or those of its globs that hold a match. */
@@ -69,7 +81,7 @@ const findCandidates = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Array<Candidate | Finding>, Refusal, ResolveServices> {
   const searches = operations.flatMap((operation): Array<GlobSearch> => {
     const { origin, file, include, encoding, replacer } = operation
-    return include ? [{ ...patternOf(operation), origin, file, include, encoding, test: replacer?.test }] : []
+    return include ? [{ ...operation.search, origin, file, include, encoding, test: replacer?.test }] : []
   })
   const selection = yield* findMatchingFiles(searches, tree)
   const selectedBy = groupBy(
@@ -114,14 +126,28 @@ function* replaceLiterals(lines: Lines, candidates: ReadonlyArray<Candidate>): S
   })
 }
 
+const matchStartsOf = (one: Splice | PatternSplice): ReadonlyArray<number> =>
+  "matchStarts" in one ? one.matchStarts : one.spans.map(({ start }) => start)
+
+const noMatchHint = ({ is_pattern, is_regex, isGlob }: Substitution): string => {
+  if (is_pattern) return `${PATTERN_HINT} Try a smaller one in search_files.`
+  const rule = is_regex
+    ? "old must match, within a line unless it holds \\n"
+    : "old is literal text and must match exactly"
+  return `${rule}${isGlob ? ", in a file that include selects" : ""}; search_files shows what is there.`
+}
+
 const countProblem = (operation: Substitution, splices: ReadonlyArray<Splice>): Problem | undefined => {
-  const { expected_count: expected = 1, old, isGlob } = operation
-  const files = splices.filter(({ spans }) => spans.length > 0).sort((a, b) => byPath(a.file, b.file))
-  const total = files.reduce((sum, { spans }) => sum + spans.length, 0)
+  const { expected_count: expected = 1, old } = operation
+  const files = splices
+    .map((one) => ({ ...one, starts: matchStartsOf(one) }))
+    .filter(({ starts }) => starts.length > 0)
+    .sort((a, b) => byPath(a.file, b.file))
+  const total = files.reduce((sum, { starts }) => sum + starts.length, 0)
   if (expected === -1 ? total > 0 : total === expected) return undefined
-  const listed = files.slice(0, MAX_LISTED).map(({ file, source, spans }) => {
-    const numbers = spans.map(({ start }) => source.lines.indexAt(start) + 1)
-    return `\n${file}: ${spans.length} (${lineList(numbers)})`
+  const listed = files.slice(0, MAX_LISTED).map(({ file, source, starts }) => {
+    const numbers = starts.map((start) => source.lines.indexAt(start) + 1)
+    return `\n${file}: ${starts.length} (${lineList(numbers)})`
   })
   const more = files.length > MAX_LISTED ? `\nand ${counted(files.length - MAX_LISTED, "more file")}` : ""
   return {
@@ -130,7 +156,7 @@ const countProblem = (operation: Substitution, splices: ReadonlyArray<Splice>): 
     hint:
       total > 0
         ? `If all are meant, set expected_count to ${total}; else narrow it with word, include or a longer old.`
-        : `${operation.is_regex ? "old must match, within a line unless it holds \\n" : "old is literal text and must match exactly"}${isGlob ? ", in a file that include selects" : ""}; search_files shows what is there.`,
+        : noMatchHint(operation),
     expected: old
   }
 }
@@ -153,11 +179,12 @@ const resolve = Effect.fnUntraced(function* (
     }
     return limitEdits(total)
   }
-  const literals = candidates.filter(({ operation }) => operation.replacer === undefined)
+  const literals = candidates.filter(({ operation }) => operation.replacer === undefined && !operation.is_pattern)
   for (const [lines, sharing] of groupBy(literals, ({ source }) => source.lines)) {
     yield* add(yield* runSteps(replaceLiterals(lines, sharing)))
   }
   for (const [operation, own] of groupBy(candidates, (candidate) => candidate.operation)) {
+    if (operation.is_pattern) yield* add(yield* forEachSubject([operation], () => replacePattern(operation, own)))
     if (operation.replacer === undefined) continue
     const replaced = Effect.map(operation.replacer.replace(own.map(({ source }) => source.lines)), (spans) =>
       own.map((candidate, index) => spliceOf(candidate, spans[index]))
@@ -181,8 +208,8 @@ const resolve = Effect.fnUntraced(function* (
 export const substitute = defineOperation({
   schemas: [SubstituteOp],
   usage:
-    "substitute {file or include, old, new, expected_count, word, is_regex}: part of a line, or a rename across globs. expected_count is search_files' total",
+    "substitute {file or include, old, new, expected_count, word, is_regex, is_pattern}: part of a line, or a rename across globs. expected_count is search_files' total",
   meaning:
-    "Replaces literal text, or with `is_regex` a [regular expression](results.md#patterns). The matches in all files must add up to `expected_count`: 1 by default, -1 for any above 0. `include` and `word` [select as a search does](results.md#what-a-search-selects).",
+    "Replaces literal text, or with `is_regex` a [regular expression](results.md#patterns), or with `is_pattern` a [code pattern](syntax.md#code-patterns). The matches in all files must add up to `expected_count`: 1 by default, -1 for any above 0. `include` and `word` [select as a search does](results.md#what-a-search-selects).",
   resolve
 })

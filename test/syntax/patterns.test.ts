@@ -1,0 +1,219 @@
+import { describe, expect, test } from "vitest"
+import { codesOf, project } from "../support/memory.ts"
+import { workspaceOf } from "../support/workspace.ts"
+
+const rewrite = (file, old, typed, more = {}) => ({
+  op: "substitute",
+  file,
+  old,
+  new: typed,
+  is_pattern: true,
+  expected_count: -1,
+  ...more
+})
+
+async function expectRewrite(file, old, typed, before, after) {
+  const { edit, files } = project({ [file]: before })
+  const { success, text } = await edit(rewrite(file, old, typed))
+  expect(success, text).toBe(true)
+  expect(files()[file]).toBe(after)
+}
+
+describe("every language keeps precedence, and leaves comments and strings", () => {
+  test.each([
+    ["a.js", "…;"],
+    ["a.jsx", "…;"],
+    ["a.ts", "…;"],
+    ["a.tsx", "…;"],
+    ["a.py", "…"],
+    ["a.go", "package a\nfunc f() {\n\t…\n}"],
+    ["a.rs", "fn f() { …; }"],
+    ["A.java", "class A { void f() { …; } }"],
+    ["a.c", "void f() { …; }"],
+    ["a.cpp", "void f() { …; }"],
+    ["a.cs", "class A { void F() { …; } }"],
+    ["a.kt", "fun f() { … }"],
+    ["a.swift", "func f() { … }"],
+    ["a.rb", "…"],
+    ["a.php", "<?php …;"]
+  ])("%s", async (file, frame) => {
+    const comment = /py|rb/.test(file) ? "#" : "//"
+    const source = (...values) => `${frame.replace("…", `g("é twice(a)", ${values.join(", ")})`)} ${comment} twice(a)\n`
+    const before = source("twice(a + b)", "twice(a * b)", "c / twice(a)", "c + twice(a)", "twice(twice(a - 1) + 1)")
+    const after = source("(a + b) * 2", "a * b * 2", "c / (a * 2)", "c + a * 2", "((a - 1) * 2 + 1) * 2")
+    await expectRewrite(file, "twice($A)", "$A * 2", before, after)
+    const { call } = project({ [file]: before })
+    expect((await call("search_files", { pattern: "twice($A)", is_pattern: true })).data.total).toBe(6)
+  })
+})
+
+test.each([
+  // Parentheses
+  [
+    "a.js",
+    "len($A)",
+    "$A.length",
+    "n = len(a + b) + len(c.d()) + len(1)\n",
+    "n = (a + b).length + c.d().length + (1).length\n"
+  ],
+  ["a.js", "id($A)", "$A", "f = () => id({ a: 1 })\nx = -id(-y)\n", "f = () => ({ a: 1 })\nx = -(-y)\n"],
+  [
+    "a.js",
+    "none($A)",
+    "$A == null",
+    "if (!none(a) && none(b)) f(none(c))\n",
+    "if (!(a == null) && b == null) f(c == null)\n"
+  ],
+  ["a.js", "get($A)", "await $A", "x = get(a).b\n", "x = (await a).b\n"],
+  ["a.js", "len($A)", "$A.length", "s = `${len(a || b)} len(c)`\n", "s = `${(a || b).length} len(c)`\n"],
+  ["a.ts", "Array<$T>", "$T[]", "let a: Array<x | y>, b: Array<Array<z>>\n", "let a: (x | y)[], b: z[][]\n"],
+  ["a.py", "bad($A)", "not $A", "x = bad(a or b) and bad(c == d) == e\n", "x = not (a or b) and (not (c == d)) == e\n"],
+  ["a.py", "id($A)", "$A", "x = id(a +\n  b)\n", "x = (a +\n  b)\n"],
+  ["a.py", "return $A", "return f($A)", "def g():\n  return a, b\n", "def g():\n  return f((a, b))\n"],
+  [
+    "a.rs",
+    "len($A)",
+    "$A.len()",
+    "fn f() { len(&a); len(b?); len(*c); }\n",
+    "fn f() { (&a).len(); b?.len(); (*c).len(); }\n"
+  ],
+  [
+    "A.java",
+    "len($A)",
+    "$A.size()",
+    "class A { int n = len((List) a); }\n",
+    "class A { int n = ((List) a).size(); }\n"
+  ],
+  ["a.ts", "!$A", "$A ? p : q", "x = !def || b\n", "x = (def ? p : q) || b\n"],
+  ["a.kt", "f($A)", "a shl $A", "val x = f(b or c)\n", "val x = a shl (b or c)\n"],
+  [
+    "a.swift",
+    "f($A)",
+    "g($A)",
+    "let x = !f(1) && a * f(2) + f(f(3)).b > 0\n",
+    "let x = !g(1) && a * g(2) + g(g(3)).b > 0\n"
+  ],
+  [
+    "a.js",
+    "if ($C) { $$$B }",
+    "if (!$C) { $$$B }",
+    "if (a || b) { c() }\nif (d) {}\n",
+    "if (!(a || b)) { c() }\nif (!d) { }\n"
+  ],
+  ["a.ts", "$A === $B", "eq($A, $B)", "x = a !== b && c[k]!.d === e!\n", "x = a !== b && eq(c[k]!.d, e!)\n"],
+  ["a.ts", "f($A)", "$A + 1", "x = f(a)!.b\n", "x = (a + 1)!.b\n"],
+  // Patterns that need a context
+  [
+    "a.go",
+    "fmt.Println($A)",
+    "log.Print($A)",
+    "package a\nfunc f() { fmt.Println(1) }\n",
+    "package a\nfunc f() { log.Print(1) }\n"
+  ],
+  ["a.go", "interface{}", "any", "package a\nvar a map[string]interface{}\n", "package a\nvar a map[string]any\n"],
+  ["a.c", "free($A);", "drop(&$A);", "void f() { free(p); }\n", "void f() { drop(&p); }\n"],
+  ["a.php", "$_GET[$K]", "query($K)", "<?php f($_GET['a'], $_POST['b']);\n", "<?php f(query('a'), $_POST['b']);\n"],
+  ["a.py", "verify=$A", "check=$A", "f(a, verify=True)\n", "f(a, check=True)\n"],
+  // Lists
+  ["a.js", "f($A, $$$R)", "g($$$R, $A)", "f(1); f(1, 2, 3); f(1, 2,)\n", "g(1); g(2, 3, 1); g(2, 1)\n"],
+  ["a.js", "f($$$R, $A)", "g($A, $$$R)", "f(1); f(1, 2, 3)\n", "g(1); g(3, 1, 2)\n"],
+  ["a.py", "f($$$A, k=$V, $$$B)", "f($$$A, $$$B)", "f(k=1)\nf(a, k=1)\nf(k=1, b=2)\n", "f()\nf(a)\nf(b=2)\n"],
+  ["a.js", "f($$$A)", "g($$$A)", "f(\n  a, // one\n  b // two\n)\n", "g(\n  a, // one\n  b // two\n)\n"],
+  ["a.py", "f($$$A)", "g(x, $$$A)", "if a:\n  f(\n    a,\n    b,\n  )\n", "if a:\n  g(x,\n    a,\n    b,\n  )\n"],
+  ["a.js", "f($$$A)", "g($$$A, z)", "f(\n  a, // one\n)\n", "g(\n  a, // one\n  z)\n"],
+  ["a.js", "f($$$A)", "g($$$A, z)", "f(a // one\n)\nf(/* none */)\n", "g(a // one\n, z)\ng(/* none */ z)\n"],
+  ["a.js", "f($_, $A)", "g($A)", "f(1, 2)\n", "g(2)\n"],
+  ["a.js", "$A && $A.b", "$A?.b", "x = a.c && a.c.b; y = a && c.b\n", "x = a.c?.b; y = a && c.b\n"],
+  // Layout
+  [
+    "a.py",
+    "if $C:\n    $$$B",
+    "if $C:\n    with lock:\n        $$$B",
+    'def f():\r\n\tif a:\r\n\t\tx = """\r\n\t\t"""\r\n\r\n\t\t# why\r\n\t\ty()\r\n',
+    'def f():\r\n\tif a:\r\n\t\twith lock:\r\n\t\t\tx = """\r\n\t\t"""\r\n\r\n\t\t\t# why\r\n\t\t\ty()\r\n'
+  ],
+  [
+    "a.py",
+    "with lock:\n  $$$B",
+    "$$$B",
+    "def f():\n    with lock:\n        a()\n        if b:\n            c()\n",
+    "def f():\n    a()\n    if b:\n        c()\n"
+  ],
+  ["a.py", "f($A)", 'g($A, """\n a\n""")', "if x:\n    f(1)\n", 'if x:\n    g(1, """\n a\n""")\n'],
+  ["a.js", "f($A)", "g($A)", "\ufefff(\n  {\n    a: `\n  b`\n  }\n)", "\ufeffg({\n  a: `\n  b`\n})"],
+  [
+    "a.rs",
+    "$A.unwrap()",
+    '$A.expect("no")',
+    "fn f() {\n    a.b()\n        // why\n        .unwrap();\n}\n",
+    'fn f() {\n    a.b()\n        // why\n        .expect("no");\n}\n'
+  ],
+  ["a.js", "var $A = $B", "let $A = $B", "var a = 1;\nvar b = 2\n", "let a = 1;\nlet b = 2\n"],
+  ["a.js", "log($$$A)", "", "function f() {\n  log(1);\n  g()\n  log(2)\n}\n", "function f() {\n  g()\n}\n"],
+  ["a.js", "f($A)", "open();\nf($A)", "if (a) {\n  f(1);\n}\n", "if (a) {\n  open();\n  f(1);\n}\n"],
+  ["a.js", 'f("$A")', 'g("$A: $$")', 'f("a + b")\n', 'g("a + b: $$")\n'],
+  ["a.js", "f(f($A))", "g($A)", "f(f(f(f(f(1)))))\n", "g(g(f(1)))\n"]
+])("%s: %j to %j", expectRewrite)
+
+test("a pattern rewritten to itself changes no byte", async () => {
+  const before = "f( a,/* c */\n\n   f(b,c), )\n"
+  const { edit, files } = project({ "a.js": before })
+  const result = await edit(rewrite("a.js", "f($A, $B)", "f($A, $B)\n", { expected_count: 2 }))
+  expect([result.success, codesOf(result), files()]).toEqual([true, ["NO_CHANGE"], { "a.js": before }])
+})
+
+test.each([
+  ["a.js", "f($A)", "g($A, $B)", "f(1)", "$B, which old does not bind"],
+  ["a.js", "f($$$A)", "g($A)", "f(1)", "Use only $$$A"],
+  ["a.js", "f($$$)", "g($$$)", "f(1)", "bind nothing"],
+  ["a.js", "f($A", "g($A)", "f(1)", "does not parse"],
+  ["a.js", "f($A) +", "g($A)", "f(1)", "does not parse"],
+  ["a.js", "f($A $B)", "g($A)", "f(1)", "does not parse"],
+  ["a.js", "f($A); g()", "g($A)", "f(1); g()", "does not parse as one piece"],
+  ["a.js", "// f", "", "// f", "does not parse"],
+  ["a.js", "$A", "g($A)", "f(1)", "no code but variables"],
+  ["a.js", "f($A)", "g($A", "f(1)", "brackets of new"],
+  ["a.js", "f($A, $B)", "g($A, $B)", "\nf(1, // why\n 2)", "line 2, the rewrite would drop a comment: // why"],
+  ["a.py", "f($A, $B)", "g($A)", "f(1, [2, # why\n 3])", "drop a comment"],
+  ["a.js", "f($A)", "a(); b($A)", "if (x)\n  f(1);", "cannot become several"],
+  ["a.py", "f($A)", "a()\nb($A)", "if x: f(1)\n", "cannot become several"],
+  ["a.js", "f($A)", "", "x = [f(1)]", "cannot be removed"],
+  ["a.js", "len($A)", "$A.length", "x = [len(...a)]", "✗"],
+  ["a.js", "f($A)", "g($A)", "// f(1)\nf(1, 2)", "Comments and strings never match"],
+  ["a.js", "f($A)", "g($A, $A)", `${"f(".repeat(40)}1${")".repeat(40)}`, "nested 40 deep"],
+  ["a.js", "each($A)", "$A.map(f)", "x = y\neach([1])", "would not stay one node"],
+  ["a.txt", "f($A)", "g($A)", "f(1)", "Patterns work only in"]
+])("%s: %j to %j is refused", async (file, old, typed, before, reason) => {
+  const { success, text } = await project({ [file]: before }).edit(rewrite(file, old, typed))
+  expect(text).toContain(reason)
+  expect(success).toBe(false)
+})
+
+test.each([
+  ["a.js", "function $F() { $$$B }", "async function f() { a }", "a.js:1 (async)"],
+  ["a.js", "if ($A) $B", "if (a) b()\nelse c()", "a.js:2 (else)"],
+  ["a.js", "var $A = $B", "var a = 1, b = 2", "a.js:1 (,)"],
+  ["a.py", "if $A:\n  $$$B", "if a:\n  b\nelse:\n  c\n", "a.py:3 (else)"],
+  ["a.rb", "f($A)", "f(1) { x }", "a.rb:1 ({)"],
+  ["a.rs", "$A.unwrap()", "fn f() {\n assert!(a.unwrap()); }", "in a macro or in code that does not parse: a.rs:2"]
+])("%s: what %j would lose or cannot see is named, not matched", async (file, pattern, before, named) => {
+  const { data, text } = await project({ [file]: before }).call("search_files", { pattern, is_pattern: true })
+  expect(data.total).toBe(0)
+  expect(text).toContain(named)
+})
+
+test("a search and a substitute agree across languages, and name the files that they cannot read", async () => {
+  const tree = { "a.py": "old(old(1))\n", "b/b.ts": "x\nold(2) // old(3)\n", "c.md": "old(4)\n", "d.md": "older\n" }
+  const { call, batchEdit, files } = await workspaceOf(tree)
+  const found = await call("search_files", { pattern: "old($A)", is_pattern: true })
+  expect(found.data.total).toBe(3)
+  expect(found.data.matches.map(({ file, line }) => `${file}:${line}`)).toEqual(["a.py:1", "b/b.ts:2"])
+  const send = (count) =>
+    batchEdit({
+      lint: false,
+      operations: [rewrite(undefined, "old($A)", "fresh($A)", { include: ["*"], expected_count: count })]
+    })
+  expect((await send(2)).text).toContain("Found 3 matches, expected 2")
+  for (const { text } of [found, await send(3)]) expect(text).toContain("no language that has patterns: c.md.")
+  expect(files()).toEqual({ ...tree, "a.py": "fresh(fresh(1))\n", "b/b.ts": "x\nfresh(2) // old(3)\n" })
+})
