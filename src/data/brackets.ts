@@ -42,6 +42,8 @@ const restOfLine = (text: string, { comment }: Dialect, { end }: Range): number 
   return /[\r\n]/.test(text.charAt(at)) ? at : undefined
 }
 
+const endsLine = (text: string, { end }: Range): boolean => endOf("[ \\t]*,[ \\t]*\\r?\\n", text, end) !== undefined
+
 const intoEmpty = (text: string, dialect: Dialect, collection: Bracketed, entries: ReadonlyArray<Entry>): Span => {
   const { kind, start, end, render } = collection
   const inner = text.slice(start + 1, end - 1)
@@ -99,7 +101,7 @@ const remove = (text: string, dialect: Dialect, collection: Bracketed, gone: Rea
     if (rest !== undefined) {
       return [{ start: lineEnd(text, lineStart(text, lineStart(text, member.start) - 1)), end: rest }, ...comma]
     }
-    if (lastKept && lastKept.start > member.start) {
+    if (lastKept && lastKept.start > member.start && !endsLine(text, member)) {
       return [member, ...comma.map((range) => ({ ...range, end: endOf("[ \\t]*", text, range.end) ?? range.end }))]
     }
     let from = member.start

@@ -28,10 +28,23 @@ const hasMembers = (node: DataNode, expected: ReadonlyArray<Expected>): boolean 
 
 const expectEntry = ({ name, value }: Entry): Expected => ({ name, holds: (node) => holdsValue(node, value) })
 
-export const holdsValue = (node: DataNode, value: Value): boolean => {
+const holdsValue = (node: DataNode, value: Value): boolean => {
   if (value.kind === "string") return node.kind === "scalar" && node.value === value.text
   if (value.kind === "literal") return node.kind === "scalar" && node.value === JSON.parse(value.text)
   return node.kind === value.kind && hasMembers(node, entriesOf(value).map(expectEntry))
+}
+
+/** Whether writing `value` would change nothing for any reader: its digits and the order of its keys count too. */
+export const spellsValue = (node: DataNode, value: Value): boolean => {
+  if (value.kind === "string") return holdsValue(node, value) && !node.isOldBoolean
+  if (value.kind === "literal")
+    return typeof node.value === "number" ? node.source === value.text : holdsValue(node, value)
+  const entries = entriesOf(value)
+  const isSpelt = ({ name, value: inner }: Entry, at: number): boolean => {
+    const member = node.members[at]
+    return member !== undefined && (node.kind === "list" || member.name === name) && spellsValue(member.node, inner)
+  }
+  return node.kind === value.kind && node.members.length === entries.length && entries.every(isSpelt)
 }
 
 const sameScalar = (a: unknown, b: unknown): boolean =>

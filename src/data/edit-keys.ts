@@ -4,7 +4,7 @@ import type { Problem } from "../model/diagnostic.ts"
 import { groupBy } from "../model/group.ts"
 import { Lines, withEnding } from "../text/lines.ts"
 import { overlaps, sortSpans, type Span, splice } from "../text/splice.ts"
-import { holdsValue, type Intent, isAsIntended } from "./compare.ts"
+import { type Intent, isAsIntended, spellsValue } from "./compare.ts"
 import { type DataNode, type Format, KeyError, keyError } from "./format.ts"
 import {
   follow,
@@ -77,7 +77,7 @@ const locate = (roots: ReadonlyArray<DataNode>, change: KeyChange): Located => {
 }
 
 const isSoAlready = ({ value, node, missing }: Located): boolean =>
-  value !== undefined && missing.length === 0 && holdsValue(node, value)
+  value !== undefined && missing.length === 0 && spellsValue(node, value)
 
 /** The entries that give a collection all its missing keys. Keys that share a missing parent share its entry. */
 const entriesFor = (additions: ReadonlyArray<Pick<Located, "missing" | "value">>, isList: boolean): Array<Entry> =>

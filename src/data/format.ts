@@ -21,6 +21,8 @@ export interface DataNode {
   readonly kind: "map" | "list" | "scalar" | "alias"
   /** For a scalar, its value; for an alias, its name. */
   readonly value?: unknown
+  /** A scalar as it is written. Its value does not tell `1` from `1.0`, or two long integers apart. */
+  readonly source?: string | undefined
   /** A list's members are named by their index. */
   readonly members: ReadonlyArray<Member>
   /** It is a string to us, but a boolean to readers of YAML 1.1. */
@@ -48,9 +50,10 @@ export interface Format {
   readonly parse: (text: string) => ReadonlyArray<DataNode>
 }
 
-export const leaf = (kind: "scalar" | "alias", value: unknown): DataNode => ({
+export const leaf = (kind: "scalar" | "alias", value: unknown, source?: string): DataNode => ({
   kind,
   value,
+  source,
   members: [],
   insert: () => [],
   remove: () => []

@@ -2,7 +2,7 @@
 import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser"
 import { bracketed, type Dialect } from "./brackets.ts"
 import { type DataNode, type Format, leaf, type Member, type Range } from "./format.ts"
-import { indentBefore, indentOfLine } from "./layout.ts"
+import { indentBefore, indentOfLine, insertion } from "./layout.ts"
 import { entriesOf, type Entry, isNested, type Value } from "./value.ts"
 
 interface Style extends Dialect {
@@ -13,7 +13,7 @@ interface Style extends Dialect {
 /** A new list of scalars stays on one line up to this length. */
 const INLINE_LENGTH = 60
 
-const styleOf = (text: string, root: Node): Style => {
+const styleOf = (text: string, root: Pick<Node, "type" | "offset" | "children">): Style => {
   const [first] = root.children ?? []
   const [key, value] = (root.type === "object" ? first : first?.children?.[0])?.children ?? []
   const between = key && value ? text.slice(key.offset + key.length, value.offset) : ": "
@@ -48,7 +48,7 @@ const renderEntry = (kind: "map" | "list", { name, value }: Entry, indent: strin
 
 const nodeOf = (text: string, node: Node, style: Style): DataNode => {
   if (node.type !== "object" && node.type !== "array") {
-    return leaf("scalar", node.value)
+    return leaf("scalar", node.value, text.slice(node.offset, node.offset + node.length))
   }
   const kind = node.type === "object" ? "map" : "list"
   const members = (node.children ?? []).map((child, index): Member & Range => {
@@ -77,14 +77,25 @@ const nodeOf = (text: string, node: Node, style: Style): DataNode => {
   })
 }
 
+/** A file that holds no value yet, as an editor's new settings file. Its first keys go at its end. */
+const emptyFile = (text: string): DataNode => ({
+  kind: "map",
+  members: [],
+  remove: () => [],
+  insert: (entries) => {
+    const typed = render({ kind: "map", entries }, "", styleOf(text, { type: "object", offset: 0 }))
+    return [{ ...insertion(text.length, `${typed}\n`), wholeLines: true }]
+  }
+})
+
 export const json: Format = {
   name: "JSON",
   parse: (text) => {
     const errors: Array<ParseError> = []
-    const root = parseTree(text, errors, { allowTrailingComma: true })
+    const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true })
     const [error] = errors
-    if (root && !error) return [nodeOf(text, root, styleOf(text, root))]
-    const line = text.slice(0, error?.offset).split("\n").length
-    throw new SyntaxError(`${error ? printParseErrorCode(error.error) : "No value"} at line ${line}`)
+    if (!error) return [root ? nodeOf(text, root, styleOf(text, root)) : emptyFile(text)]
+    const line = text.slice(0, error.offset).split("\n").length
+    throw new SyntaxError(`${printParseErrorCode(error.error)} at line ${line}`)
   }
 }

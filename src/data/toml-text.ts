@@ -25,6 +25,12 @@ export const renderValue = (value: Value, like: string = ""): string => {
   if (value.kind === "string") return renderString(value.text, like)
   if (value.kind === "literal" && value.text === "null")
     throw keyError("TOML has no null.", "Remove the key with unset.")
+  if (
+    value.kind === "literal" &&
+    /^-?\d+$/.test(value.text) &&
+    BigInt.asIntN(64, BigInt(value.text)) !== BigInt(value.text)
+  )
+    throw keyError("TOML's integers have 64 bits.", "Send it as a string in value.")
   if (value.kind === "literal") return value.text
   const members = entriesOf(value).map((entry) =>
     value.kind === "map" ? renderPair([], entry) : renderValue(entry.value)

@@ -88,7 +88,7 @@ const quoteOf = (text: string, values: ReadonlyArray<AST.TOMLContentNode>): stri
   values.map(({ range }) => text.charAt(range[0])).findLast((first) => first === "'" || first === '"')
 
 const valueNode = (text: string, value: AST.TOMLContentNode): DataNode => {
-  if (value.type === "TOMLValue") return leaf("scalar", value.value)
+  if (value.type === "TOMLValue") return leaf("scalar", value.value, sourceOf(text, value))
   const values = value.type === "TOMLArray" ? value.elements : value.body.map((pair) => pair.value)
   const like = quoteOf(text, values)
   if (value.type === "TOMLArray") {

@@ -41,10 +41,16 @@ export const renderBlockString = (text: string, indent: string, indicator: strin
   return `${lines.length > 1 ? "|" : indicator}${body === text ? "-" : ""}\n${lines.join("\n")}`
 }
 
+/** YAML 1.1 reads `1e-4` as a string: its exponents need a point before them, and a sign. */
+const renderLiteral = (text: string): string => {
+  const [, whole, fraction = ".0", sign = "+", exponent] = /^(-?\d+)(\.\d+)?e([-+])?(\d+)$/i.exec(text) ?? []
+  return whole === undefined ? text : `${whole}${fraction}e${sign}${exponent}`
+}
+
 /** A value on one line, with collections in brackets. */
 export const renderInline = (value: Value, style: YamlStyle, inBrackets: boolean, quote?: string): string => {
   if (value.kind === "string") return renderString(value.text, style, inBrackets, quote)
-  if (value.kind === "literal") return value.text
+  if (value.kind === "literal") return renderLiteral(value.text)
   const members = entriesOf(value).map((entry) => renderInlineEntry(value.kind, entry, style))
   return value.kind === "map" ? `{${members.join(", ")}}` : `[${members.join(", ")}]`
 }

@@ -15,7 +15,7 @@ import {
 import type { Span } from "../text/splice.ts"
 import { bracketed } from "./brackets.ts"
 import { type DataNode, type Format, leaf, type Member, type Range } from "./format.ts"
-import { insertion, lineDeletions, lineEnd, lineStart } from "./layout.ts"
+import { indentBefore, insertion, lineDeletions, lineEnd, lineStart } from "./layout.ts"
 import type { Value } from "./value.ts"
 import { insertInBlock, quoteAt, removeFromBlock, replaceInBlock, sharedQuote, type Slot } from "./yaml-block.ts"
 import { renderBlockEntry, renderInline, renderInlineEntry, type YamlStyle } from "./yaml-text.ts"
@@ -146,8 +146,11 @@ const blockNode = (context: Context, collection: Collection, replace: Member["re
   const empty: Value = kind === "map" ? { kind, entries: [] } : { kind, items: [] }
   // A block cannot be empty, so one that loses all its members becomes a pair of brackets.
   const emptied = (): ReadonlyArray<Span> => {
-    if (replace) return replace(empty)
-    const [first, ...rest] = lineDeletions(text, members)
+    const lines = lineDeletions(text, members)
+    const followsDash = members.some(({ start }) => indentBefore(text, start) === undefined)
+    // Only the change to the key's own line is taken, so that the comment lines among the members stay.
+    if (replace) return followsDash ? replace(empty) : [...replace(empty).slice(0, 1), ...lines]
+    const [first, ...rest] = lines
     return first
       ? [{ ...first, text: renderInline(empty, style, false) + (text.endsWith("\n") ? "\n" : "") }, ...rest]
       : []
@@ -165,7 +168,12 @@ const nodeOf = (context: Context, node: ParsedNode | null, replace?: Member["rep
   const sharedAs = node?.anchor !== undefined && context.shared.has(node.anchor) ? node.anchor : undefined
   if (node === null || isScalar(node)) {
     const isOldBoolean = node?.type === "PLAIN" && OLD_BOOLEAN.test(node.source)
-    return { ...leaf("scalar", node ? node.value : null), sharedAs, isOldBoolean, isBlank: formOf(node) === "blank" }
+    return {
+      ...leaf("scalar", node ? node.value : null, node?.source),
+      sharedAs,
+      isOldBoolean,
+      isBlank: formOf(node) === "blank"
+    }
   }
   const collection = node.flow ? bracketsNode(context, node) : blockNode(context, node, replace)
   return { ...collection, sharedAs, inherited: (name) => inheritedFrom(context, node, name) }

@@ -36,16 +36,22 @@ type Job = Selected & { readonly change: KeyChange }
 /** They are loaded on first use, so that a server which sets no key starts without them. */
 const loadEditor = Effect.promise(() => Promise.all([import("../data/edit-keys.ts"), import("../data/value.ts")]))
 
+/** An object with keys is a value, even if all that it holds is empty. */
+const isEmpty = (sent: unknown): boolean => isFiller(sent) && Object.keys(sent ?? {}).length === 0
+
 const changeOf = Effect.fnUntraced(function* (operation: KeyOperation): Effect.fn.Return<KeyChange, Refusal> {
   const change = { origin: operation.origin, key: operation.key.map(String), isPlain: false }
   if (operation.op === "unset") return { ...change, value: undefined }
   const { value, json } = operation
   // Hosts fill the unused one of the two, so an empty one counts only when the other is absent or empty too.
   const usesJson =
-    value === undefined || (isFiller(value) && !isFiller(json)) || (value === "" && json !== undefined && json !== "")
-  if (usesJson ? json === undefined : !isFiller(json)) {
+    value === undefined || (isEmpty(value) && !isEmpty(json)) || (value === "" && json !== undefined && json !== "")
+  if (usesJson ? json === undefined : !isEmpty(json)) {
     return yield* new Refusal(
-      invalidArgument("set takes either value or json.", "Send a string as value, or anything else as json.")
+      invalidArgument(
+        "set takes either value or json.",
+        'Send a string as value, or anything else as JSON text: json: "null".'
+      )
     )
   }
   if (!usesJson && typeof value === "string")

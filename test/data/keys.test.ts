@@ -23,6 +23,15 @@ const changes = (file, rows: Array<[string, string, Array<object>, string]>) =>
   })
 
 changes("a.jsonc", [
+  ["tells long integers apart", '{"a":9007199254740992}', [setJson("a", "9007199254740993")], '{"a":9007199254740993}'],
+  ["takes a new order of keys", '{"a":{"x":1,"y":2}}', [setJson("a", '{"y":2,"x":1}')], '{"a":{"y":2,"x":1}}'],
+  ["starts a file that holds no value", "// c\n", [set("a", "b")], '// c\n{\n  "a": "b"\n}\n'],
+  [
+    "leaves no space at a line's end",
+    '{\n  "a": 1, "b": 2,\n  "c": 3\n}\n',
+    [unset("b")],
+    '{\n  "a": 1,\n  "c": 3\n}\n'
+  ],
   [
     "keeps the digits of a number, and a string as it is",
     '{"a":1,"b":"x"}',
@@ -115,7 +124,15 @@ changes("a.yml", [
   ["starts an empty file", "# c\n", [set("a/b", "c")], "# c\na:\n  b: c\n"]
 ])
 
+changes("b.yml", [
+  ["quotes a string that YAML 1.1 took for a boolean", "a: yes\n", [setJson("a", '"yes"')], 'a: "yes"\n'],
+  ["writes an exponent as YAML 1.1 needs it", "a: 1\n", [setJson("a", "1e-4")], "a: 1.0e-4\n"],
+  ["keeps the comments of a map that is emptied", "a:\n  # c\n  b: 1\nd: 1\n", [unset("a/b")], "a: {}\n  # c\nd: 1\n"],
+  ["empties a map at an unended last line", "a:\n  b: 1", [unset("a/b")], "a: {}"]
+])
+
 changes("a.toml", [
+  ["makes an integer a float", "a = 1\nb = [2.0]\n", [setJson("a", "1.0"), setJson("b", "[2]")], "a = 1.0\nb = [2]\n"],
   [
     "keeps quotes and comments",
     'a = \'x\' # c\nb = """\nx"""\n',
@@ -156,6 +173,14 @@ test.each([
   ["a string for a number", "a.yml", "a: 3.9\n", [set("a", "3.10")], String.raw`json: "\"3.10\""`],
   ["a string for an old boolean", "a.yml", "a: yes\n", [set("a", "no")], 'json: "false"'],
   ["both value and json", "a.json", "{}", [{ ...set("a", "x"), json: "1" }], "either value or json"],
+  [
+    "value beside an object of empty things",
+    "a.json",
+    "{}",
+    [{ ...set("a", "x"), json: { b: false } }],
+    "either value"
+  ],
+  ["an integer past 64 bits in TOML", "a.toml", "a = 1\n", [setJson("a", "9223372036854775808")], "64 bits"],
   ["json that is none", "a.json", "{}", [setJson("a", "x")], "not valid JSON"],
   ["a missing key", "a.toml", "strict = 1\n", [unset("strikt")], 'Did you mean ["strict"]'],
   ["an index past the end", "a.json", "[1]", [set("1", "x")], '"-" adds'],
