@@ -24,13 +24,20 @@ export const snapshot = (root: string, changes: Changes): Effect.Effect<string, 
     Effect.gen(function* () {
       const targets = yield* touchedBy(root, changes)
       const moves = targets.flatMap(({ at, to }) => (at.info && to && !to.info ? { from: at.path, to: to.path } : []))
-      const files = new Map(targets.flatMap(({ at }) => (at.info?.type === "Directory" ? [] : [[at.path, at]])))
+      const made = new Set([
+        ...targets.flatMap(({ at, to }) => (to ?? at).missingParents),
+        ...targets.flatMap(({ at, edit }) => (edit?.kind === "write" && edit.entry.kind === "directory" ? at.path : []))
+      ])
+      const files = new Map(
+        targets.flatMap(({ at, edit }) =>
+          made.has(at.path) || (at.info?.type === "Directory" && edit?.kind !== "remove") ? [] : [[at.path, at]]
+        )
+      )
       yield* limitBytes([...files.values()].reduce((sum, { info }) => sum + Number(info?.size ?? 0), 0))
       const states = yield* Effect.forEach(files, ([path, at]) =>
         Effect.map(readState(at), (state) => unchanged(path, state))
       )
-      const parents = new Set(targets.flatMap(({ at, to }) => (to ?? at).missingParents))
-      const tree = { root, changes: [...[...parents].map(madeDirectory), ...states], renames: moves }
+      const tree = { root, changes: [...[...made].map(madeDirectory), ...states], renames: moves }
       const entry = yield* orStateUnavailable(
         Effect.flatMap(writeJournal(tree, { tool: "createCheckpoint", snapshot: true }), markCommitted)
       )

@@ -8,7 +8,7 @@ import { type FileEdit, forEachSubject, type Resolution } from "../plan/edits.ts
 import { existing } from "../plan/preconditions.ts"
 import { namesDirectory, notAFileName, type Tree } from "../plan/tree.ts"
 import { defineOperation, type Numbered } from "./definition.ts"
-import { wholeDirectory } from "./directory.ts"
+import { fromRoot, wholeDirectory } from "./directory.ts"
 import { common, File } from "./fields.ts"
 import { Destination } from "./move.ts"
 
@@ -37,7 +37,7 @@ const resolveOne = Effect.fnUntraced(function* (
         const mode = (place.info?.mode ?? 0) & 0o777
         const entry = state.kind === "file" ? { kind: state.kind, bytes: state.bytes, mode } : state
         const path = target.path + place.path.slice(source.path.length)
-        return [{ kind: "write", origin, file: path, entry, existing: "refuse" }]
+        return [{ kind: "write", origin, file: fromRoot(path), entry, existing: "refuse" }]
       })
   )
 })

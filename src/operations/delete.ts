@@ -4,7 +4,7 @@ import * as Schema from "effect/Schema"
 import { Refusal } from "../model/diagnostic.ts"
 import { type FileEdit, forEachSubject } from "../plan/edits.ts"
 import { defineOperation } from "./definition.ts"
-import { wholeDirectory } from "./directory.ts"
+import { fromRoot, wholeDirectory } from "./directory.ts"
 import { common, File, optional } from "./fields.ts"
 
 /** Removes a file or link, or with `recursive` a directory and all in it. */
@@ -28,7 +28,7 @@ export const deleteOperation = defineOperation({
         const remove = (path: string): FileEdit => ({ kind: "remove", origin, file: path })
         const name = yield* tree.locate(file, { follow: false, write: true })
         if (name.info?.type !== "Directory") return [remove(file)]
-        if (recursive) return (yield* wholeDirectory(name, tree)).map(({ path }) => remove(path))
+        if (recursive) return (yield* wholeDirectory(name, tree)).map(({ path }) => remove(fromRoot(path)))
         const message = `${name.path || "The root"} is a directory.`
         return yield* new Refusal({ code: "NOT_A_FILE", message, hint: "To delete all in it, set recursive to true." })
       })

@@ -2,7 +2,7 @@
 import * as Schema from "effect/Schema"
 import { splice } from "../plan/edits.ts"
 import { withoutBom } from "../text/encoding/codec.ts"
-import { asWholeLines, type Lines, typedLines } from "../text/lines.ts"
+import { asWholeLines, Lines, typedLines } from "../text/lines.ts"
 import { defineOperation } from "./definition.ts"
 import { common, fileOrGlobs } from "./fields.ts"
 import { forEachSelected } from "./selection.ts"
@@ -12,7 +12,7 @@ const SHEBANG = /^#!(?!\s*\[)/
 /** The encoding line of Python (PEP 263) and Ruby. It counts on the first two lines alone. */
 const ENCODING = /^[ \t\f]*#.*?coding[:=][ \t]*[-\w.]+/
 /** An opening that must stay first. The rest of its line stays with it, unless that starts something else. */
-const OPENING = /^(?:<\?xml\s[^>]*\?>|@charset "[^"]*";)(?:[ \t]*\r?\n)?|^<\?php\b(?:(?:(?!\?>|\/\*|<<<).)*\r?\n)?/
+const OPENING = /^(?:<\?xml\s[^>]*\?>|@charset "[^"]*";)(?:[ \t]*\r?\n)?|^<\?php\b(?:(?:(?!\?>|\/\*|<<<).)*\r?\n)?/i
 
 /** The offset at which a header may start. */
 const headerStart = (lines: Lines): number => {
@@ -28,6 +28,13 @@ const standsAt = (lines: Lines, offset: number, header: ReadonlyArray<string>): 
   return fits && header.every((line, at) => line === lines.at(first + at))
 }
 
+/** A header that repeats the lines which stay first would give the file a second shebang or `<?php`. */
+const withoutOpening = (content: string, opening: string): string => {
+  const header = new Lines(content)
+  const differs = typedLines(opening).findIndex((line, at) => line !== header.at(at))
+  return content.slice(header.start(differs === -1 ? typedLines(opening).length : differs))
+}
+
 export const prepend = defineOperation({
   schemas: [Schema.Struct({ op: Schema.Literal("prepend"), ...fileOrGlobs, content: Schema.String, ...common })],
   usage: "prepend {file or include, content}",
@@ -36,10 +43,10 @@ export const prepend = defineOperation({
   resolve: (operations, tree) =>
     forEachSelected(operations, tree, ({ origin, content: typed }, selected) => {
       const { lines, charset } = selected.source
-      const content = charset.bom ? withoutBom(typed) : typed
-      const header = typedLines(content)
+      const whole = charset.bom ? withoutBom(typed) : typed
       const below = headerStart(lines)
-      const isThere = standsAt(lines, below, header) || standsAt(lines, 0, header)
+      const content = withoutOpening(whole, lines.text.slice(0, below))
+      const isThere = standsAt(lines, below, typedLines(content)) || standsAt(lines, 0, typedLines(whole))
       const start = SHEBANG.test(content) && !SHEBANG.test(lines.at(0)) ? 0 : below
       const text = asWholeLines(content, lines.count > 0 ? lines.endingNear(lines.indexAt(start)) : undefined)
       const span = { origin, start, end: start, text, wholeLines: true, order: -2 }

@@ -70,17 +70,23 @@ const resolve = Effect.fnUntraced(function* (root: string, changes: Changes, fin
 /** The targets that are in no conflict, and whose paths are fit for their edits. Stale checksums are reported too. */
 const checkTargets = Effect.fnUntraced(function* (resolved: Resolved, findings: Findings): Step<Array<Target>> {
   const apart = withoutConflicts(resolved.targets, findings)
-  const made = new Set(apart.flatMap(({ edit, at }) => (edit.kind === "write" ? at.path : [])))
+  const made = new Map(apart.flatMap(({ edit, at }) => (edit.kind === "write" ? [[at.path, edit.entry]] : [])))
   const targets = yield* findings.keepPassing(
     apart,
     ({ edit }) => edit,
     (target) => Effect.as(checkPaths(target, resolved.tree, made), target)
   )
   const reached = new Set(targets.map(({ edit }) => edit.origin.op))
+  // That a file is missing or out of reach has been said already.
+  const checkable = yield* Effect.filter(
+    resolved.requests.filter(({ checksum }) => checksum !== undefined),
+    ({ origin, file, tree }) =>
+      reached.has(origin.op) || !findings.failed(origin)
+        ? Effect.succeed(true)
+        : Effect.match(tree.checksum(file), { onSuccess: Boolean, onFailure: () => false })
+  )
   yield* findings.keepPassing(
-    resolved.requests.filter(
-      ({ origin, checksum }) => checksum !== undefined && (reached.has(origin.op) || !findings.failed(origin))
-    ),
+    checkable,
     (request) => request,
     (request) => checkChecksum(request, request.tree)
   )
@@ -158,7 +164,7 @@ const UNCLEAR: ReadonlyArray<Diagnostic["code"]> = [
 export const touchedBy = Effect.fnUntraced(function* (
   root: string,
   changes: Changes
-): Step<Array<{ readonly at: Place; readonly to?: Place }>> {
+): Step<Array<{ readonly at: Place; readonly to?: Place; readonly edit?: FileEdit }>> {
   const findings = new Findings([])
   const { tree, targets, requests } = yield* resolve(root, changes, findings)
   const problem = findings.summary().diagnostics.find((found) => isError(found) && UNCLEAR.includes(found.code))

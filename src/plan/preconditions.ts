@@ -7,9 +7,9 @@ import { quoted } from "../model/names.ts"
 import { CHECKSUM_DIGITS, CHECKSUM_HINT } from "../workspace/checksum.ts"
 import { type Location } from "../workspace/locate.ts"
 import { notAFile, requireFile } from "../workspace/read.ts"
-import type { Request } from "./edits.ts"
+import type { Entry, Request } from "./edits.ts"
 import { mayCreate, type Target } from "./targets.ts"
-import type { Tree } from "./tree.ts"
+import { madeAs, type Tree } from "./tree.ts"
 
 type Check = Effect.Effect<void, Refusal, FileSystem | Path>
 
@@ -56,11 +56,11 @@ const removable = Effect.fnUntraced(function* ({ at }: Target, tree: Tree) {
   yield* folderPermitted(at)
 })
 
-/** Refuses an edit whose paths are missing, of the wrong kind, in the way or not writable. `made` holds the new paths. */
+/** Refuses an edit whose paths are missing, of the wrong kind, in the way or not writable. `made` holds what is written. */
 export const checkPaths = Effect.fnUntraced(function* (
   target: Target,
   tree: Tree,
-  made: ReadonlySet<string>
+  made: ReadonlyMap<string, Entry>
 ): Effect.fn.Return<void, Refusal, FileSystem | Path> {
   const { edit, name, at, to } = target
   if (edit.kind === "remove" || to) yield* removable(target, tree)
@@ -68,6 +68,10 @@ export const checkPaths = Effect.fnUntraced(function* (
     return yield* new Refusal(existing(to.path, "Set to to the whole new path, which must not exist yet."))
   }
   if (edit.kind === "remove" || to) return yield* to ? folderPermitted(to) : Effect.void
+  const written = made.get(at.path)?.kind
+  if (edit.kind === "mode" && (written === "symlink" || written === "directory")) {
+    return yield* new Refusal(madeAs(written))
+  }
   if (!name.info && (mayCreate(edit) || (edit.kind === "mode" && made.has(at.path)))) return yield* folderPermitted(at)
   if (edit.kind === "write" && edit.existing !== "require" && at.info?.type !== "File") {
     return yield* new Refusal(existing(name.path, "Only a regular file can be overwritten: choose another path."))

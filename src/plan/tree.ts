@@ -73,15 +73,17 @@ export const notAFileName = (file: string): Refusal =>
 
 export const namesDirectory = (file: string): boolean => /[/\\]\.?$/.test(file)
 
+export const madeAs = (kind: "symlink" | "directory"): Problem => ({
+  code: "NOT_A_FILE",
+  message: `The batch makes this a ${kind}.`,
+  hint: "Name a regular file."
+})
+
 const decodeEntry = (entry: Entry | State, label: string | undefined): Result.Result<DecodedText, Problem> => {
   if (entry.kind === "text") return Result.succeed(entry)
   if (entry.kind === "file" || entry.kind === "absent")
     return decodeText("bytes" in entry ? entry.bytes : NO_BYTES, label)
-  return Result.fail({
-    code: "NOT_A_FILE",
-    message: `The batch makes this a ${entry.kind}.`,
-    hint: "Name a regular file."
-  })
+  return Result.fail(madeAs(entry.kind))
 }
 
 /** A tree for one call. `requests` name the encodings of their files. */
@@ -135,7 +137,7 @@ export const makeTree = Effect.fnUntraced(function* (
       if (info?.type !== "Directory") continue
       const names = yield* Effect.mapError(fs.readDirectory(absolute), (error) => ioRefusal(path, error))
       yield* limitFiles(places.length + names.length)
-      const inside = (name: string) => locate(`${path || "."}/${name}`, { follow: false, write: false })
+      const inside = (name: string) => locate(`./${path || "."}/${name}`, { follow: false, write: false })
       places.push(...(yield* Effect.forEach(names.toSorted(), inside, { concurrency: IO_CONCURRENCY })))
     }
     return places
@@ -187,7 +189,8 @@ export const makeTree = Effect.fnUntraced(function* (
           edit.kind === "write" || edit.kind === "rename"
             ? yield* tryLocate(edit.file, edit.kind === "write")
             : undefined
-        if (at && edit.kind === "write") entries.set(at.fileId, edit.entry)
+        // A write that will be refused is not shown, or every other edit of that file would seem wrong too.
+        if (at && edit.kind === "write" && !(at.info && edit.existing === "refuse")) entries.set(at.fileId, edit.entry)
         if (at?.info?.type !== "Directory" || edit.kind !== "rename") continue
         const to = yield* tryLocate(edit.to, false)
         if (to && !to.info) moves.push({ from: to.path, to: at.path })

@@ -48,6 +48,20 @@ inProject("a snapshot restores the paths of a batch, whatever became of them", f
   expect(snapshot(root)).toEqual(before)
 })
 
+inProject("a snapshot takes back directories that are copied or deleted", function* (root) {
+  writeFiles(root, { "d/s/a": "a\n", "d/empty": { directory: true, mode: 0o700 } })
+  const before = snapshot(root)
+  const batch: any = [
+    { op: "copy", file: "d", to: "x/y" },
+    { op: "delete", file: "d", recursive: true }
+  ]
+  const unused = yield* createCheckpoint(root, batch)
+  expect([(yield* rollback(root, unused)).ok, snapshot(root)]).toEqual([true, before])
+  const checkpoint = yield* createCheckpoint(root, batch)
+  expect((yield* batchApply(root, batch)).success).toBe(true)
+  expect([(yield* rollback(root, checkpoint)).ok, snapshot(root)]).toEqual([true, before])
+})
+
 it("the pure helpers explain a near miss", () => {
   const lines = ["def f():", "\treturn total"]
   expect(editset.closestCandidate(lines, "\treturn totals")).toMatchObject({ line: 2, text: "\treturn total" })

@@ -122,12 +122,19 @@ describe("prepend", () => {
     ["XML on one line", '<?xml version="1.0"?><a/>', '<?xml version="1.0"?>\nH\n<a/>'],
     ["a PHP script", "#!/bin/php\n<?php declare(a=1);\nb;\n", "#!/bin/php\n<?php declare(a=1);\nH\nb;\n"],
     ["PHP that closes on its first line", "<?php a(); ?>\n<p>\n", "<?php\nH\n a(); ?>\n<p>\n"],
+    ["PHP in capitals", "<?PHP\na;\n", "<?PHP\nH\na;\n"],
     ["a file that has the header", "#!/bin/sh\r\nH\r\n", "#!/bin/sh\r\nH\r\n"],
     ["a line that only starts like it", "Hello\n", "H\nHello\n"]
   ])("handles %s", async (_, f, expected) => {
     const { edit, files } = project({ f })
     expect((await edit({ op: "prepend", file: "f", content: "H" })).success).toBe(true)
     expect(files().f).toBe(expected)
+  })
+
+  test("does not repeat an opening that the header has too", async () => {
+    const { edit, files } = project({ a: "<?php\r\na;\r\n", b: "b\n" })
+    await edit({ op: "prepend", include: ["*"], content: "<?php\n// H\n" })
+    expect(files()).toEqual({ a: "<?php\r\n// H\r\na;\r\n", b: "<?php\n// H\nb\n" })
   })
 
   test("changes a hard link once, names a binary, and comes before an append", async () => {
@@ -159,4 +166,40 @@ test("identical replacements of one span count once, and identical insertions do
   ]
   const result = await edit(...twice, ...twice)
   expect([codesOf(result), files()]).toEqual([[], { f: "b\nz\nz\n" }])
+})
+
+test.each(["a\\b", Buffer.from([0xe9])])("a directory that holds the name %s is not copied in part", async (name) => {
+  const { root, edit } = await workspaceOf({ "d/a": "a\n" })
+  fs.writeFileSync(Buffer.concat([Buffer.from(root + "/d/"), Buffer.from(name)]), "")
+  const result = await edit({ op: "copy", file: "d", to: "e" })
+  expect([codesOf(result), fs.readdirSync(root)]).toEqual([["PATH_REFUSED"], ["d"]])
+  expect(result.text).toContain("Name the other files")
+})
+
+test("a directory named ~ is copied and deleted like any other", async () => {
+  const { edit, files } = project({ "~/s/a": "a\n" })
+  await edit({ op: "copy", file: "./~", to: "e" }, { op: "delete", file: "./~", recursive: true })
+  expect(files()).toEqual({ "e/s/a": "a\n" })
+})
+
+test("chmod of a copied link is refused, not passed over", async () => {
+  const { edit } = project(folder)
+  const result = await edit({ op: "copy", file: "d", to: "e" }, { op: "chmod", file: "e/out", executable: true })
+  expect(codesOf(result)).toEqual(["NOT_A_FILE"])
+})
+
+test("a create that is refused does not make the other edits of its file seem wrong", async () => {
+  const { edit } = project({ f: "a\n" })
+  const result = await edit(
+    { op: "create", file: "f", content: "b\n" },
+    { ...replace("f", "a", "c"), checksum: sha256("a\n") }
+  )
+  expect(codesOf(result)).toEqual(["CREATE_ON_EXISTING", "CONFLICTING_OPERATIONS"])
+})
+
+test("a stale checksum is listed beside another problem of its file, unless that is missing", async () => {
+  const { edit } = project({ f: Buffer.from("é", "latin1") })
+  const stale = (file) => ({ op: "append", file, content: "x", checksum: sha256("") })
+  expect(codesOf(await edit(stale("f"))).toSorted()).toEqual(["CHECKSUM_STALE", "ENCODING_MISMATCH"])
+  expect(codesOf(await edit(stale("g")))).toEqual(["FILE_NOT_FOUND"])
 })
