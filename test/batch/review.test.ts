@@ -187,3 +187,19 @@ test("a diff too long for the reply is whole in data, and the text lists every f
   expect([text.length <= 30_000, data.diff.endsWith("+z\n")]).toEqual([true, true])
   expect(text).toMatch(/\n\+ z \+1 -0\n[^]*more diff lines left out$/)
 })
+
+test("a checkpoint that was interrupted is named, and a hunk's header is git's", async () => {
+  const { stateDir, tools, edit } = await project({ a: "1\n" })
+  const checkpoint = await edit(replace("a", "1", "2"))
+  const history = path.join(stateDir, "history")
+  const journal = path.join(
+    history,
+    fs.readdirSync(history).find((name) => name.includes(checkpoint))!
+  )
+  fs.renameSync(journal, journal.replace(/journal$/, "interrupted"))
+  for (const and_later of [false, true]) {
+    const { data, text } = await tools.showChanges({ checkpoint, and_later })
+    expect(data.diff).toContain("@@ -1 +1 @@\n-1\n+2\n")
+    expect(text).toContain("Interrupted, so perhaps written only in part: " + checkpoint)
+  }
+})

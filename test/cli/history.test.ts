@@ -1,3 +1,4 @@
+import { openWorkspace } from "editset/promise"
 import { expect, test } from "vitest"
 import { readFiles, scratch, writeFiles } from "../support/disk.ts"
 import { commandIn } from "../support/server.ts"
@@ -34,6 +35,24 @@ test("the start of an id shows, previews and undoes an edit with all later ones"
   expect([editset(["undo", `c_${start}`, "--and-later"]).status, files()]).toEqual([0, { "d/a": "1\n" }])
   expect([editset(["redo"]).status, files()]).toEqual([0, { "e/a": "2\n" }])
   expect([editset(["undo", "c_"]).status, files()]).toEqual([1, { "e/a": "2\n" }])
+})
+
+test("the start of several ids undoes none, and names them", async () => {
+  const root = scratch({ a: "" })
+  const stateDir = scratch()
+  const workspace = await openWorkspace({ root, stateDir })
+  // Ids are random, so edits are made until two start alike.
+  const ids: Array<string> = []
+  while (new Set(ids.map((id) => id[2])).size === ids.length) {
+    const { data }: any = await workspace.batchEdit({ operations: [{ op: "append", file: "a", content: "x" }] })
+    ids.push(data.checkpoint)
+  }
+  await workspace.close()
+  const start = ids.at(-1)!.slice(0, 3)
+  const { status, stdout } = commandIn(root, stateDir)(["undo", start])
+  expect([status, readFiles(root).a]).toEqual([1, "x\n".repeat(ids.length)])
+  for (const id of ids.filter((one) => one.startsWith(start))) expect(stdout).toContain(id)
+  expect(stdout).toContain("Give more of the id.")
 })
 
 test("log follows a file back through its directory's move", () => {

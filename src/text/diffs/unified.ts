@@ -54,7 +54,8 @@ export function* unifiedHunks(before: string, after: string): Generator<string> 
     growth += hunk.newLines - hunk.oldLines
     lines = []
     const names = { oldFileName: undefined, newFileName: undefined, oldHeader: undefined, newHeader: undefined }
-    return formatPatch({ ...names, hunks: [hunk] }, OMIT_HEADERS)
+    // Git leaves out a count of 1.
+    return formatPatch({ ...names, hunks: [hunk] }, OMIT_HEADERS).replace(/^.*/, (head) => head.replaceAll(",1 ", " "))
   }
   for (const run of changedText(before, after)) {
     if (run === undefined) {
