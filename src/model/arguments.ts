@@ -58,6 +58,10 @@ export const isFiller = (value: unknown, depth: number = 0): boolean =>
   (Array.isArray(value) && value.length === 0) ||
   (depth === 0 && Predicate.isObject(value) && Object.values(value).every((inner) => isFiller(inner, 1)))
 
+/** Some hosts fill a list with one item that is itself filler, such as `[""]`. */
+export const isFillerOrList = (value: unknown): boolean =>
+  isFiller(value) || (Array.isArray(value) && value.every((item) => isFiller(item)))
+
 /** An object, or an object sent as a JSON string. */
 export const asObject = (value: unknown): Record<string, unknown> | undefined => {
   const parsed = fromString(value, "Objects")
@@ -90,7 +94,7 @@ export type IsAbsent = (value: unknown, field: SchemaAST.AST) => boolean
 const isBlank: IsAbsent = (value, field) => value === "" && (field._tag !== "String" || field.checks !== undefined)
 
 /** In an operation, hosts fill every key that the model left out. */
-export const isUnfilled: IsAbsent = (value, field) => isFiller(value) && !annotationOf(field, "keepsEmpty")
+export const isUnfilled: IsAbsent = (value, field) => isFillerOrList(value) && !annotationOf(field, "keepsEmpty")
 
 interface Repair {
   readonly isAbsent: IsAbsent

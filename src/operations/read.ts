@@ -1,6 +1,6 @@
 /** From operations as they were sent to the planner's changes. A bad operation is reported, and the rest are still read. */
 import * as Result from "effect/Result"
-import { asObject, isFiller } from "../model/arguments.ts"
+import { asObject, isFiller, isFillerOrList } from "../model/arguments.ts"
 import { invalidArgument, type Problem } from "../model/diagnostic.ts"
 import { nearestName, quoted } from "../model/names.ts"
 import { type Changes, type Finding, finding } from "../plan/edits.ts"
@@ -15,9 +15,7 @@ const KINDS = new Map<string, { readonly kind: OperationKind; readonly fields: o
 const ALL_KEYS = new Set(["replaces", ...[...KINDS.values()].flatMap(({ fields }) => Object.keys(fields))])
 
 const isUnusedFiller = (value: unknown): boolean =>
-  isFiller(value) ||
-  (Array.isArray(value) && value.every((item) => isFiller(item))) ||
-  (typeof value === "string" && /^(?:0|false|null|\[\])$/i.test(value))
+  isFillerOrList(value) || (typeof value === "string" && /^(?:0|false|null|\[\])$/i.test(value))
 
 const unknownOperation = (op: unknown): Problem => {
   const nearest = typeof op === "string" ? nearestName(op, KINDS.keys()) : undefined

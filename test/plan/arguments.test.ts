@@ -91,3 +91,9 @@ test("a bad edit does not hide the problems of the others", async () => {
   })
   expect(codesOf(result)).toEqual(["ANCHOR_NOT_FOUND", "UNKNOWN_EDIT_KEY"])
 })
+
+test("a list that a host filled with an empty item is absent, where an operation takes that key too", async () => {
+  const { edit: apply, files } = project({ f: "a\n" })
+  await apply({ op: "append", file: "f", content: "b", include: [""], edits: [{ old: "", new: "" }] })
+  expect(files()).toEqual({ f: "a\nb\n" })
+})
