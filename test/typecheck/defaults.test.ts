@@ -10,10 +10,12 @@ const SCRIPTED = `"${process.execPath}" "${path.join(import.meta.dirname, "scrip
 const append = (file, content) => ({ op: "append", file, content })
 const POLL = { timeout: 30_000, interval: 200 }
 
-/** A server whose gopls is the scripted one. */
+/** A server whose gopls and rust-analyzer are the scripted one. */
 async function serveGo(files, flags: Array<string> = []) {
   const program = { text: `#!/bin/sh\nexec ${SCRIPTED}\n`, mode: 0o755 }
-  const env = { PATH: `${scratch({ gopls: program, go: program })}${path.delimiter}${process.env["PATH"]}` }
+  const env = {
+    PATH: `${scratch({ gopls: program, go: program, "rust-analyzer": program })}${path.delimiter}${process.env["PATH"]}`
+  }
   const root = scratch({ "go.mod": "module shop\n", "a.go": "package shop\n", ...files })
   return { root, ...(await serve(root, { env, flags })) }
 }
@@ -60,6 +62,17 @@ test("after a miss, edits do not wait until a check has finished in time", async
   expect((await edit(append("a.go", "// BAD\n"))).text).toContain("The last check was too slow.")
   fs.rmSync(`${root}/loading`)
   await expect.poll(async () => (await edit(append("a.go", "// BAD\n"))).data.type_errors.length, POLL).toBe(1)
+})
+
+test("Rust is never clean", async () => {
+  const { call } = await serveGo({ "a.rs": "" })
+  const verdictOn = async (content) =>
+    (await call("batch_edit", { operations: [append("a.rs", content)], typecheck: "report", lint: false })).data
+  expect(await verdictOn("// fine\n")).toMatchObject({
+    typecheck: "no_verdict",
+    typecheck_note: expect.stringContaining("cargo check")
+  })
+  expect((await verdictOn("// BAD\n")).typecheck).toBe("errors")
 })
 
 test("--typecheck sets another default", async () => {

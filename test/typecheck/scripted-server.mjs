@@ -7,6 +7,9 @@ import { createMessageConnection } from "vscode-jsonrpc/node"
 
 const rpc = createMessageConnection(process.stdin, process.stdout)
 rpc.onRequest("initialize", () => ({ capabilities: {} }))
+rpc.onNotification("initialized", () => {
+  void rpc.sendNotification("experimental/serverStatus", { health: "ok", quiescent: true })
+})
 rpc.onRequest("textDocument/diagnostic", async ({ textDocument }) => {
   while (fs.existsSync("loading")) await setTimeout(20)
   const text = fs.readFileSync(fileURLToPath(textDocument.uri), "utf8")

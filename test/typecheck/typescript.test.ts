@@ -55,6 +55,16 @@ test("errors are followed through re-exports, inferred types, aliases and packag
   ])
 })
 
+test("a dependant is judged by its nearest configuration, although the root's includes it too", async () => {
+  const { errors } = await projectOf({
+    "tsconfig.json": tsconfig({}, { ...LIB, strict: false }),
+    "a.ts": "export const size: number = 1\n",
+    "app/tsconfig.json": tsconfig({}, LIB),
+    "app/u.ts": 'import { size } from "../a"\nsize.toFixed()\nexport const f = (old) => old\n'
+  })
+  expect(await errors(swap("a.ts", "number = 1", "number | undefined = 1"))).toEqual(["app/u.ts:2 TS18048"])
+})
+
 test("a global declaration is used without an import", async () => {
   const { errors } = await projectOf(
     withConfig({ "env.d.ts": "declare const PORT: number\n", "u.ts": "export const port: number = PORT\n" })

@@ -6,6 +6,7 @@ import type { Path } from "effect/Path"
 import * as Scope from "effect/Scope"
 import type { Refusal } from "../../model/diagnostic.ts"
 import { groupBy } from "../../model/group.ts"
+import { parentsOf } from "../../model/plan.ts"
 import type { NewTypeError } from "../../model/result.ts"
 import { counted } from "../../text/display/clip.ts"
 import type { Finder } from "../../workspace/finder.ts"
@@ -81,16 +82,34 @@ const withChecker = Effect.fnUntraced(function* <A>(
 const isError = (language: string, { severity }: ServerDiagnostic): boolean =>
   severity === "error" || (severity === "warning" && language === "typescript")
 
+/**
+ * TypeScript judges a file that is not open by any loaded project that holds it, and keeps a project loaded only while
+ * one of its files is open. So one of `files` is opened in each top folder of each configuration.
+ */
+const oneOfEachProject = ({ language, session }: Checker, files: ReadonlyArray<string>): Array<string> => {
+  if (language !== "typescript") return []
+  const isConfigured = (folder: string): boolean =>
+    ["tsconfig.json", "jsconfig.json"].some((name) => session.listing.files.has(`${folder}/${name}`))
+  const groups = groupBy(files, (file) => {
+    const folders = [...parentsOf(file)]
+    const nearest = folders.findIndex(isConfigured)
+    return nearest === -1 ? "" : folders[Math.max(0, nearest - 1)]
+  })
+  return [...groups.values()].map(([first]) => first)
+}
+
 /** The files that have errors. Those of `touched` are always asked about, since the index may not cover them. */
 const errorsIn = Effect.fnUntraced(function* (
-  { root, language, session, index }: Checker,
+  checker: Checker,
   touched: ReadonlyArray<string>,
   dependants: ReadonlyArray<string>
 ): Step<ErrorsByFile> {
+  const { root, language, session, index } = checker
   const files = [...touched, ...dependants]
   const unknown = files.filter((file) => !index.has(file) || !index.known.has(file))
-  // The touched files are shown as decoded, and having them open keeps their projects loaded.
-  for (const file of unknown.length > 0 ? touched.slice(0, GROUP_SIZE) : []) {
+  // The touched files are opened so that the server sees them decoded.
+  const opened = new Set([...touched.slice(0, GROUP_SIZE), ...oneOfEachProject(checker, files)])
+  for (const file of unknown.length > 0 ? opened : []) {
     yield* session.open([{ file, text: yield* readText(root, file) }])
   }
   for (let start = 0; start < unknown.length; start += GROUP_SIZE) {
