@@ -213,7 +213,7 @@ export const warmUp = (root: string, code: TouchedCode, withDependants: boolean)
     code,
     Effect.fnUntraced(function* (checker): Step<void> {
       const touched = pathsAfter(code).filter((file) => checker.index.has(file))
-      if (!withDependants) return void (yield* errorsIn(checker, touched.slice(0, 1), []))
-      yield* errorsIn(checker, touched, (yield* dependantsOf(checker, code)).slice(0, MAX_DEPENDANTS))
+      const dependants = withDependants ? yield* dependantsOf(checker, code) : []
+      yield* errorsIn(checker, withDependants ? touched : touched.slice(0, 1), dependants.slice(0, MAX_DEPENDANTS))
     })
   )
