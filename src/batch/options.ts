@@ -12,18 +12,16 @@ export const BatchOptions = Schema.Struct({
   lint_diff: optional(Schema.Boolean.annotate({ description: "Show what lint changed. Default true." })),
   lint_diff_max_ratio: optional(
     Schema.Finite.check(Schema.isGreaterThanOrEqualTo(0)).annotate({
-      description: "Leave out a lint diff above this share of its file. Default 0.5."
+      description: "Largest lint diff shown, by file size. Default 0.5."
     })
   ),
-  allow: optional(
-    Schema.Array(AllowableCode).annotate({ description: "Errors to accept, after a refusal that was wrong." })
-  ),
+  allow: optional(Schema.Array(AllowableCode).annotate({ description: "Errors to accept, if a refusal was wrong." })),
   typecheck: optional(
     Schema.Literals(TYPECHECK_MODES).annotate({ description: "List new type errors; require undoes on any." })
   ),
   verify: optional(
     Schema.NonEmptyString.annotate({
-      description: "Name of a check that the host declared. If it fails, the batch is undone."
+      description: "A check that undoes the batch if it fails."
     })
   )
 })

@@ -8,6 +8,7 @@ import * as Schema from "effect/Schema"
 import * as SchemaAST from "effect/SchemaAST"
 import * as SchemaIssue from "effect/SchemaIssue"
 import type { Problem } from "./diagnostic.ts"
+import { annotationOf } from "./json-schema.ts"
 import { nearestName, quoted } from "./names.ts"
 
 export interface ArgumentProblem extends Problem {
@@ -82,10 +83,6 @@ const unknownKey = (key: string, path: Path, known: ReadonlyArray<string>): Argu
     hint: `${advice ?? "Remove it."} Known keys: ${known.join(", ")}.`
   }
 }
-
-/** A check hides the annotations that were made before it, so all of them are searched. */
-const annotationOf = (field: SchemaAST.AST, key: keyof Leniency): unknown =>
-  [field, ...(field.checks ?? [])].map(({ annotations }) => annotations?.[key]).find((value) => value !== undefined)
 
 /** Whether a value in an optional field stands for nothing. */
 export type IsAbsent = (value: unknown, field: SchemaAST.AST) => boolean

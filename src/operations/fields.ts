@@ -31,5 +31,5 @@ export const MatchCount = Schema.Int.check(
 export const fileOrGlobs = {
   file: Schema.optionalKey(File),
   include: optional(Schema.Array(Name), "globs, in place of file."),
-  expected_count: optional(MatchCount, "number of files.")
+  expected_count: optional(MatchCount, "files.")
 }

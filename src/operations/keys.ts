@@ -15,7 +15,7 @@ import { fileCountProblem, type Selected, selectFiles } from "./selection.ts"
 
 const Key = field(
   Schema.Array(Schema.Union([Schema.String, Schema.Int])).check(Schema.isMinLength(1)),
-  'names from the top; in a list an index, or "-" to add.',
+  "names; in a list an index, or - to add.",
   { needsList: true, remedy: 'Send key as a list of names, such as ["scripts", "test"].' }
 )
 
@@ -24,7 +24,7 @@ const SetOp = Schema.Struct({
   ...fileOrGlobs,
   key: Key,
   value: optional(Schema.Unknown, "a string.", { keepsEmpty: true }),
-  json: optional(Schema.Unknown, "any other value, as JSON.", { keepsEmpty: true }),
+  json: optional(Schema.Unknown, "any value as JSON.", { keepsEmpty: true }),
   ...common
 })
 

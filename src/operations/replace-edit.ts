@@ -17,15 +17,15 @@ export const Edit = Schema.Struct({
   /** Empty only where a range starts at a blank line. */
   old: field(Schema.String, "Whole lines. For a range, its first line."),
   new: optional(Schema.String, undefined, { keepsEmpty: true }),
-  insert_before: optional(Schema.String, "Lines to add, in place of new."),
+  insert_before: optional(Schema.String, "Lines to add; the target stays."),
   insert_after: optional(Schema.String),
-  indent: optional(Schema.Int, "Shift old by this many levels, in place of new."),
+  indent: optional(Schema.Int, "Levels to shift the target by."),
   line: optional(LineNumber, "Where old starts; any line of symbol."),
   end_line: optional(LineNumber, "Range: its last line's number."),
   end_old: optional(Schema.String, "Range: its last line."),
   move_to: optional(
     Schema.Struct({ file: Name, after: optional(Name, "Anchor or symbol there. Default: its end.") }),
-    "Carry a range or symbol there, in place of new."
+    "For a range or symbol."
   )
 })
 export type Edit = typeof Edit.Type
@@ -34,7 +34,7 @@ export type Edit = typeof Edit.Type
 export const AnyEdit = Schema.Struct({
   ...Edit.fields,
   old: optional(Schema.String, "Whole lines. For a range, its first line.", { keepsEmpty: true }),
-  symbol: optional(Schema.String, '"Cart.total" or a heading, with its comments and decorators.'),
+  symbol: optional(Schema.String, "Covers comments, decorators, subsections."),
   body: optional(Schema.Boolean, "Only the lines inside symbol.", {
     remedy: "Set body to true, and put the text in new."
   })

@@ -127,9 +127,7 @@ const placementsOf = Effect.fnUntraced(function* (
 
 export const replace = defineOperation({
   schemas: [AnyReplaceOp],
-  usage: `replace {file, edits: [{old, new, line?}]}: whole lines. In place of new, insert_before, insert_after and indent keep old; all three wrap a block.
-  symbol ("Cart.total", a heading, a notebook cell) in place of old targets a whole declaration, or with body: true its inside; type it flush left. With old, it confines the search. An insert beside a cell is a new cell, Markdown if it starts "# %% [markdown]".
-  For a long block send only its ends, with the operation's checksum: {line, old, end_line, end_old} and new ("" deletes) or move_to {file, after?}, which moves it untyped and creates the file if need be`,
+  usage: `replace {file, edits}. An edit names a target: old; symbol ("Cart.total", a heading, a notebook cell id), with old for lines in it or body: true for its inside; or a range {line, old, end_line, end_old} with the operation's checksum. Then: new; insert_before, insert_after, indent (all three wrap a block); or move_to {file, after?}, which moves it untyped, creates the file, and fixes no imports. Type a symbol's text flush left. An insert beside a cell is a new cell, Markdown if it starts "# %% [markdown]"`,
   meaning: "Replaces, shifts or adds beside whole lines, found by [anchors](#anchors) or by [symbol](syntax.md).",
   mistake: ({ edits, old }) =>
     isFiller(edits) && !isFiller(old)

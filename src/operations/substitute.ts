@@ -25,7 +25,7 @@ import type { Span } from "../text/splice.ts"
 import { findOccurrences } from "../text/substring.ts"
 import type { TextPattern } from "../workspace/finder.ts"
 import { defineOperation, type Numbered } from "./definition.ts"
-import { common, field, fileOrGlobs, MatchCount, Name, optional } from "./fields.ts"
+import { common, fileOrGlobs, MatchCount, Name, optional } from "./fields.ts"
 import { findMatchingFiles, type GlobSearch } from "./matching-files.ts"
 import { type PatternSplice, replacePattern } from "./pattern-replacer.ts"
 import { makeRegexReplacer, type Replacer } from "./regex-replacer.ts"
@@ -35,9 +35,9 @@ import { readSelected, requireOneSelector, type Selected } from "./selection.ts"
 export const SubstituteOp = Schema.Struct({
   op: Schema.Literal("substitute"),
   ...fileOrGlobs,
-  old: field(Name, "text to find."),
+  old: Name,
   new: Schema.String,
-  expected_count: optional(MatchCount, "total matches. Default 1; -1 is any."),
+  expected_count: optional(MatchCount, "matches; default 1, -1 is any."),
   word: optional(Schema.Boolean, "whole words only."),
   is_regex: optional(Schema.Boolean, "old is a regex; new takes $1, ${name}, $$."),
   is_pattern: optional(Schema.Boolean, "old is code: f($A, $$$REST)."),
@@ -208,7 +208,7 @@ const resolve = Effect.fnUntraced(function* (
 export const substitute = defineOperation({
   schemas: [SubstituteOp],
   usage:
-    "substitute {file or include, old, new, expected_count, word, is_regex, is_pattern}: part of a line, or a rename across globs. expected_count is search_files' total",
+    "substitute {file or include, old, new, expected_count}: part of a line, or across globs; literal, is_regex or is_pattern. expected_count is search_files' total",
   meaning:
     "Replaces literal text, or with `is_regex` a [regular expression](results.md#patterns), or with `is_pattern` a [code pattern](syntax.md#code-patterns). The matches in all files must add up to `expected_count`: 1 by default, -1 for any above 0. `include` and `word` [select as a search does](results.md#what-a-search-selects).",
   resolve

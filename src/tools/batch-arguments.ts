@@ -1,13 +1,13 @@
 /** The `operations` argument. Hosts blank or reject unions, so models are shown one flat object for all operations. */
 import * as Schema from "effect/Schema"
 import { groupBy } from "../model/group.ts"
-import { type JsonSchema, jsonSchemaOf } from "../model/json-schema.ts"
+import { type JsonSchema, jsonSchemaOf, withoutHints, withProperty } from "../model/json-schema.ts"
 import { OPERATIONS } from "../operations/all.ts"
 import type { OperationKind } from "../operations/definition.ts"
 
 const REPLACES: JsonSchema = {
   type: "integer",
-  description: "With draft: the number of the operation that this replaces."
+  description: "With draft: number of the operation to replace."
 }
 
 /** Each key's hint names the operations that take it, unless all do. */
@@ -37,18 +37,8 @@ const flatOperation = (): JsonSchema => {
 export const operationsArgument = Schema.optionalKey(Schema.Array(Schema.Unknown))
 
 /** A tool's schema with the keys of `operations` spelled out. */
-export const withOperations = (schema: JsonSchema, items: JsonSchema = flatOperation()): JsonSchema => ({
-  ...schema,
-  properties: { ...schema.properties, operations: { type: "array", items } }
-})
-
-const withoutHints = ({ description: _, items, properties, ...rest }: JsonSchema): JsonSchema => ({
-  ...rest,
-  ...(items && { items: withoutHints(items) }),
-  ...(properties && {
-    properties: Object.fromEntries(Object.entries(properties).map(([key, inner]) => [key, withoutHints(inner)]))
-  })
-})
+export const withOperations = (schema: JsonSchema, items: JsonSchema = flatOperation()): JsonSchema =>
+  withProperty(schema, "operations", () => ({ type: "array", items }))
 
 /** The same for a second tool, which need not repeat the hints. */
 export const withBareOperations = (schema: JsonSchema): JsonSchema =>
@@ -57,5 +47,5 @@ export const withBareOperations = (schema: JsonSchema): JsonSchema =>
 export const operationUsages = (): string => OPERATIONS.map(({ usage }) => `- ${usage}`).join("\n")
 
 export const draftArgument = Schema.optionalKey(
-  Schema.NonEmptyString.annotate({ description: "Id of a refused or checked batch to start from." })
+  Schema.NonEmptyString.annotate({ description: "A refused or checked batch to start from." })
 )

@@ -2,16 +2,18 @@
 import * as Effect from "effect/Effect"
 import { Verifiers } from "../batch/verify.ts"
 import type { Refusal } from "../model/diagnostic.ts"
+import { withProperty } from "../model/json-schema.ts"
+import { clip } from "../text/display/clip.ts"
 import { Host } from "../workspace/host.ts"
 import { type AnyTool, chooseTools, type ToolChoice, type ToolName } from "./all.ts"
 
 const LINES: ReadonlyArray<readonly [ToolName, string]> = [
   [
     "batch_edit",
-    "Make each change, however many files it touches, with one batch_edit: it lands whole or not at all. Type as little as you can: substitute for a rename or part of a line, move for a file, a range with move_to for a block, and short anchors for the rest."
+    "Make each change, however many files it touches, with one batch_edit: it lands whole or not at all. Type as little as you can: rename for a name, move with update_imports for a file, symbol for a whole declaration, set for a key, substitute for part of a line, and short anchors for the rest."
   ],
-  ["search_files", "Before a rename, search_files with word gives the total to send as expected_count."],
-  ["read_file", "read_file takes several files in one call."],
+  ["search_files", "Before a substitute, search_files gives the total to send as expected_count."],
+  ["read_file", "read_file takes several files in one call, and gives a long file's outline or one symbol."],
   [
     "batch_edit",
     "After a refusal, send its draft id and only the corrected operations. Replies say what changed, so do not read again to check."
@@ -31,6 +33,17 @@ const instructionsFor = (
   return [...lines, ...(checks.length > 0 && tools.includes("batch_edit") ? [verify] : []), places].join("\n")
 }
 
+/** A model should not have to guess whether `verify` can be used. */
+const withChecks = (tool: AnyTool, checks: ReadonlyArray<string>): AnyTool => ({
+  ...tool,
+  jsonSchema: () =>
+    withProperty(tool.jsonSchema(), "verify", (verify) =>
+      checks.length > 0
+        ? { ...verify, description: clip(`${verify.description} One of: ${checks.join(", ")}`, 100) }
+        : { ...verify, description: "Not available: the host declared no checks." }
+    )
+})
+
 /** It fails on a name that is no tool. */
 export const offer = Effect.fnUntraced(function* (
   choice: Omit<ToolChoice, "readOnly">
@@ -39,5 +52,5 @@ export const offer = Effect.fnUntraced(function* (
   const checks = Object.keys(yield* Verifiers)
   const tools = yield* chooseTools({ ...choice, readOnly })
   const names = tools.map(({ name }) => name)
-  return { tools, instructions: instructionsFor(names, roots, checks) }
+  return { tools: tools.map((tool) => withChecks(tool, checks)), instructions: instructionsFor(names, roots, checks) }
 })

@@ -3,6 +3,7 @@ import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { isNotebook } from "../data/notebook/notebook.ts"
 import { callDiagnostic, type Diagnostic, invalidArgument, Refusal } from "../model/diagnostic.ts"
+import { withoutHints, withProperty } from "../model/json-schema.ts"
 import { LIMITS } from "../model/limits.ts"
 import { clip, counted, sliceWhole } from "../text/display/clip.ts"
 import { clipLine, MAX_LINE_CHARS } from "../text/display/listing.ts"
@@ -169,6 +170,7 @@ export const readFile = defineTool({
   description:
     "Read one text file, or several with files. Lines come as 12|text, and the number and bar are not part of the file. The header gives the checksum that rewrite and range edits need, and where to go on. In a long source file, Markdown or a notebook, read its outline or one symbol.",
   input,
+  shown: (schema) => withProperty(schema, "files", (files) => ({ ...files, items: withoutHints(files.items ?? {}) })),
   readOnly: true,
   handle: Effect.fnUntraced(function* (args) {
     if (args.files?.length && args.file !== undefined) {

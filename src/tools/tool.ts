@@ -4,7 +4,7 @@ import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { argumentDecoder } from "../model/arguments.ts"
 import { callDiagnostic, type Diagnostic, type Problem, type Refusal } from "../model/diagnostic.ts"
-import { type JsonSchema, jsonSchemaOf, published } from "../model/json-schema.ts"
+import { type JsonSchema, jsonSchemaOf } from "../model/json-schema.ts"
 import { LIMITS } from "../model/limits.ts"
 import { fitLines } from "../text/display/clip.ts"
 
@@ -50,12 +50,12 @@ interface Definition<Name extends string, Input, Data, R> extends Omit<ToolSpec<
 
 /** The `path` argument that every tool takes. */
 export const pathArgument = Schema.optionalKey(
-  Schema.NonEmptyString.annotate({ description: "Project root. Default: the server's root." })
+  Schema.NonEmptyString.annotate({ description: "Project root, if not the server's." })
 )
 
 /** The `encoding` argument of the one-file tools. */
 export const encodingArgument = Schema.optionalKey(
-  Schema.NonEmptyString.annotate({ description: 'Only for a file that is not UTF-8, e.g. "windows-1252".' })
+  Schema.NonEmptyString.annotate({ description: "Only if not UTF-8, e.g. windows-1252." })
 )
 
 export const flagArgument = (description: string) => Schema.optionalKey(Schema.Boolean.annotate({ description }))
@@ -98,5 +98,5 @@ export const defineTool = <const Name extends string, Input, Data, R>(
       Effect.withSpan(name, {}, { captureStackTrace: false })
     )
 
-  return { ...spec, run, jsonSchema: () => published(shown(jsonSchemaOf(input))) }
+  return { ...spec, run, jsonSchema: () => shown(jsonSchemaOf(input)) }
 }

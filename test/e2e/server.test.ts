@@ -42,6 +42,11 @@ test("schemas, descriptions and instructions are small and plain, and annotation
   const { client } = await serve(scratch(), { flags: ["--verify", "test=true"] })
   const { tools } = await client.listTools()
   expect(tools).toHaveLength(13)
+  expect(Buffer.byteLength(JSON.stringify(tools))).toBeLessThan(20_000)
+  expect(tools[0].inputSchema.properties).toMatchObject({
+    verify: { description: expect.stringContaining("One of: test") },
+    operations: { items: { properties: { expected_count: { description: expect.stringContaining("-1 is any") } } } }
+  })
   expect(client.getInstructions()!.length).toBeLessThan(2000)
   for (const { name, description = "", inputSchema, annotations } of tools) {
     const json = JSON.stringify(inputSchema)
