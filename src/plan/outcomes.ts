@@ -108,22 +108,25 @@ const replacementsOf = ({ source, spans, write }: Revision, text: TextChange | u
 export const writeOutcome = (revision: Revision, before: State): Outcome | undefined => {
   const { target, write, mode, source, spans, report } = revision
   const { path } = target.at
+  const refuse = (origin: Origin, problem: Problem): undefined => {
+    report(origin, problem)
+  }
   const base = write?.entry ?? before
   if (base.kind === "symlink" || base.kind === "directory") {
     const origins = [target.edit.origin]
     return { target, file: { file: path, action: "created" }, origins, change: { path, before, after: base } }
   }
-  if (lengthAfter(revision) > LIMITS.fileBytes) return void report(target.edit.origin, TOO_LARGE)
+  if (lengthAfter(revision) > LIMITS.fileBytes) return refuse(target.edit.origin, TOO_LARGE)
 
   const written = newTextOf(revision)
   const encoded = written && encodeText(written.text, written.charset)
   if (written && encoded && Result.isFailure(encoded)) {
     const culprit = spans.find((span) => Result.isFailure(encodeText(span.text, written.charset)))
-    return void report(culprit?.origin ?? target.edit.origin, encoded.failure)
+    return refuse(culprit?.origin ?? target.edit.origin, encoded.failure)
   }
   const bytes = encoded ? Result.getOrUndefined(encoded) : base.kind === "file" ? base.bytes : undefined
   if (bytes === undefined) return undefined
-  if (bytes.length > LIMITS.fileBytes) return void report(target.edit.origin, TOO_LARGE)
+  if (bytes.length > LIMITS.fileBytes) return refuse(target.edit.origin, TOO_LARGE)
 
   const old = before.kind === "file" ? before : undefined
   const baseMode = (base.kind === "absent" ? undefined : base.mode) ?? old?.mode ?? "default"

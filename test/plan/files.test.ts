@@ -203,3 +203,10 @@ test("a stale checksum is listed beside another problem of its file, unless that
   expect(codesOf(await edit(stale("f"))).toSorted()).toEqual(["CHECKSUM_STALE", "ENCODING_MISMATCH"])
   expect(codesOf(await edit(stale("g")))).toEqual(["FILE_NOT_FOUND"])
 })
+
+test("lines that move after an anchor need their file to exist", async () => {
+  const { edit } = project({ a: "x\n" })
+  const moved = { line: 1, old: "x", end_line: 1, end_old: "x", move_to: { file: "b", after: "y" } }
+  const result = await edit({ op: "replace", file: "a", checksum: sha256("x\n"), edits: [moved] })
+  expect(codesOf(result)).toEqual(["FILE_NOT_FOUND"])
+})
