@@ -79,6 +79,10 @@ describe("rename in Python", { timeout: 120_000 }, () => {
     await refused({ symbol: "E.own" }, "below")
     await refused({ symbol: "E.own" }, "encode")
     await refused({ symbol: "E.default" }, "fallback", "PATH_REFUSED")
+    project.write({
+      "c.py": "try:\n    from functools import cache\nexcept ImportError:\n    def cache(f): ...\n\ncache(len)\n"
+    })
+    await refused({ file: "c.py", old: "cache", line: 4 }, "kept", "PATH_REFUSED")
   })
 
   test("sees files that others change, make and delete", async () => {

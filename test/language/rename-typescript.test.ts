@@ -38,6 +38,14 @@ describe("rename in TypeScript", { timeout: 60_000 }, () => {
     expect(await renamesMarked({ ...files, "src/c.ts": passes }, keys)).toEqual(["src/b.ts:2"])
   })
 
+  test("takes the key of an indexed type, and lists other strings", async () => {
+    const files = inProject({
+      "src/a.ts":
+        'export interface A {\n  «size»?: number\n}\nexport interface Holder {\n  a: A\n}\nexport type S<T extends Holder> = T["a"]["«size»"]\nexport const kind: "size" | "other" = "size"\n'
+    })
+    expect(await renamesMarked(files, { file: "src/a.ts", symbol: "A.size", new: "extent" })).toEqual(["src/a.ts:8"])
+  })
+
   test("crosses barrels, keeps keys and aliases, and can be renamed back", async () => {
     const { before, after } = marked(
       inProject({

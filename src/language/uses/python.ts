@@ -6,6 +6,9 @@ import { isForeign, keyOf, type Occurrence, type Search, type Step } from "./sea
 const lineBefore = ({ document: { text }, start }: Occurrence): string =>
   text.slice(text.lastIndexOf("\n", start - 1) + 1, start)
 
+/** An import may bring in a library's name, with the project's own definition as its fallback. */
+const isImported = (at: Occurrence): boolean => /\bimport\s/.test(lineBefore(at))
+
 /** pytest passes a fixture to the parameters that have its name. */
 const isFixture = ({ document, start }: Occurrence): boolean =>
   /@(?:[\w.]+\.)?fixture\b(?:(?!\bdef\s)[^])*\bdef\s+$/.test(document.text.slice(Math.max(0, start - 500), start))
@@ -36,12 +39,17 @@ export const findPythonUses: (search: Search, start: Occurrence) => Step<void> =
     const isNested = declarations.some((one) => /^\s|\(|:/.test(lineBefore(one)))
     const families = isNested ? yield* findFamilies(search) : []
     const isMember = families.some(({ members }) => members.some((member) => search.isRenamed(member)))
-    const known = yield* search.withDefinitions(isMember ? search.occurrences() : search.untouched())
+    const known = yield* search.withDefinitions(
+      search.occurrences().filter((one) => isMember || !search.isRenamed(one) || isImported(one))
+    )
     // A use whose receiver has several types joins their declarations, as inheritance does.
     const groups = [
       ...families,
       ...known.map((one) => ({
-        members: one.definitions.flatMap((found) => search.occurrenceAt(found) ?? []),
+        members: [
+          ...one.definitions.flatMap((found) => search.occurrenceAt(found) ?? []),
+          ...(search.isRenamed(one) ? [one] : [])
+        ],
         foreign: one.definitions.map(({ file }) => file).filter(isForeign),
         use: one
       }))
@@ -52,7 +60,7 @@ export const findPythonUses: (search: Search, start: Occurrence) => Step<void> =
         if (!group.members.some((member) => search.isRenamed(member))) continue
         for (const member of group.members) if (!search.isRenamed(member)) yield* renameFrom(member)
         if ("use" in group) search.markRenamed(group.use)
-        if (isMember) for (const file of group.foreign) search.foreign.add(file)
+        for (const file of group.foreign) search.foreign.add(file)
       }
     }
 

@@ -29,3 +29,7 @@ export const isAlias = (at: Occurrence): boolean =>
 export const isAccessed = (at: Occurrence): boolean => /[."']$/.test(textBefore(at))
 export const isVariable = (at: Occurrence): boolean =>
   /\b(?:const|let|var|function\*?|class|enum|interface|type|namespace)\s+$/.test(textBefore(at))
+
+/** The name is the whole of a string. */
+export const isQuoted = ({ document: { text }, start }: Occurrence, name: string): boolean =>
+  /["'`]/.test(text[start - 1] ?? "") && text[start - 1] === text[start + name.length]

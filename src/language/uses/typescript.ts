@@ -3,8 +3,7 @@
  * at built declaration files. The search starts again beyond those.
  */
 import * as Effect from "effect/Effect"
-import type { Refusal } from "../../model/diagnostic.ts"
-import type { LanguageServerError, Location } from "../server.ts"
+import type { Location } from "../server.ts"
 import { builtTwinsOf, keyOfLocation, sourceTwinOf } from "./declaration-files.ts"
 import {
   isAccessed,
@@ -13,6 +12,7 @@ import {
   isDefaultImport,
   isDestructured,
   isImported,
+  isQuoted,
   isRequired,
   isVariable
 } from "./script-shapes.ts"
@@ -77,6 +77,11 @@ const followUnions = Effect.fnUntraced(function* (search: Search) {
   }
 })
 
+const proposeIfAllowed = (search: Search, from: Occurrence): Step<ReadonlyArray<Edit>> =>
+  Effect.catch(search.propose(from), (error) =>
+    error._tag !== "Refusal" && error.reason === "rejected" ? Effect.succeed([]) : Effect.fail(error)
+  )
+
 /** Takes the uses that lead to the declaration, or to what was built from it, although the server left them. */
 const followDefinitions = Effect.fnUntraced(function* (search: Search) {
   const untouched = yield* search.withDefinitions(search.untouched())
@@ -85,11 +90,9 @@ const followDefinitions = Effect.fnUntraced(function* (search: Search) {
     untouched.flatMap(({ definitions }) => definitions)
   )
   // The server declines a file that it reached through node_modules. Its users are then taken one by one below.
-  const isDeclined = (error: Refusal | LanguageServerError): boolean =>
-    error._tag !== "Refusal" && error.reason === "rejected"
   for (const twin of twins.values()) {
     search.markRenamed(twin)
-    yield* follow(search, yield* Effect.catchIf(search.propose(twin), isDeclined, () => Effect.succeed([])))
+    yield* follow(search, yield* proposeIfAllowed(search, twin))
   }
   // Behind `other as name` the name is an alias, which stays although it leads to the declaration.
   const hasAlias = search.untouched().some(isAlias)
@@ -102,8 +105,19 @@ const followDefinitions = Effect.fnUntraced(function* (search: Search) {
     )
     const isExported = first !== undefined && search.isRenamed(first) && isCommonJsExport(first)
     if (isUse || isExported) {
-      if (hasAlias && !isDefaultImport(one)) search.doubt(one)
-      else yield* follow(search, yield* search.propose(one))
+      if (!hasAlias || isDefaultImport(one)) yield* follow(search, yield* proposeIfAllowed(search, one))
+      if (search.edits.has(keyOf(one))) continue
+      // The server knows what the key in `T["name"]` means, but does not rename it.
+      if (isUse && isQuoted(one, search.name)) search.markRenamed(one)
+      else search.doubt(one)
+    } else if (isQuoted(one, search.name)) {
+      // A string leads to the type or key that accepts it, which does not say what it stands for.
+      if (
+        first === undefined ||
+        keyOf(first) === keyOf(one) ||
+        definitions.some((found) => search.isRenamed(search.occurrenceAt(found)))
+      )
+        search.doubt(one)
     } else if (first !== undefined && definitions.length === 1 && !search.edits.has(keyOf(first))) {
       // An import that is not resolved, or a key taken from an untyped value, is its own definition.
       if (isImported(first) || isDestructured(first)) search.doubt(one)

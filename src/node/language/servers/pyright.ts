@@ -38,11 +38,13 @@ const searchPathsOf = (root: string, files: ReadonlyArray<string>): Array<string
 
 /** Until it has listed the project's files it answers for the open ones alone, and only its log says when that is. */
 const observe = (connection: Connection): Readiness => {
-  let finish: () => void
+  let finish: (() => void) | undefined
   const nextListing = (): Promise<void> => new Promise((done) => (finish = done))
   let listed = nextListing()
   connection.rpc.onNotification("window/logMessage", ({ message }: { message: string }) => {
-    if (/^(?:Found \d+ source files?|No source files found)/.test(message)) finish()
+    if (!/^(?:Found \d+ source files?|No source files found)/.test(message)) return
+    finish?.()
+    finish = undefined
   })
   return {
     ready: () => listed,
@@ -56,7 +58,7 @@ const observe = (connection: Connection): Readiness => {
         connection.notify("textDocument/didClose", { textDocument: { uri } })
       }
       if (changes.every(({ kind }) => kind === "changed")) return
-      listed = nextListing()
+      if (finish === undefined) listed = nextListing()
       connection.notify("workspace/didChangeConfiguration", { settings: null })
     }
   }
