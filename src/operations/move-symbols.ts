@@ -1,10 +1,11 @@
 /** Puts the symbols that `move_to` carries into the files that they go to. */
 import * as Result from "effect/Result"
-import type { Problem } from "../model/diagnostic.ts"
+import { invalidArgument, type Problem } from "../model/diagnostic.ts"
 import { groupBy } from "../model/group.ts"
+import { quoted } from "../model/names.ts"
 import { type Finding, finding, type Subject } from "../plan/edits.ts"
 import type { TextFile } from "../plan/tree.ts"
-import { misfitOf, slotAt, slotAtEnd } from "../syntax/symbols/destination.ts"
+import { misfitOf, preambleFor, slotAt, slotAtEnd } from "../syntax/symbols/destination.ts"
 import { bodyIndent, fillSlot, insertLines, type Slot, slotBeside } from "../syntax/symbols/edits.ts"
 import { withoutParser } from "../syntax/symbols/outline.ts"
 import { blockAt, reindent } from "../syntax/symbols/reindent.ts"
@@ -30,6 +31,7 @@ export interface Move extends Subject {
 interface Arrival extends Move {
   readonly there: Outline
   readonly slot: Slot
+  readonly preamble: ReadonlyArray<string>
 }
 
 /** `after` is an anchor or, if no line reads so, a symbol. Nothing if it is neither. */
@@ -51,8 +53,16 @@ const slotOf = ({ after, symbol, body }: Move, there: Outline): Result.Result<Sl
   return isAmbiguous ? Result.fail({ ...named.failure, hint }) : Result.succeed(undefined)
 }
 
+const intoItself = ({ outline, symbol, body }: Move, there: Outline, { parent }: Slot): Problem | undefined =>
+  body === undefined && there === outline && parent && symbol.from <= parent.from && parent.to <= symbol.to
+    ? invalidArgument(
+        `after is inside ${quoted(symbol.name)}, which is what moves.`,
+        "Set after to a place outside it."
+      )
+    : undefined
+
 const fill = (arrivals: ReadonlyArray<Arrival>): Array<Placement> =>
-  arrivals.map(({ origin, file, outline, symbol, body, destination, there, slot }, at) => {
+  arrivals.map(({ origin, file, outline, symbol, body, destination, there, slot, preamble }, at) => {
     const block = blockAt(outline, body ?? symbol, body ? bodyIndent(outline, symbol) : symbol.indent)
     // Neighbours that move together stay as far apart as they were.
     const previous = arrivals[at - 1]
@@ -69,6 +79,7 @@ const fill = (arrivals: ReadonlyArray<Arrival>): Array<Placement> =>
           precedes: at < arrivals.length - 1,
           gapAbove: wereNeighbours ? gap : undefined
         })
+    if (at === 0 && preamble.length > 0) spans.unshift(insertLines(there.lines, 0, preamble, -1))
     // A new file takes the line endings of the one that its lines come from.
     const ending = there.lines.text.includes("\n") ? undefined : outline.lines.endingNear(symbol.from)
     return {
@@ -92,11 +103,15 @@ export const placeArrivals = (moves: ReadonlyArray<Move>): Array<Placement | Fin
     const { origin, file, destination, after = "" } = move
     const there = move.there ?? withoutParser({ file: destination.at.path, text: destination.lines.text })
     const slot = Result.flatMap(slotOf(move, there), (found) => {
-      const problem = found && !move.body ? misfitOf(move.outline, move.symbol, found) : undefined
+      const problem =
+        found &&
+        (intoItself(move, there, found) ?? (move.body ? undefined : misfitOf(move.outline, move.symbol, found)))
       return problem ? Result.fail(problem) : Result.succeed(found)
     })
+    const preamble = preambleFor(move.outline, there)
     if (Result.isFailure(slot)) failures.push(finding(move, slot.failure))
-    else if (slot.success) arrivals.push({ ...move, there, slot: slot.success })
+    else if (Result.isFailure(preamble)) failures.push(finding(move, preamble.failure))
+    else if (slot.success) arrivals.push({ ...move, there, slot: slot.success, preamble: preamble.success })
     else {
       // The search for anchors explains why this one is missing or ambiguous.
       const anchor = { origin, file: there.file, old: typedLines(after), new: [], insertion: "" }

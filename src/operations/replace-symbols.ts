@@ -10,7 +10,15 @@ import type { SymbolSpan } from "../syntax/symbols/changes.ts"
 import { insertSibling, replaceBody, replaceSymbol, requireBody, surroundBody } from "../syntax/symbols/edits.ts"
 import { outlinesByFile } from "../syntax/symbols/outline.ts"
 import { findSymbol, obstacleOf, type Selector } from "../syntax/symbols/select.ts"
-import { checkReplacement, meantForExtension, notesOn } from "../syntax/symbols/slips.ts"
+import { semicolonLeftBy } from "../syntax/symbols/separators.ts"
+import {
+  checkBody,
+  checkReplacement,
+  keywordInGroup,
+  meantForExtension,
+  methodAmongFields,
+  notesOn
+} from "../syntax/symbols/slips.ts"
 import { membersOf, withLeftoverBlanks } from "../syntax/symbols/spacing.ts"
 import type { Body, CodeSymbol, Outline } from "../syntax/symbols/symbol.ts"
 import type { Surround } from "../text/anchors/actions.ts"
@@ -57,9 +65,11 @@ const typedText = (action: SymbolAction): string =>
 const targetOf = (edit: SymbolEdit, outline: Outline): Result.Result<Target, Problem> =>
   Result.flatMap(findSymbol(outline, edit), (symbol) => {
     const isSibling = edit.action.kind === "surround" && !edit.body
+    const typed = typedText(edit.action)
     const problem =
       obstacleOf(outline, symbol) ??
-      (edit.line || isSibling ? undefined : meantForExtension(outline, symbol, typedText(edit.action)))
+      (edit.line || isSibling ? undefined : meantForExtension(outline, symbol, typed)) ??
+      (edit.body ? methodAmongFields : keywordInGroup)(outline, symbol, typed)
     if (problem) return Result.fail(problem)
     return Result.map(edit.body ? requireBody(symbol) : Result.succeed(undefined), (body) => ({
       outline,
@@ -95,7 +105,11 @@ const place = Effect.fnUntraced(function* (
       return [{ kind: "departure", edit, target }]
     case "replace": {
       const mayRemove = membersOf(outline, symbol).some(({ local }) => !local)
-      if (body) return [placement(edit, [{ ...replaceBody(outline, symbol, body, action.text), mayRemove }])]
+      if (body) {
+        const span = { ...replaceBody(outline, symbol, body, action.text), mayRemove }
+        const slip = checkBody(outline, symbol, action.text)
+        return [placement(edit, [span]), ...(slip ? [finding(edit, slip)] : [])]
+      }
       if (isBlank(action.text)) return [{ kind: "departure", edit, target }]
       const replacement = replaceSymbol(outline, symbol, action.text)
       const slip = yield* checkReplacement(outline, symbol, replacement)
@@ -120,15 +134,15 @@ const place = Effect.fnUntraced(function* (
 
 /** The removals of one file, with the blank lines that they would leave over. */
 const placeDepartures = (departures: readonly [Departure, ...Array<Departure>]): Array<Placement> => {
-  const { lines } = departures[0].target.outline
-  const widened = withLeftoverBlanks(
-    lines,
-    departures.flatMap(({ target }) => (target.body ? [] : [target.symbol]))
-  )
+  const { outline } = departures[0].target
+  const { lines } = outline
+  const leaving = departures.flatMap(({ target }) => (target.body ? [] : [target.symbol]))
+  const widened = withLeftoverBlanks(lines, leaving)
   return departures.map(({ edit, target: { symbol, body } }) => {
     const { from, to } = body ?? widened.get(symbol) ?? symbol
     const fate = body ? {} : edit.action.kind === "move" ? { moves: symbol } : { removes: symbol }
-    return placement(edit, [{ start: lines.start(from), end: lines.start(to), text: "", ...fate }])
+    const semicolon = body ? [] : semicolonLeftBy(outline, symbol, leaving)
+    return placement(edit, [{ start: lines.start(from), end: lines.start(to), text: "", ...fate }, ...semicolon])
   })
 }
 

@@ -183,3 +183,13 @@ test.each([
   expect(symbols).toEqual(await outline(`${changed}\n`))
   expect(symbols).not.toEqual(await outline(text))
 })
+
+test("a bracket left open in a function without braces is not judged from that function alone", async () => {
+  const methods = Array.from({ length: 1500 }, (_, at) => `  def m${at}() = ${at}\n`)
+  const text = `class A\n${methods.join("")}end\n`
+  const changed = text.replace("= 700\n", "= 7{00\n")
+  const outline = async (content) => (await read("a.rb", content, { outline: true })).data.symbols
+  await outline(text)
+  const symbols = await outline(changed)
+  expect(symbols).toEqual(await outline(changed.replace("class A", "class  A")))
+})

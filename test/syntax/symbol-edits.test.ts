@@ -334,3 +334,134 @@ test("a method typed flush left may end in a closing bracket", async () => {
   const typed = "def size(self):\n    return f(\n        1,\n    )"
   expect(await edited("a.py", CART, { symbol: "size", new: typed })).toMatch(/ {8}return f\(\n {12}1,\n {8}\)\n$/)
 })
+
+const ENUM = "enum A {\n  X,\n  Y;\n\n  void f() {}\n}\n"
+
+test.each([
+  ["a constant after the last", ENUM, { symbol: "Y", insert_after: "Z," }, ENUM.replace("Y;", "Y,\n  Z;")],
+  ["a constant before the last", ENUM, { symbol: "Y", insert_before: "Z" }, ENUM.replace("Y;", "Z,\n  Y;")],
+  ["the last constant replaced", ENUM, { symbol: "Y", new: "Y(1) // One." }, ENUM.replace("Y;", "Y(1); // One.")],
+  ["the last constant removed", ENUM, { symbol: "Y", new: "" }, ENUM.replace(",\n  Y;", ";")],
+  [
+    "the only constant removed",
+    ENUM.replace("  X,\n", ""),
+    { symbol: "Y", new: "" },
+    "enum A {\n  ;\n  void f() {}\n}\n"
+  ],
+  [
+    "a method after a method",
+    ENUM,
+    { symbol: "A", body: true, insert_after: "void g() {}" },
+    ENUM.replace("{}\n", "{}\n\n  void g() {}\n")
+  ],
+  ["a first method", "enum A {\n  X,\n  Y\n}\n", { symbol: "A", body: true, insert_after: "void f() {}" }, ENUM]
+])("a Java enum keeps its separators: %s", async (_, text, edit, expected) => {
+  expect(await edited("A.java", text, edit)).toBe(expected)
+})
+
+test.each([
+  ["const a = [\n  1 // One.\n]\n", { insert_after: "2" }, "const a = [\n  1, // One.\n  2\n]\n"],
+  ["const a = {\n  b: 1,\n}\n", { insert_after: 'c: "//"' }, 'const a = {\n  b: 1,\n  c: "//",\n}\n'],
+  ["const a = {\n  b: 1\n}\n", { insert_before: "c: 2" }, "const a = {\n  c: 2,\n  b: 1\n}\n"],
+  ["enum a {\n  B\n}\n", { insert_after: "C" }, "enum a {\n  B,\n  C\n}\n"],
+  ["const a = memo(() => {\n  b()\n})\n", { insert_after: "c()" }, "const a = memo(() => {\n  b()\n  c()\n})\n"]
+])("what is added inside %j gets a comma only in a list", async (text, edit, expected) => {
+  expect(await edited("a.ts", text, { symbol: "a", body: true, ...edit })).toBe(expected)
+})
+
+test("a semicolon that starts the next line stays there", async () => {
+  const text = "const a = 1\n;[1].map(f)\n"
+  expect(await edited("a.js", text, { symbol: "a", new: "const a = 2" })).toBe(text.replace("1", "2"))
+})
+
+test("a body that brings a docstring replaces the old one", async () => {
+  const edit = { symbol: "f", body: true, new: '"""New."""\nb()' }
+  expect(await edited("a.py", 'def f():\n    """Old."""\n    a()\n', edit)).toBe('def f():\n    """New."""\n    b()\n')
+})
+
+test("an underlined heading is set off from the paragraph above it", async () => {
+  const edit = { symbol: "A", insert_after: "N\n===" }
+  expect(await edited("a.md", "# A\na\n# B\n", edit)).toBe("# A\na\n\nN\n===\n\n# B\n")
+})
+
+test.each([
+  ["a.py", "def f():\n    a()\n", "def f(x):\n    b()"],
+  ["a.js", "class A {\n  f() {\n    a()\n  }\n}\n", "f() {\n  b()\n}"],
+  ["a.ts", "const f = () => {\n  a()\n}\n", "const f = () => {\n  b()\n}"],
+  ["a.md", "# f\n\na\n", "# f\n\nb"]
+])(
+  "in %s, a whole declaration sent as its body is refused, and a use of its name is not",
+  async (file, text, typed) => {
+    expect(await edited(file, text, { symbol: "f", body: true, new: typed })).toMatch(
+      /SUSPECT_CONTENT[^]*leave out body/
+    )
+    expect(await edited(file, text, { symbol: "f", body: true, new: "f()" })).toBe(
+      text.replace(/\ba(?:\(\))?\n/, "f()\n")
+    )
+  }
+)
+
+test.each([
+  ["A.java", "class A {\n  public @Nullable A f() {}\n}\n", "public A f() {}", "removed @Nullable"],
+  ["a.rb", "private def f\nend\n", "def f\nend", "removed private"],
+  ["a.cpp", "template <class T>\nvoid f(T t) {}\n", "void f(int t) {}", "removed template"],
+  ["a.py", "@overload\ndef f(a: int): ...\ndef f(a): ...\n", "def f(): ...", "removed its overload signatures"]
+])("in %s, the reply names what a replacement dropped", async (file, text, typed, said) => {
+  expect((await run({ [file]: text }, file, [{ symbol: "f", new: typed }])).text).toContain(said)
+})
+
+test.each([
+  ["a.js", "class C {\n  m() {}\n}\n", "C.#m"],
+  ["a.js", "function $el() {}\n", "el"],
+  ["a.cpp", "struct A {\n  int operator()() {}\n};\n", "A::operator*"]
+])("in %s, a name that differs by a sign is another name", async (file, text, symbol) => {
+  expect(await edited(file, text, { symbol, new: "" })).toContain("SYMBOL_NOT_FOUND")
+})
+
+test.each([
+  ["go", "//go:build linux\n\npackage a\n\n", "func f() {}\n"],
+  ["php", "<?php\n\ndeclare(strict_types=1);\n\nnamespace A\\B;\n\n", "function f() {}\n"],
+  ["java", "package a.b;\n\n", "class f {}\n"],
+  ["kt", "package a.b\n\n", "fun f() {}\n"],
+  ["cs", "namespace A.B;\n\n", "class f {}\n"]
+])("a new .%s file starts as its source does, but not in another folder", async (extension, preamble, code) => {
+  const file = `a.${extension}`
+  const moveTo = (to) => run({ [file]: preamble + code }, file, [{ symbol: "f", move_to: { file: to } }])
+  expect((await moveTo(`b.${extension}`)).files[`b.${extension}`]).toBe(preamble + code)
+  expect((await moveTo(`sub/b.${extension}`)).text).toContain("Add a create")
+})
+
+test.each([
+  ["php", "<?php\n\n", "function f() {}\n", "?>\n"],
+  ["rb", "", "def f\nend\n", "__END__\ndata\n"]
+])(
+  "a symbol that moves to the end of a .%s file stays above the end of its code",
+  async (extension, top, code, end) => {
+    const sources = { [`a.${extension}`]: top + code, [`b.${extension}`]: `${top}g();\n\n${end}` }
+    const { files } = await run(sources, `a.${extension}`, [{ symbol: "f", move_to: { file: `b.${extension}` } }])
+    expect(files[`b.${extension}`]).toBe(`${top}g();\n\n${code}\n${end}`)
+  }
+)
+
+test("an accent may be typed in either of its forms", async () => {
+  expect(await edited("a.md", "# Cafe\u0301\n\n# B\n", { symbol: "Caf\u00e9", new: "" })).toBe("# B\n")
+})
+
+test.each([
+  ["a.go", "package a\n\nconst (\n\tf = 1\n)\n", { new: "const f = 2" }, "Leave out const"],
+  ["a.go", "package a\n\ntype f struct{}\n", { body: true, insert_after: "func (f) G() {}" }, "Leave out body"],
+  ["a.rs", "struct f {}\n", { body: true, insert_after: "pub fn g() {}" }, "an impl that holds it"],
+  ["a.c", "#if A\nint g(int a) {\n#else\nint f(void) {\n#endif\n  return 0;\n}\n", { new: "" }, "no certain extent"],
+  ["a.rs", "impl S {\n    fn f(&mut self) {}\n}\n", { move_to: { file: "b.rs" } }, "top level"],
+  ["a.py", "class f:\n    def g(self): ...\n", { move_to: { file: "a.py", after: "f.g" } }, "outside it"]
+])("in %s, a symbol is not put where it cannot stand", async (file, text, edit, remedy) => {
+  expect(await edited(file, text, { symbol: "f", ...edit })).toContain(remedy)
+})
+
+test.each([
+  "/* (c) 2020 Acme */",
+  "// This program is free software; you may\n// pass it on.",
+  "// Use is governed by the terms\n// in the LICENSE file."
+])("the header %j outlives the first symbol", async (header) => {
+  expect(await edited("a.js", `${header}\nfunction f() {}\n`, { symbol: "f", new: "" })).toBe(`${header}\n`)
+})

@@ -73,7 +73,8 @@ export const bodyOf = (parsed: Parsed, node: Node, extent: Extent): Body | undef
     case "indent": {
       const body = block && bodyBelow(parsed, codeEndBefore(parsed, block.start), extent.to)
       const below = body && docstring && bodyBelow(parsed, docstring.end, extent.to)
-      return docstring ? below && { ...below, indent: body?.indent } : body
+      if (docstring === undefined) return body
+      return below && { ...below, indent: body?.indent, docstringLine: lines.indexAt(docstring.start) }
     }
     case "end": {
       const last = lastLineOf(lines, node)

@@ -129,6 +129,7 @@ const declare = (
       : []
   const local = node.local || parent?.local === true
   const inDoubt = isInDoubt(parsed, node, nameRange, extent)
+  const name = [parent?.name, owner && ownerName(source(owner)), own].filter(Boolean).join(".")
   const symbol: CodeSymbol = {
     from,
     to,
@@ -136,7 +137,9 @@ const declare = (
     comments,
     decorators,
     code,
-    name: [parent?.name, owner && ownerName(source(owner)), own].filter(Boolean).join("."),
+    innerDecorators: parsed.decorators.between(code.start, nameRange.start),
+    name,
+    bareName: language.sigil === undefined ? name : name.replaceAll(language.sigil, ""),
     aliases,
     secondary: local || declaration.extension === true,
     kind,

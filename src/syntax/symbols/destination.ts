@@ -13,10 +13,12 @@ export const depthOf = (symbol: CodeSymbol): number => {
   return depth
 }
 
-export const slotAtEnd = ({ lines, symbols }: Outline): Slot => {
-  const end = lines.count - blanksAbove(lines, lines.count)
+export const slotAtEnd = ({ lines, symbols, language }: Outline): Slot => {
+  const marker = language?.endOfCode?.exec(lines.text)
+  const at = marker ? lines.indexAt(marker.index) : lines.count
+  const end = at - blanksAbove(lines, at)
   const beside = symbols.findLast(({ parent, to }) => parent === undefined && to === end)
-  return { at: lines.count, indent: "", parent: undefined, beside }
+  return { at, indent: "", parent: undefined, beside }
 }
 
 /** The slot before line `at`. `moved` is nothing for lines that are no whole declaration. */
@@ -53,10 +55,33 @@ export const misfitOf = ({ language }: Outline, symbol: CodeSymbol, slot: Slot):
   const isInGroup = language.groups === true && parent === undefined && indent !== ""
   const needsType =
     ["field", "member"].includes(kind) ||
+    (kind === "method" && /\([&'\w ]*\bself\b/.test(symbol.signature)) ||
     (language.methodsNeedType === true && ["method", "constructor", "property"].includes(kind))
   if (!isInGroup && !(needsType && parent !== undefined)) return undefined
   return invalidArgument(
     `${quoted(symbol.name)} cannot stand at the top level of a file.`,
     "Set after to the member that it should follow, or to the line that opens its new type or group."
+  )
+}
+
+const folderOf = (file: string): string => file.slice(0, file.lastIndexOf("/") + 1)
+
+/** The lines, such as Go's package clause, that an empty file needs above the first symbol that it takes from `source`. */
+export const preambleFor = (source: Outline, there: Outline): Result.Result<Array<string>, Problem> => {
+  const { language, lines, symbols } = source
+  if (language?.preamble === undefined || there.language !== language || there.lines.text !== "") {
+    return Result.succeed([])
+  }
+  const preamble = lines.text.slice(0, symbols[0]?.code.start).match(language.preamble) ?? []
+  // A package or a namespace goes with its folder, and another folder's cannot be guessed.
+  const scope = preamble.find((line) => /^(?:package|namespace) /.test(line))
+  if (scope === undefined || folderOf(source.file) === folderOf(there.file)) {
+    return Result.succeed(preamble.flatMap((line) => [line, ""]))
+  }
+  return Result.fail(
+    invalidArgument(
+      `The new file is in another folder, and needs its own line in place of ${quoted(scope)}.`,
+      "Add a create of it with its first lines to this batch. The symbol then goes below them."
+    )
   )
 }

@@ -23,9 +23,22 @@ const isCode = ({ lines, comments, stringLines, commentLines }: Parsed, line: nu
   !commentLines.has(line) &&
   comments.startingAt(skipSpace(lines.text, lines.start(line))) === undefined
 
+/** Whether lines open or close a preprocessor condition whose other end is outside them. */
+const crossesCondition = (lines: ReadonlyArray<string>): boolean => {
+  let depth = 0
+  for (const line of lines) {
+    const word = /^\s*#\s*(if|else|elif|endif)(?:n?def)?\b/.exec(line)?.[1]
+    if (word === "if") depth++
+    else if (word !== undefined && depth === 0) return true
+    else if (word === "endif") depth--
+  }
+  return depth > 0
+}
+
 export const isInDoubt = (parsed: Parsed, node: Node, name: Range, { code, from, to, indent }: Extent): boolean => {
   const { lines, errors, unclosed } = parsed
   if (errors.length === 0 && unclosed.length === 0) return false
+  if (parsed.language.hasPreprocessor && crossesCondition(lines.slice(from, to))) return true
   const depthOf = (line: number): number => columnsOf(indentOf(lines.at(line))) - columnsOf(indent)
   const startsStatement = (line: number): boolean => isCode(parsed, line) && !CONTINUES.test(lines.at(line))
   const head = lines.indexAt(name.start)

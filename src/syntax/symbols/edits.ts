@@ -9,6 +9,7 @@ import type { Span } from "../../text/splice.ts"
 import { isCallable } from "./declarations.ts"
 import { type Led, withLead } from "./lead.ts"
 import { type Block, reindent, typedBlock, unitOf } from "./reindent.ts"
+import { separateBeside, separateInside, separatorOf, withSeparator } from "./separators.ts"
 import { blanksAbove, blanksBelow, isOutside, looksLikeDefinition, membersOf, usualGap } from "./spacing.ts"
 import type { Body, CodeSymbol, LineSpan, Outline } from "./symbol.ts"
 
@@ -34,15 +35,6 @@ export const insertLines = (lines: Lines, at: number, typed: ReadonlyArray<strin
 const orderOf = (side: "before" | "after", indent: string): number =>
   (side === "before" ? 1 : -1) * (1 - 1 / (indent.length + 2))
 
-const endsWithComma = ({ lines }: Outline, symbol: CodeSymbol | undefined): boolean =>
-  symbol !== undefined && lines.text[symbol.code.end - 1] === ","
-
-/** A member of an enum or an object literal needs the comma that its neighbours have. */
-const withComma = (typed: ReadonlyArray<string>, needed: boolean): ReadonlyArray<string> => {
-  const last = typed.at(-1)
-  return needed && last !== undefined && !/[,;]\s*$|\/\/|\*\/\s*$/.test(last) ? typed.with(-1, `${last},`) : typed
-}
-
 export interface Replacement extends Omit<Led, "lines"> {
   readonly span: Span
 }
@@ -50,8 +42,7 @@ export interface Replacement extends Omit<Led, "lines"> {
 export const replaceSymbol = (outline: Outline, symbol: CodeSymbol, text: string): Replacement => {
   const old = outline.lines.slice(symbol.from, symbol.to)
   const typed = reindent(typedBlock(text, outline), symbol.indent, outline, old)
-  const needsComma = outline.language !== undefined && endsWithComma(outline, symbol)
-  const { lines, ...led } = withLead(outline, symbol, withComma(typed, needsComma))
+  const { lines, ...led } = withLead(outline, symbol, withSeparator(typed, separatorOf(outline, symbol)))
   return { ...led, span: replaceLines(outline.lines, symbol, lines) }
 }
 
@@ -90,7 +81,9 @@ export const fillSlot = (
   { isDefinition, follows = false, precedes = false, gapAbove }: Filling
 ): Array<Span> => {
   const { lines, language } = outline
-  const gap = usualGap(outline, parent, beside, isDefinition)
+  // Without a blank line, an underlined heading would take the paragraph above it for its text.
+  const least = language === undefined && block.lines[0]?.startsWith("#") === false ? 1 : 0
+  const gap = Math.max(least, usualGap(outline, parent, beside, isDefinition))
   const above = blanksAbove(lines, at)
   const below = blanksBelow(lines, at)
   const isBefore = beside?.from === at
@@ -105,16 +98,9 @@ export const fillSlot = (
       : missing(above, at - above - 1)
   const trailing = isBefore ? gap : precedes ? 0 : missing(below, at + below)
 
-  const siblings = language && beside ? membersOf(outline, parent) : []
-  const hasComma = language !== undefined && endsWithComma(outline, beside)
-  const inCommaList = hasComma || siblings.some((sibling) => endsWithComma(outline, sibling))
-  const typed = withComma(reindent(block, indent, outline), inCommaList && (hasComma || isBefore || precedes))
-  const end = beside?.code.end ?? 0
-  const needsComma = inCommaList && !isBefore && !follows && !/[,;]/.test(lines.text.charAt(end - 1))
-  return [
-    ...(needsComma ? [{ start: end, end, text: "," }] : []),
-    insertLines(lines, at, [...blanks(gapAbove ?? leading), ...typed, ...blanks(trailing)], order)
-  ]
+  const position = { isNext: !isBefore && !follows, isLast: !isBefore && !precedes }
+  const { lines: typed, spans } = separateBeside(outline, beside, reindent(block, indent, outline), position)
+  return [...spans, insertLines(lines, at, [...blanks(gapAbove ?? leading), ...typed, ...blanks(trailing)], order)]
 }
 
 export const insertSibling = (
@@ -174,7 +160,11 @@ const fillBody = (outline: Outline, symbol: CodeSymbol, body: Body, typed: Reado
   return { ...body.collapsed, text: ["", ...typed, symbol.indent].join(lines.endingNear(body.from)) }
 }
 
-export const replaceBody = (outline: Outline, symbol: CodeSymbol, body: Body, text: string): Span => {
+const DOCSTRING = /^\s*[ru]?("""|''')(?:(?!\1)[^])*\1[ \t]*(?:\r?\n|$)/i
+
+export const replaceBody = (outline: Outline, symbol: CodeSymbol, inside: Body, text: string): Span => {
+  // A docstring that is typed takes the place of the old one, below which it would mean nothing.
+  const body = DOCSTRING.test(text) ? { ...inside, from: inside.docstringLine ?? inside.from } : inside
   const old = outline.lines.slice(body.from, body.to)
   return fillBody(outline, symbol, body, reindent(typedBlock(text, outline), bodyIndent(outline, symbol), outline, old))
 }
@@ -212,7 +202,9 @@ export const surroundBody = (
       ? holdsMembers && isDefinition && symbol.kind !== "variable"
       : !touching.every((line) => LIST_OR_TABLE.test(line ?? ""))
     const gap = blanks(isSetOff ? 1 : 0)
-    return [insertLines(lines, at, side === "before" ? [...added, ...gap] : [...gap, ...added], orderOf(side, indent))]
+    const { lines: item, spans } = separateInside(outline, symbol, body, added, side)
+    const spaced = side === "before" ? [...item, ...gap] : [...gap, ...item]
+    return [...spans, insertLines(lines, at, spaced, orderOf(side, indent))]
   }
   return Result.succeed([...add(opening, before, "before"), ...add(closing, after, "after")])
 }

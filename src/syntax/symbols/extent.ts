@@ -1,7 +1,7 @@
 /** Widens a statement to the whole lines of its symbol: comments and decorators above, and what ends its last line. */
 import { columnsOf, indentOf } from "../../text/indent.ts"
 import type { Range } from "../ast-grep.ts"
-import { codeIndent } from "./body.ts"
+import { codeEndBefore, codeIndent } from "./body.ts"
 import { lastLineOf, type Parsed, skipSpace, skipSpaceBack } from "./nodes.ts"
 import type { CodeSymbol } from "./symbol.ts"
 
@@ -13,7 +13,7 @@ const PRAGMA =
   /^#!|^#.*?coding[:=]\s*[-\w.]+|^#\s*(?:frozen_string_literal|typed|mypy|pyright|ruff|flake8|vim?):|-\*-.*-\*-|@(?:ts-(?:no)?check|flow|jsx\w*|file|fileoverview|module|packageDocumentation)\b|^\/\*\s*eslint-disable\s/
 
 const LICENCE =
-  /^\W*copyright\b|\bcopyright\s+(?:\(c\)|©|\d{4})|©|\bSPDX-|@licen[cs]e\b|\blicen[cs]ed (?:under|to)\b|\ball rights reserved\b|^\W*licen[cs]e\s*:|\b(?:MIT|BSD|ISC|Apache|Public)[\w -]* licen[cs]e\b/im
+  /^\W*copyright\b|\bcopyright\s+(?:\(c\)|©|\d{4})|©|\bSPDX-|@licen[cs]e\b|\blicen[cs]ed (?:under|to)\b|\ball rights reserved\b|^\W*licen[cs]e\s*:|\b(?:MIT|BSD|ISC|Apache|Public)[\w -]* licen[cs]e\b|^\W*\(c\) \d{4}|\bis free software\b|\bpermission is hereby granted\b|\bLICEN[CS]E(?:\.\w+)? file\b|\bpublic domain\b/im
 
 const lineBreaksIn = (text: string, start: number, end: number): number => text.slice(start, end).split("\n").length - 1
 
@@ -87,6 +87,10 @@ const statementEnd = (parsed: Parsed, statement: Range, hasBlock: boolean): numb
   // Some grammars let a declaration without a terminator swallow the comments of the next one.
   for (let last = comments.endingAt(end); last && language.blocks !== "indent"; last = comments.endingAt(end)) {
     end = Math.max(statement.start, skipSpaceBack(text, last.start))
+  }
+  // Code without semicolons puts one before a line that starts with a bracket, and the grammar gives it to the line above.
+  if (text[end - 1] === ";" && startsLine(parsed, end - 1) && /[^\s/]/.test(text.charAt(end))) {
+    end = codeEndBefore(parsed, end - 1)
   }
   for (const next of continuations) {
     if (next.end <= end) continue

@@ -48,8 +48,20 @@ export interface Language {
   readonly overloading?: true
   /** Whether a method is no valid function outside its type. */
   readonly methodsNeedType?: true
+  /** Where methods are declared outside their type: how one starts, and what is put beside the type to add one. */
+  readonly methodsOutside?: { readonly start: RegExp; readonly form: string }
   /** Whether one keyword can introduce a group of declarations. */
   readonly groups?: true
+  /** Whether a semicolon ends the constants of an enum, and other members may follow it. */
+  readonly enumsHaveMembers?: true
+  /** What the name of a field starts with where it is declared, but not where it is used. */
+  readonly sigil?: string
+  /** Matches each line at the top of a file without which its declarations mean something else, or nothing. */
+  readonly preamble?: RegExp
+  /** Matches a line after which nothing is code. */
+  readonly endOfCode?: RegExp
+  /** Whether `#if` can give one declaration two beginnings or two ends. */
+  readonly hasPreprocessor?: true
   /** The blank lines between top-level definitions where a file shows no habit. Default 1. */
   readonly topLevelGap?: number
 }

@@ -230,6 +230,8 @@ const go: Language = {
   strings: "raw_string_literal",
   decorators: { rule: all(kinds("comment"), { regex: GO_DIRECTIVE }), start: new RegExp(GO_DIRECTIVE) },
   groups: true,
+  methodsOutside: { start: /^\s*func\s/m, form: "the method" },
+  preamble: /^(?:\/\/go:build .*|package \w+)/gm,
   methodsNeedType: true,
   commentSyntax: SLASH_COMMENT,
   statementBreak: AFTER_CLOSING_BRACE,
@@ -256,6 +258,7 @@ const rust: Language = {
   strings: "string_literal raw_string_literal",
   decorators: { rule: kinds("attribute_item"), start: /^#\s*\[/ },
   commentSyntax: SLASH_COMMENT,
+  methodsOutside: { start: /^\s*(?:pub\S* |const |async |unsafe )*fn \w/m, form: "an impl that holds it" },
   docComment: /^(?:\/\/\/(?!\/)|\/\*\*(?![*/]))/,
   statementBreak: AFTER_CLOSING_BRACE,
   closed: "block declaration_list field_declaration_list enum_variant_list match_block token_tree",
@@ -277,6 +280,8 @@ const java: Language = {
   decorators: { rule: kinds("annotation marker_annotation"), start: /^@(?!interface\b)/ },
   commentSyntax: SLASH_COMMENT,
   methodsNeedType: true,
+  enumsHaveMembers: true,
+  preamble: /^package [\w.]+;/gm,
   closed: "block class_body interface_body enum_body constructor_body switch_block",
   blocks: "brackets",
   overloading: true
@@ -327,6 +332,7 @@ const c: Language = {
   strings: "string_literal",
   decorators: { rule: kinds("attribute_declaration attribute_specifier"), start: /^(?:\[\[|__attribute__\b)/ },
   commentSyntax: SLASH_COMMENT,
+  hasPreprocessor: true,
   closed: "compound_statement field_declaration_list enumerator_list initializer_list declaration_list",
   blocks: "brackets"
 }
@@ -387,6 +393,8 @@ const csharp: Language = {
   decorators: { rule: kinds("attribute_list"), start: /^\[/ },
   commentSyntax: SLASH_COMMENT,
   methodsNeedType: true,
+  preamble: /^namespace [\w.]+;/gm,
+  hasPreprocessor: true,
   closed: "block declaration_list accessor_list enum_member_declaration_list",
   blocks: "brackets",
   overloading: true
@@ -413,6 +421,8 @@ const kotlin: Language = {
   strings: "string_literal",
   decorators: { rule: kinds("annotation"), start: /^@/ },
   commentSyntax: SLASH_COMMENT,
+  enumsHaveMembers: true,
+  preamble: /^package [\w.`]+;?/gm,
   closed: "class_body enum_class_body function_body lambda_literal control_structure_body",
   blocks: "brackets",
   overloading: true
@@ -466,6 +476,7 @@ const ruby: Language = {
   comments: "comment",
   strings: "string heredoc_body",
   commentSyntax: /^(?:#.*|=begin\b[^]*?\n=end\b.*)/,
+  endOfCode: /^__END__$/m,
   closed: "method singleton_method class module do_block if",
   blocks: "end"
 }
@@ -488,6 +499,9 @@ const php: Language = {
   decorators: { rule: kinds("attribute_group"), start: /^#\[/ },
   commentSyntax: /^(?:(?:\/\/|#(?!\[)).*|\/\*[^]*?\*\/)/,
   methodsNeedType: true,
+  sigil: "$",
+  endOfCode: /^\?>(?=\s*$(?![^]))/m,
+  preamble: /^<\?php\b|(?<=^|^<\?php .*)(?:declare\(.*?\)|namespace [\w\\]+);/gm,
   closed: "compound_statement declaration_list enum_declaration_list",
   blocks: "brackets"
 }

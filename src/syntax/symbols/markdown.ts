@@ -86,6 +86,7 @@ export const sectionsOf = (lines: Lines): Array<CodeSymbol> => {
     const path = [...(open.at(-1)?.path ?? []), title]
     const symbol: CodeSymbol = {
       name: title,
+      bareName: title.replaceAll("*", ""),
       aliases: [signature, ...path.slice(0, -1).map((_, at) => path.slice(at).join("."))],
       kind: "section",
       from,
@@ -97,6 +98,7 @@ export const sectionsOf = (lines: Lines): Array<CodeSymbol> => {
       local: false,
       comments: { start, end: start },
       decorators: [],
+      innerDecorators: [],
       code: { start, end: lines.start(to) - lines.ending(to - 1).length },
       overloads: 0,
       body: { ...withoutBlankEnds(lines, { from: below, to }), indent: "" },

@@ -57,6 +57,15 @@ class RangeIndex {
     return this.#byStart.get(offset)
   }
 
+  between(start: number, end: number): Array<Range> {
+    const ranges: Array<Range> = []
+    for (let at = start; at < end && this.#byStart.size > 0; at++) {
+      const range = this.#byStart.get(at)
+      if (range !== undefined) ranges.push(range)
+    }
+    return ranges
+  }
+
   endingAt(offset: number): Range | undefined {
     return this.#byEnd.get(offset)
   }

@@ -1,5 +1,5 @@
 /**
- * Parses a long text that differs from a known one only inside one function. The function's siblings are left out of what
+ * Parses a long text that differs from a known one only inside one function's body. The function's siblings are left out of what
  * the parser sees, and keep the matches that they had.
  */
 import { lineStart } from "../../text/diffs/text-diff.ts"
@@ -31,13 +31,21 @@ const changedRange = (old: string, text: string): Range => {
 
 const isInside = (inner: Range, outer: Range): boolean => outer.start <= inner.start && inner.end <= outer.end
 
+/** The part of a body that can change without a say in how the code after it is read. */
+const interiorOf = ({ captures: { BODY: body } }: Match, text: string, { blocks }: Language): Range | undefined => {
+  if (blocks === "indent") return body
+  return blocks === "brackets" && body && text[body.start] === "{"
+    ? { start: body.start + 1, end: body.end - 1 }
+    : undefined
+}
+
 export const shortcutFrom = (known: Known, text: string, language: Language): Shortcut | undefined => {
   const change = changedRange(known.text, text)
   const declarations = known.matches.filter((match) => isDeclaration(match) && match.captures["NODE"] === undefined)
   const target = declarations.find((match) => {
     const declaration = language.declarations[Number.parseInt(match.rule)]
-    const afterName = { start: match.captures["NAME"]?.end ?? Infinity, end: match.end }
-    return declaration !== undefined && isCallable(declaration) && isInside(change, afterName)
+    const interior = interiorOf(match, known.text, language)
+    return declaration !== undefined && isCallable(declaration) && interior !== undefined && isInside(change, interior)
   })
   const parent = target && declarations.findLast((match) => match.start < target.start && isInside(target, match))
   if (target === undefined || parent === undefined || known.matches.some(isFault)) return undefined
@@ -48,10 +56,14 @@ export const shortcutFrom = (known: Known, text: string, language: Language): Sh
   const growth = text.length - known.text.length
   const from = lineStart(text, target.start)
   const now = { start: target.start, end: target.end + growth }
+  const bodyEnd = (target.captures["BODY"]?.end ?? 0) + growth
   const complete = (matches: ReadonlyArray<Match>): Array<Match> | undefined => {
     const moved = matches.map((match) => moveMatch(match, (offset) => offset + from - head.length))
     const inside = moved.filter((match) => isInside(match, now))
-    const isSame = inside.some(({ rule, start, end }) => rule === target.rule && start === now.start && end === now.end)
+    const isSame = inside.some(
+      ({ rule, start, end, captures }) =>
+        rule === target.rule && start === now.start && end === now.end && captures["BODY"]?.end === bodyEnd
+    )
     if (!isSame || matches.some(isFault)) return undefined
     const outside = known.matches
       .filter((match) => !isInside(match, target))

@@ -12,11 +12,13 @@ export interface Selector {
 
 const LISTED = 12
 
-/** Forgives how other notations write a name: `(*Cart).Total`, `Cart#total`, `total()`, and PHP's `$total`. */
+/** Forgives how other notations write a name: `(*Cart).Total`, `Cart#total`, `Cart->total` and `total()`. */
 const loosely = (name: string): string =>
   name
-    .replace(/#|->|\\/g, ".")
-    .replace(/[()*$`]/g, "")
+    .normalize()
+    .replace(/(?<=\w)(?:#|(?<!operator)->)(?=[\w$])|\\/g, ".")
+    .replace(/^\(\*?([^()]+)\)(?=\.)|^\*(?=\w)/, "$1")
+    .replace(/(?<!operator)\(\)$|`/g, "")
     .replace(/\.(?:\.|[cC]ompanion\.)+/g, ".")
     .replace(/^\./, "")
 
@@ -29,9 +31,10 @@ const matchesOf = <S extends Named>(symbols: ReadonlyArray<S>, typed: string): A
   // A heading is one name, whatever dots it holds.
   const code = symbols.filter((symbol) => !("kind" in symbol && symbol.kind === "section"))
   const tails = code.filter(({ name }) => name.endsWith(`.${dotted}`))
-  const forgiven = whole.length + tails.length > 0 ? [] : symbols.filter(({ name }) => loosely(name) === loose)
-  const forgivenTails =
-    whole.length + tails.length > 0 ? [] : code.filter(({ name }) => loosely(name).endsWith(`.${loose}`))
+  const isFound = whole.length + tails.length > 0
+  const looseName = ({ name, bareName = name }: S): string => loosely(bareName)
+  const forgiven = isFound ? [] : symbols.filter((symbol) => looseName(symbol) === loose)
+  const forgivenTails = isFound ? [] : code.filter((symbol) => looseName(symbol).endsWith(`.${loose}`))
   return [
     whole.filter(({ secondary }) => !secondary),
     whole.filter(({ secondary, name }) => secondary && (name !== dotted || name.includes("."))),

@@ -1,8 +1,10 @@
 /** What a caller should be told about the text that it sent for a symbol. */
 import * as Effect from "effect/Effect"
-import type { Problem } from "../../model/diagnostic.ts"
+import { invalidArgument, type Problem } from "../../model/diagnostic.ts"
 import { quoted } from "../../model/names.ts"
 import { clip } from "../../text/display/clip.ts"
+import { indentOf } from "../../text/indent.ts"
+import { typedLines } from "../../text/lines.ts"
 import { splice } from "../../text/splice.ts"
 import type { Replacement } from "./edits.ts"
 import { wordsOf } from "./lead.ts"
@@ -51,21 +53,73 @@ export const checkReplacement = Effect.fnUntraced(function* (
   }
 })
 
+const bare = (code: string): string => code.replace(/\s+/g, "")
+
+const startsWithSignature = ({ lines, language }: Outline, symbol: CodeSymbol, typed: string): boolean => {
+  const typedCode = typedLines(typed.trim())
+  if (language === undefined) return typedCode[0]?.trim() === symbol.signature
+  const [first = "", ...rest] = typedCode.filter((line) => !/^\s*(?:[@#]|\/[/*]|\*)/.test(line))
+  const head = lines.text.slice(symbol.code.start, symbol.nameRange.end)
+  const words = wordsOf(head)
+  // A local of the same name is meant if the lines after it use it.
+  if (rest.some((line) => indentOf(line) === "" && wordsOf(line).includes(words.at(-1) ?? ""))) return false
+  // With no keyword before the name, as in a JavaScript method, a call looks the same up to the brace.
+  if (words.length === 1) return bare(first) === `${bare(symbol.signature)}{`
+  return bare(first).startsWith(`${bare(head)}(`) || bare(first).replace(/(?:=>)?[:{]$/, "") === bare(symbol.signature)
+}
+
+/** A whole function that is sent as its body would become a local that nothing calls. */
+export const checkBody = (outline: Outline, symbol: CodeSymbol, typed: string): Problem | undefined => {
+  if (!startsWithSignature(outline, symbol, typed)) return undefined
+  return {
+    code: "SUSPECT_CONTENT",
+    message: `new would become the inside of ${quoted(symbol.name)}, but starts with its ${outline.language ? "signature" : "heading"}.`,
+    hint: 'To replace all of it, leave out body. If it is meant, set allow to ["SUSPECT_CONTENT"].',
+    line: symbol.from + 1
+  }
+}
+
+/** In a group such as Go's `const (…)`, the keyword stands before the bracket and not before each declaration. */
+export const keywordInGroup = ({ language }: Outline, symbol: CodeSymbol, typed: string): Problem | undefined => {
+  const isInGroup = language?.groups === true && symbol.parent === undefined && symbol.indent !== ""
+  const keyword = isInGroup ? /^(?:\s*\/\/.*\n)*\s*(const|var|type|func)\s/.exec(typed)?.[1] : undefined
+  return keyword === undefined
+    ? undefined
+    : invalidArgument(
+        `${quoted(symbol.name)} is in a group, where a declaration cannot start with ${keyword}.`,
+        `Leave out ${keyword}. To declare it outside the group, insert it beside a symbol there.`
+      )
+}
+
+/** In Go and Rust the inside of a type holds only its fields. */
+export const methodAmongFields = ({ language }: Outline, symbol: CodeSymbol, typed: string): Problem | undefined => {
+  const place = language?.methodsOutside
+  if (place === undefined || !["type", "struct", "enum"].includes(symbol.kind) || !place.start.test(typed))
+    return undefined
+  return invalidArgument(
+    `A method cannot stand inside ${quoted(symbol.name)}.`,
+    `Leave out body, and send ${place.form} as insert_after.`
+  )
+}
+
 /** What the replacement kept or dropped without the caller typing so. */
 export const notesOn = (
   { lines }: Outline,
   symbol: CodeSymbol,
-  { kept, removed, code }: Replacement
+  { kept, removed, code, span }: Replacement
 ): Array<string> => {
   const list = (decorators: ReadonlyArray<string>): string =>
     decorators.map((one) => clip(one.replace(/\s+/g, " "), 60)).join(", ")
   const old = lines.text.slice(symbol.code.start, symbol.code.end)
-  const visibility = /^(?:export|pub)\b/.exec(old)?.[0]
+  const visibility = /^(?:export|pub|template|(?:private|protected)(?= def))\b/.exec(old)?.[0]
+  const inner = symbol.innerDecorators.map(({ start, end }) => lines.text.slice(start, end))
+  const gone = [...removed, ...inner.filter((decorator) => !bare(span.text).includes(bare(decorator)))]
+  const name = wordsOf(symbol.name).at(-1)
   const notes = [
     ...(kept.length > 0 ? [`kept ${list(kept)}`] : []),
-    ...(removed.length > 0 ? [`removed ${list(removed)}`] : []),
+    ...(gone.length > 0 ? [`removed ${list(gone)}`] : []),
     ...(visibility && !wordsOf(code).includes(visibility) ? [`removed ${visibility}`] : []),
-    ...(symbol.overloads > 0 && code.split(symbol.name.replace(/.*\./, "")).length <= 2
+    ...(symbol.overloads > 0 && wordsOf(code).filter((word) => word === name).length < 2
       ? ["removed its overload signatures"]
       : [])
   ]

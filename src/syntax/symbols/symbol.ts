@@ -14,6 +14,8 @@ export interface Body extends LineSpan {
   readonly indent: string | undefined
   /** The space between brackets that open and close on one line with nothing in them, as in `class A {}`. */
   readonly collapsed?: Range
+  /** The first line of the docstring above it. */
+  readonly docstringLine?: number
 }
 
 /** All that is needed to pick a symbol by name, so that things other than code can be picked in the same way. */
@@ -22,6 +24,8 @@ export interface Named extends LineSpan {
   readonly name: string
   /** Other selectors for it, such as `impl Display for Cart`. */
   readonly aliases?: ReadonlyArray<string>
+  /** The name without PHP's `$` or Markdown's emphasis. It counts only if nothing has the name as it was sent. */
+  readonly bareName?: string
   /** It yields to another match of its name: a local, or an `impl` beside its type. */
   readonly secondary?: boolean
 }
@@ -42,6 +46,8 @@ export interface CodeSymbol extends Named {
   readonly comments: Range
   /** Of the implementation, if there are overloads. */
   readonly decorators: ReadonlyArray<Range>
+  /** Decorators that stand after a modifier, as in `public @Nullable String name()`. */
+  readonly innerDecorators: ReadonlyArray<Range>
   /** The statement without its comments and decorators. */
   readonly code: Range
   /** How many overload signatures it holds beside its last declaration. */
