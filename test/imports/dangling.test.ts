@@ -27,7 +27,7 @@ test.each([
   [{ op: "move", file: "p/m.py", to: "p/x/m.py" }, "3 imports: p/x/m.py:1 t.py:1,2"],
   [{ op: "move", file: "p", to: "libs/p" }, "2 imports: t.py:1,2"],
   [remove("p/m.py", "f"), "2 imports of f: t.py:2,3"],
-  [{ op: "replace", file: "p/m.py", edits: [{ symbol: "V", move_to: "p/n.py" }] }, "1 import of V: t.py:2"]
+  [{ op: "replace", file: "p/m.py", edits: [{ symbol: "V", move_to: { file: "p/n.py" } }] }, "1 import of V: t.py:2"]
 ])("%j", async (operation, what) => {
   const { success, broken } = await run(FILES, operation)
   expect(success).toBe(true)

@@ -78,6 +78,12 @@ test("a directory keeps its inner imports, and mends those that cross its edge, 
   expect(codes).toEqual([])
 })
 
+test("a banner of slashes does not stall the search for importers", async () => {
+  const banner = `// The module\n${"/".repeat(120)}\nlet x\n`
+  const { changed } = await run({ "a.ts": A, "u.ts": banner + importing("./a") }, move("a.ts", "b.ts"))
+  expect(changed["u.ts"]).toBe(banner + importing("./b"))
+})
+
 test("a file that arrives does not capture the import of another", async () => {
   const { changed } = await run({ "a.ts": A, "b/index.ts": "", "u.ts": importing("./b") }, move("a.ts", "b.ts"))
   expect(changed["u.ts"]).toBe(importing("./b/index"))
@@ -98,6 +104,18 @@ describe("aliases", () => {
     )
     expect(changed["src/u.ts"]).toBe(importing("@/core/a", "@/core/a.js", "core/a", "../tools/b"))
     expect(codes).toEqual([])
+  })
+
+  test("a file that leaves the reach of its aliases imports by path", async () => {
+    const { changed } = await run(
+      {
+        "app/tsconfig.json": tsconfig({ paths: { config: ["./config.ts"] } }),
+        "app/config.ts": A,
+        "app/u.ts": importing("config")
+      },
+      move("app/u.ts", "u.ts")
+    )
+    expect(changed).toEqual({ "u.ts": importing("./app/config") })
   })
 
   test("an alias that the batch repoints keeps its imports", async () => {

@@ -63,8 +63,9 @@ const namesPath = (moves: Moves, { from, to }: Move, file: string, token: Token)
     const isWhole = written.includes(bare) && (path.includes("/") || written.startsWith(bare))
     return isWhole || (bare.endsWith(written) && (written.slice(1, -1).includes("/") || text === baseName(path)))
   }
-  const hasNamesake = !text.includes("/") && [...moves.after.files].some((path) => baseName(path) === text)
-  return fits(from) && !hasNamesake && (!fits(to) || withoutExtension(from) === withoutExtension(to))
+  const hasNamesake = (): boolean =>
+    !text.includes("/") && [...moves.after.files].some((path) => baseName(path) === text)
+  return fits(from) && !hasNamesake() && (!fits(to) || withoutExtension(from) === withoutExtension(to))
 }
 
 const dottedNames = (modules: PythonModules, path: string): Array<string> => {

@@ -81,7 +81,8 @@ export interface ImporterQuery {
   readonly files: ReadonlyArray<string>
 }
 
-const SPECIFIERS = /(?:from|import|require|module|path=)[\s(]*(?:\/\*[^]*?\*\/\s*|\/\/.*\s*)*["'`](.*?)["'`]/g
+const SPECIFIERS =
+  /(?:from|import|require|module|path=)[\s(]*(?:\/\*(?:[^*]|\*(?!\/))*\*\/\s*|\/\/[^\n]*\n\s*)*["'`](.*?)["'`]/g
 
 /** The files that are worth parsing, judged by their text. They have the paths and texts of after the batch. */
 export const findImporters = Effect.fnUntraced(function* (project: Project, { paths, names, files }: ImporterQuery) {

@@ -100,9 +100,10 @@ export class ScriptModules {
     const fits = (candidate: string): boolean => this.resolve(importer, candidate)?.file === file
     if (old.alias === undefined) return relative.find(fits) ?? relativePath(parentOf(importer), outputName(file))
 
-    // An alias for one file is that file's public name, so it is the alias that has to change.
+    // An alias for one file is that file's public name. If the file moves, it is the alias that has to change.
     const { alias: oldAlias } = old
-    if (!oldAlias.pattern.includes("*")) return undefined
+    const isPublic = this.aliases.all.some((alias) => alias.pattern === specifier && isPackageName(alias))
+    if (!oldAlias.pattern.includes("*") && (file !== old.file || isPublic)) return undefined
     const rank = (alias: Alias): number => Number(alias.pattern !== oldAlias.pattern)
     const aliased = this.aliases
       .inFile(importer)
