@@ -82,6 +82,14 @@ test("a package in a src layout is renamed, and its other mentions are listed", 
   expect(leftovers).toEqual(["pyproject.toml:2", "tests/test_it.py:3"])
 })
 
+test("a part of a computed name is a leftover only where names are imported", async () => {
+  const { leftovers } = await run(
+    { ...PACKAGES, "p/load.py": 'NAMES = ["a"]\nimport_module(f"p.{name}")\n', "p/other.py": 'x["a"]\n' },
+    move("p/a.py", "p/b.py")
+  )
+  expect(leftovers).toEqual(["p/load.py:1"])
+})
+
 test("a package that enters src keeps its name", async () => {
   const { changed, codes } = await run({ "p/__init__.py": "", "t.py": "import p\n" }, move("p", "src/p"))
   expect(changed).toEqual({ "src/p/__init__.py": "" })

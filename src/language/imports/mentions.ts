@@ -102,6 +102,14 @@ const isImplicit = ({ from, to }: Move, file: string, { text, left }: Token, cod
   ).test(code)
 }
 
+/** A file that imports by computed names may hold just the last part of one, as a list of plug-ins does. */
+const isComputed = ({ from, to }: Move, { path, text }: Source, token: Token): boolean =>
+  isPython(path) &&
+  isQuoted(token) &&
+  token.text === baseName(placeOf(from)) &&
+  placeOf(from) !== placeOf(to) &&
+  /\b(?:import_module|__import__)\(/.test(text)
+
 const OWN_PLACE = /(?<![\w./])\.\.?\/[^\s"'`()<>*$#?,;:\]]*|__file__|__dirname|import\.meta\.(?:url|dirname)/g
 
 /** What a file that moved to another folder finds from its own place, and no longer would. */
@@ -137,7 +145,10 @@ export const findMentions = (moves: Moves, sources: ReadonlyArray<Source>): Arra
       for (const { search } of byWord.get(word) ?? []) {
         const { move, names, places } = search
         const isModule =
-          names.before.length > 0 && (namesModule(names, move, file, token) || isImplicit(move, file, token, text))
+          names.before.length > 0 &&
+          (namesModule(names, move, file, token) ||
+            isImplicit(move, file, token, text) ||
+            isComputed(move, source, token))
         if (isModule || namesPath(moves, move, file, token)) places.push({ file, line: lines.indexAt(index) + 1 })
       }
     }
