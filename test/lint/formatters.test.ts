@@ -168,7 +168,10 @@ describeWith("gofmt", "gofmt", () => {
   })
 
   test.each(["vendor/v/a.go", "p/testdata/a.go"])("skips %s, as go fmt does", async (file) => {
-    expect(await append({ "go.mod": "", [file]: "package a\n" }, file, "var  v=1")).toEqual(["package a\nvar  v=1\n"])
+    expect(await append({ "go.mod": "", [file]: "package a\n" }, file, "var  v=1")).toEqual([
+      "package a\nvar  v=1\n",
+      EXCLUDED
+    ])
   })
 
   test("reports code that it cannot parse", async () => {
@@ -191,7 +194,9 @@ describeWith("rustfmt", "rustfmt", () => {
     ["src/gen/t.rs", { "src/main.rs": '#[rustfmt::skip]\n#[path = "gen/t.rs"]\nmod table;\n' }, "fn f( ){}\n"],
     ["src/other.rs", { "src/lib.rs": "#[rustfmt::skip]\nmod table;\n// #[rustfmt::skip]\nmod other;\n" }, "fn f() {}\n"]
   ])("obeys what a parent or the configuration says of %s", async (file, parents, text) => {
-    expect(await append({ "Cargo.toml": "", ...parents, [file]: "" }, file, "fn f( ){}")).toEqual([text])
+    expect(await append({ "Cargo.toml": "", ...parents, [file]: "" }, file, "fn f( ){}")).toEqual(
+      text === "fn f( ){}\n" ? [text, EXCLUDED] : [text]
+    )
   })
 
   test("formats with Cargo's edition and the project's settings, and leaves other modules alone", async () => {
