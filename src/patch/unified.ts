@@ -22,7 +22,9 @@ export const startsDiff = (lines: Texts, at: number): boolean =>
 
 /** For an empty file that is added or deleted, svn prints a heading and nothing below it. */
 const isBareIndex = (lines: Texts, at: number): boolean =>
-  /^Index: /.test(lines[at] ?? "") && /^=+\r?$/.test(lines[at + 1] ?? "") && /^Index: /.test(lines[at + 2] ?? "Index: ")
+  (lines[at] ?? "").startsWith("Index: ") &&
+  /^=+\r?$/.test(lines[at + 1] ?? "") &&
+  (lines[at + 2]?.startsWith("Index: ") ?? true)
 
 /** The lines where `diff -r` or svn names a change that it does not carry. In git's output they are a commit message. */
 export const omissionsOf = (lines: Texts): Array<PatchFault> =>
