@@ -46,6 +46,14 @@ describe("rename in TypeScript", { timeout: 60_000 }, () => {
     expect(await renamesMarked(files, { file: "src/a.ts", symbol: "A.size", new: "extent" })).toEqual(["src/a.ts:8"])
   })
 
+  test.each([1, 2])("takes a type and a value of one name together, from line %i", async (line) => {
+    const files = inProject({
+      "src/a.ts": "export interface «Box» {}\nexport const «Box»: new () => «Box» = class {}\n",
+      "src/b.ts": 'import * as a from "./a"\nexport const box: a.«Box» = new a.«Box»()\n'
+    })
+    expect(await renamesMarked(files, { file: "src/a.ts", symbol: "Box", line, new: "Bag" })).toEqual([])
+  })
+
   test("crosses barrels, keeps keys and aliases, and can be renamed back", async () => {
     const { before, after } = marked(
       inProject({

@@ -70,7 +70,8 @@ export const findPythonUses: (search: Search, start: Occurrence) => Step<void> =
     )
     const similar = isMember ? families.filter(({ isProtocol }) => isProtocol || isStructural) : []
     const lookalikes = new Set(similar.flatMap(({ members }) => members.map(keyOf)))
-    const isInjected = declarations.some(isFixture)
+    // pytest also calls its hooks by their names.
+    const isInjected = declarations.some(isFixture) || search.name.startsWith("pytest_")
     for (const one of search.untouched()) {
       if (!isNested && edited.has(one.document) && isInAll(one)) search.markRenamed(one)
       else if (isInjected || lookalikes.has(keyOf(one))) search.doubt(one)

@@ -33,3 +33,9 @@ export const isVariable = (at: Occurrence): boolean =>
 /** The name is the whole of a string. */
 export const isQuoted = ({ document: { text }, start }: Occurrence, name: string): boolean =>
   /["'`]/.test(text[start - 1] ?? "") && text[start - 1] === text[start + name.length]
+
+/** It is declared by a statement that starts its line. */
+export const isTopLevel = ({ document: { text }, start }: Occurrence): boolean =>
+  /^(?:(?:export|declare|abstract|async) )*(?:const|let|var|function|class|enum|interface|type|namespace) $/.test(
+    text.slice(text.lastIndexOf("\n", start - 1) + 1, start)
+  )

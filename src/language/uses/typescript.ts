@@ -14,6 +14,7 @@ import {
   isImported,
   isQuoted,
   isRequired,
+  isTopLevel,
   isVariable
 } from "./script-shapes.ts"
 import { type Edit, isForeign, keyOf, type Occurrence, type Search, type Step } from "./search.ts"
@@ -59,6 +60,16 @@ const renameEverywhere = Effect.fnUntraced(function* (search: Search, start: Occ
   if (!(yield* search.workspace.open(search.untouched().map(({ document }) => document)))) return
   search.edits.clear()
   yield* renameFrom(search, start)
+})
+
+/** A type and a value of one name are imported and exported as one, so neither can be renamed alone. */
+const followMerged = Effect.fnUntraced(function* (search: Search) {
+  const declaring = new Set([...search.edits.values()].filter(isTopLevel).map(({ document }) => document))
+  for (const one of search.untouched()) {
+    if (declaring.has(one.document) && isTopLevel(one) && !search.isRenamed(one)) {
+      yield* follow(search, yield* search.propose(one))
+    }
+  }
 })
 
 /** A use whose receiver has several types needs the new name in all of them. */
@@ -129,6 +140,7 @@ export const findScriptUses: (search: Search, start: Occurrence) => Step<void> =
   function* (search, start) {
     yield* renameEverywhere(search, start)
     if (search.edits.size === 0) return
+    yield* followMerged(search)
     if (![...search.edits.values()].some(isVariable)) yield* followUnions(search)
     yield* followDefinitions(search)
   }
