@@ -22,6 +22,7 @@ import { type RenamedProject, renamedProject, type Renaming } from "./renamed-pr
 import { type LanguageServerError, requireLanguage, serverRefusal, withSession } from "./server.ts"
 import { findStart, type Selector, type Start } from "./start.ts"
 import { leftoversIn } from "./uses/find.ts"
+import { isInTypePattern } from "./uses/script-shapes.ts"
 import type { Occurrence, Step, Workspace } from "./uses/search.ts"
 import { openWorkspace, searchFrom } from "./uses/workspace.ts"
 
@@ -117,7 +118,9 @@ const checked = Effect.fnUntraced(function* (
   if (conflict) return [finding(found, conflict)]
   const { leftovers, lookalikes } = found
   const areNeeded = lookalikes.length > 0 && (yield* breaksShapes(renamed, found))
-  return yield* resolutionOf(areNeeded ? { ...found, leftovers: [...lookalikes, ...leftovers] } : found, candidates)
+  // A conditional type that no longer matches gives no error of its own.
+  const listed = areNeeded ? lookalikes : lookalikes.filter(isInTypePattern)
+  return yield* resolutionOf({ ...found, leftovers: [...listed, ...leftovers] }, candidates)
 })
 
 /** The renames of one language share a session, and are checked against one another. */

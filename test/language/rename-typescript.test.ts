@@ -41,9 +41,12 @@ describe("rename in TypeScript", { timeout: 60_000 }, () => {
   test("takes the key of an indexed type, and lists other strings", async () => {
     const files = inProject({
       "src/a.ts":
-        'export interface A {\n  «size»?: number\n}\nexport interface Holder {\n  a: A\n}\nexport type S<T extends Holder> = T["a"]["«size»"]\nexport const kind: "size" | "other" = "size"\n'
+        'export interface A {\n  «size»?: number\n}\nexport interface Holder {\n  a: A\n}\nexport type S<T extends Holder> = T["a"]["«size»"]\nexport const kind: "size" | "other" = "size"\nexport type Sized<T> = T extends { size: 1 } ? 1 : 0\n'
     })
-    expect(await renamesMarked(files, { file: "src/a.ts", symbol: "A.size", new: "extent" })).toEqual(["src/a.ts:8"])
+    expect(await renamesMarked(files, { file: "src/a.ts", symbol: "A.size", new: "extent" })).toEqual([
+      "src/a.ts:8",
+      "src/a.ts:9"
+    ])
   })
 
   test.each([1, 2])("takes a type and a value of one name together, from line %i", async (line) => {

@@ -132,7 +132,7 @@ export const findFamilies: (search: Search) => Step<Array<Family>> = Effect.fnUn
 
   const questions = classes.flatMap((owner) => {
     const isRelevant = owner.own.length > 0 || owner.bases.length > 1
-    const asked = [...(isRelevant ? [{ member: name, own: owner.own, isParameter: false }] : [])]
+    const asked = isRelevant ? [{ member: name, own: owner.own, isParameter: false }] : []
     for (const [member, own] of owner.parameters) asked.push({ member, own, isParameter: true })
     const bases = owner.bases.map(({ start, end }) => owner.document.text.slice(start, end))
     return asked.map((question) => ({ ...question, document: owner.document, bases, at: owner.start }))

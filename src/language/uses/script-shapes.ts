@@ -39,3 +39,9 @@ export const isTopLevel = ({ document: { text }, start }: Occurrence): boolean =
   /^(?:(?:export|declare|abstract|async) )*(?:const|let|var|function|class|enum|interface|type|namespace) $/.test(
     text.slice(text.lastIndexOf("\n", start - 1) + 1, start)
   )
+
+/** It is a key of a type that is written out on one line, as in `T extends { name: 1 }`. */
+export const isInTypePattern = ({ document: { text }, start }: Occurrence): boolean =>
+  /(?:\btype [\w$]+.*=|\bextends) *\{[^(]*$/.test(
+    text.slice(Math.max(text.lastIndexOf("\n", start - 1) + 1, start - 200), start)
+  )
