@@ -4,7 +4,7 @@ import { entriesOf, type Entry, type Value } from "./value.ts"
 
 const basic = (text: string): string => JSON.stringify(text).replaceAll("\u007f", "\\u007f")
 
-export const renderKey = (names: ReadonlyArray<string>): string =>
+const renderKey = (names: ReadonlyArray<string>): string =>
   names.map((name) => (/^[\w-]+$/.test(name) ? name : basic(name))).join(".")
 
 /** A string in the quotes that `like` opens with, if they can hold it. */

@@ -26,7 +26,7 @@ const mayBePlain = (text: string, inBrackets: boolean): boolean =>
 const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`
 
 /** A string on one line: in `quote` if that is given and can hold it, else plain if it can be. */
-export const renderString = (text: string, style: YamlStyle, inBrackets: boolean, quote?: string): string => {
+const renderString = (text: string, style: YamlStyle, inBrackets: boolean, quote?: string): string => {
   const isPrintable = !UNPRINTABLE.test(text) && !text.includes("\n")
   if (quote === undefined && isPrintable && mayBePlain(text, inBrackets)) return text
   if ((quote ?? style.quote) === "'" && isPrintable) return `'${text.replaceAll("'", "''")}'`

@@ -9,7 +9,7 @@ import { sameBytes } from "../text/encoding/codec.ts"
 import type { Location } from "./locate.ts"
 import { readBytes } from "./read.ts"
 
-export const fileStateOf = (info: File.Info, bytes: Uint8Array): FileState => ({
+const fileStateOf = (info: File.Info, bytes: Uint8Array): FileState => ({
   kind: "file",
   bytes,
   mode: info.mode & 0o7777,

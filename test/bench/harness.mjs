@@ -6,7 +6,7 @@ import path from "node:path"
 import { Client } from "@modelcontextprotocol/sdk/client/index.js"
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 
-export const repository = path.join(import.meta.dirname, "../..")
+const repository = path.join(import.meta.dirname, "../..")
 const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "editset-bench-")))
 process.on("exit", () => fs.rmSync(scratch, { recursive: true, force: true }))
 
