@@ -217,3 +217,36 @@ test("a search and a substitute agree across languages, and name the files that 
   for (const { text } of [found, await send(3)]) expect(text).toContain("no language that has patterns: c.md.")
   expect(files()).toEqual({ ...tree, "a.py": "fresh(fresh(1))\n", "b/b.ts": "x\nfresh(2) // old(3)\n" })
 })
+
+describe("parentheses are added where the grammar is more lenient than the language", () => {
+  test.each([
+    ["a.c", "void f() { x = …; }", "$A->n", ["(T)a", "((T)a)->n"], ["(a)", "(a)->n"]],
+    ["a.cs", "class A { int x = …; }", "$A.N", ["(T)a", "((T)a).N"]],
+    ["a.rs", "fn f() { x = …; }", "$A.n()", ["a as u8", "(a as u8).n()"]],
+    ["a.rs", "fn f() { x = …; }", "$A < z", ["a as u8", "(a as u8) < z"], ["a == b", "(a == b) < z"]],
+    ["a.rs", "fn f() { x = …; }", "$A(1)", ["a.b", "(a.b)(1)"], ["a::b", "a::b(1)"]],
+    ["a.ts", "x = …;", "$A ** 2", ["-a", "(-a) ** 2"], ["--a", "--a ** 2"]],
+    ["a.ts", "x = …;", "$A ?? z", ["a || b", "(a || b) ?? z"]],
+    ["a.ts", "x = …;", "$A as T", ["a || b", "(a || b) as T"]],
+    ["a.ts", "x = …;", "z && $A", ["a = b", "z && (a = b)"], ["() => a", "z && (() => a)"]],
+    ["a.py", "x = …", "$A", ["y := 1", "(y := 1)"]],
+    ["a.py", "x = …", "z or $A", ["lambda: 1", "z or (lambda: 1)"], ["not a", "z or not a"]],
+    ["a.php", "<?php $x = …;", "$A", ["$a and $b", "($a and $b)"]],
+    ["a.php", "<?php $x = …;", "$A->n()", ["new A()", "(new A())->n()"]],
+    ["a.go", "package a\nvar x = …", "-$A", ["-a", "-(-a)"]],
+    ["a.swift", "let x = …", "!$A", ["a && b", "!(a && b)"]]
+  ])("%s: %s with %s", async (file, frame, typed, ...pairs) => {
+    const source = (expressions) => expressions.map((code) => `${frame.replace("…", () => code)}\n`).join("")
+    const before = source(pairs.map(([code]) => `w(${code})`))
+    await expectRewrite(file, "w($A)", typed, before, source(pairs.map(([, code]) => code)))
+  })
+
+  test("a method that was called stays a method", async () => {
+    await expectRewrite("a.rs", "$F(1)", "$F(2)", "fn f() { a.b(1); }\n", "fn f() { a.b(2); }\n")
+  })
+
+  test("an if that would take another's else is refused", async () => {
+    const { edit } = project({ "a.js": "if (a) f(x); else g()\n" })
+    expect(codesOf(await edit(rewrite("a.js", "f($A)", "if (b) f($A)")))).toEqual(["INVALID_ARGUMENT"])
+  })
+})

@@ -15,7 +15,7 @@ import { astGrepRefusal, type FileMatches } from "./find.ts"
 import { PATTERN_LANGUAGES } from "./languages.ts"
 import { Code, commentsIn, escapeRegex, topLevelOf } from "./lexical.ts"
 import { parseReplacement, type Pattern } from "./pattern.ts"
-import { isInBlock, isSeveralStatements, safetyOf } from "./precedence.ts"
+import { isInBlock, isSeveralStatements, safetyInParentheses, safetyOf } from "./precedence.ts"
 import { chainBreak, makeRenderer, type Piece } from "./render.ts"
 
 export type Rewritten = Result.Result<ReadonlyArray<Span>, Problem>
@@ -129,7 +129,7 @@ const makeDrafter = (found: FileMatches, template: Pattern, before: Code): (() =
     text += source.lines.text.slice(at)
     const after = new Code(text, grammar)
     const doubts = placed.flatMap((piece) => {
-      const safety = piece.wrapped.has(piece.id) ? "unknown" : safetyOf(piece, before, after)
+      const safety = piece.wrapped.has(piece.id) ? safetyInParentheses(piece, after) : safetyOf(piece, before, after)
       return safety === "safe" ? [] : { ...piece, needsParse: safety === "unknown" }
     })
     return { spans, text, doubts }

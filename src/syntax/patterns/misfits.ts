@@ -1,0 +1,86 @@
+/** Places where a grammar reads a piece of code as one node, although the language rejects it or reads it otherwise. */
+import type { Range } from "../ast-grep.ts"
+import type { Grammar } from "../grammars.ts"
+import { type Code, topLevelOf } from "./lexical.ts"
+
+interface Misfit {
+  readonly grammars: ReadonlyArray<Grammar>
+  /** Matches the piece with its outermost brackets emptied. */
+  readonly piece: RegExp
+  /** Matches the end of the code before it, and the start of the code after it. */
+  readonly before?: RegExp
+  readonly after?: RegExp
+}
+
+const SCRIPTS: ReadonlyArray<Grammar> = ["javascript", "typescript", "tsx"]
+const POSTFIX = /^(?:\s*(?:\??\.(?!\.)|\??->)|::|[([])/
+const OPERAND = /(?:&&|\|\||\?\?|[!=]=|(?<![-+\w)\]])[-+!~]) *$/
+const COMPARISON = / (?:[!=]=|[<>]=?) /
+
+const MISFITS: ReadonlyArray<Misfit> = [
+  // Casts and other operators that look like a part of a chain, as in `(T)a.b` and `a as T.b`.
+  { grammars: ["c", "cpp", "csharp", "java"], piece: /^\(\) *[\w"(]/, after: POSTFIX },
+  {
+    grammars: [...SCRIPTS, "rust", "csharp", "php", "swift"],
+    piece: /\S (?:as[?!]?|is|instanceof|satisfies|switch) |^(?:try[?!]?|await) |(?:\+\+|--)$/,
+    after: POSTFIX
+  },
+  { grammars: ["cpp", "php"], piece: /^new /, after: POSTFIX },
+  { grammars: ["rust"], piece: / as [\w:]+$/, after: /^\s*[<?]/ },
+  // A field that holds a function is not a method.
+  { grammars: ["rust"], piece: /[^.]\.\w+$/, after: /^\(/ },
+
+  // Operators that may not be mixed or chained.
+  { grammars: SCRIPTS, piece: /^(?:[~!<]|-(?!-)|\+(?!\+)|(?:await|typeof|void|delete)\b)/, after: /^\s*\*\*/ },
+  { grammars: SCRIPTS, piece: /&&|\|\|/, after: /^\s*\?\?/ },
+  { grammars: SCRIPTS, piece: /&&|\|\|/, before: /\?\?\s*$/ },
+  { grammars: SCRIPTS, piece: /\?\?/, after: /^\s*(?:&&|\|\|)/ },
+  { grammars: SCRIPTS, piece: /\?\?/, before: /(?:&&|\|\|)\s*$/ },
+  { grammars: ["rust", "swift"], piece: COMPARISON, after: /^\s*(?:[!=]=|[<>]=? )/ },
+  { grammars: ["php"], piece: / \?[ :]/, after: /^\s*\?[ :]/ },
+  { grammars: ["go"], piece: /^-/, before: /-$/ },
+
+  // Operators that bind more loosely than the grammar has it.
+  { grammars: SCRIPTS, piece: /&&|\|\||\?\?|[!=]=/, after: /^ +(?:as|satisfies) / },
+  { grammars: SCRIPTS, piece: /=>| = |^yield\b/, before: OPERAND },
+  { grammars: ["python"], piece: /^(?:lambda|not|yield)\b/, before: /(?:[!=]=|[-+~<>]) *$/ },
+  { grammars: ["python"], piece: /^(?:lambda|yield)\b/, before: /\b(?:and|or|not|in) +$/ },
+  { grammars: ["python"], piece: /^\w+ *:=/, before: /(?:=|\b(?:in|return)) +$/ },
+  { grammars: ["python"], piece: /^\w+ *:=/, after: /^ +if\b/ },
+  { grammars: ["php", "ruby"], piece: / (?:and|x?or) /, before: /= *$/ },
+  { grammars: ["swift"], piece: /^(?:try[?!]?|await) /, before: /(?:[-+*/<>]|&&|\|\||[!=]=) $/ },
+
+  // An `if` would take the `else` of the one around it.
+  {
+    grammars: [...SCRIPTS, "c", "cpp", "csharp", "java", "kotlin", "php"],
+    piece: /^if\b(?![^]*\belse\b(?!\s*if\b))/,
+    before: /\)\s*$/,
+    after: /^;?\s*else\b/
+  }
+]
+
+const CONTEXT_CHARS = 120
+
+const hasContext = ({ before, after }: Misfit, { text }: Code, { start, end }: Range): boolean =>
+  before?.test(text.slice(Math.max(0, start - CONTEXT_CHARS), start)) !== false &&
+  after?.test(text.slice(end, end + CONTEXT_CHARS)) !== false
+
+export interface Place {
+  readonly code: Code
+  readonly range: Range
+}
+
+/** `top` is the piece with its outermost brackets emptied. What stood so before the rewrite is as it was meant. */
+export const isMisfit = (top: string, now: Place, old: Place): boolean => {
+  const { grammar, text } = old.code
+  const stoodSo = (misfit: Misfit): boolean =>
+    hasContext(misfit, old.code, old.range) &&
+    misfit.piece.test(topLevelOf(text.slice(old.range.start, old.range.end), grammar) ?? "")
+  return MISFITS.some(
+    (misfit) =>
+      misfit.grammars.includes(grammar) &&
+      misfit.piece.test(top) &&
+      hasContext(misfit, now.code, now.range) &&
+      !stoodSo(misfit)
+  )
+}
