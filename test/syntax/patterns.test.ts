@@ -250,3 +250,16 @@ describe("parentheses are added where the grammar is more lenient than the langu
     expect(codesOf(await edit(rewrite("a.js", "f($A)", "if (b) f($A)")))).toEqual(["INVALID_ARGUMENT"])
   })
 })
+
+test.each([
+  ["x = f(a) + 1\n", "g($$$A) // Why."],
+  ["function k() {\n  return f(\n    // Why.\n    a\n  )\n}\n", "$$$A"]
+])("a comment may not cut off the rest of a line in %j", async (text, typed) => {
+  const reply = await project({ "a.js": text }).edit(rewrite("a.js", "f($$$A)", typed))
+  expect(reply.text).toContain("a comment would cut off")
+})
+
+test("a comment at the end of a line may come with a rewrite, or outlive a removal", async () => {
+  await expectRewrite("a.py", "f($A)", "g($A)  # Why.", "x = f(a)\n", "x = g(a)  # Why.\n")
+  await expectRewrite("a.js", "f($A)", "", "f(a) // Why.\n", "// Why.\n")
+})

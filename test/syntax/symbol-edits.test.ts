@@ -465,3 +465,10 @@ test.each([
 ])("the header %j outlives the first symbol", async (header) => {
   expect(await edited("a.js", `${header}\nfunction f() {}\n`, { symbol: "f", new: "" })).toBe(`${header}\n`)
 })
+
+test("a comma is not added to a Python value, or to a comment", async () => {
+  expect(await edited("a.py", "a = 1,\n", { symbol: "a", new: "a = 2" })).toBe("a = 2\n")
+  const field = "    a: &'a str, // It's borrowed.\n"
+  const text = `struct S<'a> {\n${field}}\n`
+  expect(await edited("a.rs", text, { symbol: "a", new: field })).toBe(text)
+})

@@ -6,6 +6,7 @@ import { groupBy } from "../../model/group.ts"
 import { LIMITS } from "../../model/limits.ts"
 import { lineList } from "../../text/anchors/spans.ts"
 import { clip } from "../../text/display/clip.ts"
+import { indentOf } from "../../text/indent.ts"
 import { isBlank } from "../../text/lines.ts"
 import type { Span } from "../../text/splice.ts"
 import { type Range, scan } from "../ast-grep.ts"
@@ -13,7 +14,7 @@ import type { Grammar } from "../grammars.ts"
 import type { PatternMatch } from "./align.ts"
 import { astGrepRefusal, type FileMatches } from "./find.ts"
 import { PATTERN_LANGUAGES } from "./languages.ts"
-import { Code, commentsIn, escapeRegex, topLevelOf } from "./lexical.ts"
+import { Code, commentsIn, escapeRegex, tokenAfter, tokenBefore, topLevelOf } from "./lexical.ts"
 import { parseReplacement, type Pattern } from "./pattern.ts"
 import { isInBlock, isSeveralStatements, safetyInParentheses, safetyOf } from "./precedence.ts"
 import { chainBreak, makeRenderer, type Piece } from "./render.ts"
@@ -89,7 +90,27 @@ const extentOf = ({ source: { lines } }: FileMatches, { start, end }: Range, tex
   const from = lines.start(lines.indexAt(start))
   const to = lines.start(lines.indexAt(closed - 1) + 1)
   const isAlone = isBlank(lines.text.slice(from, start)) && isBlank(lines.text.slice(closed, to))
-  return isAlone ? { start: from, end: to } : { start, end: closed }
+  if (isAlone) return { start: from, end: to }
+  const space = isBlank(lines.text.slice(from, start)) ? indentOf(lines.text.slice(closed, to)) : ""
+  return { start, end: closed + space.length }
+}
+
+/** Whether a line comment at an end of a replacement would take in the code after it, or cut a `return` off from its value. */
+const commentsOut = ({ text: code, grammar }: Code, { start, end, text }: Span): boolean => {
+  const comments = commentsIn(text, grammar).filter((comment) => !text.startsWith("/*", comment.start))
+  if (comments.length === 0) return false
+  const left = tokenBefore(code, start)
+  const right = tokenAfter(code, end)
+  return (
+    (comments.at(-1)?.end === text.length && right.token !== "" && !right.onOtherLine) ||
+    (comments[0]?.start === 0 && /^(?:return|yield)$/.test(left.token) && !left.onOtherLine)
+  )
+}
+
+const commentProblem = (found: FileMatches, code: Code, spans: ReadonlyArray<Span>): Problem | undefined => {
+  const starts = spans.filter((span) => commentsOut(code, span)).map(({ start }) => start)
+  const hint = "Leave the comment out of new, or put the rest of the statement, with its semicolon, in old and new."
+  return starts.length > 0 ? refusalAt(found, starts, "a comment would cut off the rest of its line", hint) : undefined
 }
 
 interface Doubt extends Piece {
@@ -183,12 +204,17 @@ const rewriteInGrammar = Effect.fnUntraced(function* (
     const code = new Code(found.source.lines.text, grammar)
     const obstacle = obstacleOf(found, template, code)
     if (obstacle) results.set(found, Result.fail(obstacle))
-    return obstacle ? [] : { found, draft: makeDrafter(found, template, code) }
+    return obstacle ? [] : { found, code, draft: makeDrafter(found, template, code) }
   })
   while (pending.length > 0) {
     const drafts = pending.map(({ draft }) => draft())
     const broken = yield* brokenPieces(grammar, drafts)
-    pending = pending.filter(({ found }, at) => {
+    pending = pending.filter(({ found, code }, at) => {
+      const problem = commentProblem(found, code, drafts[at]?.spans ?? [])
+      if (problem) {
+        results.set(found, Result.fail(problem))
+        return false
+      }
       const pieces = innermost(broken[at] ?? [])
       const beyondHelp = pieces.filter(({ id, wrapped }) => wrapped.has(id)).map(({ original }) => original.start)
       for (const { id, wrapped } of pieces) wrapped.add(id)

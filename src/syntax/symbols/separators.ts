@@ -7,7 +7,7 @@ export type Separator = "," | ";" | ""
 
 /** What ends a symbol as one item of a list. A statement's own semicolon is no separator. */
 export const separatorOf = ({ lines, language }: Outline, { code, kind }: CodeSymbol): Separator => {
-  const last = language && lines.text[code.end - 1]
+  const last = language?.blocks === "brackets" ? lines.text[code.end - 1] : undefined
   return last === "," || (last === ";" && kind === "member" && language?.enumsHaveMembers) ? last : ""
 }
 
@@ -17,7 +17,7 @@ const CODE = /^(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`|(?!\/\/|\/\*.*\*\/
 const codeOf = (line: string): string => CODE.exec(line)?.[0].trimEnd() ?? ""
 
 /** A line of a comment, or one that opens a block, takes none. */
-const lacksSeparator = (code: string): boolean => !/^\s*(?:\*.*)?$|[,;([{]$/.test(code)
+const lacksSeparator = (code: string): boolean => !/^\s*(?:\*.*)?$|(?:[,;([{]|\*\/)$|[,;] +\/\/ /.test(code)
 
 const withoutSeparator = (typed: ReadonlyArray<string>): ReadonlyArray<string> => {
   const last = typed.at(-1) ?? ""
