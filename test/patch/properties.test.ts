@@ -147,7 +147,10 @@ it.live.prop(
     const { success, text } = yield* on(disk, "apply_patch", { patch: data.diff })
     // A diff cannot say that a directory moves while its files change.
     if (operations.some(({ file }) => file === "src")) return
-    if (data.diff.includes("mode 120000")) return void expect(text).toContain("A patch cannot change a symlink.")
+    if (data.diff.includes("mode 120000")) {
+      expect(text).toContain("A patch cannot change a symlink.")
+      return
+    }
     expect([success, disk.files()], text).toEqual([true, expected])
   }),
   runs(100)
