@@ -193,3 +193,8 @@ test("a bracket left open in a function without braces is not judged from that f
   const symbols = await outline(changed)
   expect(symbols).toEqual(await outline(changed.replace("class A", "class  A")))
 })
+
+test("a long file is not cut inside a comment", async () => {
+  const code = Array.from({ length: 1800 }, (_, at) => `fn f${at}() {\n    g()\n}\n\n`).join("")
+  expect(listing(await read("a.rs", `fn a() {}\n/*\n${code}// */\n`, { outline: true }))).toBe("a 1-1")
+})

@@ -472,3 +472,14 @@ test("a comma is not added to a Python value, or to a comment", async () => {
   const text = `struct S<'a> {\n${field}}\n`
   expect(await edited("a.rs", text, { symbol: "a", new: field })).toBe(text)
 })
+
+test.each([
+  ["a.ts", "class A {\n…\n}\n", "  f(\n    a: string\n  ) {}"],
+  ["a.ts", "class A {\n…\n}\n", "  f() { return 1 }"],
+  ["a.ts", "class A {\n…\n}\n", "  f = (a) => {}"],
+  ["a.c", "…\n", "int\nf(void)\n{\n}"],
+  ["a.go", "package a\n…\n", "var f int"],
+  ["a.md", "…\n# B\n", "f\n==="]
+])("in %s, an anchor that removes a symbol names it: %j %j", async (file, frame, old) => {
+  expect((await run({ [file]: frame.replace("…", old) }, file, [{ old, new: "" }])).text).toMatch(/removed (?:A\.)?f$/m)
+})

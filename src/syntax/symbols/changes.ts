@@ -25,15 +25,21 @@ const DECLARATION_SHAPES = [
   String.raw`^\s*(?:export|pub\S*|public|private|protected|internal|static)\b[^=(]*?(${NAME})\s*[=(;:<]`,
   String.raw`^\s*(?!\}|(?:${STATEMENTS})\b)[^=(.]*?(${NAME})\s*(?:<[^(]*>)?\([^;]*\)[^;=]*\{\s*\}?\s*$`,
   String.raw`^\s*(?!(?:${STATEMENTS})\b)(?:[\w:<>,*&[\]]+ +)+[*&]*(?:\w+::)*(${NAME})\(`,
-  String.raw`^#{1,6} +(.*)`
+  String.raw`^\s*(?!(?:${STATEMENTS})\b)(${NAME})(?:<[^(]*>)?\((?:\s*$|[^;]*\)[^;=()]*\{.*\}\s*$)`,
+  String.raw`^\s*(${NAME})\s*=\s*(?:async\s*)?(?:\([^)]*\)[^=]*|${NAME}\s*)=>`,
+  String.raw`^(?:const|let|var|val) +(${NAME})`,
+  String.raw`^(${NAME})\([^;]*\)\s*$`
 ].map((source) => new RegExp(source, "u"))
+
+/** An underline stands for the heading above it. */
+const HEADING_SHAPES = [/^#{1,6} +(.*)/, /^(=+|-+)\s*$/]
 
 const MAX_LINE_CHARS = 300
 
 const apparentNames = (text: string, isMarkdown: boolean): Array<string> =>
   typedLines(text).flatMap((line) => {
     const start = line.slice(0, MAX_LINE_CHARS)
-    for (const shape of isMarkdown ? DECLARATION_SHAPES.slice(-1) : DECLARATION_SHAPES.slice(0, -1)) {
+    for (const shape of isMarkdown ? HEADING_SHAPES : DECLARATION_SHAPES) {
       const name = shape.exec(start)?.[1]
       if (name !== undefined) return [name]
     }

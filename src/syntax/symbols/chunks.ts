@@ -54,6 +54,8 @@ const standsAlone = (chunk: string, matches: ReadonlyArray<Match>): boolean =>
   matches.every(
     ({ rule, start, end }) =>
       rule !== "unclosed" &&
+      // Rust's grammar lets a block comment run to the end of the text without an error.
+      (rule !== "comment" || !chunk.startsWith("/*", start) || chunk.endsWith("*/", end)) &&
       (rule !== "error" ||
         (/^[\w ]*$/.test(chunk.slice(start, end)) &&
           matches.some((outer) => isDeclaration(outer) && outer.start < start && end < outer.end)))
