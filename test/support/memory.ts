@@ -1,13 +1,22 @@
 // Tools on a disk in memory.
-import { Effect, References } from "effect"
+import { Effect, ManagedRuntime, References } from "effect"
+import { layerSyntaxChecker } from "../../src/node/parser-client.ts"
+import { SyntaxChecker } from "../../src/syntax/checker.ts"
 import { layerMemory, MemoryDisk } from "../../src/testing/index.ts"
 import { TOOLS } from "../../src/tools/all.ts"
 
+// Starting the parser process is most of a small call's time, so all calls of a test file share one.
+const checker = await ManagedRuntime.make(layerSyntaxChecker).runPromise(Effect.service(SyntaxChecker))
+
 /** One call, as a process of its own. Injected faults would log thousands of warnings, so those calls log none. */
 export const on = (disk, tool, args = {}, fault?): Effect.Effect<any> =>
-  Effect.provide(TOOLS[tool].run(args), layerMemory(disk, fault)).pipe(
-    Effect.provideService(References.MinimumLogLevel, fault ? "Error" : "Info")
-  )
+  TOOLS[tool]
+    .run(args)
+    .pipe(
+      Effect.provideService(SyntaxChecker, checker),
+      Effect.provide(layerMemory(disk, fault)),
+      Effect.provideService(References.MinimumLogLevel, fault ? "Error" : "Info")
+    )
 
 /** A project in memory, with `call(tool, args)` and `edit(...operations)`. */
 export function project(tree = {}) {
