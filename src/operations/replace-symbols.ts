@@ -91,7 +91,9 @@ const placement = (
 
 const place = Effect.fnUntraced(function* (
   edit: SymbolEdit,
-  target: Target
+  target: Target,
+  /** All the edits that put a sibling after the same symbol, in order. */
+  adding: ReadonlyArray<SymbolEdit> = []
 ): Effect.fn.Return<Array<Placement | Departure | Finding | Note>, Refusal> {
   const { action } = edit
   const { outline, symbol, body } = target
@@ -126,7 +128,8 @@ const place = Effect.fnUntraced(function* (
         return yield* new Refusal(invalidArgument(`indent would take ${quoted(symbol.name)} out of its place.`, hint))
       }
       const before = yield* orRefuse(insertSibling(outline, symbol, "before", action.before.join("\n")))
-      const after = yield* orRefuse(insertSibling(outline, symbol, "after", action.after.join("\n")))
+      const neighbours = { follows: adding[0] !== edit, precedes: adding.at(-1) !== edit }
+      const after = yield* orRefuse(insertSibling(outline, symbol, "after", action.after.join("\n"), neighbours))
       return [placement(edit, [...before, ...after])]
     }
   }
@@ -154,10 +157,22 @@ export const placeSymbolEdits = Effect.fnUntraced(function* (
     action.kind === "move" ? [source, action.destination] : [source]
   )
   const outlineOf = yield* outlinesByFile(files.map(textOf))
-  const results = yield* forEachSubject(edits, (edit) =>
-    Effect.flatMap(
-      orRefuse(Result.flatMap(outlineOf(edit.source.at.path), (outline) => targetOf(edit, outline))),
-      (target) => place(edit, target)
+  const targeted = edits.map((edit) => ({
+    ...edit,
+    edit,
+    found: Result.flatMap(outlineOf(edit.source.at.path), (outline) => targetOf(edit, outline))
+  }))
+  const adding = groupBy(targeted, ({ action, found }) => {
+    const target = action.kind === "surround" && action.after.length > 0 ? Result.getOrUndefined(found) : undefined
+    return target?.body ? undefined : target?.symbol
+  })
+  const results = yield* forEachSubject(targeted, ({ edit, found }) =>
+    Effect.flatMap(orRefuse(found), (target) =>
+      place(
+        edit,
+        target,
+        adding.get(target.symbol)?.map((one) => one.edit)
+      )
     )
   )
   const departures = results.filter((result) => result.kind === "departure")

@@ -483,3 +483,13 @@ test.each([
 ])("in %s, an anchor that removes a symbol names it: %j %j", async (file, frame, old) => {
   expect((await run({ [file]: frame.replace("…", old) }, file, [{ old, new: "" }])).text).toMatch(/removed (?:A\.)?f$/m)
 })
+
+test("a Ruby method goes with its Sorbet signature", async () => {
+  const text = "class A\n  sig { returns(Integer) }\n  def a\n    1\n  end\n\n  def b\n    2\n  end\nend\n"
+  expect(await edited("a.rb", text, { symbol: "a", new: "" })).toBe("class A\n  def b\n    2\n  end\nend\n")
+})
+
+test("two inserts after a last item give it one comma", async () => {
+  const inserts = ["B", "C"].map((name) => ({ symbol: "A", insert_after: name }))
+  expect(await edited("e.ts", "enum E {\n  A\n}\n", ...inserts)).toBe("enum E {\n  A,\n  B,\n  C\n}\n")
+})

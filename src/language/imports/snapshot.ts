@@ -45,7 +45,7 @@ export interface Transition {
 /** Every byte decodes in it and encodes back, so ASCII can be edited in a file whose encoding is unknown. */
 export const LEGACY_ENCODING = "windows-1252"
 
-export const textOfBytes = (bytes: Uint8Array): string | undefined =>
+const textOfBytes = (bytes: Uint8Array): string | undefined =>
   Result.getOrUndefined(Result.orElse(decodeText(bytes), () => decodeText(bytes, LEGACY_ENCODING)))?.text
 
 const snapshotOf = (paths: Iterable<string>, read: Snapshot["read"]): Snapshot => {

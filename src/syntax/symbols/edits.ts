@@ -16,7 +16,7 @@ import type { Body, CodeSymbol, LineSpan, Outline } from "./symbol.ts"
 const blanks = (count: number): Array<string> => Array.from({ length: Math.max(0, count) }, () => "")
 
 /** A line that stays keeps its own ending, and a last line without one stays without. */
-export const replaceLines = (lines: Lines, { from, to }: LineSpan, typed: ReadonlyArray<string>): Span => {
+const replaceLines = (lines: Lines, { from, to }: LineSpan, typed: ReadonlyArray<string>): Span => {
   const text = typed.map((line, at) => {
     const fromEnd = to - typed.length + at
     const same = [from + at, fromEnd].find((index) => index >= from && index < to && lines.at(index) === line)
@@ -107,7 +107,8 @@ export const insertSibling = (
   outline: Outline,
   symbol: CodeSymbol,
   side: "before" | "after",
-  text: string
+  text: string,
+  neighbours: Pick<Filling, "follows" | "precedes"> = {}
 ): Result.Result<Array<Span>, Problem> => {
   const block = typedBlock(text, outline)
   if (block.lines.length === 0) return Result.succeed([])
@@ -129,7 +130,7 @@ export const insertSibling = (
     ])
   }
   const isDefinition = outline.language === undefined || looksLikeDefinition(block.lines)
-  return Result.succeed(fillSlot(outline, slotBeside(symbol, side), block, { isDefinition }))
+  return Result.succeed(fillSlot(outline, slotBeside(symbol, side), block, { isDefinition, ...neighbours }))
 }
 
 export const requireBody = (symbol: CodeSymbol): Result.Result<Body, Problem> =>

@@ -472,6 +472,8 @@ const ruby: Language = {
   // As in `private def total`.
   wrappers: all(kinds("call"), holds(field("arguments", child(kinds(RUBY_METHOD))))),
   continuations: "heredoc_body",
+  // A Sorbet signature belongs to the method below it, as a decorator does.
+  decorators: { rule: all(kinds("call"), { regex: String.raw`^sig\s*(?:\(.*\)\s*)?(?:\{|do\b)` }), start: /^sig\b/ },
   faults: all(kinds("identifier"), { regex: "^end$" }, parent(kinds("program body_statement"))),
   comments: "comment",
   strings: "string heredoc_body",

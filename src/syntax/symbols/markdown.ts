@@ -42,7 +42,7 @@ const literalBlockEnd = (lines: Lines, first: number): number | undefined => {
   return find(first, (other) => other.toLowerCase().includes(closer)) ?? lines.count
 }
 
-export const headingsOf = (lines: Lines): Array<Heading> => {
+const headingsOf = (lines: Lines): Array<Heading> => {
   const headings: Array<Heading> = []
   let paragraph: number | "other" | undefined
   for (let at = 0; at < lines.count; at++) {

@@ -21,7 +21,7 @@ export interface SourceText {
   readonly text: string
 }
 
-export const languageOf = (file: string): Language | undefined => LANGUAGES[grammarOf(file) ?? "markdown"]
+const languageOf = (file: string): Language | undefined => LANGUAGES[grammarOf(file) ?? "markdown"]
 
 export const hasSymbols = (file: string): boolean => grammarOf(file) === "markdown" || languageOf(file) !== undefined
 

@@ -56,7 +56,7 @@ const pick = <S extends Named>(symbols: ReadonlyArray<S>, { symbol, line }: Sele
 }
 
 /** The shortest selector with its full name that picks `symbol`, as JSON keys. */
-export const selectorOf = <S extends Named>(symbols: ReadonlyArray<S>, symbol: S): string => {
+const selectorOf = <S extends Named>(symbols: ReadonlyArray<S>, symbol: S): string => {
   const [only, other] = pick(symbols, { symbol: symbol.name })
   const name = `"symbol": ${JSON.stringify(symbol.name)}`
   return only === symbol && other === undefined ? `{${name}}` : `{${name}, "line": ${symbol.from + 1}}`
@@ -115,7 +115,7 @@ export const ambiguity = <S extends Named>(
   }
 }
 
-export const selectSymbol = <S extends Named>(
+const selectSymbol = <S extends Named>(
   symbols: ReadonlyArray<S>,
   selector: Selector,
   describe: (symbol: S) => string

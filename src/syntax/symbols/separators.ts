@@ -33,11 +33,15 @@ export const withSeparator = (typed: ReadonlyArray<string>, separator: Separator
   return typed.with(-1, code + separator + last.slice(code.length))
 }
 
-const setSeparator = (outline: Outline, symbol: CodeSymbol, text: Separator): Span => ({
-  start: symbol.code.end - separatorOf(outline, symbol).length,
-  end: symbol.code.end,
-  text
+/** The span takes in the character before the separator, so that two edits which both add it count once. */
+const separatorSpan = ({ lines }: Outline, start: number, end: number, separator: Separator): Span => ({
+  start: start - 1,
+  end,
+  text: lines.text.charAt(start - 1) + separator
 })
+
+const setSeparator = (outline: Outline, symbol: CodeSymbol, separator: Separator): Span =>
+  separatorSpan(outline, symbol.code.end - separatorOf(outline, symbol).length, symbol.code.end, separator)
 
 export interface Separated {
   /** The typed lines, ended as their place needs. */
@@ -110,7 +114,7 @@ export const separateInside = (
   const code = codeOf(outline.lines.at(body.to - 1))
   if (side === "before" || !lacksSeparator(code)) return { lines: withSeparator(typed, ","), spans: [] }
   const end = outline.lines.start(body.to - 1) + code.length
-  return { lines: typed, spans: [{ start: end, end, text: "," }] }
+  return { lines: typed, spans: [separatorSpan(outline, end, end, ",")] }
 }
 
 /** When an enum's last constant goes, its semicolon passes to the last one that stays, or to a line of its own. */
