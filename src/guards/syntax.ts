@@ -11,17 +11,21 @@ import { languageOf } from "../syntax/languages.ts"
 
 const baseName = (path: string): string => path.slice(path.lastIndexOf("/") + 1)
 
+/** The path that a file's text had before the batch. */
+const sourceOf = ({ target: { edit, at } }: Outcome): string => (edit.kind === "write" && edit.copyOf) || at.path
+
 /** A file's name decides how it is read: `a.ts` has no JSX, and `package.json` no comments. */
-const changesName = ({ rename, target }: Outcome): boolean =>
-  rename !== undefined &&
-  target.at.info?.type === "File" &&
-  baseName(rename.from) !== baseName(rename.to) &&
-  languageOf(rename.to) !== undefined
+const changesName = (outcome: Outcome): boolean => {
+  const { rename, change, target } = outcome
+  const to = rename?.to ?? target.at.path
+  const isFile = rename ? target.at.info?.type === "File" : change?.after.kind === "file"
+  return isFile && baseName(sourceOf(outcome)) !== baseName(to) && languageOf(to) !== undefined
+}
 
 /** Nothing for a file that is not text. */
-const unchangedText = ({ target }: Outcome, tree: Tree) =>
-  tree.text(target.at.path).pipe(
-    Effect.map(({ lines }) => ({ path: target.at.path, before: lines.text, after: lines.text, target })),
+const unchangedText = (outcome: Outcome, tree: Tree) =>
+  tree.text(sourceOf(outcome)).pipe(
+    Effect.map(({ lines }) => ({ before: lines.text, after: lines.text, outcome })),
     Effect.orElseSucceed(() => undefined)
   )
 
@@ -38,20 +42,26 @@ const isInFlowProject = Effect.fnUntraced(
 
 export const syntax: Guard = Effect.fnUntraced(function* (outcomes, tree) {
   const renamed = renamer(outcomes.flatMap(({ rename }) => rename ?? []))
-  const written = outcomes.flatMap(({ target, text }) =>
-    text ? { path: text.path, before: text.original ?? text.before, after: text.after, target } : []
-  )
-  const paths = new Set(written.map(({ path }) => path))
+  const written = outcomes.flatMap((outcome) => {
+    const { text } = outcome
+    return text ? { before: text.original ?? text.before, after: text.after, outcome } : []
+  })
+  const paths = new Set(written.map(({ outcome }) => outcome.target.at.path))
   const moved = yield* Effect.forEach(
     outcomes.filter((outcome) => changesName(outcome) && !paths.has(outcome.target.at.path)),
     (outcome) => unchangedText(outcome, tree)
   )
-  const files = [...written, ...moved].flatMap((text) => (text ? { ...text, file: renamed(text.path) } : []))
+  const files = [...written, ...moved].flatMap((text) =>
+    text ? { ...text, path: sourceOf(text.outcome), file: renamed(text.outcome.target.at.path) } : []
+  )
   return yield* Effect.forEach(
     yield* findSyntaxErrors(files),
-    Effect.fnUntraced(function* ([{ target, file, after }, problem]) {
+    Effect.fnUntraced(function* ([{ outcome, file, after }, problem]) {
       const isTyped = problem.line !== undefined && mayHoldFlowType({ file, text: after }, problem.line)
-      return finding(target.edit, isTyped && (yield* isInFlowProject(file, tree)) ? notChecked("it is Flow") : problem)
+      return finding(
+        outcome.target.edit,
+        isTyped && (yield* isInFlowProject(file, tree)) ? notChecked("it is Flow") : problem
+      )
     })
   )
 })

@@ -37,7 +37,7 @@ const resolveOne = Effect.fnUntraced(function* (
         const mode = (place.info?.mode ?? 0) & 0o777
         const entry = state.kind === "file" ? { kind: state.kind, bytes: state.bytes, mode } : state
         const path = target.path + place.path.slice(source.path.length)
-        return [{ kind: "write", origin, file: fromRoot(path), entry, existing: "refuse" }]
+        return [{ kind: "write", origin, file: fromRoot(path), entry, existing: "refuse", copyOf: place.path }]
       })
   )
 })

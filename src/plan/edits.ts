@@ -43,7 +43,13 @@ export type FileEdit = Subject &
         readonly sharedBy?: ReadonlyArray<Origin>
       }
     /** Puts an entry at a path. `existing` says what happens to a file that is there; "require" is a rewrite. */
-    | { readonly kind: "write"; readonly entry: Entry; readonly existing: "refuse" | "overwrite" | "require" }
+    | {
+        readonly kind: "write"
+        readonly entry: Entry
+        readonly existing: "refuse" | "overwrite" | "require"
+        /** The path of the file that this copies. */
+        readonly copyOf?: string
+      }
     | { readonly kind: "mode"; readonly executable: boolean }
     /** Removes one name. All that a directory holds must be removed by edits of its own. */
     | { readonly kind: "remove" }

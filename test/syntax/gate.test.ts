@@ -1,5 +1,6 @@
 import { expect, test } from "vitest"
 import { codesOf, project } from "../support/memory.ts"
+import { workspaceOf } from "../support/workspace.ts"
 
 const write = (file, content) => ({ op: "create", file, content, overwrite: true })
 const refusedFiles = ({ data }) => data.preflight.errors.map(({ file, code, line }) => `${code} ${file}:${line}`)
@@ -247,4 +248,15 @@ test("a new header is not blamed for its macros", async () => {
     ["a.h", undefined, '#ifdef __cplusplus\nextern "C" {\n#endif\nAPI int f(void);\n#ifdef __cplusplus\n}\n#endif\n']
   ])
   await expectEach("warning", [["a.c", undefined, "#include <a.h>\nint f(void) { return g(NULL) }\n"]])
+})
+
+test("a copy is judged by its new name, and keeps the faults that its source had", async () => {
+  const { call } = await workspaceOf({ "a.ts": "let n: number = 1\n", "broken.ts": "let = (\n" })
+  const copy = (file, to, ...more) =>
+    call("batch_edit", { operations: [{ op: "copy", file, to }, ...more], lint: false })
+  expect((await copy("a.ts", "b.js")).text).toMatch(/^batch_edit ✗[^]*SYNTAX_ERROR/)
+  const edit = { op: "substitute", file: "b.js", old: "1", new: "2" }
+  expect((await copy("a.ts", "b.js", edit)).text).toMatch(/^batch_edit ✗[^]*SYNTAX_ERROR/)
+  expect((await copy("a.ts", "b.js", { ...edit, old: ": number", new: "" })).success).toBe(true)
+  expect((await copy("broken.ts", "twin.ts")).success).toBe(true)
 })
