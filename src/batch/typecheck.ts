@@ -75,7 +75,7 @@ const resultOf = (checks: ReadonlyArray<Checked>): TypecheckResult => {
 const unchecked = (gap: string): Checked => ({ errors: [], gaps: [gap] })
 
 const allPaths = (touched: ReadonlyArray<TouchedCode>): string =>
-  touched.flatMap((code) => [...pathsOf(code), ...code.settings]).join("\0")
+  touched.flatMap((code) => [...pathsOf(code), ...code.settings, ...code.data]).join("\0")
 
 /** The check of one batch. Its steps are called in the order in which they stand here. */
 export class Typecheck {
@@ -97,6 +97,7 @@ export class Typecheck {
   /** Sees the plan that is about to be committed, and says whether the lock must be given up for a baseline first. */
   needsBaseline(plan: Plan): Effect.Effect<boolean, Refusal, PlanServices> {
     return Effect.gen({ self: this }, function* () {
+      // Most JSON files are imported by nothing, so an edit of those alone is checked only on request.
       const touched = yield* Effect.filter(yield* touchedCode(plan), (code) =>
         this.#unasked
           ? hasChecker(this.#root, code.language ?? "", [...pathsOf(code), ...code.settings])

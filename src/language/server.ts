@@ -72,6 +72,8 @@ export interface Session {
   readonly editsForMoves: (moves: ReadonlyArray<Rename>) => Answer<ReadonlyArray<TextEdit>>
   /** Files that are not open are read from the disk. */
   readonly diagnostics: (files: ReadonlyArray<string>) => Answer<ReadonlyArray<ServerDiagnostic>>
+  /** The faults in the configurations that take these files in. The files must be open. */
+  readonly configurationErrors?: (files: ReadonlyArray<string>) => Answer<ReadonlyArray<ServerDiagnostic>>
 }
 
 export class LanguageServer extends Context.Service<

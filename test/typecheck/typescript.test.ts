@@ -160,3 +160,48 @@ test("JavaScript needs no configuration", async () => {
   })
   expect(await errors(swap("a.mjs", "run", "start"))).toEqual(["b.mjs:1 TS2305"])
 })
+
+test("imported JSON, package.json and an extended configuration are judged by the files that they affect", async () => {
+  const { errors } = await projectOf({
+    "tsconfig.json": '{ "extends": "./base.json" }',
+    "base.json": '{ "compilerOptions": { "module": "nodenext", "resolveJsonModule": true, "strict": false } }',
+    "package.json": '{ "name": "shop" }',
+    "data.json": '{ "a": 1 }',
+    "other.json": "[1]",
+    "a.ts": 'import data from "./data.json"\nexport const n: number = data.a\n',
+    "b.ts": "export const f = (x) => x\n",
+    "c.ts": 'export { f } from "./b"\n'
+  })
+  expect(await errors(swap("other.json", "1", "2"))).toEqual([])
+  expect(await errors(swap("data.json", "1", '"1"'))).toEqual(["a.ts:2 TS2322"])
+  expect(await errors(swap("base.json", "false", "true"))).toEqual(["b.ts:1 TS7006"])
+  expect(await errors(swap("package.json", '"shop"', '"shop", "type": "module"'))).toContain("c.ts:1 TS2835")
+})
+
+test("an error that is mended excuses none on the next line", async () => {
+  const { errors } = await projectOf(
+    withConfig({ "a.ts": 'export const a: number = "s"\nexport const b: number = 1\n' })
+  )
+  expect(await errors(swap("a.ts", '"s"', "2"), swap("a.ts", "= 1", '= "s"'))).toEqual(["a.ts:2 TS2322"])
+})
+
+test("a component that may be affected leaves no verdict", async () => {
+  const { report, errors } = await projectOf(
+    withConfig({
+      "a.ts": "export const a = 1\n",
+      "b.ts": "export const b = 1\n",
+      "U.vue": '<script setup lang="ts">\nimport { a } from "./a"\nconst n: number = a\n</script>\n'
+    })
+  )
+  expect(await errors(swap("b.ts", "1", '"s"'))).toEqual([])
+  expect((await report(swap("a.ts", "1", '"s"'))).data).toMatchObject({
+    typecheck: "no_verdict",
+    typecheck_note: "There is no language server for 1 dependant, such as U.vue."
+  })
+})
+
+test("a new fault in the configuration is an error, and an option that only TypeScript 7 dropped is not", async () => {
+  const { errors } = await projectOf({ "tsconfig.json": tsconfig({}, LIB), "a.ts": "export {}\n" })
+  expect(await errors(swap("tsconfig.json", '"strict"', '"strikt"'))).toEqual(["tsconfig.json:1 TS5025"])
+  expect(await errors(swap("tsconfig.json", '"target":"es2022"', '"target":"es5"'))).toEqual([])
+})

@@ -4,6 +4,7 @@ import type { FileSystem } from "effect/FileSystem"
 import * as Option from "effect/Option"
 import type { Path } from "effect/Path"
 import * as Scope from "effect/Scope"
+import { surplus } from "../../lint/surplus.ts"
 import type { Refusal } from "../../model/diagnostic.ts"
 import { groupBy } from "../../model/group.ts"
 import { parentsOf } from "../../model/plan.ts"
@@ -39,7 +40,10 @@ export interface Baseline {
   readonly dependants: ReadonlyArray<string>
   /** How many more dependants there are. */
   readonly leftOut: number
+  /** The dependants that no server reads. */
+  readonly components: ReadonlyArray<string>
   readonly errors: ErrorsByFile
+  readonly configurationErrors: ReadonlyArray<ServerDiagnostic>
   readonly revision: number
 }
 
@@ -59,7 +63,7 @@ const withChecker = Effect.fnUntraced(function* <A>(
   const service = Option.getOrUndefined(yield* Effect.serviceOption(LanguageServer))
   const { language } = code
   if (service === undefined || language === undefined) {
-    const [first, ...others] = [...pathsOf(code), ...code.settings]
+    const [first, ...others] = [...pathsOf(code), ...code.settings, ...code.data]
     const more = others.length > 0 ? ` and ${counted(others.length, "more file")}` : ""
     const message = `There is no language server for ${first}${more}.`
     return yield* new LanguageServerError({ reason: "unavailable", message })
@@ -132,10 +136,35 @@ const errorsIn = Effect.fnUntraced(function* (
 const dependantsOf = Effect.fnUntraced(function* ({ index }: Checker, code: TouchedCode) {
   const visible = yield* visibleChanges(code.files)
   const becomesGlobal = visible.some(({ to, text }) => to && text && index.linker.linksOf(to, text.after).isGlobal)
-  const found = index.withDependants(pathsOf({ files: visible }))
+  const found = index.withDependants([...pathsOf({ files: visible }), ...code.data])
   if (becomesGlobal || code.settings.length > 0) for (const file of index.files) found.add(file)
+  const components = yield* index.componentsImporting(found)
   for (const file of pathsOf(code)) found.delete(file)
-  return [...found].filter((file) => index.has(file))
+  return { files: [...found].filter((file) => index.has(file)), components }
+})
+
+/**
+ * The faults of a tsconfig on which TypeScript 5 and 7 agree: an unknown option, a wrong value, a missing file or type
+ * package, and options that contradict each other.
+ */
+const CONFIGURATION_FAULT = /^(?:502[345]|6046|5083|6053|2688|505[23]|5069|509[56]|5109|5110)$/
+
+const START = { line: 0, character: 0 }
+
+/** The server is shown a changed copy of a configuration, so its positions say nothing of the real file. */
+const configurationErrors = Effect.fnUntraced(function* (
+  checker: Checker,
+  code: TouchedCode
+): Step<Array<ServerDiagnostic>> {
+  const { root, session, index } = checker
+  if (code.settings.length === 0 || session.configurationErrors === undefined) return []
+  // The root's configuration may only refer to others, which take in one folder each.
+  const byTopFolder = groupBy(index.files, (file) => file.slice(0, file.indexOf("/") + 1))
+  const files = [...byTopFolder.values()].flatMap((some) => oneOfEachProject(checker, some))
+  for (const file of files) yield* session.open([{ file, text: yield* readText(root, file) }])
+  return (yield* session.configurationErrors(files))
+    .filter((error) => CONFIGURATION_FAULT.test(error.code))
+    .map((error) => ({ ...error, start: START, end: START }))
 })
 
 const pathsBefore = ({ files }: TouchedCode): Array<string> => files.flatMap(({ from }) => from ?? [])
@@ -146,7 +175,7 @@ export const takeBaseline = (root: string, code: TouchedCode) =>
     root,
     code,
     Effect.fnUntraced(function* (checker): Step<Baseline> {
-      const all = yield* dependantsOf(checker, code)
+      const { files: all, components } = yield* dependantsOf(checker, code)
       const dependants = all.slice(0, MAX_DEPENDANTS)
       const found = yield* errorsIn(checker, pathsBefore(code), dependants)
       const moves = new Map(code.files.map(({ from, to }) => [from, to]))
@@ -156,6 +185,8 @@ export const takeBaseline = (root: string, code: TouchedCode) =>
         code,
         dependants,
         leftOut: all.length - dependants.length,
+        components,
+        configurationErrors: yield* configurationErrors(checker, code),
         errors,
         revision: checker.index.revision
       }
@@ -184,7 +215,7 @@ export const checkAgainst = (baseline: Baseline) =>
     baseline.code,
     Effect.fnUntraced(function* (checker): Step<Checked> {
       const { index, language } = checker
-      const { code, leftOut } = baseline
+      const { code, leftOut, components } = baseline
       const dependants = baseline.dependants.filter((file) => index.has(file))
       // What is remembered rests on imports as they were read from text. The verdict rests on the server alone.
       for (const file of [...pathsAfter(code), ...dependants]) index.known.delete(file)
@@ -193,13 +224,18 @@ export const checkAgainst = (baseline: Baseline) =>
       const introduced = introducedErrors(baseline.errors, after).filter(
         (error) => !isEnvironmentError(index, baseline, error)
       )
-      const found = yield* withoutExcluded(checker, introduced, touched)
+      const found = [
+        ...surplus(yield* configurationErrors(checker, code), baseline.configurationErrors, ({ message }) => message),
+        ...(yield* withoutExcluded(checker, introduced, touched))
+      ]
       const others = index.changedSince(baseline.revision).filter((file) => !touched.has(file))
       const disturbed = index.withDependants(others)
       const errors = found.filter(({ file }) => !disturbed.has(file))
       const gaps = [
         errors.length < found.length && `${others[0]} changed meanwhile, so new errors may not be this batch's.`,
         leftOut > 0 && `Only the nearest ${MAX_DEPENDANTS} of ${MAX_DEPENDANTS + leftOut} dependants were checked.`,
+        components.length > 0 &&
+          `There is no language server for ${counted(components.length, "dependant")}, such as ${components[0]}.`,
         language === "rust" && "rust-analyzer misses whole kinds of error: run cargo check."
       ]
       return { errors: errors.map((error) => toTypeError(checker, error)), gaps: gaps.filter((gap) => gap !== false) }
@@ -213,7 +249,7 @@ export const warmUp = (root: string, code: TouchedCode, withDependants: boolean)
     code,
     Effect.fnUntraced(function* (checker): Step<void> {
       const touched = pathsAfter(code).filter((file) => checker.index.has(file))
-      const dependants = withDependants ? yield* dependantsOf(checker, code) : []
+      const dependants = withDependants ? (yield* dependantsOf(checker, code)).files : []
       yield* errorsIn(checker, withDependants ? touched : touched.slice(0, 1), dependants.slice(0, MAX_DEPENDANTS))
     })
   )

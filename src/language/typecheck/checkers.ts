@@ -1,7 +1,9 @@
 /** Which files hold programs, and which files configure their checkers. */
 import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
+import * as Option from "effect/Option"
 import { Path } from "effect/Path"
+import { isObject } from "effect/Predicate"
 import { parentsOf, type TextChange } from "../../model/plan.ts"
 import { projectOf } from "../../workspace/project.ts"
 
@@ -59,10 +61,24 @@ const pyrightTables = (pyproject: string = ""): string =>
     .map((table) => table.trim())
     .join()
 
+/** The fields of a package.json that decide what an import finds, and how a file is read. */
+const RESOLUTION_FIELDS = ["name", "type", "main", "module", "types", "typings", "typesVersions", "exports", "imports"]
+
+const resolutionOf = (manifest: string = ""): string => {
+  const json: unknown = Option.getOrUndefined(Option.liftThrowable(JSON.parse)(manifest))
+  return JSON.stringify(RESOLUTION_FIELDS.map((field) => (isObject(json) ? json[field] : undefined)))
+}
+
 /** The language all of whose files may be judged otherwise once `file` has changed. */
 export const languageConfiguredBy = (file: string, text: TextChange | undefined): string | undefined => {
   const name = nameOf(file)
   if (/^[tj]sconfig.*\.json$/.test(name)) return "typescript"
+  if (name === "package.json") {
+    return text === undefined || resolutionOf(text.before) !== resolutionOf(text.after) ? "typescript" : undefined
+  }
+  // A configuration that others extend may have any name.
+  const isExtended = [text?.before, text?.after].some((version) => version?.includes('"compilerOptions"'))
+  if (name.endsWith(".json") && isExtended) return "typescript"
   if (name === "go.mod" || name === "go.work") return "go"
   if (name === "pyrightconfig.json") return "python"
   if (name !== "pyproject.toml") return undefined

@@ -43,7 +43,11 @@ const messageWords = (message: string): Array<string> =>
 const placeOf = (line: number, runs: ReadonlyArray<Run>, isLater: boolean) => {
   const at = runs.findLastIndex((run) => (isLater ? run.newFrom : run.from) <= line)
   const run = runs[at]
-  if (run !== undefined && line < (isLater ? run.newTo : run.to)) return { place: `run ${at}`, isOnChangedLine: true }
+  if (run !== undefined && line < (isLater ? run.newTo : run.to)) {
+    // Lines that were edited one for one keep their own places, so an error mended on one excuses none on the next.
+    const isOneForOne = run.to - run.from === run.newTo - run.newFrom
+    return { place: `run ${at} ${isOneForOne ? line - (isLater ? run.newFrom : run.from) : ""}`, isOnChangedLine: true }
+  }
   return { place: String(run !== undefined && isLater ? line - run.newTo + run.to : line), isOnChangedLine: false }
 }
 

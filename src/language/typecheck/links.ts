@@ -19,6 +19,8 @@ export interface Links {
 export interface Linker {
   /** The files that give names to packages and modules. */
   readonly isManifest: (file: string) => boolean
+  /** The files of other languages that hold code of this one. */
+  readonly isComponent?: (file: string) => boolean
   readonly linksOf: (file: string, text: string) => Links
   readonly resolver: (manifests: ReadonlyMap<string, string>) => {
     readonly keysOf: (file: string) => Array<string>
@@ -65,6 +67,7 @@ const aliased = (specifier: string, [pattern, targets]: readonly [string, unknow
 
 const script: Linker = {
   isManifest: (file) => /^(?:package|[tj]sconfig.*)\.json$/.test(nameOf(file)),
+  isComponent: (file) => /\.(?:astro|svelte|vue)$/.test(file),
   linksOf: (file, text) => ({
     imports: Array.from(text.matchAll(SPECIFIER), ([, , specifier = ""]) =>
       /^\.\.?(?:\/|$)/.test(specifier) ? `/${scriptModule(joinPath(parentOf(file), specifier))}` : specifier

@@ -102,6 +102,20 @@ export class ProjectIndex {
     return found
   }
 
+  /** The Vue, Svelte and Astro files that import one of `files`. */
+  componentsImporting(files: Iterable<string>): Effect.Effect<Array<string>, never, FileSystem | Path> {
+    const components = [...this.#selected].filter((file) => this.linker.isComponent?.(file) && !this.#isSource(file))
+    const keys = new Set(components.length > 0 ? [...files].flatMap(this.#resolver.keysOf) : [])
+    const imports = (file: string) =>
+      Effect.map(readText(this.root, file), (text) =>
+        this.linker
+          .linksOf(file, text)
+          .imports.flatMap(this.#resolver.expand)
+          .some((key) => keys.has(key))
+      )
+    return Effect.filter(keys.size > 0 ? components : [], imports, { concurrency: IO_CONCURRENCY })
+  }
+
   #record(file: string, stamp: string | undefined, text: string): void {
     const earlier = this.#entries.get(file)
     const hash = stamp === undefined ? "" : createHash("sha1").update(text).digest("base64")

@@ -24,6 +24,8 @@ export interface TouchedCode {
   readonly files: ReadonlyArray<TouchedFile>
   /** The checker's configuration files that change. */
   readonly settings: ReadonlyArray<string>
+  /** The other JSON files that change. Scripts that import them take their types from them. */
+  readonly data: ReadonlyArray<string>
 }
 
 export const pathsOf = ({ files }: Pick<TouchedCode, "files">): Array<string> => [
@@ -62,11 +64,16 @@ export const touchedCode = Effect.fnUntraced(function* (
   }
 
   const entries = [...files.values()].flatMap((file) =>
-    pathsOf({ files: [file] }).map((path) => ({ file, path, configures: languageConfiguredBy(path, file.text) }))
+    pathsOf({ files: [file] }).map((path) => {
+      const configures = languageConfiguredBy(path, file.text)
+      const own = configures ?? languageOf(path)
+      const isData = own === undefined && path.endsWith(".json")
+      return { file, path, configures, isData, language: isData ? languageOf("importer.ts") : own }
+    })
   )
-  const relevant = entries.filter(({ path, configures }) => configures ?? languageOf(path) ?? isCode(path))
-  return [...groupBy(relevant, ({ path, configures }) => configures ?? languageOf(path))].map(([language, some]) => {
-    const code = some.filter(({ configures }) => configures === undefined)
+  const relevant = entries.filter(({ path, language }) => language ?? isCode(path))
+  return [...groupBy(relevant, ({ language }) => language)].map(([language, some]) => {
+    const code = some.filter(({ configures, isData }) => configures === undefined && !isData)
     const paths = new Set<string | undefined>(code.map(({ path }) => path))
     const own = (path: string | undefined): string | undefined => (paths.has(path) ? path : undefined)
     return {
@@ -76,7 +83,8 @@ export const touchedCode = Effect.fnUntraced(function* (
         to: own(to),
         text
       })),
-      settings: some.filter(({ configures }) => configures !== undefined).map(({ path }) => path)
+      settings: some.filter(({ configures }) => configures !== undefined).map(({ path }) => path),
+      data: some.filter(({ isData }) => isData).map(({ path }) => path)
     }
   })
 })

@@ -1,7 +1,7 @@
 /** What is particular to one language server. Each file of `servers/` makes one of these for a root. */
 import { accessSync, constants } from "node:fs"
 import { delimiter, isAbsolute, join } from "node:path"
-import { LanguageServerError, type OpenFile } from "../../language/server.ts"
+import { LanguageServerError, type OpenFile, type ServerDiagnostic } from "../../language/server.ts"
 import type { Connection, Launch } from "./connection.ts"
 import type { FileChange } from "./disk.ts"
 
@@ -28,6 +28,12 @@ export interface Setup {
   readonly settings?: Readonly<Record<string, unknown>>
   /** Texts that stay open for the server's life. */
   readonly overlays?: ReadonlyArray<OpenFile>
+  /** The files from which those texts were made. A change to one needs a new server. */
+  readonly dependsOn?: ReadonlySet<string>
+  /** It is called before the handshake, and gives a way to get the faults in the configurations of open files. */
+  readonly configurationErrors?: (
+    connection: Connection
+  ) => (files: ReadonlyArray<string>, signal: AbortSignal) => Promise<Array<ServerDiagnostic>>
   /** Whether the project's own configuration takes a file in. The default is that it does. */
   readonly isInProject?: (connection: Connection, file: string, signal: AbortSignal) => Promise<boolean>
   /** It is called before the handshake, so that it misses no message. */

@@ -36,6 +36,8 @@ export class Client {
   readonly #adapter: Adapter
   readonly #readiness: Readiness | undefined
   readonly #isInProject: Setup["isInProject"]
+  readonly #dependsOn: ReadonlySet<string>
+  readonly #configurationErrors: ReturnType<NonNullable<Setup["configurationErrors"]>> | undefined
   readonly #started: Promise<void>
   readonly #open = new Map<string, string>()
   /**
@@ -52,6 +54,8 @@ export class Client {
       initializationOptions,
       settings = {},
       overlays = [],
+      dependsOn = new Set<string>(),
+      configurationErrors,
       observe,
       isInProject
     } = adapter.setUp([...listing.files.keys()])
@@ -61,6 +65,8 @@ export class Client {
     this.#adapter = adapter
     this.#listing = listing
     this.#isInProject = isInProject
+    this.#dependsOn = dependsOn
+    this.#configurationErrors = configurationErrors?.(connection)
     // A request that goes unanswered hangs some servers.
     connection.rpc.onRequest(() => null)
     connection.rpc.onRequest("workspace/workspaceFolders", () => workspaceFolders)
@@ -88,7 +94,7 @@ export class Client {
   async catchUp(listing: Listing, signal: AbortSignal): Promise<boolean> {
     const { connection } = this
     const changes = changesBetween(this.#listing, listing)
-    const isReconfigured = changes.some(({ file }) => this.#adapter.configuredBy?.(file))
+    const isReconfigured = changes.some(({ file }) => this.#dependsOn.has(file) || this.#adapter.configuredBy?.(file))
     if (connection.hasEnded || isReconfigured || listing.packages !== this.#listing.packages) return false
     await connection.wait(this.#started, signal)
     signal.throwIfAborted()
@@ -169,13 +175,7 @@ export class Client {
   #diagnostics(file: string): Effect.Effect<Array<ServerDiagnostic>, LanguageServerError> {
     const params = { textDocument: { uri: this.connection.uriOf(file) } }
     return Effect.map(this.#ask("textDocument/diagnostic", params, Protocol.DiagnosticReport), ({ items }) =>
-      (items ?? []).map(({ range, message, severity, code }) => ({
-        file,
-        ...range,
-        severity: (severity ?? 1) === 1 ? "error" : severity === 2 ? "warning" : "hint",
-        code: String(code ?? ""),
-        message
-      }))
+      Protocol.diagnosticsOf(file, items ?? [])
     )
   }
 
@@ -189,6 +189,8 @@ export class Client {
     }
     return {
       listing: this.#listing,
+      configurationErrors: (files) =>
+        attempt(connection.name, async (signal) => (await this.#configurationErrors?.(files, signal)) ?? []),
       isInProject: (file) =>
         attempt(connection.name, async (signal) => (await this.#isInProject?.(connection, file, signal)) ?? true),
       open: (files) => Effect.sync(() => files.forEach((file) => this.#show(file))),

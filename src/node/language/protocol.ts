@@ -1,5 +1,6 @@
 /** The parts of the Language Server Protocol that editset uses. A server's answers are checked, not trusted. */
 import * as Schema from "effect/Schema"
+import type { ServerDiagnostic } from "../../language/server.ts"
 
 const optional = <S extends Schema.Top>(schema: S) => Schema.optionalKey(Schema.NullOr(schema))
 
@@ -24,18 +25,25 @@ export const WorkspaceEdit = Schema.NullOr(
   })
 )
 
-export const DiagnosticReport = Schema.Struct({
-  items: Schema.NullOr(
-    Schema.Array(
-      Schema.Struct({
-        range: Range,
-        message: Schema.String,
-        severity: optional(Schema.Int),
-        code: optional(Schema.Union([Schema.String, Schema.Finite]))
-      })
-    )
-  )
+const Diagnostic = Schema.Struct({
+  range: Range,
+  message: Schema.String,
+  severity: optional(Schema.Int),
+  code: optional(Schema.Union([Schema.String, Schema.Finite]))
 })
+
+export const DiagnosticReport = Schema.Struct({ items: Schema.NullOr(Schema.Array(Diagnostic)) })
+
+export const PublishedDiagnostics = Schema.Struct({ uri: Schema.String, diagnostics: Schema.Array(Diagnostic) })
+
+export const diagnosticsOf = (file: string, items: ReadonlyArray<typeof Diagnostic.Type>): Array<ServerDiagnostic> =>
+  items.map(({ range, message, severity, code }) => ({
+    file,
+    ...range,
+    severity: (severity ?? 1) === 1 ? "error" : severity === 2 ? "warning" : "hint",
+    code: String(code ?? ""),
+    message
+  }))
 
 export const FILE_CHANGE_TYPES = { created: 1, changed: 2, deleted: 3 }
 

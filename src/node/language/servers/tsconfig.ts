@@ -37,15 +37,24 @@ const resolveFrom = (path: string, request: string): string | undefined =>
 const absolutePath = (folder: string, path: string): string =>
   path.startsWith("${configDir}") ? path : resolve(folder, path).replaceAll(sep, "/")
 
+const parentsOf = (path: string, configuration: Json): Array<string> =>
+  [configuration["extends"]].flat().flatMap((name) => {
+    if (typeof name !== "string") return []
+    const found = [name, `${name}.json`, `${name}/tsconfig.json`].map((request) => resolveFrom(path, request))
+    return found.find((file) => file?.endsWith(".json")) ?? []
+  })
+
+/** The configurations among `files`, and the files of any name that they extend. */
+export const configurationsIn = (root: string, files: ReadonlyArray<string>): Set<string> => {
+  const paths = new Set(files.filter(isConfiguration).map((file) => join(root, file)))
+  for (const path of paths) for (const parent of parentsOf(path, readJson(path) ?? {})) paths.add(parent)
+  return new Set([...paths].map((path) => relative(root, path).replaceAll(sep, "/")))
+}
+
 /** The options of a configuration with those that it extends. `baseUrl` is made absolute, and `pathsBase` says where `paths` was set. */
 const inheritedBy = (path: string, children: ReadonlyArray<string> = []): Json => {
   const configuration = (children.includes(path) ? undefined : readJson(path)) ?? {}
-  const parents = [configuration["extends"]].flat().flatMap((name): Array<Json> => {
-    if (typeof name !== "string") return []
-    const found = [name, `${name}.json`, `${name}/tsconfig.json`].map((request) => resolveFrom(path, request))
-    const parent = found.find((file) => file?.endsWith(".json"))
-    return parent === undefined ? [] : [inheritedBy(parent, [...children, path])]
-  })
+  const parents = parentsOf(path, configuration).map((parent) => inheritedBy(parent, [...children, path]))
   const own = objectOf(configuration["compilerOptions"])
   const { baseUrl, paths } = own
   const options = {

@@ -4,9 +4,11 @@ import { createRequire } from "node:module"
 import { dirname, join } from "node:path"
 import * as Schema from "effect/Schema"
 import { type Adapter, unavailable } from "../adapter.ts"
+import type { Connection } from "../connection.ts"
 import { BUILT_IN, extensionOf } from "../languages.ts"
 import { isManifest } from "./packages.ts"
-import { configurationOverlays, isConfiguration } from "./tsconfig.ts"
+import { listenForFaults } from "./tsconfig-errors.ts"
+import { configurationOverlays, configurationsIn, isConfiguration } from "./tsconfig.ts"
 
 const findBinary = (): string => {
   const { platform, arch } = process
@@ -27,6 +29,16 @@ const SETTINGS = { disableAutomaticTypeAcquisition: true, tsserver: { automaticT
 
 const ProjectInfo = Schema.Struct({ configFilePath: Schema.String })
 
+/** The path of the configuration that takes an open file in, or "". */
+const configurationOf = async (connection: Connection, file: string, signal: AbortSignal): Promise<string> => {
+  const answer = await connection.request(
+    "custom/projectInfo",
+    { textDocument: { uri: connection.uriOf(file) } },
+    signal
+  )
+  return Schema.decodeUnknownSync(ProjectInfo)(answer).configFilePath
+}
+
 export const typescript = (root: string): Adapter => ({
   name: "TypeScript's language server",
   watches: (file) => file.endsWith(".json") || BUILT_IN.typescript.includes(extensionOf(file)),
@@ -38,10 +50,19 @@ export const typescript = (root: string): Adapter => ({
     launch: { command: findBinary(), args: ["--lsp", "--stdio"] },
     settings: { "js/ts": SETTINGS, typescript: SETTINGS, javascript: SETTINGS },
     overlays: configurationOverlays(root, files),
+    dependsOn: configurationsIn(root, files),
+    configurationErrors: (connection) => {
+      const faultsOf = listenForFaults(connection)
+      return async (open, signal) => {
+        const paths = new Set(await Promise.all(open.map((file) => configurationOf(connection, file, signal))))
+        const own = [...paths]
+          .filter((path) => existsSync(path))
+          .map((path) => connection.fileOf(connection.uriOf(path)))
+        return (await connection.wait(Promise.all(own.map(faultsOf)), signal)).flat()
+      }
+    },
     isInProject: async (connection, file, signal) => {
-      const textDocument = { uri: connection.uriOf(file) }
-      const answer = await connection.request("custom/projectInfo", { textDocument }, signal)
-      const { configFilePath } = Schema.decodeUnknownSync(ProjectInfo)(answer)
+      const configFilePath = await configurationOf(connection, file, signal)
       // A configuration that is not on disk is an overlay, which is the project's own only where it has no other.
       return configFilePath !== "" && (existsSync(configFilePath) || !files.some(isConfiguration))
     }
