@@ -131,3 +131,11 @@ test.each([
   expect(text).toContain("t.py")
   expect(text).toContain(why)
 })
+
+test("a script that loses a sibling is told what sys.path needs", async () => {
+  const files = { "s/a.py": "X = 1\n", "s/run.py": "import a\nprint(a.X)\n" }
+  const away = await run(files, move("s/a.py", "lib/a.py"))
+  expect(away.changed["s/run.py"]).toBe("import lib.a\nprint(lib.a.X)\n")
+  expect(away.text).toContain("It now needs the root on sys.path.")
+  expect((await run(files, move("s/a.py", "s/lib/a.py"))).codes).toEqual([])
+})

@@ -223,3 +223,9 @@ test("a language whose imports are not known is refused", async () => {
   expect(changed).toEqual({})
   expect(codes).toEqual(["NO_LANGUAGE_SERVER"])
 })
+
+test("an import follows the code that runs, and not the declarations beside it", async () => {
+  const files = { "a.js": "exports.a = 1\n", "a.d.ts": "export const a: 1\n", "u.ts": 'import { a } from "./a"\n' }
+  expect((await run(files, move("a.js", "lib/a.js"))).changed["u.ts"]).toBe('import { a } from "./lib/a"\n')
+  expect((await run(files, move("a.d.ts", "types/a.d.ts"))).changed["u.ts"]).toBeUndefined()
+})

@@ -16,7 +16,7 @@ export interface Moves extends Project {
   readonly isTyped: (path: string, code: string) => boolean
 }
 
-/** A change to a file's text as the rest of the batch leaves it, or the reason why none can be made at `start`. */
+/** A change to a file's text as the rest of the batch leaves it, or a problem at `start`. */
 export type Update = { readonly move: Move; readonly path: string } & (
   | Span
   | { readonly start: number; readonly problem: Problem }

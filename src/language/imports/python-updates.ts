@@ -1,6 +1,6 @@
 /** Rewrites the imports of Python files, and the dotted names that go through them. */
 import * as Effect from "effect/Effect"
-import { invalidArgument } from "../../model/diagnostic.ts"
+import { invalidArgument, type Problem } from "../../model/diagnostic.ts"
 import { parentOf } from "../../model/plan.ts"
 import { Lines } from "../../text/lines.ts"
 import type { Move, Moves, Update } from "./moves.ts"
@@ -61,6 +61,22 @@ class FileUpdater {
     } else this.#refuse(move, start, `${why}.`, "Choose a path whose names are Python identifiers")
   }
 
+  /** A script finds its siblings unaided, but other folders only if something puts them on `sys.path`. */
+  #warnOfNewRoot(move: Move, start: number, old: Located, name: string): void {
+    const { python, backward } = this.#moves
+    const { path } = this.source
+    const root = python.after.locate(path, name)?.root
+    const wasSibling = old.root === parentOf(backward(path)) && !python.before.projectRoots.includes(old.root)
+    if (!wasSibling || root === undefined || root === parentOf(path)) return
+    const problem: Problem = {
+      code: "NOT_CHECKED",
+      severity: "warning",
+      message: `This import was found beside the file. It now needs ${root || "the root"} on sys.path.`,
+      hint: "If the file is run as a script, use python -m or set PYTHONPATH."
+    }
+    this.#updates.push({ move, path, start, problem })
+  }
+
   /** Whether a name in a package means the module, and not something that the package's `__init__.py` calls so. */
   #isModule(place: string): boolean {
     const isOwn = placeOf(this.#moves.backward(this.source.path)) === parentOf(place)
@@ -100,6 +116,7 @@ class FileUpdater {
       this.#refuseName(move, old.start, naming.placeAfter(module))
       return item
     }
+    if (absolute !== undefined) this.#warnOfNewRoot(move, old.start, located, absolute)
     // A module with a new name keeps its old one here, since others may import that from this file.
     const local = boundName(old)
     const alias = leaf !== local ? local : leaf === old.name ? old.alias : undefined

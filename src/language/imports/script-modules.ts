@@ -11,9 +11,10 @@ export interface Resolved {
   readonly alias: Alias | undefined
 }
 
-const TYPED = [".ts", ".tsx", ".d.ts"]
+const TYPED = [".ts", ".tsx"]
 const UNTYPED = [".js", ".jsx", ".mjs", ".cjs"]
-const OTHER = [".mts", ".cts", ".json", ".vue"]
+/** A declaration file comes after its implementation, since an import has to keep finding the code that runs. */
+const OTHER = [".d.ts", ".mts", ".cts", ".json", ".vue"]
 
 /** The sources that TypeScript takes for the name of an output file. */
 const SOURCES: Readonly<Record<string, ReadonlyArray<string>>> = {

@@ -71,6 +71,8 @@ const otherLanguageIn = ({ before }: Moves, { from }: Move): Problem | undefined
     : { code: "NO_LANGUAGE_SERVER", message, hint: "Leave update_imports out, and mend the imports with substitute." }
 }
 
+const isRefusal = (one: FileEdit | Finding): boolean => one.kind === "finding" && one.problem.severity !== "warning"
+
 /** `edits` with the updates for those of its renames that belong to the operations `wanted`. */
 export const updateImports = Effect.fnUntraced(function* (
   wanted: ReadonlySet<number>,
@@ -133,12 +135,10 @@ export const updateImports = Effect.fnUntraced(function* (
           : { origin: update.move.origin, start: update.start, end: update.end, text: update.text }
       )
       const earlier = pending.get(path) ?? []
-      if (problems.length > 0 || first === undefined) return Effect.succeed([...earlier, ...problems])
+      if (problems.some(isRefusal) || first === undefined) return Effect.succeed([...earlier, ...problems])
       texts.set(path, applySpans(text, [first, ...rest]))
-      return amendFile(tree, { file: file.startsWith("~/") ? `./${file}` : file, text, edits: earlier }, [
-        first,
-        ...rest
-      ])
+      const subject = { file: file.startsWith("~/") ? `./${file}` : file, text, edits: earlier }
+      return Effect.map(amendFile(tree, subject, [first, ...rest]), (own) => [...own, ...problems])
     }
   )
 
@@ -147,7 +147,7 @@ export const updateImports = Effect.fnUntraced(function* (
     const problem = otherLanguageIn(moves, move)
     return problem ? finding(move, problem) : []
   })
-  const isRefused = amended.some(({ kind }) => kind === "finding")
+  const isRefused = amended.some(isRefusal)
   const mentions = isRefused
     ? []
     : findMentions(
