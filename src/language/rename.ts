@@ -20,6 +20,7 @@ import { breaksShapes, findLookalikes } from "./lookalikes.ts"
 import { faultOfName } from "./names.ts"
 import { type RenamedProject, renamedProject, type Renaming } from "./renamed-project.ts"
 import { type LanguageServerError, requireLanguage, serverRefusal, withSession } from "./server.ts"
+import { faultOfSpelling } from "./spelling.ts"
 import { findStart, type Selector, type Start } from "./start.ts"
 import { leftoversIn } from "./uses/find.ts"
 import { isInTypePattern } from "./uses/script-shapes.ts"
@@ -84,6 +85,8 @@ const find: (workspace: Workspace, started: Started) => Step<Array<Found>> = Eff
         invalidArgument(message, `Start at its declaration; for a module, use move. ${TEXTUAL_WAY}`)
       )
     }
+    const fault = yield* faultOfSpelling(search)
+    if (fault !== undefined) return yield* new Refusal(nameConflict(fault))
     const [definition] = yield* search.definitionsOf(from)
     const declaration = (definition && search.occurrenceAt(definition)) ?? from
     const leftovers = yield* leftoversIn(search)

@@ -25,6 +25,20 @@ describeWith("gopls", "rename in Go", () => {
     expect(await project.renames({ ...keys, new: "Sum" }, after)).toEqual(["main.go:5"])
     await project.renames({ file: "main.go", old: "Sum", line: 5, new: "Total" }, before)
   })
+
+  test("goes from a method to its interface and the other implementations", { timeout: 180_000 }, async () => {
+    const { before, after } = marked(
+      {
+        "go.mod": "module shop\n\ngo 1.21\n",
+        "api/api.go": "package api\n\ntype Store interface{ «Add»() }\n",
+        "main.go":
+          'package main\n\nimport "shop/api"\n\ntype A struct{}\ntype B struct{}\n\nfunc (A) «Add»() {}\nfunc (B) «Add»() {}\nfunc main() { []api.Store{A{}, B{}}[0].«Add»() }\n'
+      },
+      "Put"
+    )
+    const project = await projectOf(before)
+    expect(await project.renames({ file: "main.go", symbol: "A.Add", new: "Put" }, after)).toEqual([])
+  })
 })
 
 // rustup puts a program of this name on PATH even where the server is not installed.
