@@ -20,6 +20,7 @@ test("every tool but run_command works on a disk in memory", async () => {
     await tools.editFile({ file: "src/a.ts", old: "1", new: "2" }),
     await tools.writeFile({ file: "c.txt", content: "c\n" }),
     await tools.applyPatch({ patch: "--- a/c.txt\n+++ b/c.txt\n@@ -1 +1 @@\n-c\n+C\n" }),
+    await tools.showChanges(),
     await tools.readFile({ file: "c.txt" }),
     await tools.fileBytes({ file: "c.txt", expected: "C\n" })
   ]

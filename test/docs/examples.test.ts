@@ -49,14 +49,14 @@ test("the command line's walk-through runs", () => {
     NODE: process.execPath,
     BIN
   })
-  expect(stdout).toMatch(/verify passed[^]*batch_rollback ✓/)
+  expect(stdout).toMatch(/verify passed[^]*undo ✓/)
 })
 
 test.each(PAGES)("%s quotes its examples as they are, and its links lead somewhere", (page) => {
   const [text, folder] = [read(page), path.dirname(page)]
   for (const [, file, snippet] of text.matchAll(/<!-- from (\S+) -->\n```\w+\n([^]*?)```/g))
     expect(read(folder, file)).toContain(snippet)
-  for (const [, file, heading] of text.matchAll(/\]\(([^)#]*)#?([^)]*)\)/g)) {
+  for (const [, file, heading] of text.matchAll(/\]\((?!https:)([^)#]*)#?([^)]*)\)/g)) {
     expect(fs.existsSync(path.join(REPOSITORY, folder, file)), file).toBe(true)
     if (!heading) continue
     const headings = (file ? read(folder, file) : text).match(/(?<=^#+ ).*/gm)!
@@ -72,5 +72,9 @@ test.each(PAGES)("%s quotes its examples as they are, and its links lead somewhe
 })
 
 test("every diagnostic code is explained", () => {
-  expect(read("docs/diagnostics.md").match(/(?<=^\| `)[A-Z_]+/gm)).toEqual(Diagnostic.fields.code.literals)
+  expect(
+    read("docs/diagnostics.md")
+      .match(/(?<=^\| `)[A-Z_]+/gm)
+      ?.toSorted()
+  ).toEqual(Diagnostic.fields.code.literals.toSorted())
 })

@@ -86,7 +86,8 @@ describe("in the middle of a commit", () => {
     server.resume()
     await server.ended
     expect([OLD, NEW]).toContainEqual(readFiles(server.root))
-    expect(fs.readdirSync(`${server.stateDir}/pending`)).toEqual([])
+    // A notice may be left for the next call, but no journal.
+    expect(fs.readdirSync(`${server.stateDir}/pending`).filter((name) => !name.endsWith(".notice"))).toEqual([])
   })
 })
 

@@ -30,7 +30,6 @@ describe("Prettier", () => {
 
   test.each([
     ["it is not configured", {}],
-    ["the file is ignored", { ".prettierrc": '{"semi":false}', ".prettierignore": "src\n" }],
     ["the file was not formatted", { ".prettierrc": "{}" }]
   ])("changes nothing where %s", async (_, config) => {
     expect(await append({ ...files, ...config }, "src/-a b.ts", "const  b=2;")).toEqual([
@@ -43,6 +42,7 @@ describe("Prettier", () => {
       "the root ignores it and its package has an ignore file too",
       { ".prettierignore": "src/\n", "src/.prettierignore": "x\n" }
     ],
+    ["Prettier's own ignore file names it", { ".prettierignore": "src\n" }],
     ["git ignores it", { ".gitignore": "/src\r\n", "src/.prettierrc": "{}" }],
     ["its package has another formatter", { "src/dprint.json": "{}" }]
   ])("skips a file where %s", async (_, config) => {

@@ -12,11 +12,11 @@ const POLL = { timeout: 30_000, interval: 200 }
 
 /** A server whose gopls and rust-analyzer are the scripted one. */
 async function serveGo(files, flags: Array<string> = []) {
-  const program = { text: `#!/bin/sh\nexec ${SCRIPTED}\n`, mode: 0o755 }
+  const program = { text: `#!/bin/sh\ncase "$1" in --version | --print) exit ;; esac\nexec ${SCRIPTED}\n`, mode: 0o755 }
   const env = {
-    PATH: `${scratch({ gopls: program, go: program, "rust-analyzer": program })}${path.delimiter}${process.env["PATH"]}`
+    PATH: `${scratch({ gopls: program, go: program, "rust-analyzer": program, cargo: program, rustc: program })}${path.delimiter}${process.env["PATH"]}`
   }
-  const root = scratch({ "go.mod": "module shop\n", "a.go": "package shop\n", ...files })
+  const root = scratch({ "go.mod": "module shop\n", "a.go": "package shop\n\n// Shop.\n", ...files })
   return { root, ...(await serve(root, { env, flags })) }
 }
 
@@ -43,7 +43,7 @@ test("the server reports unasked only where a checker is configured, and not wit
   const { root, edit, call } = await serveGo({ "a.py": "", "a.md": "" })
   // Asking by name waits for the server to start.
   await call("batch_edit", { operations: [append("a.go", "// HINT\n")], typecheck: "report" })
-  expect(placesOf(await edit(append("a.go", "// BAD\n")))).toEqual(["a.go:3 E1"])
+  expect(placesOf(await edit(append("a.go", "// BAD\n")))).toEqual(["a.go:5 E1"])
   const unchecked = [
     await call("batch_edit", { operations: [append("a.go", "// BAD\n")], lint: false }),
     await call("batch_edit", { operations: [append("a.go", "// BAD\n")], typecheck: "off" }),
@@ -93,7 +93,7 @@ test("a check that was asked for shows progress, holds no lock, and undoes its b
   expect((await call("write_file", { file: "b.txt", content: "b\n" })).success).toBe(true)
   cancel.abort()
   await expect(hanging).rejects.toThrow(/abort/i)
-  await expect.poll(() => readFiles(root)["a.go"], POLL).toBe("package shop\n")
+  await expect.poll(() => readFiles(root)["a.go"], POLL).toBe("package shop\n\n// Shop.\n")
 })
 
 test.each([
