@@ -103,7 +103,7 @@ export function* findMatches(
 const matchesNear = (lines: Lines, anchor: Anchor, hint: number, reach: number = HINT_REACH): Array<Match> => {
   const first = bareLine(anchor.old[0] ?? "")
   const matches: Array<Match> = []
-  for (let from = hint - reach; from <= hint + reach; from++) {
+  for (let from = hint - reach; from <= Math.min(hint + reach, lines.count); from++) {
     const match = (first === "" || bareLine(lines.at(from)) === first) && matchAt(lines, anchor, from)
     if (match) matches.push(match)
   }
