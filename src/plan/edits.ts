@@ -127,5 +127,6 @@ export const forEachSubject = <S extends Subject, A, R>(
     Effect.catch(work(subject), (refusal) =>
       refusal instanceof BatchLimit ? Effect.fail(refusal) : Effect.succeed([finding(subject, refusal)])
     )
-  return Effect.map(Effect.forEach(subjects, attempt, { concurrency: IO_CONCURRENCY }), (results) => results.flat())
+  const concurrency = Math.min(IO_CONCURRENCY, subjects.length || 1)
+  return Effect.map(Effect.forEach(subjects, attempt, { concurrency }), (results) => results.flat())
 }

@@ -74,11 +74,17 @@ const MAY_EXPORT = {
   script: /export|^[ \t]*[\w$][\w$ ,:]*\r?$/m
 }
 
+/** One line that declares one name, up to its value or its parameters. */
+const DECLARATION_HEAD = /^([^=(\n]*[=(])(?![^\n]*export)[^,={\n]*\n?$/
+
 /** Whether a span takes text from a line that may declare an export. Most edits do not, and need no further look. */
-export const mayRemoveExport = (path: string, lines: Lines, { start, end }: Span): boolean =>
-  MAY_EXPORT[isPython(path) ? "python" : "script"].test(
-    lines.text.slice(lines.start(lines.indexAt(start)), lines.start(lines.indexAt(Math.max(start, end - 1)) + 1))
-  )
+export const mayRemoveExport = (path: string, lines: Lines, { start, end, text }: Span): boolean => {
+  const from = lines.start(lines.indexAt(start))
+  const old = lines.text.slice(from, lines.start(lines.indexAt(Math.max(start, end - 1)) + 1))
+  const head = DECLARATION_HEAD.exec(old)?.[1]
+  if (head !== undefined && (lines.text.slice(from, start) + text).startsWith(head)) return false
+  return MAY_EXPORT[isPython(path) ? "python" : "script"].test(old)
+}
 
 export interface Loss {
   readonly names: ReadonlyArray<string>

@@ -1,5 +1,5 @@
 /** Finds the names that a TypeScript file defines twice. Oxc leaves these to the type checker, and tsc rejects them. */
-import type { ModuleExportName, ObjectExpression, ParamPattern, Program } from "oxc-parser"
+import type { ModuleExportName, ObjectExpression, ParamPattern, Program, Visitor } from "oxc-parser"
 import { type Fault, faultAt } from "../../syntax/checker.ts"
 import { Lines } from "../../text/lines.ts"
 import { load } from "./load.ts"
@@ -56,23 +56,31 @@ const keysIn = ({ properties }: ObjectExpression): Array<Definition> =>
     return name === undefined ? [] : [[`The key \`${name}\``, one.start]]
   })
 
+/** Making a visitor costs more than visiting a small file, so one is kept. It collects into `scopes`. */
+let visitor: Visitor | undefined
+let scopes: Array<ReadonlyArray<Definition>> = []
+
+const collectParameters = ({ params }: { readonly params: ReadonlyArray<ParamPattern> }): void => {
+  if (params.length > 1 || params[0]?.type !== "Identifier") scopes.push(params.flatMap(parametersIn))
+}
+
 export const repeatedDefinitions = async (text: string, program: Program): Promise<Array<Fault>> => {
+  visitor ??= new (await load("oxc-parser", import("oxc-parser"))).Visitor({
+    FunctionDeclaration: collectParameters,
+    FunctionExpression: collectParameters,
+    ArrowFunctionExpression: collectParameters,
+    ObjectExpression: (object) => void scopes.push(keysIn(object))
+  })
+  scopes = [program.body.flatMap(definitionsIn)]
+  visitor.visit(program)
   const faults: Array<Fault> = []
   let lines: Lines | undefined
-  const requireUnique = (definitions: ReadonlyArray<Definition>): void => {
+  for (const definitions of scopes.splice(0)) {
     const seen = new Set<string>()
     for (const [what, offset] of definitions) {
       if (seen.has(what)) faults.push(faultAt((lines ??= new Lines(text)), offset, `${what} is defined twice`))
       seen.add(what)
     }
   }
-  const { Visitor } = await load("oxc-parser", import("oxc-parser"))
-  requireUnique(program.body.flatMap(definitionsIn))
-  new Visitor({
-    FunctionDeclaration: ({ params }) => requireUnique(params.flatMap(parametersIn)),
-    FunctionExpression: ({ params }) => requireUnique(params.flatMap(parametersIn)),
-    ArrowFunctionExpression: ({ params }) => requireUnique(params.flatMap(parametersIn)),
-    ObjectExpression: (object) => requireUnique(keysIn(object))
-  }).visit(program)
   return faults
 }

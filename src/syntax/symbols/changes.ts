@@ -69,7 +69,8 @@ export const apparentChanges = (
   const after: Array<string> = []
   for (const { start, end, text: typed } of spans) {
     // A span may start or end inside a line.
-    const head = /.*$/.exec(text.slice(Math.max(0, start - MAX_LINE_CHARS), start))?.[0] ?? ""
+    const above = text.slice(Math.max(0, start - MAX_LINE_CHARS), start)
+    const head = above.slice(above.lastIndexOf("\n") + 1)
     const tail = text[end - 1] === "\n" ? "" : (/.*/.exec(text.slice(end, end + MAX_LINE_CHARS))?.[0] ?? "")
     for (const name of apparentNames(head + text.slice(start, end) + tail, isMarkdown)) before.push(name)
     for (const name of apparentNames(head + typed + tail, isMarkdown)) after.push(name)
