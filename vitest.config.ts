@@ -9,5 +9,6 @@ Map.groupBy ??= (items, keyOf) => {
 }
 
 export default defineConfig({
-  test: { include: ["test/**/*.test.ts"], testTimeout: 120_000, hookTimeout: 120_000 }
+  // Many tests wait for other processes, so Vitest need not keep a core free.
+  test: { include: ["test/**/*.test.ts"], maxWorkers: "100%", testTimeout: 120_000, hookTimeout: 120_000 }
 })
