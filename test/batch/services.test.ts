@@ -142,7 +142,7 @@ test("the server answers a ping between the slow steps of a call", async () => {
   })
   const check = Effect.fnUntraced(function* (sources) {
     yield* Effect.yieldNow
-    setImmediate(() => ping())
+    if (sources.length > 0) setImmediate(() => ping())
     for (let step = 0; step < 50; step++) yield* slowStep
     return sources.map(() => ({ kind: "parses" }))
   })
