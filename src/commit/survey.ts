@@ -5,6 +5,7 @@ import { Path } from "effect/Path"
 import { ioRefusal, type Refusal } from "../model/diagnostic.ts"
 import { IO_CONCURRENCY } from "../model/limits.ts"
 import {
+  baseName,
   parentOf,
   parentsOf,
   type PathChange,
@@ -53,8 +54,6 @@ type Find = (path: string) => Effect.Effect<Location | undefined, Refusal>
 
 const statusOfFailure = ({ code }: Refusal): PathStatus => (code === "IO_ERROR" ? "unreadable" : "foreign")
 
-const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1)
-
 /**
  * Where case is ignored, both spellings of a name that the plan respells lead to one entry. This gives the spelling
  * that the directory does not list, which must count as absent.
@@ -65,7 +64,7 @@ const unusedSpellings = Effect.fnUntraced(function* (tree: TreeChange, now: (pat
   const listings = new Map<string, ReadonlySet<string>>()
   const unused = new Set<string>()
   for (const { old, fresh } of respellingsOf(tree)) {
-    if (nameOf(old) === nameOf(fresh)) continue
+    if (baseName(old) === baseName(fresh)) continue
     const parent = now(parentOf(fresh))
     const listing = fs.readDirectory(paths.join(tree.root, parent)).pipe(
       Effect.catchIf(
@@ -76,9 +75,9 @@ const unusedSpellings = Effect.fnUntraced(function* (tree: TreeChange, now: (pat
     )
     const names = listings.get(parent) ?? new Set(yield* listing)
     listings.set(parent, names)
-    const inParent = (path: string): string => (parent === "" ? nameOf(path) : `${parent}/${nameOf(path)}`)
-    if (!names.has(nameOf(fresh))) unused.add(fresh).add(inParent(fresh))
-    else if (!names.has(nameOf(old))) unused.add(old).add(inParent(old))
+    const inParent = (path: string): string => (parent === "" ? baseName(path) : `${parent}/${baseName(path)}`)
+    if (!names.has(baseName(fresh))) unused.add(fresh).add(inParent(fresh))
+    else if (!names.has(baseName(old))) unused.add(old).add(inParent(old))
   }
   return unused
 })

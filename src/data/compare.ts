@@ -1,4 +1,5 @@
 /** Compares data, to show that an edit changed the keys that it was asked to and no other. */
+import { groupBy } from "../model/group.ts"
 import type { DataNode, Member } from "./format.ts"
 import { type Entry, entriesOf, type Value } from "./value.ts"
 
@@ -17,11 +18,10 @@ const hasMembers = (node: DataNode, expected: ReadonlyArray<Expected>): boolean 
       node.members.length === expected.length && node.members.every((member, at) => expected[at]?.holds(member.node))
     )
   }
-  const left = new Map<string, Array<DataNode>>()
-  for (const { name, node: inner } of node.members) if (!left.get(name)?.push(inner)) left.set(name, [inner])
+  const left = groupBy(node.members, ({ name }) => name)
   const allThere = expected.every(({ name, holds, mayVanish }) => {
     const found = left.get(name)?.shift()
-    return found ? holds(found) : mayVanish
+    return found ? holds(found.node) : mayVanish
   })
   return allThere && [...left.values()].every((nodes) => nodes.length === 0)
 }

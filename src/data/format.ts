@@ -1,6 +1,7 @@
 /** What a data format provides: a tree with the place of each value, and the spans for three kinds of change. */
 import * as Data from "effect/Data"
 import type { Problem } from "../model/diagnostic.ts"
+import { groupBy } from "../model/group.ts"
 import type { Span } from "../text/splice.ts"
 import type { Entry, Value } from "./value.ts"
 
@@ -69,11 +70,8 @@ export const placed = (siblings: ReadonlyArray<string>, entries: ReadonlyArray<E
   const isSorted = (order: (typeof ORDERS)[number]): boolean =>
     siblings.every((name, at) => at === 0 || order(siblings[at - 1] ?? "", name) < 0)
   const order = siblings.length >= 3 ? ORDERS.find(isSorted) : undefined
-  const places = new Map<number, Array<Entry>>()
-  for (const entry of order ? entries.toSorted((a, b) => order(a.name, b.name)) : entries) {
+  return groupBy(order ? entries.toSorted((a, b) => order(a.name, b.name)) : entries, (entry) => {
     const next = order ? siblings.findIndex((name) => order(entry.name, name) < 0) : -1
-    const place = next === -1 ? siblings.length : next
-    if (!places.get(place)?.push(entry)) places.set(place, [entry])
-  }
-  return places
+    return next === -1 ? siblings.length : next
+  })
 }

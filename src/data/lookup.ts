@@ -1,4 +1,5 @@
 /** Follows a key through a document, and refuses the paths and values that would change more than was asked. */
+import { groupBy } from "../model/group.ts"
 import { nearestName, quoted } from "../model/names.ts"
 import { type DataNode, KeyError, keyError, type Member } from "./format.ts"
 import type { Value } from "./value.ts"
@@ -19,11 +20,8 @@ export const keyText = (key: ReadonlyArray<string>): string => `[${key.map(quote
 const indexes = new WeakMap<DataNode, Map<string, Array<Member>>>()
 
 const membersNamed = (node: DataNode, name: string): ReadonlyArray<Member> => {
-  let index = indexes.get(node)
-  if (index === undefined) {
-    indexes.set(node, (index = new Map()))
-    for (const member of node.members) if (!index.get(member.name)?.push(member)) index.set(member.name, [member])
-  }
+  const index = indexes.get(node) ?? groupBy(node.members, (member) => member.name)
+  indexes.set(node, index)
   return index.get(name) ?? []
 }
 

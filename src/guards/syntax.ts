@@ -1,6 +1,6 @@
 /** Puts each file that a batch writes, or gives another name, through the syntax gate. */
 import * as Effect from "effect/Effect"
-import { parentsOf, renamer } from "../model/plan.ts"
+import { baseName, parentsOf, renamer } from "../model/plan.ts"
 import { finding } from "../plan/edits.ts"
 import type { Outcome } from "../plan/outcomes.ts"
 import type { Guard } from "../plan/planner.ts"
@@ -8,8 +8,6 @@ import type { Tree } from "../plan/tree.ts"
 import { mayHoldFlowType } from "../syntax/dialects.ts"
 import { findSyntaxErrors, notChecked } from "../syntax/gate.ts"
 import { languageOf } from "../syntax/languages.ts"
-
-const baseName = (path: string): string => path.slice(path.lastIndexOf("/") + 1)
 
 /** The path that a file's text had before the batch. */
 const sourceOf = ({ target: { edit, at } }: Outcome): string => (edit.kind === "write" && edit.copyOf) || at.path

@@ -78,6 +78,8 @@ export function* parentsOf(path: string): Iterable<string> {
 
 export const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")))
 
+export const baseName = (path: string): string => path.slice(path.lastIndexOf("/") + 1)
+
 export const byPath = (a: string, b: string): number => (a < b ? -1 : Number(a > b))
 
 /** Says where a path is once `renames` are done. */

@@ -3,8 +3,8 @@ import * as Effect from "effect/Effect"
 import { parse } from "jsonc-parser"
 import { asObject } from "../../model/arguments.ts"
 import { groupBy } from "../../model/group.ts"
-import { parentOf } from "../../model/plan.ts"
-import { baseName, foldersAbove, isRelative, join } from "./paths.ts"
+import { baseName, parentOf } from "../../model/plan.ts"
+import { foldersAbove, isRelative, join } from "./paths.ts"
 import { type Read, readSources, type Snapshot } from "./snapshot.ts"
 
 /** A specifier and a path from the root, which share one `*` or have none. */

@@ -15,8 +15,6 @@ export const join = (folder: string, relative: string): string => {
 /** The folder that holds `path`, and all above it up to the root. */
 export const foldersAbove = (path: string): Array<string> => [...parentsOf(path), ""]
 
-export const baseName = (path: string): string => path.slice(path.lastIndexOf("/") + 1)
-
 /** Whether `path` is `folder` or lies in it. */
 export const isWithin = (folder: string, path: string): boolean =>
   folder === "" || path === folder || path.startsWith(`${folder}/`)

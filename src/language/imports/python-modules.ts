@@ -2,8 +2,8 @@
  * From a Python module's name to its place, and back. A module's place is its path without `.py` or `/__init__.py`, so
  * a module that becomes a package stays where it is.
  */
-import { parentOf } from "../../model/plan.ts"
-import { baseName, foldersAbove, isPython, isWithin, join } from "./paths.ts"
+import { baseName, parentOf } from "../../model/plan.ts"
+import { foldersAbove, isPython, isWithin, join } from "./paths.ts"
 import type { Snapshot } from "./snapshot.ts"
 
 const ENDINGS = ["/__init__.py", ".py", "/__init__.pyi", ".pyi", ".pyw"]

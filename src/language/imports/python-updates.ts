@@ -1,10 +1,10 @@
 /** Rewrites the imports of Python files, and the dotted names that go through them. */
 import * as Effect from "effect/Effect"
 import { invalidArgument, type Problem } from "../../model/diagnostic.ts"
-import { parentOf } from "../../model/plan.ts"
+import { baseName, parentOf } from "../../model/plan.ts"
 import { Lines } from "../../text/lines.ts"
 import type { Move, Moves, Update } from "./moves.ts"
-import { baseName, isWithin, join, routeBetween } from "./paths.ts"
+import { isWithin, join, routeBetween } from "./paths.ts"
 import {
   boundName,
   fullName,
