@@ -92,12 +92,15 @@ const isStill = Effect.fnUntraced(function* (path: string, state: Present) {
 /** Never recursive: a directory that has gained an entry fails, or with `onlyIfEmpty` stays. */
 const remove = Effect.fnUntraced(function* (path: string, state: Present, onlyIfEmpty: boolean, touch: Touch) {
   if (!(yield* isStill(path, state))) return yield* new OutsideWrite()
-  touch()
-  yield* Effect.catchIf(
-    (yield* FileSystem).remove(path),
-    ({ reason }) => onlyIfEmpty && reason._tag === "DirectoryNotEmpty",
-    () => Effect.void
-  )
+  yield* Effect.matchEffect((yield* FileSystem).remove(path), {
+    onSuccess: () => Effect.sync(touch),
+    onFailure: (error) => {
+      const { _tag } = error.reason
+      // A call that was refused changed nothing, so whatever the file holds later is not this commit's to put back.
+      if (_tag !== "Busy" && _tag !== "PermissionDenied") touch()
+      return onlyIfEmpty && _tag === "DirectoryNotEmpty" ? Effect.void : Effect.fail(error)
+    }
+  })
 })
 
 const createFile = Effect.fnUntraced(function* (path: string, state: FileState, touch: Touch) {

@@ -12,6 +12,7 @@ import { causeOf, type Refusal } from "../model/diagnostic.ts"
 import type { TreeChange } from "../model/plan.ts"
 import { runSteps } from "../model/steps.ts"
 import { sha256 } from "../workspace/checksum.ts"
+import { retryWhileHeld } from "../workspace/windows.ts"
 import { inDirectory, syncDirectory, writePrivateFile } from "./durable.ts"
 import { identityOf } from "./identity.ts"
 import {
@@ -128,7 +129,7 @@ export const readHeader: (entry: Entry) => Read<Header> = Effect.fnUntraced(
 )
 
 export const discard = Effect.fnUntraced(function* (entry: Entry) {
-  yield* (yield* FileSystem).remove(yield* pathOf(entry), { force: true })
+  yield* retryWhileHeld(yield* Path, (yield* FileSystem).remove(yield* pathOf(entry), { force: true }))
 })
 
 /** For a journal that nothing needs any more. If it stays, recovery or pruning removes it later. */
@@ -169,7 +170,8 @@ const moveJournal = Effect.fnUntraced(function* (entry: Entry, folder: Folder, i
   const fs = yield* FileSystem
   const directory = yield* statePath(folder)
   const moved: Entry = { ...entry, folder, interrupted }
-  yield* inDirectory(directory, fs.rename(yield* pathOf(entry), yield* pathOf(moved)))
+  const renaming = fs.rename(yield* pathOf(entry), yield* pathOf(moved))
+  yield* inDirectory(directory, retryWhileHeld(yield* Path, renaming))
   // The tree is already durable. Should the rename be lost, recovery finds the journal pending and repeats it.
   yield* Effect.catch(syncDirectory(directory), (error) =>
     Effect.logWarning(`${directory} was not synced.`, error.message)

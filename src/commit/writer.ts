@@ -8,6 +8,7 @@ import { causeOf } from "../model/diagnostic.ts"
 import { IO_CONCURRENCY } from "../model/limits.ts"
 import { parentOf, renamer, type TreeChange } from "../model/plan.ts"
 import { Progress } from "../model/progress.ts"
+import { retryWhileHeld } from "../workspace/windows.ts"
 import { syncDirectory } from "./durable.ts"
 import { type Item, pathOfItem, type Round, type Stage, stagesOf, type Step, withDirectoryModes } from "./schedule.ts"
 import { type OutsideWrite, writeStep } from "./steps.ts"
@@ -32,6 +33,9 @@ export type Touched = Map<Item, "begun" | "done">
 
 /** Files stay open from their write to their sync, so they are taken this many at a time. */
 const OPEN_FILES = 128
+
+/** So many failures have a lasting cause, and waiting for each further file would take minutes. */
+const MAX_FAILURES_TO_RETRY = 16
 
 /** The directories that must be synced for a step to last. */
 const directoriesChangedBy = (step: Step): Array<string> => {
@@ -84,7 +88,9 @@ export const writeStages = Effect.fnUntraced(function* (
       touched.set(item, "begun")
       for (const directory of directoriesChangedBy(step)) unsynced.add(directory)
     }
-    const writing = Effect.tap(writeStep(step, absolute, touch), () =>
+    const once = writeStep(step, absolute, touch)
+    // The whole step is repeated, so that it sees what the program that held the file has written to it.
+    const writing = Effect.tap(failures.length < MAX_FAILURES_TO_RETRY ? retryWhileHeld(paths, once) : once, () =>
       Effect.sync(() => isFirstOfTwo(step) || touched.set(item, "done"))
     )
     // A step that is under way is never interrupted, because its write could land after the tree is put back.

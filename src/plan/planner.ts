@@ -3,15 +3,18 @@
  * refusal lists every problem. Only a limit of the whole batch stops it early.
  */
 import * as Effect from "effect/Effect"
+import { Path } from "effect/Path"
 import { type AllowableCode, type Diagnostic, isError, Refusal } from "../model/diagnostic.ts"
 import type { Plan } from "../model/plan.ts"
 import type { SyntaxChecker } from "../syntax/checker.ts"
+import { isWindows } from "../workspace/windows.ts"
 import { assemble } from "./assemble.ts"
 import { withoutConflicts } from "./conflicts.ts"
 import type { Changes, FileEdit, Finding, Note, Request, Resolution, ResolveServices } from "./edits.ts"
 import { Findings } from "./findings.ts"
 import { leftoversAfter } from "./leftovers.ts"
 import { limitBytes, limitEdits, limitFiles } from "./limits.ts"
+import { withoutModes } from "./modes.ts"
 import { lengthAfter, type Outcome, removeOutcome, renameOutcome, writeOutcome } from "./outcomes.ts"
 import type { Place } from "./places.ts"
 import { checkChecksum, checkPaths } from "./preconditions.ts"
@@ -101,7 +104,10 @@ const findOutcomes = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Array<Outcome>, Refusal, PlanServices> {
   const resolved = yield* resolve(root, changes, findings)
   const { tree } = resolved
-  const targets = yield* checkTargets(resolved, findings)
+  const checked = yield* checkTargets(resolved, findings)
+  const { targets, warned } = isWindows(yield* Path)
+    ? withoutModes(checked, findings)
+    : { targets: checked, warned: [] }
   const revisions = revisionsOf(targets, findings)
   const removals = targets.filter(({ edit }) => edit.kind === "remove")
   yield* limitBytes(sum(removals, ({ at }) => Number(at.info?.size ?? 0)) + sum(revisions, lengthAfter))
@@ -128,6 +134,7 @@ const findOutcomes = Effect.fnUntraced(function* (
 
   const skipped = [...incomplete].flatMap(({ edits }) => edits.map(({ origin }) => origin))
   const settled = new Set([...skipped, ...outcomes.flatMap(({ origins }) => origins)].map(({ op }) => op))
+  for (const op of warned) settled.add(op)
   for (const request of resolved.requests) {
     if (settled.has(request.origin.op) || findings.failed(request.origin)) continue
     findings.report(request, { code: "NO_CHANGE", message: "This changes nothing.", hint: "The file is already so." })

@@ -7,6 +7,7 @@ import { quoted } from "../model/names.ts"
 import { CHECKSUM_DIGITS, CHECKSUM_HINT } from "../workspace/checksum.ts"
 import { type Location } from "../workspace/locate.ts"
 import { notAFile, requireFile } from "../workspace/read.ts"
+import { isWindows, windowsNameFault } from "../workspace/windows.ts"
 import type { Entry, Request } from "./edits.ts"
 import { mayCreate, type Target } from "./targets.ts"
 import { madeAs, type Tree } from "./tree.ts"
@@ -30,7 +31,7 @@ const permitted = Effect.fnUntraced(function* (absolute: string, name: string) {
 })
 
 /** Making or removing a name writes the nearest directory that exists. */
-const folderPermitted = Effect.fnUntraced(function* ({ absolute, path, missingParents, blockedBy }: Location) {
+const folderPermitted = Effect.fnUntraced(function* ({ absolute, path, info, missingParents, blockedBy }: Location) {
   if (blockedBy !== undefined) {
     const message = `${blockedBy} is not a directory, so ${path} cannot be made.`
     return yield* new Refusal({ code: "NOT_A_FILE", message, hint: "Choose another path." })
@@ -41,6 +42,15 @@ const folderPermitted = Effect.fnUntraced(function* ({ absolute, path, missingPa
     return yield* new Refusal({ code: "PATH_REFUSED", message, hint: "Choose a shorter one." })
   }
   const paths = yield* Path
+  // Only new names are judged, so that a file that has such a name can still be edited, renamed or deleted.
+  if (!info && isWindows(paths)) {
+    const newNames = path.split("/").slice(-1 - missingParents.length)
+    const fault = newNames.map(windowsNameFault).find((found) => found !== undefined)
+    if (fault !== undefined) {
+      const message = `${quoted(path)} cannot be made: ${fault}.`
+      return yield* new Refusal({ code: "PATH_REFUSED", message, hint: "Choose another name." })
+    }
+  }
   yield* permitted(paths.join(absolute, "..", ...missingParents.map(() => "..")), `The directory of ${path}`)
 })
 

@@ -10,6 +10,7 @@ import { ioRefusal, Refusal } from "../model/diagnostic.ts"
 import { quoted } from "../model/names.ts"
 import { Host } from "./host.ts"
 import { isWithin, relativeTo } from "./roots.ts"
+import { isWindows } from "./windows.ts"
 
 /** Where a name leads. */
 export interface Location {
@@ -51,7 +52,10 @@ const spellingFault = (file: string, paths: Path): string | undefined => {
   if (file.length > MAX_PATH) return `is longer than ${MAX_PATH} characters`
   if (/^~[/\\]/.test(file)) return "starts at a home folder, which is not expanded"
   if (paths.sep === "/" && file.includes("\\")) return "holds a backslash, which is no separator here"
-  if (paths.sep === "\\" && file.slice(paths.parse(file).root.length).includes(":")) return "names a data stream"
+  // A path such as "a:b" has the root "a:" without being absolute.
+  if (isWindows(paths) && file.slice(paths.isAbsolute(file) ? paths.parse(file).root.length : 0).includes(":")) {
+    return "holds a colon, which on Windows names a drive or a data stream"
+  }
   return undefined
 }
 

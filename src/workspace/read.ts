@@ -6,6 +6,7 @@ import { ioRefusal, Refusal } from "../model/diagnostic.ts"
 import { LIMITS, MIB } from "../model/limits.ts"
 import { nearestName } from "../model/names.ts"
 import type { Location } from "./locate.ts"
+import { retryWhileHeld } from "./windows.ts"
 
 const KINDS: Record<File.Type, string> = {
   File: "a file",
@@ -66,5 +67,6 @@ export const readBytes = Effect.fnUntraced(function* (
       hint: "It can still be moved, read by range and hashed."
     })
   }
-  return yield* Effect.mapError(fs.readFile(location.absolute), (error) => ioRefusal(location.path, error))
+  const reading = retryWhileHeld(yield* Path, fs.readFile(location.absolute))
+  return yield* Effect.mapError(reading, (error) => ioRefusal(location.path, error))
 })
