@@ -99,9 +99,9 @@ export function* encodeJournal({ changes, ...rest }: Journal): Steps<Array<Uint8
   const contents: Array<Uint8Array> = []
   const store = (state: State): StoredState => {
     if (state.kind !== "file") return state
-    const { bytes, ...attributes } = state
+    const { kind, bytes, mode, owner, sameAs } = state
     contents.push(bytes)
-    return { ...attributes, size: bytes.length }
+    return { kind, mode, owner, sameAs, size: bytes.length }
   }
   const stored = changes.map(({ path, before, after }) => ({ path, before: store(before), after: store(after) }))
   const header = Buffer.from(`${JSON.stringify({ ...rest, changes: stored } satisfies Header)}\n`)

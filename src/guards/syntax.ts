@@ -50,7 +50,7 @@ export const syntax: Guard = Effect.fnUntraced(function* (outcomes, tree) {
     (outcome) => unchangedText(outcome, tree)
   )
   const files = [...written, ...moved].flatMap((text) =>
-    text ? { ...text, path: sourceOf(text.outcome), file: renamed(text.outcome.target.at.path) } : []
+    text ? { path: sourceOf(text.outcome), file: renamed(text.outcome.target.at.path), ...text } : []
   )
   return yield* Effect.forEach(
     yield* findSyntaxErrors(files),

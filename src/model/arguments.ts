@@ -2,6 +2,7 @@
  * Decodes arguments as real hosts send them: lists as JSON strings, numbers as strings, null for absent, unused keys
  * filled in. Each field is repaired by its own type and `Leniency`, and then the Schema decodes the result.
  */
+import * as Function from "effect/Function"
 import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
@@ -109,11 +110,15 @@ const repairList = (sent: unknown, list: SchemaAST.Arrays, path: Path, repair: R
   return item && Array.isArray(items) ? items.map((one, at) => repairValue(one, item, [...path, at], repair)) : value
 }
 
+const fieldsOf = Function.memoize(
+  (object: SchemaAST.Objects) => new Map(object.propertySignatures.map(({ name, type }) => [String(name), type]))
+)
+
 const repairObject = (value: unknown, object: SchemaAST.Objects, path: Path, repair: Repair): unknown => {
   if (!Predicate.isObject(value)) return value
-  const fields = new Map(object.propertySignatures.map(({ name, type }) => [String(name), type]))
-  for (const [key, inner] of Object.entries(value)) {
-    if (!fields.has(key) && inner !== null && inner !== undefined) {
+  const fields = fieldsOf(object)
+  for (const key of Object.keys(value)) {
+    if (!fields.has(key) && value[key] !== null && value[key] !== undefined) {
       repair.problems.push(unknownKey(key, path, [...fields.keys()]))
     }
   }

@@ -19,6 +19,7 @@ export function* flatMapInSteps<A, B>(
   items: ReadonlyArray<A>,
   work: (item: A, index: number) => B | ReadonlyArray<B>
 ): Steps<Array<B>> {
+  if (items.length <= ITEMS_PER_STEP) return items.flatMap(work)
   const blocks: Array<Array<B>> = []
   for (let from = 0; from < items.length; from += ITEMS_PER_STEP) {
     if (from > 0) yield undefined

@@ -107,7 +107,7 @@ export const defineOperation = <const Schemas extends ReadonlyArray<OperationSch
     const operations = decoded.flatMap(({ operation, origin }): Array<Numbered<A>> => {
       if (operation === undefined) return []
       const { file, include }: AnyOperation = operation
-      return [{ ...operation, origin, file: file ?? include?.join(", ") ?? "", isGlob: file === undefined }]
+      return [{ origin, isGlob: file === undefined, ...operation, file: file ?? include?.join(", ") ?? "" }]
     })
     const malformed = new Set(findings.map(({ origin }) => `${origin.op}.${origin.edit}`))
     const isNews = ({ kind, origin }: Resolution[number]): boolean =>

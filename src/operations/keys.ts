@@ -82,7 +82,7 @@ const resolve = Effect.fnUntraced(function* (
     Effect.fnUntraced(function* (operation) {
       const change = yield* changeOf(operation)
       return (yield* selectFiles(operation, tree)).map((one): Job | Finding =>
-        one.kind === "selected" ? { ...one, change } : one
+        one.kind === "selected" ? { change, ...one } : one
       )
     })
   )
@@ -112,11 +112,11 @@ const resolve = Effect.fnUntraced(function* (
       else resolution.push(finding(job, problem))
     }
     const { origin } = effective[0] ?? sharing[0]
-    const spans = spansBetween(source.lines, text).map((span) => ({ ...span, origin }))
+    const spans = spansBetween(source.lines, text).map((span) => ({ origin, ...span }))
     const sharedBy = effective.map((change) => change.origin)
     for (const job of sharing.filter((one) => !passedOver.has(one))) {
       resolution.push(
-        job.origin.op === origin.op ? { ...splice(job, source, spans), sharedBy } : splice(job, source, [])
+        job.origin.op === origin.op ? { sharedBy, ...splice(job, source, spans) } : splice(job, source, [])
       )
     }
   }

@@ -22,8 +22,8 @@ export const replacePattern = Effect.fnUntraced(function* (
     const result = rewritten[at]
     if (result === undefined || starts.length === 0) return []
     if (Result.isFailure(result)) return [finding(one, result.failure)]
-    const spans = result.success.map((span) => ({ ...span, origin: one.origin }))
-    return [{ ...splice(one, one.source, spans), matchStarts: starts }]
+    const spans = result.success.map((span) => ({ origin: one.origin, ...span }))
+    return [{ matchStarts: starts, ...splice(one, one.source, spans) }]
   })
   const hint = "If they are meant, edit them in another operation."
   return [

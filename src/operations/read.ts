@@ -29,8 +29,7 @@ const classify = (
 ): Result.Result<{ readonly kind: OperationKind; readonly keys: Sent["keys"] }, Problem> => {
   const refuse = (message: string, hint: string) => Result.fail(invalidArgument(message, hint))
   if (sent === undefined) return refuse("An operation must be an object.", 'Send {"op": …, "file": …}.')
-  const { expected_checksum: alias, ...given } = sent
-  const { op, checksum, replaces } = given
+  const { op, checksum, expected_checksum: alias, replaces } = sent
   const known = typeof op === "string" ? KINDS.get(op) : undefined
   if (known === undefined) return Result.fail(unknownOperation(op))
   if (!isUnusedFiller(replaces)) {
@@ -39,8 +38,10 @@ const classify = (
   if (!isFiller(alias) && !isFiller(checksum) && alias !== checksum) {
     return refuse("checksum and expected_checksum differ.", "Send only checksum.")
   }
-  const used = Object.entries(isFiller(alias) ? given : { ...given, checksum: alias }).filter(
-    ([key, value]) => Object.hasOwn(known.fields, key) || !ALL_KEYS.has(key) || !isUnusedFiller(value)
+  const isOwn = (key: string): boolean => Object.hasOwn(known.fields, key)
+  if (Object.keys(sent).every(isOwn)) return Result.succeed({ kind: known.kind, keys: sent })
+  const used = Object.entries(isFiller(alias) ? sent : { ...sent, checksum: alias }).filter(
+    ([key, value]) => key !== "expected_checksum" && (isOwn(key) || !ALL_KEYS.has(key) || !isUnusedFiller(value))
   )
   return Result.succeed({ kind: known.kind, keys: Object.fromEntries(used) })
 }
@@ -53,7 +54,7 @@ export const readOperations = (operations: ReadonlyArray<unknown>): Changes => {
     const subject = { origin: { op }, file: typeof sent?.["file"] === "string" ? sent["file"].toWellFormed() : "" }
     const classified = classify(sent)
     if (Result.isFailure(classified)) unknown.push(finding(subject, classified.failure))
-    else byKind.get(classified.success.kind)?.push({ ...subject, keys: classified.success.keys })
+    else byKind.get(classified.success.kind)?.push({ keys: classified.success.keys, ...subject })
   }
   const read = [...byKind].map(([kind, sent]) => kind.read(sent))
   return {

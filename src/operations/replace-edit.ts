@@ -133,4 +133,4 @@ export const parseEdit = (
   edit: AnyEdit,
   hasChecksum: boolean
 ): Result.Result<{ readonly target: EditTarget; readonly action: EditAction }, Problem> =>
-  Result.all({ action: actionOf(edit), target: targetOf(edit, hasChecksum) })
+  Result.flatMap(actionOf(edit), (action) => Result.map(targetOf(edit, hasChecksum), (target) => ({ target, action })))

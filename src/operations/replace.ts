@@ -5,7 +5,7 @@ import * as Schema from "effect/Schema"
 import { isNotebook } from "../data/notebook/notebook.ts"
 import { isFiller } from "../model/arguments.ts"
 import { type Problem, Refusal } from "../model/diagnostic.ts"
-import { type Finding, finding, forEachSubject, type ResolveServices } from "../plan/edits.ts"
+import { asFinding, type Finding, finding, forEachSubject, type ResolveServices } from "../plan/edits.ts"
 import { limitEdits } from "../plan/limits.ts"
 import type { Tree } from "../plan/tree.ts"
 import { exactMatch, typedAnchor } from "../text/anchors/match.ts"
@@ -70,57 +70,58 @@ const placementsOf = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Array<Placement | SymbolEdit | Finding>, Refusal, ResolveServices> {
   const results: Array<Placement | SymbolEdit | Finding> = []
   const report: Report = (origin, problem) => void results.push(finding({ origin, file }, problem))
-  const valid = edits.flatMap((edit, index) => {
+  const parsed = edits.map((edit, index) => {
     const origin = { op, edit: index }
-    const parsed = parseEdit(edit, checksum !== undefined)
-    if (Result.isSuccess(parsed)) return { ...parsed.success, origin }
-    report(origin, parsed.failure)
-    return []
+    const meaning = parseEdit(edit, checksum !== undefined)
+    if (Result.isFailure(meaning)) report(origin, meaning.failure)
+    return { origin, meaning }
   })
-  const [source] = yield* forEachSubject([{ origin: { op }, file }], () => Effect.all([tree.text(file, { encoding })]))
-  if (source === undefined || "problem" in source) return source ? [source, ...results] : results
+  const read = yield* Effect.result(tree.text(file, { encoding }))
+  if (Result.isFailure(read)) return [...(yield* asFinding({ origin: { op }, file }, read.failure)), ...results]
 
+  const source = read.success
   const { lines, charset, at } = source
   results.push({ kind: "placement", origin: { op }, file, source })
-  for (const { origin, target, action } of valid) {
-    const placement = { kind: "placement", origin, file, source } as const
+  for (const { origin, meaning } of parsed) {
+    if (Result.isFailure(meaning)) continue
+    const { target, action } = meaning.success
     const typed = action.kind === "replace" ? action.text : ""
-    const request = { origin, file: at.path, surround: action.kind === "surround" ? action : undefined }
-    if (target.kind === "anchor") {
-      const hint = target.line && target.line - 1
-      results.push({ ...placement, anchor: { ...request, ...typedAnchor(target.old, typed, charset.bom), hint } })
-      continue
-    }
-    if (target.kind === "symbol") {
-      const { old, ...selector } = target
-      const edit = { ...selector, origin, file, source }
-      if (old !== "") {
-        const anchor = { ...request, ...typedAnchor(old, typed, charset.bom), hint: target.line && target.line - 1 }
-        results.push({ ...edit, action: { kind: "anchor", anchor } })
-      } else if (action.kind !== "move") results.push({ ...edit, action })
-      else {
-        const moves = yield* forEachSubject([{ origin, file: action.file }], (to) =>
-          Effect.map(destinationOf(action, encoding, tree), (destination): Array<SymbolEdit> => [
-            { ...edit, action: { kind: "move", to, destination, after: action.after } }
-          ])
-        )
-        results.push(...moves)
+    const surround = action.kind === "surround" ? action : undefined
+    if (target.kind === "range") {
+      const { old, line, endOld, endLine } = target
+      const faults = [...endFault(lines, "old", old, line), ...endFault(lines, "end_old", endOld, endLine)]
+      for (const fault of faults) report(origin, fault)
+      if (faults.length === 0) {
+        const range = { origin, file: at.path, surround, old: lines.slice(line - 1, endLine), new: typedLines(typed) }
+        const spans = spanOfMatch(lines, range, exactMatch(line - 1, endLine), report)
+        results.push({ kind: "placement", origin, file, source, spans })
       }
+      if (action.kind !== "move") continue
+      const moved = lines.text.slice(lines.start(line - 1), lines.start(endLine))
+      const arrivals = yield* forEachSubject([{ origin, file: action.file }], (subject) =>
+        Effect.map(destinationOf(action, encoding, tree), (to) => [arrival(subject, to, moved, action.after)])
+      )
+      results.push(...arrivals)
       continue
     }
-    const { old, line, endOld, endLine } = target
-    const faults = [...endFault(lines, "old", old, line), ...endFault(lines, "end_old", endOld, endLine)]
-    for (const fault of faults) report(origin, fault)
-    if (faults.length === 0) {
-      const range = { ...request, old: lines.slice(line - 1, endLine), new: typedLines(typed) }
-      results.push({ ...placement, spans: spanOfMatch(lines, range, exactMatch(line - 1, endLine), report) })
+    const hint = target.line && target.line - 1
+    const anchor = { origin, file: at.path, surround, hint, ...typedAnchor(target.old, typed, charset.bom) }
+    if (target.kind === "anchor") {
+      results.push({ kind: "placement", origin, file, source, anchor })
+      continue
     }
-    if (action.kind !== "move") continue
-    const moved = lines.text.slice(lines.start(line - 1), lines.start(endLine))
-    const arrivals = yield* forEachSubject([{ origin, file: action.file }], (subject) =>
-      Effect.map(destinationOf(action, encoding, tree), (to) => [arrival(subject, to, moved, action.after)])
-    )
-    results.push(...arrivals)
+    const { old, ...selector } = target
+    const edit = { origin, file, source, ...selector }
+    if (old !== "") results.push({ action: { kind: "anchor", anchor }, ...edit })
+    else if (action.kind !== "move") results.push({ action, ...edit })
+    else {
+      const moves = yield* forEachSubject([{ origin, file: action.file }], (to) =>
+        Effect.map(destinationOf(action, encoding, tree), (destination): Array<SymbolEdit> => [
+          { action: { kind: "move", to, destination, after: action.after }, ...edit }
+        ])
+      )
+      results.push(...moves)
+    }
   }
   return results
 })

@@ -107,7 +107,7 @@ const spliceOf = (candidate: Candidate, spans: ReadonlyArray<Span> = []): Splice
   splice(
     candidate,
     candidate.source,
-    spans.map((span) => ({ ...span, origin: candidate.origin }))
+    spans.map((span) => ({ origin: candidate.origin, ...span }))
   )
 
 /** All the literal substitutions of one text share a pass over it. */
@@ -140,7 +140,7 @@ const noMatchHint = ({ is_pattern, is_regex, isGlob }: Substitution): string => 
 const countProblem = (operation: Substitution, splices: ReadonlyArray<Splice>): Problem | undefined => {
   const { expected_count: expected = 1, old } = operation
   const files = splices
-    .map((one) => ({ ...one, starts: matchStartsOf(one) }))
+    .map((one) => ({ starts: matchStartsOf(one), ...one }))
     .filter(({ starts }) => starts.length > 0)
     .sort((a, b) => byPath(a.file, b.file))
   const total = files.reduce((sum, { starts }) => sum + starts.length, 0)

@@ -4,7 +4,7 @@ import type { FileSystem } from "effect/FileSystem"
 import type { Path } from "effect/Path"
 import type { Origin } from "../model/change.ts"
 import type { Problem, Refusal } from "../model/diagnostic.ts"
-import { IO_CONCURRENCY } from "../model/limits.ts"
+import { forEachFile } from "../model/concurrency.ts"
 import type { FileState, State } from "../model/plan.ts"
 import type { EditSpan } from "../text/anchors/spans.ts"
 import type { Charset } from "../text/encoding/codec.ts"
@@ -118,15 +118,16 @@ export const splice = ({ origin, file }: Subject, source: TextFile, spans: Reado
   spans
 })
 
-/** Runs `work` for each subject, and gives a refusal as a finding about that subject. A limit of the batch still fails. */
+/** A refusal as a finding about `subject`. A limit of the batch still fails. */
+export const asFinding = (subject: Subject, refusal: Refusal): Effect.Effect<Array<Finding>, Refusal> =>
+  refusal instanceof BatchLimit ? Effect.fail(refusal) : Effect.succeed([finding(subject, refusal)])
+
+/** Runs `work` for each subject, and gives a refusal as a finding about that subject. */
 export const forEachSubject = <S extends Subject, A, R>(
   subjects: ReadonlyArray<S>,
   work: (subject: S) => Effect.Effect<ReadonlyArray<A>, Refusal, R>
 ): Effect.Effect<Array<A | Finding>, Refusal, R> => {
   const attempt = (subject: S): Effect.Effect<ReadonlyArray<A | Finding>, Refusal, R> =>
-    Effect.catch(work(subject), (refusal) =>
-      refusal instanceof BatchLimit ? Effect.fail(refusal) : Effect.succeed([finding(subject, refusal)])
-    )
-  const concurrency = Math.min(IO_CONCURRENCY, subjects.length || 1)
-  return Effect.map(Effect.forEach(subjects, attempt, { concurrency }), (results) => results.flat())
+    Effect.catch(work(subject), (refusal) => asFinding(subject, refusal))
+  return Effect.map(forEachFile(subjects, attempt), (results) => results.flat())
 }

@@ -9,7 +9,7 @@ import {
   type Problem,
   type Refusal
 } from "../model/diagnostic.ts"
-import { IO_CONCURRENCY } from "../model/limits.ts"
+import { forEachFile } from "../model/concurrency.ts"
 import { byPath, type Plan } from "../model/plan.ts"
 import { clip } from "../text/display/clip.ts"
 import type { Finding, Note, Subject } from "./edits.ts"
@@ -65,22 +65,19 @@ export class Findings {
     this.#found.push({ diagnostic, actual })
   }
 
-  /** Runs `work` for each item, reports those that it refuses, and gives the results of the others. */
+  /** Runs `work` for each item, reports those that it refuses, and gives the results of the others that have one. */
   keepPassing<Item, A, R>(
     items: ReadonlyArray<Item>,
     subjectOf: (item: Item) => Subject,
-    work: (item: Item) => Effect.Effect<A, Refusal, R>
+    work: (item: Item) => Effect.Effect<A | undefined, Refusal, R>
   ): Effect.Effect<Array<A>, Refusal, R> {
-    const attempt = (item: Item): Effect.Effect<Array<A>, Refusal, R> =>
-      Effect.matchEffect(work(item), {
-        onSuccess: (result) => Effect.succeed([result]),
-        onFailure: (refusal) => {
-          if (refusal instanceof BatchLimit) return Effect.fail(refusal)
-          this.report(subjectOf(item), refusal)
-          return Effect.succeed([])
-        }
-      })
-    return Effect.map(Effect.forEach(items, attempt, { concurrency: IO_CONCURRENCY }), (results) => results.flat())
+    const attempt = (item: Item): Effect.Effect<A | undefined, Refusal, R> =>
+      Effect.catch(work(item), (refusal) =>
+        refusal instanceof BatchLimit
+          ? Effect.fail(refusal)
+          : Effect.sync(() => void this.report(subjectOf(item), refusal))
+      )
+    return Effect.map(forEachFile(items, attempt), (results) => results.filter((result) => result !== undefined))
   }
 
   /** Whether an operation has an error. */

@@ -69,7 +69,7 @@ interface NewText {
 
 /** Nothing if the revision leaves the content alone or writes plain bytes. */
 const newTextOf = ({ source, spans, write }: Revision): NewText | undefined => {
-  if (source) return { ...splice(source.lines, spans), charset: source.charset }
+  if (source) return { charset: source.charset, ...splice(source.lines, spans) }
   return write?.entry.kind === "text" ? write.entry : undefined
 }
 

@@ -59,6 +59,6 @@ export const makeFindPlace = Effect.fnUntraced(function* (
   return Effect.fnUntraced(function* (file, options) {
     const location = yield* locate(file, options)
     const nameId = yield* nameIdOf(location)
-    return { ...location, nameId, fileId: hardLinkId(location) ?? nameId }
+    return { nameId, fileId: hardLinkId(location) ?? nameId, ...location }
   })
 })
