@@ -6,7 +6,10 @@ const external = ["@astral-sh/ruff-wasm-nodejs", "@vscode/ripgrep", "fs-native-e
 // The MCP SDK loads Ajv, half of its size, only to validate a user's answers to a server's questions. We ask none.
 const withoutAjv: Plugin = {
   name: "without-ajv",
-  load: { filter: { id: /validation[/\\]ajv-provider\.js$/ }, handler: () => "export class AjvJsonSchemaValidator {}" }
+  load: {
+    filter: { id: /server[/\\]dist[/\\]shimsNode\.mjs$/ },
+    handler: () => 'export class DefaultJsonSchemaValidator {}; export { default as process } from "node:process"'
+  }
 }
 
 const bundle = (name: string, input: string) => ({

@@ -41,7 +41,7 @@ export const mcp = Command.make(
   Effect.fnUntraced(function* ({ roots, tools, noCommands, checks, structured, typecheck, ...options }) {
     const verify = Object.fromEntries(yield* Effect.forEach(checks, declared))
     const commands = !noCommands
-    const { serveStdio } = yield* Effect.promise(() => import("../mcp/server.ts"))
+    const { serveStdio } = yield* Effect.promise(() => import("../mcp/connection.ts"))
     yield* Effect.provide(
       serveStdio({ commands, structured, typecheck, tools: tools?.split(",").map((name) => name.trim()) }),
       layer({ ...options, roots: roots.length > 0 ? roots : ["."], commands, verify })

@@ -1,2 +1,3 @@
 /** `editset/mcp`: the MCP server, over whichever Layers provide editset's services. */
-export { layer, type McpOptions, serveStdio } from "./server.ts"
+export { layer, serveStdio } from "./connection.ts"
+export type { McpOptions } from "./server.ts"

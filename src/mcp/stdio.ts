@@ -1,15 +1,17 @@
 /** The stdio transport. Unlike the SDK's, it answers a request that is too large and lives on, and it notices the end of input. */
 import type { Readable, Writable } from "node:stream"
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js"
-import { ErrorCode, type JSONRPCMessage, JSONRPCMessageSchema } from "@modelcontextprotocol/sdk/types.js"
+import {
+  deserializeMessage,
+  type JSONRPCMessage,
+  ProtocolErrorCode,
+  type Transport
+} from "@modelcontextprotocol/server"
 import * as Result from "effect/Result"
-import { LIMITS, MIB } from "../model/limits.ts"
 import { Envelope } from "./envelope.ts"
+import { MessageBuffer } from "./message-buffer.ts"
 
 /** How long calls that are under way may take once input has ended. After that they are cancelled, and so undone. */
 const GRACE_MS = 1500
-
-const TOO_LARGE = `LIMIT_EXCEEDED: The request is past the limit of ${LIMITS.requestBytes / MIB} MiB, so nothing was done. Split it into several calls.`
 
 export class StdioTransport implements Transport {
   onmessage?: Transport["onmessage"]
@@ -17,9 +19,7 @@ export class StdioTransport implements Transport {
   readonly #input: Readable
   readonly #output: Writable
   readonly #unanswered = new Set<unknown>()
-  #pieces: Array<Buffer> = []
-  #size = 0
-  #oversized: Envelope | undefined
+  #line = new MessageBuffer()
   #state: "open" | "ending" | "closed" = "open"
 
   constructor(input: Readable, output: Writable) {
@@ -58,44 +58,27 @@ export class StdioTransport implements Transport {
     for (let start = 0; start < chunk.length;) {
       const newline = chunk.indexOf(10, start)
       const piece = chunk.subarray(start, newline === -1 ? chunk.length : newline)
-      this.#pieces.push(piece)
-      if ((this.#size += piece.length) > LIMITS.requestBytes) {
-        this.#oversized ??= new Envelope()
-        for (const held of this.#pieces.splice(0)) this.#oversized.add(held)
-      }
+      this.#line.add(piece)
       if (newline !== -1) this.#endLine()
       start += piece.length + 1
     }
   }
 
   #endLine(): void {
-    const line = new TextDecoder().decode(Buffer.concat(this.#pieces))
-    const oversized = this.#oversized
-    this.#pieces = []
-    this.#size = 0
-    this.#oversized = undefined
-    if (oversized) return this.#refuse(oversized)
+    const read = this.#line.read()
+    this.#line = new MessageBuffer()
+    if (Result.isFailure(read)) return void this.send(read.failure)
+    const line = read.success
     if (line.trim() === "") return
-    const message = JSONRPCMessageSchema.safeParse(
-      Result.getOrUndefined(Result.try((): unknown => JSON.parse(line)))
-    ).data
+    const message = Result.getOrUndefined(Result.try(() => deserializeMessage(line)))
     if (message === undefined) {
       const { id } = new Envelope().add(Buffer.from(line)).read()
-      const error = { code: ErrorCode.ParseError, message: "The line is not a JSON-RPC message." }
+      const error = { code: ProtocolErrorCode.ParseError, message: "The line is not a JSON-RPC message." }
       return void this.send({ jsonrpc: "2.0", id, error })
     }
     if ("method" in message && "id" in message) this.#unanswered.add(message.id)
     if ("method" in message && message.method === "notifications/cancelled")
       this.#unanswered.delete(message.params?.["requestId"])
     this.onmessage?.(message)
-  }
-
-  #refuse(envelope: Envelope): void {
-    const { id, method } = envelope.read()
-    void this.send(
-      id !== undefined && method === "tools/call"
-        ? { jsonrpc: "2.0", id, result: { content: [{ type: "text", text: TOO_LARGE }], isError: true } }
-        : { jsonrpc: "2.0", id, error: { code: ErrorCode.InvalidRequest, message: TOO_LARGE } }
-    )
   }
 }
