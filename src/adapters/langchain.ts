@@ -25,7 +25,7 @@ interface MessageFields {
 interface Options<Tool> {
   readonly DynamicStructuredTool: new (fields: ToolFields) => Tool
   readonly ToolMessage: new (fields: MessageFields) => unknown
-  /** Shows schemas that OpenAI accepts in strict mode, which LangChain turns on for every tool under a `responseFormat`. */
+  /** Shows every model the schemas of strict mode. By default only a strict request to OpenAI has them. */
   readonly strict?: boolean | undefined
 }
 
@@ -48,7 +48,31 @@ const strictSchema = (schema: JsonSchema, isOptional: boolean = false): object =
   }
 }
 
-/** Each tool answers a tool call with a `ToolMessage` whose `artifact` is the result's `data`. */
+/**
+ * Makes a tool also a definition in OpenAI's format, which `ChatOpenAI` copies into its request. Under a
+ * `responseFormat` it then marks every tool as strict, and no tool can opt out. Other requests should not make a model
+ * type every unused key, so the schema is chosen only when the request is serialized and the mark can be seen.
+ */
+const openAiDefinition = (name: string, description: string, schema: JsonSchema): object => {
+  const functionOf = (strict: boolean | null | undefined): object => ({
+    name,
+    description,
+    parameters: strict ? strictSchema(schema) : schema,
+    strict
+  })
+  return {
+    type: "function",
+    function: { name, description, parameters: schema },
+    toJSON(this: { readonly function?: { readonly strict?: boolean }; readonly strict?: boolean | null }): object {
+      // The Chat Completions API nests the function, and the Responses API does not.
+      return this.function
+        ? { type: "function", function: functionOf(this.function.strict) }
+        : { type: "function", ...functionOf(this.strict) }
+    }
+  }
+}
+
+/** Tools for `bindTools` or `createAgent`. Each answers with a `ToolMessage` whose `artifact` is the result's `data`. */
 export const langChainTools = <Tool extends { readonly invoke: (...args: Array<never>) => unknown }>(
   workspace: Workspace,
   { DynamicStructuredTool, ToolMessage, strict }: Options<Tool>
@@ -64,5 +88,6 @@ export const langChainTools = <Tool extends { readonly invoke: (...args: Array<n
     const twin = new DynamicStructuredTool({ name, description, schema: { type: "object" }, func })
     const schema = strict ? { ...strictSchema(jsonSchema), type: jsonSchema.type } : jsonSchema
     const shown = new DynamicStructuredTool({ name, description, schema, func })
-    return Object.assign(shown, { invoke: twin.invoke.bind(twin) })
+    const definition = strict ? {} : openAiDefinition(name, description, jsonSchema)
+    return Object.assign(shown, definition, { invoke: twin.invoke.bind(twin) })
   })
