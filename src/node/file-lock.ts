@@ -5,29 +5,29 @@ import { dirname } from "node:path"
 import * as Effect from "effect/Effect"
 import type { PlatformError } from "effect/PlatformError"
 import * as Scope from "effect/Scope"
+import { loadBunLock, type TryLock } from "./bun-locks.ts"
 import { attempt } from "./system-errors.ts"
 
 type LockMode = "shared" | "exclusive"
 
-interface NativeLocks {
-  readonly tryLock: (descriptor: number, options: { readonly shared: boolean }) => boolean
-}
-
-const withoutLocks = (reason: string): Effect.Effect<NativeLocks> =>
-  Effect.as(Effect.logWarning(`There is no file lock ${reason}, so only one editset may edit a project at a time.`), {
-    tryLock: () => true
-  })
-
 // The addon calls `uv_get_osfhandle`, which Bun lacks outside Windows. That is a panic, and cannot be caught.
-const loadNativeLocks: Effect.Effect<NativeLocks> =
+const loadTryLock: Effect.Effect<TryLock> = Effect.try((): TryLock =>
   process.versions["bun"] !== undefined && process.platform !== "win32"
-    ? withoutLocks("under Bun")
-    : Effect.catch(
-        Effect.try((): NativeLocks => createRequire(import.meta.url)("fs-native-extensions")),
-        () => withoutLocks("here (the system uses musl, or editset was bundled: keep it external)")
-      )
+    ? loadBunLock()
+    : createRequire(import.meta.url)("fs-native-extensions").tryLock
+).pipe(
+  Effect.catch(({ cause }) =>
+    Effect.as(
+      Effect.logWarning(
+        "There is no file lock on this system, so only one editset may edit a project at a time.",
+        cause
+      ),
+      () => true
+    )
+  )
+)
 
-let nativeLocks: NativeLocks | undefined
+let loadedTryLock: TryLock | undefined
 
 /**
  * Opens a file, and gives an Effect that tries to lock it until the scope closes. The file is opened anew for each
@@ -37,7 +37,7 @@ export const openLock = Effect.fnUntraced(function* (
   file: string,
   mode: LockMode
 ): Effect.fn.Return<Effect.Effect<boolean, PlatformError>, PlatformError, Scope.Scope> {
-  const { tryLock } = (nativeLocks ??= yield* loadNativeLocks)
+  const tryLock = (loadedTryLock ??= yield* loadTryLock)
   // Windows does not lock a file that is open for appending alone.
   const open = attempt("open", () => openSync(file, "a+", 0o600))
   const makeFolder = attempt("makeDirectory", () => mkdirSync(dirname(file), { recursive: true, mode: 0o700 }))
