@@ -1,4 +1,6 @@
 /** `editset`: the Effect API, its Schemas, and the services that Layers can replace. */
+import "./node/unbundled.ts"
+
 export { batchApply, checkBatch, createCheckpoint, planBatch, rollback, showChanges } from "./batch/api.ts"
 export type { BatchInput, DraftOperation } from "./batch/api.ts"
 export type { BatchServices } from "./batch/apply.ts"

@@ -1,4 +1,6 @@
 /** `editset/node`: the Layers for a real machine. */
+import "./unbundled.ts"
+
 export { layerAstGrep } from "./ast-grep.ts"
 export { type LanguageServerOptions, layerLanguageServer } from "./language/layer.ts"
 export { layer, type NodeOptions } from "./layer.ts"
