@@ -4,13 +4,13 @@
  * when it has much to write or others to overlap with.
  */
 import * as Fs from "node:fs"
-import * as NodeFileSystem from "@effect/platform-node-shared/NodeFileSystem"
 import * as ByteSize from "effect/ByteSize"
 import * as Effect from "effect/Effect"
 import * as FileSystem from "effect/FileSystem"
 import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 import { MIB } from "../model/limits.ts"
+import { layerNodeFileSystem } from "./platform.ts"
 import { attempt, platformError } from "./system-errors.ts"
 
 const { O_NOFOLLOW, O_RDWR, R_OK, S_IFMT, W_OK } = Fs.constants
@@ -138,4 +138,4 @@ const withSynchronousCalls = (fs: FileSystem.FileSystem): FileSystem.FileSystem 
 export const layerFileSystem: Layer.Layer<FileSystem.FileSystem> = Layer.effect(
   FileSystem.FileSystem,
   FileSystem.FileSystem.useSync(withSynchronousCalls)
-).pipe(Layer.provide(NodeFileSystem.layer))
+).pipe(Layer.provide(layerNodeFileSystem))

@@ -1,6 +1,4 @@
 /** Runs other programs, with no shell. Each leads a process group of its own, which an interruption kills whole. */
-import * as NodeChildProcessSpawner from "@effect/platform-node-shared/NodeChildProcessSpawner"
-import * as NodePath from "@effect/platform-node-shared/NodePath"
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
@@ -9,6 +7,7 @@ import * as Stream from "effect/Stream"
 import { causeOf } from "../model/diagnostic.ts"
 import { MIB } from "../model/limits.ts"
 import { layerFileSystem } from "./file-system.ts"
+import { layerNodePath, layerNodeSpawner } from "./platform.ts"
 
 export interface Launch {
   readonly command: string
@@ -31,7 +30,7 @@ export type Listener = (stream: "stdout" | "stderr", chunk: Buffer) => void
 /** How long a program may take to end after SIGTERM, before it is killed. */
 export const TERMINATION_GRACE_MS = 500
 
-const layerSpawner = Layer.provide(NodeChildProcessSpawner.layer, [layerFileSystem, NodePath.layer])
+const layerSpawner = Layer.provide(layerNodeSpawner, [layerFileSystem, layerNodePath])
 
 /** Runs a program to its end, and gives its exit code, or null after a signal. */
 export const runProcess = Effect.fnUntraced(
