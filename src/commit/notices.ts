@@ -65,6 +65,7 @@ export const deliverNotices = Effect.fnUntraced(function* (roots: ReadonlyArray<
     roots.some((ours) => isWithin(paths, ours, root) || isWithin(paths, root, ours))
 
   const waiting = owed.get(folder) ?? []
+  if (waiting.length + names.length === 0) return
   owed.set(
     folder,
     waiting.filter((notice) => !isOurs(notice))

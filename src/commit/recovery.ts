@@ -10,28 +10,29 @@ import { recover } from "./recover.ts"
 import { lockProject } from "./state-folder.ts"
 import { namesIn, orStateUnavailable, type StoreServices } from "./store.ts"
 
+/** Runs `work` under the lock of `locked`, which is `root` or lies above it, unless recovery needs a wider lock. */
+const underLockOf = Effect.fnUntraced(function* <A, E, R>(locked: string, root: string, work: Effect.Effect<A, E, R>) {
+  const paths = yield* Path
+  const { readOnly } = yield* Host
+  yield* lockProject(locked)
+  const pending = yield* orStateUnavailable(Effect.flatMap(namesIn("pending"), (names) => pendingFor([root], names)))
+  // A commit that was made from a directory above may have files outside this lock.
+  const outer = pending.find((other) => other.root !== locked && isWithin(paths, other.root, locked))
+  if (outer) return { widerRoot: outer.root }
+  for (const one of pending.filter((other) => isWithin(paths, locked, other.root))) {
+    const unrecovered = `Batch ${one.entry.id} was cut off part-way, so files may be part old, part new. A read-only editset does not recover it.`
+    yield* readOnly ? notify(root, unrecovered) : orStateUnavailable(recover(one))
+  }
+  return { result: yield* work }
+}, Effect.scoped)
+
 /** Runs `work` under the lock of the project at `root`, on a tree that recovery has made whole. */
 export const exclusively = Effect.fnUntraced(function* <A, E, R>(
   root: string,
   work: Effect.Effect<A, E, R>
 ): Effect.fn.Return<A, E | Refusal, R | StoreServices> {
-  const paths = yield* Path
-  const { readOnly } = yield* Host
-  const attempt = Effect.fnUntraced(function* (locked: string) {
-    yield* lockProject(locked)
-    const pending = yield* orStateUnavailable(Effect.flatMap(namesIn("pending"), (names) => pendingFor([root], names)))
-    // A commit that was made from a directory above may have files outside this lock.
-    const outer = pending.find((other) => other.root !== locked && isWithin(paths, other.root, locked))
-    if (outer) return { widerRoot: outer.root }
-    for (const one of pending.filter((other) => isWithin(paths, locked, other.root))) {
-      const unrecovered = `Batch ${one.entry.id} was cut off part-way, so files may be part old, part new. A read-only editset does not recover it.`
-      yield* readOnly ? notify(root, unrecovered) : orStateUnavailable(recover(one))
-    }
-    return { result: yield* work }
-  }, Effect.scoped)
-
-  let outcome = yield* attempt(root)
-  while (outcome.widerRoot !== undefined) outcome = yield* attempt(outcome.widerRoot)
+  let outcome = yield* underLockOf(root, root, work)
+  while (outcome.widerRoot !== undefined) outcome = yield* underLockOf(outcome.widerRoot, root, work)
   return outcome.result
 })
 

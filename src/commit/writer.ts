@@ -4,8 +4,8 @@ import * as Effect from "effect/Effect"
 import type { FileSystem } from "effect/FileSystem"
 import { Path } from "effect/Path"
 import type { PlatformError } from "effect/PlatformError"
+import { forEachFile } from "../model/concurrency.ts"
 import { causeOf } from "../model/diagnostic.ts"
-import { IO_CONCURRENCY } from "../model/limits.ts"
 import { parentOf, renamer, type TreeChange } from "../model/plan.ts"
 import { Progress } from "../model/progress.ts"
 import { retryWhileHeld } from "../workspace/windows.ts"
@@ -58,6 +58,51 @@ const directoriesChangedBy = (step: Step): Array<string> => {
 const isFirstOfTwo = ({ kind, item }: Step): boolean =>
   kind === "remove" && "path" in item && item.after.kind !== "absent"
 
+/** One run of the writer. */
+interface Run {
+  readonly paths: Path
+  readonly absolute: (path: string) => string
+  readonly touched: Touched
+  readonly finishStage: boolean
+  readonly failures: Array<WriteFailure>
+  /** The directories that the current stage has changed. */
+  readonly unsynced: Set<string>
+}
+
+const hasStopped = ({ failures, finishStage }: Run): boolean => failures.length > 0 && !finishStage
+
+const recordFailure = <A, R>(
+  { failures }: Run,
+  item: Item | undefined,
+  path: string,
+  effect: Effect.Effect<A, PlatformError | OutsideWrite, R>
+): Effect.Effect<A | undefined, never, R> =>
+  Effect.catch(effect, (cause) => Effect.sync(() => void failures.push({ item, path, cause })))
+
+/** Writes one step, and gives the sync that it still needs. */
+const write = (run: Run, step: Step) => {
+  if (hasStopped(run)) return Effect.undefined
+  const { paths, absolute, touched, failures, unsynced } = run
+  const { item } = step
+  const touch = (): void => {
+    touched.set(item, "begun")
+    for (const directory of directoriesChangedBy(step)) unsynced.add(directory)
+  }
+  const once = writeStep(step, absolute, touch)
+  // The whole step is repeated, so that it sees what the program that held the file has written to it.
+  const writing = Effect.map(failures.length < MAX_FAILURES_TO_RETRY ? retryWhileHeld(paths, once) : once, (file) => {
+    if (!isFirstOfTwo(step)) touched.set(item, "done")
+    return file ? recordFailure(run, item, pathOfItem(item), file.sync) : undefined
+  })
+  // A step that is under way is never interrupted, because its write could land after the tree is put back.
+  return Effect.uninterruptible(recordFailure(run, item, pathOfItem(item), writing))
+}
+
+const writeRound = Effect.fnUntraced(function* (run: Run, round: Round) {
+  const syncs = (yield* forEachFile(round, (step) => write(run, step))).filter((sync) => sync !== undefined)
+  if (!hasStopped(run)) yield* Effect.uninterruptible(forEachFile(syncs, (sync) => sync))
+}, Effect.scoped)
+
 /**
  * Writes `stages` and gives the failures. It never begins a stage after one that failed. With `finishStage` it tries
  * the rest of that stage, so that all of its failures are known.
@@ -70,47 +115,20 @@ export const writeStages = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Array<WriteFailure>, never, FileSystem | Path> {
   const paths = yield* Path
   const progress = yield* Progress
-  const options = { concurrency: IO_CONCURRENCY }
   const absolute = (path: string): string => paths.resolve(root, path)
-  const failures: Array<WriteFailure> = []
-  const unsynced = new Set<string>()
-  const stopped = (): boolean => failures.length > 0 && !finishStage
-  const recordFailure = <A, R>(
-    item: Item | undefined,
-    path: string,
-    effect: Effect.Effect<A, PlatformError | OutsideWrite, R>
-  ) => Effect.catch(effect, (cause) => Effect.sync(() => void failures.push({ item, path, cause })))
-
-  const write = Effect.fnUntraced(function* (step: Step) {
-    if (stopped()) return undefined
-    const { item } = step
-    const touch = (): void => {
-      touched.set(item, "begun")
-      for (const directory of directoriesChangedBy(step)) unsynced.add(directory)
-    }
-    const once = writeStep(step, absolute, touch)
-    // The whole step is repeated, so that it sees what the program that held the file has written to it.
-    const writing = Effect.tap(failures.length < MAX_FAILURES_TO_RETRY ? retryWhileHeld(paths, once) : once, () =>
-      Effect.sync(() => isFirstOfTwo(step) || touched.set(item, "done"))
-    )
-    // A step that is under way is never interrupted, because its write could land after the tree is put back.
-    const file = yield* Effect.uninterruptible(recordFailure(item, pathOfItem(item), writing))
-    return file ? recordFailure(item, pathOfItem(item), file.sync) : undefined
-  })
-  const writeRound = Effect.fnUntraced(function* (round: Round) {
-    const syncs = (yield* Effect.forEach(round, write, options)).filter((sync) => sync !== undefined)
-    if (!stopped()) yield* Effect.uninterruptible(Effect.all(syncs, options))
-  }, Effect.scoped)
-  const syncOne = (directory: string) => recordFailure(undefined, directory || ".", syncDirectory(absolute(directory)))
+  const run: Run = { paths, absolute, touched, finishStage, failures: [], unsynced: new Set() }
+  const { failures, unsynced } = run
+  const syncOne = (directory: string) =>
+    recordFailure(run, undefined, directory || ".", syncDirectory(absolute(directory)))
 
   const total = new Set(stages.flat(2).map(({ item }) => item)).size
   for (const stage of stages) {
     for (const round of stage.flatMap((steps) => Arr.chunksOf(steps, OPEN_FILES))) {
-      yield* writeRound(round)
-      if (stopped()) return failures
+      yield* writeRound(run, round)
+      if (hasStopped(run)) return failures
       if (total > OPEN_FILES) progress(`Wrote ${touched.size} of ${total} paths`)
     }
-    yield* Effect.forEach(unsynced, syncOne, options)
+    yield* forEachFile([...unsynced], syncOne)
     unsynced.clear()
     if (failures.length > 0) break
   }

@@ -1,7 +1,7 @@
 /** Puts each file that a batch writes, or gives another name, through the syntax gate. */
 import * as Effect from "effect/Effect"
 import { baseName, parentsOf, renamer } from "../model/plan.ts"
-import { finding } from "../plan/edits.ts"
+import { type Finding, finding } from "../plan/edits.ts"
 import type { Outcome } from "../plan/outcomes.ts"
 import type { Guard } from "../plan/planner.ts"
 import type { Tree } from "../plan/tree.ts"
@@ -52,14 +52,11 @@ export const syntax: Guard = Effect.fnUntraced(function* (outcomes, tree) {
   const files = [...written, ...moved].flatMap((text) =>
     text ? { path: sourceOf(text.outcome), file: renamed(text.outcome.target.at.path), ...text } : []
   )
-  return yield* Effect.forEach(
-    yield* findSyntaxErrors(files),
-    Effect.fnUntraced(function* ([{ outcome, file, after }, problem]) {
-      const isTyped = problem.line !== undefined && mayHoldFlowType({ file, text: after }, problem.line)
-      return finding(
-        outcome.target.edit,
-        isTyped && (yield* isInFlowProject(file, tree)) ? notChecked("it is Flow") : problem
-      )
-    })
-  )
+  const findings: Array<Finding> = []
+  for (const [{ outcome, file, after }, problem] of yield* findSyntaxErrors(files)) {
+    const isTyped = problem.line !== undefined && mayHoldFlowType({ file, text: after }, problem.line)
+    const isFlow = isTyped && (yield* isInFlowProject(file, tree))
+    findings.push(finding(outcome.target.edit, isFlow ? notChecked("it is Flow") : problem))
+  }
+  return findings
 })

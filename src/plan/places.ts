@@ -22,43 +22,53 @@ const hardLinkId = ({ info }: Location): string | undefined => {
   return inode ? `\0${info.dev}:${inode}:${info.size}:${Option.getOrUndefined(info.mtime)?.getTime()}` : undefined
 }
 
+/** Two spellings that both exist are one name unless a directory lists them both. */
+const isSameName = Effect.fnUntraced(function* (root: string, a: string, b: string) {
+  const fs = yield* FileSystem
+  const paths = yield* Path
+  const names = a.split("/")
+  for (const [depth, other] of b.split("/").entries()) {
+    const name = names[depth] ?? ""
+    if (name === other) continue
+    const folder = paths.join(root, ...names.slice(0, depth))
+    const listed = yield* Effect.orElseSucceed(fs.readDirectory(folder), () => [name, other])
+    if (listed.includes(name) && listed.includes(other)) return false
+  }
+  return true
+})
+
+/** The first of the `known` spellings that is the same name as `path`. If there is none, `path` joins them. */
+const firstSpelling = Effect.fnUntraced(function* (root: string, known: Array<string>, path: string) {
+  for (const earlier of known) {
+    if (earlier === path || (yield* isSameName(root, earlier, path))) return earlier
+  }
+  known.push(path)
+  return path
+})
+
+const placeOf = (location: Location, nameId: string): Place => ({
+  nameId,
+  fileId: hardLinkId(location) ?? nameId,
+  ...location
+})
+
 /** A `FindPlace` for one call. */
 export const makeFindPlace = Effect.fnUntraced(function* (
   root: string
 ): Effect.fn.Return<FindPlace, never, FileSystem | Path> {
-  const fs = yield* FileSystem
-  const paths = yield* Path
+  const services = yield* Effect.context<FileSystem | Path>()
   const locate = yield* makeLocate(root)
   const spellings = new Map<string, Array<string>>()
 
-  /** Two spellings that both exist are one name unless a directory lists them both. */
-  const isSameName = Effect.fnUntraced(function* (a: string, b: string) {
-    const names = a.split("/")
-    for (const [depth, other] of b.split("/").entries()) {
-      const name = names[depth] ?? ""
-      if (name === other) continue
-      const folder = paths.join(root, ...names.slice(0, depth))
-      const listed = yield* Effect.orElseSucceed(fs.readDirectory(folder), () => [name, other])
-      if (listed.includes(name) && listed.includes(other)) return false
-    }
-    return true
-  })
-
-  const nameIdOf = Effect.fnUntraced(function* ({ path, info }: Location) {
-    if (info === undefined) return path
+  const identify = (location: Location): Effect.Effect<Place> => {
+    const { path, info } = location
+    if (info === undefined) return Effect.succeed(placeOf(location, path))
     const folded = path.normalize().toLowerCase()
-    const known = spellings.get(folded) ?? []
+    const known = spellings.get(folded) ?? [path]
     spellings.set(folded, known)
-    for (const earlier of known) {
-      if (earlier === path || (yield* isSameName(earlier, path))) return earlier
-    }
-    known.push(path)
-    return path
-  })
-
-  return Effect.fnUntraced(function* (file, options) {
-    const location = yield* locate(file, options)
-    const nameId = yield* nameIdOf(location)
-    return { nameId, fileId: hardLinkId(location) ?? nameId, ...location }
-  })
+    if (known[0] === path) return Effect.succeed(placeOf(location, path))
+    const nameId = Effect.provideContext(firstSpelling(root, known, path), services)
+    return Effect.map(nameId, (first) => placeOf(location, first))
+  }
+  return (file, options) => Effect.flatMap(locate(file, options), identify)
 })

@@ -59,7 +59,7 @@ const resolve = Effect.fnUntraced(function* (root: string, changes: Changes, fin
   for (const resolver of changes.resolvers.toSorted((a, b) => Number(!a.early) - Number(!b.early))) {
     const seen = tree
     const own = takeEdits(yield* resolver.resolve(seen))
-    requests.push(resolver.requests.map((request) => ({ ...request, tree: seen })))
+    requests.push(resolver.requests.map((request) => ({ tree: seen, ...request })))
     edits = edits.concat(own)
     if (resolver.early) tree = yield* tree.after(own)
   }

@@ -3,9 +3,10 @@ import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
 import type { Path } from "effect/Path"
 import * as Result from "effect/Result"
+import { forEachFile } from "../model/concurrency.ts"
 import { invalidArgument, ioRefusal, type Problem, Refusal } from "../model/diagnostic.ts"
-import { IO_CONCURRENCY, LIMITS } from "../model/limits.ts"
-import { ABSENT, renamer, type State } from "../model/plan.ts"
+import { LIMITS } from "../model/limits.ts"
+import { ABSENT, type Rename, renamer, type State } from "../model/plan.ts"
 import { checksumOfFile, sha256 } from "../workspace/checksum.ts"
 import { type Charset, charsetOf, type DecodedText, decodeText, encodeText } from "../text/encoding/codec.ts"
 import { Lines } from "../text/lines.ts"
@@ -34,6 +35,7 @@ export interface TextOptions {
 }
 
 type Read<A> = Effect.Effect<A, Refusal, FileSystem | Path>
+type ReadSteps<A> = Effect.fn.Return<A, Refusal, FileSystem | Path>
 
 export interface Tree {
   readonly root: string
@@ -86,119 +88,177 @@ const decodeEntry = (entry: Entry | State, label: string | undefined): Result.Re
   return Result.fail(madeAs(entry.kind))
 }
 
+/** What all the views of one tree share: each path is looked up, read and decoded once. */
+interface Reader {
+  readonly root: string
+  readonly locate: FindPlace
+  readonly states: Map<string, State>
+  readonly texts: Map<Entry | State, Map<string | undefined, Decoded>>
+  /** The encodings that the batch's operations name for each file. */
+  readonly encodings: Map<string, Set<string>>
+  /** The files that count against the limits of the batch. */
+  readonly counted: Set<string>
+  bytesRead: number
+  suggestions: number
+}
+
+type Decoded = Pick<TextFile, "lines" | "charset">
+
+/** What early resolvers have done, which a view shows in place of the disk. */
+interface View {
+  readonly written: ReadonlyMap<string, Entry>
+  /** The moves of directories, each from its new path to its old one. */
+  readonly movedHere: ReadonlyArray<Rename>
+  readonly beforeMoves: (path: string) => string
+}
+
+const tryLocate = ({ locate }: Reader, file: string, followLink: boolean): Effect.Effect<Place | undefined> =>
+  Effect.orElseSucceed(locate(file, { follow: followLink, write: false }), () => undefined)
+
+const follow = ({ locate }: Reader, file: string): Read<Pick<TextFile, "name" | "at">> =>
+  Effect.flatMap(locate(file, { follow: false, write: true }), (name) => {
+    if (name.info?.type !== "Directory" && namesDirectory(file)) return Effect.fail(notAFileName(file))
+    if (name.info?.type !== "SymbolicLink") return Effect.succeed({ name, at: name })
+    return Effect.map(locate(file, { follow: true, write: true }), (at) => ({ name, at }))
+  })
+
+const state = Effect.fnUntraced(function* (reader: Reader, at: Place): ReadSteps<State> {
+  const { counted, states } = reader
+  if (at.info === undefined) return ABSENT
+  if (!counted.has(at.fileId)) {
+    counted.add(at.fileId)
+    if (at.info.size <= LIMITS.fileBytes) reader.bytesRead += Number(at.info.size)
+    yield* limitFiles(counted.size)
+    yield* limitBytes(reader.bytesRead)
+  }
+  const read = states.get(at.fileId) ?? (yield* readState(at))
+  // Two reads may have run at once. The first stands, so that every resolver sees the same bytes.
+  if (!states.has(at.fileId)) states.set(at.fileId, read)
+  return states.get(at.fileId) ?? read
+})
+
+const missing = (reader: Reader, at: Place): Read<never> =>
+  Effect.suspend(() => (reader.suggestions++ < MAX_SUGGESTIONS ? notFound(at) : Effect.fail(missingFile(at.path))))
+
+const walk = Effect.fnUntraced(function* ({ locate }: Reader, directory: Place): ReadSteps<Array<Place>> {
+  const fs = yield* FileSystem
+  const places = [directory]
+  for (const { info, path, absolute } of places) {
+    if (info?.type !== "Directory") continue
+    const names = yield* Effect.mapError(fs.readDirectory(absolute), (error) => ioRefusal(path, error))
+    yield* limitFiles(places.length + names.length)
+    const inside = (name: string) => locate(`./${path || "."}/${name}`, { follow: false, write: false })
+    places.push(...(yield* forEachFile(names.toSorted(), inside)))
+  }
+  return places
+})
+
+const decode = (
+  { encodings, texts }: Reader,
+  entry: Entry | State,
+  at: Place,
+  encoding: string | undefined
+): Result.Result<Decoded, Problem> => {
+  const named = encodings.get(at.fileId)
+  if (named && named.size > 1) return Result.fail(mixedEncodings(named))
+  const label = encoding ?? (named && [...named][0])
+  const known = texts.get(entry)?.get(label)
+  if (known) return Result.succeed(known)
+  return Result.map(decodeEntry(entry, label), ({ text, charset }) => {
+    const decoded = { lines: new Lines(text), charset }
+    texts.set(entry, (texts.get(entry) ?? new Map()).set(label, decoded))
+    return decoded
+  })
+}
+
+const text = Effect.fnUntraced(function* (
+  reader: Reader,
+  { written, beforeMoves }: View,
+  file: string,
+  { encoding, orEmpty }: TextOptions = {}
+): ReadSteps<TextFile> {
+  let places = yield* follow(reader, file)
+  const entry = written.get(places.at.fileId)
+  if (orEmpty && !entry && beforeMoves(places.at.path) !== places.at.path) {
+    const old = yield* follow(reader, beforeMoves(places.at.path))
+    if (old.at.info) places = old
+  }
+  const { name, at } = places
+  if (!entry && at.info) yield* requireFile(at)
+  if (!entry && !at.info && (name.info || !orEmpty)) return yield* missing(reader, at)
+  const { lines, charset } = yield* orRefuse(decode(reader, entry ?? (yield* state(reader, at)), at, encoding))
+  return { name, at, isWritten: entry !== undefined, lines, charset }
+})
+
+const checksum = Effect.fnUntraced(function* (
+  reader: Reader,
+  { written }: View,
+  file: string
+): ReadSteps<string | undefined> {
+  const at = yield* reader.locate(file, { follow: true, write: false })
+  const made = written.get(at.fileId)
+  if (!made && at.info?.type !== "File") return undefined
+  if (!made && at.info && at.info.size > LIMITS.fileBytes) return yield* checksumOfFile(at)
+  const entry = made ?? (yield* state(reader, at))
+  if (entry.kind === "text") return sha256(yield* orRefuse(encodeText(entry.text, entry.charset)))
+  return entry.kind === "file" ? sha256(entry.bytes) : undefined
+})
+
+const after = Effect.fnUntraced(function* (
+  reader: Reader,
+  view: View,
+  edits: ReadonlyArray<FileEdit>
+): ReadSteps<Tree> {
+  const written = new Map(view.written)
+  const movedHere = [...view.movedHere]
+  for (const edit of edits) {
+    if (edit.kind !== "write" && edit.kind !== "rename") continue
+    const at = yield* tryLocate(reader, edit.file, edit.kind === "write")
+    // A write that will be refused is not shown, or every other edit of that file would seem wrong too.
+    if (at && edit.kind === "write" && !(at.info && edit.existing === "refuse")) written.set(at.fileId, edit.entry)
+    if (at?.info?.type !== "Directory" || edit.kind !== "rename") continue
+    const to = yield* tryLocate(reader, edit.to, false)
+    if (to && !to.info) movedHere.push({ from: to.path, to: at.path })
+  }
+  return treeOf(reader, written, movedHere)
+})
+
+const treeOf = (reader: Reader, written: View["written"], movedHere: View["movedHere"]): Tree => {
+  const view: View = { written, movedHere, beforeMoves: renamer(movedHere) }
+  return {
+    root: reader.root,
+    locate: reader.locate,
+    follow: (file) => follow(reader, file),
+    state: (at) => state(reader, at),
+    text: (file, options) => text(reader, view, file, options),
+    checksum: (file) => checksum(reader, view, file),
+    walk: (directory) => walk(reader, directory),
+    missing: (at) => missing(reader, at),
+    after: (edits) => after(reader, view, edits)
+  }
+}
+
 /** A tree for one call. `requests` name the encodings of their files. */
 export const makeTree = Effect.fnUntraced(function* (
   root: string,
   requests: ReadonlyArray<Request>
 ): Effect.fn.Return<Tree, never, FileSystem | Path> {
-  const fs = yield* FileSystem
-  const locate = yield* makeFindPlace(root)
-  const states = new Map<string, State>()
-  const texts = new WeakMap<Entry | State, Map<string | undefined, Pick<TextFile, "lines" | "charset">>>()
   const encodings = new Map<string, Set<string>>()
-  const counted = new Set<string>()
-  let bytesRead = 0
-  let suggestions = 0
-
-  const tryLocate = (file: string, follow: boolean): Effect.Effect<Place | undefined> =>
-    Effect.orElseSucceed(locate(file, { follow, write: false }), () => undefined)
-
+  const reader: Reader = {
+    root,
+    locate: yield* makeFindPlace(root),
+    states: new Map(),
+    texts: new Map(),
+    encodings,
+    counted: new Set(),
+    bytesRead: 0,
+    suggestions: 0
+  }
   for (const { file, encoding, isGlob } of requests) {
-    const at = encoding === undefined || isGlob ? undefined : yield* tryLocate(file, true)
+    if (encoding === undefined || isGlob) continue
+    const at = yield* tryLocate(reader, file, true)
     const name = Result.getOrUndefined(charsetOf(NO_BYTES, encoding))?.name
     if (at && name) encodings.set(at.fileId, (encodings.get(at.fileId) ?? new Set<string>()).add(name))
   }
-
-  const follow: Tree["follow"] = Effect.fnUntraced(function* (file) {
-    const name = yield* locate(file, { follow: false, write: true })
-    if (name.info?.type !== "Directory" && namesDirectory(file)) return yield* notAFileName(file)
-    return { name, at: name.info?.type === "SymbolicLink" ? yield* locate(file, { follow: true, write: true }) : name }
-  })
-
-  const state: Tree["state"] = Effect.fnUntraced(function* (at) {
-    if (at.info === undefined) return ABSENT
-    if (!counted.has(at.fileId)) {
-      counted.add(at.fileId)
-      if (at.info.size <= LIMITS.fileBytes) bytesRead += Number(at.info.size)
-      yield* Effect.andThen(limitFiles(counted.size), limitBytes(bytesRead))
-    }
-    const read = states.get(at.fileId) ?? (yield* readState(at))
-    // Two reads may have run at once. The first stands, so that every resolver sees the same bytes.
-    if (!states.has(at.fileId)) states.set(at.fileId, read)
-    return states.get(at.fileId) ?? read
-  })
-
-  const missing: Tree["missing"] = (at) =>
-    Effect.suspend(() => (suggestions++ < MAX_SUGGESTIONS ? notFound(at) : Effect.fail(missingFile(at.path))))
-
-  const walk: Tree["walk"] = Effect.fnUntraced(function* (directory) {
-    const places = [directory]
-    for (const { info, path, absolute } of places) {
-      if (info?.type !== "Directory") continue
-      const names = yield* Effect.mapError(fs.readDirectory(absolute), (error) => ioRefusal(path, error))
-      yield* limitFiles(places.length + names.length)
-      const inside = (name: string) => locate(`./${path || "."}/${name}`, { follow: false, write: false })
-      places.push(...(yield* Effect.forEach(names.toSorted(), inside, { concurrency: IO_CONCURRENCY })))
-    }
-    return places
-  })
-
-  const decode = Effect.fnUntraced(function* (entry: Entry | State, at: Place, encoding: string | undefined) {
-    const named = encodings.get(at.fileId) ?? new Set()
-    if (named.size > 1) return yield* new Refusal(mixedEncodings(named))
-    const label = encoding ?? [...named][0]
-    const known = texts.get(entry)?.get(label)
-    if (known) return known
-    const { text, charset } = yield* orRefuse(decodeEntry(entry, label))
-    const decoded = { lines: new Lines(text), charset }
-    texts.set(entry, (texts.get(entry) ?? new Map()).set(label, decoded))
-    return decoded
-  })
-
-  const view = (written: ReadonlyMap<string, Entry>, movedHere: ReadonlyArray<{ from: string; to: string }>): Tree => {
-    const beforeMoves = renamer(movedHere)
-
-    const text: Tree["text"] = Effect.fnUntraced(function* (file, { encoding, orEmpty } = {}) {
-      let places = yield* follow(file)
-      const entry = written.get(places.at.fileId)
-      if (orEmpty && !entry && beforeMoves(places.at.path) !== places.at.path) {
-        const old = yield* follow(beforeMoves(places.at.path))
-        if (old.at.info) places = old
-      }
-      const { name, at } = places
-      if (!entry && at.info) yield* requireFile(at)
-      if (!entry && !at.info && (name.info || !orEmpty)) return yield* missing(at)
-      return { name, at, isWritten: entry !== undefined, ...(yield* decode(entry ?? (yield* state(at)), at, encoding)) }
-    })
-
-    const checksum: Tree["checksum"] = Effect.fnUntraced(function* (file) {
-      const at = yield* locate(file, { follow: true, write: false })
-      const made = written.get(at.fileId)
-      if (!made && at.info?.type !== "File") return undefined
-      if (!made && at.info && at.info.size > LIMITS.fileBytes) return yield* checksumOfFile(at)
-      const entry = made ?? (yield* state(at))
-      if (entry.kind === "text") return sha256(yield* orRefuse(encodeText(entry.text, entry.charset)))
-      return entry.kind === "file" ? sha256(entry.bytes) : undefined
-    })
-
-    const after: Tree["after"] = Effect.fnUntraced(function* (edits) {
-      const entries = new Map(written)
-      const moves = [...movedHere]
-      for (const edit of edits) {
-        const at =
-          edit.kind === "write" || edit.kind === "rename"
-            ? yield* tryLocate(edit.file, edit.kind === "write")
-            : undefined
-        // A write that will be refused is not shown, or every other edit of that file would seem wrong too.
-        if (at && edit.kind === "write" && !(at.info && edit.existing === "refuse")) entries.set(at.fileId, edit.entry)
-        if (at?.info?.type !== "Directory" || edit.kind !== "rename") continue
-        const to = yield* tryLocate(edit.to, false)
-        if (to && !to.info) moves.push({ from: to.path, to: at.path })
-      }
-      return view(entries, moves)
-    })
-
-    return { root, locate, follow, state, text, checksum, walk, missing, after }
-  }
-  return view(new Map(), [])
+  return treeOf(reader, new Map(), [])
 })

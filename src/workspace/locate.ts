@@ -59,6 +59,76 @@ const spellingFault = (file: string, paths: Path): string | undefined => {
   return undefined
 }
 
+const namesOf = (paths: Path, path: string): Array<string> =>
+  isWindows(paths) ? path.slice(paths.parse(path).root.length).split(/[/\\]/) : path.split("/")
+
+const isUnderGit = (paths: Path, path: string): boolean => /git/i.test(path) && namesOf(paths, path).some(isGitName)
+
+/** `paths.join` for a plain name, which needs none of its normalising. */
+const childOf = ({ sep }: Path, folder: string, name: string): string =>
+  folder.endsWith(sep) ? folder + name : folder + sep + name
+
+interface Locator {
+  readonly fs: FileSystem
+  readonly paths: Path
+  readonly root: string
+  readonly reserved: ReadonlyArray<string>
+  /** The directories that have been seen, by their absolute paths. */
+  readonly directories: Map<string, File.Info>
+}
+
+const locate = Effect.fnUntraced(function* (
+  { fs, paths, root, reserved, directories }: Locator,
+  file: string,
+  { follow, write }: LocateOptions
+): Effect.fn.Return<Location, Refusal> {
+  const refused = (why: string, hint: string = 'Use a path inside the root, with "/" between names.'): Refusal =>
+    new Refusal({ code: "PATH_REFUSED", message: `${quoted(file)} ${why}.`, hint })
+  const fault = spellingFault(file, paths)
+  if (fault) return yield* refused(fault)
+  const unreadable = (at: string) => (error: PlatformError) =>
+    isWithin(paths, root, at) ? ioRefusal(quoted(file), error) : refused("leads outside the root")
+
+  const todo = namesOf(paths, file).reverse()
+  let absolute = paths.isAbsolute(file) ? paths.resolve(root, paths.parse(file).root) : root
+  let info: File.Info | undefined
+  let missing: Array<string> = []
+  let blockedBy: string | undefined
+  let links = 0
+  for (let name = todo.pop(); name !== undefined; name = todo.pop()) {
+    if (name === "" || name === ".") continue
+    if (info && info.type !== "Directory") blockedBy ??= relativeTo(paths, root, absolute)
+    absolute = name === ".." ? paths.dirname(absolute) : childOf(paths, absolute, name)
+    if (name === "..") missing = missing.filter((parent) => parent !== absolute && isWithin(paths, parent, absolute))
+    const unreachable = missing.length > 0 || blockedBy !== undefined
+    info = unreachable
+      ? undefined
+      : (directories.get(absolute) ?? (yield* Effect.mapError(inspect(fs, absolute), unreadable(absolute))))
+    if (info === undefined) missing.push(absolute)
+    else if (info.type === "Directory") directories.set(absolute, info)
+    else if (info.type === "SymbolicLink" && (follow || todo.some((rest) => rest !== "" && rest !== "."))) {
+      if (++links > MAX_LINKS) return yield* refused("is a loop of symbolic links")
+      const target = yield* Effect.mapError(fs.readLink(absolute), unreadable(absolute))
+      absolute = paths.resolve(paths.dirname(absolute), paths.parse(target).root)
+      info = undefined
+      todo.push(...namesOf(paths, target).reverse())
+    }
+  }
+  if (!isWithin(paths, root, absolute)) return yield* refused("leads outside the root")
+  if (write && (isUnderGit(paths, absolute) || isUnderGit(paths, file))) {
+    return yield* refused("is under .git, which is never written", "Change the repository with git itself.")
+  }
+  if (write && reserved.some((folder) => isWithin(paths, folder, absolute))) {
+    return yield* refused("is in editset's own state folder", "Edit the project's files only.")
+  }
+  // The root, and a link to ".", end the walk without a step that would have looked at them.
+  if (info === undefined && missing.length === 0) {
+    info = yield* Effect.mapError(inspect(fs, absolute), unreadable(absolute))
+  }
+  const missingParents = missing.slice(0, -1).map((parent) => relativeTo(paths, root, parent))
+  return { path: relativeTo(paths, root, absolute), absolute, info, missingParents, blockedBy }
+})
+
 /** A `Locate` for one root. It remembers directories, so make one per call and not for longer. */
 export const makeLocate = Effect.fnUntraced(function* (
   root: string
@@ -66,57 +136,8 @@ export const makeLocate = Effect.fnUntraced(function* (
   const fs = yield* FileSystem
   const paths = yield* Path
   const { reserved } = yield* Host
-  const directories = new Map<string, File.Info>()
-  const namesOf = (path: string): Array<string> =>
-    path.slice(paths.parse(path).root.length).split(paths.sep === "/" ? "/" : /[/\\]/)
-
-  return Effect.fnUntraced(function* (file, { follow, write }) {
-    const refused = (why: string, hint: string = 'Use a path inside the root, with "/" between names.'): Refusal =>
-      new Refusal({ code: "PATH_REFUSED", message: `${quoted(file)} ${why}.`, hint })
-    const fault = spellingFault(file, paths)
-    if (fault) return yield* refused(fault)
-    const unreadable = (at: string) => (error: PlatformError) =>
-      isWithin(paths, root, at) ? ioRefusal(quoted(file), error) : refused("leads outside the root")
-
-    const todo = namesOf(file).reverse()
-    let absolute = paths.isAbsolute(file) ? paths.resolve(root, paths.parse(file).root) : root
-    let info: File.Info | undefined
-    let missing: Array<string> = []
-    let blockedBy: string | undefined
-    let links = 0
-    for (let name = todo.pop(); name !== undefined; name = todo.pop()) {
-      if (name === "" || name === ".") continue
-      if (info && info.type !== "Directory") blockedBy ??= relativeTo(paths, root, absolute)
-      absolute = name === ".." ? paths.dirname(absolute) : paths.join(absolute, name)
-      if (name === "..") missing = missing.filter((parent) => parent !== absolute && isWithin(paths, parent, absolute))
-      const unreachable = missing.length > 0 || blockedBy !== undefined
-      info = unreachable
-        ? undefined
-        : (directories.get(absolute) ?? (yield* Effect.mapError(inspect(fs, absolute), unreadable(absolute))))
-      if (info === undefined) missing.push(absolute)
-      else if (info.type === "Directory") directories.set(absolute, info)
-      else if (info.type === "SymbolicLink" && (follow || todo.some((rest) => rest !== "" && rest !== "."))) {
-        if (++links > MAX_LINKS) return yield* refused("is a loop of symbolic links")
-        const target = yield* Effect.mapError(fs.readLink(absolute), unreadable(absolute))
-        absolute = paths.resolve(paths.dirname(absolute), paths.parse(target).root)
-        info = undefined
-        todo.push(...namesOf(target).reverse())
-      }
-    }
-    if (!isWithin(paths, root, absolute)) return yield* refused("leads outside the root")
-    if (write && [...namesOf(absolute), ...namesOf(file)].some(isGitName)) {
-      return yield* refused("is under .git, which is never written", "Change the repository with git itself.")
-    }
-    if (write && reserved.some((folder) => isWithin(paths, folder, absolute))) {
-      return yield* refused("is in editset's own state folder", "Edit the project's files only.")
-    }
-    // The root, and a link to ".", end the walk without a step that would have looked at them.
-    if (info === undefined && missing.length === 0) {
-      info = yield* Effect.mapError(inspect(fs, absolute), unreadable(absolute))
-    }
-    const missingParents = missing.slice(0, -1).map((parent) => relativeTo(paths, root, parent))
-    return { path: relativeTo(paths, root, absolute), absolute, info, missingParents, blockedBy }
-  })
+  const locator: Locator = { fs, paths, root, reserved, directories: new Map() }
+  return (file, options) => locate(locator, file, options)
 })
 
 /** Whether `to` is `from` in another case, on a file system that takes both for one name. */

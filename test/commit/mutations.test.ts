@@ -15,7 +15,7 @@ const powerCut = ({ halt, applying }) => halt(applying(batch), true)
 test.each([
   ["the journal's fsync", "commit/durable.ts", "  yield* file.sync\n", "", powerCut],
   ["the files' fsync", "commit/writer.ts", "file.sync)", "Effect.void)", powerCut],
-  ["the directories' fsync", "commit/writer.ts", "yield* Effect.forEach(unsynced, syncOne, options)", "", powerCut],
+  ["the directories' fsync", "commit/writer.ts", "yield* forEachFile([...unsynced], syncOne)", "", powerCut],
   ["the compare", "commit/steps.ts", "if (!(yield* holds(file, before.bytes)))", "if (false)", ({ rival }) => rival()],
   [
     "the finalizer",

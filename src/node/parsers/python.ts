@@ -4,12 +4,12 @@ import type { LintProblem } from "../../lint/linter.ts"
 import { faultAt, malformed, type ParseResult, type Source, wellFormed } from "../../syntax/checker.ts"
 import { findTabError } from "../../syntax/python-tabs.ts"
 import { Lines } from "../../text/lines.ts"
-import { load } from "./load.ts"
+import { loadRuff } from "./load.ts"
 
 const ruffWith = (select: ReadonlyArray<string>): ((source: Source) => Promise<Array<LintProblem>>) => {
   let workspace: Workspace | undefined
   return async ({ file, text }) => {
-    const ruff = (await load("@astral-sh/ruff-wasm-nodejs", import("@astral-sh/ruff-wasm-nodejs"))).default
+    const ruff = (await loadRuff()).default
     workspace ??= new ruff.Workspace({ lint: { select }, "target-version": "py315" }, ruff.PositionEncoding.Utf16)
     const found: Array<Diagnostic> = workspace.check(text)
     return found

@@ -2,7 +2,7 @@
 import type { ModuleExportName, ObjectExpression, ParamPattern, Program, Visitor } from "oxc-parser"
 import { type Fault, faultAt } from "../../syntax/checker.ts"
 import { Lines } from "../../text/lines.ts"
-import { load } from "./load.ts"
+import { loadOxc } from "./load.ts"
 
 /** What is defined, in words, and its offset. */
 type Definition = readonly [what: string, offset: number]
@@ -65,7 +65,7 @@ const collectParameters = ({ params }: { readonly params: ReadonlyArray<ParamPat
 }
 
 export const repeatedDefinitions = async (text: string, program: Program): Promise<Array<Fault>> => {
-  visitor ??= new (await load("oxc-parser", import("oxc-parser"))).Visitor({
+  visitor ??= new (await loadOxc()).Visitor({
     FunctionDeclaration: collectParameters,
     FunctionExpression: collectParameters,
     ArrowFunctionExpression: collectParameters,

@@ -13,16 +13,16 @@ import { scriptsOf } from "../../syntax/components.ts"
 import { isQtTranslation } from "../../syntax/dialects.ts"
 import { languageOf } from "../../syntax/languages.ts"
 import { Lines } from "../../text/lines.ts"
-import { load } from "./load.ts"
+import { loadOxc } from "./load.ts"
 import { repeatedDefinitions } from "./repeated-definitions.ts"
 
 let rawTransfer = true
 
 /** Raw transfer is five times as fast, but reserves gigabytes of address space, which not every system grants. */
 const runOxc = async ({ file, text }: Source, options: ParserOptions): Promise<OxcResult> => {
-  const { parseSync } = await load("oxc-parser", import("oxc-parser"))
+  const { parseSync } = await loadOxc()
   try {
-    return parseSync(file.toLowerCase(), text, { ...options, rawTransfer })
+    return parseSync(file.toLowerCase(), text, { rawTransfer, ...options })
   } catch {
     rawTransfer = false
     return parseSync(file.toLowerCase(), text, options)
@@ -45,7 +45,7 @@ const sourceTypesOf = (file: string): Array<ParserOptions["sourceType"]> => {
 const parseAs = async (source: Source, choices: ReadonlyArray<ParserOptions>): Promise<ParseResult> => {
   const failures: Array<{ readonly options: ParserOptions; readonly faults: Array<Fault> }> = []
   for (const options of choices) {
-    const parsed = await runOxc(source, { ...options, showSemanticErrors: true })
+    const parsed = await runOxc(source, { showSemanticErrors: true, ...options })
     const { errors } = parsed
     const faults = [
       ...faultsOf(source.text, errors),
