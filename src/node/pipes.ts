@@ -8,6 +8,7 @@ import { Socket } from "node:net"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
 
 export interface Pipe {
   readonly reader: Socket
@@ -29,10 +30,18 @@ const make = (): Array<Pipe> => {
   }
 }
 
-/** One for stdout and one for stderr; none where Node's will do, or where they cannot be made. */
+/**
+ * One for stdout and one for stderr; none where Node's will do, or where they cannot be made. Bun's `Socket` reads
+ * nothing from a named pipe.
+ */
 export const outputPipes: Effect.Effect<Array<Pipe>> =
-  process.platform === "linux"
+  process.platform === "linux" && process.versions["bun"] === undefined
     ? Effect.catch(Effect.try(make), (error) =>
         Effect.as(Effect.logWarning("Named pipes cannot be made, so the command cannot open /dev/stdout.", error), [])
       )
     : Effect.succeed([])
+
+/** Lets the program end while a child's stream is open. Under Bun such a stream is no `Socket`, but has its `unref`. */
+export const unrefStream = (stream: unknown): void => {
+  if (Predicate.hasProperty(stream, "unref") && Predicate.isFunction(stream.unref)) stream.unref()
+}

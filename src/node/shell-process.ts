@@ -4,13 +4,12 @@
  */
 import { type ChildProcess, spawn } from "node:child_process"
 import { closeSync } from "node:fs"
-import { Socket } from "node:net"
 import type { Readable } from "node:stream"
 import { finished } from "node:stream/promises"
 import { setImmediate, setTimeout } from "node:timers/promises"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import { outputPipes, type Pipe } from "./pipes.ts"
+import { outputPipes, type Pipe, unrefStream } from "./pipes.ts"
 import { type Listener, ProcessError, TERMINATION_GRACE_MS } from "./process.ts"
 
 /** How long output is awaited from a pipe that outlives the shell. */
@@ -71,7 +70,7 @@ export const runShell = (command: string, cwd: string, listen: Listener): Effect
       void exited.then(async (code) => {
         await Promise.race([drained, setTimeout(DRAIN_MS, undefined, { ref: false }).then(() => setImmediate())])
         listening = false
-        for (const output of outputs) if (output instanceof Socket) output.unref()
+        outputs.forEach(unrefStream)
         resume(Effect.succeed(code))
       })
       return Effect.promise(async () => {
