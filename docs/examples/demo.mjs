@@ -1,4 +1,5 @@
 // Starts the real server on a scratch copy of a small project, and drives it as an agent would.
+// Run it in a checkout, with `npm run demo`: the MCP client is a development dependency.
 import fs from "node:fs"
 import os from "node:os"
 import path from "node:path"

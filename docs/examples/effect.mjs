@@ -5,6 +5,8 @@ import { Effect } from "effect"
 
 const program = Effect.gen(function* () {
   const edit = yield* batchApply(".", [{ op: "create", file: "notes.txt", content: "hello\n" }])
+  if (!edit.success) return `Refused. ${edit.error}`
+  if (!edit.checkpoint) return "Nothing had to change."
   const undo = yield* rollback(".", edit.checkpoint)
   return { summary: edit.summary, restored: undo.restored }
 })
