@@ -31,6 +31,22 @@ describe("a line hint", () => {
     expect(result.text).toContain("already applied")
   })
 
+  test.each([
+    ["a looser twin beside it and the exact match further off", "on = 0\n#\n#\nf:\n    on = 0\n", 4, "lines 1, 5"],
+    ["one twin just within reach and one just beyond", `on = 0\n${"#\n".repeat(10)}on = 0\n`, 6, "lines 1, 12"]
+  ])("that is wrong, with %s, is refused", async (_, text, line, places) => {
+    const result = await replace(text, { old: "on = 0", new: "on = 1", line })
+    expect(result).toMatchObject({ codes: ["ANCHOR_AMBIGUOUS"], file: text })
+    expect(result.text).toContain(places)
+  })
+
+  test.each([
+    ["a looser twin that is no nearer", "on = 0\nf:\n    on = 0\n", 2],
+    ["a twin that is twice as far away", `on = 0\n${"#\n".repeat(11)}on = 0\n`, 5]
+  ])("that is wrong still edits the nearest exact match, beside %s", async (_, text, line) => {
+    expect((await replace(text, { old: "on = 0", new: "on = 1", line })).file).toBe(text.replace("0", "1"))
+  })
+
   test("that is a little off does not take the edit's own context for new", async () => {
     expect((await replace("x\na\nb\n", { old: "a\nb", new: "a", line: 1 })).file).toBe("x\na\n")
   })

@@ -131,16 +131,23 @@ const resolveAtHint = (lines: Lines, anchor: Anchor): Resolution | undefined => 
 const doubtFromHint = (lines: Lines, anchor: Anchor, match: Match): Resolution | undefined => {
   const { hint } = anchor
   if (hint === undefined) return undefined
-  const distance = Math.abs(match.from - hint)
+  const distanceOf = ({ from }: Match): number => Math.abs(from - hint)
+  const distance = distanceOf(match)
   const reach = Math.max(HINT_REACH, Math.min(MAX_RIVAL_REACH, Math.floor(distance / 3)))
-  const rivals = distance > HINT_REACH ? matchesNear(lines, anchor, hint, reach) : []
+  // Close to the hint, a looser match is a rival if it is nearer, and an equal one unless it is twice as far away.
+  const rivals =
+    distance > HINT_REACH
+      ? matchesNear(lines, anchor, hint, reach)
+      : matchesNear(lines, anchor, hint, 2 * distance - 1).filter(
+          (rival) => distanceOf(rival) < distance || rival.level <= match.level
+        )
   if (rivals.some((rival) => !overlap(rival, match))) return ambiguous([match, ...rivals])
 
   // Other edits of a batch that was sent twice have moved the lines a little. Bare brackets stand everywhere, though.
   const text = anchor.new.join("")
   if (isBlank(text)) return undefined
   const applied = matchesNear(lines, { old: anchor.new, new: [] }, hint, /[\p{L}\p{N}]/u.test(text) ? reach : 0).find(
-    (place) => Math.abs(place.from - hint) < distance && !overlap(place, match)
+    (place) => distanceOf(place) < distance && !overlap(place, match)
   )
   return applied && { kind: "applied", at: applied.from, match }
 }
