@@ -493,3 +493,34 @@ test("two inserts after a last item give it one comma", async () => {
   const inserts = ["B", "C"].map((name) => ({ symbol: "A", insert_after: name }))
   expect(await edited("e.ts", "enum E {\n  A\n}\n", ...inserts)).toBe("enum E {\n  A,\n  B,\n  C\n}\n")
 })
+
+const DOCUMENTED =
+  'class A:\n    x: int = 1  # Small.\n    """The x.\n\n    More.\n    """\n\n    y = 2\n\n    """Not of y."""\n'
+const X = '    x: int = 1  # Small.\n    """The x.\n\n    More.\n    """\n'
+
+test.each([
+  ["goes with it", { new: "" }, DOCUMENTED.replace(`${X}\n`, "")],
+  ["stays when it is replaced", { new: "x = 3" }, DOCUMENTED.replace(": int = 1  # Small.", " = 3")],
+  [
+    "stays below a new string",
+    { new: 'x = """\n"a"\n"""' },
+    DOCUMENTED.replace(": int = 1  # Small.", ' = """\n"a"\n"""')
+  ],
+  ["gives way to a new one", { new: 'x = 3\n"New."' }, DOCUMENTED.replace(X, '    x = 3\n    "New."\n')],
+  ["is not parted from it", { insert_after: "z = 0" }, DOCUMENTED.replace(X, `${X}\n    z = 0\n`)],
+  ["is no string after a blank line", { symbol: "A.y", new: "" }, DOCUMENTED.replace("    y = 2\n\n", "")]
+])("a Python attribute's docstring %s", async (_, edit, after) => {
+  expect(await edited("a.py", DOCUMENTED, { symbol: "A.x", ...edit })).toBe(after)
+})
+
+test.each(["X = 1", "type X = int"])("the docstring of %s moves with it", async (code) => {
+  const { files } = await run({ "a.py": `${code}\n"""Doc."""\nY = 2\n` }, "a.py", [
+    { symbol: "X", move_to: { file: "b.py" } }
+  ])
+  expect(files).toEqual({ "a.py": "Y = 2\n", "b.py": `${code}\n"""Doc."""\n` })
+})
+
+test("a constructor is replaced", async () => {
+  const text = "class A {\n  A() {}\n}\n"
+  expect(await edited("A.java", text, { symbol: "A.A", new: "A(int a) {}" })).toBe(text.replace("()", "(int a)"))
+})

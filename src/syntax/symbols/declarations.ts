@@ -4,7 +4,7 @@ import type { Range } from "../ast-grep.ts"
 import { bodyOf, codeEndBefore } from "./body.ts"
 import { isInDoubt } from "./doubt.ts"
 import { type Extent, extentOf, fileHeaderEnd } from "./extent.ts"
-import { type Node, type Parsed, skipSpace } from "./nodes.ts"
+import { lastLineOf, type Node, type Parsed, skipSpace } from "./nodes.ts"
 import type { CodeSymbol } from "./symbol.ts"
 
 const SIGNATURE_CHARS = { callable: 200, other: 100 }
@@ -113,10 +113,13 @@ const declare = (
   const { lines, language } = parsed
   const source = (part: Range): string => lines.text.slice(part.start, part.end)
   const { declaration, captures } = node
-  const { NAME: nameRange, OWNER: owner, ALIAS: alias } = captures
+  const { NAME: nameRange, OWNER: owner, ALIAS: alias, DOC: docstring } = captures
   if (declaration === undefined || nameRange === undefined || nameRange.start === nameRange.end) return undefined
 
-  const extent = extentOf(parsed, range, captures["BODY"] !== undefined, headerEnd)
+  const lineBelow = lastLineOf(lines, range) + 1
+  const isDocumentedBelow = docstring !== undefined && lines.indexAt(docstring.start) === lineBelow
+  const statement = isDocumentedBelow ? { start: range.start, end: docstring.end } : range
+  const extent = extentOf(parsed, statement, captures["BODY"] !== undefined, headerEnd)
   const { from, to, indent, comments, decorators, code, sharesLine } = extent
   const isMember = parent !== undefined && !isCallable(parent) && !["namespace", "module"].includes(parent.kind)
   const kind = declaration.kind === "function" && isMember ? "method" : declaration.kind
@@ -148,6 +151,7 @@ const declare = (
     signature,
     local,
     overloads: 0,
+    docstringLine: isDocumentedBelow ? lineBelow : undefined,
     body: bodyOf(parsed, node, extent),
     obstacle: sharesStatement ? "shares-statement" : sharesLine ? "shares-line" : inDoubt ? "in-doubt" : undefined
   }

@@ -39,11 +39,17 @@ export interface Replacement extends Omit<Led, "lines"> {
   readonly span: Span
 }
 
+const hasDocstring = ({ lines, indent, isFixed }: Block): boolean =>
+  lines.some((line, at) => !isFixed(at) && /^[ru]?["']/i.test(line.slice(indent.length)))
+
 export const replaceSymbol = (outline: Outline, symbol: CodeSymbol, text: string): Replacement => {
   const old = outline.lines.slice(symbol.from, symbol.to)
-  const typed = reindent(typedBlock(text, outline), symbol.indent, outline, old)
+  const block = typedBlock(text, outline)
+  const typed = reindent(block, symbol.indent, outline, old)
   const { lines, ...led } = withLead(outline, symbol, withSeparator(typed, separatorOf(outline, symbol)))
-  return { ...led, span: replaceLines(outline.lines, symbol, lines) }
+  // An attribute's docstring stays, as the comments above it do, unless the new text has one.
+  const to = hasDocstring(block) ? symbol.to : (symbol.docstringLine ?? symbol.to)
+  return { ...led, span: replaceLines(outline.lines, { from: symbol.from, to }, lines) }
 }
 
 /** Where a new declaration goes: before line `at`, among the members of `parent`. */

@@ -140,22 +140,25 @@ const typescript: Language = {
   closed: `${javascript.closed} interface_body enum_body object_type`
 }
 
-const PYTHON_DOCSTRING = maybe(
-  field(
-    "body",
-    child(
-      kinds("expression_statement"),
-      { nthChild: { position: 1, ofRule: not(kinds("comment")) } },
-      holds(child(kinds("string concatenated_string"))),
-      not(child(not(kinds("string concatenated_string")))),
-      capture("DOC")
-    )
-  )
+const PYTHON_STRING = kinds("string concatenated_string")
+const PYTHON_STRING_STATEMENT = all(
+  kinds("expression_statement"),
+  holds(child(PYTHON_STRING)),
+  not(child(not(PYTHON_STRING))),
+  capture("DOC")
 )
+const PYTHON_DOCSTRING = maybe(
+  field("body", child(PYTHON_STRING_STATEMENT, { nthChild: { position: 1, ofRule: not(kinds("comment")) } }))
+)
+/** A string just below an assignment documents it. */
+const PYTHON_ATTRIBUTE_DOCSTRING = maybe({ precedes: { ...PYTHON_STRING_STATEMENT, stopBy: not(kinds("comment")) } })
 
 /** In `a = b = 1` the assignments are nested. */
 const PYTHON_STATEMENT: Rule = {
-  inside: { all: [kinds("expression_statement"), capture("NODE")], stopBy: not(kinds("assignment")) }
+  inside: {
+    all: [kinds("expression_statement"), capture("NODE"), PYTHON_ATTRIBUTE_DOCSTRING],
+    stopBy: not(kinds("assignment"))
+  }
 }
 
 const python: Language = {
@@ -175,7 +178,8 @@ const python: Language = {
       declared(
         "type",
         "type_alias_statement",
-        field("left", { has: { all: [kinds("identifier"), NAME], stopBy: "end" } })
+        field("left", { has: { all: [kinds("identifier"), NAME], stopBy: "end" } }),
+        PYTHON_ATTRIBUTE_DOCSTRING
       )
     )
   ],

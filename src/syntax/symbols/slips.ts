@@ -12,11 +12,15 @@ import { outlinesOf } from "./outline.ts"
 import { ambiguity } from "./select.ts"
 import type { CodeSymbol, Outline } from "./symbol.ts"
 
+const TYPE_KEYWORDS = new Map([
+  ["struct", /\b(?:struct|union)\b/],
+  ["enum", /\benum\b/]
+])
 const EXTENSION_CODE = /^\s*(?:(?:unsafe )?impl\b|(?:pub\S* |const |async |unsafe )*fn )/m
 
 /** In Rust a type's name picks the type, which cannot be meant by text that holds an `impl` or a method. */
 export const meantForExtension = ({ symbols }: Outline, symbol: CodeSymbol, typed: string): Problem | undefined => {
-  const keyword = { struct: /\b(?:struct|union)\b/, enum: /\benum\b/ }[symbol.kind]
+  const keyword = TYPE_KEYWORDS.get(symbol.kind)
   if (keyword === undefined || keyword.test(typed) || !EXTENSION_CODE.test(typed)) return undefined
   const matches = symbols.filter(({ name }) => name === symbol.name)
   const hasImpl = matches.some(({ kind }) => kind === "impl")

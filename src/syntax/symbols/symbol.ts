@@ -52,6 +52,8 @@ export interface CodeSymbol extends Named {
   readonly code: Range
   /** How many overload signatures it holds beside its last declaration. */
   readonly overloads: number
+  /** The first line of the docstring below a Python attribute, with which the symbol ends. */
+  readonly docstringLine?: number | undefined
   /** Nothing if it has no lines of its own inside. */
   readonly body: Body | undefined
   /** Why its lines cannot be edited as a whole. */
