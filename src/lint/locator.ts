@@ -27,7 +27,7 @@ export interface ToolLocator {
 }
 
 /** Runs `compute` once for each key, even when it is asked for concurrently. */
-const makeCache = <A, E = never, R = never>() => {
+export const makeCache = <A, E = never, R = never>() => {
   const entries = new Map<string, Effect.Effect<A, E, R>>()
   return Effect.fnUntraced(function* (key: string, compute: Effect.Effect<A, E, R>) {
     const entry = entries.get(key) ?? (yield* Effect.cached(compute))

@@ -98,6 +98,15 @@ describeWith("ruff", "the project's Ruff", () => {
     expect(data.warnings).toEqual([expect.stringContaining("were not written")])
   })
 
+  test("a file that is fixed and formatted costs three checks and two formats", async () => {
+    const log = `${scratch()}/log`
+    const { after } = await lint({
+      ".venv/bin/ruff": script(`echo "$1 $2" >> "${log}"\nexec "${pathOf("ruff")}" "$@"`)
+    })
+    const runs = fs.readFileSync(log, "utf8")
+    expect([after, runs.match(/check --no-fix/g)?.length, runs.match(/format/g)?.length]).toEqual([LINTED, 3, 2])
+  })
+
   test("parallel batches on one file all last", async () => {
     const names = Array.from({ length: 8 }, (_, n) => `v${n}`)
     const { edit, files } = await workspaceOf({ "a.py": names.map((name) => `${name} = 0\n`).join("") })

@@ -87,12 +87,13 @@ const separateFixes = Effect.fnUntraced(function* (
   return [...wanted, ...narrowed].filter(isSeparate)
 })
 
-/** Fixes what the job's scope allows, until nothing more can be fixed. */
+/** Fixes what the job's scope allows, until nothing more can be fixed. `checkFixed` checks the result of each pass. */
 export const fixProblems = Effect.fnUntraced(function* (
   job: LintJob,
   before: Checked,
   after: Checked,
-  check: Check
+  check: Check,
+  checkFixed: Check
 ): Effect.fn.Return<Checked, LintError, Programs> {
   const wasSorted = !hasSyntaxError(before.problems) && !before.problems.some(({ code }) => code === UNSORTED_IMPORTS)
   const maySort = wasSorted || job.scope === "file"
@@ -110,7 +111,7 @@ export const fixProblems = Effect.fnUntraced(function* (
     )
     const fixed = applySpans(text, compatibleSpans(text, yield* separateFixes(text, wanted, kept, check)))
     if (fixed === text) break
-    const next = yield* check(fixed)
+    const next = yield* checkFixed(fixed)
     if (hasSyntaxError(next.problems)) break
     const open = new Set(unmatched({ text, problems: kept }, next))
     kept = next.problems.filter((problem) => !open.has(problem))

@@ -1,10 +1,12 @@
 /** Ruff checks, fixes and formats Python. A step that could change nothing is not run. */
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import { lostImports, pythonImports } from "../imports.ts"
 import type { LintProblem } from "../linter.ts"
+import { makeCache } from "../locator.ts"
 import { hasSyntaxError, markOlder, unmatched } from "../matching.ts"
 import { LintError, outputOf, type Program, Programs } from "../programs.ts"
-import { pipeThrough, rewriteIfWasClean } from "../rewrite.ts"
+import { pipeThrough, type Rewrite, rewriteIfWasClean } from "../rewrite.ts"
 import type { LintJob, LintTool } from "../tool.ts"
 import { ruffPolicy } from "./ruff-config.ts"
 import { type Check, type Checked, fixProblems, UNSORTED_IMPORTS } from "./ruff-fixes.ts"
@@ -47,6 +49,11 @@ const isSkipped = ({ path, locator }: LintJob, program: Program): Effect.Effect<
     Effect.catch((error) => Effect.as(Effect.logDebug("Ruff could not list the project's files.", error), false))
   )
 
+const oncePerText = <A>(run: (text: string) => Effect.Effect<A, LintError, Programs>): typeof run => {
+  const cached = makeCache<A, LintError, Programs>()
+  return (text) => cached(text, run(text))
+}
+
 const withoutFix = ({ file, line, column, code, message }: LintProblem): LintProblem => ({
   file,
   line,
@@ -71,19 +78,31 @@ export const ruff: LintTool = {
           Effect.flatMap((stdout) => readReport(stdout, { file, text, unsafeFixes })),
           Effect.map((problems) => ({ text, problems }))
         )
-    const check = checkWith(sortsImports ? [...reportedRules, `--extend-select=${UNSORTED_IMPORTS}`] : reportedRules)
-
+    const rules = sortsImports ? [...reportedRules, `--extend-select=${UNSORTED_IMPORTS}`] : reportedRules
+    const check = oncePerText(checkWith(rules))
     const after = yield* check(job.after)
-    const checkBefore = yield* Effect.cached(check(job.before ?? ""))
     const baseline = (needed: boolean): Effect.Effect<Checked, LintError, Programs> =>
-      needed && job.before && scope === "batch" ? checkBefore : Effect.succeed({ text: job.before ?? "", problems: [] })
+      needed && job.before && scope === "batch"
+        ? check(job.before)
+        : Effect.succeed({ text: job.before ?? "", problems: [] })
 
     const mayChange = !job.checkOnly && !hasSyntaxError(after.problems)
+    const formatter = oncePerText(pipeThrough(program, ["format", ...onStdin]))
+    const format: Rewrite = (text) =>
+      mayChange && formats ? rewriteIfWasClean(job, formatter, text) : Effect.succeed(text)
+    // The formatted text must be checked in any case. If it is clean, the unformatted one needs no check of its own.
+    const checkFixed: Check = Effect.fnUntraced(function* (text) {
+      const formatted = yield* Effect.option(Effect.flatMap(format(text), check))
+      return Option.exists(formatted, ({ problems }) => problems.length === 0)
+        ? { text, problems: [] }
+        : yield* check(text)
+    })
     const fixed =
-      mayChange && fixes ? yield* fixProblems(job, yield* baseline(after.problems.length > 0), after, check) : after
-    const format = pipeThrough(program, ["format", ...onStdin])
-    const text = mayChange && formats ? yield* rewriteIfWasClean(job, format, fixed.text) : fixed.text
-    const last = text === fixed.text ? fixed : yield* check(text)
+      mayChange && fixes
+        ? yield* fixProblems(job, yield* baseline(after.problems.length > 0), after, check, checkFixed)
+        : after
+    const text = yield* format(fixed.text)
+    const last = yield* check(text)
     // Unsorted imports are reported only if the project itself selects that rule.
     const isUnsorted = sortsImports && last.problems.some(({ code }) => code === UNSORTED_IMPORTS)
     const { problems } = isUnsorted ? yield* checkWith(reportedRules)(text) : last
