@@ -263,3 +263,19 @@ test("a comment at the end of a line may come with a rewrite, or outlive a remov
   await expectRewrite("a.py", "f($A)", "g($A)  # Why.", "x = f(a)\n", "x = g(a)  # Why.\n")
   await expectRewrite("a.js", "f($A)", "", "f(a) // Why.\n", "// Why.\n")
 })
+
+// rustc and javac reject each of these without its parentheses, although the grammars do not.
+test.each([
+  ["a.rs", "$A * 2", "fn g() { f(if c { 1 } else { 2 }) }", "fn g() { (if c { 1 } else { 2 }) * 2 }"],
+  ["a.rs", "$A * 2", "fn g() { match a { _ => f({ 1 }) } }", "fn g() { match a { _ => ({ 1 }) * 2 } }"],
+  ["a.rs", "$A", "fn g() { f(unsafe { h() } - 1) }", "fn g() { (unsafe { h() } - 1) }"],
+  ["a.rs", "$A * 2", "fn g() { let b = f(match c { _ => 1 }); }", "fn g() { let b = match c { _ => 1 } * 2; }"],
+  [
+    "A.java",
+    "$A.b()",
+    "class A { B b = f(switch (a) { default -> c; }); }",
+    "class A { B b = (switch (a) { default -> c; }).b(); }"
+  ]
+])("in %s, a block that becomes the operand in %s stays one: %s", (file, typed, before, after) =>
+  expectRewrite(file, "f($A)", typed, `${before}\n`, `${after}\n`)
+)

@@ -16,6 +16,10 @@ const SCRIPTS: ReadonlyArray<Grammar> = ["javascript", "typescript", "tsx"]
 const POSTFIX = /^(?:\s*(?:\??\.(?!\.)|\??->)|::|[([])/
 const OPERAND = /(?:&&|\|\||\?\?|[!=]=|(?<![-+\w)\]])[-+!~]) *$/
 const COMPARISON = / (?:[!=]=|[<>]=?) /
+/** At the start of a statement or a match arm, Rust ends an expression such as `if a {} else {}` at its last brace. */
+const RUST_BLOCK = /^(?:(?:if|match|loop|unsafe)\b[^{]*)?\{\}(?:\s*else\b[^{]*\{\})*/.source
+const RUST_OPERATOR = / *(?:[-+*/%&|^<>([]|[!=]=|\.\.|as\b)/.source
+const RUST_STATEMENT_START = /(?:[;{}]|=>)\s*$/
 
 const MISFITS: ReadonlyArray<Misfit> = [
   // Casts and other operators that look like a part of a chain, as in `(T)a.b` and `a as T.b`.
@@ -26,6 +30,14 @@ const MISFITS: ReadonlyArray<Misfit> = [
     after: POSTFIX
   },
   { grammars: ["cpp", "php"], piece: /^new /, after: POSTFIX },
+  { grammars: ["java"], piece: /^switch\b/, after: POSTFIX },
+  {
+    grammars: ["rust"],
+    piece: new RegExp(`${RUST_BLOCK}$`),
+    before: RUST_STATEMENT_START,
+    after: new RegExp(`^${RUST_OPERATOR}`)
+  },
+  { grammars: ["rust"], piece: new RegExp(RUST_BLOCK + RUST_OPERATOR), before: RUST_STATEMENT_START },
   { grammars: ["rust"], piece: / as [\w:]+$/, after: /^\s*[<?]/ },
   // A field that holds a function is not a method.
   { grammars: ["rust"], piece: /[^.]\.\w+$/, after: /^\(/ },
