@@ -34,6 +34,19 @@ export type DraftOperation =
   | (Operation & { readonly replaces?: number })
   | { readonly op: "drop"; readonly replaces: number }
 
+/** A `BatchResult` that narrows on `success`: a failure always has its `error`. */
+export type BatchOutcome = BatchResult &
+  ({ readonly success: true } | { readonly success: false; readonly error: string })
+
+const outcomeOf = (result: BatchResult): BatchOutcome =>
+  result.success ? { ...result, success: true } : { ...result, success: false, error: result.error ?? "" }
+
+/** A `RollbackResult` that narrows on `ok`: a failure always has its `error`. */
+export type RollbackOutcome = RollbackResult & ({ readonly ok: true } | { readonly ok: false; readonly error: string })
+
+const rollbackOutcomeOf = (result: RollbackResult): RollbackOutcome =>
+  result.ok ? { ...result, ok: true } : { ...result, ok: false, error: result.error ?? "" }
+
 type Amendable = ReadonlyArray<DraftOperation> | string
 
 const Options = Schema.Struct({ ...BatchOptions.fields, draft: Schema.optionalKey(Schema.NonEmptyString) })
@@ -129,11 +142,12 @@ export const batchApply = Effect.fn("batchApply")(function* (
   root: string,
   input: Amendable,
   options: Options = {}
-): Effect.fn.Return<BatchResult, never, BatchServices> {
-  return yield* Effect.matchEffect(Effect.andThen(requireWritable, batchOf(root, input, options)), {
+): Effect.fn.Return<BatchOutcome, never, BatchServices> {
+  const result = yield* Effect.matchEffect(Effect.andThen(requireWritable, batchOf(root, input, options)), {
     onFailure: (refusal) => Effect.succeed(refusedResult([callDiagnostic(refusal)])),
     onSuccess: (batch) => apply(batch, "batchApply")
   })
+  return outcomeOf(result)
 }, withHostSettings)
 
 /** Records the paths that a batch would touch, and gives the checkpoint that puts them back as they are now. */
@@ -160,7 +174,7 @@ export const showChanges = Effect.fn("showChanges")(function* (
   return { ...result, notes: [...notices, ...result.notes] }
 }, withHostSettings)
 
-/** Undoes a checkpoint. */
+/** Undoes a checkpoint. A refusal, such as a file that has changed since, is a result with `ok: false`. */
 export const rollback = Effect.fn("rollback")(
   function* (
     root: string,
@@ -176,5 +190,6 @@ export const rollback = Effect.fn("rollback")(
   Effect.catch(({ code, message }): Effect.Effect<RollbackResult> =>
     Effect.succeed({ ...invalidCheckpoint(message), valid: code === "FILE_READ_ONLY" })
   ),
+  Effect.map(rollbackOutcomeOf),
   withHostSettings
 )
