@@ -16,6 +16,7 @@ export interface ModelOutput {
   readonly value: string
 }
 
+/** A tool in the shape that the Vercel AI SDK takes, and from which the other adapters make theirs. */
 export interface NeutralTool extends ToolInfo {
   /** Passes every value: a framework that refused one would send its own error in place of the remedy. */
   readonly inputSchema: InputSchema

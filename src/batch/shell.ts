@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { Refusal } from "../model/diagnostic.ts"
 
+/** What a `Shell` is asked to run. */
 export interface ShellCommand {
   readonly command: string
   /** Absolute. */
@@ -13,6 +14,7 @@ export interface ShellCommand {
   readonly maxChars: number
 }
 
+/** How a command ended, and what it printed. */
 export interface ShellOutcome {
   readonly stdout: string
   readonly stderr: string
@@ -22,6 +24,7 @@ export interface ShellOutcome {
   readonly truncated: boolean
 }
 
+/** Runs a command line, for `verify` and `run_command`. */
 export class Shell extends Context.Service<
   Shell,
   {

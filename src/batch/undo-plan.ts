@@ -13,6 +13,7 @@ import { mergeTexts } from "../text/diffs/merge.ts"
 import { sameBytes } from "../text/encoding/codec.ts"
 import { sameMode, sameState } from "../workspace/state.ts"
 
+/** What an undo does with a file that has changed since. */
 export type OnConflict = "refuse" | "merge" | "overwrite"
 
 export interface UndoPlan {

@@ -10,6 +10,7 @@ import type { HostSettings } from "../workspace/host.ts"
 /** Waits for a lock and holds it until the scope closes. Waiting can be interrupted. */
 type Lock = Effect.Effect<void, Refusal, Scope.Scope>
 
+/** Where journals, checkpoints and drafts are kept, with the locks that order commits. */
 export class StateFolder extends Context.Service<
   StateFolder,
   {

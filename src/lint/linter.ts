@@ -5,8 +5,10 @@ import * as Layer from "effect/Layer"
 
 /** What lint may fix: only the problems that the `batch` caused, or all in each `file` that it touched. */
 export const LINT_SCOPES = ["batch", "file"] as const
+/** Whether lint fixes only what the batch caused, or whole files. */
 export type LintScope = (typeof LINT_SCOPES)[number]
 
+/** A file that a batch touched. */
 export interface LintInput {
   /** From the root. */
   readonly file: string
@@ -15,6 +17,7 @@ export interface LintInput {
   readonly after: string
 }
 
+/** A problem that a linter reports. */
 export interface LintProblem {
   readonly file: string
   readonly line: number
@@ -25,6 +28,7 @@ export interface LintProblem {
   readonly older?: boolean
 }
 
+/** What lint made of one file. */
 export interface LintedFile {
   readonly file: string
   /** The fixed and formatted text, with the line endings of the input. */
@@ -35,6 +39,7 @@ export interface LintedFile {
   readonly removedImports: ReadonlyArray<string>
 }
 
+/** What lint made of a batch. */
 export interface LintReport {
   /** Only the files that some linter looked at. */
   readonly files: ReadonlyArray<LintedFile>
@@ -44,6 +49,7 @@ export interface LintReport {
   readonly repeatedWarnings?: ReadonlyArray<string>
 }
 
+/** Lints the files that a batch touched. It is given text and gives text back, and never writes the tree. */
 export class Linter extends Context.Service<
   Linter,
   { readonly lint: (root: string, files: ReadonlyArray<LintInput>) => Effect.Effect<LintReport> }

@@ -59,6 +59,7 @@ export interface TextChange {
   readonly charset: { readonly name: string; readonly bom: boolean }
 }
 
+/** What a batch would do, as plain data. */
 export interface Plan extends TreeChange {
   /** Ordered by operation. A plan with an error among them is never written. */
   readonly diagnostics: ReadonlyArray<Diagnostic>

@@ -11,6 +11,7 @@ import { layerEmbedded, layerProject } from "../lint/project.ts"
 import { layerParserProcess, ParserProcess } from "./parser-client.ts"
 import { runProgram } from "./process.ts"
 
+/** The options of `layerLinter`. */
 export interface LinterOptions {
   /** With false, only the embedded Ruff runs, and nothing from the project. Default true. */
   readonly commands?: boolean | undefined
@@ -50,6 +51,7 @@ export const layerPrograms = (options: LinterOptions): Layer.Layer<Programs> => 
   return Layer.provide(Layer.effect(Programs, programs), layerParserProcess)
 }
 
+/** Lints and formats with the project's own tools. */
 export const layerLinter = (options: LinterOptions = {}): Layer.Layer<Linter, never, FileSystem | Path> => {
   const { commands, lintScope = "batch" } = options
   if (!LINT_SCOPES.includes(lintScope)) {

@@ -93,6 +93,7 @@ const addHits = (hits: Array<Hit>, file: string, lines: Lines, starts: ReadonlyA
   }
 }
 
+/** A `Finder` that needs no ripgrep, and works on any `FileSystem`. */
 export const layerWalkingFinder: Layer.Layer<Finder, never, FileSystem | Path> = Layer.effect(
   Finder,
   Effect.gen(function* () {

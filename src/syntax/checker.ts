@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { Lines } from "../text/lines.ts"
 
+/** A text to be parsed. */
 export interface Source {
   readonly file: string
   /** Without a BOM. */
@@ -24,6 +25,7 @@ export interface Broken extends Fault {
   readonly faults?: ReadonlyArray<Fault> | undefined
 }
 
+/** Whether a text parses. */
 export type ParseResult =
   | { readonly kind: "parses" }
   | Broken
@@ -46,6 +48,7 @@ export const malformed = (fault: Fault): Broken => ({ kind: "broken", ...fault }
 export const wellFormed = (faults: ReadonlyArray<Fault>): ParseResult =>
   faults[0] ? { kind: "broken", ...faults[0], faults } : PARSES
 
+/** Says whether texts parse. The file's name decides the language. */
 export class SyntaxChecker extends Context.Service<
   SyntaxChecker,
   {

@@ -6,6 +6,7 @@ import type { PlatformError } from "effect/PlatformError"
 import { platformError } from "../node/system-errors.ts"
 import { Errno } from "./system-calls.ts"
 
+/** A failure to put into one file call. */
 export interface Fault {
   /** Calls count from 1, those on open files included. */
   readonly at: number

@@ -5,6 +5,7 @@ import { sha256 } from "../workspace/checksum.ts"
 import { type Choose, fromChoices } from "./choices.ts"
 import type { Tree, TreeEntry } from "./memory-disk.ts"
 
+/** A generated batch, with the tree that it applies to. */
 export interface GeneratedBatch {
   readonly tree: Tree
   readonly operations: ReadonlyArray<Operation>

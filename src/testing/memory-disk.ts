@@ -16,6 +16,7 @@ export type TreeEntry =
 /** Entries by path from the root. Parents are made. */
 export type Tree = Readonly<Record<string, TreeEntry>>
 
+/** A file system in memory, for `layerMemory`. */
 export class MemoryDisk {
   /** The project's directory. */
   readonly root: string = "/project"

@@ -99,6 +99,7 @@ export const groupsOf = (template: Template): Array<number> => [
   ...new Set(template.filter((part) => typeof part === "number").filter((group) => group > 0))
 ]
 
+/** One match of a regular expression. */
 export interface RegexMatch {
   readonly start: number
   readonly end: number

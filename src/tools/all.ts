@@ -35,6 +35,7 @@ export const TOOLS = {
   run_command: afterRecovery(runCommand)
 }
 
+/** The name of a tool, as a model calls it. */
 export type ToolName = keyof typeof TOOLS
 
 export interface AnyTool extends ToolSpec<ToolName> {
