@@ -1,5 +1,5 @@
 /**
- * The journal of one commit, which is also its checkpoint. docs/journal.md describes the format; whatever a released
+ * The journal of one commit, which is also its checkpoint. docs/guarantees.md has the format; whatever a released
  * version wrote must open in every later one.
  */
 import { createHash } from "node:crypto"

@@ -3,40 +3,75 @@ import * as Data from "effect/Data"
 import type { PlatformError } from "effect/PlatformError"
 import * as Schema from "effect/Schema"
 
+// The comment on each code is its entry in docs/reference.md.
 const DiagnosticCode = Schema.Literals([
+  /** A value is missing or malformed. */
   "INVALID_ARGUMENT",
+  /** A key is not known. */
   "UNKNOWN_EDIT_KEY",
+  /** The patch cannot be read, or asks for what a patch cannot do. */
   "INVALID_PATCH",
+  /** The draft is spent or has expired. */
   "DRAFT_NOT_FOUND",
+  /** The path is outside the root, or otherwise not allowed. */
   "PATH_REFUSED",
+  /** The file does not exist. */
   "FILE_NOT_FOUND",
+  /** The path is a directory, device, pipe or socket. */
   "NOT_A_FILE",
+  /** The file or its directory may not be written. A missing write bit stops even root. */
   "FILE_READ_ONLY",
+  /** The file or its new text holds NUL. */
   "BINARY_FILE",
+  /** The encoding does not fit the file's bytes or the new text. */
   "ENCODING_MISMATCH",
+  /** The file has changed since it was read. */
   "CHECKSUM_STALE",
+  /** Something is already at the new path. */
   "CREATE_ON_EXISTING",
+  /** Two operations cannot share a path. */
   "CONFLICTING_OPERATIONS",
+  /** Two edits cover the same text. Identical ones count once. */
   "OVERLAPPING_EDITS",
+  /** `old` is not in the file. */
   "ANCHOR_NOT_FOUND",
+  /** `old` matches several places, or the indentation of `new` is unclear. */
   "ANCHOR_AMBIGUOUS",
+  /** Warning: the anchor matched loosely, or was chosen by `line`. */
   "ANCHOR_NORMALIZED",
+  /** The file has no such symbol. */
   "SYMBOL_NOT_FOUND",
+  /** Several symbols have the name. */
   "SYMBOL_AMBIGUOUS",
+  /** The key to unset, or the index to set, does not exist. */
   "KEY_NOT_FOUND",
+  /** The number of matches or files is not `expected_count`. */
   "COUNT_MISMATCH",
+  /** The new name is no identifier, is taken, or would shadow or be shadowed. */
   "NAME_CONFLICT",
+  /** No language server takes the file. */
   "NO_LANGUAGE_SERVER",
+  /** The server crashed, timed out, declined or gave a wrong edit. */
   "LANGUAGE_SERVER_FAILED",
+  /** Warning: the old name or path remains on the lines in `data.leftovers`. */
   "LEFTOVERS",
+  /** Warning: the batch breaks the listed imports. */
   "IMPORTS_LEFT",
+  /** Warning: the operation changes nothing. */
   "NO_CHANGE",
+  /** A file would gain a syntax fault. */
   "SYNTAX_ERROR",
+  /** Warning: a file's syntax could not be checked. */
   "NOT_CHECKED",
+  /** Warning: a selected file, or one that a patch only mentions, was left out. */
   "FILE_SKIPPED",
+  /** The new text looks like a slip: "... rest unchanged", a numbered or clipped listing, or a doubled declaration. */
   "SUSPECT_CONTENT",
+  /** A limit was reached. */
   "LIMIT_EXCEEDED",
+  /** The state folder cannot be written, so nothing could be undone. */
   "STATE_UNAVAILABLE",
+  /** A read or write failed, or another program wrote the file meanwhile. */
   "IO_ERROR"
 ])
 export type DiagnosticCode = typeof DiagnosticCode.Type

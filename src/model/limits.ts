@@ -3,22 +3,39 @@
 export const MIB = 1024 * 1024
 const DAY_MS = 24 * 60 * 60 * 1000
 
+// The comment on each limit is its entry in docs/reference.md.
 export const LIMITS = {
+  /** A file that is edited or deleted; a larger one can still be moved or read by range. */
   fileBytes: 64 * MIB,
+  /** Files in a batch. */
   batchFiles: 20_000,
+  /** Edits in a batch. */
   batchEdits: 200_000,
+  /** Bytes in a batch. */
   batchBytes: 512 * MIB,
+  /** An MCP request. */
   requestBytes: 16 * MIB,
+  /** Characters in a reply. */
   replyChars: 30_000,
+  /** Characters in a refusal. */
   refusalChars: 10_000,
+  /** Waiting for the lock. */
   lockWaitMs: 30_000,
+  /** Parsing a file, or each MiB of small ones. */
   parserMs: 10_000,
+  /** A search. */
   searchMs: 30_000,
+  /** One linter. */
   linterMs: 30_000,
+  /** A verify command. */
   verifyMs: 600_000,
+  /** Checkpoints kept for a root. */
   checkpointsPerRoot: 500,
+  /** Age of a checkpoint. */
   checkpointAgeMs: 30 * DAY_MS,
+  /** All checkpoints together. */
   historyBytes: 2048 * MIB,
+  /** Age of a draft. */
   draftAgeMs: DAY_MS
 }
 

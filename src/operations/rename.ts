@@ -36,8 +36,7 @@ export const rename = defineOperation({
   schemas: [RenameOp],
   usage:
     "rename {file, symbol, new} or {file, old, line, new}: a name and its true uses, project-wide (TS, JS, Python, Go, Rust)",
-  meaning:
-    "Renames a declaration and its [true uses](meaning.md) in the whole project, and lists the mentions that it left.",
+  meaning: "Renames a declaration and its [uses](guide.md#rename-a-declaration) in the whole project.",
   mistake,
   prepare: (operations, tree) =>
     Effect.flatMap(

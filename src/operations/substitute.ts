@@ -210,6 +210,6 @@ export const substitute = defineOperation({
   usage:
     "substitute {file or include, old, new, expected_count}: part of a line, or across globs; literal, is_regex or is_pattern. expected_count is search_files' total",
   meaning:
-    "Replaces literal text, or with `is_regex` a [regular expression](results.md#patterns), or with `is_pattern` a [code pattern](syntax.md#code-patterns). The matches in all files must add up to `expected_count`: 1 by default, -1 for any above 0. `include` and `word` [select as a search does](results.md#what-a-search-selects).",
+    "Replaces [text or a pattern](guide.md#replace-across-files). `expected_count` is 1 by default, and -1 means any number above 0.",
   resolve
 })

@@ -1,0 +1,3 @@
+currency: EUR
+tax:
+  rate: 0.2 # Standard rate.

@@ -1,0 +1,18 @@
+import { expect, test } from "vitest"
+import { OPERATIONS } from "../../src/operations/all.ts"
+import { empty } from "./empty-operation.ts"
+
+test("an operation needs only its file and a place in the list", async () => {
+  // The tools read the list when they are loaded, so they are imported after it has grown.
+  ;(OPERATIONS as any).push(empty)
+  const { TOOLS } = await import("../../src/tools/all.ts")
+  const { project } = await import("../support/memory.ts")
+  expect(TOOLS.batch_edit.description).toContain("empty {file}")
+  expect(JSON.stringify(TOOLS.batch_edit.jsonSchema())).toContain('"empty"')
+
+  const { edit, call, files } = project({ "a.txt": "text\n" })
+  const { data } = await edit({ op: "empty", file: "a.txt" })
+  expect(files()).toEqual({ "a.txt": "" })
+  await call("batch_rollback", { checkpoint: data.checkpoint })
+  expect(files()).toEqual({ "a.txt": "text\n" })
+})
