@@ -37,12 +37,18 @@ export const findCandidates = Effect.fnUntraced(function* (
   const matchingAny = names.map((pattern) => ({ pattern, isRegex: false, word: false }))
   const files = new Set([...named, ...(yield* finder.files(tree.root, { include: [], matchingAny }))])
 
-  const source = (file: string): Read<TextFile> =>
-    Effect.catch(tree.text(file), (refusal) =>
-      refusal.code === "ENCODING_MISMATCH" && encoding !== undefined
-        ? tree.text(file, { encoding })
-        : Effect.fail(refusal)
-    )
+  const sources = new Map<string, TextFile>()
+  const source = Effect.fnUntraced(function* (file: string) {
+    const text =
+      sources.get(file) ??
+      (yield* Effect.catchIf(
+        tree.text(file),
+        ({ code }) => code === "ENCODING_MISMATCH" && encoding !== undefined,
+        () => tree.text(file, { encoding })
+      ))
+    sources.set(file, text)
+    return text
+  })
   // Bytes of an unknown encoding are enough to find a name in.
   const undecoded = Effect.fnUntraced(function* (file: string) {
     const state = yield* tree.state(yield* tree.locate(file, { follow: true, write: false }))

@@ -9,7 +9,9 @@ import { quoted } from "../model/names.ts"
 import { listPlaces } from "../plan/leftovers.ts"
 import { hasSymbols, outlineOf } from "../syntax/symbols/outline.ts"
 import type { RenamedProject, Renaming } from "./renamed-project.ts"
+import type { Document } from "./document.ts"
 import { findUses } from "./uses/find.ts"
+import { isMemberRead } from "./uses/script-shapes.ts"
 import { keyOf, type Occurrence, Search, type Step, type Workspace } from "./uses/search.ts"
 
 /** TypeScript's errors for a name that is declared, imported or exported twice. */
@@ -60,6 +62,26 @@ const declaredBeside = Effect.fnUntraced(function* (
 const mayDeclareMember = ({ document: { text }, start }: Occurrence): boolean =>
   /^[ \t]|\bclass\b/.test(text.slice(text.lastIndexOf("\n", start - 1) + 1, start))
 
+const mayInherit = ({ text }: Document): boolean => /\b(?:extends|implements)\b/.test(text)
+
+/**
+ * The renamed documents that decide whether there is a conflict. In TypeScript, if nothing else declares the new name,
+ * a file that only reads the member has no part in that, and the server takes in one changed file much faster than many.
+ */
+const decidingDocuments = (
+  { workspace: before, newName }: Search,
+  after: Workspace,
+  own: ReadonlyArray<Occurrence>,
+  others: ReadonlyArray<Occurrence>
+): Array<Document> => {
+  const all = [...after.documents.values()]
+  if (after.language !== "typescript" || !others.every(isMemberRead)) return all
+  const deciding = new Set(
+    own.filter((one) => mayInherit(one.document) || (others.length > 0 && !isMemberRead(one))).map(({ document }) => document)
+  )
+  return all.filter((document) => deciding.has(document) || before.documents.get(document.file)?.text.includes(newName))
+}
+
 /** The conflict of one renaming, if it has one. */
 export const findConflict: (renamed: RenamedProject, renaming: Renaming) => Step<Problem | undefined> =
   Effect.fnUntraced(function* (renamed, { search, declaration }) {
@@ -72,12 +94,11 @@ export const findConflict: (renamed: RenamedProject, renaming: Renaming) => Step
     const start = own.find((one) => keyOf(renamed.before(one)) === keyOf(declaration)) ?? own[0]
     // A name that is nowhere in the project may still be one that a class inherits from a library.
     if (start === undefined || (others.length === 0 && !mayDeclareMember(declaration))) return undefined
-    const heirs = [start, ...own]
-      .map(({ document }) => document)
-      .filter(({ text }) => /\b(?:extends|implements)\b/.test(text))
-    const isNarrow = others.length === 0 && after.language === "typescript"
-    if (isNarrow && heirs.length === 0) return undefined
-    const documents = isNarrow ? new Map([start.document, ...heirs].map((one) => [one.file, one])) : after.documents
+    const inherits = own.some(({ document }) => mayInherit(document))
+    if (others.length === 0 && after.language === "typescript" && !inherits) return undefined
+    const documents = new Map(
+      [start.document, ...decidingDocuments(search, after, own, others)].map((one) => [one.file, one])
+    )
     yield* renamed.show([...documents.values()])
 
     const taken = yield* declaredBeside(after, own, others)

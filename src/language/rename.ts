@@ -1,5 +1,7 @@
 /** Renames things and their uses in a whole project. It only reads, and gives edits for the planner. */
 import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
+import * as Option from "effect/Option"
 import { invalidArgument, type Leftover, Refusal } from "../model/diagnostic.ts"
 import { groupBy } from "../model/group.ts"
 import { quoted } from "../model/names.ts"
@@ -13,13 +15,14 @@ import {
   splice
 } from "../plan/edits.ts"
 import { leftoversOf } from "../plan/leftovers.ts"
-import type { Tree } from "../plan/tree.ts"
+import type { TextFile, Tree } from "../plan/tree.ts"
+import { SyntaxChecker } from "../syntax/checker.ts"
 import { type Candidates, findCandidates } from "./candidates.ts"
 import { findConflict, nameConflict } from "./conflicts.ts"
 import { breaksShapes, findLookalikes } from "./lookalikes.ts"
 import { faultOfName } from "./names.ts"
 import { type RenamedProject, renamedProject, type Renaming } from "./renamed-project.ts"
-import { type LanguageServerError, requireLanguage, serverRefusal, withSession } from "./server.ts"
+import { type LanguageServerError, requireLanguage, serverRefusal, type Session, withSession } from "./server.ts"
 import { faultOfSpelling } from "./spelling.ts"
 import { findStart, type Selector, type Start } from "./start.ts"
 import { leftoversIn } from "./uses/find.ts"
@@ -29,9 +32,15 @@ import { openWorkspace, searchFrom } from "./uses/workspace.ts"
 
 export type RenameRequest = Request & Selector & { readonly new: string }
 
+interface Located extends Request {
+  readonly kind: "located"
+  readonly request: RenameRequest
+  readonly source: TextFile
+  readonly language: string
+}
+
 interface Started extends Request {
   readonly kind: "started"
-  readonly language: string
   readonly start: Start
   readonly newName: string
 }
@@ -49,9 +58,13 @@ const refusalOf = (error: Refusal | LanguageServerError): Refusal => {
   return isConflict ? new Refusal(nameConflict(error.message)) : serverRefusal(error, TEXTUAL_WAY)
 }
 
-const begin = Effect.fnUntraced(function* (request: RenameRequest, tree: Tree): Read<Array<Started>> {
+const locate = Effect.fnUntraced(function* (request: RenameRequest, tree: Tree): Read<Array<Located>> {
   const source = yield* tree.text(request.file, { encoding: request.encoding })
   const language = yield* Effect.mapError(requireLanguage(source.at.path), refusalOf)
+  return [{ ...request, kind: "located", request, source, language }]
+})
+
+const begin = Effect.fnUntraced(function* ({ request, source, language }: Located): Read<Array<Started>> {
   const start = yield* findStart(source, language, request)
   const isPrivate = language === "typescript" && source.lines.text[(start.offsets[0] ?? 0) - 1] === "#"
   const newName = isPrivate ? request.new.replace(/^#/, "") : request.new
@@ -60,7 +73,7 @@ const begin = Effect.fnUntraced(function* (request: RenameRequest, tree: Tree): 
     const hint = "Set new to the new name alone, without its class or module."
     return yield* new Refusal({ ...nameConflict(fault), ...(newName.includes(".") && { hint }) })
   }
-  return newName === start.name ? [] : [{ ...request, kind: "started", language, start, newName }]
+  return newName === start.name ? [] : [{ ...request, kind: "started", start, newName }]
 })
 
 interface Found extends Started, Renaming {
@@ -116,7 +129,7 @@ const checked = Effect.fnUntraced(function* (
   candidates: Candidates
 ) {
   // gopls refuses conflicts itself.
-  if (renamed === undefined || found.language === "go") return yield* resolutionOf(found, candidates)
+  if (renamed === undefined || renamed.workspace.language === "go") return yield* resolutionOf(found, candidates)
   const conflict = yield* findConflict(renamed, found)
   if (conflict) return [finding(found, conflict)]
   const { leftovers, lookalikes } = found
@@ -126,47 +139,68 @@ const checked = Effect.fnUntraced(function* (
   return yield* resolutionOf({ ...found, leftovers: [...listed, ...leftovers] }, candidates)
 })
 
-/** The renames of one language share a session, and are checked against one another. */
+/** The renames of one language are checked against one another. */
 const renameTogether = Effect.fnUntraced(function* (
-  all: readonly [Started, ...Array<Started>],
+  started: ReadonlyArray<Started>,
+  session: Session,
+  language: string,
   tree: Tree
-): Read<Resolution> {
-  const [{ language, start: first }] = all
-  const names = [...new Set(all.flatMap(({ start, newName }) => [start.name, newName]))]
-  const encoding = all.find((one) => one.encoding !== undefined)?.encoding
-  const named = all.map(({ start }) => start.file)
+) {
+  if (started.length === 0) return []
+  const names = [...new Set(started.flatMap(({ start, newName }) => [start.name, newName]))]
+  const encoding = started.find((one) => one.encoding !== undefined)?.encoding
+  const named = started.map(({ start }) => start.file)
   const candidates = yield* findCandidates(tree, language, names, named, encoding)
-  const renaming = withSession(
-    tree.root,
-    first.file,
-    Effect.fnUntraced(function* (session) {
-      const workspace = yield* openWorkspace(session, tree, language, candidates)
-      const results: Array<Found | Resolution[number]> = []
-      // One at a time, since a search may show the server texts of its own.
-      for (const one of all) {
-        results.push(...(yield* forEachSubject([one], () => Effect.mapError(find(workspace, one), refusalOf))))
-      }
-      const found = results.filter((result) => result.kind === "started")
-      const renamed = renamedProject(
-        workspace,
-        found.map(({ search }) => search)
-      )
-      const resolutions = yield* Effect.forEach(found, (one) => checked(one, renamed, candidates))
-      return [...results.filter((result) => result.kind !== "started"), ...resolutions.flat()]
-    })
+  const workspace = yield* openWorkspace(session, tree, language, candidates)
+  const results: Array<Found | Resolution[number]> = []
+  // One at a time, since a search may show the server texts of its own.
+  for (const one of started) {
+    results.push(...(yield* forEachSubject([one], () => Effect.mapError(find(workspace, one), refusalOf))))
+  }
+  const found = results.filter((result) => result.kind === "started")
+  const renamed = renamedProject(
+    workspace,
+    found.map(({ search }) => search)
   )
-  return yield* Effect.catch(renaming, (error) => Effect.succeed(all.map((one) => finding(one, refusalOf(error)))))
+  const resolutions = yield* Effect.forEach(found, (one) => checked(one, renamed, candidates))
+  return [...results.filter((result) => result.kind !== "started"), ...resolutions.flat()]
 })
+
+/** The syntax check that follows a rename would otherwise wait for its parser to start. */
+const loadParser = Effect.fnUntraced(function* ({ source, language }: Located) {
+  const checker = yield* Effect.serviceOption(SyntaxChecker)
+  if (Option.isNone(checker) || (language !== "typescript" && language !== "python")) return
+  yield* checker.value.check([{ file: source.at.path, text: "" }])
+})
+
+const resolveLanguage = (all: readonly [Located, ...Array<Located>], tree: Tree) => {
+  const [first] = all
+  const { at, lines } = first.source
+  return withSession(
+    tree.root,
+    at.path,
+    Effect.fnUntraced(function* (session) {
+      // An open file makes the server load its project, which takes longest. All else is done meanwhile.
+      yield* session.open([{ file: at.path, text: lines.text }])
+      const parser = yield* Effect.forkChild(loadParser(first))
+      const begun = yield* forEachSubject(all, begin)
+      const started = begun.filter((one) => one.kind === "started")
+      const resolution = yield* renameTogether(started, session, first.language, tree)
+      yield* Fiber.join(parser)
+      return [...begun.filter((one) => one.kind === "finding"), ...resolution]
+    })
+  ).pipe(Effect.catch((error) => forEachSubject(all, (): Effect.Effect<Resolution, Refusal> => Effect.fail(refusalOf(error)))))
+}
 
 export const resolveRenames = Effect.fnUntraced(function* (
   requests: ReadonlyArray<RenameRequest>,
   tree: Tree
 ): Read<Resolution> {
-  const begun = yield* forEachSubject(requests, (request) => begin(request, tree))
+  const located = yield* forEachSubject(requests, (request) => locate(request, tree))
   const byLanguage = groupBy(
-    begun.filter((one) => one.kind === "started"),
+    located.filter((one) => one.kind === "located"),
     ({ language }) => language
   )
-  const resolutions = yield* Effect.forEach(byLanguage.values(), (all) => renameTogether(all, tree))
-  return [...begun.filter((one) => one.kind === "finding"), ...resolutions.flat()]
+  const resolutions = yield* Effect.forEach(byLanguage.values(), (all) => resolveLanguage(all, tree))
+  return [...located.filter((one) => one.kind === "finding"), ...resolutions.flat()]
 })

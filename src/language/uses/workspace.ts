@@ -11,7 +11,7 @@ import { findUses } from "./find.ts"
 import { keyOf, type Occurrence, Search, type Step, type Workspace } from "./search.ts"
 
 /** TypeScript reads files that are not open, and opening hundreds takes it seconds. */
-const OPENED_FIRST = 32
+const OPENED_FIRST = 100
 
 export const openWorkspace = (
   session: Session,

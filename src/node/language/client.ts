@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs"
 import { basename, resolve } from "node:path"
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import {
   LanguageServerError,
@@ -15,7 +16,7 @@ import {
 import { withoutBom } from "../../text/encoding/codec.ts"
 import type { Adapter, Readiness, Setup } from "./adapter.ts"
 import { Connection } from "./connection.ts"
-import { changesBetween, type Listing } from "./disk.ts"
+import { changesBetween, type FileChange, type Listing } from "./disk.ts"
 import { extensionOf } from "./languages.ts"
 import * as Protocol from "./protocol.ts"
 
@@ -35,8 +36,7 @@ export class Client {
   readonly connection: Connection
   readonly #adapter: Adapter
   readonly #readiness: Readiness | undefined
-  readonly #isInProject: Setup["isInProject"]
-  readonly #dependsOn: ReadonlySet<string>
+  readonly #setup: Setup
   readonly #configurationErrors: ReturnType<NonNullable<Setup["configurationErrors"]>> | undefined
   readonly #started: Promise<void>
   readonly #open = new Map<string, string>()
@@ -49,23 +49,13 @@ export class Client {
   #version = 0
 
   constructor(root: string, adapter: Adapter, listing: Listing, deadlineMs: number) {
-    const {
-      launch,
-      initializationOptions,
-      settings = {},
-      overlays = [],
-      dependsOn = new Set<string>(),
-      configurationErrors,
-      observe,
-      isInProject
-    } = adapter.setUp([...listing.files.keys()])
+    this.#setup = adapter.setUp([...listing.files.keys()])
+    const { launch, initializationOptions, settings = {}, overlays = [], configurationErrors, observe } = this.#setup
     const connection = new Connection(adapter.name, root, launch, deadlineMs)
     const workspaceFolders = [{ uri: connection.uriOf(""), name: basename(root) }]
     this.connection = connection
     this.#adapter = adapter
     this.#listing = listing
-    this.#isInProject = isInProject
-    this.#dependsOn = dependsOn
     this.#configurationErrors = configurationErrors?.(connection)
     // A request that goes unanswered hangs some servers.
     connection.rpc.onRequest(() => null)
@@ -94,7 +84,7 @@ export class Client {
   async catchUp(listing: Listing, signal: AbortSignal): Promise<boolean> {
     const { connection } = this
     const changes = changesBetween(this.#listing, listing)
-    const isReconfigured = changes.some(({ file }) => this.#dependsOn.has(file) || this.#adapter.configuredBy?.(file))
+    const isReconfigured = changes.some(({ file }) => this.#setup.dependsOn?.has(file) || this.#adapter.configuredBy?.(file))
     if (connection.hasEnded || isReconfigured || listing.packages !== this.#listing.packages) return false
     await connection.wait(this.#started, signal)
     signal.throwIfAborted()
@@ -109,7 +99,26 @@ export class Client {
       }))
     })
     this.#readiness?.changed?.(changes.filter(({ file }) => !this.#open.has(file)))
+    this.#reload(changes)
     return true
+  }
+
+  /** Lets the server work through the changes while the session is still finding out what to ask. */
+  #reload(changes: ReadonlyArray<FileChange>): void {
+    const { reload } = this.#setup
+    if (reload === undefined) return
+    for (const { file } of changes.filter((change) => this.#open.has(change.file))) {
+      const text = Option.liftThrowable(() => this.#read(file))()
+      if (Option.isSome(text)) this.#show({ file, text: text.value })
+      this.#unclaimed.add(file)
+    }
+    const [file] = this.#open.keys()
+    // A failure is not reported, since the next request fails for the same reason.
+    if (file !== undefined) reload(this.connection, file).catch(() => {})
+  }
+
+  #read(file: string): string {
+    return withoutBom(readFileSync(resolve(this.connection.root, file), "utf8"))
   }
 
   #didOpen(file: string, languageId: string, text: string): void {
@@ -184,7 +193,7 @@ export class Client {
     const openFromDisk = async (files: ReadonlyArray<string>): Promise<void> => {
       for (const file of files) {
         if (this.#open.has(file) && !this.#unclaimed.has(file)) continue
-        this.#show({ file, text: withoutBom(readFileSync(resolve(connection.root, file), "utf8")) })
+        this.#show({ file, text: this.#read(file) })
       }
     }
     return {
@@ -192,7 +201,7 @@ export class Client {
       configurationErrors: (files) =>
         attempt(connection.name, async (signal) => (await this.#configurationErrors?.(files, signal)) ?? []),
       isInProject: (file) =>
-        attempt(connection.name, async (signal) => (await this.#isInProject?.(connection, file, signal)) ?? true),
+        attempt(connection.name, async (signal) => (await this.#setup.isInProject?.(connection, file, signal)) ?? true),
       open: (files) => Effect.sync(() => files.forEach((file) => this.#show(file))),
       definitions: (file, at) => this.#locations("textDocument/definition", this.#at(file, at)),
       references: (file, at) =>

@@ -27,10 +27,13 @@ const findBinary = (): string => {
 
 const SETTINGS = { disableAutomaticTypeAcquisition: true, tsserver: { automaticTypeAcquisition: { enabled: false } } }
 
+/** By default it sends a log message for each request, and several for each file that is opened. */
+const ERRORS_ONLY = 5
+
 const ProjectInfo = Schema.Struct({ configFilePath: Schema.String })
 
 /** The path of the configuration that takes an open file in, or "". */
-const configurationOf = async (connection: Connection, file: string, signal: AbortSignal): Promise<string> => {
+const configurationOf = async (connection: Connection, file: string, signal?: AbortSignal): Promise<string> => {
   const answer = await connection.request(
     "custom/projectInfo",
     { textDocument: { uri: connection.uriOf(file) } },
@@ -48,8 +51,10 @@ export const typescript = (root: string): Adapter => ({
     (extension.includes("t") ? "typescript" : "javascript") + (extension.endsWith("x") ? "react" : ""),
   setUp: (files) => ({
     launch: { command: findBinary(), args: ["--lsp", "--stdio"] },
+    initializationOptions: { logVerbosity: ERRORS_ONLY },
     settings: { "js/ts": SETTINGS, typescript: SETTINGS, javascript: SETTINGS },
     overlays: configurationOverlays(root, files),
+    reload: configurationOf,
     dependsOn: configurationsIn(root, files),
     configurationErrors: (connection) => {
       const faultsOf = listenForFaults(connection)
