@@ -42,6 +42,8 @@ export const faultOfName = (language: string, name: string, isMember: boolean): 
   return isReserved ? `${quoted(name)} is a reserved word.` : undefined
 }
 
+export const wordsOf = (text: string): Array<string> => text.match(/[\p{ID_Continue}$]+/gu) ?? []
+
 const INSIDE_WORD = /(?<=\p{ID_Continue})\p{ID_Continue}/uy
 const INSIDE_SCRIPT_WORD = /(?<=[\p{ID_Continue}$])[\p{ID_Continue}$]/uy
 

@@ -62,6 +62,8 @@ export interface Session {
   readonly listing: { readonly files: ReadonlyMap<string, string>; readonly packages: string }
   /** False for a file that the project's own configuration leaves out. The file must be open. */
   readonly isInProject: (file: string) => Answer<boolean>
+  /** Whether the configuration that takes a JavaScript file in has `checkJs`. The default is that it has. */
+  readonly checksJavaScript?: (file: string) => Answer<boolean>
   /** Shows texts in place of the disk's until the session ends. Some servers search only the files that are open. */
   readonly open: (files: ReadonlyArray<OpenFile>) => Answer<void>
   readonly definitions: (file: string, at: Position) => Answer<ReadonlyArray<Location>>

@@ -205,3 +205,65 @@ test("a new fault in the configuration is an error, and an option that only Type
   expect(await errors(swap("tsconfig.json", '"strict"', '"strikt"'))).toEqual(["tsconfig.json:1 TS5025"])
   expect(await errors(swap("tsconfig.json", '"target":"es2022"', '"target":"es5"'))).toEqual([])
 })
+
+test("an error is followed through generated files that git ignores", async () => {
+  const { errors } = await projectOf(
+    withConfig({
+      ".gitignore": "gen\n",
+      "a.ts": "export const a = 1\n",
+      "gen/inner.ts": 'export { a } from "../a"\n',
+      "gen/api.ts": 'export * from "./inner"\n',
+      "gen/globals.d.ts": 'declare const A: typeof import("../a").a\n',
+      "u.ts": 'import { a } from "./gen/api"\nexport const n: number = a\n',
+      "v.ts": "export const n: number = A\n"
+    })
+  )
+  expect(await errors(swap("a.ts", "1", '"1"'))).toEqual(["u.ts:2 TS2322", "v.ts:1 TS2322"])
+})
+
+test("an error that is mended in one file excuses none in another", async () => {
+  const caller = (argument) => `import { f } from "./a"\nf(${argument})\n`
+  const { errors } = await projectOf(
+    withConfig({ "a.ts": "export function f(n: number) {}\n", "b.ts": caller('"1"'), "c.ts": caller("1") })
+  )
+  expect(await errors(swap("b.ts", '"1"', "1"), swap("c.ts", "1", '"1"'))).toEqual(["c.ts:2 TS2345"])
+  const created = { op: "create", file: "d.ts", content: caller('"1"') }
+  expect(await errors(swap("c.ts", '"1"', "1"), created)).toEqual(["d.ts:2 TS2345"])
+  expect(await errors(swap("d.ts", 'f("1")\n', ""), { op: "append", file: "b.ts", content: 'f("1")\n' })).toEqual([])
+})
+
+test("outside the configuration a missing package is an error, unless the project already imports it", async () => {
+  const { errors, report } = await projectOf({ ...SHOP, "test/old.ts": 'import { test } from "runner"\ntest()\n' })
+  const importing = (file, name) => ({ op: "create", file, content: `import { x } from "${name}"\nx()\n` })
+  expect(
+    await errors(
+      importing("test/fs.ts", "fs/promises"),
+      importing("test/a.ts", "runner"),
+      importing("test/b.ts", "left-pad")
+    )
+  ).toEqual(["test/b.ts:1 TS2307"])
+  expect((await report(importing("test/c.ts", "virtual:routes"))).data).toMatchObject({
+    typecheck: "no_verdict",
+    typecheck_note: expect.stringContaining("test/c.ts is in no tsconfig")
+  })
+})
+
+test("JavaScript that the configuration does not check leaves no verdict", async () => {
+  const { errors, report } = await projectOf({
+    "tsconfig.json": tsconfig({ include: ["src"] }, { ...LIB, allowJs: true }),
+    "checked/jsconfig.json": '{ "compilerOptions": { "checkJs": true, "lib": ["es2022"] } }',
+    "src/a.js": "export {}\n",
+    "src/b.js": "/* A note. */\n// @ts-check\nexport {}\n",
+    "loose.js": "export {}\n",
+    "checked/c.js": "export {}\n"
+  })
+  const breaking = (file) => ({ op: "append", file, content: "missing()\n" })
+  expect((await report(breaking("src/a.js"), breaking("loose.js"))).data).toMatchObject({
+    typecheck: "no_verdict",
+    typecheck_note: expect.stringMatching(/checkJs.* and 1 more file went unchecked/)
+  })
+  expect(await errors(breaking("src/b.js"), breaking("checked/c.js"))).toEqual([
+    "checked/c.js:2 TS2304",
+    "src/b.js:4 TS2304"
+  ])
+})

@@ -7,6 +7,7 @@ import * as Scope from "effect/Scope"
 import { surplus } from "../../lint/surplus.ts"
 import type { Refusal } from "../../model/diagnostic.ts"
 import { groupBy } from "../../model/group.ts"
+import { IO_CONCURRENCY } from "../../model/limits.ts"
 import { parentsOf } from "../../model/plan.ts"
 import type { NewTypeError } from "../../model/result.ts"
 import { counted } from "../../text/display/clip.ts"
@@ -53,6 +54,8 @@ export interface Checked {
   readonly gaps: ReadonlyArray<string>
 }
 
+const andMore = (files: number): string => (files > 0 ? ` and ${counted(files, "more file")}` : "")
+
 const indexes = new WeakMap<object, Map<string, ProjectIndex>>()
 
 const withChecker = Effect.fnUntraced(function* <A>(
@@ -64,8 +67,7 @@ const withChecker = Effect.fnUntraced(function* <A>(
   const { language } = code
   if (service === undefined || language === undefined) {
     const [first, ...others] = [...pathsOf(code), ...code.settings, ...code.data]
-    const more = others.length > 0 ? ` and ${counted(others.length, "more file")}` : ""
-    const message = `There is no language server for ${first}${more}.`
+    const message = `There is no language server for ${first}${andMore(others.length)}.`
     return yield* new LanguageServerError({ reason: "unavailable", message })
   }
   const recent = indexes.get(service) ?? new Map<string, ProjectIndex>()
@@ -193,12 +195,37 @@ export const takeBaseline = (root: string, code: TouchedCode) =>
     })
   )
 
-/** Pyright cannot see the packages of an environment that it was not shown. One that the project already imports is no mistake. */
-const isEnvironmentError = (index: ProjectIndex, baseline: Baseline, { code, message }: ServerDiagnostic): boolean => {
-  const module = code === "reportMissingImports" ? /"([^".][^"]*)"/.exec(message)?.[1] : undefined
-  if (module === undefined || index.provides(module) || index.provides(module.replace(/\..*/, ""))) return false
-  const changed = new Set(index.changedSince(baseline.revision))
-  return baseline.code.settings.length === 0 && index.importersOf(module).some((file) => !changed.has(file))
+/** Both sides with the same files, since an error is placed by comparing the two texts of its file. */
+const withBothTexts = Effect.fnUntraced(function* ({ root, code, errors }: Baseline, found: ErrorsByFile) {
+  const before = new Map(errors)
+  const after = new Map(found)
+  const touched = new Map(code.files.map((file) => [file.to, file]))
+  for (const file of errors.keys()) {
+    if (!after.has(file)) after.set(file, { errors: [], text: yield* readText(root, file) })
+  }
+  for (const [file, { text }] of found) {
+    const own = touched.get(file)
+    const isNew = own !== undefined && own.from === undefined
+    if (!before.has(file)) before.set(file, { errors: [], text: isNew ? "" : (own?.text?.before ?? text) })
+  }
+  return { before, after }
+})
+
+const isJavaScript = (file: string): boolean => /\.(?:[cm]?js|jsx)$/i.test(file)
+
+/** A directive counts only among the comments that start a file. */
+const directiveOf = (text: string): string | undefined =>
+  /^\s*\/\/\/?\s*@ts-(check|nocheck)\b/m.exec(/^(?:#!.*)?(?:\s|\/\/.*|\/\*[^]*?\*\/)*/.exec(text)?.[0] ?? "")?.[1]
+
+/** The JavaScript that the server only parses. That in dependants counts only if the batch touched JavaScript too. */
+const uncheckedScripts = ({ root, session }: Checker, code: TouchedCode, dependants: ReadonlyArray<string>) => {
+  const files = pathsOf(code).some(isJavaScript) ? [...pathsAfter(code), ...dependants].filter(isJavaScript) : []
+  const isUnchecked = Effect.fnUntraced(function* (file: string) {
+    const directive = directiveOf(yield* readText(root, file))
+    if (directive !== undefined) return directive === "nocheck"
+    return session.checksJavaScript !== undefined && !(yield* session.checksJavaScript(file))
+  })
+  return Effect.filter(files, isUnchecked, { concurrency: IO_CONCURRENCY })
 }
 
 const toTypeError = ({ root, language }: Checker, { file, start, code, message }: ServerDiagnostic): NewTypeError => ({
@@ -219,16 +246,17 @@ export const checkAgainst = (baseline: Baseline) =>
       const dependants = baseline.dependants.filter((file) => index.has(file))
       // What is remembered rests on imports as they were read from text. The verdict rests on the server alone.
       for (const file of [...pathsAfter(code), ...dependants]) index.known.delete(file)
-      const after = yield* errorsIn(checker, pathsAfter(code), dependants)
+      const { before, after } = yield* withBothTexts(baseline, yield* errorsIn(checker, pathsAfter(code), dependants))
       const touched = new Set(pathsOf(code))
-      const introduced = introducedErrors(baseline.errors, after).filter(
-        (error) => !isEnvironmentError(index, baseline, error)
-      )
+      const changed = index.changedSince(baseline.revision)
+      const context = { ...checker, touched, changed: code.settings.length === 0 ? new Set(changed) : undefined }
+      const { errors: introduced, doubtful } = yield* withoutExcluded(context, introducedErrors(before, after))
       const found = [
         ...surplus(yield* configurationErrors(checker, code), baseline.configurationErrors, ({ message }) => message),
-        ...(yield* withoutExcluded(checker, introduced, touched))
+        ...introduced
       ]
-      const others = index.changedSince(baseline.revision).filter((file) => !touched.has(file))
+      const scripts = yield* uncheckedScripts(checker, code, dependants)
+      const others = changed.filter((file) => !touched.has(file))
       const disturbed = index.withDependants(others)
       const errors = found.filter(({ file }) => !disturbed.has(file))
       const gaps = [
@@ -236,6 +264,10 @@ export const checkAgainst = (baseline: Baseline) =>
         leftOut > 0 && `Only the nearest ${MAX_DEPENDANTS} of ${MAX_DEPENDANTS + leftOut} dependants were checked.`,
         components.length > 0 &&
           `There is no language server for ${counted(components.length, "dependant")}, such as ${components[0]}.`,
+        doubtful[0] !== undefined &&
+          `${doubtful[0].file} is in no tsconfig, so this may be no fault: ${doubtful[0].message}`,
+        scripts.length > 0 &&
+          `JavaScript has types only under checkJs or @ts-check, so ${scripts[0]}${andMore(scripts.length - 1)} went unchecked.`,
         language === "rust" && "rust-analyzer misses whole kinds of error: run cargo check."
       ]
       return { errors: errors.map((error) => toTypeError(checker, error)), gaps: gaps.filter((gap) => gap !== false) }

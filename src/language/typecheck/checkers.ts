@@ -4,7 +4,7 @@ import { FileSystem } from "effect/FileSystem"
 import * as Option from "effect/Option"
 import { Path } from "effect/Path"
 import { isObject } from "effect/Predicate"
-import { parentsOf, type TextChange } from "../../model/plan.ts"
+import { baseName, parentsOf, type TextChange } from "../../model/plan.ts"
 import { projectOf } from "../../workspace/project.ts"
 
 /** Programming languages for which no server is built in. */
@@ -15,8 +15,6 @@ const OTHER_CODE =
 const BUILT_IN_CODE = /\.(?:[cm]?[jt]s|[jt]sx|pyi?|go|rs)$/i
 
 export const isCode = (file: string): boolean => OTHER_CODE.test(file) || BUILT_IN_CODE.test(file)
-
-export const nameOf = (file: string): string => file.slice(file.lastIndexOf("/") + 1)
 
 /** For each language, the files that configure a checker, and what they must hold to do so. */
 const SETTINGS = new Map<string, Readonly<Record<string, RegExp | undefined>>>([
@@ -71,7 +69,7 @@ const resolutionOf = (manifest: string = ""): string => {
 
 /** The language all of whose files may be judged otherwise once `file` has changed. */
 export const languageConfiguredBy = (file: string, text: TextChange | undefined): string | undefined => {
-  const name = nameOf(file)
+  const name = baseName(file)
   if (/^[tj]sconfig.*\.json$/.test(name)) return "typescript"
   if (name === "package.json") {
     return text === undefined || resolutionOf(text.before) !== resolutionOf(text.after) ? "typescript" : undefined

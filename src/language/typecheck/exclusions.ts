@@ -7,9 +7,9 @@ import { isObject, isString } from "effect/Predicate"
 import { parse } from "jsonc-parser"
 import { parse as parseToml } from "smol-toml"
 import { groupBy } from "../../model/group.ts"
-import { parentsOf } from "../../model/plan.ts"
-import type { LanguageServerError, ServerDiagnostic, Session } from "../server.ts"
-import { joinPath } from "./links.ts"
+import { foldersAbove, join } from "../imports/paths.ts"
+import type { ServerDiagnostic, Session } from "../server.ts"
+import type { ProjectIndex } from "./project-index.ts"
 
 const fieldAt = (value: unknown, ...names: ReadonlyArray<string>): unknown =>
   names.reduce((outer, name) => (isObject(outer) ? outer[name] : undefined), value)
@@ -26,7 +26,7 @@ const excludeListOf = (name: string, text: string): unknown =>
 const isExcluded = Effect.fnUntraced(function* (root: string, language: string, file: string) {
   const fs = yield* FileSystem
   const paths = yield* Path
-  for (const folder of [...parentsOf(file), ""]) {
+  for (const folder of foldersAbove(file)) {
     for (const name of SETTINGS.get(language) ?? []) {
       const patterns = yield* fs.readFileString(paths.join(root, folder, name)).pipe(
         Effect.flatMap((text) => Effect.try(() => excludeListOf(name, text))),
@@ -36,7 +36,7 @@ const isExcluded = Effect.fnUntraced(function* (root: string, language: string, 
       // Only `*` and `?` are wildcards there.
       const globs = patterns
         .filter(isString)
-        .map((pattern) => joinPath(folder, pattern).replace(/[^*?/]+/g, (plain) => Glob.escape(plain)))
+        .map((pattern) => join(folder, pattern).replace(/[^*?/]+/g, (plain) => Glob.escape(plain)))
       return globs.some((glob) => [glob, `${glob}/**`].some((each) => Glob.match(Glob.make(each, { dot: true }), file)))
     }
   }
@@ -50,21 +50,51 @@ const isExcluded = Effect.fnUntraced(function* (root: string, language: string, 
 const NEEDS_CONFIGURATION =
   /^(?:7\d{3}|1804[6-9]|253[1-3]|2564|2571|2683|258[0-4]|259[1-3]|286[78]|2875|5097|1259|17004|6142)$/
 
-const needsConfiguration = ({ code, message }: ServerDiagnostic): boolean =>
-  NEEDS_CONFIGURATION.test(code) || (/^(?:2307|2882)$/.test(code) && !/'\.\.?[/']/.test(message))
+/** The name in an error that says that an import was not found, unless that name is a relative path. */
+const missingImportOf = ({ code, message }: ServerDiagnostic): string | undefined =>
+  /^(?:2307|2882|reportMissingImports)$/.test(code) ? /^[^"']*["']([^"'.][^"']*)["']/.exec(message)?.[1] : undefined
 
-/** A file that the batch touched is checked even if it is excluded. */
-export const withoutExcluded = Effect.fnUntraced(function* (
-  { root, language, session }: { readonly root: string; readonly language: string; readonly session: Session },
-  errors: ReadonlyArray<ServerDiagnostic>,
-  touched: ReadonlySet<string>
-): Effect.fn.Return<Array<ServerDiagnostic>, LanguageServerError, FileSystem | Path> {
-  const kept: Array<Array<ServerDiagnostic>> = []
-  for (const [file, found] of groupBy(errors, (error) => error.file)) {
-    const isLoose = language === "typescript" && !(yield* session.isInProject(file))
-    const mayBeExcluded = !touched.has(file) && (isLoose || language === "python")
-    if (mayBeExcluded && (yield* isExcluded(root, language, file))) continue
-    kept.push(found.filter((error) => !isLoose || !needsConfiguration(error)))
+/** Aliases, assets and a bundler's virtual modules do not look like this. */
+const PACKAGE_NAME = /^(?:@\w[\w.-]*\/)?\w[\w-]*(?:\/[\w-]+)*$/
+
+interface Context {
+  readonly root: string
+  readonly language: string
+  readonly session: Session
+  readonly index: ProjectIndex
+  readonly touched: ReadonlySet<string>
+  /** The files that have changed since the baseline. Nothing if the checker's settings have. */
+  readonly changed: ReadonlySet<string> | undefined
+}
+
+/** A package that an unchanged file imports too is no mistake of the batch: the server has not been shown where it is. */
+const isKnownPackage = ({ index, changed }: Context, name: string): boolean =>
+  changed !== undefined &&
+  !index.provides(name) &&
+  !index.provides(name.replace(/\..*/, "")) &&
+  index.filesImporting(name).some((file) => !changed.has(file))
+
+/**
+ * The errors that count, and those that may be due to a missing configuration. A file that the batch touched is
+ * checked even if it is excluded.
+ */
+export const withoutExcluded = Effect.fnUntraced(function* (context: Context, all: ReadonlyArray<ServerDiagnostic>) {
+  const { root, language, session, touched } = context
+  const errors: Array<ServerDiagnostic> = []
+  const doubtful: Array<ServerDiagnostic> = []
+  for (const [file, found] of groupBy(all, (error) => error.file)) {
+    const isUnconfigured = language === "typescript" && !(yield* session.isInProject(file))
+    const mayLackPackages = isUnconfigured || language === "python"
+    if (mayLackPackages && !touched.has(file) && (yield* isExcluded(root, language, file))) continue
+    for (const error of found) {
+      if (isUnconfigured && NEEDS_CONFIGURATION.test(error.code)) continue
+      // In an untouched file the import was found before the batch.
+      const name = mayLackPackages && touched.has(file) ? missingImportOf(error) : undefined
+      if (name !== undefined && (name.startsWith("node:") || isKnownPackage(context, name))) continue
+      const isDoubtful = isUnconfigured && name !== undefined && !PACKAGE_NAME.test(name)
+      if (isDoubtful) doubtful.push(error)
+      else errors.push(error)
+    }
   }
-  return kept.flat()
+  return { errors, doubtful }
 })

@@ -4,8 +4,9 @@
  */
 import { isObject } from "effect/Predicate"
 import { parse } from "jsonc-parser"
-import { parentOf, parentsOf } from "../../model/plan.ts"
-import { nameOf } from "./checkers.ts"
+import { baseName, parentOf } from "../../model/plan.ts"
+import { goImportsIn, goPackageOf, isGoManifest } from "../imports/go-imports.ts"
+import { foldersAbove, isRelative, join } from "../imports/paths.ts"
 
 /** Every file imports this key. */
 export const GLOBAL = "*"
@@ -29,23 +30,12 @@ export interface Linker {
   }
 }
 
-export const joinPath = (folder: string, relative: string): string => {
-  const names = folder.split("/").filter(Boolean)
-  for (const name of relative.split("/")) {
-    if (name === ".." && names.length > 0 && names.at(-1) !== "..") names.pop()
-    else if (name !== "." && name !== "") names.push(name)
-  }
-  return names.join("/")
-}
-
 const fieldOf = (value: unknown, name: string): unknown => (isObject(value) ? value[name] : undefined)
 
 const stringsIn = (value: unknown): Array<string> => {
   if (typeof value === "string") return [value]
   return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : []
 }
-
-const foldersAbove = (file: string): Array<string> => [...parentsOf(file), ""]
 
 /** `a/b.ts`, `a/b.js`, `a/b.d.ts` and `a/b/index.ts` all give `a/b`. */
 const scriptModule = (path: string): string =>
@@ -66,11 +56,11 @@ const aliased = (specifier: string, [pattern, targets]: readonly [string, unknow
 }
 
 const script: Linker = {
-  isManifest: (file) => /^(?:package|[tj]sconfig.*)\.json$/.test(nameOf(file)),
+  isManifest: (file) => /^(?:package|[tj]sconfig.*)\.json$/.test(baseName(file)),
   isComponent: (file) => /\.(?:astro|svelte|vue)$/.test(file),
   linksOf: (file, text) => ({
     imports: Array.from(text.matchAll(SPECIFIER), ([, , specifier = ""]) =>
-      /^\.\.?(?:\/|$)/.test(specifier) ? `/${scriptModule(joinPath(parentOf(file), specifier))}` : specifier
+      isRelative(specifier) ? `/${scriptModule(join(parentOf(file), specifier))}` : specifier
     ),
     isGlobal: AUGMENTS.test(text) || (!IS_MODULE.test(text) && !/\.[cm][jt]s$/.test(file) && text.trim() !== "")
   }),
@@ -90,12 +80,12 @@ const script: Linker = {
         const owner = foldersAbove(file).find((folder) => packages.has(folder))
         // A folder with a package.json can be imported by its path too.
         const asPackage = owner === undefined ? [] : [`package ${packages.get(owner)}`, `/${owner}`]
-        return [`/${module}`, `name ${nameOf(module)}`, ...asPackage]
+        return [`/${module}`, `name ${baseName(module)}`, ...asPackage]
       },
       expand: (key) => {
         if (key.startsWith("/")) return [key]
         const paths = [key, ...aliases.flatMap((alias) => aliased(key, alias))]
-        const names = paths.map((path) => `name ${nameOf(scriptModule(joinPath("", path)))}`)
+        const names = paths.map((path) => `name ${baseName(scriptModule(join("", path)))}`)
         return [`package ${/^(?:@[^/]*\/)?[^/]*/.exec(key)?.[0]}`, ...names]
       }
     }
@@ -115,10 +105,10 @@ const python: Linker = {
     const imports = [...code.matchAll(PYTHON_IMPORT)].flatMap(([, dots, module = "", list = ""]) => {
       const names = list.split(",").flatMap((item) => /[^\s()]+/.exec(item)?.[0] ?? [])
       if (dots === undefined) return names.flatMap(withPackages)
-      const start = dots === "" ? "" : joinPath(file, "../".repeat(dots.length)).replaceAll("/", ".")
+      const start = dots === "" ? "" : join(file, "../".repeat(dots.length)).replaceAll("/", ".")
       return ["", ...names].map((name) => [start, module, name].filter(Boolean).join("."))
     })
-    return { imports, isGlobal: nameOf(file) === "__builtins__.pyi" }
+    return { imports, isGlobal: baseName(file) === "__builtins__.pyi" }
   },
   resolver: () => ({
     // Any folder above a module may be where imports start.
@@ -131,21 +121,16 @@ const python: Linker = {
   })
 }
 
-const GO_IMPORT = /^import\s*(?:\([^)]*\)|.*)/gm
-
 const go: Linker = {
-  isManifest: (file) => nameOf(file) === "go.mod",
-  linksOf: (file, text) => {
-    const paths = (text.match(GO_IMPORT) ?? []).flatMap((block) => block.match(/(?<=["`])[^"`\s]+(?=["`])/g) ?? [])
-    return { imports: [`/${parentOf(file)}`, ...paths], isGlobal: false }
-  },
+  isManifest: isGoManifest,
+  linksOf: (file, text) => ({
+    imports: [`/${parentOf(file)}`, ...goImportsIn(text).map(({ path }) => path)],
+    isGlobal: false
+  }),
   resolver: (manifests) => ({
     keysOf: (file) => {
-      const folder = parentOf(file)
-      const top = foldersAbove(file).find((above) => manifests.has(joinPath(above, "go.mod"))) ?? ""
-      const module = /^module\s+"?([^\s"]+)/m.exec(manifests.get(joinPath(top, "go.mod")) ?? "")?.[1]
-      if (module === undefined) return [GLOBAL]
-      return [`/${folder}`, joinPath(module, folder.slice(top.length))]
+      const name = goPackageOf(file, manifests)
+      return name === undefined ? [GLOBAL] : [`/${parentOf(file)}`, name]
     },
     expand: (key) => [key]
   })

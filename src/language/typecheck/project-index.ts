@@ -57,8 +57,9 @@ export class ProjectIndex {
     this.#resolver = this.linker.resolver(new Map())
   }
 
+  /** Without those that git ignores. */
   get files(): Array<string> {
-    return [...this.#entries.keys()].filter((file) => this.has(file))
+    return [...this.#entries.keys()].filter((file) => this.has(file) && this.#selected.has(file))
   }
 
   has(file: string): boolean {
@@ -74,7 +75,12 @@ export class ProjectIndex {
     return [...this.#entries.keys()].some((file) => this.#resolver.keysOf(file).includes(key))
   }
 
-  importersOf(key: string): ReadonlyArray<string> {
+  /** The files that import a package or module under just this name. */
+  filesImporting(name: string): Array<string> {
+    return [...this.#entries].filter(([, { imports }]) => imports.includes(name)).map(([file]) => file)
+  }
+
+  #importersOf(key: string): ReadonlyArray<string> {
     if (key === GLOBAL) return this.files
     if (this.#importers === undefined) {
       const importers = new Map<string, Array<string>>()
@@ -96,7 +102,7 @@ export class ProjectIndex {
       for (const key of [...this.#resolver.keysOf(file), ...(this.#entries.get(file)?.isGlobal ? [GLOBAL] : [])]) {
         if (followed.has(key)) continue
         followed.add(key)
-        for (const importer of this.importersOf(key)) found.add(importer)
+        for (const importer of this.#importersOf(key)) found.add(importer)
       }
     }
     return found
@@ -123,7 +129,19 @@ export class ProjectIndex {
     const links = this.linker.linksOf(file, text)
     if (earlier?.isGlobal) this.known.clear()
     if (earlier?.imports.join() !== links.imports.join()) this.#importers = undefined
-    this.#entries.set(file, { ...links, stamp, hash, revision: this.revision })
+    // An ignored file is first read when something imports it, which is no change to that file.
+    const isUnchanged = earlier === undefined && stamp === this.#listing.files.get(file)
+    this.#entries.set(file, { ...links, stamp, hash, revision: isUnchanged ? 0 : this.revision })
+  }
+
+  /** The ignored files that are not indexed yet, but are part of the program: generated code, as a rule. */
+  #ignoredButUsed({ files }: Session["listing"]): Array<string> {
+    const isImported = (file: string): boolean =>
+      this.#resolver.keysOf(file).some((key) => key !== GLOBAL && this.#importersOf(key).length > 0)
+    // A declaration file can be in use without an import.
+    return [...files.keys()].filter(
+      (file) => !this.#entries.has(file) && this.#isSource(file) && (/\.d\.[cm]?ts$/.test(file) || isImported(file))
+    )
   }
 
   /** Catches up with the disk as the server sees it. An interruption keeps what has been read so far. */
@@ -160,7 +178,14 @@ export class ProjectIndex {
         if (this.known.size === 0) return
         for (const file of this.withDependants(this.changedSince(revision))) this.known.delete(file)
       })
-      yield* Effect.ensuring(Effect.forEach(stale, read, { concurrency: IO_CONCURRENCY, discard: true }), forget)
+      const readAll = Effect.gen({ self: this }, function* () {
+        let unread = stale
+        do {
+          yield* Effect.forEach(unread, read, { concurrency: IO_CONCURRENCY, discard: true })
+          unread = changed.length > 0 ? this.#ignoredButUsed(listing) : []
+        } while (unread.length > 0)
+      })
+      yield* Effect.ensuring(readAll, forget)
       this.#listing = listing
     })
   }

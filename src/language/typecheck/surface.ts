@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import { isCallable } from "../../syntax/symbols/declarations.ts"
 import { outlinesOf } from "../../syntax/symbols/outline.ts"
 import type { Outline } from "../../syntax/symbols/symbol.ts"
+import { wordsOf } from "../names.ts"
 import type { TouchedFile } from "./touched.ts"
 
 interface Rules {
@@ -49,8 +50,6 @@ const surfaceOf = ({ lines, symbols, stringLines }: Outline, rules: Rules): stri
   }
   return texts.filter((_, at) => !isHidden[at]).join("\n")
 }
-
-const wordsOf = (text: string): Array<string> => text.match(/[\p{ID_Continue}]+/gu) ?? []
 
 /** Lint removes an import whose last use has gone, and in Python other modules may import that name from here. */
 const mayLoseImport = (before: string, after: string): boolean => {

@@ -36,6 +36,8 @@ export interface Setup {
   ) => (files: ReadonlyArray<string>, signal: AbortSignal) => Promise<Array<ServerDiagnostic>>
   /** Whether the project's own configuration takes a file in. The default is that it does. */
   readonly isInProject?: (connection: Connection, file: string, signal: AbortSignal) => Promise<boolean>
+  /** Whether that configuration has `checkJs`. The default is that it has. */
+  readonly checksJavaScript?: Setup["isInProject"]
   /** For a server that reads changes only when it is asked something: a cheap question about an open file. */
   readonly reload?: (connection: Connection, file: string) => Promise<unknown>
   /** It is called before the handshake, so that it misses no message. */

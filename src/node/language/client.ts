@@ -84,7 +84,9 @@ export class Client {
   async catchUp(listing: Listing, signal: AbortSignal): Promise<boolean> {
     const { connection } = this
     const changes = changesBetween(this.#listing, listing)
-    const isReconfigured = changes.some(({ file }) => this.#setup.dependsOn?.has(file) || this.#adapter.configuredBy?.(file))
+    const isReconfigured = changes.some(
+      ({ file }) => this.#setup.dependsOn?.has(file) || this.#adapter.configuredBy?.(file)
+    )
     if (connection.hasEnded || isReconfigured || listing.packages !== this.#listing.packages) return false
     await connection.wait(this.#started, signal)
     signal.throwIfAborted()
@@ -202,6 +204,11 @@ export class Client {
         attempt(connection.name, async (signal) => (await this.#configurationErrors?.(files, signal)) ?? []),
       isInProject: (file) =>
         attempt(connection.name, async (signal) => (await this.#setup.isInProject?.(connection, file, signal)) ?? true),
+      checksJavaScript: (file) =>
+        attempt(
+          connection.name,
+          async (signal) => (await this.#setup.checksJavaScript?.(connection, file, signal)) ?? true
+        ),
       open: (files) => Effect.sync(() => files.forEach((file) => this.#show(file))),
       definitions: (file, at) => this.#locations("textDocument/definition", this.#at(file, at)),
       references: (file, at) =>

@@ -100,6 +100,10 @@ const FALLBACK_CONFIGURATION = {
   exclude: ["**/node_modules", "**/dist", "**/build"]
 }
 
+/** A configuration that is not on disk is that fallback. */
+export const hasCheckJs = (path: string): boolean =>
+  inheritedBy(existsSync(path) ? path : join(dirname(path), "tsconfig.json"))["checkJs"] === true
+
 const overlaysOf = (root: string, file: string, packages: ReadonlyArray<Package>): Array<OpenFile> => {
   const path = join(root, file)
   const folder = dirname(path)

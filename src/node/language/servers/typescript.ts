@@ -8,7 +8,7 @@ import type { Connection } from "../connection.ts"
 import { BUILT_IN, extensionOf } from "../languages.ts"
 import { isManifest } from "./packages.ts"
 import { listenForFaults } from "./tsconfig-errors.ts"
-import { configurationOverlays, configurationsIn, isConfiguration } from "./tsconfig.ts"
+import { configurationOverlays, configurationsIn, hasCheckJs, isConfiguration } from "./tsconfig.ts"
 
 const findBinary = (): string => {
   const { platform, arch } = process
@@ -65,6 +65,10 @@ export const typescript = (root: string): Adapter => ({
           .map((path) => connection.fileOf(connection.uriOf(path)))
         return (await connection.wait(Promise.all(own.map(faultsOf)), signal)).flat()
       }
+    },
+    checksJavaScript: async (connection, file, signal) => {
+      const path = await configurationOf(connection, file, signal)
+      return path !== "" && (!files.some(isConfiguration) || hasCheckJs(path))
     },
     isInProject: async (connection, file, signal) => {
       const configFilePath = await configurationOf(connection, file, signal)
