@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import type { Dangling } from "../language/imports/dangling.ts"
 import { type Loss, lostExports, mayRemoveExport } from "../language/imports/exports.ts"
-import { isImportable, isPython, isScript } from "../language/imports/paths.ts"
+import { isGo, isImportable, isPython, isScript } from "../language/imports/paths.ts"
 import type { Delta } from "../language/imports/snapshot.ts"
 import type { Problem } from "../model/diagnostic.ts"
 import { groupBy } from "../model/group.ts"
@@ -53,9 +53,10 @@ const warning = (found: ReadonlyArray<Dangling>, { rename }: Outcome): Problem =
     code: "IMPORTS_LEFT",
     severity: "warning",
     message: `This breaks ${counted(places.length, "import")}${what}: ${listPlaces(places)}`,
-    hint: rename
-      ? "Mend them. A move with update_imports does so, unless they go through a name in a configuration."
-      : "Mend or remove them."
+    hint:
+      rename && !found.every(({ file }) => isGo(file))
+        ? "Mend them. A move with update_imports does so, unless they go through a name in a configuration."
+        : "Mend or remove them."
   }
 }
 

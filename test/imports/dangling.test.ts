@@ -61,3 +61,27 @@ test("a patch that deletes a file is told too", async () => {
   })
   expect(text).toContain("This breaks 1 import: d/a.ts:1")
 })
+
+const GO = {
+  "go.mod": "module example.com/shop\n",
+  "cart/cart.go": "package cart\n",
+  "cart/more.go": "package cart\n",
+  "cart/tax/tax.go": "package tax\n",
+  "pay/pay.go": 'package pay\n\nimport "example.com/shop/cart/tax"\n',
+  "main.go": 'package main\n\nimport (\n\t"fmt" // (a note) "example.com/shop/cart"\n\tc "example.com/shop/cart"\n)\n'
+}
+
+test.each([
+  [[{ op: "move", file: "cart", to: "basket" }], ["This breaks 2 imports: main.go:5 pay/pay.go:3"]],
+  [[{ op: "delete", file: "cart/tax/tax.go" }], ["This breaks 1 import: pay/pay.go:3"]],
+  [[{ op: "delete", file: "cart/more.go" }], []],
+  [
+    [
+      { op: "move", file: "cart/tax", to: "tax" },
+      { op: "substitute", file: "pay/pay.go", old: "cart/tax", new: "tax", expected_count: 1 }
+    ],
+    []
+  ]
+])("a Go package is gone only with its last file: %j", async (operations, broken) => {
+  expect(await run(GO, ...operations)).toMatchObject({ success: true, broken })
+})

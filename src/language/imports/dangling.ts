@@ -5,11 +5,12 @@ import { parentOf } from "../../model/plan.ts"
 import type { Tree } from "../../plan/tree.ts"
 import { Lines } from "../../text/lines.ts"
 import { type Exports, exportsOf, type Loss } from "./exports.ts"
-import { isPython, isScript } from "./paths.ts"
+import { goImportsIn, goPackageOf, isGoManifest } from "./go-imports.ts"
+import { isGo, isPython, isScript } from "./paths.ts"
 import { filesWithWords, findImporters, loadProject, type Project, wordPattern, wordsFor } from "./project.ts"
 import { fullName, type PythonSource, readPythonImports } from "./python-imports.ts"
 import { readScriptImports, type ScriptImport } from "./script-imports.ts"
-import type { Delta, Read, Source } from "./snapshot.ts"
+import { type Delta, type Read, readSources, type Snapshot, type Source } from "./snapshot.ts"
 
 export interface Dangling extends Leftover {
   /** The file of before the batch that it imported. */
@@ -130,6 +131,30 @@ const checkPython = Effect.fnUntraced(function* (search: Search, { path, text, i
   return found
 })
 
+/** A file of each package that can be imported, by the package's path. */
+const goPackagesIn = Effect.fnUntraced(function* (snapshot: Snapshot) {
+  const files = [...snapshot.files]
+  const sources = yield* readSources(snapshot, files.filter(isGoManifest))
+  const manifests = new Map(sources.map(({ path, text }) => [path, text]))
+  const importable = files.filter((file) => isGo(file) && !file.endsWith("_test.go"))
+  return new Map(importable.map((file) => [goPackageOf(file, manifests), file]))
+})
+
+/** The imports of Go packages whose folder has moved, or has no files left. */
+const checkGo = Effect.fnUntraced(function* (project: Project) {
+  const kept = yield* goPackagesIn(project.after)
+  const lost = new Map([...(yield* goPackagesIn(project.before))].filter(([name]) => !kept.has(name)))
+  const names = [...lost.keys()].filter((name) => name !== undefined)
+  const files = names.length > 0 ? yield* filesWithWords(project, names) : []
+  return (yield* readSources(project.after, files.filter(isGo))).map((source) => ({
+    source,
+    found: goImportsIn(source.text).flatMap(({ path, start }): Array<Found> => {
+      const target = lost.get(path)
+      return target === undefined ? [] : [{ target, name: undefined, offset: start }]
+    })
+  }))
+})
+
 /** `losses` are the exports that edited files lose, by their paths of before the batch. */
 export const findDangling = Effect.fnUntraced(function* (tree: Tree, delta: Delta, losses: ReadonlyMap<string, Loss>) {
   const project = yield* loadProject(tree, delta)
@@ -150,5 +175,6 @@ export const findDangling = Effect.fnUntraced(function* (tree: Tree, delta: Delt
     report(source, (yield* Effect.forEach(source.imports, (one) => checkScriptImport(search, source, one))).flat())
   }
   for (const source of yield* readPythonImports(importers.python)) report(source, yield* checkPython(search, source))
+  for (const { source, found } of yield* checkGo(project)) report(source, found)
   return dangling
 })

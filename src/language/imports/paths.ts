@@ -46,6 +46,11 @@ export const isScript = (path: string): boolean => /\.(?:[cm]?[jt]s|[jt]sx|vue|s
 
 export const isPython = (path: string): boolean => /\.py[iw]?$/.test(path)
 
+export const isGo = (path: string): boolean => path.endsWith(".go")
+
 /** Whether a file of this name is one that code commonly imports. */
 export const isImportable = (path: string): boolean =>
-  isScript(path) || isPython(path) || /\.(?:json|s?css|sass|less|svg|png|jpe?g|gif|webp|wasm|graphql|mdx)$/.test(path)
+  isScript(path) ||
+  isPython(path) ||
+  isGo(path) ||
+  /\.(?:json|s?css|sass|less|svg|png|jpe?g|gif|webp|wasm|graphql|mdx)$/.test(path)
