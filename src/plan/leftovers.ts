@@ -1,8 +1,11 @@
 /** Mentions that an operation left as they were. They are found before the batch, and reported as they lie after it. */
+import * as Result from "effect/Result"
 import type { Leftover, Problem } from "../model/diagnostic.ts"
 import { quoted } from "../model/names.ts"
 import { byPath, renamer } from "../model/plan.ts"
 import { clip, counted } from "../text/display/clip.ts"
+import { decodeText } from "../text/encoding/codec.ts"
+import { Lines } from "../text/lines.ts"
 import type { Outcome } from "./outcomes.ts"
 import type { Revision } from "./revisions.ts"
 
@@ -11,7 +14,7 @@ const MAX_LINES_A_FILE = 6
 
 /**
  * The warning that `text` still stands at `places`, the likeliest first. `when` says whether those are places of before
- * or after the batch. The planner words the warning, or drops it.
+ * or after the batch. To the former the planner adds where the batch itself writes it. It words the warning, or drops it.
  */
 export const leftoversOf = (
   text: string,
@@ -69,6 +72,40 @@ const lineAfter = ({ source, spans, write }: Revision, line: number, text: strin
   return line + shift
 }
 
+const INSIDE_WORD = /(?<=[\p{ID_Continue}$])[\p{ID_Continue}$]/uy
+
+const holdsWord = (line: string, word: string): boolean => {
+  const isBoundary = (offset: number): boolean => {
+    INSIDE_WORD.lastIndex = offset
+    return !INSIDE_WORD.test(line)
+  }
+  for (let at = line.indexOf(word); at >= 0; at = line.indexOf(word, at + 1)) {
+    if (isBoundary(at) && isBoundary(at + word.length)) return true
+  }
+  return false
+}
+
+/** The lines, as numbered after the batch, on which an edit other than a rename writes `word`. */
+const linesWriting = ({ source, spans, write }: Revision, { text, change }: Outcome, word: string): Array<number> => {
+  const linesOf = (added: string, first: number): Array<number> =>
+    added.includes(word) ? added.split("\n").flatMap((line, at) => (holdsWord(line, word) ? first + at : [])) : []
+  if (write) {
+    const copied = !text && change?.after.kind === "file" ? decodeText(change.after.bytes) : undefined
+    return linesOf(text?.after ?? (copied && Result.getOrUndefined(copied)?.text) ?? "", 1)
+  }
+  if (source === undefined || text === undefined || spans.every((span) => "renames" in span)) return []
+  const after = new Lines(text.after)
+  let shift = 0
+  return spans.flatMap((span) => {
+    // Whole lines after an unfinished one are given a line break first.
+    const at = span.start + shift
+    const isPushed = span.wholeLines && span.text !== "" && at > 0 && after.text[at - 1] !== "\n"
+    const start = isPushed ? after.text.indexOf("\n", at) + 1 : at
+    shift = start + span.text.length - span.end
+    return "renames" in span ? [] : linesOf(span.text, after.indexAt(start) + 1)
+  })
+}
+
 /** Gives a warning of `leftoversOf` its words and the places of after the batch, or nothing if none is left. */
 export const leftoversAfter = (
   revisions: ReadonlyArray<Revision>,
@@ -79,12 +116,18 @@ export const leftoversAfter = (
   const renamed = renamer(outcomes.flatMap(({ rename }) => rename ?? []))
   return (problem) => {
     const { text = "", places: given = [], when } = problem.leftovers ?? {}
-    const places = distinct(given).flatMap(({ file, line: old }) => {
+    const kept = distinct(given).flatMap(({ file, line: old }) => {
       if (when === "after") return { file, line: old }
       const revision = revised.get(file)
       const line = revision ? lineAfter(revision, old, text) : old
       return line === undefined || removed.has(file) ? [] : { file: renamed(file), line }
     })
+    const written = (when === "after" ? [] : outcomes).flatMap((outcome) => {
+      const { path } = outcome.target.at
+      const revision = revised.get(path)
+      return (revision ? linesWriting(revision, outcome, text) : []).map((line) => ({ file: renamed(path), line }))
+    })
+    const places = distinct([...written, ...kept])
     if (places.length === 0) return undefined
     const message = `${quoted(text)} still stands on ${counted(places.length, "line")}: ${listPlaces(places)}`
     return { ...problem, message, leftovers: { text, places } }

@@ -294,3 +294,19 @@ describe("rename in TypeScript", { timeout: 60_000 }, () => {
     expect(text.length).toBeLessThan(1500)
   })
 })
+
+test("the old name in text that the same batch writes is a leftover", async () => {
+  const { batch } = await projectOf({
+    "tsconfig.json": TSCONFIG,
+    "src/a.ts": "export function one() {}\n",
+    "src/u.ts": 'import { one } from "./a"\none()'
+  })
+  const { data } = await batch(
+    { op: "rename", file: "src/a.ts", symbol: "one", new: "two" },
+    { op: "append", file: "src/u.ts", content: "const alone = 1\none()\n" },
+    { op: "create", file: "src/v.ts", content: '// New.\nimport { one } from "./a"\n' },
+    { op: "copy", file: "src/u.ts", to: "src/w.ts" }
+  )
+  const places = data.leftovers.map(({ file, line }) => `${file}:${line}`)
+  expect(places).toEqual(["src/u.ts:4", "src/v.ts:2", "src/w.ts:1", "src/w.ts:2"])
+})
