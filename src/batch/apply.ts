@@ -73,7 +73,7 @@ const write = Effect.fnUntraced(function* (
   onCommitted: (checkpoint: string) => void
 ): Effect.fn.Return<readonly [Plan, BatchResult] | undefined, Refusal, PlanServices | StoreServices> {
   if (drafts[0] !== undefined) yield* requireUnspent(drafts[0])
-  const planned = yield* plan(root, body, options.allow)
+  const planned = (typecheck && (yield* typecheck.earlierPlan())) ?? (yield* plan(root, body, options.allow))
   if (planned.diagnostics.some(isError)) return [planned, refusedResult(planned.diagnostics, planned.details)]
   if (typecheck && (yield* typecheck.needsBaseline(planned))) return undefined
   const committing: Effect.Effect<string | undefined, CommitFailed | Refusal, StoreServices> = isEmpty(planned)

@@ -7,6 +7,7 @@ import * as FiberMap from "effect/FiberMap"
 import * as Result from "effect/Result"
 import * as Scope from "effect/Scope"
 import * as Semaphore from "effect/Semaphore"
+import type { StoreServices } from "../commit/store.ts"
 import { hasChecker } from "../language/typecheck/checkers.ts"
 import { pathsOf, touchedCode, type TouchedCode } from "../language/typecheck/touched.ts"
 import type { Baseline, Checked } from "../language/typecheck/check.ts"
@@ -17,14 +18,15 @@ import type { TypecheckResult } from "../model/result.ts"
 import type { PlanServices } from "../plan/planner.ts"
 import { clip } from "../text/display/clip.ts"
 import type { BatchOptions, TypecheckMode } from "./options.ts"
+import { resume, setAside, type WaitingPlan } from "./waiting-plan.ts"
 
 /** How long a batch waits for types in all, when nobody asked for the check and when somebody did. */
-const UNASKED_WAIT_MS = 3000
-const ASKED_WAIT_MS = 120_000
+const AUTOMATIC_WAIT_MS = 3000
+const REQUESTED_WAIT_MS = 120_000
 const PROGRESS_EVERY_MS = 2000
 
-/** The state of a server that reports type errors unasked. */
-interface Unasked {
+/** The state of a server that reports type errors although no call asks for them. */
+interface AutomaticChecks {
   /** The roots whose edits do not wait, because their last check was too slow. */
   readonly slow: Set<string>
   /** The roots that have ever missed. A first miss is put down to loading. */
@@ -33,12 +35,12 @@ interface Unasked {
 }
 
 /** What a batch does that does not name `typecheck`. */
-export const TypecheckDefault = Context.Reference<TypecheckMode | Unasked>("editset/TypecheckDefault", {
+export const TypecheckDefault = Context.Reference<TypecheckMode | AutomaticChecks>("editset/TypecheckDefault", {
   defaultValue: () => "off"
 })
 
 /** Reports where the project configures a checker. Checks in the background end with the scope. */
-export const reportWhereConfigured: Effect.Effect<Unasked, never, Scope.Scope> = Effect.map(
+export const reportWhereConfigured: Effect.Effect<AutomaticChecks, never, Scope.Scope> = Effect.map(
   FiberMap.make<string>(),
   (background) => ({ slow: new Set(), missed: new Set(), background })
 )
@@ -81,31 +83,40 @@ const allPaths = (touched: ReadonlyArray<TouchedCode>): string =>
 export class Typecheck {
   readonly isRequired: boolean
   readonly #root: string
-  readonly #unasked: Unasked | undefined
+  readonly #automatic: AutomaticChecks | undefined
   readonly #waitMs: number
   #waitedMs = 0
   #touched: ReadonlyArray<TouchedCode> = []
+  #waiting: WaitingPlan | undefined
   #baselines: Array<Result.Result<Baseline, string>> | undefined
 
-  constructor(root: string, mode: "report" | "require" | Unasked) {
+  constructor(root: string, mode: "report" | "require" | AutomaticChecks) {
     this.isRequired = mode === "require"
     this.#root = root
-    this.#unasked = typeof mode === "string" ? undefined : mode
-    this.#waitMs = this.#unasked ? UNASKED_WAIT_MS : ASKED_WAIT_MS
+    this.#automatic = typeof mode === "string" ? undefined : mode
+    this.#waitMs = this.#automatic ? AUTOMATIC_WAIT_MS : REQUESTED_WAIT_MS
+  }
+
+  /** The plan for which the baseline was taken, if it still holds. */
+  earlierPlan(): Effect.Effect<Plan | undefined, Refusal, StoreServices> {
+    return Effect.suspend(() => resume(this.#waiting))
   }
 
   /** Sees the plan that is about to be committed, and says whether the lock must be given up for a baseline first. */
-  needsBaseline(plan: Plan): Effect.Effect<boolean, Refusal, PlanServices> {
+  needsBaseline(plan: Plan): Effect.Effect<boolean, Refusal, PlanServices | StoreServices> {
     return Effect.gen({ self: this }, function* () {
+      if (plan === this.#waiting?.plan) return false
       // Most JSON files are imported by nothing, so an edit of those alone is checked only on request.
       const touched = yield* Effect.filter(yield* touchedCode(plan), (code) =>
-        this.#unasked
+        this.#automatic
           ? hasChecker(this.#root, code.language ?? "", [...pathsOf(code), ...code.settings])
           : Effect.succeed(true)
       )
       if (this.#baselines === undefined) {
         this.#touched = touched
-        return touched.length > 0 && !this.#unasked?.slow.has(this.#root)
+        if (touched.length === 0 || this.#automatic?.slow.has(this.#root)) return false
+        this.#waiting = yield* setAside(plan)
+        return true
       }
       if (allPaths(touched) !== allPaths(this.#touched)) this.#baselines = [Result.fail("The files changed meanwhile.")]
       return false
@@ -117,7 +128,7 @@ export class Typecheck {
     step: Effect.Effect<A, { readonly message: string }, R>
   ): Effect.Effect<Result.Result<A, string>, never, R> {
     return Effect.gen({ self: this }, function* () {
-      const advice = this.#unasked ? ' Pass typecheck: "report" to wait longer.' : ""
+      const advice = this.#automatic ? ' Pass typecheck: "report" to wait longer.' : ""
       const late = Result.fail(`The checker needed more than ${this.#waitMs / 1000} s.${advice}`)
       if (this.#waitedMs >= this.#waitMs) return late
       const start = yield* Clock.currentTimeMillis
@@ -130,7 +141,7 @@ export class Typecheck {
           )
         ),
         Effect.result,
-        Effect.raceFirst(this.#unasked ? Effect.never : showProgress),
+        Effect.raceFirst(this.#automatic ? Effect.never : showProgress),
         Effect.timeoutOrElse({ duration: this.#waitMs - this.#waitedMs, orElse: () => Effect.succeed(late) })
       )
       this.#waitedMs += outcome === late ? Infinity : (yield* Clock.currentTimeMillis) - start
@@ -148,7 +159,10 @@ export class Typecheck {
   }
 
   /** Loads the servers and then times a check, with nobody waiting. If that is in time, edits wait again. */
-  #catchUp({ slow, missed, background }: Unasked, hasMissed: boolean): Effect.Effect<void, never, PlanServices> {
+  #catchUp(
+    { slow, missed, background }: AutomaticChecks,
+    hasMissed: boolean
+  ): Effect.Effect<void, never, PlanServices> {
     const root = this.#root
     // The rest of a check that was cut short says little about a whole one.
     const isTrial = !hasMissed || !missed.has(root)
@@ -162,19 +176,19 @@ export class Typecheck {
         )
       yield* run(false)
       // A batch checks twice.
-      yield* Effect.timeout(run(true), UNASKED_WAIT_MS / 2)
+      yield* Effect.timeout(run(true), AUTOMATIC_WAIT_MS / 2)
       if (isTrial) slow.delete(root)
     })
     const quiet = Effect.provideService(Effect.catchCause(work, Effect.logDebug), Progress, () => {})
     return Effect.asVoid(FiberMap.run(background, root, quiet, { onlyIfMissing: true }))
   }
 
-  /** The errors that the committed batch introduced. An unasked check that had nothing to check says nothing. */
+  /** The errors that the committed batch introduced. An automatic check that had nothing to check says nothing. */
   finish(): Effect.Effect<TypecheckResult, never, PlanServices> {
     return Effect.gen({ self: this }, function* () {
-      if (this.#touched.length === 0) return this.#unasked ? {} : resultOf([])
-      if (this.#unasked && this.#baselines === undefined) {
-        yield* this.#catchUp(this.#unasked, false)
+      if (this.#touched.length === 0) return this.#automatic ? {} : resultOf([])
+      if (this.#automatic && this.#baselines === undefined) {
+        yield* this.#catchUp(this.#automatic, false)
         return resultOf([unchecked('The last check was too slow. Pass typecheck: "report" to wait for one.')])
       }
       const { checkAgainst } = yield* loadChecks
@@ -183,9 +197,9 @@ export class Typecheck {
           ? Effect.succeed(unchecked(baseline.failure))
           : Effect.map(this.#attempt(checkAgainst(baseline.success)), Result.getOrElse(unchecked))
       )
-      if (this.#unasked && this.#waitedMs >= this.#waitMs) yield* this.#catchUp(this.#unasked, true)
+      if (this.#automatic && this.#waitedMs >= this.#waitMs) yield* this.#catchUp(this.#automatic, true)
       const fallback = yield* TypecheckDefault
-      if (typeof fallback !== "string" && this.#waitedMs < UNASKED_WAIT_MS) fallback.slow.delete(this.#root)
+      if (typeof fallback !== "string" && this.#waitedMs < AUTOMATIC_WAIT_MS) fallback.slow.delete(this.#root)
       return resultOf(checks)
     })
   }

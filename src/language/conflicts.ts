@@ -77,7 +77,9 @@ const decidingDocuments = (
   const all = [...after.documents.values()]
   if (after.language !== "typescript" || !others.every(isMemberRead)) return all
   const deciding = new Set(
-    own.filter((one) => mayInherit(one.document) || (others.length > 0 && !isMemberRead(one))).map(({ document }) => document)
+    own
+      .filter((one) => mayInherit(one.document) || (others.length > 0 && !isMemberRead(one)))
+      .map(({ document }) => document)
   )
   return all.filter((document) => deciding.has(document) || before.documents.get(document.file)?.text.includes(newName))
 }

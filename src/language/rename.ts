@@ -189,7 +189,11 @@ const resolveLanguage = (all: readonly [Located, ...Array<Located>], tree: Tree)
       yield* Fiber.join(parser)
       return [...begun.filter((one) => one.kind === "finding"), ...resolution]
     })
-  ).pipe(Effect.catch((error) => forEachSubject(all, (): Effect.Effect<Resolution, Refusal> => Effect.fail(refusalOf(error)))))
+  ).pipe(
+    Effect.catch((error) =>
+      forEachSubject(all, (): Effect.Effect<Resolution, Refusal> => Effect.fail(refusalOf(error)))
+    )
+  )
 }
 
 export const resolveRenames = Effect.fnUntraced(function* (

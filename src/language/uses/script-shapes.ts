@@ -29,7 +29,8 @@ export const isAlias = (at: Occurrence): boolean =>
 export const isAccessed = (at: Occurrence): boolean => /[."']$/.test(textBefore(at))
 /** It follows a dot and is not assigned to, which in JavaScript would declare it. */
 export const isMemberRead = (at: Occurrence): boolean =>
-  /(?<!\.)\.$/.test(textBefore(at)) && !/^[\p{ID_Continue}$]+\s*(?:\?\?|\|\|)?=(?!=)/u.test(at.document.text.slice(at.start, at.start + 200))
+  /(?<!\.)\.$/.test(textBefore(at)) &&
+  !/^[\p{ID_Continue}$]+\s*(?:\?\?|\|\|)?=(?!=)/u.test(at.document.text.slice(at.start, at.start + 200))
 export const isVariable = (at: Occurrence): boolean =>
   /\b(?:const|let|var|function\*?|class|enum|interface|type|namespace)\s+$/.test(textBefore(at))
 
