@@ -24,12 +24,14 @@ import {
   type Hit,
   type SearchQuery,
   type SkippedFile,
+  type SkipReason,
   type TextPattern
 } from "../workspace/finder.ts"
 import { skippedNames } from "../workspace/ignore.ts"
 import { compileInclude, type Include } from "../workspace/include.ts"
 import { projectOf } from "../workspace/project.ts"
 import { walk } from "../workspace/walk.ts"
+import { undercountedFiles } from "./empty-matches.ts"
 import { layerTrackedFiles } from "./git.ts"
 import { matchForEdit } from "./ripgrep-match.ts"
 import { expressionOf, ripgrep, withinSearchTime } from "./ripgrep.ts"
@@ -153,21 +155,22 @@ const survey = Effect.fnUntraced(function* (
   const counts: Array<FileCount> = []
   const skipped: Array<SkippedFile> = []
   for (const file of yield* unlisted) skipped.push({ file, reason: "repository" })
-  const binaries: Array<string> = []
+  const binaries = new Map<string, SkipReason>()
   for (const [file, matches] of candidates) {
     const kind = sniff(paths.join(root, file))
     // Bytes that are not UTF-8 reach us as U+FFFD, and no file has the name that results.
     const isUnusableName = kind === "missing" ? file.includes("\ufffd") : kind === "text" && file.includes("\\")
-    if (kind === "binary") binaries.push(file)
+    if (kind === "binary") binaries.set(file, "binary")
+    else if (kind === "large binary") binaries.set(file, "large")
+    else if (kind === "huge binary") skipped.push({ file, reason: "large" })
     else if (kind === "unreadable") skipped.push({ file, reason: "unreadable" })
     else if (isUnusableName && matches > 0) skipped.push({ file, reason: "name" })
     else if (kind === "text" && matches > 0) counts.push({ file, count: matches })
   }
 
   const anyEncoding = { flags: pass.flags, expressions: [...spellingsOf(patterns, true), ...pass.expressions] }
-  for (const [file] of yield* countNamed(root, withFlags(anyEncoding, "--max-count=1", "--mmap"), binaries)) {
-    skipped.push({ file, reason: "binary" })
-  }
+  const holding = yield* countNamed(root, withFlags(anyEncoding, "--max-count=1", "--mmap"), [...binaries.keys()])
+  for (const [file, reason] of binaries) if (holding.has(file)) skipped.push({ file, reason })
 
   // ASCII is the same in every legacy encoding, so only other text can have gone unseen in a file without a NUL.
   const accented = patterns.filter(({ pattern }) => !isAscii(pattern))
@@ -194,7 +197,8 @@ const survey = Effect.fnUntraced(function* (
   return { counts: counts.sort(byFile), skipped: skipped.sort(byFile) }
 })
 
-const files = Effect.fnUntraced(function* (root: string, { include, containing, matchingAny, onUnlisted }: FileQuery) {
+const files = Effect.fnUntraced(function* (root: string, query: FileQuery) {
+  const { include, containing, matchingAny, onUnlisted, onLargeBinary } = query
   const given = matchingAny ?? [{ pattern: containing ?? "", isRegex: false, word: false }]
   const patterns = given.map((one) => (one.isRegex ? one : { ...one, pattern: sampleOf(one.pattern), word: false }))
   if (patterns.some(({ pattern }) => pattern === "" || pattern.includes("\0"))) {
@@ -203,8 +207,13 @@ const files = Effect.fnUntraced(function* (root: string, { include, containing, 
     return selection.entries().flatMap(({ path, type }) => (type === "File" ? path : []))
   }
   const { counts, skipped } = yield* survey(root, { include, noIgnore: false }, patterns, passOf(patterns, false))
-  for (const { file, reason } of skipped) if (reason === "repository") onUnlisted?.(file)
-  return [...counts, ...skipped.filter(({ reason }) => reason !== "repository")].map(({ file }) => file).sort(byPath)
+  const listed = counts.map(({ file }) => file)
+  for (const { file, reason } of skipped) {
+    if (reason === "repository") onUnlisted?.(file)
+    else if (reason === "large") onLargeBinary?.(file)
+    else listed.push(file)
+  }
+  return listed.sort(byPath)
 })
 
 /** A pass for lines takes files until their matches are this many. */
@@ -250,13 +259,20 @@ const search = Effect.fnUntraced(function* (
   const pass = passOf([query], query.ignoreCase)
   const { counts, skipped } = yield* survey(root, query, [query], pass)
   const cutShort = counts.filter((file) => file.count >= FIRST_PASS_LINES).map(({ file }) => file)
-  const [recounted, hits] = yield* Effect.all(
-    [countNamed(root, pass, cutShort), findHits(root, pass, counts, query.lines)],
-    { concurrency: 2 }
+  const [recounted, hits, undercounted] = yield* Effect.all(
+    [
+      countNamed(root, pass, cutShort),
+      findHits(root, pass, counts, query.lines),
+      undercountedFiles(root, query, counts)
+    ],
+    { concurrency: 3 }
   )
   return foundOf(
     hits,
-    counts.map(({ file, count: first }) => ({ file, count: recounted.get(file) ?? first })),
+    counts.map(({ file, count: first }) => ({
+      file,
+      count: (recounted.get(file) ?? first) + (undercounted.has(file) ? 1 : 0)
+    })),
     skipped
   )
 })

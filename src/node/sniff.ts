@@ -1,8 +1,11 @@
 /** Tells text from binary on the real disk. The calls are plain and synchronous, since a search makes them for every hit. */
 import { closeSync, fstatSync, openSync, readSync } from "node:fs"
-import { LIMITS } from "../model/limits.ts"
+import { LIMITS, MIB } from "../model/limits.ts"
 
-export type FileKind = "text" | "binary" | "large binary" | "missing" | "unreadable"
+/** A large binary is past the limit of an edit. A huge one would slow down every search, and so is not searched. */
+export type FileKind = "text" | "binary" | "large binary" | "huge binary" | "missing" | "unreadable"
+
+const MAX_SEARCHED_BINARY = 1024 * MIB
 
 const piece = Buffer.allocUnsafeSlow(64 * 1024)
 
@@ -22,7 +25,9 @@ export const sniff = (path: string): FileKind => {
   try {
     descriptor = openSync(path, "r")
     if (!holdsNul(descriptor)) return "text"
-    return fstatSync(descriptor).size > LIMITS.fileBytes ? "large binary" : "binary"
+    const { size } = fstatSync(descriptor)
+    if (size > MAX_SEARCHED_BINARY) return "huge binary"
+    return size > LIMITS.fileBytes ? "large binary" : "binary"
   } catch (error) {
     return error instanceof Error && "code" in error && error.code === "ENOENT" ? "missing" : "unreadable"
   } finally {

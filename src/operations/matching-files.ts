@@ -13,7 +13,7 @@ import { decodeText } from "../text/encoding/codec.ts"
 import { holdsAny, isAscii, looseText, otherSpellings, sampleOf } from "../text/encoding/spellings.ts"
 import { Lines } from "../text/lines.ts"
 import { findOccurrences } from "../text/substring.ts"
-import { Finder, skipWarning, type TextPattern } from "../workspace/finder.ts"
+import { type FileQuery, Finder, skipWarning, type TextPattern } from "../workspace/finder.ts"
 import { makeInclude } from "../workspace/include.ts"
 import { readBytes } from "../workspace/read.ts"
 import { locateSelected, spelledForEdit } from "./selection.ts"
@@ -43,7 +43,7 @@ const listFiles = Effect.fnUntraced(function* (
   root: string,
   searches: ReadonlyArray<GlobSearch>,
   encoding: string | undefined,
-  onUnlisted: (folder: string) => void
+  listeners: Pick<FileQuery, "onUnlisted" | "onLargeBinary">
 ) {
   const finder = yield* Finder
   const wanted = searches.flatMap(({ include }) => {
@@ -51,11 +51,11 @@ const listFiles = Effect.fnUntraced(function* (
     return globs.length > 0 ? globs : ["*"]
   })
   const include = (searches.length === 1 ? searches[0]?.include : undefined) ?? [...new Set(wanted)]
-  const all = finder.files(root, { include, onUnlisted })
+  const all = finder.files(root, { include, ...listeners })
   if (encoding !== undefined) return yield* all
   // Regular expressions that are each within ripgrep's size limit may pass it together.
   return yield* Effect.catchIf(
-    finder.files(root, { include, matchingAny: searches, onUnlisted }),
+    finder.files(root, { include, matchingAny: searches, ...listeners }),
     ({ code }) => code === "INVALID_ARGUMENT",
     () => all
   )
@@ -98,7 +98,9 @@ const findInEncoding = Effect.fnUntraced(function* (
     void unlisted.push(
       ...searches.slice(0, 1).map(({ origin }) => finding({ origin, file }, skipWarning("repository")))
     )
-  const listed = yield* Effect.result(listFiles(tree.root, searches, encoding, onUnlisted))
+  const largeBinaries: Array<string> = []
+  const onLargeBinary = (file: string): void => void largeBinaries.push(file)
+  const listed = yield* Effect.result(listFiles(tree.root, searches, encoding, { onUnlisted, onLargeBinary }))
   if (Result.isFailure(listed)) return searches.map((search) => finding(search, listed.failure))
   const compile = yield* makeInclude(tree.root)
   const pending = searches.map((search) => ({
@@ -112,8 +114,13 @@ const findInEncoding = Effect.fnUntraced(function* (
     (members) => Effect.map(compile(members[0]?.search.include ?? []), ({ selects }) => ({ members, selects }))
   )
 
+  const selectingOf = (file: string) => scopes.flatMap(({ selects, members }) => (selects(file) ? members : []))
+  const tooLarge = largeBinaries.flatMap((file) =>
+    selectingOf(file).map(({ search }) => finding({ origin: search.origin, file }, skipWarning("large")))
+  )
+
   const examine = Effect.fnUntraced(function* (file: string) {
-    const selecting = scopes.flatMap(({ selects, members }) => (selects(file) ? members : []))
+    const selecting = selectingOf(file)
     if (selecting.length === 0) return []
     const read = yield* Effect.result(readContent(tree, file, encoding))
     if (Result.isFailure(read)) {
@@ -150,7 +157,7 @@ const findInEncoding = Effect.fnUntraced(function* (
       ]
     })
   )
-  return [...unlisted, ...literalResults.flat(), ...testedResults]
+  return [...unlisted, ...tooLarge, ...literalResults.flat(), ...testedResults]
 })
 
 const MAX_NAMED_SKIPS = 10

@@ -21,6 +21,8 @@ export interface FileQuery {
   readonly matchingAny?: ReadonlyArray<TextPattern> | undefined
   /** Is told the folder of each repository whose tracked files git would not list. */
   readonly onUnlisted?: ((folder: string) => void) | undefined
+  /** Is told each binary that may hold the text, but is left out because it is too large for an edit to read. */
+  readonly onLargeBinary?: ((file: string) => void) | undefined
 }
 
 export interface SearchQuery extends TextPattern {
@@ -55,6 +57,10 @@ const SKIP_REASONS = {
   encoding: {
     message: "It holds the text in another encoding, so it was left out.",
     hint: "Name it as file, with the encoding that it is saved in."
+  },
+  large: {
+    message: "It may hold the text, but is a large file with NUL bytes, so it was left out.",
+    hint: "No edit can change it; narrow include to leave it out."
   },
   name: {
     message: "No tool takes its name, so it was left out.",

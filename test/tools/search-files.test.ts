@@ -185,12 +185,28 @@ test("no pipe, odd name, backtracking pattern or flood of matches stops a search
   expect([data.total, data.truncated, text.length <= 30_000]).toEqual([2e6, true, true])
 })
 
-test("a large binary that matches early does not block a rename", async () => {
-  const { edit } = await workspaceOf({
+test("a large binary that matches early is named, and does not block a rename", async () => {
+  const { call, edit } = await workspaceOf({
     a: "foo\n",
     big: Buffer.concat([Buffer.from("foo\n".repeat(50_000)), Buffer.alloc(70e6)])
   })
-  expect((await edit({ op: "substitute", include: ["*"], old: "foo", new: "bar" })).success).toBe(true)
+  expect((await call("search_files", { pattern: "foo" })).text).toContain("FILE_SKIPPED big")
+  expect((await call("search_files", { pattern: "absent" })).text).not.toContain("FILE_SKIPPED")
+  const { success, text } = await edit({ op: "substitute", include: ["*"], old: "foo", new: "bar" })
+  expect([success, text]).toEqual([true, expect.stringContaining("big FILE_SKIPPED")])
+})
+
+test.each([
+  ["x*", 15],
+  ["\\b", 10],
+  ["d*", 13],
+  ["^|$", 10],
+  ["$", 5]
+])("the total of %s counts an empty match at the end of an unterminated line", async (pattern, total) => {
+  const { call, edit } = await workspaceOf({ open: "ab\ncd", closed: "ab\r\ncd\r\n", marked: "\ufeffae" })
+  expect((await call("search_files", { pattern, is_regex: true })).data.total).toBe(total)
+  const operation = { op: "substitute", include: ["*"], old: pattern, new: "-", is_regex: true, expected_count: total }
+  expect((await edit(operation)).success).toBe(true)
 })
 
 test("names in the text can be edited as they stand", async () => {
