@@ -8,7 +8,7 @@ import type { TextFile } from "../plan/tree.ts"
 import { misfitOf, preambleFor, slotAt, slotAtEnd } from "../syntax/symbols/destination.ts"
 import { bodyIndent, fillSlot, insertLines, type Slot, slotBeside } from "../syntax/symbols/edits.ts"
 import { withoutParser } from "../syntax/symbols/outline.ts"
-import { blockAt, reindent } from "../syntax/symbols/reindent.ts"
+import { type Block, blockAt, reindent } from "../syntax/symbols/reindent.ts"
 import { findSymbol, obstacleOf } from "../syntax/symbols/select.ts"
 import { blanksBelow, isDefinition } from "../syntax/symbols/spacing.ts"
 import type { Body, CodeSymbol, Outline } from "../syntax/symbols/symbol.ts"
@@ -61,9 +61,17 @@ const intoItself = ({ outline, symbol, body }: Move, there: Outline, { parent }:
       )
     : undefined
 
+/** A file without an indented line has no style yet, so what moves to its top level keeps its own tabs or spaces. */
+const blockOf = ({ outline, symbol, body, there, slot }: Arrival): Block => {
+  const block = blockAt(outline, body ?? symbol, body ? bodyIndent(outline, symbol) : symbol.indent)
+  if (slot.indent !== "" || /^(?:\t| {2})/m.test(there.lines.text)) return block
+  return { lines: reindent(block, "", outline, block.lines), indent: "", isFixed: () => true }
+}
+
 const fill = (arrivals: ReadonlyArray<Arrival>): Array<Placement> =>
-  arrivals.map(({ origin, file, outline, symbol, body, destination, there, slot, preamble }, at) => {
-    const block = blockAt(outline, body ?? symbol, body ? bodyIndent(outline, symbol) : symbol.indent)
+  arrivals.map((arrival, at) => {
+    const { origin, file, outline, symbol, body, destination, there, slot, preamble } = arrival
+    const block = blockOf(arrival)
     // Neighbours that move together stay as far apart as they were.
     const previous = arrivals[at - 1]
     const gap = previous?.outline === outline ? blanksBelow(outline.lines, previous.symbol.to) : undefined
