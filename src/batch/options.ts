@@ -9,13 +9,13 @@ export type TypecheckMode = (typeof TYPECHECK_MODES)[number]
 
 export const BatchOptions = Schema.Struct({
   lint: optional(Schema.Boolean.annotate({ description: "Fix and format what the batch caused. Default true." })),
-  lint_diff: optional(Schema.Boolean.annotate({ description: "Show what lint changed. Default true." })),
+  lint_diff: optional(Schema.Boolean.annotate({ description: "Default true." })),
   lint_diff_max_ratio: optional(
     Schema.Finite.check(Schema.isGreaterThanOrEqualTo(0)).annotate({
-      description: "Largest lint diff shown, by file size. Default 0.5."
+      description: "Of file size. Default 0.5."
     })
   ),
-  allow: optional(Schema.Array(AllowableCode).annotate({ description: "Errors to accept, if a refusal was wrong." })),
+  allow: optional(Schema.Array(AllowableCode).annotate({ description: "Overrules a wrong refusal." })),
   typecheck: optional(
     Schema.Literals(TYPECHECK_MODES).annotate({ description: "List new type errors; require undoes on any." })
   ),

@@ -1,5 +1,7 @@
 /** Turns the placed edits of `replace` into splices. */
 import * as Effect from "effect/Effect"
+import { isNotebook } from "../data/notebook/notebook.ts"
+import type { Problem } from "../model/diagnostic.ts"
 import { groupBy } from "../model/group.ts"
 import { runSteps, type Steps } from "../model/steps.ts"
 import { type Finding, finding, type Resolution, splice, type Subject } from "../plan/edits.ts"
@@ -27,12 +29,20 @@ type OfOneText = readonly [Placement, ...Array<Placement>]
 /** No refusal has room for the candidates of more files than this. */
 const MAX_DESCRIBED = 20
 
+/** A cell's source is stored as JSON strings, so its lines are never lines of the file. */
+const withCellHint = (problem: Problem, file: string): Problem =>
+  problem.code === "ANCHOR_NOT_FOUND" && isNotebook(file)
+    ? { ...problem, hint: 'To edit a cell as plain source, add symbol: its id, or "#2" as in the outline.' }
+    : problem
+
 /** All the anchors of one text share a pass over it. */
 function* spliceText(placements: OfOneText, describe?: DescribeLine): Steps<Resolution> {
   const byOrigin = new Map(placements.map((placement) => [placement.origin, placement]))
   const findings: Array<Finding> = []
-  const report: Report = (origin, problem) =>
-    void findings.push(finding({ origin, file: (byOrigin.get(origin) ?? placements[0]).file }, problem))
+  const report: Report = (origin, problem) => {
+    const { file } = byOrigin.get(origin) ?? placements[0]
+    findings.push(finding({ origin, file }, withCellHint(problem, file)))
+  }
   const anchors = placements.flatMap(({ anchor }) => anchor ?? [])
   const spans = [
     ...placements.flatMap((one) => one.spans ?? []),

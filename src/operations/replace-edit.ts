@@ -68,6 +68,8 @@ export type EditAction =
 
 const MAX_LEVELS = 32
 
+const RANGE_KEYS = "line, old (its first line), end_line, end_old (its last) and the operation's checksum"
+
 const invalid = (message: string, hint: string): Result.Result<never, Problem> =>
   Result.fail(invalidArgument(message, hint))
 
@@ -107,7 +109,8 @@ const targetOf = (edit: AnyEdit, hasChecksum: boolean): Result.Result<EditTarget
   const { old, line, end_line, end_old, move_to, symbol, body = false } = edit
   if (symbol) {
     if (end_line !== undefined || end_old !== undefined) {
-      return invalid("symbol and a range exclude each other.", "Leave out symbol, or end_line and end_old.")
+      const hint = `Send all the lines as old, without end_line and end_old. Or leave out symbol, and send ${RANGE_KEYS}.`
+      return invalid("symbol and a range exclude each other.", hint)
     }
     return old && move_to
       ? invalid("move_to carries a whole symbol, not old.", "Leave out old, or send a range without symbol.")
@@ -121,7 +124,8 @@ const targetOf = (edit: AnyEdit, hasChecksum: boolean): Result.Result<EditTarget
     return old === "" ? invalid("old must not be empty.", hint) : Result.succeed({ kind: "anchor", old, line })
   }
   if (line === undefined || end_line === undefined) {
-    return invalid("A range is incomplete.", "Send line, old (its first line), end_line and end_old (its last).")
+    const otherwise = move_to ? "Or send symbol." : "Or send all the lines as old, without end_line and end_old."
+    return invalid("A range is incomplete.", `Send ${RANGE_KEYS}. ${otherwise}`)
   }
   if (end_line < line) return invalid("end_line is before line.", "Send the range from top to bottom.")
   if (!hasChecksum) return invalid("A range edit needs the operation's checksum.", CHECKSUM_HINT)

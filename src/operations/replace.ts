@@ -128,7 +128,7 @@ const placementsOf = Effect.fnUntraced(function* (
 
 export const replace = defineOperation({
   schemas: [AnyReplaceOp],
-  usage: `replace {file, edits}. An edit names a target: old; symbol ("Cart.total", a heading, a notebook cell id), with old for lines in it or body: true for its inside; or a range {line, old, end_line, end_old} with the operation's checksum. Then: new; insert_before, insert_after, indent (all three wrap a block); or move_to {file, after?}, which moves it untyped, creates the file, and fixes no imports. Type a symbol's text flush left. An insert beside a cell is a new cell, Markdown if it starts "# %% [markdown]"`,
+  usage: `replace {file, edits}. An edit names a target: old; symbol ("Cart.total", a heading, a notebook cell's id or "#2"), with old for lines in it or body: true for its inside; or, with no symbol, a range {line, old, end_line, end_old} and the operation's checksum. Then: new; insert_before, insert_after, indent (all three wrap a block); or move_to {file, after?}, which moves it untyped but fixes no imports: create the file with them. Type a symbol's text flush left. An insert beside a cell is a new cell, Markdown if it starts "# %% [markdown]"`,
   meaning: "Replaces, shifts or adds beside whole lines, found by [anchors](#anchors) or by [symbol](syntax.md).",
   mistake: ({ edits, old }) =>
     isFiller(edits) && !isFiller(old)

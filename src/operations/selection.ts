@@ -103,6 +103,10 @@ export const selectFiles = Effect.fnUntraced(function* (
     if (one.kind === "finding") {
       const message = "It is not text, and was left as it is."
       const isSkipped = include !== undefined && one.problem.code === "BINARY_FILE"
+      if (one.problem.code === "FILE_NOT_FOUND" && operation.content !== undefined) {
+        const hint = `${one.problem.hint} For a new file, even one that move_to fills, use create.`
+        return [finding(one, { code: "FILE_NOT_FOUND", message: one.problem.message, hint })]
+      }
       return [isSkipped ? finding(one, { code: "FILE_SKIPPED", message, hint: one.problem.hint }) : one]
     }
     const isNew = !seen.has(one.source.at.fileId)

@@ -9,15 +9,15 @@ import { defineTool, pathArgument } from "./tool.ts"
 
 const description = `Apply a patch to any number of files: all of it lands or none does, and batch_rollback undoes it. Takes a git or unified diff (line numbers and counts may be off), or this format:
 *** Begin Patch
-*** Update File: src/cart.py
+*** Update File: cart.py
 @@ def total(items):
 -    return sum(items)
 +    return round(sum(items), 2)
-*** Add File: src/tax.py
+*** Add File: tax.py
 +RATE = 0.2
-*** Delete File: src/old.py
+*** Delete File: old.py
 *** End Patch
-"*** Move to: path" after an Update line renames. Give each chunk a scope after @@, or enough context, to fit one place. Renames of names and moves of blocks cost less with batch_edit.`
+"*** Move to: path" after an Update line renames. Give each chunk a scope after @@, or enough context, to fit one place. Renames and moves cost less with batch_edit.`
 
 export const applyPatch = defineTool({
   name: "apply_patch",

@@ -54,7 +54,7 @@ const textOf = (result: CheckResult, source: Source): string => {
 export const batchEditCheck = defineTool({
   name: "batch_edit_check",
   title: "Preview an edit",
-  description: `Preview a batch_edit or apply_patch without writing: every problem, and the diff. It gives a draft id, which batch_edit applies without the operations being sent again. Use it only to see the diff first: batch_edit makes the same checks itself. Runs no lint, type check or verify.\n${ANCHOR_RULES_HINT}`,
+  description: `Preview a batch_edit or apply_patch without writing: every problem, and the diff. batch_edit applies its draft id, and makes the same checks itself. Runs no lint, type check or verify.\n${ANCHOR_RULES_HINT}`,
   input,
   shown: withBareOperations,
   readOnly: true,

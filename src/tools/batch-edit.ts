@@ -16,10 +16,10 @@ const input = Schema.Struct({
   ...BatchOptions.fields
 })
 
-const description = `Change any number of files in one call: all of it lands or none does, and batch_rollback undoes it. Put a whole change in one call, each part in the cheapest form:
+const description = `Change any number of files in one call: all of it lands or none does, and batch_rollback undoes it. Send a whole change, each part in its cheapest form:
 ${operationUsages()}
 ${ANCHOR_RULES_HINT}
-A refusal writes nothing, lists every problem and gives a draft id: send draft and only the corrected operations, each with replaces: its number. No need to check first or to read afterwards.`
+A refusal writes nothing, lists every problem and gives a draft id: send draft and only the corrected operations, each with replaces: its number. No need to check first or read after.`
 
 export const batchEdit = defineTool({
   name: "batch_edit",

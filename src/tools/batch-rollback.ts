@@ -6,7 +6,7 @@ import { LIMITS } from "../model/limits.ts"
 import type { RollbackResult } from "../model/result.ts"
 import { counted, fitLines } from "../text/display/clip.ts"
 import { resolveRoot } from "../workspace/roots.ts"
-import { noticeLines } from "./report.ts"
+import { groupByFolder, noticeLines } from "./report.ts"
 import { defineTool, flagArgument, pathArgument, succeeded, type ToolResult } from "./tool.ts"
 
 export const rollbackText = (result: RollbackResult): string => {
@@ -24,7 +24,7 @@ export const rollbackText = (result: RollbackResult): string => {
     ...unrestored.map((path) => `not restored: ${path}`),
     ...restored.map((path) => `< ${path}`)
   ]
-  return fitLines(lines, ok ? LIMITS.replyChars : LIMITS.refusalChars, "paths")
+  return groupByFolder(fitLines(lines, ok ? LIMITS.replyChars : LIMITS.refusalChars, "paths"))
 }
 
 export const batchRollback = defineTool({
@@ -35,10 +35,10 @@ export const batchRollback = defineTool({
   input: Schema.Struct({
     path: pathArgument,
     checkpoint: Schema.NonEmptyString,
-    and_later: flagArgument("Also every later edit, all or nothing."),
+    and_later: flagArgument("Also every later edit."),
     on_conflict: Schema.optionalKey(
       Schema.Literals(["refuse", "merge", "overwrite"]).annotate({
-        description: "For files changed since: refuse (default), merge to keep the later changes, or overwrite them."
+        description: "For files changed since; merge keeps the later changes. Default refuse."
       })
     )
   }),

@@ -14,7 +14,7 @@ export const editFile = defineTool({
   name: "edit_file",
   title: "Edit a file",
   description:
-    "Replace literal text in one file: part of a line, or several lines. old must occur once, unless count says otherwise. It runs no lint; batch_rollback undoes it. For more than one change, use batch_edit.",
+    "Replace literal text in one file: part of a line, or several lines. old must occur once, unless count says otherwise. No lint; batch_rollback undoes it. For more changes, use batch_edit.",
   input: Schema.Struct({
     ...fileArguments,
     old: Schema.NonEmptyString,

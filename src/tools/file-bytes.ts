@@ -90,7 +90,7 @@ export const fileBytes = defineTool({
   name: "file_bytes",
   title: "Inspect a file's bytes",
   description:
-    "What a file really holds: its sha256 and size, its non-ASCII characters, and escapes such as \\u00e9 that stand in it as text. Use it when it matters whether a character or its escape was written.",
+    "What a file really holds: its sha256 and size, its non-ASCII characters, and escapes such as \\u00e9 that stand in it as text.",
   input: Schema.Struct({
     ...fileArguments,
     expected: Schema.optionalKey(Schema.String.annotate({ description: "The whole text that it should hold." })),

@@ -50,11 +50,9 @@ export const listDir = defineTool({
   name: "list_dir",
   title: "List a directory",
   description:
-    'List a directory or find files by name, without what .gitignore leaves out. Files come with their size in bytes, directories end in "/" and links in "@".',
+    'List a directory or find files by name, without what .gitignore leaves out. Sizes are bytes; directories end in "/" and links in "@".',
   input: Schema.Struct({
-    path: Schema.optionalKey(
-      Schema.NonEmptyString.annotate({ description: "The directory. Default: the server's root." })
-    ),
+    path: Schema.optionalKey(Schema.NonEmptyString.annotate({ description: "Default: the root." })),
     include: Schema.optionalKey(
       Schema.Array(Schema.String).annotate({ description: 'Globs, by name or path: "conftest.py", "src/**/*.ts".' })
     ),

@@ -12,13 +12,11 @@ import { encodingArgument, pathArgument } from "./tool.ts"
 
 export const fileArguments = {
   path: pathArgument,
-  file: Schema.optionalKey(Schema.NonEmptyString.annotate({ description: "Relative to the root." }))
+  file: Schema.optionalKey(Schema.NonEmptyString)
 }
 
 export const fileOptions = {
-  checksum: Schema.optionalKey(
-    Schema.NonEmptyString.annotate({ description: "From read_file: refuse if the file has changed." })
-  ),
+  checksum: Schema.optionalKey(Schema.NonEmptyString.annotate({ description: "From read_file: refuse if changed." })),
   encoding: encodingArgument,
   allow: BatchOptions.fields.allow
 }

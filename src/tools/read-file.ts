@@ -22,7 +22,7 @@ const MARK_CHARS = 50
 
 const part = {
   outline: Schema.optionalKey(Schema.Boolean.annotate({ description: "List signatures and their lines." })),
-  symbol: Schema.optionalKey(Schema.String.annotate({ description: 'Only this: "Cart.total", or a heading.' })),
+  symbol: Schema.optionalKey(Schema.String.annotate({ description: 'Only this: "Cart.total", a heading, a cell.' })),
   line: Schema.optionalKey(Schema.Int.annotate({ description: "Picks among symbols of one name." })),
   start_line: Schema.optionalKey(Schema.Int.annotate({ description: "From 1; negative counts from the end." })),
   end_line: Schema.optionalKey(Schema.Int.annotate({ description: "Inclusive." }))
@@ -114,7 +114,7 @@ const readOne = Effect.fnUntraced(function* (
 const input = Schema.Struct({
   ...fileArguments,
   ...part,
-  files: Schema.optionalKey(Schema.Array(Wanted).annotate({ description: "Several files, in place of file." })),
+  files: Schema.optionalKey(Schema.Array(Wanted).annotate({ description: "In place of file." })),
   max_chars: countArgument("Default 30000."),
   encoding: encodingArgument
 })
@@ -168,7 +168,7 @@ export const readFile = defineTool({
   name: "read_file",
   title: "Read files",
   description:
-    "Read one text file, or several with files. Lines come as 12|text, and the number and bar are not part of the file. The header gives the checksum that rewrite and range edits need, and where to go on. In a long source file, Markdown or a notebook, read its outline or one symbol.",
+    "Read one text file, or several with files. Lines come as 12|text; 12| is not in the file. The header gives the checksum that rewrite and range edits need, and where to go on. Of long code, Markdown or a notebook, read the outline or one symbol.",
   input,
   shown: (schema) => withProperty(schema, "files", (files) => ({ ...files, items: withoutHints(files.items ?? {}) })),
   readOnly: true,

@@ -25,6 +25,26 @@ const fileLine = ({ file, action, to, overwritten, lines = [], files, executable
   return forms[action] + mode
 }
 
+/** Up to this many files, each keeps a line of its own. */
+const MAX_UNGROUPED = 10
+
+/**
+ * Joins neighbouring lines that have the same mark and folder, as in "~ src/{a.ts L1, b.ts L4}". A name with a space,
+ * comma or brace keeps its own line, where it cannot be misread.
+ */
+export const groupByFolder = (text: string): string => {
+  const lines = text.split("\n")
+  if (lines.length <= MAX_UNGROUPED) return text
+  const groups: Array<{ readonly start: string; readonly names: Array<string> }> = []
+  for (const line of lines) {
+    const [, start = "", name = line] = /^([~+<-] [^\s,{}]+\/)([^\s,{}/]+(?: L[\d,…-]+)?)$/.exec(line) ?? []
+    const last = groups.at(-1)
+    if (start !== "" && last?.start === start) last.names.push(name)
+    else groups.push({ start, names: [name] })
+  }
+  return groups.map(({ start, names }) => start + (names.length > 1 ? `{${names.join(", ")}}` : names[0])).join("\n")
+}
+
 const placeOf = ({ op_index, edit_index, file }: Diagnostic, source: Source): string => {
   const edit = edit_index === undefined ? "" : ` edit ${edit_index + 1}`
   return [source === "operations" && op_index >= 0 ? `op ${op_index + 1}${edit}` : "", file].filter(Boolean).join(" ")
@@ -140,7 +160,7 @@ const appliedText = (tool: string, result: BatchResult, source: Source): string 
   const room = LIMITS.replyChars - head.length - warnings.length - checks.length - 3
   // A rename may touch hundreds of files that its caller never named.
   const filesRoom = result.leftovers ? Math.min(room, 600) : room
-  return joined([head, fitLines(files.map(fileLine), filesRoom, "files"), warnings, checks], "\n")
+  return joined([head, groupByFolder(fitLines(files.map(fileLine), filesRoom, "files")), warnings, checks], "\n")
 }
 
 const failedText = (tool: string, result: BatchResult, source: Source): string => {

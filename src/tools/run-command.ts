@@ -28,7 +28,7 @@ export const runCommand = defineTool({
   name: "run_command",
   title: "Run a command",
   description:
-    "Run a shell command in the project, with stdin closed. Gives its exit code and the head and tail of its output. What it changes cannot be undone by batch_rollback. A short denylist stops a few destructive commands; it is a guardrail, and no sandbox.",
+    "Run a shell command in the project, with stdin closed. Gives its exit code and the head and tail of its output. What it changes cannot be undone by batch_rollback. A short denylist stops a few destructive commands; it is no sandbox.",
   input: Schema.Struct({
     path: pathArgument,
     command: Schema.NonEmptyString,

@@ -69,10 +69,10 @@ export const searchFiles = defineTool({
   name: "search_files",
   title: "Search files",
   description:
-    "Find literal text, or a regex, in the files that git tracks or .gitignore leaves. Gives each matching line as 12|text under its file, context as 11-text, and the total of all occurrences: the expected_count for a substitute with the same text, include and word.",
+    "Find text, a regex, a code pattern or a symbol's uses in the files that git tracks or .gitignore leaves. Gives each matching line as 12|text under its file, and the total of occurrences: the expected_count for a substitute with the same text, include and word.",
   input: Schema.Struct({
     path: Schema.optionalKey(
-      Schema.NonEmptyString.annotate({ description: "A folder or one file. Default: the server's root." })
+      Schema.NonEmptyString.annotate({ description: "A folder or one file. Default: the root." })
     ),
     pattern: Schema.NonEmptyString,
     is_regex: flagArgument("ripgrep's syntax: no lookaround or backreferences."),
@@ -84,15 +84,15 @@ export const searchFiles = defineTool({
     ),
     include: Schema.optionalKey(
       Schema.Array(Schema.String).annotate({
-        description: 'Globs, by name or path: "*.ts", "src/**/*.py", "!*.test.ts".'
+        description: 'Globs, by name or path: "*.ts", "src/**", "/top.json", "!*.md".'
       })
     ),
     word: flagArgument("Whole words only."),
     ignore_case: Schema.optionalKey(Schema.Boolean),
-    files_only: flagArgument("Only each file's name and count."),
-    context: countArgument("Lines to show around each match."),
+    files_only: flagArgument("Only names and counts."),
+    context: countArgument("Lines around each match."),
     limit: countArgument("Matching lines, or files. Default 50."),
-    offset: countArgument("How many to skip."),
+    offset: countArgument("To skip."),
     no_ignore: noIgnoreArgument
   }),
   readOnly: true,

@@ -49,13 +49,11 @@ interface Definition<Name extends string, Input, Data, R> extends Omit<ToolSpec<
 }
 
 /** The `path` argument that every tool takes. */
-export const pathArgument = Schema.optionalKey(
-  Schema.NonEmptyString.annotate({ description: "Project root, if not the server's." })
-)
+export const pathArgument = Schema.optionalKey(Schema.NonEmptyString.annotate({ description: "Another project root." }))
 
 /** The `encoding` argument of the one-file tools. */
 export const encodingArgument = Schema.optionalKey(
-  Schema.NonEmptyString.annotate({ description: "Only if not UTF-8, e.g. windows-1252." })
+  Schema.NonEmptyString.annotate({ description: "Only if not UTF-8." })
 )
 
 export const flagArgument = (description: string) => Schema.optionalKey(Schema.Boolean.annotate({ description }))
@@ -64,7 +62,7 @@ export const flagArgument = (description: string) => Schema.optionalKey(Schema.B
 export const countArgument = (description: string) =>
   Schema.optionalKey(Schema.Int.annotate({ description }).check(Schema.isGreaterThanOrEqualTo(0)))
 
-export const noIgnoreArgument = flagArgument("Also ignored files, and dependency and cache folders.")
+export const noIgnoreArgument = flagArgument("Also ignored files and dependencies.")
 
 export const succeeded = <Data>(data: Data, text: string): ToolResult<Data> => ({ success: true, data, text })
 

@@ -13,7 +13,7 @@ export const writeFile = defineTool({
   name: "write_file",
   title: "Write a file",
   description:
-    "Create one file, with its parents, or replace all of its text. An existing file keeps its encoding and line endings. It runs no lint; batch_rollback undoes it. To change part of a file, or several files, use batch_edit.",
+    "Create one file, with its parents, or replace all of its text. An existing file keeps its encoding and line endings. No lint; batch_rollback undoes it.",
   input: Schema.Struct({ ...fileArguments, content: Schema.String, ...fileOptions }),
   readOnly: false,
   refused: refusedFile,

@@ -1,0 +1,50 @@
+/** Calls as a model first writes them, and whether the reply leads to the right next one. */
+import { readFileSync } from "node:fs"
+import { expect, test } from "vitest"
+import { project } from "../support/memory.ts"
+import { workspaceOf } from "../support/workspace.ts"
+
+test("prepend to a missing file points to create", async () => {
+  const { text } = await project({}).edit({ op: "prepend", file: "new.py", content: "import os" })
+  expect(text).toContain("use create")
+})
+
+test("an anchor typed as a cell's source points to symbol", async () => {
+  const cells = [{ cell_type: "code", metadata: {}, outputs: [], execution_count: null, source: ["f(x)"] }]
+  const { edit } = project({
+    "a.ipynb": JSON.stringify({ cells, metadata: {}, nbformat: 4, nbformat_minor: 1 }, null, 1)
+  })
+  const replace = (keys) => edit({ op: "replace", file: "a.ipynb", edits: [{ old: "f(x)", new: "g(x)", ...keys }] })
+  expect((await replace({})).text).toContain("add symbol")
+  expect((await replace({ symbol: "#1" })).success).toBe(true)
+})
+
+test("half a range is told all that it lacks", async () => {
+  for (const keys of [{}, { symbol: "f" }]) {
+    const edits = [{ old: "a", end_old: "b", new: "", ...keys }]
+    const { text } = await project({ "a.txt": "a\nb\n" }).edit({ op: "replace", file: "a.txt", edits })
+    expect(text).toContain("end_line, end_old (its last) and the operation's checksum")
+    expect(text).toContain("all the lines as old")
+  }
+})
+
+test("a long list of files names each folder once", async () => {
+  const names = [..."abcdefghij"]
+  const tree = Object.fromEntries([...names, "k, l"].map((name) => [`src/${name}`, "x\n"]))
+  const { call, edit } = project({ ...tree, top: "x\n" })
+  const { text, data } = await edit({ op: "prepend", include: ["*"], content: "y" })
+  const grouped = `~ src/{${names.map((name) => `${name} L1`).join(", ")}}`
+  expect(text.split("\n").slice(1)).toEqual([grouped, "~ src/k, l L1", "~ top L1"])
+  expect((await call("batch_rollback", { checkpoint: data.checkpoint })).text).toContain("< src/{a, b, c,")
+})
+
+test("a symbol that moves to a new file keeps its tabs or spaces", async () => {
+  const script = "export function f() {\n\treturn 1\n}\n"
+  const python = "def f():\n\treturn 1\n"
+  const { edit, root } = await workspaceOf({ "a.ts": script, "a.py": python })
+  const move = (file, to) => ({ op: "replace", file, edits: [{ symbol: "f", move_to: { file: to } }] })
+  await edit(move("a.ts", "b.ts"))
+  await edit(move("a.py", "b.py"))
+  expect(readFileSync(`${root}/b.ts`, "utf8")).toBe(script)
+  expect(readFileSync(`${root}/b.py`, "utf8")).toBe(python)
+})
