@@ -140,6 +140,6 @@ export const keys = defineOperation({
   schemas: [SetOp, UnsetOp],
   usage:
     'set {file or include, key: ["a","b"], value or json}, unset {…, key}: JSON, YAML, TOML. set adds a missing key',
-  meaning: "Sets or removes one [key](#keys) of JSON, JSONC, YAML or TOML, and changes no other byte.",
+  meaning: "Sets or removes one [key](guide.md#set-a-key) of a data file.",
   resolve
 })
