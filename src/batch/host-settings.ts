@@ -20,7 +20,8 @@ export const restoreHostSettings = <R>(services: Context.Context<R>): Context.Co
     roots: given.roots.length > 0 ? given.roots : carried.roots,
     reserved: [...new Set([...given.reserved, ...carried.reserved])],
     readOnly: given.readOnly || carried.readOnly,
-    commands: given.commands !== false && carried.commands !== false
+    commands: given.commands !== false && carried.commands !== false,
+    protect: [...new Set([...(given.protect ?? []), ...(carried.protect ?? [])])]
   }
   return services.pipe(Context.add(Host, host), Context.add(Verifiers, verifiers))
 }
@@ -28,8 +29,12 @@ export const restoreHostSettings = <R>(services: Context.Context<R>): Context.Co
 export const withHostSettings = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
   Effect.updateContext(effect, restoreHostSettings<R>)
 
+const PROTECT_HINT = "Give protect to openWorkspace or to the Layer of editset/node."
+
 const RESTRICTIONS = new Map([
   ["readonly", "Give readOnly to openWorkspace or to the Layer of editset/node."],
+  ["protect", PROTECT_HINT],
+  ["protected", PROTECT_HINT],
   ["dryrun", "For a dry run, call batchEditCheck or checkBatch."],
   ["nocommands", "Give commands: false to openWorkspace or to the Layer of editset/node."]
 ])

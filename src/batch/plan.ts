@@ -1,6 +1,7 @@
 /** From a batch to its plan: reads operations or a patch, and runs the planner with every guard. */
 import * as Effect from "effect/Effect"
 import { danglingImports } from "../guards/dangling-imports.ts"
+import { protectedPaths } from "../guards/protected-paths.ts"
 import { suspectContent } from "../guards/suspect-content.ts"
 import { symbols } from "../guards/symbols.ts"
 import { syntax } from "../guards/syntax.ts"
@@ -15,7 +16,7 @@ import { prepareChanges } from "../plan/prepare.ts"
 /** Operations as they were sent, the text of a patch, or what a one-file tool has made of its arguments. */
 export type Body = ReadonlyArray<unknown> | string | Changes
 
-const GUARDS = [suspectContent, syntax, symbols, danglingImports]
+const GUARDS = [protectedPaths, suspectContent, syntax, symbols, danglingImports]
 
 export const changesOf = (body: Body, allow: ReadonlyArray<AllowableCode> = []): Changes => {
   if (typeof body === "string") return readPatch(body, allow.includes("CREATE_ON_EXISTING"))

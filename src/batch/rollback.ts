@@ -11,9 +11,10 @@ import { invalidArgument, Refusal } from "../model/diagnostic.ts"
 import { quoted } from "../model/names.ts"
 import { renamer, type TreeChange } from "../model/plan.ts"
 import type { RollbackResult } from "../model/result.ts"
+import { requireUnprotected } from "../workspace/protection.ts"
 import { carriedEdits, causesOf } from "./later-edits.ts"
 import { readInlineSnapshot } from "./snapshot.ts"
-import { commitUndo, previewUndo, resultOf, type Written } from "./undo-commit.ts"
+import { commitUndo, previewUndo, refusedUndo, resultOf, type Written } from "./undo-commit.ts"
 import { laterEdits, planUndoOfMany } from "./undo-many.ts"
 import { type OnConflict, planUndo, type UndoPlan } from "./undo-plan.ts"
 
@@ -143,10 +144,16 @@ export const undo = (
     let committed: string | undefined
     const onCommitted = (id: string): void => void (committed = id)
     const write: Write = (planned, label, allOrNothing) => {
-      if (options.preview === undefined) return commitUndo(planned, label, allOrNothing, onCommitted)
+      const { preview } = options
+      if (preview === undefined) return commitUndo(planned, label, allOrNothing, onCommitted)
       const written = previewUndo(planned, allOrNothing)
-      options.preview(written.tree)
-      return Effect.succeed(written)
+      return Effect.match(requireUnprotected(written.tree), {
+        onFailure: (refusal) => refusedUndo(root, refusal),
+        onSuccess: () => {
+          preview(written.tree)
+          return written
+        }
+      })
     }
     const undoing = Effect.flatMap(openCheckpoint(root, checkpoint), (opened) =>
       options.andLater ? undoWithLater(opened, onConflict, write) : undoOpened(opened, onConflict, options, write)

@@ -5,6 +5,7 @@ import { filesOf, type NewLabel } from "../commit/journal.ts"
 import { type Item, pathOfItem } from "../commit/schedule.ts"
 import type { StoreServices } from "../commit/store.ts"
 import { commit } from "../commit/transaction.ts"
+import type { Problem } from "../model/diagnostic.ts"
 import { isEmpty, renamer, reversed, type TreeChange } from "../model/plan.ts"
 import type { RollbackResult } from "../model/result.ts"
 import { withoutDependents } from "./undo-partial.ts"
@@ -16,6 +17,11 @@ export interface Written {
   /** Why the first write that failed did so. */
   readonly error: string | undefined
 }
+
+export const refusedUndo = (root: string, { message, hint }: Problem): Written => ({
+  tree: { root, changes: [], renames: [] },
+  error: `${message} ${hint}`
+})
 
 /** Commits as much of an undo as is safe. A commit that fails is put back, and tried again without what failed. */
 export const commitUndo = Effect.fnUntraced(function* (
@@ -33,7 +39,7 @@ export const commitUndo = Effect.fnUntraced(function* (
     const outcome = yield* Effect.result(commit(tree, label(failed.length === 0), { finishStage: true, onCommitted }))
     if (Result.isSuccess(outcome)) return { tree, checkpoint: outcome.success, error }
     const { failure } = outcome
-    if (failure._tag === "Refusal") return { tree: nothing, error: `${failure.message} ${failure.hint}` }
+    if (failure._tag === "Refusal") return refusedUndo(nothing.root, failure)
     const items = failure.failures.flatMap(({ item }) => item ?? [])
     if (failure.pending || items.length < failure.failures.length) return { tree: nothing, error: failure.message }
     error ??= failure.reason

@@ -19,6 +19,12 @@ export const typecheckFlag = (description: string): Flag.Flag<TypecheckMode | un
 
 export const stateDir = textFlag("state-dir", "DIR", "Where checkpoints are kept (or EDITSET_STATE_DIR)")
 
+export const protect = Flag.String("protect").pipe(
+  Flag.withMetavar("GLOB"),
+  Flag.withDescription("Refuse any edit or undo that would change these paths; may be repeated"),
+  Flag.atLeast(0)
+)
+
 export const common = {
   root: textFlag("root", "DIR", "The project's directory (default: the working directory)"),
   json: switchFlag("json", "Print the whole result as JSON"),

@@ -16,7 +16,7 @@ import { rollbackText } from "../tools/batch-rollback.ts"
 import { noticeLines } from "../tools/report.ts"
 import { succeeded, type ToolResult } from "../tools/tool.ts"
 import { expandId, idArgument, noCheckpoint, withHistory } from "./checkpoints.ts"
-import { common, inRoot, switchFlag } from "./flags.ts"
+import { common, inRoot, protect, switchFlag } from "./flags.ts"
 import { print } from "./output.ts"
 
 interface UndoFlags {
@@ -68,6 +68,7 @@ const sharedFlags = {
     Flag.withDefault("refuse")
   ),
   check: switchFlag("check", "Show the conflicts or the diff, and write nothing"),
+  protect,
   ...common
 }
 

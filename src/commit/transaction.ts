@@ -7,6 +7,7 @@ import * as Effect from "effect/Effect"
 import { Refusal } from "../model/diagnostic.ts"
 import type { TreeChange } from "../model/plan.ts"
 import { Host } from "../workspace/host.ts"
+import { requireUnprotected } from "../workspace/protection.ts"
 import { makeSpareLinks, removeSpareLinks } from "./hard-links.ts"
 import { reversalOf } from "./invert.ts"
 import type { NewLabel } from "./journal.ts"
@@ -79,6 +80,7 @@ export const commit = Effect.fnUntraced(function* (
       hint: "Ask the user to make the change."
     })
   }
+  yield* requireUnprotected(tree)
   const own = yield* ownCommits
   const touched: Touched = new Map()
   let hasSpareLinks = false

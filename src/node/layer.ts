@@ -2,9 +2,7 @@
 import * as NodePath from "@effect/platform-node-shared/NodePath"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
-import { FileSystem } from "effect/FileSystem"
 import * as Layer from "effect/Layer"
-import { Path } from "effect/Path"
 import type { BatchServices } from "../batch/apply.ts"
 import { refuseIgnoredRestrictions } from "../batch/host-settings.ts"
 import { Shell } from "../batch/shell.ts"
@@ -12,7 +10,8 @@ import { Verifiers } from "../batch/verify.ts"
 import { StateFolder } from "../commit/state-folder.ts"
 import type { Refusal } from "../model/diagnostic.ts"
 import { Host } from "../workspace/host.ts"
-import { openRoot } from "../workspace/roots.ts"
+import { checkProtectGlobs } from "../workspace/protected-paths.ts"
+import { openRoot, realPathOf } from "../workspace/roots.ts"
 import { layerAstGrep } from "./ast-grep.ts"
 import { layerFileSystem } from "./file-system.ts"
 import { type LanguageServerOptions, layerLanguageServer } from "./language/layer.ts"
@@ -29,28 +28,22 @@ export interface NodeOptions extends LinterOptions, LanguageServerOptions {
   readonly stateDir?: string | undefined
   /** Write nothing, not even to recover from a crash. */
   readonly readOnly?: boolean | undefined
+  /** Globs of paths that no edit or undo may change, such as `.env*`. Commands are not held to them. */
+  readonly protect?: ReadonlyArray<string> | undefined
   /** Command lines that a batch's `verify` may name. */
   readonly verify?: Readonly<Record<string, string>> | undefined
 }
 
-/** The real path of a folder that may not exist yet. */
-const realPathOf = Effect.fnUntraced(function* (path: string): Effect.fn.Return<string, never, FileSystem | Path> {
-  const fs = yield* FileSystem
-  const paths = yield* Path
-  const real = yield* Effect.orElseSucceed(fs.realPath(path), () => undefined)
-  const parent = paths.dirname(path)
-  return real ?? (parent === path ? path : paths.join(yield* realPathOf(parent), paths.basename(path)))
-})
-
-/** Fails if a root is not a directory, or if a restriction such as `readOnly` is misspelt. */
+/** Fails if a root is not a directory, if a `protect` glob is malformed, or if a restriction such as `readOnly` is misspelt. */
 export const layer = (options: NodeOptions = {}): Layer.Layer<BatchServices, Refusal> => {
   const { roots = [], readOnly = false, commands = true, verify = {} } = options
   const stateDir = stateDirOf(options.stateDir)
   const verifiers = commands ? verify : {}
   const settings = Effect.gen(function* () {
-    yield* refuseIgnoredRestrictions(options, ["readOnly"])
+    yield* refuseIgnoredRestrictions(options, ["readOnly", "protect"])
+    const protect = yield* checkProtectGlobs(options.protect)
     const opened = yield* Effect.forEach(roots, openRoot)
-    const host = { roots: opened, reserved: [yield* realPathOf(stateDir)], readOnly, commands }
+    const host = { roots: opened, reserved: [yield* realPathOf(stateDir)], readOnly, commands, protect }
     return Context.make(Host, host).pipe(
       Context.add(Verifiers, verifiers),
       Context.add(StateFolder, { ...(yield* makeStateFolder(stateDir)), host })

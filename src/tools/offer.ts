@@ -4,13 +4,18 @@ import { Verifiers } from "../batch/verify.ts"
 import type { Refusal } from "../model/diagnostic.ts"
 import { withProperty } from "../model/json-schema.ts"
 import { clip } from "../text/display/clip.ts"
-import { Host } from "../workspace/host.ts"
+import { Host, type HostSettings } from "../workspace/host.ts"
 import { type AnyTool, chooseTools, type ToolChoice, type ToolName } from "./all.ts"
 
+/** Codex shows a model only the first 250 characters, so the first line must be enough on its own. */
 const LINES: ReadonlyArray<readonly [ToolName, string]> = [
   [
     "batch_edit",
-    "Make each change, however many files it touches, with one batch_edit: it lands whole or not at all. Type as little as you can: rename for a name, move with update_imports for a file, symbol for a whole declaration, set for a key, substitute for part of a line, and short anchors for the rest."
+    "Edit files with batch_edit, not with other edit tools or the shell. Make each change, however many files it touches, in one call: it lands whole or not at all, refuses broken syntax and can be undone. It also renames symbols and moves files."
+  ],
+  [
+    "batch_edit",
+    "Type as little as you can: rename for a name, move with update_imports for a file, symbol for a whole declaration, set for a key, substitute for part of a line, and short anchors for the rest."
   ],
   ["search_files", "Before a substitute, search_files gives the total to send as expected_count."],
   ["read_file", "read_file takes several files in one call, and gives a long file's outline or one symbol."],
@@ -23,14 +28,17 @@ const LINES: ReadonlyArray<readonly [ToolName, string]> = [
 
 const instructionsFor = (
   tools: ReadonlyArray<ToolName>,
-  roots: ReadonlyArray<string>,
+  { roots, protect = [] }: HostSettings,
   checks: ReadonlyArray<string>
 ): string => {
   const [first, ...others] = roots
-  const places = `Files are named from ${first}${others.length > 0 ? `; path can also be in ${others.join(", ")}` : ""}.`
-  const verify = `verify runs one of these checks after an edit, and undoes the edit if it fails: ${checks.join(", ")}.`
   const lines = LINES.flatMap(([tool, line]) => (tools.includes(tool) ? line : []))
-  return [...lines, ...(checks.length > 0 && tools.includes("batch_edit") ? [verify] : []), places].join("\n")
+  if (checks.length > 0 && tools.includes("batch_edit")) {
+    lines.push(`verify runs one of these checks after an edit, and undoes the edit if it fails: ${checks.join(", ")}.`)
+  }
+  if (protect.length > 0) lines.push(`These paths are protected; do not change them: ${clip(protect.join(", "), 200)}`)
+  lines.push(`Files are named from ${first}${others.length > 0 ? `; path can also be in ${others.join(", ")}` : ""}.`)
+  return lines.join("\n")
 }
 
 /** A model should not have to guess whether `verify` can be used. */
@@ -48,9 +56,9 @@ const withChecks = (tool: AnyTool, checks: ReadonlyArray<string>): AnyTool => ({
 export const offer = Effect.fnUntraced(function* (
   choice: Omit<ToolChoice, "readOnly">
 ): Effect.fn.Return<{ readonly tools: Array<AnyTool>; readonly instructions: string }, Refusal> {
-  const { roots, readOnly } = yield* Host
+  const host = yield* Host
   const checks = Object.keys(yield* Verifiers)
-  const tools = yield* chooseTools({ ...choice, readOnly })
+  const tools = yield* chooseTools({ ...choice, readOnly: host.readOnly })
   const names = tools.map(({ name }) => name)
-  return { tools: tools.map((tool) => withChecks(tool, checks)), instructions: instructionsFor(names, roots, checks) }
+  return { tools: tools.map((tool) => withChecks(tool, checks)), instructions: instructionsFor(names, host, checks) }
 })

@@ -10,6 +10,8 @@ export interface HostSettings {
   readonly readOnly: boolean
   /** With false, nothing from the project runs, not even its linters. */
   readonly commands?: boolean
+  /** Globs of the paths that no edit or undo may change. */
+  readonly protect?: ReadonlyArray<string>
 }
 
 export const Host = Context.Reference<HostSettings>("editset/Host", {

@@ -31,7 +31,7 @@ const spellingsOf = Effect.fnUntraced(function* (root: string, glob: string) {
 })
 
 /** A last name with no wildcard may be a folder, and then stands for all that is in it. */
-const compileGlob = Effect.fnUntraced(function* (
+export const compileGlob = Effect.fnUntraced(function* (
   root: string,
   glob: string
 ): Effect.fn.Return<PathTest, never, FileSystem | Path> {

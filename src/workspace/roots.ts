@@ -17,6 +17,17 @@ export const isWithin = (paths: Path, folder: string, path: string): boolean => 
 export const relativeTo = (paths: Path, root: string, path: string): string =>
   paths.relative(root, path).split(paths.sep).join("/")
 
+/** The real path of a file or folder that may not exist yet. */
+export const realPathOf = Effect.fnUntraced(function* (
+  path: string
+): Effect.fn.Return<string, never, FileSystem | Path> {
+  const fs = yield* FileSystem
+  const paths = yield* Path
+  const real = yield* Effect.orElseSucceed(fs.realPath(path), () => undefined)
+  const parent = paths.dirname(path)
+  return real ?? (parent === path ? path : paths.join(yield* realPathOf(parent), paths.basename(path)))
+})
+
 const refused = (message: string, hint: string): Refusal => new Refusal({ code: "PATH_REFUSED", message, hint })
 
 /** The real path of any existing directory. For callers who are themselves the host. */
