@@ -7,7 +7,9 @@ import * as PathFilter from "effect/PathFilter"
 import { parentsOf } from "../model/plan.ts"
 import { projectOf } from "../workspace/project.ts"
 import { relativeTo } from "../workspace/roots.ts"
+import { isWindows } from "../workspace/windows.ts"
 import { LintError, outputOf, type Program, Programs } from "./programs.ts"
+import { findOnWindows } from "./windows-programs.ts"
 
 export interface ToolLocator {
   readonly root: string
@@ -41,7 +43,7 @@ export const makeToolLocator = Effect.fnUntraced(function* (
 ): Effect.fn.Return<ToolLocator, never, FileSystem | Path | Programs> {
   const fs = yield* FileSystem
   const paths = yield* Path
-  const { searchPath } = yield* Programs
+  const programs = yield* Programs
   const rootAndAbove = (yield* projectOf(root)).folders.toReversed()
   const cachedStat = makeCache<boolean>()
   const cachedText = makeCache<string>()
@@ -56,7 +58,7 @@ export const makeToolLocator = Effect.fnUntraced(function* (
     return undefined
   })
 
-  return {
+  const locator: ToolLocator = {
     root,
     paths,
     find,
@@ -73,10 +75,13 @@ export const makeToolLocator = Effect.fnUntraced(function* (
     excludes: (folder, patterns, path) =>
       PathFilter.excludes(IgnoreFile.gitignore(patterns), relativeTo(paths, folder, path)),
     onPath: Effect.fnUntraced(function* (name, cwd) {
-      const command = yield* find(searchPath, [paths.sep === "/" ? name : `${name}.exe`])
-      if (command !== undefined) return { command, args: [], cwd }
+      const launch = isWindows(paths)
+        ? yield* findOnWindows(name, locator, programs)
+        : yield* Effect.map(find(programs.searchPath, [name]), (command) => command && { command, args: [] })
+      if (launch) return { ...launch, cwd }
       return yield* new LintError({ reason: "missing", message: "the project configures it, but it is not installed" })
     }),
     query: (program, args) => cachedOutput(JSON.stringify([program, args]), outputOf(program, args, ""))
   }
+  return locator
 })
