@@ -21,6 +21,7 @@ import { type AnyTool, callTool, refuseTool, type ToolName, TOOLS } from "./tool
 import { offer } from "./tools/offer.ts"
 import type { Tool, ToolResult } from "./tools/tool.ts"
 import { Host } from "./workspace/host.ts"
+import { checkProtectGlobs } from "./workspace/protected-paths.ts"
 import { openRoot } from "./workspace/roots.ts"
 
 export type { ToolName, ToolResult }
@@ -33,8 +34,8 @@ export interface WorkspaceOptions extends Omit<NodeOptions, "roots"> {
   /** Offer only these tools. */
   readonly tools?: ReadonlyArray<ToolName> | undefined
   /**
-   * The services to use in place of this machine's, such as those of `editset/testing`. `readOnly`, `commands` and
-   * `verify` still apply. The state folder and the linter are the Layer's own.
+   * The services to use in place of this machine's, such as those of `editset/testing`. `readOnly`, `protect`,
+   * `commands` and `verify` still apply. The state folder and the linter are the Layer's own.
    */
   readonly layer?: Layer.Layer<BatchServices, Refusal> | undefined
 }
@@ -99,7 +100,7 @@ const infoOf = ({ name, description, jsonSchema, readOnly }: AnyTool): ToolInfo 
 
 /** The services with the workspace's options in force, whichever Layer made them. Options never lift a restriction. */
 const configureServices = Effect.fnUntraced(function* (options: WorkspaceOptions) {
-  yield* refuseIgnoredRestrictions(options, ["readOnly"])
+  yield* refuseIgnoredRestrictions(options, ["readOnly", "protect"])
   if (typeof options.root !== "string") return yield* new Refusal(invalidArgument("root must be a string.", ""))
   const services = restoreHostSettings(yield* Effect.context<BatchServices>())
   const given = Context.get(services, Host)
@@ -107,7 +108,8 @@ const configureServices = Effect.fnUntraced(function* (options: WorkspaceOptions
     ...given,
     roots: [yield* openRoot(options.root)],
     readOnly: given.readOnly || Boolean(options.readOnly),
-    commands: given.commands !== false && options.commands !== false
+    commands: given.commands !== false && options.commands !== false,
+    protect: [...(given.protect ?? []), ...(yield* checkProtectGlobs(options.protect))]
   }
   const verifiers = options.commands === false ? {} : { ...Context.get(services, Verifiers), ...options.verify }
   return Context.make(Host, host).pipe(

@@ -103,6 +103,8 @@ const leftovers = optional(Schema.Array(Leftover))
 export const BatchResult = Schema.Struct({
   success: Schema.Boolean,
   error: optional(Schema.String),
+  /** The root that was written. It is given only where the repository has linked worktrees. */
+  root: optional(Schema.String),
   checkpoint: optional(Schema.String),
   applied: Schema.Int,
   summary: Schema.Struct({
@@ -151,6 +153,8 @@ export const RollbackResult = Schema.Struct({
   ok: Schema.Boolean,
   valid: Schema.Boolean,
   error: optional(Schema.String),
+  /** The root that was written. It is given only where the repository has linked worktrees. */
+  root: optional(Schema.String),
   restored: Strings,
   unrestored: Strings,
   conflicts: Strings,
