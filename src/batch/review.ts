@@ -149,8 +149,13 @@ const reviewOwn = Effect.fnUntraced(function* (root: string) {
   )
   const kept = new Set(since.map(({ entry }) => entry.id))
   const pruned = own.filter((commit) => isWithin(paths, root, commit.root) && !kept.has(commit.id)).length
+  const elsewhere = own.filter((commit) => !isWithin(paths, root, commit.root) && !kept.has(commit.id))
   const notes = [
     ...review.notes,
+    ...noteOn(
+      elsewhere.map((commit) => commit.root),
+      "Not shown: this server's edits outside this path, made in"
+    ),
     ...noteOn(
       [...kept].filter((id) => !ownIds.has(id)),
       "and_later would also undo these checkpoints of another process"

@@ -133,7 +133,11 @@ export interface Found {
   readonly later: ReadonlyArray<Summary>
 }
 
-export type Lookup = Found | Exclude<Decoded<Journal>, { kind: "whole" }> | { readonly kind: "unknown" | "elsewhere" }
+export type Lookup =
+  | Found
+  | Exclude<Decoded<Journal>, { kind: "whole" }>
+  | { readonly kind: "unknown" }
+  | { readonly kind: "elsewhere"; readonly root: string }
 
 /** The checkpoint `id`, as seen from `root`. */
 export const findCheckpoint: (root: string, id: string) => Effect.Effect<Lookup, Refusal, StoreServices> =
@@ -146,6 +150,7 @@ export const findCheckpoint: (root: string, id: string) => Effect.Effect<Lookup,
     if (batch.kind !== "whole") return batch
     const later = yield* summarize(root, kept.slice(0, index + 1), Infinity)
     const summary = later.pop()
-    if (summary?.entry !== entry || summary === undefined || summary.reachesOutside) return { kind: "elsewhere" }
+    if (summary?.entry !== entry || summary === undefined || summary.reachesOutside)
+      return { kind: "elsewhere", root: batch.value.root }
     return { kind: "found", journal: yield* assemble(root, batch.value, summary), summary, later }
   }, orStateUnavailable)

@@ -48,7 +48,7 @@ const connect = Effect.fnUntraced(function* (
   const disconnected = yield* Latch.make()
   const relay = relayOf(transport, () => disconnected.openUnsafe())
   yield* Effect.acquireRelease(
-    Effect.sync(() => serveConnection(newServer, { transport: relay })),
+    Effect.sync(() => serveConnection(() => newServer(), { transport: relay })),
     (connection) => Effect.promise(() => connection.close())
   )
   yield* Effect.promise(() => transport.start())

@@ -22,57 +22,67 @@ import { VERSION } from "../model/version.ts"
 import { callTool, type ToolChoice } from "../tools/all.ts"
 import { offer } from "../tools/offer.ts"
 import { Host } from "../workspace/host.ts"
-import { type ClientCalls, trackCancels } from "./cancellation.ts"
+import { callKey, trackCalls } from "./cancellation.ts"
+import { ClientRoots } from "./client-roots.ts"
 import { bugReply, describeTool, progressReporter, replyOf } from "./replies.ts"
 import { withTimeSlices } from "./scheduler.ts"
 
+/** Which tools the server offers, and how it answers. Roots and restrictions are options of the services' Layer. */
 export interface McpOptions extends Omit<ToolChoice, "readOnly"> {
   /** Send each result's `data` as `structuredContent` too. Several hosts then hide the text from the model. */
   readonly structured?: boolean | undefined
   /** For a batch that names none. By default new type errors are reported where a checker is configured and quick. */
   readonly typecheck?: TypecheckMode | undefined
+  /** Work in the roots that the client lists, if it does, instead of the Layer's. It can then open any directory. */
+  readonly followRoots?: boolean | undefined
 }
 
 class ToolServer extends Server {
-  readonly calls: ClientCalls
+  readonly #onCancel: (id: unknown) => void
 
-  constructor(instructions: string, calls: ClientCalls) {
+  constructor(instructions: string, onCancel: (id: unknown) => void) {
     super({ name: "editset", version: VERSION }, { capabilities: { tools: {} }, instructions })
-    this.calls = calls
+    this.#onCancel = onCancel
   }
 
   /** The SDK keeps the listener that it finds on a transport, and calls it before its own. */
   override connect(transport: Transport): Promise<void> {
     transport.onmessage = (message) => {
       if ("method" in message && message.method === "notifications/cancelled")
-        this.calls.cancelled(message.params?.["requestId"])
+        this.#onCancel(message.params?.["requestId"])
     }
     return super.connect(transport)
   }
 }
 
 /**
- * Gives the function that makes a `Server`, since the SDK wants a new one for each client. Closing the scope
- * interrupts their calls, and waits until each has been undone.
+ * Gives the function that makes a `Server`, since the SDK wants a new one for each connection and each request over HTTP.
+ * Closing the scope interrupts their calls, and waits until each has been undone.
  */
 export const makeServerFactory = Effect.fnUntraced(function* (
   options: McpOptions
-): Effect.fn.Return<() => Server, Refusal, BatchServices | Scope.Scope> {
-  yield* refuseIgnoredRestrictions(options, (yield* Host).readOnly ? ["readOnly"] : [])
+): Effect.fn.Return<(session?: string) => Server, Refusal, BatchServices | Scope.Scope> {
+  const { roots, readOnly } = yield* Host
+  yield* refuseIgnoredRestrictions(options, readOnly ? ["readOnly"] : [])
   const { tools, instructions } = yield* offer(options)
   const typecheck = options.typecheck ?? (yield* reportWhereConfigured)
   const run = yield* FiberSet.makeRuntimePromise<BatchServices, CallToolResult | void, never>()
-  const newClientCalls = trackCancels((unread) => run(passOnNotices(unread)))
+  const calls = trackCalls((unread) => run(passOnNotices(unread)))
   const scheduler = withTimeSlices(yield* Scheduler)
 
-  return () => {
-    const server = new ToolServer(instructions, newClientCalls())
+  return (session) => {
+    const server = new ToolServer(instructions, (id) => calls.cancelled(callKey(session, id)))
+    const clientRoots = options.followRoots ? new ClientRoots(server, roots) : undefined
     server.setRequestHandler("tools/list", () => ({ tools: tools.map(describeTool) }))
     // The SDK's own route for tools/call would make a protocol error of arguments that arrive as a string or as null.
-    server.fallbackRequestHandler = async ({ id, method, params }, { mcpReq: { signal, notify } }) => {
+    server.fallbackRequestHandler = async ({ id, method, params }, { mcpReq: request }) => {
       if (method !== "tools/call") throw new ProtocolError(ProtocolErrorCode.MethodNotFound, "Method not found")
+      const question = clientRoots?.question(request)
+      if (question) return question
+      const { signal, notify } = request
       const token = params?._meta?.progressToken
-      const call = callTool(tools, String(params?.["name"]), params?.["arguments"]).pipe(
+      const tool = callTool(tools, String(params?.["name"]), params?.["arguments"])
+      const call = (clientRoots?.within(request, tool) ?? tool).pipe(
         Effect.provideService(TypecheckDefault, typecheck),
         Effect.map((result) => replyOf(result, options.structured)),
         Effect.tapDefect((defect) => Effect.logError("A tool call died.", Cause.die(defect))),
@@ -80,7 +90,7 @@ export const makeServerFactory = Effect.fnUntraced(function* (
       )
       const reporting =
         token === undefined ? call : Effect.provideService(call, Progress, progressReporter(token, notify))
-      return server.calls.run(id, signal, (unread) =>
+      return calls.run(callKey(session, id), signal, (unread) =>
         run(Effect.provideService(reporting, UnreadNotices, unread), { signal, scheduler })
       )
     }

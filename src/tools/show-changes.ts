@@ -23,7 +23,7 @@ export const totalsOf = (files: ReadonlyArray<ChangedFile>): string => {
 }
 
 const statusOf = ({ files, checkpoint, checkpoints }: ChangesResult): string => {
-  if (checkpoint === undefined) return "this server has changed nothing; list_checkpoints has older edits"
+  if (checkpoint === undefined) return "this server has changed nothing here; list_checkpoints has older edits"
   if (checkpoints.length === 1) return `${totalsOf(files)} · checkpoint ${checkpoint}`
   const undo = files.length > 0 ? ` · batch_rollback {"checkpoint":"${checkpoint}","and_later":true} undoes them` : ""
   return `${totalsOf(files)} in ${checkpoints.length} edits${undo}`

@@ -1,0 +1,132 @@
+/**
+ * Follows a client's roots, such as the worktree that it has entered. It is asked before every call: 2026-07-28 has no
+ * notice of a change, and older clients need not send one.
+ */
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  inputRequired,
+  type InputRequiredResult,
+  type Server,
+  type ServerContext
+} from "@modelcontextprotocol/server"
+import * as Effect from "effect/Effect"
+import type { FileSystem } from "effect/FileSystem"
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
+import { Refusal } from "../model/diagnostic.ts"
+import { refused, type ToolResult } from "../tools/tool.ts"
+import { Host } from "../workspace/host.ts"
+import { type ListedRoot, locateRoots } from "./root-uris.ts"
+
+const ANSWER_WITHIN_MS = 3000
+
+// The SDK's own schema rejects a whole list for one URI that is not a file's.
+const RootList = Schema.Struct({ roots: Schema.Array(Schema.Struct({ uri: Schema.String })) })
+const DeclaresRoots = Schema.Struct({ [CLIENT_CAPABILITIES_META_KEY]: Schema.Struct({ roots: Schema.Struct({}) }) })
+
+type Request = ServerContext["mcpReq"]
+
+const rootUnknown = (message: string): Refusal =>
+  new Refusal({
+    code: "PATH_REFUSED",
+    message: `${message}, so nothing was done.`,
+    hint: "Try again, or have the user name a root: editset mcp DIR."
+  })
+
+const rootsLine = ([first, ...others]: ReadonlyArray<string>): string =>
+  `! Files are now named from ${first}${others.length > 0 ? `; path can also be in ${others.join(", ")}` : ""}.`
+
+export class ClientRoots {
+  readonly #server: Server
+  /** The roots that the server was started with, which hold until the client lists one that exists here. */
+  readonly #initial: ReadonlyArray<string>
+  /** The line that says what the model was last told. */
+  #told: string
+  #following = false
+  /** Since when a client that is not followed yet has left the question open. It is not asked for ever. */
+  #unansweredSince = Infinity
+
+  constructor(server: Server, initial: ReadonlyArray<string>) {
+    this.#server = server
+    this.#initial = initial
+    this.#told = rootsLine(initial)
+    server.setNotificationHandler("notifications/roots/list_changed", () => void (this.#unansweredSince = Infinity))
+  }
+
+  get #isSilent(): boolean {
+    return !this.#following && performance.now() - this.#unansweredSince >= ANSWER_WITHIN_MS
+  }
+
+  /** A client of 2026-07-28 is asked by a reply, and then sends its call again with the answer. */
+  question(request: Request): InputRequiredResult | undefined {
+    const isRepeated = request.inputResponses !== undefined || request.requestState() !== undefined
+    if (isRepeated || this.#isSilent || !Schema.is(DeclaresRoots)(request.envelope)) return undefined
+    this.#unansweredSince = Math.min(this.#unansweredSince, performance.now())
+    return inputRequired({ inputRequests: { roots: inputRequired.listRoots() }, requestState: "roots" })
+  }
+
+  /** Runs `call` in the roots that the client has now, whatever it does with them meanwhile. */
+  within<R>(
+    request: Request,
+    call: Effect.Effect<ToolResult<object>, never, R>
+  ): Effect.Effect<ToolResult<object>, never, R | FileSystem> {
+    return this.#current(request).pipe(
+      Effect.flatMap((roots) =>
+        call.pipe(
+          Effect.updateService(Host, (host) => ({ ...host, roots })),
+          Effect.map((result) => this.#withChange(result, rootsLine(roots)))
+        )
+      ),
+      Effect.catch((refusal) => Effect.succeed(refused<object>("editset", [refusal])))
+    )
+  }
+
+  #withChange(result: ToolResult<object>, line: string): ToolResult<object> {
+    if (line === this.#told) return result
+    this.#told = line
+    // The line follows the status, since a reply may end in a file's text.
+    return { ...result, text: result.text.replace(/$/m, () => `\n${line}`) }
+  }
+
+  #answer(request: Request): Effect.Effect<Option.Option<typeof RootList.Type>> {
+    if (request.envelope !== undefined)
+      return Effect.succeed(Schema.decodeUnknownOption(RootList)(request.inputResponses?.["roots"]))
+    if (this.#isSilent || !this.#server.getClientCapabilities()?.roots) return Effect.succeedNone
+    const schema = Schema.toStandardSchemaV1(RootList)
+    return Effect.tryPromise((signal) =>
+      request.send({ method: "roots/list" }, schema, { signal, timeout: ANSWER_WITHIN_MS })
+    ).pipe(
+      Effect.tapError(({ cause }) => {
+        this.#unansweredSince = -Infinity
+        return Effect.logWarning("The client did not list its roots.", String(cause))
+      }),
+      Effect.option
+    )
+  }
+
+  #current(request: Request): Effect.Effect<ReadonlyArray<string>, Refusal, FileSystem> {
+    return Effect.flatMap(
+      this.#answer(request),
+      Option.match({
+        onNone: () => this.#fallBack("The host did not say which folder it is in"),
+        onSome: ({ roots }) => {
+          this.#unansweredSince = Infinity
+          return Effect.flatMap(locateRoots(roots.map(({ uri }) => uri)), (listed) => this.#adopt(listed))
+        }
+      })
+    )
+  }
+
+  #adopt(listed: ReadonlyArray<ListedRoot>): Effect.Effect<ReadonlyArray<string>, Refusal> {
+    if (!listed.some(({ exists }) => exists)) return this.#fallBack("The host has no existing folder open")
+    this.#following = true
+    // The first keeps its place even if it is gone, or the edits that were meant for it would land in the second.
+    const kept = listed.filter(({ exists }, index) => exists || index === 0)
+    return Effect.succeed([...new Set(kept.map(({ path }) => path))])
+  }
+
+  /** Once the client has been followed, the directory that the server started in may be the wrong checkout. */
+  #fallBack(cause: string): Effect.Effect<ReadonlyArray<string>, Refusal> {
+    return this.#following ? Effect.fail(rootUnknown(cause)) : Effect.succeed(this.#initial)
+  }
+}
