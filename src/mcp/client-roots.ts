@@ -43,7 +43,7 @@ export class ClientRoots {
   /** The line that says what the model was last told. */
   #told: string
   #following = false
-  /** Since when a client that is not followed yet has left the question open. It is not asked for ever. */
+  /** Since when a client that is not followed yet has left the question open. Calls do not wait for it for ever. */
   #unansweredSince = Infinity
 
   constructor(server: Server, initial: ReadonlyArray<string>) {
@@ -91,11 +91,17 @@ export class ClientRoots {
   #answer(request: Request): Effect.Effect<Option.Option<typeof RootList.Type>> {
     if (request.envelope !== undefined)
       return Effect.succeed(Schema.decodeUnknownOption(RootList)(request.inputResponses?.["roots"]))
-    if (this.#isSilent || !this.#server.getClientCapabilities()?.roots) return Effect.succeedNone
+    if (!this.#server.getClientCapabilities()?.roots) return Effect.succeedNone
     const schema = Schema.toStandardSchemaV1(RootList)
-    return Effect.tryPromise((signal) =>
+    const ask = Effect.tryPromise((signal) =>
       request.send({ method: "roots/list" }, schema, { signal, timeout: ANSWER_WITHIN_MS })
-    ).pipe(
+    )
+    if (this.#isSilent) {
+      // It may only have been slow. The call does not wait to find out, but the next one gains by an answer.
+      const heard = Effect.map(ask, () => void (this.#unansweredSince = Infinity))
+      return Effect.as(Effect.forkDetach(Effect.ignore(heard), { startImmediately: true }), Option.none())
+    }
+    return ask.pipe(
       Effect.tapError(({ cause }) => {
         this.#unansweredSince = -Infinity
         return Effect.logWarning("The client did not list its roots.", String(cause))

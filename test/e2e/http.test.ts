@@ -45,7 +45,7 @@ test.each([
   await expect(call("batch_edit", slowEdit, options)).rejects.toThrow("new")
   await expect.poll(() => readFiles(root).f, { timeout: 30_000 }).toBe("old\n")
   expect(await call("write_file", { file: "f", content: "x".repeat(LIMITS.requestBytes) })).toContain("LIMIT_EXCEEDED")
-  expect(await call("write_file", { file: "big", content: "x\n".repeat(LIMITS.requestBytes / 8) })).toContain("✓")
+  expect(await call("write_file", { file: "big", content: "x".repeat(LIMITS.requestBytes / 3) })).toContain("✓")
   expect(await call("edit_file", { file: "f", old: "old", new: "next" })).toContain("✓")
   expect(await call("list_dir")).not.toContain("stands")
   expect(readFiles(root).f).toBe("next\n")

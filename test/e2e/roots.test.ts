@@ -73,20 +73,19 @@ test("a root that the user named is never widened", async () => {
   expect([host.asked, readFiles(named), readFiles(other)]).toEqual([0, { a: "x" }, {}])
 })
 
-test("the working directory holds until the client lists a folder that exists, and a silent one is asked once", async () => {
+test("the working directory holds until the client lists a folder that exists, and while it is silent", async () => {
   const cwd = scratch()
   const other = scratch()
-  const { client, host, write } = await hosted(legacyClient, cwd)
+  const { host, write } = await hosted(legacyClient, cwd)
   await write("a")
   host.uris = ["https://example.com/project", "file:///C:/Users/nobody"]
   await write("b")
   host.uris = new Promise(() => {})
   await write("c")
-  await write("d")
-  expect([host.asked, Object.keys(readFiles(cwd))]).toEqual([3, ["a", "b", "c", "d"]])
-
+  // This call does not wait for the answer, but the answer counts for the next.
   host.uris = [uriOf(other)]
-  await client.sendRootsListChanged()
+  await write("d")
+  expect(Object.keys(readFiles(cwd))).toEqual(["a", "b", "c", "d"])
   await write("e")
   host.uris = undefined
   expect(await write("f")).toContain("did not say which folder")
