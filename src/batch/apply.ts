@@ -117,45 +117,46 @@ const verified = Effect.fnUntraced(function* (root: string, name: string, comman
   return { ...after, verify: { ...outcome, rolled_back: !after.rollback_failed } }
 })
 
+/** Writes a batch, lints it and checks its types. */
+const edit = Effect.fnUntraced(function* (job: Job, tool: string, onCommitted: (checkpoint: string) => void) {
+  const { root, body, options } = job
+  const changes = yield* prepareChanges(root, changesOf(body, options.allow))
+  const typecheck = yield* typecheckFor(root, options)
+  const writing = exclusively(root, write({ ...job, body: changes }, tool, typecheck, onCommitted))
+  // Only the plan tells which files need a baseline, and a server is never waited for under the lock.
+  let outcome = yield* writing
+  while (outcome === undefined) {
+    if (typecheck) yield* typecheck.takeBaseline()
+    outcome = yield* writing
+  }
+  const [planned, written] = outcome
+  const { success, checkpoint } = written
+  if (!success) return written
+  const isLinted = checkpoint !== undefined && options.lint !== false
+  const linted: BatchResult = isLinted ? { ...written, ...(yield* lintBatch(planned, checkpoint, options)) } : written
+  return typecheck ? yield* typechecked(root, typecheck, linted) : linted
+}, Effect.scoped)
+
+const editAndVerify = Effect.fnUntraced(function* (job: Job, tool: string, onCommitted: (checkpoint: string) => void) {
+  const { verify } = job.options
+  if (verify === undefined) return yield* edit(job, tool, onCommitted)
+  const command = yield* commandFor(verify)
+  const result = yield* edit(job, tool, onCommitted)
+  return result.success ? yield* verified(job.root, verify, command, result) : result
+})
+
 /** Applies a batch wholly or not at all. Interrupted, it takes back even what it has committed. */
 export const apply = (job: Job, tool: string): Effect.Effect<BatchResult, never, BatchServices> =>
   Effect.suspend(() => {
-    const { root, body, options } = job
+    const { root, body } = job
     let checkpoint: string | undefined
     const sent = typeof body === "string" || !("resolvers" in body) ? body : undefined
-
-    const edit = Effect.gen(function* () {
-      const changes = yield* prepareChanges(root, changesOf(body, options.allow))
-      const typecheck = yield* typecheckFor(root, options)
-      const writing = exclusively(
-        root,
-        write({ ...job, body: changes }, tool, typecheck, (id) => (checkpoint = id))
-      )
-      // Only the plan tells which files need a baseline, and a server is never waited for under the lock.
-      let outcome = yield* writing
-      while (outcome === undefined) {
-        if (typecheck) yield* typecheck.takeBaseline()
-        outcome = yield* writing
-      }
-      const [planned, written] = outcome
-      const lint =
-        checkpoint === undefined || options.lint === false ? {} : yield* lintBatch(planned, checkpoint, options)
-      const linted: BatchResult = { ...written, ...lint }
-      return typecheck && written.success ? yield* typechecked(root, typecheck, linted) : linted
-    })
-    const run = Effect.gen(function* () {
-      const command = options.verify === undefined ? undefined : yield* commandFor(options.verify)
-      const result: BatchResult = yield* Effect.scoped(edit)
-      return command === undefined || !result.success
-        ? result
-        : yield* verified(root, options.verify ?? "", command, result)
-    })
     const keepDraft = (result: BatchResult): Effect.Effect<BatchResult, never, StoreServices> => {
       const hopeless = result.preflight.errors.some(({ op_index, code }) => op_index === -1 && code !== "IO_ERROR")
       if (result.success || result.rollback_failed || hopeless || sent === undefined) return Effect.succeed(result)
       return Effect.map(saveDraft({ ...job, body: sent }), (draft) => ({ ...result, ...draft }))
     }
-    return run.pipe(
+    return editAndVerify(job, tool, (id) => (checkpoint = id)).pipe(
       Effect.catch((refusal) => Effect.succeed(refusedResult([callDiagnostic(refusal)]))),
       Effect.flatMap(keepDraft),
       Effect.onExit((exit) => {

@@ -48,10 +48,13 @@ function* inBlocks(parts: ReadonlyArray<Uint8Array>): Iterable<Uint8Array> {
   let block: Array<Uint8Array> = []
   let size = 0
   for (const part of parts) {
-    block.push(part)
     size += part.length
-    if (size < MIB) continue
-    yield Buffer.concat(block)
+    if (size < MIB) {
+      block.push(part)
+      continue
+    }
+    if (block.length > 0) yield Buffer.concat(block)
+    yield part
     block = []
     size = 0
   }

@@ -4,7 +4,7 @@ import { createRequire } from "node:module"
 import { dirname } from "node:path"
 import * as Effect from "effect/Effect"
 import type { PlatformError } from "effect/PlatformError"
-import * as Scope from "effect/Scope"
+import type * as Scope from "effect/Scope"
 import { loadBunLock, type TryLock } from "./bun-locks.ts"
 import { attempt } from "./system-errors.ts"
 
@@ -29,50 +29,81 @@ const loadTryLock: Effect.Effect<TryLock> = Effect.try((): TryLock =>
 
 let loadedTryLock: TryLock | undefined
 
-/**
- * Opens a file, and gives an Effect that tries to lock it until the scope closes. The file is opened anew for each
- * lock, in case it was deleted.
- */
+/** A lock file is opened anew for each lock, in case it was deleted. Windows does not lock one that is open for appending alone. */
+const open = (file: string): number => {
+  try {
+    return openSync(file, "a+", 0o600)
+  } catch {
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 })
+    return openSync(file, "a+", 0o600)
+  }
+}
+
+/** Opens a file, and gives an Effect that tries to lock it until the scope closes. */
 export const openLock = Effect.fnUntraced(function* (
   file: string,
   mode: LockMode
 ): Effect.fn.Return<Effect.Effect<boolean, PlatformError>, PlatformError, Scope.Scope> {
   const tryLock = (loadedTryLock ??= yield* loadTryLock)
-  // Windows does not lock a file that is open for appending alone.
-  const open = attempt("open", () => openSync(file, "a+", 0o600))
-  const makeFolder = attempt("makeDirectory", () => mkdirSync(dirname(file), { recursive: true, mode: 0o700 }))
   const descriptor = yield* Effect.acquireRelease(
-    Effect.catch(open, () => Effect.andThen(makeFolder, open)),
+    attempt("open", () => open(file)),
     (opened) => Effect.sync(() => closeSync(opened))
   )
   return attempt("lock", () => tryLock(descriptor, { shared: mode === "shared" }))
 })
+
+/**
+ * A waiter for `file` holds `turnstile`, so that a busy process cannot take the lock again and again ahead of it. The
+ * turnstile is only for fairness, and is passed over in the end, since its holder may be suspended or waiting for a
+ * project that has nothing to do with this one.
+ */
+export interface FileLock {
+  readonly file: string
+  readonly turnstile: string
+  readonly mode: LockMode
+}
 
 /** After this many polls, about a second, a waiter stops giving way to the holder of the turnstile. */
 const POLLS_IN_TURN = 240
 
 const pollDelayMs = (polls: number): number => (polls < 200 ? 1 : 20)
 
-/**
- * Holds the lock on `file` until the scope closes. A waiter holds `turnstile`, so that a busy process cannot take the
- * lock again and again ahead of it. The turnstile is only for fairness, and is passed over in the end, since its holder
- * may be suspended or waiting for a project that has nothing to do with this one.
- */
-export const holdLock = Effect.fnUntraced(function* (
-  file: string,
-  turnstile: string,
-  mode: LockMode
+const waitForLock = Effect.fnUntraced(function* (
+  { turnstile, mode }: FileLock,
+  tryFile: Effect.Effect<boolean, PlatformError>
+) {
+  const tryTurnstile = yield* openLock(turnstile, mode)
+  let inTurn = false
+  for (let polls = 0; ; polls++) {
+    inTurn ||= yield* tryTurnstile
+    if ((inTurn || polls >= POLLS_IN_TURN) && (yield* tryFile)) return
+    yield* Effect.sleep(pollDelayMs(polls))
+  }
+}, Effect.scoped)
+
+/** Takes as many of `locks` as are free, in their order, and gives their number. `held` gets their descriptors. */
+const takeFree = (locks: ReadonlyArray<FileLock>, tryLock: TryLock, held: Array<number>): number => {
+  for (const [taken, { file, turnstile, mode }] of locks.entries()) {
+    const options = { shared: mode === "shared" }
+    const descriptor = open(file)
+    held.push(descriptor)
+    const turn = open(turnstile)
+    try {
+      if (!tryLock(turn, options) || !tryLock(descriptor, options)) return taken
+    } finally {
+      closeSync(turn)
+    }
+  }
+  return locks.length
+}
+
+/** Takes `locks` in their order, and holds them until the scope closes. Nearly always all are free, and that is one step. */
+export const holdLocks = Effect.fnUntraced(function* (
+  locks: ReadonlyArray<FileLock>
 ): Effect.fn.Return<void, PlatformError, Scope.Scope> {
-  const tryFile = yield* openLock(file, mode)
-  yield* Effect.scopedWith(
-    Effect.fnUntraced(function* (waiting) {
-      const tryTurnstile = yield* Scope.provide(openLock(turnstile, mode), waiting)
-      let inTurn = false
-      for (let polls = 0; ; polls++) {
-        inTurn ||= yield* tryTurnstile
-        if ((inTurn || polls >= POLLS_IN_TURN) && (yield* tryFile)) return
-        yield* Effect.sleep(pollDelayMs(polls))
-      }
-    })
-  )
+  const tryLock = (loadedTryLock ??= yield* loadTryLock)
+  const held: Array<number> = []
+  yield* Effect.addFinalizer(() => Effect.sync(() => held.toReversed().forEach((descriptor) => closeSync(descriptor))))
+  const taken = yield* attempt("lock", () => takeFree(locks, tryLock, held))
+  for (const lock of locks.slice(taken)) yield* waitForLock(lock, yield* openLock(lock.file, lock.mode))
 })

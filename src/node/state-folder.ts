@@ -6,7 +6,6 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
-import type { PlatformError } from "effect/PlatformError"
 import type * as Scope from "effect/Scope"
 import envPaths from "env-paths"
 import {
@@ -19,7 +18,7 @@ import {
 import { causeOf, Refusal } from "../model/diagnostic.ts"
 import { LIMITS } from "../model/limits.ts"
 import { sha256 } from "../workspace/checksum.ts"
-import { holdLock, openLock } from "./file-lock.ts"
+import { type FileLock, holdLocks, openLock } from "./file-lock.ts"
 import { attempt } from "./system-errors.ts"
 
 /** Where state is kept when the host names no folder. */
@@ -90,29 +89,35 @@ const pruneLockFiles = Effect.fnUntraced(
   Effect.catch((error) => Effect.logWarning("Old lock files could not be removed.", error))
 )
 
-const lockOnDisk = Effect.fnUntraced(function* (
-  folder: string,
-  target: LockTarget
-): Effect.fn.Return<void, PlatformError, Scope.Scope> {
-  yield* holdLock(join(folder, "lock"), join(folder, "turnstile"), target === undefined ? "exclusive" : "shared")
-  if (target === undefined) return
-  for (const directory of [...ancestorsOf(target), target]) {
+const locksOf = (folder: string, target: LockTarget): Array<FileLock> => {
+  const everything = { file: join(folder, "lock"), turnstile: join(folder, "turnstile") }
+  if (target === undefined) return [{ mode: "exclusive", ...everything }]
+  const directories = [...ancestorsOf(target), target].map((directory): FileLock => {
     const file = lockFileOf(folder, directory)
-    yield* holdLock(file, `${file}.turnstile`, directory === target ? "exclusive" : "shared")
-  }
-  yield* recordHolder(lockFileOf(folder, target), target)
-})
+    return { file, turnstile: `${file}.turnstile`, mode: directory === target ? "exclusive" : "shared" }
+  })
+  return [{ mode: "shared", ...everything }, ...directories]
+}
 
 export const makeStateFolder = Effect.fnUntraced(function* (path: string): Effect.fn.Return<StateFolder["Service"]> {
   const lockInProcess = makeInProcessLock()
   const pruneOnce = yield* Effect.cached(Effect.uninterruptible(pruneLockFiles(path)))
-  const lock = (target: LockTarget): Effect.Effect<void, Refusal, Scope.Scope> =>
-    Effect.all([pruneOnce, lockInProcess(target), lockOnDisk(path, target)], { discard: true }).pipe(
+  const makeLock = (target: LockTarget): Effect.Effect<void, Refusal, Scope.Scope> =>
+    pruneOnce.pipe(
+      Effect.andThen(lockInProcess(target)),
+      Effect.andThen(holdLocks(locksOf(path, target))),
+      Effect.andThen(target === undefined ? Effect.void : recordHolder(lockFileOf(path, target), target)),
       Effect.timeoutOrElse({
         duration: LIMITS.lockWaitMs,
         orElse: () => Effect.flatMap(holdersOf(path, target), lockTimeout)
       }),
       Effect.catchTag("PlatformError", (error) => stateUnavailable(path, causeOf(error)))
     )
-  return { path, lock: lock(undefined), lockProject: lock }
+  // Naming a project's lock files takes a hash for each directory above it, so the last project's are kept.
+  let last: { readonly root: string; readonly lock: ReturnType<typeof makeLock> } | undefined
+  const lockProject = (root: string): ReturnType<typeof makeLock> => {
+    if (last?.root !== root) last = { root, lock: makeLock(root) }
+    return last.lock
+  }
+  return { path, lock: makeLock(undefined), lockProject }
 })

@@ -68,6 +68,7 @@ export class Lines {
 /** The lines of something typed. One trailing newline is only the last line's end, so "" has none and "\n" has one. */
 export const typedLines = (text: string): Array<string> => {
   if (text === "") return []
+  if (!text.includes("\n") && !text.endsWith("\r")) return [text]
   const lines = text.split("\n")
   if (text.endsWith("\n")) lines.pop()
   return lines.map((line) => (line.endsWith("\r") ? line.slice(0, -1) : line))

@@ -4,36 +4,41 @@ import { type Fault, faultAt } from "../../syntax/checker.ts"
 import { Lines } from "../../text/lines.ts"
 import { loadOxc } from "./load.ts"
 
-/** What is defined, in words, and its offset. */
-type Definition = readonly [what: string, offset: number]
+interface Definition {
+  /** The words before the name in a message. Only definitions of one kind clash. */
+  readonly kind: string
+  readonly name: string
+  readonly offset: number
+}
 
 const nameOf = (name: ModuleExportName): string => (name.type === "Identifier" ? name.name : name.value)
 
 /** Overloads and interfaces may share a name, and so may a type and a value, so only what surely clashes is listed. */
 const definitionsIn = (statement: Program["body"][number]): Array<Definition> => {
   const node = "declaration" in statement ? statement.declaration : statement
-  const names: Array<string> = []
-  if (node?.type === "FunctionDeclaration" && node.id) names.push(`The function \`${node.id.name}\``)
+  const definitions: Array<Definition> = []
+  const define = (kind: string, name: string): void => void definitions.push({ kind, name, offset: statement.start })
+  if (node?.type === "FunctionDeclaration" && node.id) define("The function", node.id.name)
   const isSignature = node?.type === "TSDeclareFunction" || node?.type === "TSInterfaceDeclaration"
-  if (statement.type === "ExportDefaultDeclaration" && !isSignature) names.push("The default export")
+  if (statement.type === "ExportDefaultDeclaration" && !isSignature) define("The default export", "")
   if (statement.type === "ExportNamedDeclaration") {
     const exportsValue = node?.type === "FunctionDeclaration" || node?.type === "ClassDeclaration"
     const declared =
       node?.type === "VariableDeclaration" && node.kind !== "var" ? node.declarations : exportsValue ? [node] : []
-    for (const { id } of declared) if (id?.type === "Identifier") names.push(`The export of \`${id.name}\``)
+    for (const { id } of declared) if (id?.type === "Identifier") define("The export of", id.name)
     for (const { local, exported } of statement.specifiers) {
-      names.push(`The export \`${nameOf(exported)}\``)
-      if (!statement.source && nameOf(local) === nameOf(exported)) names.push(`The export of \`${nameOf(local)}\``)
+      define("The export", nameOf(exported))
+      if (!statement.source && nameOf(local) === nameOf(exported)) define("The export of", nameOf(local))
     }
   }
-  return names.map((name) => [name, statement.start])
+  return definitions
 }
 
 const parametersIn = (pattern: ParamPattern | null): Array<Definition> => {
   if (pattern === null) return []
   switch (pattern.type) {
     case "Identifier":
-      return [[`The parameter \`${pattern.name}\``, pattern.start]]
+      return [{ kind: "The parameter", name: pattern.name, offset: pattern.start }]
     case "AssignmentPattern":
       return parametersIn(pattern.left)
     case "RestElement":
@@ -53,7 +58,7 @@ const keysIn = ({ properties }: ObjectExpression): Array<Definition> =>
     if (one.type !== "Property" || one.computed || one.kind !== "init") return []
     const { key } = one
     const name = key.type === "Identifier" ? key.name : key.type === "Literal" ? String(key.value) : undefined
-    return name === undefined ? [] : [[`The key \`${name}\``, one.start]]
+    return name === undefined ? [] : [{ kind: "The key", name, offset: one.start }]
   })
 
 /** Making a visitor costs more than visiting a small file, so one is kept. It collects into `scopes`. */
@@ -62,6 +67,16 @@ let scopes: Array<ReadonlyArray<Definition>> = []
 
 const collectParameters = ({ params }: { readonly params: ReadonlyArray<ParamPattern> }): void => {
   if (params.length > 1 || params[0]?.type !== "Identifier") scopes.push(params.flatMap(parametersIn))
+}
+
+const repeatsAmong = (definitions: ReadonlyArray<Definition>): Array<Definition> => {
+  const seen = new Map<string, Set<string>>()
+  return definitions.filter(({ kind, name }) => {
+    const names = seen.get(kind) ?? new Set()
+    const isRepeat = names.has(name)
+    seen.set(kind, names.add(name))
+    return isRepeat
+  })
 }
 
 export const repeatedDefinitions = async (text: string, program: Program): Promise<Array<Fault>> => {
@@ -73,14 +88,10 @@ export const repeatedDefinitions = async (text: string, program: Program): Promi
   })
   scopes = [program.body.flatMap(definitionsIn)]
   visitor.visit(program)
-  const faults: Array<Fault> = []
-  let lines: Lines | undefined
-  for (const definitions of scopes.splice(0)) {
-    const seen = new Set<string>()
-    for (const [what, offset] of definitions) {
-      if (seen.has(what)) faults.push(faultAt((lines ??= new Lines(text)), offset, `${what} is defined twice`))
-      seen.add(what)
-    }
-  }
-  return faults
+  const repeats = scopes.splice(0).flatMap(repeatsAmong)
+  if (repeats.length === 0) return []
+  const lines = new Lines(text)
+  return repeats.map(({ kind, name, offset }) =>
+    faultAt(lines, offset, `${kind}${name && ` \`${name}\``} is defined twice`)
+  )
 }

@@ -91,5 +91,8 @@ export function* findLineRuns(
   const ids = new Map<string, number>()
   const idOf = (line: string): number => ids.get(line) ?? ids.set(line, ids.size).size - 1
   const numbered = patterns.map((lines) => lines.map(idOf))
-  return yield* findSequences(count, (index) => ids.get(lineAt(index)) ?? -1, numbered, { each })
+  // Most lines are ruled out by their length, which is far cheaper than their hash.
+  const lengths = new Set([...ids.keys()].map(({ length }) => length))
+  const symbolOf = (line: string): number => (lengths.has(line.length) ? (ids.get(line) ?? -1) : -1)
+  return yield* findSequences(count, (index) => symbolOf(lineAt(index)), numbered, { each })
 }

@@ -116,7 +116,7 @@ export const spanOfMatch = (lines: Lines, request: AnchorRequest, match: Match, 
   const spans = surround
     ? surroundMatch(lines, request, match, surround)
     : Result.map(replacementSpan(lines, request, match), (span) => [span])
-  if (Result.isSuccess(spans)) return spans.success.map((span) => ({ ...span, origin }))
+  if (Result.isSuccess(spans)) return spans.success.map((span) => ({ origin, ...span }))
   report(origin, { ...spans.failure, expected: request.old.join("\n") })
   return []
 }

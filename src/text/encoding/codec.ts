@@ -33,8 +33,13 @@ const encoderFor = (name: string): ((text: string) => Uint8Array) => {
   return MULTI_BYTE.has(name) ? createMultibyteEncoder(name) : createSinglebyteEncoder(name)
 }
 
+const EXACTLY = { fatal: true, ignoreBOM: true }
+const utf8Decoder = new TextDecoder("utf-8", EXACTLY)
+
 const decode = (bytes: Uint8Array, name: string): string | undefined =>
-  Result.getOrUndefined(Result.try(() => new TextDecoder(name, { fatal: true, ignoreBOM: true }).decode(bytes)))
+  Result.getOrUndefined(
+    Result.try(() => (name === "utf-8" ? utf8Decoder : new TextDecoder(name, EXACTLY)).decode(bytes))
+  )
 
 const encode = (text: string, name: string): Uint8Array | undefined =>
   Result.getOrUndefined(Result.try(() => encoderFor(name)(text)))
