@@ -12,6 +12,7 @@ import { type BatchResult, type FileOutcome, preflightOf } from "../model/result
 import type { PlanServices } from "../plan/planner.ts"
 import { prepareChanges } from "../plan/prepare.ts"
 import { counted } from "../text/display/clip.ts"
+import { withWrittenRoot } from "../workspace/git.ts"
 import { type Batch, requireUnspent, saveDraft, spendDraft } from "./drafts.ts"
 import { lintBatch } from "./lint.ts"
 import { type Body, changesOf, plan } from "./plan.ts"
@@ -159,6 +160,7 @@ export const apply = (job: Job, tool: string): Effect.Effect<BatchResult, never,
     return editAndVerify(job, tool, (id) => (checkpoint = id)).pipe(
       Effect.catch((refusal) => Effect.succeed(refusedResult([callDiagnostic(refusal)]))),
       Effect.flatMap(keepDraft),
+      Effect.flatMap((result) => withWrittenRoot(root, result)),
       Effect.onExit((exit) => {
         if (checkpoint === undefined) return Effect.void
         if (Exit.hasInterrupts(exit)) return takeBackCancelled(root, checkpoint)

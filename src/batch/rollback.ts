@@ -11,6 +11,7 @@ import { invalidArgument, Refusal } from "../model/diagnostic.ts"
 import { quoted } from "../model/names.ts"
 import { renamer, type TreeChange } from "../model/plan.ts"
 import type { RollbackResult } from "../model/result.ts"
+import { withWrittenRoot } from "../workspace/git.ts"
 import { requireUnprotected } from "../workspace/protection.ts"
 import { carriedEdits, causesOf } from "./later-edits.ts"
 import { readInlineSnapshot } from "./snapshot.ts"
@@ -164,6 +165,7 @@ export const undo = (
         const valid = code === "STATE_UNAVAILABLE" || code === "LIMIT_EXCEEDED"
         return Effect.succeed({ ...invalidCheckpoint(`${message} ${hint}`.trim()), valid })
       }),
+      Effect.flatMap((result) => withWrittenRoot(root, result)),
       Effect.onExit((exit) => {
         if (committed === undefined || options.automatic) return Effect.void
         const text = `A cancelled undo had already been written, and stands. Checkpoint ${committed} undoes it.`

@@ -138,6 +138,8 @@ export const noticeLines = (notices: ReadonlyArray<string> = []): Array<string> 
       ]
     : []
 
+export const rootLines = (root: string | undefined): Array<string> => (root === undefined ? [] : [`in ${root}`])
+
 export const notesText = (notes: ReadonlyArray<string> = []): string => fitLines(notes, 1500, "notes")
 
 const joined = (parts: ReadonlyArray<string | false | undefined>, separator: string): string =>
@@ -152,7 +154,7 @@ const appliedText = (tool: string, result: BatchResult, source: Source): string 
     " · "
   )
   const checks = joined([fitLines(lintLines(result), LIMITS.replyChars / 3), typesText(result)], "\n")
-  const head = joined([status, ...noticeLines(result.notices)], "\n")
+  const head = joined([status, ...rootLines(result.root), ...noticeLines(result.notices)], "\n")
   const warnings = joined(
     [notesText(result.notes), diagnosticsText(preflight.warnings, source, LIMITS.replyChars / 6)],
     "\n"

@@ -32,24 +32,40 @@ export const commonGitFolder = Effect.fnUntraced(function* (top: string) {
   return paths.resolve(own, (yield* readOptionalFile(paths.join(own, "commondir"))).trim())
 })
 
-/** The linked worktrees of the root's own repository that lie below the root, as paths from it. */
-export const linkedWorktrees = Effect.fnUntraced(function* (
-  root: string
-): Effect.fn.Return<Array<string>, never, FileSystem | Path> {
+/** The folders in which git records the linked worktrees of the root's repository. */
+const worktreeRecords = Effect.fnUntraced(function* (root: string) {
   const fs = yield* FileSystem
   const paths = yield* Path
   const { folders, isRepository } = yield* projectOf(root)
   if (!isRepository) return []
   const registry = paths.join(yield* commonGitFolder(folders[0] ?? root), "worktrees")
+  const ids = yield* Effect.orElseSucceed(fs.readDirectory(registry), () => [])
+  return ids.map((id) => paths.join(registry, id))
+})
+
+/** Adds `root` to the result of a write, if the repository has another checkout that the caller may have meant. */
+export const withWrittenRoot = <A extends { readonly checkpoint?: string | undefined }>(
+  root: string,
+  result: A
+): Effect.Effect<A, never, FileSystem | Path> =>
+  result.checkpoint === undefined
+    ? Effect.succeed(result)
+    : Effect.map(worktreeRecords(root), (records) => (records.length > 0 ? { ...result, root } : result))
+
+/** The linked worktrees of the root's own repository that lie below the root, as paths from it. */
+export const linkedWorktrees = Effect.fnUntraced(function* (
+  root: string
+): Effect.fn.Return<Array<string>, never, FileSystem | Path> {
+  const paths = yield* Path
   const worktrees: Array<string> = []
-  for (const id of yield* Effect.orElseSucceed(fs.readDirectory(registry), () => [])) {
-    const recorded = (yield* readOptionalFile(paths.join(registry, id, "gitdir"))).trim()
-    const names = paths.dirname(paths.resolve(registry, id, recorded)).split(paths.sep)
+  for (const record of yield* worktreeRecords(root)) {
+    const recorded = (yield* readOptionalFile(paths.join(record, "gitdir"))).trim()
+    const names = paths.dirname(paths.resolve(record, recorded)).split(paths.sep)
     // The recorded path is stale once the project is moved or mounted elsewhere, so each of its tails is tried.
     for (let start = 1; start < names.length; start++) {
       const folder = names.slice(start).join("/")
       const pointer = yield* readOptionalFile(paths.join(root, folder, ".git"))
-      if (pointer.trimEnd().endsWith(`/worktrees/${id}`)) worktrees.push(folder)
+      if (pointer.trimEnd().endsWith(`/worktrees/${paths.basename(record)}`)) worktrees.push(folder)
     }
   }
   return worktrees
