@@ -8,7 +8,7 @@ import type { Endpoint } from "../mcp/http.ts"
 import type { McpOptions } from "../mcp/server.ts"
 import { layer } from "../node/layer.ts"
 import { endpointOf, takeToken, TOKEN_VARIABLE } from "./endpoint.ts"
-import { lintFlags, stateDir, switchFlag, textFlag, typecheckFlag } from "./flags.ts"
+import { lintFlags, protect, stateDir, switchFlag, textFlag, typecheckFlag } from "./flags.ts"
 import { misuse } from "./input.ts"
 
 const config = {
@@ -17,6 +17,7 @@ const config = {
     Argument.variadic()
   ),
   readOnly: switchFlag("read-only", "Offer only the tools that never write"),
+  protect,
   tools: textFlag("tools", "A,B", "Offer only these tools"),
   noCommands: switchFlag("no-commands", "Run nothing from the project: no run_command, verify or project linters"),
   checks: Flag.String("verify").pipe(

@@ -62,8 +62,11 @@ class ToolServer extends Server {
 export const makeServerFactory = Effect.fnUntraced(function* (
   options: McpOptions
 ): Effect.fn.Return<(session?: string) => Server, Refusal, BatchServices | Scope.Scope> {
-  const { roots, readOnly } = yield* Host
-  yield* refuseIgnoredRestrictions(options, readOnly ? ["readOnly"] : [])
+  const { roots, readOnly, protect = [] } = yield* Host
+  yield* refuseIgnoredRestrictions(options, [
+    ...(readOnly ? ["readOnly"] : []),
+    ...(protect.length > 0 ? ["protect"] : [])
+  ])
   const { tools, instructions } = yield* offer(options)
   const typecheck = options.typecheck ?? (yield* reportWhereConfigured)
   const run = yield* FiberSet.makeRuntimePromise<BatchServices, CallToolResult | void, never>()
