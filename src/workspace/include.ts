@@ -6,6 +6,7 @@ import { Path } from "effect/Path"
 import { linkedWorktrees } from "./git.ts"
 import { Host } from "./host.ts"
 import { isWithin, relativeTo } from "./roots.ts"
+import { isWindows, withForwardSlashes } from "./windows.ts"
 
 export type PathTest = (path: string) => boolean
 
@@ -56,7 +57,11 @@ export const makeInclude = Effect.fnUntraced(function* (root: string) {
     .filter((folder) => folder !== root && isWithin(paths, root, folder))
     .map((folder) => relativeTo(paths, root, folder))
   const worktrees = yield* linkedWorktrees(root)
-  const fromRoot = (glob: string): string => (isWithin(paths, root, glob) ? `/${relativeTo(paths, root, glob)}` : glob)
+  const fromRoot = (glob: string): string => {
+    const native = isWindows(paths) ? glob.replaceAll("/", "\\") : glob
+    const relative = isWithin(paths, root, native) ? `/${relativeTo(paths, root, native)}` : glob
+    return isWindows(paths) ? withForwardSlashes(relative) : relative
+  }
   const closedTo = (glob: string): Array<string> => [
     ...ownFolders,
     ...worktrees.filter((worktree) => !isInFolder(worktree, withoutOuterSlashes(glob)))

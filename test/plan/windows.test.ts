@@ -45,6 +45,21 @@ describe("names", () => {
   })
 })
 
+test.each([
+  [["src\\**\\*.ts"], ["src/a.ts", "src/deep/b.ts"]],
+  [[".\\src\\", "!src\\deep"], ["src/a.ts"]],
+  [["src/deep\\*.ts"], ["src/deep/b.ts"]],
+  [["src\\{a,c}.ts"], ["src/a.ts"]],
+  [["app\\[id]\\*.ts"], ["app/[id]/c.ts"]],
+  [["/app/\\[id\\]/c.ts"], ["app/[id]/c.ts"]],
+  [["C:\\project\\src\\*.ts"], ["src/a.ts"]],
+  [["c:/project/src/*.ts"], ["src/a.ts"]]
+])("include %j selects %j", async (include, selected) => {
+  const { edit, files } = windowsProject({ "src/a.ts": "1\n", "src/deep/b.ts": "1\n", "app/[id]/c.ts": "1\n" })
+  await edit({ op: "substitute", include, old: "1", new: "2", expected_count: -1 })
+  expect(Object.keys(files()).filter((file) => files()[file] === "2\n")).toEqual(selected)
+})
+
 describe("modes", () => {
   test.each([
     { op: "chmod", file: "a.txt", executable: true },
