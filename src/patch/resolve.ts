@@ -76,7 +76,7 @@ const editsAsNew = Effect.fnUntraced(function* (version: Version, slot: Slot, tr
     })
   }
   const mode: Array<FileEdit> = executable === undefined ? [] : [{ kind: "mode", origin, file, executable }]
-  const spelled = yield* tree.locate(file, { follow: false, write: true })
+  const spelled = yield* tree.locate(file, { follow: false, write: true, keepName: true })
   const old = vacatedBy && (yield* tree.locate(vacatedBy.file, { follow: false, write: true }))
   if (old?.info && old.path !== spelled.path) {
     // On a disk that ignores case the two spellings are one name, so the file is rewritten and then renamed.

@@ -50,7 +50,9 @@ const nestingHint = ({ target, role }: Claim, outer: Claim): string | undefined 
     return role === "remove" ? undefined : "Nothing else can change in a directory that is deleted: send two batches."
   }
   if (outer.role !== "rename" && outer.role !== "arrive") return undefined
-  const staysInPlace = target.movesAlong === true || target.at.info !== undefined || !mayCreate(target.edit)
+  const changesCaseOnly = outer.target.to?.nameId === outer.target.at.nameId
+  const staysInPlace =
+    changesCaseOnly || target.movesAlong === true || target.at.info !== undefined || !mayCreate(target.edit)
   return role !== "rename" && role !== "arrive" && staysInPlace
     ? undefined
     : "Give a new file its path after the move; send moves within a moved directory in a second batch."

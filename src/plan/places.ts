@@ -5,6 +5,7 @@ import * as Option from "effect/Option"
 import { Path } from "effect/Path"
 import type { Refusal } from "../model/diagnostic.ts"
 import { type LocateOptions, type Location, makeLocate } from "../workspace/locate.ts"
+import { foldName, makeDiskSpelling } from "./disk-spelling.ts"
 
 export interface Place extends Location {
   /** The same for every spelling of one name, on a disk that ignores case or Unicode form too. */
@@ -13,7 +14,12 @@ export interface Place extends Location {
   readonly fileId: string
 }
 
-export type FindPlace = (file: string, options: LocateOptions) => Effect.Effect<Place, Refusal>
+interface PlaceOptions extends LocateOptions {
+  /** The last name stays as it was typed where the disk has it in another case, since a move may change just that. */
+  readonly keepName?: boolean
+}
+
+export type FindPlace = (file: string, options: PlaceOptions) => Effect.Effect<Place, Refusal>
 
 /** Some shared folders repeat inode numbers, so an inode counts only with one size and time, and not with one link. */
 const hardLinkId = ({ info }: Location): string | undefined => {
@@ -58,17 +64,20 @@ export const makeFindPlace = Effect.fnUntraced(function* (
 ): Effect.fn.Return<FindPlace, never, FileSystem | Path> {
   const services = yield* Effect.context<FileSystem | Path>()
   const locate = yield* makeLocate(root)
+  const disk = yield* makeDiskSpelling(root)
   const spellings = new Map<string, Array<string>>()
 
   const identify = (location: Location): Effect.Effect<Place> => {
     const { path, info } = location
-    if (info === undefined) return Effect.succeed(placeOf(location, path))
-    const folded = path.normalize().toLowerCase()
+    if (info === undefined && !disk.ignoresCase()) return Effect.succeed(placeOf(location, path))
+    const folded = foldName(path)
     const known = spellings.get(folded) ?? [path]
     spellings.set(folded, known)
     if (known[0] === path) return Effect.succeed(placeOf(location, path))
     const nameId = Effect.provideContext(firstSpelling(root, known, path), services)
     return Effect.map(nameId, (first) => placeOf(location, first))
   }
-  return (file, options) => Effect.flatMap(locate(file, options), identify)
+  const identifyAsListed = (typed: Location, { keepName = false }: PlaceOptions): Effect.Effect<Place, Refusal> =>
+    disk.ignoresCase() === false ? identify(typed) : Effect.flatMap(disk.respell(typed, keepName), identify)
+  return (file, options) => Effect.flatMap(locate(file, options), (typed) => identifyAsListed(typed, options))
 })

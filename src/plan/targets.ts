@@ -35,7 +35,7 @@ const targetOf = Effect.fnUntraced(function* (edit: FileEdit, tree: Tree): Locat
   if (!isDirectory && namesDirectory(edit.file)) return yield* notAFileName(edit.file)
   if (edit.kind === "remove") return { edit, name, at: name }
   if (!isDirectory && name.info && namesDirectory(edit.to)) return yield* notAFileName(edit.to)
-  return { edit, name, at: name, to: yield* tree.locate(edit.to, { follow: false, write: true }) }
+  return { edit, name, at: name, to: yield* tree.locate(edit.to, { follow: false, write: true, keepName: true }) }
 })
 
 /** The targets of the edits whose paths are allowed. */

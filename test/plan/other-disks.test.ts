@@ -9,7 +9,9 @@ function ignoringCase(tree) {
   const fs: any = opened.disk.fileSystem
   const stored = (path) => {
     const names = Object.keys(opened.disk.snapshot()).map((name) => `${opened.disk.root}/${name}`)
-    return names.find((name) => name.toLowerCase() === path.toLowerCase()) ?? path
+    const parent = path.slice(0, path.lastIndexOf("/"))
+    const found = names.find((name) => name.toLowerCase() === path.toLowerCase())
+    return found ?? (parent === "" ? path : stored(parent) + path.slice(parent.length))
   }
   for (const call of ["lstat", "stat", "open", "readFile", "access", "remove", "chmod", "rename", "readDirectory"]) {
     const real = fs[call]
@@ -48,6 +50,46 @@ test("where case is ignored, two spellings are one file", async () => {
   const { edit, files } = ignoringCase({ "Foo.txt": "a\n" })
   await edit({ op: "append", file: "Foo.txt", content: "b" }, { op: "append", file: "FOO.txt", content: "c" })
   expect(files()).toEqual({ "Foo.txt": "a\nb\nc\n" })
+})
+
+test("where case is ignored, a batch names paths as the disk lists them", async () => {
+  const { edit } = ignoringCase({ "src/a.txt": "a\n", "src/b.txt": "b\n" })
+  const { text } = await edit(
+    { op: "append", file: "SRC/A.txt", content: "b" },
+    { op: "create", file: "Src/New/C.txt", content: "" },
+    { op: "move", file: "src/B.TXT", to: "SRC/B.txt" }
+  )
+  expect(text.split("\n").slice(1)).toEqual(["~ src/a.txt L2", "+ src/New/C.txt", "> src/b.txt → src/B.txt"])
+})
+
+test.each([
+  ["SRC/A.ts", "SRC/c.ts", "./c"],
+  ["src/a.ts", "src/A.ts", "./A"]
+])("where case is ignored, moving %s to %s updates its importers", async (file, to, specifier) => {
+  const { edit, files } = ignoringCase({ "src/a.ts": "export {}\n", "src/b.ts": 'import "./a"\n' })
+  await edit({ op: "move", file, to, update_imports: true })
+  expect(files()["src/b.ts"]).toBe(`import "${specifier}"\n`)
+})
+
+test("where case is ignored, a directory is respelled and gains a file", async () => {
+  const { edit, files } = ignoringCase({ "lib/a.txt": "a\n" })
+  await edit({ op: "move", file: "lib", to: "Lib" }, { op: "create", file: "Lib/b.txt", content: "b\n" })
+  expect(files()).toEqual({ "Lib/a.txt": "a\n", "Lib/b.txt": "b\n" })
+})
+
+test("where case is ignored, two new files with one name conflict", async () => {
+  const { edit } = ignoringCase({ "src/a.txt": "" })
+  const result = await edit(...["src/b.txt", "src/B.txt"].map((file) => ({ op: "create", file, content: "" })))
+  expect(codesOf(result)).toEqual(["CONFLICTING_OPERATIONS"])
+})
+
+test("a short name that opens another file is refused", async () => {
+  const { disk, edit, files } = ignoringCase({ "secrets.environment": "a\n" })
+  const fs: any = disk.fileSystem
+  const { lstat } = fs
+  fs.lstat = (path) => lstat(path.replace(/secret~1\.env$/i, "secrets.environment"))
+  const result = await edit({ op: "delete", file: "SECRET~1.ENV" })
+  expect([codesOf(result), files()]).toEqual([["PATH_REFUSED"], { "secrets.environment": "a\n" }])
 })
 
 test("where inode numbers repeat, each append lands in its own file", async () => {

@@ -34,8 +34,8 @@ const readBatch = Effect.fnUntraced(function* (
   edits: ReadonlyArray<FileEdit>,
   tree: Tree
 ): Effect.fn.Return<Batch, never, ResolveServices> {
-  const locate = (file: string, follow: boolean) =>
-    Effect.orElseSucceed(tree.locate(file, { follow, write: true }), () => undefined)
+  const locate = (file: string, follow: boolean, keepName: boolean = false) =>
+    Effect.orElseSucceed(tree.locate(file, { follow, write: true, keepName }), () => undefined)
   const moves: Array<Move> = []
   const named: Array<string> = []
   const removed = new Set<string>()
@@ -46,7 +46,7 @@ const readBatch = Effect.fnUntraced(function* (
     if (at.info && at.info.type !== "Directory") named.push(at.path)
     if (edit.kind === "remove") removed.add(at.path)
     else if (edit.kind === "rename") {
-      const to = yield* locate(edit.to, false)
+      const to = yield* locate(edit.to, false, true)
       const isFree = to !== undefined && (to.info === undefined || to.nameId === at.nameId)
       if (isFree && at.info && !isWithin(at.path, to.path)) moves.push({ ...edit, from: at.path, to: to.path })
     } else if (edit.kind === "splice" || edit.entry.kind !== "directory") {
