@@ -1,5 +1,4 @@
 /** Everything that editset needs, on this machine. */
-import * as NodePath from "@effect/platform-node-shared/NodePath"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
@@ -17,10 +16,12 @@ import { layerFileSystem } from "./file-system.ts"
 import { type LanguageServerOptions, layerLanguageServer } from "./language/layer.ts"
 import { layerLinter, type LinterOptions } from "./linter.ts"
 import { layerSyntaxChecker } from "./parser-client.ts"
+import { layerNodeFileSystem, layerNodePath } from "./platform.ts"
 import { layerFinder } from "./ripgrep-finder.ts"
 import { layerShell } from "./shell.ts"
 import { makeStateFolder, stateDirOf } from "./state-folder.ts"
 
+/** The options of `layer`. */
 export interface NodeOptions extends LinterOptions, LanguageServerOptions {
   /** The directories that tools may work in. The functions of `editset` are given their root, and need none. */
   readonly roots?: ReadonlyArray<string> | undefined
@@ -32,9 +33,17 @@ export interface NodeOptions extends LinterOptions, LanguageServerOptions {
   readonly protect?: ReadonlyArray<string> | undefined
   /** Command lines that a batch's `verify` may name. */
   readonly verify?: Readonly<Record<string, string>> | undefined
+  /**
+   * Default true, which is fastest on a local disk. With false, edits and reads go through Node's thread pool, so that
+   * a slow disk does not stall the event loop. Locks, searches and language servers still make some synchronous calls.
+   */
+  readonly syncFileCalls?: boolean | undefined
 }
 
-/** Fails if a root is not a directory, if a `protect` glob is malformed, or if a restriction such as `readOnly` is misspelt. */
+/**
+ * Every service, on this machine. Fails if a root is not a directory,
+ * if a `protect` glob is malformed, or if a restriction such as `readOnly` is misspelt.
+ */
 export const layer = (options: NodeOptions = {}): Layer.Layer<BatchServices, Refusal> => {
   const { roots = [], readOnly = false, commands = true, verify = {} } = options
   const stateDir = stateDirOf(options.stateDir)
@@ -53,6 +62,7 @@ export const layer = (options: NodeOptions = {}): Layer.Layer<BatchServices, Ref
     Shell,
     Shell.useSync((service) => ({ ...service, verifiers }))
   )
+  const fileSystem = options.syncFileCalls === false ? layerNodeFileSystem : layerFileSystem
   return Layer.mergeAll(
     Layer.effectContext(settings),
     Layer.provide(shell, commands ? layerShell : Shell.layerNone),
@@ -61,5 +71,5 @@ export const layer = (options: NodeOptions = {}): Layer.Layer<BatchServices, Ref
     layerLinter(options),
     layerLanguageServer(options),
     layerFinder
-  ).pipe(Layer.provideMerge(Layer.merge(layerFileSystem, NodePath.layer)))
+  ).pipe(Layer.provideMerge(Layer.merge(fileSystem, layerNodePath)))
 }
