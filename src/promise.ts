@@ -1,4 +1,6 @@
 /** `editset/promise`: every tool as a typed method, for programs that do not use Effect. */
+import "./node/unbundled.ts"
+
 import * as Cause from "effect/Cause"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
@@ -16,6 +18,7 @@ import { type Notice, passOnNotices, UnreadNotices } from "./commit/notices.ts"
 import { invalidArgument, Refusal } from "./model/diagnostic.ts"
 import type { JsonSchema } from "./model/json-schema.ts"
 import { Progress } from "./model/progress.ts"
+import type { RollbackResult } from "./model/result.ts"
 import { layer as nodeLayer, type NodeOptions } from "./node/layer.ts"
 import { type AnyTool, callTool, refuseTool, type ToolName, TOOLS } from "./tools/all.ts"
 import { offer } from "./tools/offer.ts"
@@ -26,6 +29,7 @@ import { openRoot } from "./workspace/roots.ts"
 
 export type { ToolName, ToolResult }
 
+/** The options of `openWorkspace`. */
 export interface WorkspaceOptions extends Omit<NodeOptions, "roots"> {
   /** The directory that the tools are confined to. */
   readonly root: string
@@ -40,9 +44,11 @@ export interface WorkspaceOptions extends Omit<NodeOptions, "roots"> {
   readonly layer?: Layer.Layer<BatchServices, Refusal> | undefined
 }
 
+/** The options of one call of a tool. */
 export interface CallOptions {
   /** Aborting undoes the call, which then rejects with the signal's reason. */
   readonly signal?: AbortSignal | undefined
+  /** Is told each step of a long call, in a few words. */
   readonly onProgress?: ((message: string) => void) | undefined
 }
 
@@ -50,45 +56,68 @@ export interface CallOptions {
 export interface ToolInfo {
   readonly name: ToolName
   readonly description: string
+  /** The schema of its arguments. */
   readonly jsonSchema: JsonSchema & { type: "object" }
+  /** It never writes. */
   readonly readOnly: boolean
 }
 
 type Typed<Input> = { [Key in keyof Input]: Key extends "operations" ? ReadonlyArray<DraftOperation> : Input[Key] }
 
-type Method<Name extends ToolName> =
+/** `Documented` names the type of the data again, where inference has dropped its doc comments. */
+type Method<Name extends ToolName, Documented = unknown> =
   (typeof TOOLS)[Name] extends Tool<Name, infer Input, infer Data, BatchServices>
     ? (
         ...args: {} extends Input
           ? [args?: Typed<Input>, options?: CallOptions]
           : [args: Typed<Input>, options?: CallOptions]
-      ) => Promise<ToolResult<Data>>
+      ) => Promise<ToolResult<Data & Documented>>
     : never
 
 /** A refusal is a result with `success: false`. A call rejects only if it is aborted or misused, or the workspace is closed. */
 export interface Workspace extends AsyncDisposable {
   /** Its real, absolute path. */
   readonly root: string
+  /** The tools that it offers. */
   readonly tools: ReadonlyArray<ToolInfo>
   /** A few lines on the tools, for a system prompt. */
   readonly instructions: string
   /** Calls a tool by name, with arguments as a model sent them. */
   readonly call: (name: string, args: unknown, options?: CallOptions) => Promise<ToolResult<object>>
+  /** Applies operations to any number of files, wholly or not at all. */
   readonly batchEdit: Method<"batch_edit">
+  /** Gives the problems and the diff of a batch, and writes nothing. */
   readonly batchEditCheck: Method<"batch_edit_check">
+  /** Applies a unified diff or a `*** Begin Patch` text, wholly or not at all. */
   readonly applyPatch: Method<"apply_patch">
-  readonly batchRollback: Method<"batch_rollback">
+  /** Undoes the edit that gave a checkpoint. */
+  readonly batchRollback: Method<"batch_rollback", RollbackResult>
+  /** Lists the edits that can be undone. */
   readonly listCheckpoints: Method<"list_checkpoints">
-  readonly showChanges: Method<"show_changes">
+  /** Gives the net diff of a checkpoint, or of all that this workspace has changed. A hand-written workspace may lack it. */
+  readonly showChanges?: Method<"show_changes">
+  /** Reads a file, or a part of one. */
   readonly readFile: Method<"read_file">
+  /** Searches the files for text, a pattern or the uses of a name. */
   readonly searchFiles: Method<"search_files">
+  /** Lists a directory. */
   readonly listDir: Method<"list_dir">
+  /** Writes one whole file. */
   readonly writeFile: Method<"write_file">
+  /** Replaces text in one file. */
   readonly editFile: Method<"edit_file">
+  /** Shows the exact bytes of a part of a file. */
   readonly fileBytes: Method<"file_bytes">
+  /** Runs a shell command. It is refused unless the workspace was opened with `runCommand`. */
   readonly runCommand: Method<"run_command">
   /** Waits for the calls under way, then frees the parser process. A process can also exit without it. */
   readonly close: () => Promise<void>
+}
+
+/** What `openWorkspace` gives: a `Workspace` that has every method. */
+export interface OpenedWorkspace extends Workspace {
+  /** Gives the net diff of a checkpoint, or of all that this workspace has changed. */
+  readonly showChanges: Method<"show_changes">
 }
 
 const infoOf = ({ name, description, jsonSchema, readOnly }: AnyTool): ToolInfo => ({
@@ -119,8 +148,10 @@ const configureServices = Effect.fnUntraced(function* (options: WorkspaceOptions
   )
 })
 
-/** Rejects if `root` is not a directory, or if a restriction such as `readOnly` is misspelt. */
-export const openWorkspace = async (options: WorkspaceOptions): Promise<Workspace> => {
+/**
+ * Opens a directory for the tools. Rejects if `root` is not a directory, or if a restriction such as `readOnly` is misspelt.
+ */
+export const openWorkspace = async (options: WorkspaceOptions): Promise<OpenedWorkspace> => {
   const configured = Layer.effectContext(configureServices(options))
   const runtime = ManagedRuntime.make(Layer.provideMerge(configured, options.layer ?? nodeLayer(options)))
   const commands = options.runCommand === true && options.commands !== false
@@ -144,7 +175,8 @@ export const openWorkspace = async (options: WorkspaceOptions): Promise<Workspac
       resolve()
     }
   }
-  const run = async <A>(call: Effect.Effect<A, never, BatchServices>, callOptions: CallOptions = {}): Promise<A> => {
+  const run = async <A>(call: Effect.Effect<A, never, BatchServices>, given?: CallOptions | null): Promise<A> => {
+    const callOptions = given ?? {}
     const { signal, onProgress } = callOptions
     signal?.throwIfAborted()
     // A listener that throws must not stop a batch between its commit and its verify.
@@ -174,7 +206,7 @@ export const openWorkspace = async (options: WorkspaceOptions): Promise<Workspac
     )
   const close = (): Promise<void> => (closing ??= Promise.all(running).then(() => runtime.dispose()))
 
-  const workspace: Workspace = {
+  const workspace: OpenedWorkspace = {
     root: roots[0] ?? options.root,
     tools: tools.map(infoOf),
     instructions,
