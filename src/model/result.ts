@@ -106,7 +106,9 @@ export const BatchResult = Schema.Struct({
   /** The root that was written. It is given only where the repository has linked worktrees. */
   root: optional(Schema.String),
   checkpoint: optional(Schema.String),
+  /** How many edits were made. */
   applied: Schema.Int,
+  /** How many files met each fate. */
   summary: Schema.Struct({
     modified: Schema.Int,
     created: Schema.Int,
@@ -114,15 +116,21 @@ export const BatchResult = Schema.Struct({
     rewritten: optional(Schema.Int),
     moved: optional(Schema.Int)
   }),
+  /** What was done to each file. */
   files: Schema.Array(FileOutcome),
+  /** The errors of `preflight`, in short. */
   details: Schema.Array(ValidationError),
+  /** Every error and warning, with its remedy. */
   preflight: Preflight,
   notes,
   leftovers,
+  /** The batch failed and could not be wholly undone. `checkpoint` can try again. */
   rollback_failed: Schema.Boolean,
+  /** Keeps a refused batch, so that a retry sends only the corrected operations. */
   draft: optional(Schema.String),
   ...LintResult.fields,
   ...TypecheckResult.fields,
+  /** How the check named by the `verify` option ended. */
   verify: optional(
     Schema.Struct({
       exit_code: Schema.NullOr(Schema.Int),
@@ -135,15 +143,19 @@ export const BatchResult = Schema.Struct({
 })
 export type BatchResult = typeof BatchResult.Type
 
+/** What a batch would do, and what stands in its way. */
 export const CheckResult = Schema.Struct({
+  /** The batch has no error. */
   ok: Schema.Boolean,
   diagnostics: Schema.Array(Diagnostic),
   blocking: Schema.Boolean,
   error_count: Schema.Int,
   warning_count: Schema.Int,
+  /** What it would change, as a unified diff. */
   diff: Schema.String,
   notes,
   leftovers,
+  /** Applies the batch without sending it again. */
   draft: optional(Schema.String),
   notices
 })
@@ -182,6 +194,7 @@ export const ChangedFile = Schema.Struct({
 })
 export type ChangedFile = typeof ChangedFile.Type
 
+/** The net change of one or more checkpoints. */
 export const ChangesResult = Schema.Struct({
   /** The whole diff, in git's format. */
   diff: Schema.String,

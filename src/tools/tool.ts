@@ -13,12 +13,20 @@ export interface Refused {
   readonly diagnostics: ReadonlyArray<Diagnostic>
 }
 
-/** `text` is for the model, `data` for programs. */
+/** What a tool answers. It narrows on `success`. */
 export type ToolResult<Data> =
-  | { readonly success: true; readonly data: Data; readonly error?: undefined; readonly text: string }
+  | {
+      readonly success: true
+      /** The result, for programs. Until `success` is checked, any of its keys may be missing. */
+      readonly data: Data
+      readonly error?: undefined
+      /** The reply, for the model. */
+      readonly text: string
+    }
   | {
       readonly success: false
       readonly data: Partial<Data> & Partial<Refused>
+      /** Why it failed, in short. `text` has the remedy. */
       readonly error: string
       readonly text: string
     }

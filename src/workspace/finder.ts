@@ -12,6 +12,7 @@ export interface TextPattern {
   readonly word: boolean
 }
 
+/** Which files a `Finder` is asked to list. */
 export interface FileQuery {
   /** Globs, by name or by path from the root. With none, every file. */
   readonly include: ReadonlyArray<string>
@@ -25,6 +26,7 @@ export interface FileQuery {
   readonly onLargeBinary?: ((file: string) => void) | undefined
 }
 
+/** What a `Finder` is asked to search for. */
 export interface SearchQuery extends TextPattern {
   readonly ignoreCase: boolean
   readonly include: ReadonlyArray<string>
@@ -44,6 +46,7 @@ export interface Hit {
   readonly offset: number
 }
 
+/** How many matches a file has. */
 export interface FileCount {
   readonly file: string
   readonly count: number
@@ -87,6 +90,7 @@ export const skipWarning = (reason: SkipReason): Problem => ({
   ...SKIP_REASONS[reason]
 })
 
+/** What a search found. */
 export interface Found {
   /** Sorted by path and line. */
   readonly hits: ReadonlyArray<Hit>
@@ -98,6 +102,7 @@ export interface Found {
   readonly skipped?: ReadonlyArray<SkippedFile> | undefined
 }
 
+/** Looks through a root's files, for `search_files` and for `include`. */
 export class Finder extends Context.Service<
   Finder,
   {
