@@ -29,7 +29,7 @@ export interface KeyChange {
 export interface EditedKeys {
   readonly text: string
   /** The changes that were not so already. */
-  readonly effective: ReadonlyArray<KeyChange>
+  readonly effective: ReadonlyArray<KeyChange & Pick<Reached, "missing">>
   readonly problems: ReadonlyArray<{ readonly change: KeyChange; readonly problem: Problem }>
 }
 

@@ -6,7 +6,15 @@ import { formatOf } from "../data/formats.ts"
 import { isFiller } from "../model/arguments.ts"
 import { invalidArgument, Refusal } from "../model/diagnostic.ts"
 import { groupBy } from "../model/group.ts"
-import { type Finding, finding, forEachSubject, type Resolution, type ResolveServices, splice } from "../plan/edits.ts"
+import {
+  type Finding,
+  finding,
+  forEachSubject,
+  note,
+  type Resolution,
+  type ResolveServices,
+  splice
+} from "../plan/edits.ts"
 import type { Tree } from "../plan/tree.ts"
 import { spansBetween } from "../text/diffs/spans.ts"
 import { defineOperation, type Numbered } from "./definition.ts"
@@ -93,6 +101,7 @@ const resolve = Effect.fnUntraced(function* (
     operations.flatMap(({ op, isGlob, origin }) => (op === "unset" && isGlob ? origin.op : []))
   )
   const passedOver = new Set<Job>()
+  const adding = new Set<Job>()
   for (const sharing of groupBy(jobs, ({ source }) => source.at.fileId).values()) {
     const [{ source }] = sharing
     const format = (yield* formatOf(source.name.path)) ?? (yield* formatOf(source.at.path))
@@ -111,6 +120,10 @@ const resolve = Effect.fnUntraced(function* (
       if (problem.code === "KEY_NOT_FOUND" && passesOver.has(job.origin.op)) passedOver.add(job)
       else resolution.push(finding(job, problem))
     }
+    for (const { origin, key, missing } of effective) {
+      const job = jobOf.get(origin.op)
+      if (job && missing.length > 0 && !key.includes("-")) adding.add(job)
+    }
     const { origin } = effective[0] ?? sharing[0]
     const spans = spansBetween(source.lines, text).map((span) => ({ origin, ...span }))
     const sharedBy = effective.map((change) => change.origin)
@@ -127,6 +140,12 @@ const resolve = Effect.fnUntraced(function* (
     jobs.filter((job) => !passedOver.has(job)),
     ({ origin }) => origin.op
   )
+  // Globs that are meant to change a key everywhere easily select files that never had it.
+  for (const own of reached.values()) {
+    const added = own.filter((job) => adding.has(job))
+    if (added.length === own.length) continue
+    for (const job of added) resolution.push(note(job, `had no ${job.change.key.join(".")}, so it was added`))
+  }
   for (const operation of operations.filter(({ origin }) => !failed.has(origin.op))) {
     const problem = fileCountProblem(operation, reached.get(operation.origin.op) ?? [])
     const hint = "Only the files that have the key count: check key and include."

@@ -41,10 +41,18 @@ test("a long list of files names each folder once", async () => {
 test("a symbol that moves to a new file keeps its tabs or spaces", async () => {
   const script = "export function f() {\n\treturn 1\n}\n"
   const python = "def f():\n\treturn 1\n"
-  const { edit, root } = await workspaceOf({ "a.ts": script, "a.py": python })
+  const { call, root } = await workspaceOf({ "a.ts": script, "a.py": python })
   const move = (file, to) => ({ op: "replace", file, edits: [{ symbol: "f", move_to: { file: to } }] })
-  await edit(move("a.ts", "b.ts"))
-  await edit(move("a.py", "b.py"))
+  await call("batch_edit", { operations: [move("a.ts", "b.ts"), move("a.py", "b.py")], lint: false })
   expect(readFileSync(`${root}/b.ts`, "utf8")).toBe(script)
   expect(readFileSync(`${root}/b.py`, "utf8")).toBe(python)
+})
+
+test("a set over globs names the files that lacked a key which others had", async () => {
+  const { edit } = project({ "a.json": '{"deps": {"x": "1"}}', "b.json": "{}" })
+  const set = async (key) => (await edit({ op: "set", include: ["*.json"], key, value: "2" })).text
+  const text = await set(["deps", "x"])
+  expect(text).toContain("b.json: had no deps.x, so it was added")
+  expect(text).not.toContain("a.json: had no")
+  expect(await set(["new"])).not.toContain("had no")
 })
