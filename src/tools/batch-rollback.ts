@@ -6,7 +6,7 @@ import { LIMITS } from "../model/limits.ts"
 import type { RollbackResult } from "../model/result.ts"
 import { counted, fitLines } from "../text/display/clip.ts"
 import { resolveRoot } from "../workspace/roots.ts"
-import { groupByFolder, noticeLines } from "./report.ts"
+import { groupByFolder, noticeLines, rootLines } from "./report.ts"
 import { defineTool, flagArgument, pathArgument, succeeded, type ToolResult } from "./tool.ts"
 
 export const rollbackText = (result: RollbackResult): string => {
@@ -18,6 +18,7 @@ export const rollbackText = (result: RollbackResult): string => {
   const status = ok ? `✓ ${done}` : `✗ ${restored.length > 0 ? `${done}, ${unrestored.length} not. ` : ""}${error}`
   const lines = [
     `batch_rollback ${status}${checkpoint ? ` · checkpoint ${checkpoint} undoes this` : ""}`,
+    ...rootLines(result.root),
     ...noticeLines(notices),
     ...(carried.length > 0 ? [`! Later edits were kept, and moved back with ${someOf(carried)}.`] : []),
     ...conflicts.map((path) => `conflict: ${path}`),
