@@ -10,6 +10,7 @@ import { listPlaces } from "../plan/leftovers.ts"
 import { hasSymbols, outlineOf } from "../syntax/symbols/outline.ts"
 import type { RenamedProject, Renaming } from "./renamed-project.ts"
 import type { Document } from "./document.ts"
+import type { Location } from "./server.ts"
 import { findUses } from "./uses/find.ts"
 import { isMemberRead } from "./uses/script-shapes.ts"
 import { keyOf, type Occurrence, Search, type Step, type Workspace } from "./uses/search.ts"
@@ -65,24 +66,37 @@ const mayDeclareMember = ({ document: { text }, start }: Occurrence): boolean =>
 const mayInherit = ({ text }: Document): boolean => /\b(?:extends|implements)\b/.test(text)
 
 /**
- * The renamed documents that decide whether there is a conflict. In TypeScript, if nothing else declares the new name,
- * a file that only reads the member has no part in that, and the server takes in one changed file much faster than many.
+ * The renamed documents that decide whether there is a conflict, where nothing else declares the new name. A file that
+ * only reads the member has no part in that, and TypeScript takes in one changed file much faster than many.
  */
 const decidingDocuments = (
   { workspace: before, newName }: Search,
   after: Workspace,
-  own: ReadonlyArray<Occurrence>,
-  others: ReadonlyArray<Occurrence>
+  own: ReadonlyArray<Occurrence>
 ): Array<Document> => {
-  const all = [...after.documents.values()]
-  if (after.language !== "typescript" || !others.every(isMemberRead)) return all
   const deciding = new Set(
-    own
-      .filter((one) => mayInherit(one.document) || (others.length > 0 && !isMemberRead(one)))
-      .map(({ document }) => document)
+    own.filter((one) => !isMemberRead(one) || mayInherit(one.document)).map(({ document }) => document)
   )
-  return all.filter((document) => deciding.has(document) || before.documents.get(document.file)?.text.includes(newName))
+  return [...after.documents.values()].filter(
+    (document) => deciding.has(document) || before.documents.get(document.file)?.text.includes(newName)
+  )
 }
+
+/** `gained` would be new uses. An alias that has the new name meant the same thing before, and is no conflict. */
+const findCapture = Effect.fnUntraced(function* (
+  renamed: RenamedProject,
+  search: Search,
+  gained: ReadonlyArray<Occurrence>
+) {
+  if (gained.length === 0) return undefined
+  const { workspace, newName } = search
+  yield* renamed.hide
+  const captured = (yield* new Search(workspace, newName, newName).withDefinitions(gained.map(renamed.before))).filter(
+    ({ definitions }) => !definitions.some((found) => search.isRenamed(search.occurrenceAt(found)))
+  )
+  if (captured.length === 0) return undefined
+  return nameConflict(`${quoted(newName)} means something else at ${placesOf(captured)}, and would then mean this.`)
+})
 
 /** The conflict of one renaming, if it has one. */
 export const findConflict: (renamed: RenamedProject, renaming: Renaming) => Step<Problem | undefined> =
@@ -96,12 +110,22 @@ export const findConflict: (renamed: RenamedProject, renaming: Renaming) => Step
     const start = own.find((one) => keyOf(renamed.before(one)) === keyOf(declaration)) ?? own[0]
     // A name that is nowhere in the project may still be one that a class inherits from a library.
     if (start === undefined || (others.length === 0 && !mayDeclareMember(declaration))) return undefined
-    const inherits = own.some(({ document }) => mayInherit(document))
-    if (others.length === 0 && after.language === "typescript" && !inherits) return undefined
-    const documents = new Map(
-      [start.document, ...decidingDocuments(search, after, own, others)].map((one) => [one.file, one])
-    )
+    const isUndeclared = after.language === "typescript" && others.every(isMemberRead)
+    const isAlone = isUndeclared && !own.some(({ document }) => mayInherit(document))
+    if (isAlone && others.length === 0) return undefined
+    const shown = isUndeclared ? [start.document, ...decidingDocuments(search, after, own)] : after.documents.values()
+    const documents = new Map([...shown].map((one) => [one.file, one]))
     yield* renamed.show([...documents.values()])
+    if (isAlone) {
+      // No declaration can clash with it or hide it. It can only capture a member that is read.
+      const reads = new Search(after, newName, newName)
+      const isOwn = (found: Location): boolean => {
+        const occurrence = reads.occurrenceAt(found)
+        return occurrence !== undefined && ownKeys.has(keyOf(occurrence))
+      }
+      const gained = (yield* reads.withDefinitions(others)).filter(({ definitions }) => definitions.some(isOwn))
+      return yield* findCapture(renamed, search, gained)
+    }
 
     const taken = yield* declaredBeside(after, own, others)
     if (taken.length > 0) return nameConflict(`${quoted(newName)} is already declared at ${placesBefore(taken)}.`)
@@ -119,13 +143,9 @@ export const findConflict: (renamed: RenamedProject, renaming: Renaming) => Step
     const crowded = new Set(others.map(({ document }) => document))
     const hidden = own.filter((one) => crowded.has(one.document) && !uses.has(keyOf(one)))
     if (hidden.length > 0) return nameConflict(`Another ${quoted(newName)} would hide it at ${placesBefore(hidden)}.`)
-    const gained = others.filter((one) => uses.has(keyOf(one))).map(renamed.before)
-    if (gained.length === 0) return undefined
-    // An alias that has the new name meant the same thing before.
-    yield* renamed.hide
-    const captured = (yield* new Search(search.workspace, newName, newName).withDefinitions(gained)).filter(
-      ({ definitions }) => !definitions.some((found) => search.isRenamed(search.occurrenceAt(found)))
+    return yield* findCapture(
+      renamed,
+      search,
+      others.filter((one) => uses.has(keyOf(one)))
     )
-    if (captured.length === 0) return undefined
-    return nameConflict(`${quoted(newName)} means something else at ${placesOf(captured)}, and would then mean this.`)
   })

@@ -13,7 +13,10 @@ export class Document {
   }
 
   get #starts(): Array<number> {
-    this.#knownStarts ??= [0, ...Array.from(this.text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)]
+    if (this.#knownStarts) return this.#knownStarts
+    const lineBreak = /\r\n?|\n/g
+    this.#knownStarts = [0]
+    while (lineBreak.test(this.text)) this.#knownStarts.push(lineBreak.lastIndex)
     return this.#knownStarts
   }
 

@@ -3,7 +3,7 @@ import { expect } from "vitest"
 import { workspaceOf } from "../support/workspace.ts"
 
 export const TSCONFIG = JSON.stringify({
-  compilerOptions: { strict: true, module: "esnext", moduleResolution: "bundler", target: "es2022" },
+  compilerOptions: { strict: true, module: "esnext", moduleResolution: "bundler", target: "es2022", lib: ["es2022"] },
   include: ["src"]
 })
 

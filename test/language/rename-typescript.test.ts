@@ -310,3 +310,22 @@ test("the old name in text that the same batch writes is a leftover", async () =
   const places = data.leftovers.map(({ file, line }) => `${file}:${line}`)
   expect(places).toEqual(["src/u.ts:4", "src/v.ts:2", "src/w.ts:1", "src/w.ts:2"])
 })
+
+test("a member may take a name that is only read from other types, but not one that is read from its own", async () => {
+  const { before, after } = marked(
+    inProject({
+      "src/cart.ts": "export class Cart {\n  «put»(n: number) {}\n}\n",
+      "src/use.ts": 'import { Cart } from "./cart"\nnew Cart().«put»(1)\n',
+      "src/other.ts": "export const seen = new Set().add(1)\n",
+      "src/own.ts":
+        'import type { Cart } from "./cart"\ndeclare const both: Cart & Set<number>\ndeclare const bag: Cart & Record<string, 1>\nboth.valueOf()\nboth.has(1)\nbag.extra\n'
+    }),
+    "add"
+  )
+  const project = await projectOf(before)
+  const keys = { file: "src/cart.ts", symbol: "Cart.put" }
+  expect(await project.refuses({ ...keys, new: "valueOf" }, "NAME_CONFLICT")).toContain("src/own.ts:4")
+  expect(await project.refuses({ ...keys, new: "has" }, "NAME_CONFLICT")).toContain("src/own.ts:5")
+  expect(await project.refuses({ ...keys, new: "extra" }, "NAME_CONFLICT")).toContain("src/own.ts:6")
+  await project.renames({ ...keys, new: "add" }, after)
+})

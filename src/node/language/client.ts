@@ -44,7 +44,7 @@ export class Client {
    * The files of the last session. They are closed only once this one has opened its own, because a server unloads a
    * project with its last open file.
    */
-  readonly #unclaimed = new Set<string>()
+  readonly #leftOpen = new Set<string>()
   #listing: Listing
   #version = 0
 
@@ -91,7 +91,7 @@ export class Client {
     await connection.wait(this.#started, signal)
     signal.throwIfAborted()
     this.#listing = listing
-    for (const file of this.#open.keys()) this.#unclaimed.add(file)
+    for (const file of this.#open.keys()) this.#leftOpen.add(file)
     if (changes.length === 0) return true
     for (const { file, kind } of changes) if (kind === "deleted" && this.#open.has(file)) this.#close(file)
     connection.notify("workspace/didChangeWatchedFiles", {
@@ -112,7 +112,7 @@ export class Client {
     for (const { file } of changes.filter((change) => this.#open.has(change.file))) {
       const text = Option.liftThrowable(() => this.#read(file))()
       if (Option.isSome(text)) this.#show({ file, text: text.value })
-      this.#unclaimed.add(file)
+      this.#leftOpen.add(file)
     }
     const [file] = this.#open.keys()
     // A failure is not reported, since the next request fails for the same reason.
@@ -130,7 +130,7 @@ export class Client {
 
   #show({ file, text }: OpenFile): void {
     const shown = this.#open.get(file)
-    this.#unclaimed.delete(file)
+    this.#leftOpen.delete(file)
     this.#open.set(file, text)
     if (shown === undefined) return this.#didOpen(file, this.#adapter.languageId(extensionOf(file)), text)
     if (shown === text) return
@@ -140,14 +140,14 @@ export class Client {
 
   #close(file: string): void {
     this.#open.delete(file)
-    this.#unclaimed.delete(file)
+    this.#leftOpen.delete(file)
     this.connection.notify("textDocument/didClose", { textDocument: { uri: this.connection.uriOf(file) } })
   }
 
   #ask<A>(method: string, params: object, answer: Schema.Codec<A, unknown>): Effect.Effect<A, LanguageServerError> {
     const { connection } = this
     return attempt(connection.name, async (signal) => {
-      for (const file of this.#unclaimed) this.#close(file)
+      for (const file of this.#leftOpen) this.#close(file)
       if (this.#readiness) await connection.wait(this.#readiness.ready(), signal)
       signal.throwIfAborted()
       return Schema.decodeUnknownSync(answer)(await connection.request(method, params, signal))
@@ -194,7 +194,7 @@ export class Client {
     const { connection } = this
     const openFromDisk = async (files: ReadonlyArray<string>): Promise<void> => {
       for (const file of files) {
-        if (this.#open.has(file) && !this.#unclaimed.has(file)) continue
+        if (this.#open.has(file) && !this.#leftOpen.has(file)) continue
         this.#show({ file, text: this.#read(file) })
       }
     }

@@ -1,17 +1,21 @@
 /** A language server's process, and JSON-RPC with it. */
 import { type ChildProcess, spawn } from "node:child_process"
-import { Socket } from "node:net"
 import { isAbsolute, join, relative, sep } from "node:path"
+import type { Writable } from "node:stream"
 import { fileURLToPath, pathToFileURL } from "node:url"
 import {
+  AbstractMessageWriter,
   CancellationTokenSource,
   createMessageConnection,
   ErrorCodes,
+  type Message,
   type MessageConnection,
-  ResponseError
+  ResponseError,
+  StreamMessageReader
 } from "vscode-jsonrpc/node"
 import { LanguageServerError } from "../../language/server.ts"
 import { clip } from "../../text/display/clip.ts"
+import { unrefStream } from "../pipes.ts"
 
 export interface Launch {
   readonly command: string
@@ -26,7 +30,7 @@ export interface Launch {
 
 const WINDOWS = process.platform === "win32"
 const STDERR_CHARS = 2000
-/** How long the last words of a server that has exited are awaited. */
+/** How long the last output of a server that has exited is awaited. */
 const DRAIN_MS = 100
 /** With these codes a server says that it was still loading, and that the request may be sent again. */
 const RETRY_CODES = new Set([-32801, -32802])
@@ -46,7 +50,31 @@ const startWatchdog = (group: number): ChildProcess =>
 /** An idle server must not keep a program from ending. A request's deadline keeps it alive meanwhile. */
 const unref = (child: ChildProcess): void => {
   child.unref()
-  for (const stream of child.stdio) if (stream instanceof Socket) stream.unref()
+  child.stdio.forEach(unrefStream)
+}
+
+/** Sends the messages of one tick in one system call. The library's writer takes two, and a turn of the event loop, for each. */
+class BatchingWriter extends AbstractMessageWriter {
+  readonly #stream: Writable
+
+  constructor(stream: Writable) {
+    super()
+    this.#stream = stream.on("error", (error) => this.fireError(error))
+  }
+
+  write(message: Message): Promise<void> {
+    const body = JSON.stringify(message)
+    this.#stream.cork()
+    process.nextTick(() => this.#stream.uncork())
+    return new Promise((resolve, reject) => {
+      const framed = `Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`
+      this.#stream.write(framed, (error) => (error ? reject(error) : resolve()))
+    })
+  }
+
+  end(): void {
+    this.#stream.end()
+  }
 }
 
 export class Connection {
@@ -58,6 +86,9 @@ export class Connection {
   readonly #child: ChildProcess
   readonly #watchdog: ChildProcess | undefined
   readonly #deadlineMs: number
+  /** The same few paths are converted again and again, at a cost that shows beside a request's. */
+  readonly #uris = new Map<string, string>()
+  readonly #files = new Map<string, string>()
   readonly #waiting = new Set<(failure: LanguageServerError) => void>()
 
   constructor(name: string, root: string, { command, args, shell, cwd = root, env }: Launch, deadlineMs: number) {
@@ -75,12 +106,12 @@ export class Connection {
     let stderr = ""
     child.stderr.on("data", (chunk: Buffer) => (stderr = (stderr + chunk.toString()).slice(-STDERR_CHARS)))
     const exited = (): void => {
-      const lastWords = clip(stderr.trim().split("\n").at(-1) ?? "", 200).replace(/\.$/, "")
-      this.stop(`stopped (${child.signalCode ?? `exit ${child.exitCode}`})${lastWords && `: ${lastWords}`}`, stderr)
+      const lastLine = clip(stderr.trim().split("\n").at(-1) ?? "", 200).replace(/\.$/, "")
+      this.stop(`stopped (${child.signalCode ?? `exit ${child.exitCode}`})${lastLine && `: ${lastLine}`}`, stderr)
     }
     child.on("close", exited)
     child.on("exit", () => setTimeout(exited, DRAIN_MS).unref())
-    this.rpc = createMessageConnection(child.stdout, child.stdin)
+    this.rpc = createMessageConnection(new StreamMessageReader(child.stdout), new BatchingWriter(child.stdin))
     this.rpc.listen()
   }
 
@@ -89,15 +120,21 @@ export class Connection {
   }
 
   uriOf(file: string): string {
-    return pathToFileURL(isAbsolute(file) ? file : join(this.root, file)).href
+    const uri = this.#uris.get(file) ?? pathToFileURL(isAbsolute(file) ? file : join(this.root, file)).href
+    this.#uris.set(file, uri)
+    return uri
   }
 
   /** A URI that names no file, such as one of a built-in library, counts as outside the root. */
   fileOf(uri: string): string {
     if (!uri.startsWith("file:")) return `/${uri}`
+    const known = this.#files.get(uri)
+    if (known !== undefined) return known
     const path = fileURLToPath(uri)
-    const file = relative(this.root, path)
-    return isAbsolute(file) || file.split(sep)[0] === ".." ? path : file.replaceAll(sep, "/")
+    const fromRoot = relative(this.root, path)
+    const file = isAbsolute(fromRoot) || fromRoot.split(sep)[0] === ".." ? path : fromRoot.replaceAll(sep, "/")
+    this.#files.set(uri, file)
+    return file
   }
 
   /** Kills the server with all that it started, and fails whatever waits for it. `why` follows its name. */

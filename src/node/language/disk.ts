@@ -3,7 +3,7 @@
  * them. Ignore files do not count, since servers read generated code too.
  */
 import { type Dirent, readdirSync, statSync } from "node:fs"
-import { join } from "node:path"
+import { join, resolve, sep } from "node:path"
 import { setImmediate } from "node:timers/promises"
 
 export interface FileChange {
@@ -59,7 +59,7 @@ export const listFiles = async (root: string, isWanted: (file: string) => boolea
   const folders = [""]
   let sliceStart = performance.now()
   for (const prefix of folders) {
-    const folder = join(root, prefix)
+    const folder = resolve(root, prefix)
     const entries = entriesOf(folder)
     const holds = (marker: string): boolean => prefix !== "" && entries.some(({ name }) => name === marker)
     if (holds("pyvenv.cfg") || holds("conda-meta")) packages.push(...sitePackagesOf(folder))
@@ -70,7 +70,7 @@ export const listFiles = async (root: string, isWanted: (file: string) => boolea
         packages.push(...["", "@types", ".package-lock.json", ".pnpm"].map((name) => join(root, file, name)))
       } else if (entry.isDirectory()) {
         if (!SKIPPED.has(entry.name)) folders.push(`${file}/`)
-      } else if (isWanted(file)) files.set(file, stampOf(join(root, file), true))
+      } else if (isWanted(file)) files.set(file, stampOf(folder + sep + entry.name, true))
     }
     if (performance.now() - sliceStart < TIME_SLICE_MS) continue
     await setImmediate()
