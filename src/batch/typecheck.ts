@@ -189,7 +189,7 @@ export class Typecheck {
       if (this.#touched.length === 0) return this.#automatic ? {} : resultOf([])
       if (this.#automatic && this.#baselines === undefined) {
         yield* this.#catchUp(this.#automatic, false)
-        return resultOf([unchecked('The last check was too slow. Pass typecheck: "report" to wait for one.')])
+        return resultOf([unchecked('Too slow; typecheck: "report" waits.')])
       }
       const { checkAgainst } = yield* loadChecks
       const checks = yield* Effect.forEach(this.#baselines ?? [], (baseline) =>

@@ -27,7 +27,7 @@ import { faultOfSpelling } from "./spelling.ts"
 import { findStart, type Selector, type Start } from "./start.ts"
 import { leftoversIn } from "./uses/find.ts"
 import { isInTypePattern } from "./uses/script-shapes.ts"
-import type { Occurrence, Step, Workspace } from "./uses/search.ts"
+import { installedPathOf, type Occurrence, type Step, type Workspace } from "./uses/search.ts"
 import { openWorkspace, searchFrom } from "./uses/workspace.ts"
 
 export type RenameRequest = Request & Selector & { readonly new: string }
@@ -58,6 +58,15 @@ const refusalOf = (error: Refusal | LanguageServerError): Refusal => {
   return isConflict ? new Refusal(nameConflict(error.message)) : serverRefusal(error, TEXTUAL_WAY)
 }
 
+const foreignRefusal = (name: string, file: string): Refusal => {
+  const installed = installedPathOf(file)
+  return new Refusal({
+    code: "PATH_REFUSED",
+    message: `${quoted(name)} would have to change in ${installed ?? file} too, which is ${installed ? "an installed library's" : "outside the root or installed"}.`,
+    hint: installed ? "Leave the name." : "Leave the name, or set path to a folder that holds all of its code."
+  })
+}
+
 const locate = Effect.fnUntraced(function* (request: RenameRequest, tree: Tree): Read<Array<Located>> {
   const source = yield* tree.text(request.file, { encoding: request.encoding })
   const language = yield* Effect.mapError(requireLanguage(source.at.path), refusalOf)
@@ -85,13 +94,7 @@ const find: (workspace: Workspace, started: Started) => Step<Array<Found>> = Eff
   function* (workspace, started) {
     const { search, from } = yield* searchFrom(workspace, started.start, started.newName)
     const [foreign] = search.foreign
-    if (foreign !== undefined) {
-      return yield* new Refusal({
-        code: "PATH_REFUSED",
-        message: `${quoted(search.name)} would have to change in ${foreign} too, which is outside the root or installed.`,
-        hint: "Leave the name, or set path to a folder that holds all of its code."
-      })
-    }
+    if (foreign !== undefined) return yield* foreignRefusal(search.name, foreign)
     if (search.edits.size === 0) {
       const message = `The language server finds no declaration of this ${quoted(search.name)} that it can rename.`
       return yield* new Refusal(

@@ -43,6 +43,7 @@ export interface OpenFile {
   readonly text: string
 }
 
+/** Why a language server gave no answer. */
 export class LanguageServerError extends Data.TaggedError("LanguageServerError")<{
   /**
    * "unavailable": there is no server to start. "unsupported": it lacks the request. "rejected": it answered with an
@@ -78,6 +79,7 @@ export interface Session {
   readonly configurationErrors?: (files: ReadonlyArray<string>) => Answer<ReadonlyArray<ServerDiagnostic>>
 }
 
+/** The service behind `rename`, `defined_in` and `typecheck`. Without it those are refused or give no verdict. */
 export class LanguageServer extends Context.Service<
   LanguageServer,
   {

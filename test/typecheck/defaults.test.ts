@@ -59,7 +59,7 @@ test("after a miss, edits do not wait until a check has finished in time", async
   const missed = await edit(append("a.go", "// BAD\n"))
   expect(missed).toMatchObject({ success: true, data: { typecheck: "no_verdict", type_errors: [] } })
   expect(missed.text).toContain("! Types were not checked. The checker needed more than 3 s.")
-  expect((await edit(append("a.go", "// BAD\n"))).text).toContain("The last check was too slow.")
+  expect((await edit(append("a.go", "// BAD\n"))).text).toContain("Too slow;")
   fs.rmSync(`${root}/loading`)
   await expect.poll(async () => (await edit(append("a.go", "// BAD\n"))).data.type_errors.length, POLL).toBe(1)
 })

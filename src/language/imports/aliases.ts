@@ -1,9 +1,9 @@
 /** What a specifier that is not relative means: `paths` and `baseUrl`, `imports`, and the project's own packages. */
 import * as Effect from "effect/Effect"
 import { parse } from "jsonc-parser"
-import { asObject } from "../../model/arguments.ts"
 import { groupBy } from "../../model/group.ts"
 import { baseName, parentOf } from "../../model/plan.ts"
+import { type Json, objectOf, stringsIn } from "../json.ts"
 import { foldersAbove, isRelative, join } from "./paths.ts"
 import { type Read, readSources, type Snapshot } from "./snapshot.ts"
 
@@ -19,16 +19,6 @@ export interface Aliases {
   readonly all: ReadonlyArray<Alias>
   /** Those that hold in a file, in the order in which they are tried. */
   readonly inFile: (path: string) => ReadonlyArray<Alias>
-}
-
-type Json = Readonly<Record<string, unknown>>
-
-const objectOf = (value: unknown): Json => asObject(value) ?? {}
-
-/** Every string in a value, so that all conditions of an export count. */
-const stringsIn = (value: unknown): Array<string> => {
-  if (typeof value === "string") return [value]
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : []
 }
 
 /** What `*` stands for when `pattern` matches `text`. */

@@ -5,6 +5,7 @@
 import { pythonImports } from "../../lint/imports.ts"
 import type { Lines } from "../../text/lines.ts"
 import type { Span } from "../../text/splice.ts"
+import { wordsOf } from "../names.ts"
 import { isPython } from "./paths.ts"
 
 export interface Exports {
@@ -14,8 +15,6 @@ export interface Exports {
   /** It may offer any name, as one with `__getattr__` does. */
   readonly isOpen: boolean
 }
-
-const NAME = /[\p{ID_Continue}$]+/gu
 
 const DECLARED =
   /\bexport\s+(?:(?:declare|abstract|async|const(?=\s+enum))\s+)*(?:(?:function|class|interface|type|enum|namespace|module|import|\*\s*as)(?![\w$])[\s*]*|(?=default\b))([\p{ID_Continue}$]+)|\bexports\.([\w$]+)\s*=/gu
@@ -28,14 +27,14 @@ const scriptExports = (text: string): Exports => {
   const names = [
     ...[...code.matchAll(DECLARED)].map((found) => found[1] ?? found[2] ?? ""),
     ...[...code.matchAll(VARIABLES)].flatMap(([, first = "", rest = ""]) => [
-      ...(first.match(NAME) ?? []),
+      ...wordsOf(first),
       ...(rest.match(/(?<=,\s{0,40})[\w$]+(?=\s*[=,;])/g) ?? [])
     ]),
     ...listed.flatMap(([, list, object = ""]) =>
       (list ?? object)
         .replace(/\/\/.*|\/\*[^]*?\*\//g, "")
         .split(",")
-        .flatMap((item) => (list === undefined ? item.replace(/[:(][^]*/, "") : item).match(NAME)?.at(-1) ?? [])
+        .flatMap((item) => wordsOf(list === undefined ? item.replace(/[:(][^]*/, "") : item).at(-1) ?? [])
     )
   ]
   const isCommonJs = /\bmodule\.exports\b|\bexport\s*=|\bexports\./.test(code)
@@ -58,7 +57,7 @@ const pythonExports = (text: string): Exports => {
     const defined = /^(?:async\s+)?(?:def|class)\s+(\p{ID_Continue}+)/u.exec(line)?.[1]
     bodyAbove = defined === undefined ? Infinity : margin.length
     const assigned = /^(?:\w+: *)?(?:[(\p{ID_Continue}][\p{ID_Continue}\s,*()[\]]*(?:=(?!=)\s*|:))+/u.exec(line)?.[0]
-    for (const name of defined ? [defined] : (assigned?.match(NAME) ?? [])) names.add(name)
+    for (const name of defined ? [defined] : wordsOf(assigned ?? "")) names.add(name)
   }
   return {
     names,

@@ -1,16 +1,11 @@
 /** What a Python module is called after the moves, from a given file and in the style that the file had. */
 import { parentOf } from "../../model/plan.ts"
+import { faultOfName } from "../names.ts"
 import type { Move, Moves } from "./moves.ts"
 import { isPython, isWithin, join, routeBetween } from "./paths.ts"
 import { type Located, placeOf } from "./python-modules.ts"
 
-const KEYWORDS = new Set(
-  `False None True and as assert async await break class continue def del elif else except finally for from global
-   if import in is lambda nonlocal not or pass raise return try while with yield`.split(/\s+/)
-)
-
-export const isIdentifier = (name: string): boolean =>
-  /^[\p{ID_Start}_]\p{ID_Continue}*$/u.test(name) && !KEYWORDS.has(name)
+export const isIdentifier = (name: string): boolean => faultOfName("python", name, false) === undefined
 
 export class Naming {
   readonly #moves: Moves

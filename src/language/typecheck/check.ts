@@ -7,17 +7,17 @@ import * as Scope from "effect/Scope"
 import { surplus } from "../../lint/surplus.ts"
 import type { Refusal } from "../../model/diagnostic.ts"
 import { groupBy } from "../../model/group.ts"
-import { IO_CONCURRENCY } from "../../model/limits.ts"
 import { parentsOf } from "../../model/plan.ts"
 import type { NewTypeError } from "../../model/result.ts"
 import { counted } from "../../text/display/clip.ts"
 import type { Finder } from "../../workspace/finder.ts"
-import { LanguageServer, LanguageServerError, type ServerDiagnostic, type Session } from "../server.ts"
+import { LanguageServer, LanguageServerError, type ServerDiagnostic } from "../server.ts"
 import { type ErrorsByFile, introducedErrors } from "./compare.ts"
 import { withoutExcluded } from "./exclusions.ts"
-import { ProjectIndex, readText } from "./project-index.ts"
+import { uncheckedScripts } from "./javascript.ts"
+import { type Checker, ProjectIndex, readText } from "./project-index.ts"
 import { visibleChanges } from "./surface.ts"
-import { pathsOf, type TouchedCode } from "./touched.ts"
+import { pathsAfter, pathsBefore, pathsOf, type TouchedCode } from "./touched.ts"
 
 /** The most files that are checked beside those that the batch touched. */
 const MAX_DEPENDANTS = 2000
@@ -27,13 +27,6 @@ const MAX_INDEXES = 8
 
 type Services = FileSystem | Path | Finder
 type Step<A> = Effect.fn.Return<A, LanguageServerError | Refusal, Services>
-
-interface Checker {
-  readonly root: string
-  readonly language: string
-  readonly session: Session
-  readonly index: ProjectIndex
-}
 
 export interface Baseline {
   readonly root: string
@@ -169,9 +162,6 @@ const configurationErrors = Effect.fnUntraced(function* (
     .map((error) => ({ ...error, start: START, end: START }))
 })
 
-const pathsBefore = ({ files }: TouchedCode): Array<string> => files.flatMap(({ from }) => from ?? [])
-const pathsAfter = ({ files }: TouchedCode): Array<string> => files.flatMap(({ to }) => to ?? [])
-
 export const takeBaseline = (root: string, code: TouchedCode) =>
   withChecker(
     root,
@@ -210,23 +200,6 @@ const withBothTexts = Effect.fnUntraced(function* ({ root, code, errors }: Basel
   }
   return { before, after }
 })
-
-const isJavaScript = (file: string): boolean => /\.(?:[cm]?js|jsx)$/i.test(file)
-
-/** A directive counts only among the comments that start a file. */
-const directiveOf = (text: string): string | undefined =>
-  /^\s*\/\/\/?\s*@ts-(check|nocheck)\b/m.exec(/^(?:#!.*)?(?:\s|\/\/.*|\/\*[^]*?\*\/)*/.exec(text)?.[0] ?? "")?.[1]
-
-/** The JavaScript that the server only parses. That in dependants counts only if the batch touched JavaScript too. */
-const uncheckedScripts = ({ root, session }: Checker, code: TouchedCode, dependants: ReadonlyArray<string>) => {
-  const files = pathsOf(code).some(isJavaScript) ? [...pathsAfter(code), ...dependants].filter(isJavaScript) : []
-  const isUnchecked = Effect.fnUntraced(function* (file: string) {
-    const directive = directiveOf(yield* readText(root, file))
-    if (directive !== undefined) return directive === "nocheck"
-    return session.checksJavaScript !== undefined && !(yield* session.checksJavaScript(file))
-  })
-  return Effect.filter(files, isUnchecked, { concurrency: IO_CONCURRENCY })
-}
 
 const toTypeError = ({ root, language }: Checker, { file, start, code, message }: ServerDiagnostic): NewTypeError => ({
   file,

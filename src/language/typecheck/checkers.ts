@@ -3,9 +3,9 @@ import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
 import * as Option from "effect/Option"
 import { Path } from "effect/Path"
-import { isObject } from "effect/Predicate"
 import { baseName, parentsOf, type TextChange } from "../../model/plan.ts"
 import { projectOf } from "../../workspace/project.ts"
+import { fieldAt } from "../json.ts"
 
 /** Programming languages for which no server is built in. */
 const OTHER_CODE =
@@ -64,7 +64,7 @@ const RESOLUTION_FIELDS = ["name", "type", "main", "module", "types", "typings",
 
 const resolutionOf = (manifest: string = ""): string => {
   const json: unknown = Option.getOrUndefined(Option.liftThrowable(JSON.parse)(manifest))
-  return JSON.stringify(RESOLUTION_FIELDS.map((field) => (isObject(json) ? json[field] : undefined)))
+  return JSON.stringify(RESOLUTION_FIELDS.map((field) => fieldAt(json, field)))
 }
 
 /** The language all of whose files may be judged otherwise once `file` has changed. */

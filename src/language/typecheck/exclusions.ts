@@ -3,16 +3,14 @@ import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
 import * as Glob from "effect/Glob"
 import { Path } from "effect/Path"
-import { isObject, isString } from "effect/Predicate"
+import { isString } from "effect/Predicate"
 import { parse } from "jsonc-parser"
 import { parse as parseToml } from "smol-toml"
 import { groupBy } from "../../model/group.ts"
 import { foldersAbove, join } from "../imports/paths.ts"
-import type { ServerDiagnostic, Session } from "../server.ts"
-import type { ProjectIndex } from "./project-index.ts"
-
-const fieldAt = (value: unknown, ...names: ReadonlyArray<string>): unknown =>
-  names.reduce((outer, name) => (isObject(outer) ? outer[name] : undefined), value)
+import { fieldAt } from "../json.ts"
+import type { ServerDiagnostic } from "../server.ts"
+import type { Checker } from "./project-index.ts"
 
 const SETTINGS = new Map([
   ["typescript", ["tsconfig.json", "jsconfig.json"]],
@@ -57,11 +55,7 @@ const missingImportOf = ({ code, message }: ServerDiagnostic): string | undefine
 /** Aliases, assets and a bundler's virtual modules do not look like this. */
 const PACKAGE_NAME = /^(?:@\w[\w.-]*\/)?\w[\w-]*(?:\/[\w-]+)*$/
 
-interface Context {
-  readonly root: string
-  readonly language: string
-  readonly session: Session
-  readonly index: ProjectIndex
+interface Context extends Checker {
   readonly touched: ReadonlySet<string>
   /** The files that have changed since the baseline. Nothing if the checker's settings have. */
   readonly changed: ReadonlySet<string> | undefined

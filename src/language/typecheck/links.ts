@@ -2,11 +2,12 @@
  * Which files may import which, read from their text. A file has keys by which it can be imported, and keys that it
  * imports. A link too many only costs a check, so names are matched loosely, and comments are not told from code.
  */
-import { isObject } from "effect/Predicate"
 import { parse } from "jsonc-parser"
 import { baseName, parentOf } from "../../model/plan.ts"
+import { fillPattern, matchPattern } from "../imports/aliases.ts"
 import { goImportsIn, goPackageOf, isGoManifest } from "../imports/go-imports.ts"
 import { foldersAbove, isRelative, join } from "../imports/paths.ts"
+import { fieldAt, objectOf, stringsIn } from "../json.ts"
 
 /** Every file imports this key. */
 export const GLOBAL = "*"
@@ -30,13 +31,6 @@ export interface Linker {
   }
 }
 
-const fieldOf = (value: unknown, name: string): unknown => (isObject(value) ? value[name] : undefined)
-
-const stringsIn = (value: unknown): Array<string> => {
-  if (typeof value === "string") return [value]
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : []
-}
-
 /** `a/b.ts`, `a/b.js`, `a/b.d.ts` and `a/b/index.ts` all give `a/b`. */
 const scriptModule = (path: string): string =>
   path.replace(/(?:\.d)?\.(?:[cm]?[jt]s|[jt]sx)$/, "").replace(/(?:^|\/)index$/, "")
@@ -48,11 +42,8 @@ const AUGMENTS = /^\s*(?:declare\s+(?:global|module)\b|export\s+as\s+namespace\b
 
 /** What the specifier stands for, if it fits a pattern of `paths` or of a package's `imports`. */
 const aliased = (specifier: string, [pattern, targets]: readonly [string, unknown]): Array<string> => {
-  const [head = "", tail] = pattern.split("*")
-  if (tail === undefined) return specifier === pattern ? stringsIn(targets) : []
-  if (!specifier.startsWith(head) || !specifier.endsWith(tail)) return []
-  const part = specifier.slice(head.length, specifier.length - tail.length)
-  return stringsIn(targets).map((target) => target.replaceAll("*", () => part))
+  const matched = matchPattern(pattern, specifier)
+  return matched === undefined ? [] : stringsIn(targets).map((target) => fillPattern(target, matched))
 }
 
 const script: Linker = {
@@ -69,10 +60,10 @@ const script: Linker = {
     const aliases: Array<readonly [string, unknown]> = []
     for (const [file, text] of manifests) {
       const json: unknown = parse(text)
-      const name = fieldOf(json, "name")
-      const patterns = fieldOf(json, "imports") ?? fieldOf(fieldOf(json, "compilerOptions"), "paths")
+      const name = fieldAt(json, "name")
+      const patterns = fieldAt(json, "imports") ?? fieldAt(json, "compilerOptions", "paths")
       if (typeof name === "string") packages.set(parentOf(file), name)
-      if (isObject(patterns)) aliases.push(...Object.entries(patterns))
+      aliases.push(...Object.entries(objectOf(patterns)))
     }
     return {
       keysOf: (file) => {

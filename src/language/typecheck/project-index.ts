@@ -17,6 +17,14 @@ export interface FileErrors {
   readonly errors: ReadonlyArray<ServerDiagnostic>
 }
 
+/** A session, with what is remembered of its project. */
+export interface Checker {
+  readonly root: string
+  readonly language: string
+  readonly session: Session
+  readonly index: ProjectIndex
+}
+
 interface Entry extends Links {
   readonly stamp: string | undefined
   readonly hash: string

@@ -28,6 +28,9 @@ export interface TouchedCode {
   readonly data: ReadonlyArray<string>
 }
 
+export const pathsBefore = ({ files }: TouchedCode): Array<string> => files.flatMap(({ from }) => from ?? [])
+export const pathsAfter = ({ files }: TouchedCode): Array<string> => files.flatMap(({ to }) => to ?? [])
+
 export const pathsOf = ({ files }: Pick<TouchedCode, "files">): Array<string> => [
   ...new Set(files.flatMap(({ from, to }) => [from ?? [], to ?? []].flat()))
 ]

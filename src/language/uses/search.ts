@@ -35,10 +35,13 @@ export interface Workspace {
 
 const QUESTIONS_AT_ONCE = 16
 
-const INSTALLED = /(?:^|\/)(?:node_modules|site-packages)\//
+/** The path of an installed file from the folder of packages that holds it. */
+export const installedPathOf = (file: string): string | undefined =>
+  /^(?:.*[/\\])?(?:node_modules|site-packages)[/\\](.*)/.exec(file)?.[1]
 
 /** It lies outside the root, or belongs to an installed package. */
-export const isForeign = (file: string): boolean => /^(?:[/\\]|[a-z]:)/i.test(file) || INSTALLED.test(file)
+export const isForeign = (file: string): boolean =>
+  /^(?:[/\\]|[a-z]:)/i.test(file) || installedPathOf(file) !== undefined
 
 export const keyOf = ({ document, start }: Occurrence): string => `${start}:${document.file}`
 

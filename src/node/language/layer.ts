@@ -5,6 +5,7 @@ import { LanguageServer } from "../../language/server.ts"
 import { BUILT_IN, extensionOf, extensionsIn } from "./languages.ts"
 import type { Pool, PoolLimits } from "./pool.ts"
 
+/** Which language servers may start, and their limits. */
 export interface LanguageServerOptions {
   /** With false, only the bundled servers start: TypeScript's and Pyright. Default true. */
   readonly commands?: boolean | undefined
@@ -14,6 +15,7 @@ export interface LanguageServerOptions {
   readonly languageServerLimits?: Partial<PoolLimits> | undefined
 }
 
+/** Provides `LanguageServer`. A server starts on first use, and ends when idle or with the layer. */
 export const layerLanguageServer = (options: LanguageServerOptions = {}): Layer.Layer<LanguageServer> =>
   Layer.effect(
     LanguageServer,

@@ -1,8 +1,8 @@
 /** The packages of a monorepo. One that is not linked or not built is resolved to its source, or its users would be missed. */
 import { existsSync, realpathSync } from "node:fs"
 import { dirname, join } from "node:path"
-import { isObject } from "effect/Predicate"
-import { type Json, objectOf, readJson } from "./json.ts"
+import { type Json, objectOf, stringsIn } from "../../../language/json.ts"
+import { readJson } from "./json.ts"
 
 export interface Package {
   readonly name: string
@@ -15,12 +15,6 @@ export interface Package {
 export const isManifest = (file: string): boolean => /(?:^|\/)package\.json$/.test(file)
 
 const SOURCE_EXTENSIONS = ["ts", "tsx", "mts", "js", "jsx", "mjs"]
-
-/** The paths in a value of `exports`, under whatever conditions. */
-const targetsOf = (value: unknown): Array<string> => {
-  if (typeof value === "string") return [value]
-  return isObject(value) ? Object.values(value).flatMap(targetsOf) : []
-}
 
 /** Builds commonly mirror `src`, so `dist/esm/a.js` comes from `src/a.ts`. */
 const sourceStemOf = (target: string): string =>
@@ -37,10 +31,10 @@ const packageIn = (folder: string): Array<Package> => {
   const { name, exports, types, typings, main } = readJson(join(folder, "package.json")) ?? {}
   if (typeof name !== "string") return []
   const subpaths = Object.entries(objectOf(exports)).filter(([key]) => key.startsWith("."))
-  const entries = [subpaths.length > 0 ? objectOf(exports)["."] : exports, types, typings, main].flatMap(targetsOf)
+  const entries = [subpaths.length > 0 ? objectOf(exports)["."] : exports, types, typings, main].flatMap(stringsIn)
   const index = sourceAmong(folder, [...entries.map(sourceStemOf), "src/index", "index"])
   const sources = subpaths.flatMap(([key, value]): Package["sources"] => {
-    const source = key === "." ? undefined : sourceAmong(folder, targetsOf(value).map(sourceStemOf))
+    const source = key === "." ? undefined : sourceAmong(folder, stringsIn(value).map(sourceStemOf))
     return source === undefined ? [] : [[name + key.slice(1), source]]
   })
   if (index !== undefined) sources.push([name, index], [`${name}/*`, join(dirname(index), "*")])

@@ -7,7 +7,8 @@ import { createRequire } from "node:module"
 import { dirname, join, relative, resolve, sep } from "node:path"
 import * as Option from "effect/Option"
 import type { OpenFile } from "../../../language/server.ts"
-import { type Json, objectOf, readJson } from "./json.ts"
+import { type Json, objectOf } from "../../../language/json.ts"
+import { readJson } from "./json.ts"
 import { type Package, packagesIn, siblingPaths } from "./packages.ts"
 
 export const isConfiguration = (file: string): boolean => /(?:^|\/)[tj]sconfig[^/]*\.json$/.test(file)
