@@ -29,7 +29,7 @@ test("half a range is told all that it lacks", async () => {
 })
 
 test("a long list of files names each folder once", async () => {
-  const names = [..."abcdefghij"]
+  const names = "abcdefghij".split("")
   const tree = Object.fromEntries([...names, "k, l"].map((name) => [`src/${name}`, "x\n"]))
   const { call, edit } = project({ ...tree, top: "x\n" })
   const { text, data } = await edit({ op: "prepend", include: ["*"], content: "y" })
