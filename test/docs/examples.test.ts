@@ -33,12 +33,13 @@ test.each(Object.entries(PROGRAMS))("%s runs, and leaves nothing behind", (file,
   expect(linesWithoutIds(stdout)).toEqual(expect.arrayContaining(linesWithoutIds(shown.body)))
 })
 
-/** Whether a script reads the page, or has a line with the words of each command. Paths may differ. */
-function scriptRuns(script, page, commands) {
+/** Whether a script reads a page with this block, or has a line with the words of each command. Paths may differ. */
+function scriptRuns(script, commands) {
   const lines = script.split("\n")
   const wordsOf = (command) => command.split(/\s+/).filter((word) => word !== "" && !word.includes("/"))
   const isThere = (command) => lines.some((line) => wordsOf(command).every((word) => line.includes(word)))
-  return script.includes(page) || commands.split(/&&|\n/).every(isThere)
+  const isRead = (page) => script.includes(page) && blocksOf(read(page)).some(({ body }) => body === commands)
+  return PAGES.some(isRead) || commands.split(/&&|\n/).every(isThere)
 }
 
 function blocksThatNothingRuns(page, text) {
@@ -50,7 +51,7 @@ function blocksThatNothingRuns(page, text) {
     if (marker.startsWith("from ")) return !QUOTABLE.includes(quotedFile(page, marker))
     if (marker.startsWith("run by ")) {
       const scripts = marker.slice("run by ".length).split(", ")
-      return !scriptRuns(scripts.map((script) => read(script)).join("\n"), page, body)
+      return !scriptRuns(scripts.map((script) => read(script)).join("\n"), body)
     }
     return !(
       page === "docs/guide.md" &&

@@ -17,7 +17,10 @@ const tools = () =>
     const { properties, required = [] }: any = jsonSchema()
     const keys = Object.keys(properties)
       .filter((key) => key !== "path")
-      .map((key) => (required.includes(key) ? `**${code(key)}**` : code(key)))
+      .map((key) => {
+        const [, fallback] = /\bDefault (\d+(?:\.\d+)?|true)\.$/.exec(properties[key].description ?? "") ?? []
+        return required.includes(key) ? `**${code(key)}**` : code(fallback ? `${key}=${fallback}` : key)
+      })
     return `- ${code(name)}${readOnly ? "" : " (writes)"}: ${description.split(/[.:]\s/)[0]}. Takes ${keys.join(", ")}.`
   })
 
