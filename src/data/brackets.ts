@@ -1,11 +1,13 @@
-/** Adds and removes members between brackets, where commas part them: all of JSON, and inline YAML and TOML. */
+/** Adds and removes members between brackets, where commas separate them: all of JSON, and inline YAML and TOML. */
+import { indentAt } from "../text/indent.ts"
+import { lineEnd, lineStart, type Range } from "../text/offsets.ts"
 import type { Span } from "../text/splice.ts"
-import { type DataNode, type Member, placed, type Range } from "./format.ts"
-import { aboveComments, deletions, indentBefore, indentOfLine, insertion, lineEnd, lineStart } from "./layout.ts"
+import { type DataNode, type Member, byPosition } from "./format.ts"
+import { aboveComments, deletions, indentBefore, insertion } from "./layout.ts"
 import type { Entry } from "./value.ts"
 
 /** A format's comments, and how its file spaces things. */
-export interface Dialect {
+export interface Punctuation {
   /** The source of a pattern for one comment. */
   readonly comment: string
   /** What follows a comma on one line. */
@@ -31,55 +33,68 @@ const endOf = (pattern: string, text: string, at: number): number | undefined =>
   return sticky.test(text) ? sticky.lastIndex : undefined
 }
 
-const commaAfter = (text: string, { comment }: Dialect, { end }: Range): number | undefined => {
+const commaAfter = (text: string, { comment }: Punctuation, { end }: Range): number | undefined => {
   const at = endOf(`(?:\\s|${comment})*`, text, end) ?? end
   return text[at] === "," ? at : undefined
 }
 
 /** The end of the line after a member, if only its comma and comments stand there. */
-const restOfLine = (text: string, { comment }: Dialect, { end }: Range): number | undefined => {
+const restOfLine = (text: string, { comment }: Punctuation, { end }: Range): number | undefined => {
   const at = endOf(`(?:[ \\t,]|${comment})*`, text, end) ?? end
   return /[\r\n]/.test(text.charAt(at)) ? at : undefined
 }
 
 const endsLine = (text: string, { end }: Range): boolean => endOf("[ \\t]*,[ \\t]*\\r?\\n", text, end) !== undefined
 
-const intoEmpty = (text: string, dialect: Dialect, collection: Bracketed, entries: ReadonlyArray<Entry>): Span => {
+const intoEmpty = (
+  text: string,
+  punctuation: Punctuation,
+  collection: Bracketed,
+  entries: ReadonlyArray<Entry>
+): Span => {
   const { kind, start, end, render } = collection
   const inner = text.slice(start + 1, end - 1)
-  const indent = indentOfLine(text, start)
+  const indent = indentAt(text, start)
   const isSpread = inner.includes("\n")
   const staysInline = kind === "list" && entries.every(({ value }) => value.kind !== "map")
   const at = start + 1 + inner.trimEnd().length
-  if (isSpread || (dialect.unit !== undefined && !staysInline)) {
-    const deeper = indent + (dialect.unit ?? "  ")
+  if (isSpread || (punctuation.unit !== undefined && !staysInline)) {
+    const deeper = indent + (punctuation.unit ?? "  ")
     const lines = entries.map((entry) => `\n${deeper}${render(entry, deeper)}`).join(",")
     return isSpread ? insertion(at, lines) : { start: at, end: end - 1, text: `${lines}\n${indent}` }
   }
-  const padding = kind === "map" ? dialect.padding : ""
-  const members = entries.map((entry) => render(entry, undefined)).join(`,${dialect.space}`)
+  const padding = kind === "map" ? punctuation.padding : ""
+  const members = entries.map((entry) => render(entry, undefined)).join(`,${punctuation.space}`)
   return { start: at, end: end - 1, text: padding + members + padding }
 }
 
-const insert = (text: string, dialect: Dialect, collection: Bracketed, entries: ReadonlyArray<Entry>): Array<Span> => {
+const insert = (
+  text: string,
+  punctuation: Punctuation,
+  collection: Bracketed,
+  entries: ReadonlyArray<Entry>
+): Array<Span> => {
   const { kind, members, render } = collection
   const [first, second] = members
-  if (first === undefined) return [intoEmpty(text, dialect, collection, entries)]
+  if (first === undefined) return [intoEmpty(text, punctuation, collection, entries)]
   const between = second && text.slice(first.end, second.start)
-  const space = between && /^,[ \t]*$/.test(between) ? between.slice(1) : dialect.space
+  const space = between && /^,[ \t]*$/.test(between) ? between.slice(1) : punctuation.space
   const names = members.map(({ name }) => (kind === "map" ? name : ""))
-  return [...placed(names, entries)].flatMap(([place, added]) => {
+  return [...byPosition(names, entries)].flatMap(([place, added]) => {
     const neighbour = members[place - 1] ?? first
     const indent = indentBefore(text, neighbour.start)
     const gap = indent === undefined ? space : `\n${indent}`
     const typed = added.map((entry) => render(entry, indent)).join(`,${gap}`)
     if (place === 0 && indent === undefined) return insertion(first.start, `${typed},${gap}`)
     if (place === 0) {
-      return insertion(aboveComments(text, first.start, new RegExp(`^(?:${dialect.comment})`)), `${indent}${typed},\n`)
+      return insertion(
+        aboveComments(text, first.start, new RegExp(`^(?:${punctuation.comment})`)),
+        `${indent}${typed},\n`
+      )
     }
     // A comment at the end of the neighbour's line stays with the neighbour.
-    const end = indent === undefined ? undefined : restOfLine(text, dialect, neighbour)
-    const comma = commaAfter(text, dialect, neighbour)
+    const end = indent === undefined ? undefined : restOfLine(text, punctuation, neighbour)
+    const comma = commaAfter(text, punctuation, neighbour)
     if (end === undefined || (comma !== undefined && comma > end)) return insertion(neighbour.end, `,${gap}${typed}`)
     return comma === undefined
       ? [insertion(neighbour.end, ","), insertion(end, gap + typed)]
@@ -87,17 +102,22 @@ const insert = (text: string, dialect: Dialect, collection: Bracketed, entries: 
   })
 }
 
-const remove = (text: string, dialect: Dialect, collection: Bracketed, gone: ReadonlySet<Member>): Array<Span> => {
+const remove = (
+  text: string,
+  punctuation: Punctuation,
+  collection: Bracketed,
+  gone: ReadonlySet<Member>
+): Array<Span> => {
   const { members, start, end } = collection
   const lastKept = members.findLast((member) => !gone.has(member))
   const commaOf = (member: Range | undefined): Array<Range> => {
-    const at = member && commaAfter(text, dialect, member)
+    const at = member && commaAfter(text, punctuation, member)
     return at === undefined ? [] : [{ start: at, end: at + 1 }]
   }
   const ranges = members.flatMap((member): Array<Range> => {
     if (!gone.has(member)) return []
     const comma = commaOf(member)
-    const rest = indentBefore(text, member.start) === undefined ? undefined : restOfLine(text, dialect, member)
+    const rest = indentBefore(text, member.start) === undefined ? undefined : restOfLine(text, punctuation, member)
     if (rest !== undefined) {
       return [{ start: lineEnd(text, lineStart(text, lineStart(text, member.start) - 1)), end: rest }, ...comma]
     }
@@ -118,9 +138,9 @@ const remove = (text: string, dialect: Dialect, collection: Bracketed, gone: Rea
   return left.join("").trim() === "" ? [{ start: start + 1, end: end - 1, text: "" }] : spans
 }
 
-export const bracketed = (text: string, dialect: Dialect, collection: Bracketed): DataNode => ({
+export const bracketed = (text: string, punctuation: Punctuation, collection: Bracketed): DataNode => ({
   kind: collection.kind,
   members: collection.members,
-  insert: (entries) => insert(text, dialect, collection, entries),
-  remove: (gone) => remove(text, dialect, collection, gone)
+  insert: (entries) => insert(text, punctuation, collection, entries),
+  remove: (gone) => remove(text, punctuation, collection, gone)
 })

@@ -36,7 +36,7 @@ const holdsValue = (node: DataNode, value: Value): boolean => {
 
 /** Whether writing `value` would change nothing for any reader: its digits and the order of its keys count too. */
 export const spellsValue = (node: DataNode, value: Value): boolean => {
-  if (value.kind === "string") return holdsValue(node, value) && !node.isOldBoolean
+  if (value.kind === "string") return holdsValue(node, value) && !node.isYaml11Boolean
   if (value.kind === "literal")
     return typeof node.value === "number" ? node.source === value.text : holdsValue(node, value)
   const entries = entriesOf(value)

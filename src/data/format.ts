@@ -11,11 +11,6 @@ export class KeyError extends Data.TaggedError("KeyError")<Problem> {}
 export const keyError = (message: string, hint: string): KeyError =>
   new KeyError({ code: "INVALID_ARGUMENT", message, hint })
 
-export interface Range {
-  readonly start: number
-  readonly end: number
-}
-
 /** A value in a file. Its changes are spans whose lines end in "\n". */
 export interface DataNode {
   /** An alias is YAML's reference to a value that stands elsewhere. */
@@ -27,7 +22,7 @@ export interface DataNode {
   /** A list's members are named by their index. */
   readonly members: ReadonlyArray<Member>
   /** It is a string to us, but a boolean to readers of YAML 1.1. */
-  readonly isOldBoolean?: boolean
+  readonly isYaml11Boolean?: boolean
   /** Nothing is written for it, so it can become a map or a list. */
   readonly isBlank?: boolean
   /** The name by which aliases repeat it. */
@@ -60,13 +55,24 @@ export const leaf = (kind: "scalar" | "alias", value: unknown, source?: string):
   remove: () => []
 })
 
+/** The root of a file that holds no value yet, such as a new settings file. Its first keys go at its end. */
+export const emptyFile = ({ length }: string, render: (entries: ReadonlyArray<Entry>) => string): DataNode => ({
+  kind: "map",
+  members: [],
+  insert: (entries) => [{ start: length, end: length, text: `${render(entries)}\n`, wholeLines: true }],
+  remove: () => []
+})
+
 const ORDERS: ReadonlyArray<(a: string, b: string) => number> = [
   (a, b) => (a < b ? -1 : Number(a > b)),
   (a, b) => a.localeCompare(b, "en")
 ]
 
-/** New entries by the number of siblings that go before them: all, unless three or more are sorted. */
-export const placed = (siblings: ReadonlyArray<string>, entries: ReadonlyArray<Entry>): Map<number, Array<Entry>> => {
+/** Groups new entries by how many siblings go before them. They go last, unless three or more siblings are sorted. */
+export const byPosition = (
+  siblings: ReadonlyArray<string>,
+  entries: ReadonlyArray<Entry>
+): Map<number, Array<Entry>> => {
   const isSorted = (order: (typeof ORDERS)[number]): boolean =>
     siblings.every((name, at) => at === 0 || order(siblings[at - 1] ?? "", name) < 0)
   const order = siblings.length >= 3 ? ORDERS.find(isSorted) : undefined

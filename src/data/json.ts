@@ -1,11 +1,13 @@
 /** JSON, with comments and trailing commas too. */
 import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser"
-import { bracketed, type Dialect } from "./brackets.ts"
-import { type DataNode, type Format, leaf, type Member, type Range } from "./format.ts"
-import { indentBefore, indentOfLine, insertion } from "./layout.ts"
+import { indentAt } from "../text/indent.ts"
+import type { Range } from "../text/offsets.ts"
+import { bracketed, type Punctuation } from "./brackets.ts"
+import { type DataNode, emptyFile, type Format, leaf, type Member } from "./format.ts"
+import { indentBefore } from "./layout.ts"
 import { entriesOf, type Entry, isNested, type Value } from "./value.ts"
 
-interface Style extends Dialect {
+interface Style extends Punctuation {
   /** What stands between a key and its value. */
   readonly colon: string
 }
@@ -58,7 +60,7 @@ const nodeOf = (text: string, node: Node, style: Style): DataNode => {
     const replace = (fresh: Value) => {
       const wasSpread = text.slice(start, end).includes("\n")
       const isInline = !wasSpread && (Boolean(value.children?.length) || indentBefore(text, child.offset) === undefined)
-      return [{ start, end, text: render(fresh, isInline ? undefined : indentOfLine(text, start), style, wasSpread) }]
+      return [{ start, end, text: render(fresh, isInline ? undefined : indentAt(text, start), style, wasSpread) }]
     }
     return {
       name: String(key ? key.value : index),
@@ -77,25 +79,19 @@ const nodeOf = (text: string, node: Node, style: Style): DataNode => {
   })
 }
 
-/** A file that holds no value yet, as an editor's new settings file. Its first keys go at its end. */
-const emptyFile = (text: string): DataNode => ({
-  kind: "map",
-  members: [],
-  remove: () => [],
-  insert: (entries) => {
-    const typed = render({ kind: "map", entries }, "", styleOf(text, { type: "object", offset: 0 }))
-    return [{ ...insertion(text.length, `${typed}\n`), wholeLines: true }]
-  }
-})
-
 export const json: Format = {
   name: "JSON",
   parse: (text) => {
     const errors: Array<ParseError> = []
     const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true })
     const [error] = errors
-    if (!error) return [root ? nodeOf(text, root, styleOf(text, root)) : emptyFile(text)]
-    const line = text.slice(0, error.offset).split("\n").length
-    throw new SyntaxError(`${printParseErrorCode(error.error)} at line ${line}`)
+    if (error) {
+      const line = text.slice(0, error.offset).split("\n").length
+      throw new SyntaxError(`${printParseErrorCode(error.error)} at line ${line}`)
+    }
+    const style = styleOf(text, root ?? { type: "object", offset: 0 })
+    return [
+      root ? nodeOf(text, root, style) : emptyFile(text, (entries) => render({ kind: "map", entries }, "", style))
+    ]
   }
 }

@@ -1,20 +1,8 @@
-/** Places in a text by line, for the formats' edits. */
+/** The insertions and deletions that all formats make, and the lines around them. */
+import { lineEnd, lineStart, nextLine, type Range } from "../text/offsets.ts"
 import type { Span } from "../text/splice.ts"
-import type { Range } from "./format.ts"
 
 export const insertion = (at: number, text: string): Span => ({ start: at, end: at, text })
-
-export const lineStart = (text: string, at: number): number => (at === 0 ? 0 : text.lastIndexOf("\n", at - 1) + 1)
-
-/** Where the line that holds `at` ends, before its line ending. */
-export const lineEnd = (text: string, at: number): number => {
-  const newline = text.indexOf("\n", at)
-  if (newline === -1) return text.length
-  return newline > at && text[newline - 1] === "\r" ? newline - 1 : newline
-}
-
-/** Where the line after the one that holds `at` starts, or the text's end. */
-export const nextLine = (text: string, at: number): number => text.indexOf("\n", at) + 1 || text.length
 
 /** The whitespace before `at` on its line; nothing if something else stands there. */
 export const indentBefore = (text: string, at: number): string | undefined => {
@@ -22,9 +10,6 @@ export const indentBefore = (text: string, at: number): string | undefined => {
   while (text[start - 1] === " " || text[start - 1] === "\t") start--
   return start === 0 || text[start - 1] === "\n" ? text.slice(start, at) : undefined
 }
-
-export const indentOfLine = (text: string, at: number): string =>
-  /^[ \t]*/.exec(text.slice(lineStart(text, at), at))?.[0] ?? ""
 
 /** The start of the comment lines directly above the line of `at`. Comments that open the file are its header. */
 export const aboveComments = (text: string, at: number, comment: RegExp): number => {

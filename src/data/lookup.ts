@@ -6,9 +6,9 @@ import type { Value } from "./value.ts"
 
 /** How far a key leads. */
 export interface Reached {
-  /** The members on the way, from the root. */
+  /** The members on the path, from the root. */
   readonly members: ReadonlyArray<Member>
-  /** The collection that holds the last of them, and the value that the way ends in. */
+  /** The collection that holds the last of them, and the value that the path ends in. */
   readonly parent: DataNode
   readonly node: DataNode
   /** The names that do not exist. */
@@ -54,27 +54,27 @@ export const requireUnshared = ({ members, node, missing }: Reached): void => {
   )
 }
 
-/** Refuses a way that ends in something that cannot hold the next name. */
+/** Refuses a path that ends in something that cannot hold the next name. */
 export const requireCollection = ({ members, node, missing }: Reached): void => {
   const [name] = missing
-  const way = members.length === 0 ? "The file's value" : keyText(members.map((member) => member.name))
+  const path = members.length === 0 ? "The file's value" : keyText(members.map((member) => member.name))
   if (name === undefined || node.isBlank) return
   if (node.kind === "alias" || (missing.length > 1 && node.inherited?.(name))) {
     const source =
       node.kind === "alias"
-        ? `${way} is the YAML alias *${String(node.value)}`
-        : `${quoted(name)} comes from << in ${way}`
+        ? `${path} is the YAML alias *${String(node.value)}`
+        : `${quoted(name)} comes from << in ${path}`
     throw keyError(
       `${source}, so its keys stand elsewhere.`,
       "Set all of its value with json, or edit the anchor with replace."
     )
   }
   if (node.kind === "scalar")
-    throw keyError(`${way} is a single value, so it has no ${quoted(name)}.`, "Set all of it with json.")
+    throw keyError(`${path} is a single value, so it has no ${quoted(name)}.`, "Set all of it with json.")
 }
 
 export const keyNotFound = ({ members, node, missing: [name = ""] }: Reached): KeyError => {
-  const way = members.map((member) => member.name)
+  const path = members.map((member) => member.name)
   const names = node.members.map((member) => member.name)
   const nearest = node.kind === "map" ? nearestName(name, names) : undefined
   const known =
@@ -84,26 +84,23 @@ export const keyNotFound = ({ members, node, missing: [name = ""] }: Reached): K
   const indices = `It is a list of ${names.length}: a name is an index from 0, and "-" adds at the end.`
   return new KeyError({
     code: "KEY_NOT_FOUND",
-    message: `There is no ${quoted(name)} in ${way.length === 0 ? "the file" : keyText(way)}.`,
-    hint: nearest !== undefined ? `Did you mean ${keyText([...way, nearest])}?` : node.kind === "list" ? indices : known
+    message: `There is no ${quoted(name)} in ${path.length === 0 ? "the file" : keyText(path)}.`,
+    hint:
+      nearest !== undefined ? `Did you mean ${keyText([...path, nearest])}?` : node.kind === "list" ? indices : known
   })
 }
 
-const BOOLEAN = /^(?:true|false)$/i
-const OLD_BOOLEAN = /^(?:true|false|yes|no|on|off)$/i
-const NUMBER = /^[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?$/i
+const YAML_11_BOOLEAN = /^(?:true|false|yes|no|on|off)$/i
+const SPELLINGS = new Map([
+  ["boolean", /^(?:true|false)$/i],
+  ["number", /^[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?$/i]
+])
 
 /** Refuses a string that spells the boolean or number which it would replace, since either could be meant. */
 export const requireClearType = (old: DataNode | undefined, value: Value): void => {
   if (old?.kind !== "scalar" || value.kind !== "string") return
-  const type = old.isOldBoolean ? "boolean" : typeof old.value
-  const spelling = old.isOldBoolean
-    ? OLD_BOOLEAN
-    : type === "boolean"
-      ? BOOLEAN
-      : type === "number"
-        ? NUMBER
-        : undefined
+  const type = old.isYaml11Boolean ? "boolean" : typeof old.value
+  const spelling = old.isYaml11Boolean ? YAML_11_BOOLEAN : SPELLINGS.get(type)
   if (!spelling?.test(value.text)) return
   const literal = type === "boolean" ? String(/^(?:true|yes|on)$/i.test(value.text)) : value.text
   throw keyError(

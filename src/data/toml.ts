@@ -1,9 +1,11 @@
 /** TOML. A table may be spread over the file, in sections and dotted keys, so each keeps all the places that define it. */
 import { type AST, ParseError, parseTOML } from "toml-eslint-parser"
+import { indentAt } from "../text/indent.ts"
+import { lineEnd, lineStart, nextLine, type Range } from "../text/offsets.ts"
 import type { Span } from "../text/splice.ts"
 import { bracketed } from "./brackets.ts"
-import { type DataNode, type Format, keyError, leaf, type Member, placed, type Range } from "./format.ts"
-import { aboveComments, indentOfLine, insertion, lineDeletions, lineEnd, lineStart, nextLine } from "./layout.ts"
+import { type DataNode, type Format, keyError, leaf, type Member, byPosition } from "./format.ts"
+import { aboveComments, insertion, lineDeletions } from "./layout.ts"
 import { renderPair, renderSections, renderValue } from "./toml-text.ts"
 import type { Entry, Value } from "./value.ts"
 
@@ -26,7 +28,7 @@ interface Table {
   section?: AST.TOMLTable
 }
 
-const DIALECT = { comment: String.raw`#[^\r\n]*`, space: " ", padding: " " }
+const PUNCTUATION = { comment: String.raw`#[^\r\n]*`, space: " ", padding: " " }
 
 const newTable = (kind: Table["kind"], path: Table["path"]): Table => ({
   kind,
@@ -93,7 +95,7 @@ const valueNode = (text: string, value: AST.TOMLContentNode): DataNode => {
   const like = quoteOf(text, values)
   if (value.type === "TOMLArray") {
     const members = values.map((item, index) => ({ ...valueMember(text, String(index), item), ...rangeOf(item) }))
-    return bracketed(text, DIALECT, {
+    return bracketed(text, PUNCTUATION, {
       kind: "list",
       ...rangeOf(value),
       members,
@@ -105,7 +107,7 @@ const valueNode = (text: string, value: AST.TOMLContentNode): DataNode => {
     const member = valueMember(text, name, pair.value)
     return { ...(inner.length === 0 ? member : dottedInBraces(name, inner, member)), ...rangeOf(pair) }
   })
-  return bracketed(text, DIALECT, {
+  return bracketed(text, PUNCTUATION, {
     kind: "map",
     ...rangeOf(value),
     members,
@@ -138,19 +140,13 @@ const insertStatements = (text: string, table: Table, entries: ReadonlyArray<Ent
   const { statements, section, path, parts } = table
   const [first] = statements
   if (first) {
-    const like = quoteOf(
-      text,
-      statements.map(({ pair }) => pair.value)
-    )
-    return [
-      ...placed(
-        statements.map(({ name }) => name),
-        entries
-      )
-    ].map(([place, added]) => {
+    const values = statements.map(({ pair }) => pair.value)
+    const like = quoteOf(text, values)
+    const names = statements.map(({ name }) => name)
+    return [...byPosition(names, entries)].map(([place, added]) => {
       const { pair, prefix } = statements[place - 1] ?? first
       const between = text.slice(pair.key.range[1], pair.value.range[0])
-      const indent = indentOfLine(text, pair.range[0])
+      const indent = indentAt(text, pair.range[0])
       const lines = added
         .map((entry) => indent + renderPair(prefix, entry, between === "=" ? between : " = ", like))
         .join("\n")
@@ -238,13 +234,8 @@ const replaceTable = (text: string, parent: Table, name: string, table: Table, v
       "Send an object as json, or unset it in a batch before."
     )
   }
-  return [
-    { ...rangeOf(first), text: typed },
-    ...lineDeletions(
-      text,
-      others.map((part) => partRange(text, part))
-    )
-  ]
+  const rest = others.map((part) => partRange(text, part))
+  return [{ ...rangeOf(first), text: typed }, ...lineDeletions(text, rest)]
 }
 
 const tableNode = (text: string, table: Table): DataNode => ({

@@ -1,21 +1,13 @@
-/** Changes to YAML's block collections, where lines and indents part the members. */
+/** Changes to YAML's block collections, where lines and indents separate the members. */
+import { lineEnd, lineStart, nextLine, type Range } from "../text/offsets.ts"
 import type { Span } from "../text/splice.ts"
-import { type Member, placed, type Range } from "./format.ts"
-import {
-  aboveComments,
-  deletions,
-  indentBefore,
-  insertion,
-  lineDeletions,
-  lineEnd,
-  lineStart,
-  nextLine
-} from "./layout.ts"
+import { type Member, byPosition } from "./format.ts"
+import { aboveComments, deletions, indentBefore, insertion, lineDeletions } from "./layout.ts"
 import { type Entry, isNested, type Value } from "./value.ts"
 import { renderAfterIndicator, renderBlockEntry, renderBlockString, renderInline, type YamlStyle } from "./yaml-text.ts"
 
 /** A member of a block collection, from its key or dash to the end of its value. */
-export interface Slot extends Range {
+export interface YamlMember extends Range {
   readonly parent: "map" | "list"
   /** The offset just after its colon or dash. */
   readonly indicator: number
@@ -24,19 +16,19 @@ export interface Slot extends Range {
   readonly form: "blank" | "scalar" | "brackets" | "blockScalar" | "block"
 }
 
-const columnOf = (text: string, at: number): number => at - lineStart(text, at)
+export const columnOf = (text: string, at: number): number => at - lineStart(text, at)
 
 /** The quote of a value that starts at `at`, if it has one. */
 export const quoteAt = (text: string, at: number): string | undefined => /["']/.exec(text.charAt(at))?.[0]
 
-/** The quote that all the quoted or plain values in `starts` have. */
-export const sharedQuote = (text: string, starts: ReadonlyArray<number>): string | undefined => {
-  const quotes = new Set(starts.map((at) => quoteAt(text, at)))
+/** The quote that the values of all `strings` have. */
+export const sharedQuote = (text: string, strings: ReadonlyArray<YamlMember>): string | undefined => {
+  const quotes = new Set(strings.map(({ valueStart }) => quoteAt(text, valueStart)))
   return quotes.size === 1 ? [...quotes][0] : undefined
 }
 
 /** A comment on the line of the colon or dash stays there, as do an anchor and a tag. */
-export const replaceInBlock = (text: string, slot: Slot, value: Value, style: YamlStyle): Array<Span> => {
+export const replaceInBlock = (text: string, slot: YamlMember, value: Value, style: YamlStyle): Array<Span> => {
   const { parent, indicator, valueStart, end, form } = slot
   if (form === "brackets" || (form === "scalar" && !isNested(value))) {
     return [{ start: valueStart, end, text: renderInline(value, style, false, quoteAt(text, valueStart)) }]
@@ -72,7 +64,7 @@ const endWithComments = (text: string, { start, end }: Range): number => {
 
 export const insertInBlock = (
   text: string,
-  slots: ReadonlyArray<Slot & Member>,
+  slots: ReadonlyArray<YamlMember & Member>,
   entries: ReadonlyArray<Entry>,
   style: YamlStyle
 ): Array<Span> => {
@@ -81,12 +73,9 @@ export const insertInBlock = (
   const column = columnOf(text, first.start)
   const indent = " ".repeat(column)
   const strings = slots.filter(({ form, node }) => form === "scalar" && typeof node.value === "string")
-  const quote = sharedQuote(
-    text,
-    strings.map(({ valueStart }) => valueStart)
-  )
+  const quote = sharedQuote(text, strings)
   const names = slots.map(({ name }) => (first.parent === "map" ? name : ""))
-  return [...placed(names, entries)].map(([place, added]) => {
+  return [...byPosition(names, entries)].map(([place, added]) => {
     const typed = added.map((entry) => renderBlockEntry(first.parent, entry, column, style, quote)).join(`\n${indent}`)
     const previous = slots[place - 1]
     if (previous) return insertion(endWithComments(text, previous), `\n${indent}${typed}`)
@@ -98,14 +87,12 @@ export const insertInBlock = (
 /** Removes members, of which at least one stays. */
 export const removeFromBlock = (
   text: string,
-  slots: ReadonlyArray<Slot & Member>,
+  slots: ReadonlyArray<YamlMember & Member>,
   gone: ReadonlySet<Member>
 ): Array<Span> => {
   const [first] = slots
-  const ranges = lineDeletions(
-    text,
-    slots.filter((slot) => gone.has(slot))
-  )
+  const removed = slots.filter((slot) => gone.has(slot))
+  const ranges = lineDeletions(text, removed)
   if (first === undefined || !gone.has(first) || indentBefore(text, first.start) !== undefined) return ranges
   // The first member follows a dash, so the next line moves up to take its place.
   const [leading, ...others] = ranges

@@ -1,6 +1,7 @@
 /** Values as YAML text that versions 1.1 and 1.2 read alike. */
 import * as Result from "effect/Result"
 import { parse } from "yaml"
+import { unicodeEscape } from "../text/display/invisibles.ts"
 import { entriesOf, type Entry, isNested, type Value } from "./value.ts"
 
 export interface YamlStyle {
@@ -23,14 +24,12 @@ const mayBePlain = (text: string, inBrackets: boolean): boolean =>
   readsAsItself(text, "1.1") &&
   readsAsItself(text, "1.2")
 
-const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`
-
 /** A string on one line: in `quote` if that is given and can hold it, else plain if it can be. */
 const renderString = (text: string, style: YamlStyle, inBrackets: boolean, quote?: string): string => {
   const isPrintable = !UNPRINTABLE.test(text) && !text.includes("\n")
   if (quote === undefined && isPrintable && mayBePlain(text, inBrackets)) return text
   if ((quote ?? style.quote) === "'" && isPrintable) return `'${text.replaceAll("'", "''")}'`
-  return JSON.stringify(text).replace(new RegExp(UNPRINTABLE, "gu"), escaped)
+  return JSON.stringify(text).replace(new RegExp(UNPRINTABLE, "gu"), unicodeEscape)
 }
 
 /** A string as a block scalar whose lines have `indent`; nothing if a block cannot hold it as it is. */

@@ -12,12 +12,21 @@ import {
   type YAMLMap,
   type YAMLSeq
 } from "yaml"
+import { lineEnd, type Range } from "../text/offsets.ts"
 import type { Span } from "../text/splice.ts"
 import { bracketed } from "./brackets.ts"
-import { type DataNode, type Format, leaf, type Member, type Range } from "./format.ts"
-import { indentBefore, insertion, lineDeletions, lineEnd, lineStart } from "./layout.ts"
+import { type DataNode, emptyFile, type Format, leaf, type Member } from "./format.ts"
+import { indentBefore, lineDeletions } from "./layout.ts"
 import type { Value } from "./value.ts"
-import { insertInBlock, quoteAt, removeFromBlock, replaceInBlock, sharedQuote, type Slot } from "./yaml-block.ts"
+import {
+  columnOf,
+  insertInBlock,
+  quoteAt,
+  removeFromBlock,
+  replaceInBlock,
+  sharedQuote,
+  type YamlMember
+} from "./yaml-block.ts"
 import { renderBlockEntry, renderInline, renderInlineEntry, type YamlStyle } from "./yaml-text.ts"
 
 type Collection = YAMLMap.Parsed | YAMLSeq.Parsed
@@ -30,7 +39,7 @@ interface Context {
   readonly shared: ReadonlySet<string>
 }
 
-const OLD_BOOLEAN = /^(?:yes|no|on|off)$/i
+const YAML_11_BOOLEAN = /^(?:yes|no|on|off)$/i
 
 /** Where a node's own text ends. The parser's end of a block takes in the blank lines and comments after it. */
 const endOf = (text: string, node: ParsedNode): number => {
@@ -44,7 +53,7 @@ const endOf = (text: string, node: ParsedNode): number => {
   return keepsBlankLines ? start + own.replace(/\r?\n$/, "").length : lineEnd(text, start + own.trimEnd().length)
 }
 
-const formOf = (node: ParsedNode | null): Slot["form"] => {
+const formOf = (node: ParsedNode | null): YamlMember["form"] => {
   if (node === null || node.range[0] === node.range[1]) return "blank"
   if (isMap(node) || isSeq(node)) return node.flow ? "brackets" : "block"
   return isScalar(node) && node.type?.startsWith("BLOCK") ? "blockScalar" : "scalar"
@@ -53,7 +62,10 @@ const formOf = (node: ParsedNode | null): Slot["form"] => {
 const LAYOUT_TOKENS = new Set(["space", "newline", "comment", "comma"])
 
 /** Each member of a collection with its place. */
-const slotsOf = (text: string, collection: Collection): Array<Slot & { name: string; value: ParsedNode | null }> => {
+const membersOf = (
+  text: string,
+  collection: Collection
+): Array<YamlMember & { name: string; value: ParsedNode | null }> => {
   const parent = isMap(collection) ? "map" : "list"
   const token = collection.srcToken
   const dashes =
@@ -107,7 +119,7 @@ const inheritedFrom = (
 const bracketsNode = (context: Context, collection: Collection): DataNode => {
   const { text, style } = context
   const kind = isMap(collection) ? "map" : "list"
-  const slots = slotsOf(text, collection)
+  const slots = membersOf(text, collection)
   const members = slots.map(({ name, value, start, end, valueStart, form }): Member & Range => ({
     name,
     start,
@@ -120,14 +132,13 @@ const bracketsNode = (context: Context, collection: Collection): DataNode => {
       ]
     }
   }))
-  const strings = slots.filter(({ value }) => isScalar(value) && typeof value.value === "string")
   const quote = sharedQuote(
     text,
-    strings.map(({ valueStart }) => valueStart)
+    slots.filter(({ value }) => isScalar(value) && typeof value.value === "string")
   )
   const [start, end] = collection.range
-  const dialect = { comment: String.raw`#[^\r\n]*`, space: " ", padding: "" }
-  return bracketed(text, dialect, {
+  const punctuation = { comment: String.raw`#[^\r\n]*`, space: " ", padding: "" }
+  return bracketed(text, punctuation, {
     kind,
     start,
     end,
@@ -139,7 +150,7 @@ const bracketsNode = (context: Context, collection: Collection): DataNode => {
 const blockNode = (context: Context, collection: Collection, replace: Member["replace"] | undefined): DataNode => {
   const { text, style } = context
   const kind = isMap(collection) ? "map" : "list"
-  const members = slotsOf(text, collection).map((slot) => {
+  const members = membersOf(text, collection).map((slot) => {
     const replaceMember = (fresh: Value): Array<Span> => replaceInBlock(text, slot, fresh, style)
     return { ...slot, node: nodeOf(context, slot.value, replaceMember), replace: replaceMember }
   })
@@ -167,11 +178,11 @@ const nodeOf = (context: Context, node: ParsedNode | null, replace?: Member["rep
   if (isAlias(node)) return leaf("alias", node.source)
   const sharedAs = node?.anchor !== undefined && context.shared.has(node.anchor) ? node.anchor : undefined
   if (node === null || isScalar(node)) {
-    const isOldBoolean = node?.type === "PLAIN" && OLD_BOOLEAN.test(node.source)
+    const isYaml11Boolean = node?.type === "PLAIN" && YAML_11_BOOLEAN.test(node.source)
     return {
       ...leaf("scalar", node ? node.value : null, node?.source),
       sharedAs,
-      isOldBoolean,
+      isYaml11Boolean,
       isBlank: formOf(node) === "blank"
     }
   }
@@ -183,10 +194,8 @@ const contextOf = (text: string, document: Document.Parsed): Context => {
   const shared = new Set<string>()
   const indents = new Map<string, number>()
   let singles = 0
-  const column = (node: unknown): number => {
-    const at = isScalar(node) || isMap(node) || isSeq(node) ? (node.range?.[0] ?? 0) : 0
-    return at - lineStart(text, at)
-  }
+  const column = (node: unknown): number =>
+    columnOf(text, isScalar(node) || isMap(node) || isSeq(node) ? (node.range?.[0] ?? 0) : 0)
   visit(document, {
     Alias: (_, { source }) => void shared.add(source),
     Scalar: (_, { type }) => void (singles += Number(type === "QUOTE_SINGLE") - Number(type === "QUOTE_DOUBLE")),
@@ -201,18 +210,7 @@ const contextOf = (text: string, document: Document.Parsed): Context => {
   return { text, document, style, shared }
 }
 
-/** A file that holds no value yet. Its first keys go at its end. */
-const emptyFile = (text: string): DataNode => ({
-  kind: "map",
-  members: [],
-  remove: () => [],
-  insert: (entries) => {
-    const lines = entries.map(
-      (entry) => `${renderBlockEntry("map", entry, 0, { mapIndent: 2, listIndent: 2, quote: '"' })}\n`
-    )
-    return [{ ...insertion(text.length, lines.join("")), wholeLines: true }]
-  }
-})
+const DEFAULT_STYLE: YamlStyle = { mapIndent: 2, listIndent: 2, quote: '"' }
 
 export const yaml: Format = {
   name: "YAML",
@@ -222,7 +220,11 @@ export const yaml: Format = {
     if (error) throw new SyntaxError(error.message.split(":\n")[0])
     const filled = documents.filter(({ contents }) => formOf(contents) !== "blank")
     return filled.length === 0
-      ? [emptyFile(text)]
+      ? [
+          emptyFile(text, (entries) =>
+            entries.map((entry) => renderBlockEntry("map", entry, 0, DEFAULT_STYLE)).join("\n")
+          )
+        ]
       : filled.map((document) => nodeOf(contextOf(text, document), document.contents))
   }
 }

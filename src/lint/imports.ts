@@ -1,5 +1,6 @@
 /** The imports of a text, read just well enough to tell which a batch added and which a linter took away. */
-import { surplus } from "./surplus.ts"
+import { surplus } from "../model/group.ts"
+import type { LintJob } from "./tool.ts"
 
 interface Import {
   /** What is imported, as a reply names it. */
@@ -28,7 +29,7 @@ export const pythonImports = (text: string): Imports =>
 const COMMENT = /\/\/.*\n|\/\*(?:[^*]|\*(?!\/))*\*\//g
 const SCRIPT = new RegExp(String.raw`^[ \t]*import\s((?:[^"';()/]|${COMMENT.source})*?)\bfrom\s*["']([^"'\n]*)`, "gm")
 
-export const scriptImports = (text: string): Imports =>
+const scriptImports = (text: string): Imports =>
   [...text.matchAll(SCRIPT)].flatMap(([, names = "", module]) =>
     names
       .replace(COMMENT, " ")
@@ -48,3 +49,14 @@ export const lostImports = (before: Imports, after: Imports): Imports =>
 /** The names bound by the imports that `after` has and `before` lacks. */
 export const addedNames = (before: Imports, after: Imports): ReadonlySet<string> =>
   new Set(surplus(after, before, importKey).map(({ name }) => name))
+
+/** The imports that a tool's `output` has lost of a script, and whether the batch added one of them. */
+export const lostScriptImports = (
+  { before = "", after }: Pick<LintJob, "before" | "after">,
+  output: string
+): { readonly names: ReadonlyArray<string>; readonly hasAdded: boolean } => {
+  const imports = scriptImports(after)
+  const added = addedNames(scriptImports(before), imports)
+  const lost = lostImports(imports, scriptImports(output))
+  return { names: lost.map(({ imported }) => imported), hasAdded: lost.some(({ name }) => added.has(name)) }
+}

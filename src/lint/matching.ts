@@ -1,7 +1,7 @@
 /** Tells the problems that a text already had from those that a change caused, although lines move. */
+import { surplus } from "../model/group.ts"
 import { changedRuns } from "../text/diffs/diff.ts"
 import type { LintProblem } from "./linter.ts"
-import { surplus } from "./surplus.ts"
 
 /** `subject` is the text that the problem points at, where the linter says how far that reaches. */
 type Located = LintProblem & { readonly subject?: string }

@@ -18,7 +18,7 @@ import {
   meantForExtension,
   methodAmongFields,
   notesOn
-} from "../syntax/symbols/slips.ts"
+} from "../syntax/symbols/checks.ts"
 import { membersOf, withLeftoverBlanks } from "../syntax/symbols/spacing.ts"
 import type { Body, CodeSymbol, Outline } from "../syntax/symbols/symbol.ts"
 import type { Surround } from "../text/anchors/actions.ts"

@@ -1,5 +1,5 @@
 /** Finds the block that a line opens, by indents and brackets, in any language. */
-import { columnsOf, indentOf } from "../text/indent.ts"
+import { indentWidth } from "../text/indent.ts"
 import { isBlank, type Lines } from "../text/lines.ts"
 
 const COMMENT = /^(?:#|\/[/*])/
@@ -22,7 +22,7 @@ const tableEnd = (lines: Lines, head: number, name: string): number | undefined 
 
 /** The index after the block that line `head` opens and the blank lines below it; nothing if it opens none. */
 export const blockEnd = (lines: Lines, head: number): number | undefined => {
-  const depthOf = (at: number): number => columnsOf(indentOf(lines.at(at)))
+  const depthOf = (at: number): number => indentWidth(lines.at(at))
   if (COMMENT.test(lines.at(head).trim())) return undefined
   const table = TABLE.exec(lines.at(head))?.[1]
   if (table !== undefined) return tableEnd(lines, head, table)

@@ -1,12 +1,13 @@
 /** Places the chunks of a `*** Begin Patch`. They have no line numbers, so their scopes and their order decide. */
 import type { Origin } from "../model/change.ts"
+import { lowerBound } from "../model/group.ts"
 import { quoted } from "../model/names.ts"
 import type { Steps } from "../model/steps.ts"
 import { findAtAnyLevel, findLineForLine, findMatches, type Matches } from "../text/anchors/find.ts"
 import { exactMatch, type Match, matchAt, MatchLevel } from "../text/anchors/match.ts"
 import { type AnchorRequest, lineList, type Report, reportMisses } from "../text/anchors/spans.ts"
 import { isBlank, type Lines, typedLines } from "../text/lines.ts"
-import { firstFrom, type Region, regionFinder } from "./scopes.ts"
+import { type Region, regionFinder } from "./scopes.ts"
 import type { ChunkEdit, Dialect } from "./section.ts"
 
 export type Chunk = ChunkEdit & { readonly origin: Origin; readonly file: string }
@@ -57,7 +58,7 @@ const matchAtEnd = (lines: Lines, chunk: Chunk, last: Match | undefined): Array<
 /** The first match on line `from` or later, then those that also leave room for the next chunk, which starts by `latest`. */
 const inOrder = (tiers: Tiers, from: number, latest: number): Array<Match> => {
   const matches = tiers.find((tier) => (tier.at(-1)?.from ?? -1) >= from) ?? []
-  const index = firstFrom(matches, startOf, from)
+  const index = lowerBound(matches, startOf, from)
   const [first, ...rest] = matches.slice(index, index + MAX_LISTED)
   return first ? [first, ...rest.filter(({ to }) => first.to > latest || to <= latest)] : []
 }
@@ -67,7 +68,7 @@ const inRegions = (chunk: Chunk, tiers: Tiers, regions: ReadonlyArray<Region>, c
   // Context may be the line just after a block, as when lines are added at the block's end.
   const reach = /^\+* /.test(chunk.marks) ? 1 : 0
   const firstIn = (matches: ReadonlyArray<Match>, { scope, end }: Region): Array<Match> => {
-    const after = firstFrom(matches, startOf, Math.max(cursor, scope + 1))
+    const after = lowerBound(matches, startOf, Math.max(cursor, scope + 1))
     // A chunk may also include its scope's own line.
     const around = matches.slice(Math.max(0, after - 1), after).filter(({ from, to }) => from >= cursor && to > scope)
     return [...around, ...matches.slice(after, after + 1).filter(({ from }) => from < end + reach)]
@@ -86,7 +87,7 @@ const latestStarts = (found: ReadonlyArray<Matches | undefined>): Array<number> 
   const starts = [Infinity]
   for (const { matches, more } of found.map((one) => one ?? { matches: [], more: false }).toReversed()) {
     const latest = starts.at(-1) ?? Infinity
-    starts.push(more ? latest : (matches[firstFrom(matches, endOf, latest + 1) - 1]?.from ?? latest))
+    starts.push(more ? latest : (matches[lowerBound(matches, endOf, latest + 1) - 1]?.from ?? latest))
   }
   return starts.toReversed().slice(1)
 }
@@ -104,11 +105,8 @@ export function* placeChunks(
   const found = yield* search(lines, chunks, dialect)
   const strictestOf = ({ old }: Chunk) => found.get(old)?.find(({ matches, more }) => more || matches.length > 0)
   const latest = latestStarts(chunks.map(strictestOf))
-  const regionsOf = yield* regionFinder(
-    lines,
-    chunks.flatMap(({ scopes }) => scopes),
-    dialect
-  )
+  const allScopes = chunks.flatMap(({ scopes }) => scopes)
+  const regionsOf = yield* regionFinder(lines, allScopes, dialect)
   let previous = { from: -1, to: 0 }
 
   const ownPlaces = (chunk: Chunk, tiers: Tiers, regions: ReadonlyArray<Region>, room: number): Array<Match> => {
@@ -171,7 +169,7 @@ export function* placeChunks(
       refuse("ANCHOR_AMBIGUOUS", `The chunk could stand at ${listed}.`, hint)
     } else if (match) {
       placed.set(chunk, match)
-      // Lines that go last for want of a scope do not move the search on.
+      // Added lines with no scope go at the end of the file, and the next chunk is still looked for from here.
       if (dialect === "agents-sdk" || chunk.old !== "" || (regions.length > 0 && !chunk.atEnd)) previous = match
     } else {
       const scope = regions.length > 0 ? "inside its scope and " : ""

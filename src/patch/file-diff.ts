@@ -2,9 +2,7 @@
 import { isBlob } from "./blob.ts"
 import { type ParsedHunk, readHunk, startsFile } from "./hunks.ts"
 import { nameOnGitLine, namesOf, unquote } from "./names.ts"
-import { CUT_SHORT, type HunkEdit, PatchFault, type Section } from "./section.ts"
-
-type Texts = ReadonlyArray<string>
+import { CUT_SHORT, type HunkEdit, PatchFault, type PatchLines, type Section } from "./section.ts"
 
 export interface FileDiff {
   /** The patch line where it starts, counted from 1. */
@@ -25,7 +23,7 @@ const GIT_HEADER =
 export const BINARY = /^(?:Binary files .* differ|GIT binary patch|Cannot display: file marked as a binary type\.)$/
 
 /** Reads the file whose first line is at index `start`. */
-export const readFileDiff = (lines: Texts, start: number): FileDiff => {
+export const readFileDiff = (lines: PatchLines, start: number): FileDiff => {
   const command = lines[start]?.startsWith("diff --") ? lines[start] : ""
   const headers = new Map<string, string>()
   let end = command ? start + 1 : start
@@ -68,7 +66,7 @@ const lacksBody = (diff: FileDiff, fromGit: boolean): boolean => {
  * Whether a file's diff stops before its end. People and models miscount hunks, so a short last hunk needs one more
  * sign at the end of the patch, and both elsewhere: git wrote it, or it lacks the context that would close it.
  */
-export const isCutShort = (lines: Texts, diff: FileDiff, fromGit: boolean, isLast: boolean): boolean => {
+export const isCutShort = (lines: PatchLines, diff: FileDiff, fromGit: boolean, isLast: boolean): boolean => {
   const hunk = diff.hunks.at(-1)
   if (hunk === undefined) return isLast && lacksBody(diff, fromGit)
   const signs = [diff.headers.has("index"), /^[-+@]/.test(lines[hunk.end - 1] ?? "")]

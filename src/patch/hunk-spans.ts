@@ -3,6 +3,7 @@ import type { Origin } from "../model/change.ts"
 import type { Steps } from "../model/steps.ts"
 import { anchorSpans, type EditSpan, type Report } from "../text/anchors/spans.ts"
 import { type Lines, linesWithEndings, typedLines, withEnding } from "../text/lines.ts"
+import { commonEnds } from "../text/offsets.ts"
 import { sortSpans, splice } from "../text/splice.ts"
 import { isBlob } from "./blob.ts"
 import { type ChunkEdit, CUT_SHORT, type HunkEdit } from "./section.ts"
@@ -22,10 +23,7 @@ export const withoutContext = (lines: Lines, edit: HunkEdit | ChunkEdit, span: E
   if (last !== undefined && endsInContext(edit) && before.at(-1) === withoutEnding(last)) {
     after[after.length - 1] = withoutEnding(last)
   }
-  let head = 0
-  while (head < before.length && before[head] === after[head]) head++
-  let tail = 0
-  while (head + tail < Math.min(before.length, after.length) && before.at(-1 - tail) === after.at(-1 - tail)) tail++
+  const { head, tail } = commonEnds(before, after)
   const start = span.start + before.slice(0, head).join("").length
   const end = span.end - before.slice(before.length - tail).join("").length
   return { ...span, start, end, text: after.slice(head, after.length - tail).join("") }

@@ -1,7 +1,6 @@
 /** Reads one hunk of a unified diff. Its counts are believed when they fit, and otherwise its lines decide where it ends. */
 import { linesWithEndings } from "../text/lines.ts"
-
-type Texts = ReadonlyArray<string>
+import type { PatchLines } from "./section.ts"
 
 interface Header {
   readonly first: number
@@ -17,7 +16,7 @@ export interface ParsedHunk {
   readonly end: number
   /** How many more lines its counts promise. */
   readonly missing: number
-  /** It has no lines, or fewer than a count and more than neither, as a hunk that was cut off has. */
+  /** It looks cut off: it has no lines, or it falls short of one count and exceeds neither. */
   readonly isShort: boolean
 }
 
@@ -30,22 +29,22 @@ const headerOf = (line: string = ""): Header | undefined => {
   return { first: Number(first), oldCount: Number(oldCount), newCount: Number(newCount) }
 }
 
-export const startsFile = (lines: Texts, at: number): boolean =>
+export const startsFile = (lines: PatchLines, at: number): boolean =>
   lines[at]?.startsWith("--- ") === true && lines[at + 1]?.startsWith("+++ ") === true
 
-const isBody = (lines: Texts, at: number): boolean =>
+const isBody = (lines: PatchLines, at: number): boolean =>
   at < lines.length &&
   /^(?:[-+ \\]|\r?$)/.test(lines[at] ?? "") &&
   !(startsFile(lines, at) && lines[at + 2]?.startsWith("@@"))
 
-const endByLines = (lines: Texts, start: number): number => {
+const endByLines = (lines: PatchLines, start: number): number => {
   let end = start
   while (isBody(lines, end)) end++
   while (end > start && lines[end - 1] === "") end--
   return end
 }
 
-const endByCounts = (lines: Texts, start: number, header: Header, fromGit: boolean): number | undefined => {
+const endByCounts = (lines: PatchLines, start: number, header: Header, fromGit: boolean): number | undefined => {
   // Counted lines that look like a file's header are text, unless the hunk after them cannot be in the same file.
   const isText = (at: number): boolean =>
     startsFile(lines, at) && (fromGit || (headerOf(lines[at + 2])?.first ?? 0) >= header.first + header.oldCount - 1)
@@ -64,7 +63,7 @@ const endByCounts = (lines: Texts, start: number, header: Header, fromGit: boole
 }
 
 /** Reads the hunk whose `@@` line is at index `at`. */
-export const readHunk = (lines: Texts, at: number, fromGit: boolean): ParsedHunk => {
+export const readHunk = (lines: PatchLines, at: number, fromGit: boolean): ParsedHunk => {
   const header = headerOf(lines[at])
   const end = (header && endByCounts(lines, at + 1, header, fromGit)) ?? endByLines(lines, at + 1)
   const body = lines.slice(at + 1, end)

@@ -1,4 +1,5 @@
 /** Finds the parts of a file that a chunk's `@@` scopes can mean. */
+import { lowerBound } from "../model/group.ts"
 import { forEachIndex, type Steps } from "../model/steps.ts"
 import { bareLine } from "../text/anchors/match.ts"
 import type { Lines } from "../text/lines.ts"
@@ -18,19 +19,6 @@ export interface UnusableScope {
   readonly text: string
   readonly places: ReadonlyArray<number>
   readonly isAmbiguous: boolean
-}
-
-/** The index of the first item of a list in line order that is on line `from` or later. */
-export const firstFrom = <A>(sorted: ReadonlyArray<A>, lineOf: (item: A) => number, from: number): number => {
-  let low = 0
-  let high = sorted.length
-  while (low < high) {
-    const middle = (low + high) >>> 1
-    const item = sorted[middle]
-    if (item !== undefined && lineOf(item) < from) low = middle + 1
-    else high = middle
-  }
-  return low
 }
 
 const WORD = /^[\p{L}\p{N}_$]{2}$/u
@@ -69,7 +57,7 @@ export function* regionFinder(lines: Lines, allScopes: ReadonlyArray<string>, di
       const whole = placesOf(text)
       const places = whole.length > 0 ? whole : (startedLines.get(bareLine(text)) ?? [])
       const inner = regions.flatMap((outer) => {
-        const inside = places.slice(firstFrom(places, Number, outer.scope + 1), firstFrom(places, Number, outer.end))
+        const inside = places.slice(lowerBound(places, Number, outer.scope + 1), lowerBound(places, Number, outer.end))
         return inside.slice(0, outer.isBlock ? undefined : 1).map((scope) => regionAt(scope, outer))
       })
       const distinct = [...new Map(inner.map((region) => [region.scope, region])).values()]

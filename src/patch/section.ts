@@ -1,6 +1,9 @@
 /** A `Section` is what a patch of either format says about one file. */
 import * as Data from "effect/Data"
 
+/** The lines of a patch, without their line feeds. */
+export type PatchLines = ReadonlyArray<string>
+
 /** A hunk of a unified diff. Both sides are as the patch has them, context and line endings included. */
 export interface HunkEdit {
   readonly kind: "hunk"

@@ -2,9 +2,7 @@
 import { quoted } from "../model/names.ts"
 import { BINARY, type FileDiff, isCutShort, readFileDiff, sectionOf } from "./file-diff.ts"
 import { SIGNATURE, startsFile } from "./hunks.ts"
-import { CUT_SHORT, PatchFault, type ParsedSections } from "./section.ts"
-
-type Texts = ReadonlyArray<string>
+import { CUT_SHORT, type ParsedSections, PatchFault, type PatchLines } from "./section.ts"
 
 /** After one of these, lines that start with + or - are prose again. */
 const PROSE = /^(?:commit [\da-f]{7}|From [\da-f]{40}|Property changes on: )/
@@ -17,17 +15,17 @@ const OMISSIONS = [
   [/^Property changes on: /, "Set the properties with svn."]
 ] as const
 
-export const startsDiff = (lines: Texts, at: number): boolean =>
+export const startsDiff = (lines: PatchLines, at: number): boolean =>
   GIT_COMMAND.test(lines[at] ?? "") || startsFile(lines, at) || BINARY.test(lines[at] ?? "")
 
 /** For an empty file that is added or deleted, svn prints a heading and nothing below it. */
-const isBareIndex = (lines: Texts, at: number): boolean =>
+const isBareIndex = (lines: PatchLines, at: number): boolean =>
   (lines[at] ?? "").startsWith("Index: ") &&
   /^=+\r?$/.test(lines[at + 1] ?? "") &&
   (lines[at + 2]?.startsWith("Index: ") ?? true)
 
 /** The lines where `diff -r` or svn names a change that it does not carry. In git's output they are a commit message. */
-export const omissionsOf = (lines: Texts): Array<PatchFault> =>
+export const omissionsOf = (lines: PatchLines): Array<PatchFault> =>
   lines.some((text) => NEXT_COMMIT.test(text))
     ? []
     : lines.flatMap((text, at) => {
@@ -45,7 +43,7 @@ interface Wrapper {
 }
 
 /** Finds text after a file's last hunk that seems to be more of it. Passing over that would apply half a change. */
-const interruption = (lines: Texts, diff: FileDiff, until: number, wrapper: Wrapper): PatchFault | undefined => {
+const interruption = (lines: PatchLines, diff: FileDiff, until: number, wrapper: Wrapper): PatchFault | undefined => {
   const promisedEnd = diff.end + (diff.hunks.at(-1)?.missing ?? 0)
   let stray: number | undefined
   for (let at = diff.end; at < until; at++) {
@@ -66,7 +64,7 @@ const interruption = (lines: Texts, diff: FileDiff, until: number, wrapper: Wrap
 }
 
 /** Reads the diff whose first file starts at index `start`. `isEnded` says that a newline follows its last line. */
-export const readUnified = (sent: Texts, start: number, isEnded: boolean): ParsedSections => {
+export const readUnified = (sent: PatchLines, start: number, isEnded: boolean): ParsedSections => {
   // A header that ends in CR shows that the whole patch was saved with CRLF, its files' lines included.
   const lines = sent[start]?.endsWith("\r") ? sent.map((text) => text.replace(/\r$/, "")) : sent
   const above = lines.slice(0, start).join("\n")

@@ -9,9 +9,9 @@ import { type Finding, finding, type Subject } from "../plan/edits.ts"
 import type { Place } from "../plan/places.ts"
 import type { TextFile, Tree } from "../plan/tree.ts"
 import type { EditSpan, Report } from "../text/anchors/spans.ts"
-import { changedRuns } from "../text/diffs/diff.ts"
+import { lineSpansBetween } from "../text/diffs/spans.ts"
 import { BOM, withoutBom } from "../text/encoding/codec.ts"
-import { Lines, linesWithEndings, withEnding } from "../text/lines.ts"
+import { Lines, withEnding } from "../text/lines.ts"
 import { overlaps, sortSpans, splice } from "../text/splice.ts"
 import { chunkSpans } from "./chunk-spans.ts"
 import { hunkSpans } from "./hunk-spans.ts"
@@ -46,14 +46,7 @@ export const currentText = Effect.fnUntraced(function* (version: Version, tree: 
 /** The spans that turn the disk's text into the version's. */
 export const netSpans = ({ origin, source, spans, content = "" }: Version): ReadonlyArray<EditSpan> => {
   if (spans || !source) return spans ?? []
-  const { lines } = source
-  const after = linesWithEndings(content)
-  return changedRuns(linesWithEndings(lines.text), after).map(({ from, to, newFrom, newTo }, edit) => ({
-    origin: { ...origin, edit },
-    start: lines.start(from),
-    end: lines.start(to),
-    text: after.slice(newFrom, newTo).join("")
-  }))
+  return lineSpansBetween(source.lines, content).map((span, edit) => ({ ...span, origin: { ...origin, edit } }))
 }
 
 /** A diff that deletes a file shows its text, and is stale if the file has other text now. */

@@ -3,6 +3,7 @@ import * as Context from "effect/Context"
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
+import type { Range } from "../text/offsets.ts"
 import type { Grammar } from "./grammars.ts"
 
 /** An ast-grep rule object: https://ast-grep.github.io/reference/rule.html */
@@ -32,11 +33,7 @@ interface Position {
   readonly column: number
 }
 
-/** Offsets in the JavaScript string, so that `text.slice(start, end)` is the node. */
-export interface Range {
-  readonly start: number
-  readonly end: number
-}
+export type { Range }
 
 export interface Match extends Range {
   /** The name of the rule that matched. ast-grep does not print a node's kind, so name a rule for it: see `byKind`. */

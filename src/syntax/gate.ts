@@ -1,6 +1,7 @@
 /** The syntax gate: a batch may not give a file a fault that it did not have. */
 import * as Effect from "effect/Effect"
 import type { Problem } from "../model/diagnostic.ts"
+import { surplus } from "../model/group.ts"
 import { clip } from "../text/display/clip.ts"
 import { numbered } from "../text/display/listing.ts"
 import { Lines } from "../text/lines.ts"
@@ -57,18 +58,6 @@ const faultsOf = (result: ParseResult): ReadonlyArray<Fault> | undefined => {
   }
 }
 
-/** The items that are left when each key in `taken` has removed one item with that key. */
-const without = <A>(items: ReadonlyArray<A>, taken: ReadonlyArray<string>, keyOf: (item: A) => string): Array<A> => {
-  const counts = new Map<string, number>()
-  for (const key of taken) counts.set(key, (counts.get(key) ?? 0) + 1)
-  return items.filter((item) => {
-    const key = keyOf(item)
-    const count = counts.get(key) ?? 0
-    counts.set(key, count - 1)
-    return count <= 0
-  })
-}
-
 /** Edits move faults, so one is new only if its message has become more frequent. The text of its line tells which. */
 const firstNewFault = (
   { before = "", after }: Written,
@@ -76,17 +65,14 @@ const firstNewFault = (
   faults: ReadonlyArray<Fault>
 ): Fault | undefined => {
   const messageOf = ({ message }: Fault): string => message
-  const keyIn = (text: string): ((fault: Fault) => string) => {
+  const keyed = (text: string, found: ReadonlyArray<Fault>): Array<{ fault: Fault; key: string }> => {
     const lines = new Lines(text)
-    return ({ line, message }) =>
-      message +
-      lines
-        .at(line - 1)
-        .slice(0, 200)
-        .trim()
+    const sourceOf = ({ line }: Fault): string => lines.at(line - 1).slice(0, 200)
+    return found.map((fault) => ({ fault, key: fault.message + sourceOf(fault).trim() }))
   }
-  const grown = new Set(without(faults, older.map(messageOf), messageOf).map(messageOf))
-  return without(faults, older.map(keyIn(before)), keyIn(after)).find(({ message }) => grown.has(message))
+  const grown = new Set(surplus(faults, older, messageOf).map(messageOf))
+  const onNewLines = surplus(keyed(after, faults), keyed(before, older), ({ key }) => key)
+  return onNewLines.find(({ fault }) => grown.has(fault.message))?.fault
 }
 
 /** Files named .json or .yaml are often something looser, so only an earlier version proves that one should parse. */

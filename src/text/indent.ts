@@ -1,4 +1,5 @@
-/** Indent mappings: the one rule, if there is one, that turns the indents of a typed anchor into the file's. */
+/** Measures indents, and finds the one mapping, if there is one, that turns those of a typed anchor into the file's. */
+import { lineStart } from "./offsets.ts"
 
 export interface IndentMapping {
   /** The file's indent for a typed one; nothing if the line would start left of the margin. */
@@ -17,9 +18,15 @@ export const indentOf = (line: string): string => /^[ \t]*/.exec(line)?.[0] ?? "
 export const columnsOf = (indent: string, tabWidth: number = 4): number =>
   indent.length + (tabWidth - 1) * (indent.split("\t").length - 1)
 
+/** How many columns a line is indented by. */
+export const indentWidth = (line: string): number => columnsOf(indentOf(line))
+
+/** The indent of the line that holds `at`, up to that offset. */
+export const indentAt = (text: string, at: number): string => indentOf(text.slice(lineStart(text, at), at))
+
 /** The commonest step by which a line is indented further than the one before it, in columns. */
 export const indentStep = (lines: ReadonlyArray<string>): number | undefined => {
-  const columns = lines.filter((line) => line.trim() !== "").map((line) => columnsOf(indentOf(line)))
+  const columns = lines.filter((line) => line.trim() !== "").map(indentWidth)
   const steps = columns.map((column, at) => column - (columns[at - 1] ?? column))
   const votes = [4, 2, 3, 8].map((step) => ({ step, count: steps.filter((found) => found === step).length }))
   return votes.filter(({ count }) => count > 0).sort((a, b) => b.count - a.count)[0]?.step
@@ -39,18 +46,18 @@ const shiftFor = ([typed, actual]: IndentPair): IndentMapping | undefined => {
   return { map: (indent) => (indent.startsWith(removed) ? indent.slice(removed.length) : undefined), forgave }
 }
 
-const indentAt = (columns: number, inTabs: boolean, width: number): string =>
+export const indentOfWidth = (columns: number, inTabs: boolean, width: number): string =>
   inTabs ? "\t".repeat(Math.floor(columns / width)) + " ".repeat(columns % width) : " ".repeat(columns)
 
 /** `indent` at its own column, in tabs or spaces as `model` is. */
 export const inStyleOf = (model: string, indent: string): string =>
-  model.startsWith(indent.slice(0, 1)) ? indent : indentAt(columnsOf(indent), model.startsWith("\t"), 4)
+  model.startsWith(indent.slice(0, 1)) ? indent : indentOfWidth(columnsOf(indent), model.startsWith("\t"), 4)
 
 const conversionFor = ([typed, actual]: IndentPair, toTabs: boolean, width: number): IndentMapping => {
   const shift = columnsOf(actual, width) - columnsOf(typed, width)
   const map = (indent: string): string | undefined => {
     const columns = columnsOf(indent, width) + shift
-    return columns < 0 ? undefined : indentAt(columns, toTabs, width)
+    return columns < 0 ? undefined : indentOfWidth(columns, toTabs, width)
   }
   return { map, forgave: [toTabs ? "spaces for tabs" : "tabs for spaces", ...(shift ? ["indentation"] : [])] }
 }

@@ -3,6 +3,7 @@
  * so it also reads fragments and broken code. A language is a list of the tokens that can hide a quote.
  */
 import type { Lines } from "./lines.ts"
+import { escapeRegex } from "./regex.ts"
 
 interface Token {
   /** Matches the opening delimiter, or the whole token if there is no `close`. It has no capturing group. */
@@ -18,7 +19,6 @@ interface Token {
   readonly embeds?: RegExp
 }
 
-const literally = (text: string): string => text.replace(/[^\w\s]/g, "\\$&")
 const sameQuotes = (opener: string): string => opener.replace(/[^"'`]/g, "")
 const quotesAndHashes = (opener: string): string => sameQuotes(opener) + opener.replace(/[^#]/g, "")
 
@@ -31,7 +31,7 @@ const escaped = (open: RegExp, more: Partial<Token> = {}): Token => ({
 const comment = (open: RegExp, close: string): Token => ({ open, close: () => close, kind: "comment" })
 const heredoc = (open: RegExp, after: string = "[ \\t]*\\r?$"): Token => ({
   open,
-  close: (opener) => `^[ \\t]*${literally(opener.replace(/^<+[-~]?\s*|["'`\\]/g, ""))}${after}`,
+  close: (opener) => `^[ \\t]*${escapeRegex(opener.replace(/^<+[-~]?\s*|["'`\\]/g, ""))}${after}`,
   kind: "heredoc"
 })
 
@@ -64,7 +64,7 @@ const LANGUAGES: Record<string, ReadonlyArray<Token>> = {
   swift: [...C_COMMENTS, raw(/#+"(?:""(?=\s))?/, quotesAndHashes), TRIPLE_QUOTES, QUOTES],
   "c h cc cpp cxx hh hpp hxx cu m mm": [
     ...C_COMMENTS,
-    raw(/R"[^\s()\\"]{0,16}\(/, (opener) => literally(`)${opener.slice(2, -1)}"`)),
+    raw(/R"[^\s()\\"]{0,16}\(/, (opener) => escapeRegex(`)${opener.slice(2, -1)}"`)),
     { open: /\b\d[\w']*/ },
     QUOTES
   ],
@@ -75,7 +75,10 @@ const LANGUAGES: Record<string, ReadonlyArray<Token>> = {
     raw(/^=begin\b/, () => "^=end\\b"),
     heredoc(/<<[-~]?(?:'[^'\n]+'|"[^"\n]+"|[A-Za-z_]\w*)/),
     { open: /\$["'`]|(?<![\w)\]])\?["'`#]/ },
-    escaped(/(?<![\w)\]])%[qQwWiIrx]?[([{<|]/, { close: (opener) => literally(closingBracket(opener)), embeds: /#\{/ }),
+    escaped(/(?<![\w)\]])%[qQwWiIrx]?[([{<|]/, {
+      close: (opener) => escapeRegex(closingBracket(opener)),
+      embeds: /#\{/
+    }),
     REGEX,
     escaped(/["`]/, { embeds: /#\{/ }),
     escaped(/'/)

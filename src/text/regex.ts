@@ -55,11 +55,11 @@ export const parseRegex = (pattern: string): ParsedRegex => {
   return { source: tokens.map(translate).join(""), groups, spansLines, namesReturn }
 }
 
-/** Escapes literal text for a regular expression. Either line ending matches both, and `bareReturn` a CR that ends no line. */
+export const escapeRegex = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
+
+/** Escapes literal text for a search. Either line ending matches both, and `bareReturn` a CR that ends no line. */
 export const escapeLiteral = (text: string, bareReturn: string): string =>
-  withEnding(text, "\n").replace(/[\\^$.*+?()[\]{}|\n\r]/g, (character) =>
-    character === "\n" ? String.raw`\r?\n` : character === "\r" ? bareReturn : `\\${character}`
-  )
+  escapeRegex(withEnding(text, "\n")).replace(/[\n\r]/g, (found) => (found === "\n" ? String.raw`\r?\n` : bareReturn))
 
 /** A replacement as literal text and the numbers of groups, where 0 is the whole match. */
 export type Template = ReadonlyArray<string | number>

@@ -1,4 +1,5 @@
 /** Writes JSON as a notebook's own program did. */
+import { unicodeEscape } from "../../text/display/invisibles.ts"
 import { indentOf } from "../../text/indent.ts"
 import type { Notebook } from "./notebook.ts"
 
@@ -22,12 +23,7 @@ export const styleOf = ({ lines: { text }, root }: Notebook): Style => {
 }
 
 export const stringJson = (value: string, { escapesNonAscii }: Style): string =>
-  escapesNonAscii
-    ? JSON.stringify(value).replace(
-        /[\x80-\uffff]/g,
-        (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`
-      )
-    : JSON.stringify(value)
+  escapesNonAscii ? JSON.stringify(value).replace(/[\x80-\uffff]/g, unicodeEscape) : JSON.stringify(value)
 
 /** What stands between two items that are `depth` levels deep. */
 export const separatorAt = ({ ending, unit, space }: Style, depth: number): string =>

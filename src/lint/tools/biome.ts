@@ -5,7 +5,7 @@
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import { addedNames, lostImports, scriptImports } from "../imports.ts"
+import { lostScriptImports } from "../imports.ts"
 import { LintError } from "../programs.ts"
 import { pipeThrough, type Rewrite, rewriteIfWasClean } from "../rewrite.ts"
 import type { LintJob, LintTool } from "../tool.ts"
@@ -50,7 +50,7 @@ export const biome: LintTool = {
   extensions: /\.(?:[cm]?[jt]s|[jt]sx|jsonc?|css|graphql|gql)$/,
   isConfiguredIn: (folder, locator) => locator.has(folder, CONFIGS),
   lint: Effect.fnUntraced(function* (job) {
-    const { file, path, before, after, locator } = job
+    const { file, path, after, locator } = job
     if (yield* isExcluded(job)) return undefined
     if (job.checkOnly) return yield* new LintError({ reason: "skipped", message: "it has mixed line endings" })
     const program = yield* locatePackage(job, "@biomejs/biome", "biome")
@@ -66,10 +66,7 @@ export const biome: LintTool = {
     // Most edits need nothing, which one run of all three steps shows.
     if ((yield* run("check")(after)) === after) return { text: after }
 
-    const imports = scriptImports(after)
-    const added = addedNames(scriptImports(before ?? ""), imports)
-    const lostIn = (text: string) => lostImports(imports, scriptImports(text))
-    const keepsAdded = (text: string): boolean => !lostIn(text).some(({ name }) => added.has(name))
+    const keepsAdded = (text: string): boolean => !lostScriptImports(job, text).hasAdded
     let fixed = yield* rewriteIfWasClean(job, run("lint"), after)
     if (!keepsAdded(fixed))
       fixed = yield* rewriteIfWasClean(job, run("lint", "--skip=correctness/noUnusedImports"), after)
@@ -85,7 +82,7 @@ export const biome: LintTool = {
     return {
       text,
       fixed: sorted === after ? [] : [{ file, line: 1, column: 1, code: "Biome", message: "Safe fixes" }],
-      removedImports: lostIn(text).map(({ imported }) => imported)
+      removedImports: lostScriptImports(job, text).names
     }
   })
 }

@@ -1,6 +1,6 @@
 /** Prettier formats web files where the project configures it. */
 import * as Effect from "effect/Effect"
-import { addedNames, lostImports, scriptImports } from "../imports.ts"
+import { lostScriptImports } from "../imports.ts"
 import { pipeThrough, rewriteIfWasClean } from "../rewrite.ts"
 import type { LintJob, LintTool } from "../tool.ts"
 import { locatePackage, manifestIn } from "./node-package.ts"
@@ -33,10 +33,7 @@ export const prettier: LintTool = {
     const program = yield* locatePackage(job, "prettier", "prettier")
     const text = yield* rewriteIfWasClean(job, pipeThrough(program, [`--stdin-filepath=${job.path}`]), job.after)
     // A plugin may remove unused imports, and one that the batch added must stay.
-    const imports = scriptImports(job.after)
-    const added = addedNames(scriptImports(job.before ?? ""), imports)
-    const lost = lostImports(imports, scriptImports(text))
-    if (lost.some(({ name }) => added.has(name))) return { text: job.after }
-    return { text, removedImports: lost.map(({ imported }) => imported) }
+    const { names, hasAdded } = lostScriptImports(job, text)
+    return hasAdded ? { text: job.after } : { text, removedImports: names }
   })
 }

@@ -2,7 +2,7 @@
  * Lays a pattern over the text that ast-grep matched. ast-grep passes over keywords such as `async` and over all that
  * follows the pattern, such as an `else`, and a rewrite would silently drop those.
  */
-import { indentOf } from "../../text/indent.ts"
+import { indentAt } from "../../text/indent.ts"
 import type { Match, Range } from "../ast-grep.ts"
 import type { Grammar } from "../grammars.ts"
 import { LANGUAGES } from "../symbols/languages.ts"
@@ -22,8 +22,8 @@ export interface PatternMatch extends Range {
 }
 
 /** The offset of the code that the pattern does not have. */
-export interface Surplus {
-  readonly surplus: number
+export interface ExtraCode {
+  readonly extraAt: number
 }
 
 const nodesOf = ({ name, isList }: Variable, { captures, lists }: Match): ReadonlyArray<Range> => {
@@ -34,10 +34,7 @@ const nodesOf = ({ name, isList }: Variable, { captures, lists }: Match): Readon
   return items.length > 0 ? items : (lists[name] ?? [])
 }
 
-const indentAt = (text: string, offset: number): string =>
-  indentOf(text.slice(text.lastIndexOf("\n", offset) + 1, offset))
-
-export const align = (pattern: Pattern, match: Match, text: string, grammar: Grammar): PatternMatch | Surplus => {
+export const align = (pattern: Pattern, match: Match, text: string, grammar: Grammar): PatternMatch | ExtraCode => {
   const commentSyntax = LANGUAGES[grammar]?.commentSyntax
   let at = match.start
 
@@ -74,7 +71,7 @@ export const align = (pattern: Pattern, match: Match, text: string, grammar: Gra
     const isBesideList = (comma: number): boolean =>
       (pattern.variables[index - 1]?.isList === true && literal.slice(0, comma).trim() === "") ||
       (variable?.isList === true && literal.slice(comma + 1).trim() === "")
-    if (!passLiteral(literal, isBesideList)) return { surplus: at }
+    if (!passLiteral(literal, isBesideList)) return { extraAt: at }
     if (variable === undefined) break
     const nodes = nodesOf(variable, match)
     const first = nodes[0]
@@ -85,20 +82,20 @@ export const align = (pattern: Pattern, match: Match, text: string, grammar: Gra
     }
     const isRepeated = pattern.variables.some((other) => other !== variable && other.name === variable.name)
     if (isRepeated) {
-      if (!passLiteral(text.slice(first.start, last.end), () => false)) return { surplus: at }
+      if (!passLiteral(text.slice(first.start, last.end), () => false)) return { extraAt: at }
     } else {
       while (at < first.start && skipOne("x")) continue
-      if (at < first.start) return { surplus: at }
+      if (at < first.start) return { extraAt: at }
       at = last.end
     }
     // In Python a list that stands for a block also takes the `else` or `except` below it.
     const clause = grammar === "python" && nodes.find(({ start }) => isClause(text, start, match))
-    if (clause) return { surplus: clause.start }
+    if (clause) return { extraAt: clause.start }
     captures.set(variable.name, { start: first.start, end: last.end, nodes: nodes.length })
   }
   const end = at
   while (skipOne("")) continue
-  return at < match.end ? { surplus: at } : { start: match.start, end, captures, inner: [] }
+  return at < match.end ? { extraAt: at } : { start: match.start, end, captures, inner: [] }
 }
 
 const isClause = (text: string, start: number, match: Range): boolean =>

@@ -44,18 +44,18 @@ const samplesOf = (pattern: Pattern): Array<string> => {
 const isUnfinished = ({ text }: Pattern, grammar: Grammar): boolean =>
   !topLevelOf(text, grammar) || /(?:[^+]\+|[^-]-|[=|%^/]|&&|[^.]\.)\s*$/.test(masked(text, grammar))
 
-export interface Readings {
+export interface PatternRules {
   /** The pattern as it stands, which ast-grep may reject. */
   readonly bare: ReadonlyArray<Rule>
   readonly inContext: ReadonlyArray<Rule>
 }
 
 /** Nothing if the pattern parses in none of the language's contexts. */
-export const readingsOf = Effect.fnUntraced(function* (
+export const compilePattern = Effect.fnUntraced(function* (
   pattern: Pattern,
   grammar: Grammar,
   { contexts, operands, others }: PatternLanguage
-): Effect.fn.Return<Readings | undefined, AstGrepError> {
+): Effect.fn.Return<PatternRules | undefined, AstGrepError> {
   if (isUnfinished(pattern, grammar)) return undefined
   const probes = contexts.flatMap((context) => samplesOf(pattern).map((sample) => ({ context, sample })))
   const found = yield* scan(

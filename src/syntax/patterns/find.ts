@@ -4,12 +4,15 @@ import { invalidArgument, type Problem, Refusal } from "../../model/diagnostic.t
 import { groupBy } from "../../model/group.ts"
 import { clip } from "../../text/display/clip.ts"
 import type { Lines } from "../../text/lines.ts"
+import { contains } from "../../text/offsets.ts"
+import { escapeRegex } from "../../text/regex.ts"
 import { type AstGrepError, type Match, type Rule, scan } from "../ast-grep.ts"
 import { type Grammar, grammarOf } from "../grammars.ts"
+import { kinds } from "../rules.ts"
 import { align, type PatternMatch } from "./align.ts"
-import { readingsOf } from "./compile.ts"
+import { compilePattern } from "./compile.ts"
 import { PATTERN_LANGUAGES, type PatternLanguage } from "./languages.ts"
-import { escapeRegex, masked } from "./lexical.ts"
+import { masked } from "./lexical.ts"
 import { fixedWords, parsePattern, type Pattern } from "./pattern.ts"
 
 export interface CodeFile {
@@ -67,19 +70,19 @@ const scanFor = Effect.fnUntraced(function* (
   language: PatternLanguage,
   texts: ReadonlyArray<string>
 ): Effect.fn.Return<ReadonlyArray<ReadonlyArray<Match>> | undefined, AstGrepError> {
-  const readings = yield* readingsOf(pattern, grammar, language)
-  if (readings === undefined) return undefined
+  const rules = yield* compilePattern(pattern, grammar, language)
+  if (rules === undefined) return undefined
   const unparsed: Rule = {
-    any: ["ERROR", ...(language.unparsed ? [language.unparsed] : [])].map((kind) => ({ kind })),
+    ...kinds(language.unparsed ? `ERROR ${language.unparsed}` : "ERROR"),
     regex: escapeRegex(fixedWords(pattern.text)[0] ?? "")
   }
   // ast-grep rejects a pattern that is several nodes, or that needs a context.
-  for (const any of [[...readings.inContext, ...readings.bare], readings.inContext]) {
+  for (const any of [[...rules.inContext, ...rules.bare], rules.inContext]) {
     if (any.length === 0) break
     const found = yield* Effect.catchIf(
       (language.scanFor?.(pattern.text) ?? scan)(grammar, { match: { any }, unparsed }, texts),
       ({ reason }) => reason === "invalid-rule",
-      (error) => Effect.as(Effect.logDebug("ast-grep rejected a reading of the pattern.", error), undefined)
+      (error) => Effect.as(Effect.logDebug("ast-grep rejected a form of the pattern.", error), undefined)
     )
     if (found) return found
   }
@@ -95,7 +98,7 @@ const nest = (sorted: ReadonlyArray<PatternMatch>): Pick<FileMatches, "matches" 
     while ((open.at(-1)?.end ?? Infinity) <= match.start) open.pop()
     const outer = open.at(-1)
     const holders = [...(outer?.captures.values() ?? [])]
-    if (outer && !holders.some(({ start, end }) => start <= match.start && match.end <= end)) continue
+    if (outer && !holders.some((holder) => contains(holder, match))) continue
     const siblings = outer?.inner ?? matches
     siblings.push(match)
     starts.push(match.start)
@@ -145,9 +148,9 @@ export const findPattern = Effect.fnUntraced(function* <F extends CodeFile>(
       const nodes = found[at] ?? []
       const aligned = nodes.flatMap((node) => {
         const result = node.rule === "match" ? align(pattern, node, text, grammar) : []
-        if (!("surplus" in result)) return result
-        const surplus = /^(?:\w+|\S*)/.exec(text.slice(result.surplus, result.surplus + 20))?.[0]
-        longer.push(`${placeOf(result.surplus)} (${surplus})`)
+        if (!("extraAt" in result)) return result
+        const extra = /^(?:\w+|\S*)/.exec(text.slice(result.extraAt, result.extraAt + 20))?.[0]
+        longer.push(`${placeOf(result.extraAt)} (${extra})`)
         return []
       })
       const nested = nest(aligned)

@@ -1,6 +1,6 @@
 /** What patterns need to know of each language. */
 import type { Grammar } from "../grammars.ts"
-import { type PatternScan, scanSwift, scanTypeScript } from "./misreadings.ts"
+import { type PatternScan, scanSwift, scanTypeScript } from "./grammar-workarounds.ts"
 
 export interface PatternLanguage {
   readonly name: string

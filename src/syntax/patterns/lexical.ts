@@ -94,5 +94,3 @@ export const tokenAfter = (code: string, offset: number): Neighbour => {
   const token = /^(?:\w+|[-+*/%&|^<>=!~?.:@]+|\S)/.exec(code.slice(start, start + LONGEST_TOKEN))?.[0] ?? ""
   return { token, start, onOtherLine: /(?<!\\\r?)\n/.test(code.slice(offset, start)) }
 }
-
-export const escapeRegex = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")

@@ -3,7 +3,7 @@ import type { Range } from "../ast-grep.ts"
 import type { Grammar } from "../grammars.ts"
 import { PATTERN_LANGUAGES } from "./languages.ts"
 import { type Code, type Neighbour, tokenAfter, tokenBefore, topLevelOf } from "./lexical.ts"
-import { isMisfit } from "./misfits.ts"
+import { needsParentheses } from "./parentheses.ts"
 import type { Piece } from "./render.ts"
 
 /** Names, calls and indexes in a chain, which bind more tightly than any operator. */
@@ -65,7 +65,7 @@ export const safetyOf = (piece: Piece, before: Code, after: Code): "safe" | "uns
   if (mayJoin && /^[([`]/.test(text) && text[0] !== before.text[original.start]) return "unknown"
   if (/^\d+$/.test(text)) return right.token.startsWith(".") && !right.token.startsWith("..") ? "unknown" : "safe"
   const top = topLevelOf(text, grammar) ?? text
-  if (isMisfit(top, { code: after, range: piece }, { code: before, range: original })) return "unsafe"
+  if (needsParentheses(top, { code: after, range: piece }, { code: before, range: original })) return "unsafe"
   if (isStatement(top, grammar)) return "safe"
   // Python ends a statement with its line, so an expression on several that leaves its brackets needs new ones.
   const spansLines = grammar === "python" && isCapture && /(?<!\\\r?)\n/.test(top)

@@ -1,6 +1,8 @@
 /** Writes the replacement of a match: the template at the match's indent, with what its variables captured. */
 import { columnsOf, indentOf, indentStep } from "../../text/indent.ts"
+import { isBlank } from "../../text/lines.ts"
 import { linesInsideStrings, stringLinesOf } from "../../text/multiline-strings.ts"
+import { contains } from "../../text/offsets.ts"
 import { indentationOf } from "../../text/shift.ts"
 import type { Range } from "../ast-grep.ts"
 import type { Capture, PatternMatch } from "./align.ts"
@@ -81,7 +83,7 @@ export const makeRenderer = (
       out += first
       rest.forEach((part, offset) => {
         const index = lines.indexAt(start) + offset + 1
-        const isFixed = from === to || lines.at(index).trim() === "" || stringLinesOf(lines, source.file).has(index)
+        const isFixed = from === to || isBlank(lines.at(index)) || stringLinesOf(lines, source.file).has(index)
         out += `\n${isFixed || !part.startsWith(from) ? part : to + part.slice(from.length)}`
       })
     }
@@ -89,7 +91,7 @@ export const makeRenderer = (
     const copyRewritten = (range: Range, match: PatternMatch, from: string, to: string): void => {
       let at = range.start
       for (const inner of match.inner) {
-        if (inner.start < range.start || inner.end > range.end) continue
+        if (!contains(range, inner)) continue
         copy(at, inner.start, from, to)
         writeMatch(inner)
         at = inner.end

@@ -8,13 +8,15 @@ import { lineList } from "../../text/anchors/spans.ts"
 import { clip } from "../../text/display/clip.ts"
 import { indentOf } from "../../text/indent.ts"
 import { isBlank } from "../../text/lines.ts"
+import { escapeRegex } from "../../text/regex.ts"
 import type { Span } from "../../text/splice.ts"
 import { type Range, scan } from "../ast-grep.ts"
 import type { Grammar } from "../grammars.ts"
+import { kinds } from "../rules.ts"
 import type { PatternMatch } from "./align.ts"
 import { astGrepRefusal, type FileMatches } from "./find.ts"
 import { PATTERN_LANGUAGES } from "./languages.ts"
-import { Code, commentsIn, escapeRegex, tokenAfter, tokenBefore, topLevelOf } from "./lexical.ts"
+import { Code, commentsIn, tokenAfter, tokenBefore, topLevelOf } from "./lexical.ts"
 import { parseReplacement, type Pattern } from "./pattern.ts"
 import { isInBlock, isSeveralStatements, safetyInParentheses, safetyOf } from "./precedence.ts"
 import { chainBreak, makeRenderer, type Piece } from "./render.ts"
@@ -113,27 +115,27 @@ const commentProblem = (found: FileMatches, code: Code, spans: ReadonlyArray<Spa
   return starts.length > 0 ? refusalAt(found, starts, "a comment would cut off the rest of its line", hint) : undefined
 }
 
-interface Doubt extends Piece {
+interface UnsafePiece extends Piece {
   /** The ids of the pieces in its outermost match that have parentheses. */
   readonly wrapped: Set<number>
   readonly needsParse: boolean
 }
 
-interface Draft {
+interface Attempt {
   readonly spans: ReadonlyArray<Span>
   readonly text: string
   /** The pieces that may have come apart, each after those that it holds. */
-  readonly doubts: ReadonlyArray<Doubt>
+  readonly unsafe: ReadonlyArray<UnsafePiece>
 }
 
 /** Gives a function that renders the whole file with the parentheses that were added so far. */
-const makeDrafter = (found: FileMatches, template: Pattern, before: Code): (() => Draft) => {
+const makeAttempts = (found: FileMatches, template: Pattern, before: Code): (() => Attempt) => {
   const { source, grammar } = found
   const render = makeRenderer(found, template)
   const matches = found.matches.map((match) => ({ match, wrapped: new Set<number>() }))
   return () => {
     const spans: Array<Span> = []
-    const placed: Array<Omit<Doubt, "needsParse">> = []
+    const placed: Array<Omit<UnsafePiece, "needsParse">> = []
     let text = ""
     let at = 0
     for (const { match, wrapped } of matches) {
@@ -149,44 +151,53 @@ const makeDrafter = (found: FileMatches, template: Pattern, before: Code): (() =
     }
     text += source.lines.text.slice(at)
     const after = new Code(text, grammar)
-    const doubts = placed.flatMap((piece) => {
+    const unsafe = placed.flatMap((piece) => {
       const safety = piece.wrapped.has(piece.id) ? safetyInParentheses(piece, after) : safetyOf(piece, before, after)
       return safety === "safe" ? [] : { ...piece, needsParse: safety === "unknown" }
     })
-    return { spans, text, doubts }
+    return { spans, text, unsafe }
   }
 }
 
-/** Only nodes that start like a doubtful piece are asked for, unless that would make too large a regular expression. */
+/** Only nodes that start like an unsafe piece are asked for, unless that would make too large a regular expression. */
 const PREFIXES = { length: 12, count: 2000 }
 
-/** For each draft, the doubtful pieces that are not one node. */
-const brokenPieces = Effect.fnUntraced(function* (grammar: Grammar, drafts: ReadonlyArray<Draft>) {
-  const parsed = drafts.filter(({ doubts }) => doubts.some(({ needsParse }) => needsParse))
+/** For each attempt, the unsafe pieces that are not one node. */
+const brokenPieces = Effect.fnUntraced(function* (grammar: Grammar, attempts: ReadonlyArray<Attempt>) {
+  const parsed = attempts.filter(({ unsafe }) => unsafe.some(({ needsParse }) => needsParse))
   const prefixes = new Set(
-    parsed.flatMap(({ text, doubts }) =>
-      doubts.map(
+    parsed.flatMap(({ text, unsafe }) =>
+      unsafe.map(
         ({ start, end }) => /^[ -~]*/.exec(text.slice(start, Math.min(end, start + PREFIXES.length)))?.[0] ?? ""
       )
     )
   )
   const operand = {
-    any: (PATTERN_LANGUAGES[grammar]?.operands ?? "").split(" ").map((kind) => ({ kind })),
+    ...kinds(PATTERN_LANGUAGES[grammar]?.operands ?? ""),
     ...(prefixes.size <= PREFIXES.count && { regex: `^(?:${[...prefixes].map(escapeRegex).join("|")})` })
   }
   const texts = parsed.map(({ text }) => text)
   const found = yield* Effect.mapError(scan(grammar, { operand }, texts), astGrepRefusal)
-  const nodesOf = new Map(parsed.map((draft, at) => [draft, found[at]]))
-  return drafts.map((draft) => {
-    const nodes = new Set(nodesOf.get(draft)?.map(({ start, end }) => `${start}-${end}`))
-    return draft.doubts.filter(({ start, end, needsParse }) => !needsParse || !nodes.has(`${start}-${end}`))
+  const nodesOf = new Map(parsed.map((attempt, at) => [attempt, found[at]]))
+  return attempts.map((attempt) => {
+    const nodes = new Set(nodesOf.get(attempt)?.map(({ start, end }) => `${start}-${end}`))
+    return attempt.unsafe.filter(({ start, end, needsParse }) => !needsParse || !nodes.has(`${start}-${end}`))
   })
 })
 
 /** Parentheses around an inner piece often mend the outer one too, so that waits for the next round. */
-const innermost = (broken: ReadonlyArray<Doubt>): Array<Doubt> =>
+const innermost = (broken: ReadonlyArray<UnsafePiece>): Array<UnsafePiece> =>
   broken.filter((piece, at) => (broken[at - 1]?.start ?? -1) < piece.start)
 
+const parenthesesProblem = (found: FileMatches, broken: ReadonlyArray<UnsafePiece>): Problem | undefined => {
+  const starts = broken.filter(({ id, wrapped }) => wrapped.has(id)).map(({ original }) => original.start)
+  const what = "the rewritten code would not stay one node, even in parentheses"
+  return starts[0] === undefined
+    ? undefined
+    : refusalAt(found, starts, what, "Correct new, or first edit these places with replace.")
+}
+
+/** Renders each file again and again, adding parentheses, until every piece is one node. */
 const rewriteInGrammar = Effect.fnUntraced(function* (
   files: readonly [FileMatches, ...Array<FileMatches>],
   replacement: string,
@@ -204,28 +215,18 @@ const rewriteInGrammar = Effect.fnUntraced(function* (
     const code = new Code(found.source.lines.text, grammar)
     const obstacle = obstacleOf(found, template, code)
     if (obstacle) results.set(found, Result.fail(obstacle))
-    return obstacle ? [] : { found, code, draft: makeDrafter(found, template, code) }
+    return obstacle ? [] : { found, code, attempt: makeAttempts(found, template, code) }
   })
   while (pending.length > 0) {
-    const drafts = pending.map(({ draft }) => draft())
-    const broken = yield* brokenPieces(grammar, drafts)
+    const attempts = pending.map(({ attempt }) => attempt())
+    const broken = yield* brokenPieces(grammar, attempts)
     pending = pending.filter(({ found, code }, at) => {
-      const problem = commentProblem(found, code, drafts[at]?.spans ?? [])
-      if (problem) {
-        results.set(found, Result.fail(problem))
-        return false
-      }
+      const spans = attempts[at]?.spans ?? []
       const pieces = innermost(broken[at] ?? [])
-      const beyondHelp = pieces.filter(({ id, wrapped }) => wrapped.has(id)).map(({ original }) => original.start)
+      const problem = commentProblem(found, code, spans) ?? parenthesesProblem(found, pieces)
       for (const { id, wrapped } of pieces) wrapped.add(id)
-      if (pieces.length === 0) results.set(found, Result.succeed(drafts[at]?.spans ?? []))
-      if (beyondHelp.length === 0) return pieces.length > 0
-      const what = "the rewritten code would not stay one node, even in parentheses"
-      results.set(
-        found,
-        Result.fail(refusalAt(found, beyondHelp, what, "Correct new, or first edit these places with replace."))
-      )
-      return false
+      results.set(found, problem ? Result.fail(problem) : Result.succeed(spans))
+      return problem === undefined && pieces.length > 0
     })
   }
   return undefined

@@ -1,10 +1,11 @@
 /** Finds the lines inside a declaration. */
-import { indentOf } from "../../text/indent.ts"
+import type { LineSpan } from "../../text/anchors/match.ts"
+import { indentAt, indentOf } from "../../text/indent.ts"
 import { isBlank, type Lines } from "../../text/lines.ts"
 import type { Extent } from "./extent.ts"
 import type { Language } from "./language.ts"
 import { lastLineOf, type Node, type Parsed, skipSpace, skipSpaceBack } from "./nodes.ts"
-import type { Body, LineSpan } from "./symbol.ts"
+import type { Body } from "./symbol.ts"
 
 /** Preprocessor lines and labels such as `public:` stand apart from the indent of the code around them. */
 const OUTDENTED =
@@ -19,7 +20,7 @@ export const codeIndent = (text: string, { commentSyntax, blocks }: Language): s
     if (skipped === null) break
     at = skipSpace(text, at + skipped[0].length)
   }
-  return indentOf(at < text.length ? text.slice(text.lastIndexOf("\n", at) + 1) : text)
+  return at < text.length ? indentAt(text, at) : indentOf(text)
 }
 
 export const withoutBlankEnds = (lines: Lines, span: LineSpan): LineSpan => {
@@ -72,9 +73,9 @@ export const bodyOf = (parsed: Parsed, node: Node, extent: Extent): Body | undef
       return bracketedBody(parsed, node)
     case "indent": {
       const body = block && bodyBelow(parsed, codeEndBefore(parsed, block.start), extent.to)
-      const below = body && docstring && bodyBelow(parsed, docstring.end, extent.to)
-      if (docstring === undefined) return body
-      return below && { ...below, indent: body?.indent, docstringLine: lines.indexAt(docstring.start) }
+      if (body === undefined || docstring === undefined) return body
+      const below = bodyBelow(parsed, docstring.end, extent.to)
+      return below && { ...below, indent: body.indent, docstringLine: lines.indexAt(docstring.start) }
     }
     case "end": {
       const last = lastLineOf(lines, node)

@@ -1,4 +1,5 @@
 /** Which symbols a change of text removes, and which it declares a second time. */
+import { surplus } from "../../model/group.ts"
 import { typedLines } from "../../text/lines.ts"
 import type { Span } from "../../text/splice.ts"
 import { isCallable } from "./declarations.ts"
@@ -46,17 +47,6 @@ const apparentNames = (text: string, isMarkdown: boolean): Array<string> =>
     return []
   })
 
-/** The items that are left when each of `taken` cancels one with its key. */
-const without = <A>(items: ReadonlyArray<A>, taken: ReadonlyArray<A>, keyOf: (item: A) => string): Array<A> => {
-  const counts = new Map<string, number>()
-  for (const item of taken) counts.set(keyOf(item), (counts.get(keyOf(item)) ?? 0) + 1)
-  return items.filter((item) => {
-    const count = counts.get(keyOf(item)) ?? 0
-    counts.set(keyOf(item), count - 1)
-    return count <= 0
-  })
-}
-
 /**
  * The names that spans seem to stop and to start declaring, judged by the look of their lines. It only decides whether a
  * file is worth parsing, so that most edits cost no parse.
@@ -75,7 +65,7 @@ export const apparentChanges = (
     for (const name of apparentNames(head + text.slice(start, end) + tail, isMarkdown)) before.push(name)
     for (const name of apparentNames(head + typed + tail, isMarkdown)) after.push(name)
   }
-  return { gone: without(before, after, String), added: without(after, before, String) }
+  return { gone: surplus(before, after, String), added: surplus(after, before, String) }
 }
 
 const listed = ({ symbols }: Outline): Array<CodeSymbol> => symbols.filter(({ local }) => !local)
@@ -84,9 +74,9 @@ const listed = ({ symbols }: Outline): Array<CodeSymbol> => symbols.filter(({ lo
 export const removedSymbols = (before: Outline, after: Outline): Array<CodeSymbol> => {
   // Of several with one name, those that kept their signatures are not the ones that went.
   const exactly = ({ name, signature }: CodeSymbol): string => `${name}\0${signature}`
-  const changed = without(listed(before), listed(after), exactly)
-  const arrived = without(listed(after), listed(before), exactly)
-  const gone = new Set<CodeSymbol | undefined>(without(changed, arrived, ({ name }) => name))
+  const changed = surplus(listed(before), listed(after), exactly)
+  const arrived = surplus(listed(after), listed(before), exactly)
+  const gone = new Set<CodeSymbol | undefined>(surplus(changed, arrived, ({ name }) => name))
   return changed.filter((symbol) => gone.has(symbol) && !gone.has(symbol.parent))
 }
 
@@ -119,6 +109,6 @@ const duplicatesIn = (outline: Outline): Array<CodeSymbol> => {
 
 /** The outermost of the symbols that `after` declares twice and `before` did not. */
 export const newDuplicates = (before: Outline, after: Outline): Array<CodeSymbol> => {
-  const added = new Set<CodeSymbol | undefined>(without(duplicatesIn(after), duplicatesIn(before), ({ name }) => name))
+  const added = new Set<CodeSymbol | undefined>(surplus(duplicatesIn(after), duplicatesIn(before), ({ name }) => name))
   return after.symbols.filter((symbol) => added.has(symbol) && !added.has(symbol.parent))
 }

@@ -8,10 +8,10 @@ import { type AstGrepError, type Match, scan } from "../ast-grep.ts"
 import type { Grammar } from "../grammars.ts"
 import type { Language } from "./language.ts"
 import { isDeclaration, moveMatch, rulesOf } from "./nodes.ts"
-import { type Known, type Shortcut, shortcutFrom } from "./reparse.ts"
+import { type ParsedText, type PartialParse, partialParse } from "./reparse.ts"
 
 const CHUNK_CHARS = 12_000
-/** A text that could not be cut, such as one class, and is worth comparing with the last of its kind. */
+/** A chunk this long, such as one large class, is compared with the last long one so that only the change is parsed. */
 const LONG_CHARS = 2 * CHUNK_CHARS
 const CACHED_CHARS = 4 * MIB
 
@@ -19,7 +19,7 @@ const CACHED_CHARS = 4 * MIB
 export class MatchCache {
   readonly #matches = new Map<string, ReadonlyArray<Match>>()
   #chars = 0
-  readonly lastLong = new Map<Grammar, Known>()
+  readonly lastLong = new Map<Grammar, ParsedText>()
 
   get(grammar: Grammar, text: string): ReadonlyArray<Match> | undefined {
     return this.#matches.get(`${grammar} ${text}`)
@@ -71,23 +71,20 @@ export const matchesOf = Effect.fnUntraced(function* (
   const found = new Map<string, ReadonlyArray<Match> | undefined>()
   const { masked } = language
   const mask = (text: string): string => (masked ? text.replace(masked, ({ length }) => " ".repeat(length)) : text)
-  const parse = Effect.fnUntraced(function* (wanted: ReadonlyArray<string>, known?: Known) {
+  const parse = Effect.fnUntraced(function* (wanted: ReadonlyArray<string>, known?: ParsedText) {
     for (const text of wanted) found.set(text, found.get(text) ?? cache.get(grammar, text))
     const missing = [...new Set(wanted)].filter((text) => found.get(text) === undefined)
-    const shortcuts = missing.map(
-      (text): Shortcut =>
-        (known && text.length > LONG_CHARS && shortcutFrom(known, text, language)) || {
+    const parses = missing.map(
+      (text): PartialParse =>
+        (known && text.length > LONG_CHARS && partialParse(known, text, language)) || {
           excerpt: text,
           complete: (matches) => [...matches]
         }
     )
-    const scanned = yield* scan(
-      grammar,
-      rulesOf(language),
-      shortcuts.map(({ excerpt }) => mask(excerpt))
-    )
+    const excerpts = parses.map(({ excerpt }) => mask(excerpt))
+    const scanned = yield* scan(grammar, rulesOf(language), excerpts)
     missing.forEach((text, at) => {
-      const matches = shortcuts[at]?.complete(scanned[at] ?? [])
+      const matches = parses[at]?.complete(scanned[at] ?? [])
       found.set(text, matches)
       if (matches) cache.set(grammar, text, matches)
     })
@@ -95,7 +92,7 @@ export const matchesOf = Effect.fnUntraced(function* (
 
   const guessed = texts.map((text) => split(text, language))
   yield* parse(guessed.flat(), cache.lastLong.get(grammar))
-  // This parses in full what a shortcut could not settle.
+  // This parses in full what a partial parse could not settle.
   yield* parse(guessed.flat())
   const confirmed = guessed.map((chunks) =>
     chunks.length === 1 || chunks.every((chunk) => standsAlone(chunk, found.get(chunk) ?? []))

@@ -2,7 +2,7 @@
 import { clip } from "../../text/display/clip.ts"
 import type { Range } from "../ast-grep.ts"
 import { bodyOf, codeEndBefore } from "./body.ts"
-import { isInDoubt } from "./doubt.ts"
+import { hasUncertainExtent } from "./parse-errors.ts"
 import { type Extent, extentOf, fileHeaderEnd } from "./extent.ts"
 import { lastLineOf, type Node, type Parsed, skipSpace } from "./nodes.ts"
 import type { CodeSymbol } from "./symbol.ts"
@@ -131,7 +131,7 @@ const declare = (
       ? [source(alias)]
       : []
   const local = node.local || parent?.local === true
-  const inDoubt = isInDoubt(parsed, node, nameRange, extent)
+  const isUncertain = hasUncertainExtent(parsed, node, nameRange, extent)
   const name = [parent?.name, owner && ownerName(source(owner)), own].filter(Boolean).join(".")
   const symbol: CodeSymbol = {
     from,
@@ -153,7 +153,7 @@ const declare = (
     overloads: 0,
     docstringLine: isDocumentedBelow ? lineBelow : undefined,
     body: bodyOf(parsed, node, extent),
-    obstacle: sharesStatement ? "shares-statement" : sharesLine ? "shares-line" : inDoubt ? "in-doubt" : undefined
+    obstacle: sharesStatement ? "shares-statement" : sharesLine ? "shares-line" : isUncertain ? "in-doubt" : undefined
   }
   const isOverload =
     declaration.overload ?? extent.decorators.some((decorator) => language.overloadDecorator?.test(source(decorator)))

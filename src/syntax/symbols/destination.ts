@@ -2,10 +2,11 @@
 import * as Result from "effect/Result"
 import { invalidArgument, type Problem } from "../../model/diagnostic.ts"
 import { quoted } from "../../model/names.ts"
+import { parentOf } from "../../model/plan.ts"
 import { isCallable } from "./declarations.ts"
 import { bodyIndent, type Slot, slotBeside } from "./edits.ts"
 import { blanksAbove } from "./spacing.ts"
-import type { CodeSymbol, Outline } from "./symbol.ts"
+import { type CodeSymbol, isInGroup, type Outline } from "./symbol.ts"
 
 export const depthOf = (symbol: CodeSymbol): number => {
   let depth = 0
@@ -48,23 +49,20 @@ export const slotAt = (outline: Outline, at: number, moved: CodeSymbol | undefin
 }
 
 /** Why a symbol cannot stand in a slot. */
-export const misfitOf = ({ language }: Outline, symbol: CodeSymbol, slot: Slot): Problem | undefined => {
+export const misfitOf = (outline: Outline, symbol: CodeSymbol, slot: Slot): Problem | undefined => {
+  const { language } = outline
   if (language?.blocks !== "brackets" || slot.indent !== "" || slot.parent !== undefined) return undefined
-  const { kind, parent, indent } = symbol
-  // As in Go's `const (…)`, where the keyword is not part of the symbol.
-  const isInGroup = language.groups === true && parent === undefined && indent !== ""
+  const { kind, parent } = symbol
   const needsType =
     ["field", "member"].includes(kind) ||
     (kind === "method" && /\([&'\w ]*\bself\b/.test(symbol.signature)) ||
     (language.methodsNeedType === true && ["method", "constructor", "property"].includes(kind))
-  if (!isInGroup && !(needsType && parent !== undefined)) return undefined
+  if (!isInGroup(outline, symbol) && !(needsType && parent !== undefined)) return undefined
   return invalidArgument(
     `${quoted(symbol.name)} cannot stand at the top level of a file.`,
     "Set after to the member that it should follow, or to the line that opens its new type or group."
   )
 }
-
-const folderOf = (file: string): string => file.slice(0, file.lastIndexOf("/") + 1)
 
 /** The lines, such as Go's package clause, that an empty file needs above the first symbol that it takes from `source`. */
 export const preambleFor = (source: Outline, there: Outline): Result.Result<Array<string>, Problem> => {
@@ -75,7 +73,7 @@ export const preambleFor = (source: Outline, there: Outline): Result.Result<Arra
   const preamble = lines.text.slice(0, symbols[0]?.code.start).match(language.preamble) ?? []
   // A package or a namespace goes with its folder, and another folder's cannot be guessed.
   const scope = preamble.find((line) => /^(?:package|namespace) /.test(line))
-  if (scope === undefined || folderOf(source.file) === folderOf(there.file)) {
+  if (scope === undefined || parentOf(source.file) === parentOf(there.file)) {
     return Result.succeed(preamble.flatMap((line) => [line, ""]))
   }
   return Result.fail(

@@ -3,15 +3,16 @@ import * as Result from "effect/Result"
 import { invalidArgument, type Problem } from "../../model/diagnostic.ts"
 import { quoted } from "../../model/names.ts"
 import { type Surround, surroundLines } from "../../text/anchors/actions.ts"
+import type { LineSpan } from "../../text/anchors/match.ts"
 import { columnsOf } from "../../text/indent.ts"
 import type { Lines } from "../../text/lines.ts"
 import type { Span } from "../../text/splice.ts"
 import { isCallable } from "./declarations.ts"
-import { type Led, withLead } from "./lead.ts"
+import { type WithLead, withLead } from "./lead.ts"
 import { type Block, reindent, typedBlock, unitOf } from "./reindent.ts"
 import { separateBeside, separateInside, separatorOf, withSeparator } from "./separators.ts"
 import { blanksAbove, blanksBelow, isOutside, looksLikeDefinition, membersOf, usualGap } from "./spacing.ts"
-import type { Body, CodeSymbol, LineSpan, Outline } from "./symbol.ts"
+import type { Body, CodeSymbol, Outline } from "./symbol.ts"
 
 const blanks = (count: number): Array<string> => Array.from({ length: Math.max(0, count) }, () => "")
 
@@ -31,11 +32,11 @@ export const insertLines = (lines: Lines, at: number, typed: ReadonlyArray<strin
   order
 })
 
-/** Of the insertions at one place, each stays nearest to what it belongs to: an anchor's (at ±1), then the deepest. */
+/** Orders the insertions at one place, so that each stays beside its own symbol. An anchor's, at ±1, stay nearest of all. */
 const orderOf = (side: "before" | "after", indent: string): number =>
   (side === "before" ? 1 : -1) * (1 - 1 / (indent.length + 2))
 
-export interface Replacement extends Omit<Led, "lines"> {
+export interface Replacement extends Omit<WithLead, "lines"> {
   readonly span: Span
 }
 
@@ -46,10 +47,10 @@ export const replaceSymbol = (outline: Outline, symbol: CodeSymbol, text: string
   const old = outline.lines.slice(symbol.from, symbol.to)
   const block = typedBlock(text, outline)
   const typed = reindent(block, symbol.indent, outline, old)
-  const { lines, ...led } = withLead(outline, symbol, withSeparator(typed, separatorOf(outline, symbol)))
+  const { lines, ...rest } = withLead(outline, symbol, withSeparator(typed, separatorOf(outline, symbol)))
   // An attribute's docstring stays, as the comments above it do, unless the new text has one.
   const to = hasDocstring(block) ? symbol.to : (symbol.docstringLine ?? symbol.to)
-  return { ...led, span: replaceLines(outline.lines, { from: symbol.from, to }, lines) }
+  return { ...rest, span: replaceLines(outline.lines, { from: symbol.from, to }, lines) }
 }
 
 /** Where a new declaration goes: before line `at`, among the members of `parent`. */
@@ -70,7 +71,7 @@ export const slotBeside = (symbol: CodeSymbol, side: "before" | "after"): Slot =
   order: orderOf(side, symbol.indent)
 })
 
-export interface Filling {
+export interface SlotOptions {
   readonly isDefinition: boolean
   /** The batch puts another declaration just before it in the slot, or just after it. */
   readonly follows?: boolean
@@ -84,7 +85,7 @@ export const fillSlot = (
   outline: Outline,
   { at, indent, parent, beside, order }: Slot,
   block: Block,
-  { isDefinition, follows = false, precedes = false, gapAbove }: Filling
+  { isDefinition, follows = false, precedes = false, gapAbove }: SlotOptions
 ): Array<Span> => {
   const { lines, language } = outline
   // Without a blank line, an underlined heading would take the paragraph above it for its text.
@@ -95,13 +96,9 @@ export const fillSlot = (
   const isBefore = beside?.from === at
   const missing = (present: number, neighbour: number): number =>
     isOutside(lines, neighbour, indent) || (!isDefinition && beside) ? 0 : gap - present
-  const leading = isBefore
-    ? follows
-      ? 0
-      : missing(above, at - above - 1)
-    : follows || beside?.to === at
-      ? gap
-      : missing(above, at - above - 1)
+  // Between two declarations the gap belongs to the new one, on the side that faces `beside`.
+  const touchesAbove = follows || beside?.to === at
+  const leading = touchesAbove ? (isBefore ? 0 : gap) : missing(above, at - above - 1)
   const trailing = isBefore ? gap : precedes ? 0 : missing(below, at + below)
 
   const position = { isNext: !isBefore && !follows, isLast: !isBefore && !precedes }
@@ -114,7 +111,7 @@ export const insertSibling = (
   symbol: CodeSymbol,
   side: "before" | "after",
   text: string,
-  neighbours: Pick<Filling, "follows" | "precedes"> = {}
+  neighbours: Pick<SlotOptions, "follows" | "precedes"> = {}
 ): Result.Result<Array<Span>, Problem> => {
   const block = typedBlock(text, outline)
   if (block.lines.length === 0) return Result.succeed([])

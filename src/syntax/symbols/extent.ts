@@ -1,5 +1,5 @@
 /** Widens a statement to the whole lines of its symbol: comments and decorators above, and what ends its last line. */
-import { columnsOf, indentOf } from "../../text/indent.ts"
+import { indentWidth } from "../../text/indent.ts"
 import type { Range } from "../ast-grep.ts"
 import { codeEndBefore, codeIndent } from "./body.ts"
 import { lastLineOf, type Parsed, skipSpace, skipSpaceBack } from "./nodes.ts"
@@ -39,7 +39,7 @@ export const fileHeaderEnd = ({ lines: { text }, comments }: Parsed): number => 
 const startsLine = ({ lines }: Parsed, offset: number): boolean =>
   skipSpaceBack(lines.text, offset) <= lines.start(lines.indexAt(offset))
 
-const columnOf = ({ lines }: Parsed, line: number): number => columnsOf(indentOf(lines.at(line)))
+const columnOf = ({ lines }: Parsed, line: number): number => indentWidth(lines.at(line))
 
 /** Where the comments and decorators before `start` begin. */
 const leadStart = (parsed: Parsed, start: number, headerEnd: number): number => {
@@ -68,10 +68,7 @@ const leadStart = (parsed: Parsed, start: number, headerEnd: number): number => 
 const blockEnd = (parsed: Parsed, statement: Range): number => {
   const { lines, comments } = parsed
   const column = columnOf(parsed, lines.indexAt(statement.start))
-  let end = statement.end
-  for (let last = comments.endingAt(end); last !== undefined; last = comments.endingAt(end)) {
-    end = skipSpaceBack(lines.text, last.start)
-  }
+  let end = codeEndBefore(parsed, statement.end)
   for (let next = comments.startingAt(skipSpace(lines.text, end)); next !== undefined;) {
     if (startsLine(parsed, next.start) && columnOf(parsed, lines.indexAt(next.start)) <= column) break
     end = next.end

@@ -1,5 +1,6 @@
-/** The shape of a row in `languages.ts`, and the small rules from which rows are built. */
+/** The shape of a row in `languages.ts`, and the usual forms of a declaration. */
 import type { Rule } from "../ast-grep.ts"
+import { all, capture, child, field, kinds, maybe } from "../rules.ts"
 
 /**
  * A rule captures `$NAME`, and where they apply `$BODY`, `$DOC` (a docstring), `$OWNER` (a Go receiver's type), `$ALIAS`
@@ -62,37 +63,9 @@ export interface Language {
   readonly endOfCode?: RegExp
   /** Whether `#if` can give one declaration two beginnings or two ends. */
   readonly hasPreprocessor?: true
-  /** The blank lines between top-level definitions where a file shows no habit. Default 1. */
+  /** The blank lines between top-level definitions where a file has none to go by. Default 1. */
   readonly topLevelGap?: number
 }
-
-/** `names` are node kinds, separated by spaces. */
-export const kinds = (names: string): Rule => ({ any: names.split(" ").map((kind) => ({ kind })) })
-
-export const all = (...rules: ReadonlyArray<Rule>): Rule => ({ all: rules })
-
-export const any = (...rules: ReadonlyArray<Rule>): Rule => ({ any: rules })
-
-export const not = (rule: Rule): Rule => ({ not: rule })
-
-/** Captures where it can, and matches either way. */
-export const maybe = (...rules: ReadonlyArray<Rule>): Rule => any(...rules, { regex: "" })
-
-/** Two dollars also capture a node without a name, such as a keyword. */
-export const capture = (name: string): Rule => ({ pattern: `$$${name}` })
-
-export const field = (name: string, ...rules: ReadonlyArray<Rule>): Rule => ({ has: { field: name, all: rules } })
-
-export const child = (...rules: ReadonlyArray<Rule>): Rule => ({ has: { all: rules } })
-
-/** The double negation keeps ast-grep from printing the text of the node that was only looked at. */
-export const holds = (rule: Rule): Rule => not(not(rule))
-
-export const parent = (...rules: ReadonlyArray<Rule>): Rule => holds({ inside: { all: rules } })
-
-/** Some ancestor is one of `names`, with none of `unless` on the way. */
-export const within = (names: string, unless?: string): Rule =>
-  holds({ inside: { ...kinds(names), stopBy: unless === undefined ? "end" : kinds(unless) } })
 
 /** The declaration is the parent of the node that matched. */
 export const partOf = (...rules: ReadonlyArray<Rule>): Rule => ({ inside: { all: [...rules, capture("NODE")] } })

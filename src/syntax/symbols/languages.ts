@@ -1,29 +1,19 @@
 /** What counts as a declaration in each language. The node kinds and fields are those of its tree-sitter grammar. */
 import type { Rule } from "../ast-grep.ts"
 import type { Grammar } from "../grammars.ts"
+import { all, any, capture, child, field, holds, kinds, maybe, not, parent, within } from "../rules.ts"
 import {
-  all,
-  any,
   BODY,
-  capture,
-  child,
   type Declaration,
   declared,
-  field,
-  holds,
   keyword,
-  kinds,
   type Language,
-  maybe,
   NAME,
   named,
-  not,
   OPENING_BRACE,
-  parent,
   partOf,
   skippedIfLocal,
-  unlistedIfLocal,
-  within
+  unlistedIfLocal
 } from "./language.ts"
 
 const SLASH_COMMENT = /^(?:\/\/.*|\/\*[^]*?\*\/)/

@@ -1,4 +1,4 @@
-/** Gives a replacement the comments and decorators of the declaration that it replaces, unless it brings its own. */
+/** A declaration's lead is the comments and decorators above it. A replacement keeps them, unless it brings its own. */
 import { indentOf } from "../../text/indent.ts"
 import { isBlank } from "../../text/lines.ts"
 import type { Range } from "../ast-grep.ts"
@@ -49,16 +49,21 @@ const WORD = /[\p{L}\p{N}_$]+/gu
 
 export const wordsOf = (text: string): ReadonlyArray<string> => text.match(WORD) ?? []
 
+export const withoutSpace = (code: string): string => code.replace(/\s+/g, "")
+
+/** The identifier that declares a symbol, without a qualifier such as `Cart::`. */
+export const ownName = ({ lines }: Outline, { nameRange }: CodeSymbol): string =>
+  wordsOf(lines.text.slice(nameRange.start, nameRange.end)).at(-1) ?? ""
+
 /** Whether `code` starts with a declaration of the symbol's name. */
-const declaresName = (code: string, { nameRange }: CodeSymbol, { lines }: Outline): boolean => {
-  const name = wordsOf(lines.text.slice(nameRange.start, nameRange.end)).at(-1) ?? ""
+const declaresName = (code: string, symbol: CodeSymbol, outline: Outline): boolean => {
   // The name comes before any parameter or value, apart from a Go receiver or Rust's `pub(crate)`.
   const head = /^(?:(?:func\s*|pub)\([^)]*\))?([^(={\n]*)/.exec(code)?.[1] ?? ""
-  return !/^(?:import|from|use|return|await)\b/.test(head) && wordsOf(head).includes(name)
+  return !/^(?:import|from|use|return|await)\b/.test(head) && wordsOf(head).includes(ownName(outline, symbol))
 }
 
 /** The lead of the typed declaration that has the symbol's name. Imports or helpers may have been typed above it. */
-const leadOfNamesake = (
+const leadOfSameName = (
   typed: ReadonlyArray<string>,
   symbol: CodeSymbol,
   outline: Outline,
@@ -66,8 +71,8 @@ const leadOfNamesake = (
 ): TypedLead => {
   const text = typed.join("\n")
   const first = leadAt(text, 0, language)
-  const isNamesake = ({ codeStart }: TypedLead): boolean => declaresName(text.slice(codeStart), symbol, outline)
-  if (isNamesake(first)) return first
+  const hasSameName = ({ codeStart }: TypedLead): boolean => declaresName(text.slice(codeStart), symbol, outline)
+  if (hasSameName(first)) return first
   let offset = 0
   for (const [at, line] of typed.entries()) {
     const above = typed[at - 1] ?? ""
@@ -75,13 +80,13 @@ const leadOfNamesake = (
     const startsStatement =
       offset > first.codeStart && followsStatement && !isBlank(line) && indentOf(line) === symbol.indent
     const lead = startsStatement ? leadAt(text, offset, language) : undefined
-    if (lead && isNamesake(lead)) return lead
+    if (lead && hasSameName(lead)) return lead
     offset += line.length + 1
   }
   return first
 }
 
-export interface Led {
+export interface WithLead {
   readonly lines: ReadonlyArray<string>
   /** The symbol's decorators, as text. */
   readonly kept: ReadonlyArray<string>
@@ -93,13 +98,13 @@ export interface Led {
 }
 
 /** `typed` is already at the symbol's indent. */
-export const withLead = (outline: Outline, symbol: CodeSymbol, typed: ReadonlyArray<string>): Led => {
+export const withLead = (outline: Outline, symbol: CodeSymbol, typed: ReadonlyArray<string>): WithLead => {
   const { language, lines } = outline
   const text = typed.join("\n")
   if (language === undefined) return { lines: typed, kept: [], removed: [], code: text, hasName: false }
   const source = ({ start, end }: Range): string => lines.text.slice(start, end).replaceAll("\r\n", "\n")
   const withSpace = ({ start, end }: Range): string => source({ start, end: skipSpace(lines.text, end) })
-  const lead = leadOfNamesake(typed, symbol, outline, language)
+  const lead = leadOfSameName(typed, symbol, outline, language)
   const code = text.slice(lead.codeStart)
   const old = symbol.decorators.map(source)
   if (code === "") return { lines: typed, kept: [], removed: old, code, hasName: false }
@@ -122,12 +127,11 @@ export const withLead = (outline: Outline, symbol: CodeSymbol, typed: ReadonlyAr
       ? text.slice(0, lead.start)
       : indentOf(lines.at(symbol.from))
 
-  const bare = (decorator: string): string => decorator.replace(/\s+/g, "")
-  const all = bare(text)
+  const all = withoutSpace(text)
   return {
     lines: (margin + comments + decorators + code).split("\n"),
     kept: own === undefined ? old : [],
-    removed: own === undefined ? [] : old.filter((decorator) => !all.includes(bare(decorator))),
+    removed: own === undefined ? [] : old.filter((decorator) => !all.includes(withoutSpace(decorator))),
     code,
     hasName: declaresName(code, symbol, outline)
   }

@@ -1,7 +1,8 @@
 /** A Markdown file's symbols are its headings, each with its section. This needs no parser. */
+import type { LineSpan } from "../../text/anchors/match.ts"
 import { isBlank, type Lines } from "../../text/lines.ts"
 import { withoutBlankEnds } from "./body.ts"
-import type { CodeSymbol, LineSpan } from "./symbol.ts"
+import type { CodeSymbol } from "./symbol.ts"
 
 export interface Heading extends LineSpan {
   readonly level: number

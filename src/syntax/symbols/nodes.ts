@@ -1,7 +1,9 @@
-/** Turns a language's row into ast-grep rules, and sorts their matches by role. */
+/** Turns a language's row into ast-grep rules, and indexes their matches by role. */
 import { Lines } from "../../text/lines.ts"
+import { outerFirst } from "../../text/offsets.ts"
 import type { Match, Range, Rule } from "../ast-grep.ts"
-import { all, any, child, type Declaration, holds, kinds, type Language, not } from "./language.ts"
+import { all, any, child, holds, kinds, not } from "../rules.ts"
+import type { Declaration, Language } from "./language.ts"
 
 const UNLISTED = "unlisted"
 
@@ -110,7 +112,7 @@ const innerLines = (lines: Lines, ranges: ReadonlyArray<Range>): Set<number> => 
   return inner
 }
 
-export const sortMatches = (language: Language, text: string, matches: ReadonlyArray<Match>): Parsed => {
+export const indexMatches = (language: Language, text: string, matches: ReadonlyArray<Match>): Parsed => {
   const lines = new Lines(text)
   // Some grammars count the line ending as part of a comment or a macro.
   const trimmed = ({ start, end }: Range): Range => ({ start, end: Math.max(start, skipSpaceBack(text, end)) })
@@ -127,7 +129,7 @@ export const sortMatches = (language: Language, text: string, matches: ReadonlyA
   return {
     language,
     lines,
-    nodes: nodes.sort((a, b) => a.start - b.start || b.end - a.end || rank(a) - rank(b)),
+    nodes: nodes.sort((a, b) => outerFirst(a, b) || rank(a) - rank(b)),
     comments: new RangeIndex(comments),
     decorators: new RangeIndex(rangesOf("decorator")),
     continuations: rangesOf("continuation"),

@@ -12,7 +12,7 @@ import { symbolsOf } from "./declarations.ts"
 import type { Language } from "./language.ts"
 import { LANGUAGES } from "./languages.ts"
 import { sectionsOf } from "./markdown.ts"
-import { sortMatches } from "./nodes.ts"
+import { indexMatches } from "./nodes.ts"
 import type { Outline } from "./symbol.ts"
 
 export interface SourceText {
@@ -29,7 +29,7 @@ export const hasSymbols = (file: string): boolean => grammarOf(file) === "markdo
 const caches = new WeakMap<object, MatchCache>()
 
 const toOutline = (language: Language, { file, text }: SourceText, matches: ReadonlyArray<Match>): Outline => {
-  const parsed = sortMatches(language, text, matches)
+  const parsed = indexMatches(language, text, matches)
   const { lines, stringLines, errors, unclosed } = parsed
   const error = errors[0]?.start ?? unclosed[0]?.end
   const errorLine = error === undefined ? undefined : lines.indexAt(error)
@@ -54,12 +54,8 @@ export const outlinesOf = Effect.fnUntraced(function* (
   for (const [grammar, group] of groupBy(sources, ({ file }) => grammarOf(file))) {
     const language = grammar && LANGUAGES[grammar]
     if (grammar === undefined || language === undefined) continue
-    const found = yield* matchesOf(
-      grammar,
-      language,
-      group.map(({ text }) => text),
-      cache
-    )
+    const texts = group.map(({ text }) => text)
+    const found = yield* matchesOf(grammar, language, texts, cache)
     group.forEach((source, at) => outlines.set(source, toOutline(language, source, found[at] ?? [])))
   }
   return sources.map((source) => outlines.get(source) ?? withoutParser(source))

@@ -1,10 +1,11 @@
 /** Shifts typed lines to the indent of the place that they go to. The insides of multi-line strings stay. */
-import { columnsOf, indentOf, indentStep } from "../../text/indent.ts"
+import type { LineSpan } from "../../text/anchors/match.ts"
+import { indentOf, indentOfWidth, indentStep, indentWidth } from "../../text/indent.ts"
 import { isBlank, typedLines } from "../../text/lines.ts"
 import { linesInsideStrings } from "../../text/multiline-strings.ts"
 import { indentationOf } from "../../text/shift.ts"
 import { codeIndent } from "./body.ts"
-import type { LineSpan, Outline } from "./symbol.ts"
+import type { Outline } from "./symbol.ts"
 
 export interface Block {
   readonly lines: ReadonlyArray<string>
@@ -17,13 +18,8 @@ export interface Block {
 /** What a caller typed, without blank lines at either end. */
 export const typedBlock = (text: string, { file, language }: Outline): Block => {
   const all = typedLines(text)
-  const lines = all.slice(
-    Math.max(
-      0,
-      all.findIndex((line) => !isBlank(line))
-    ),
-    all.findLastIndex((line) => !isBlank(line)) + 1
-  )
+  const first = all.findIndex((line) => !isBlank(line))
+  const lines = all.slice(first, all.findLastIndex((line) => !isBlank(line)) + 1)
   // In Markdown an indent is part of the text.
   if (language === undefined) return { lines, indent: "", isFixed: () => true }
   const inStrings = linesInsideStrings(lines.join("\n"), file)
@@ -40,14 +36,8 @@ export const blockAt = ({ lines, stringLines }: Outline, { from, to }: LineSpan,
   isFixed: (index) => stringLines.has(from + index) || isBlank(lines.at(from + index))
 })
 
-const units = new WeakMap<Outline, string>()
-
 /** One level of the file's indent. */
-export const unitOf = (outline: Outline): string => {
-  const unit = units.get(outline) ?? indentationOf(outline.lines, outline.file).unit
-  units.set(outline, unit)
-  return unit
-}
+export const unitOf = ({ lines, file }: Outline): string => indentationOf(lines, file).unit
 
 /**
  * Callers often leave out the indent of the first line alone. That is assumed only where the lines would make no sense
@@ -69,7 +59,7 @@ const lacksFirstIndent = (block: Block, target: string, outline: Outline): boole
   const isStatement = isBalanced && (language.blocks === "indent" ? !/[:\\]$/.test(code) : code.endsWith(";"))
   if (isLead || isStatement) return indentOf(second) === target
   if (language.blocks === "indent" && code.endsWith(":")) {
-    return indentOf(second) === target + unitOf(outline) && columnsOf(indentOf(second)) > 4
+    return indentOf(second) === target + unitOf(outline) && indentWidth(second) > 4
   }
   const last = rest.at(-1) ?? ""
   const opensBlock = language.blocks === "end" || /[{([]$/.test(code) || second.trim() === "{"
@@ -87,14 +77,13 @@ const converter = (
 ): ((line: string) => string) => {
   const tabs = relative.some((line) => line.startsWith("\t"))
   const spaces = relative.some((line) => /^ {2,}[^ *]/.test(line))
-  const habit = tabs ? /^\s*\t/ : /^\s* {2}[^ *]/
-  if (tabs === spaces || old.some((line) => habit.test(line))) return (line) => line
+  const usual = tabs ? /^\s*\t/ : /^\s* {2}[^ *]/
+  if (tabs === spaces || old.some((line) => usual.test(line))) return (line) => line
   const unit = unitOf(outline)
   if (tabs) return (line) => line.replace(/^\t+/, (levels) => unit.repeat(levels.length))
   if (unit !== "\t") return (line) => line
   const step = indentStep(["-", ...relative]) ?? 4
-  return (line) =>
-    line.replace(/^ +/, ({ length }) => "\t".repeat(Math.floor(length / step)) + " ".repeat(length % step))
+  return (line) => line.replace(/^ +/, ({ length }) => indentOfWidth(length, true, step))
 }
 
 /** The block's lines with `target` as their outermost indent. `old` are the lines that they replace. */

@@ -1,8 +1,10 @@
 /** The blank lines between declarations: how many to put around a new one, and which go with a removed one. */
-import { columnsOf, indentOf } from "../../text/indent.ts"
+import { groupBy } from "../../model/group.ts"
+import type { LineSpan } from "../../text/anchors/match.ts"
+import { columnsOf, indentWidth } from "../../text/indent.ts"
 import { isBlank, type Lines } from "../../text/lines.ts"
 import { isCallable } from "./declarations.ts"
-import type { CodeSymbol, LineSpan, Outline } from "./symbol.ts"
+import type { CodeSymbol, Outline } from "./symbol.ts"
 
 export const blanksAbove = (lines: Lines, line: number): number => {
   let at = line
@@ -18,7 +20,7 @@ export const blanksBelow = (lines: Lines, line: number): number => {
 
 /** Whether there is no line `at`, or it belongs to what encloses lines with `indent`. */
 export const isOutside = (lines: Lines, at: number, indent: string): boolean =>
-  at < 0 || at >= lines.count || columnsOf(indentOf(lines.at(at))) < columnsOf(indent)
+  at < 0 || at >= lines.count || indentWidth(lines.at(at)) < columnsOf(indent)
 
 const SMALL_KINDS = new Set(["variable", "constant", "field", "property", "member", "type", "macro"])
 
@@ -33,11 +35,8 @@ const DEFINES =
 
 export const looksLikeDefinition = (typed: ReadonlyArray<string>): boolean => typed.some((line) => DEFINES.test(line))
 
-const commonest = (gaps: ReadonlyArray<number>): number | undefined => {
-  const counts = new Map<number, number>()
-  for (const gap of gaps) counts.set(gap, (counts.get(gap) ?? 0) + 1)
-  return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0]
-}
+const commonest = (gaps: ReadonlyArray<number>): number | undefined =>
+  [...groupBy(gaps, Number).values()].sort((a, b) => b.length - a.length)[0]?.[0]
 
 export const membersOf = ({ symbols }: Outline, parent: CodeSymbol | undefined): Array<CodeSymbol> =>
   symbols.filter((symbol) => symbol.parent === parent)
@@ -58,16 +57,16 @@ export const usualGap = (
     const definitions = [above, below].filter((symbol) => isDefinition(symbol, outline)).length
     return [{ gap, definitions, isNear: above === beside || below === beside }]
   })
-  const habit = (definitions: number): number | undefined => {
+  const usual = (definitions: number): number | undefined => {
     const alike = pairs.filter((pair) => pair.definitions === definitions)
     return alike.findLast(({ isNear }) => isNear)?.gap ?? commonest(alike.map(({ gap }) => gap))
   }
   const standard = parent === undefined ? (language?.topLevelGap ?? 1) : 1
   if (addsDefinition || beside === undefined || isDefinition(beside, outline)) {
-    // One definition that touches a constant shows no habit.
-    return habit(2) ?? (habit(1) || standard)
+    // One definition that touches a constant says nothing about the usual gap.
+    return usual(2) ?? (usual(1) || standard)
   }
-  return habit(0) ?? (parent === undefined && language?.blocks !== "indent" ? Math.min(1, habit(1) ?? 0) : 0)
+  return usual(0) ?? (parent === undefined && language?.blocks !== "indent" ? Math.min(1, usual(1) ?? 0) : 0)
 }
 
 export interface Removal extends LineSpan {

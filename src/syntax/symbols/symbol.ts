@@ -1,12 +1,8 @@
 /** What a file declares, as ranges of its text. Lines count from 0, and `to` is the line after the last. */
+import type { LineSpan } from "../../text/anchors/match.ts"
 import type { Lines } from "../../text/lines.ts"
 import type { Range } from "../ast-grep.ts"
 import type { Language } from "./language.ts"
-
-export interface LineSpan {
-  readonly from: number
-  readonly to: number
-}
 
 /** The lines inside a symbol, below its signature and docstring, without blank lines at either end. */
 export interface Body extends LineSpan {
@@ -72,3 +68,7 @@ export interface Outline {
   /** The first line that the grammar could not read. */
   readonly errorLine: number | undefined
 }
+
+/** Whether it stands in a group such as Go's `const (…)`, whose keyword is not part of the symbol. */
+export const isInGroup = ({ language }: Outline, { parent, indent }: CodeSymbol): boolean =>
+  language?.groups === true && parent === undefined && indent !== ""

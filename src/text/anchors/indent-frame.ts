@@ -2,7 +2,7 @@
  * An anchor typed without its indent leaves open how the later lines of its replacement are meant: relative to the
  * first line, or already at the file's own columns. This decides from the shape of the lines, or admits doubt.
  */
-import { columnsOf, indentOf, indentStep } from "../indent.ts"
+import { indentStep, indentWidth } from "../indent.ts"
 import { isBlank, type Lines } from "../lines.ts"
 
 type IndentFrame = "relative" | "absolute"
@@ -39,12 +39,11 @@ export const indentFrameOf = (
   const later = laterLines.filter((line) => !isBlank(line))
   const [secondLine] = later
   if (secondLine === undefined) return "relative"
-  const columns = (line: string): number => columnsOf(indentOf(line))
   const first = shapeOf(firstLine)
   const second = shapeOf(secondLine)
-  const margin = columns(lines.at(at))
-  const typed = columns(secondLine)
-  const shift = margin - columns(firstLine)
+  const margin = indentWidth(lines.at(at))
+  const typed = indentWidth(secondLine)
+  const shift = margin - indentWidth(firstLine)
   const opens = opensBlock(first, second)
   const closes = CLOSES.test(second)
   const unclosed = first.split(/[([]/).length > first.split(/[)\]]/).length
@@ -53,7 +52,7 @@ export const indentFrameOf = (
 
   // Leaving a block without a closing line is how Python and YAML go on, but only where the block ends here.
   const following = lines.slice(at + 1, at + 50).find((line) => !isBlank(line))
-  const blockEnds = following === undefined || (columns(following) < margin && !CLOSES.test(shapeOf(following)))
+  const blockEnds = following === undefined || (indentWidth(following) < margin && !CLOSES.test(shapeOf(following)))
   const mayLeave = blockEnds && (typed > 0 || DEFINES.test(second))
 
   /** Whether the second line can stand `step` columns right of the first. */
@@ -62,7 +61,7 @@ export const indentFrameOf = (
     if (opens) return step > 0
     return continues ? step >= 0 : step === 0 || (step < 0 && mayLeave)
   }
-  const step = typed - columns(firstLine)
+  const step = typed - indentWidth(firstLine)
   const relative = fits(step)
   const absolute = fits(step - shift)
   if (relative !== absolute) return relative ? "relative" : "absolute"
@@ -70,8 +69,8 @@ export const indentFrameOf = (
   if (!opens) return undefined
 
   // Both readings put a body under the first line. Where that body ends tells, or else the file's own step does.
-  const end = later.map(columns).find((column) => column < typed)
-  if (end === columns(firstLine)) return "relative"
+  const end = later.map(indentWidth).find((column) => column < typed)
+  if (end === indentWidth(firstLine)) return "relative"
   if (end === margin) return "absolute"
   const usual = indentStep(lines.slice(at - 200, at + 200))
   return step - shift === usual ? "absolute" : step === usual ? "relative" : undefined

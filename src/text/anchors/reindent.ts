@@ -1,6 +1,6 @@
 /** Gives the lines of `new` the file's indents, when those of `old` were forgiven. */
 import * as Result from "effect/Result"
-import { columnsOf, type IndentMapping, indentOf, inStyleOf } from "../indent.ts"
+import { columnsOf, type IndentMapping, indentOf, indentWidth, inStyleOf } from "../indent.ts"
 import { isBlank, type Lines } from "../lines.ts"
 import { linesInsideStrings, stringLinesOf } from "../multiline-strings.ts"
 import { indentFrameOf } from "./indent-frame.ts"
@@ -17,7 +17,7 @@ const HEREDOC_REACH = 200
 const unclear = (reason: string): Result.Result<never, UnclearIndent> => Result.fail({ reason })
 
 const leastIndent = (typed: ReadonlyArray<string>): number =>
-  typed.reduce((least, line) => (isBlank(line) ? least : Math.min(least, columnsOf(indentOf(line)))), Infinity)
+  typed.reduce((least, line) => (isBlank(line) ? least : Math.min(least, indentWidth(line))), Infinity)
 
 /** Python takes the indent off a docstring, so one that is typed in line with its code moves with that code. */
 const opensDocstring = (typed: ReadonlyArray<string>, index: number): boolean =>
@@ -46,7 +46,7 @@ const verbatimLines = (lines: Lines, { old, new: typed, file }: Anchor, match: M
   const withLineBefore = [lines.at(match.from - 1), ...typed]
   let docstringIndent = Infinity
   for (const [index, line] of typed.entries()) {
-    const columns = columnsOf(indentOf(line))
+    const columns = indentWidth(line)
     if (!inside.has(before.length + index)) {
       docstringIndent = /\.pyi?$/.test(file) && opensDocstring(withLineBefore, index + 1) ? columns : Infinity
     } else if (columns < docstringIndent) verbatim.add(index)

@@ -1,4 +1,5 @@
 /** The first step of patience diff: lines that occur once on each side cut a large diff into small ones. */
+import { lowerBound } from "../../model/group.ts"
 
 const REPEATED = -1
 
@@ -22,14 +23,8 @@ export const longestCommonChain = (
   for (const [line, at] of places) {
     const newAt = newPlaces.get(line)
     if (at === REPEATED || newAt === REPEATED || newAt === undefined) continue
-    let low = 0
-    let high = chainEnds.length
-    while (low < high) {
-      const middle = (low + high) >>> 1
-      if ((chainEnds[middle]?.newAt ?? 0) < newAt) low = middle + 1
-      else high = middle
-    }
-    chainEnds[low] = { line, at, newAt, previous: chainEnds[low - 1] }
+    const length = lowerBound(chainEnds, (end) => end.newAt, newAt)
+    chainEnds[length] = { line, at, newAt, previous: chainEnds[length - 1] }
   }
   const chain: Array<Match> = []
   for (let match = chainEnds.at(-1); match; match = match.previous) chain.push(match)

@@ -3,6 +3,7 @@
  * small stretches that differ are ever split into lines. A `Run` here holds offsets, each at the start of a line.
  */
 import type { Pause } from "../../model/steps.ts"
+import { countLines, lineStart, nextLine } from "../offsets.ts"
 import { changedRuns, type Run } from "./diff.ts"
 import { longestCommonChain, noteLine } from "./patience.ts"
 
@@ -12,16 +13,7 @@ const MAX_LINES = 20_000
 /** Comparing slices is native, and many times faster than comparing characters. */
 const COMPARE_STEPS = [4096, 64, 1]
 
-/** Where the line that holds `at` ends, after its newline. */
-export const lineEnd = (text: string, at: number): number => text.indexOf("\n", at) + 1 || text.length
-
-export const lineStart = (text: string, at: number): number => (at <= 0 ? 0 : text.lastIndexOf("\n", at - 1) + 1)
-
-export const countLines = (text: string, from: number, to: number, limit: number = Infinity): number => {
-  let count = 0
-  for (let at = from; at < to && count < limit; at = lineEnd(text, at)) count++
-  return count
-}
+export { countLines, lineStart }
 
 const withoutCommonEnds = (before: string, after: string, { from, to, newFrom, newTo }: Run): Run => {
   const shorter = Math.min(to - from, newTo - newFrom)
@@ -35,7 +27,8 @@ const withoutCommonEnds = (before: string, after: string, { from, to, newFrom, n
   for (const step of COMPARE_STEPS)
     while (start + end + step <= shorter && same(to - end - step, newTo - end - step, step)) end += step
   const startsLine = (text: string, at: number): boolean => at === 0 || text[at - 1] === "\n"
-  if (end > 0 && !(startsLine(before, to - end) && startsLine(after, newTo - end))) end = to - lineEnd(before, to - end)
+  if (end > 0 && !(startsLine(before, to - end) && startsLine(after, newTo - end)))
+    end = to - nextLine(before, to - end)
   return { from: from + start, to: to - end, newFrom: newFrom + start, newTo: newTo - end }
 }
 
@@ -44,7 +37,7 @@ const splitLines = (text: string, from: number, to: number) => {
   const starts: Array<number> = []
   for (let at = from; at < to;) {
     starts.push(at)
-    lines.push(text.slice(at, (at = lineEnd(text, at))))
+    lines.push(text.slice(at, (at = nextLine(text, at))))
   }
   return { lines, offsetOf: (line: number): number => starts[line] ?? to }
 }
@@ -80,7 +73,7 @@ const sampleInto = (places: Map<string, number>, text: string, from: number, to:
 function* sampleLines(text: string, from: number, to: number, rate: number): Generator<Pause, Map<string, number>> {
   const places = new Map<string, number>()
   for (let at = from; at < to;) {
-    const end = Math.min(to, lineEnd(text, at + CHARS_BETWEEN_PAUSES))
+    const end = Math.min(to, nextLine(text, at + CHARS_BETWEEN_PAUSES))
     sampleInto(places, text, at, end, rate)
     at = end
     yield undefined
@@ -95,7 +88,7 @@ const MAX_WINDOW_EDITS = 2000
 function* diffByWindows(before: string, after: string, within: Run): Generator<Run> {
   const windowEnd = (text: string, from: number, to: number): number => {
     let end = from
-    for (let count = 0; count < WINDOW_LINES && end < to; count++) end = lineEnd(text, end)
+    for (let count = 0; count < WINDOW_LINES && end < to; count++) end = nextLine(text, end)
     return end
   }
   let rest = within

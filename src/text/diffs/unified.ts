@@ -1,12 +1,13 @@
 /** The hunks of a unified diff. */
 import { formatPatch, OMIT_HEADERS } from "diff"
+import { countLines, lineStart, nextLine } from "../offsets.ts"
 import type { Run } from "./diff.ts"
-import { changedText, countLines, lineEnd, lineStart } from "./text-diff.ts"
+import { changedText } from "./text-diff.ts"
 
 const CONTEXT_LINES = 3
 
 const linesDown = (text: string, at: number, count: number): number =>
-  count === 0 ? at : linesDown(text, lineEnd(text, at), count - 1)
+  count === 0 ? at : linesDown(text, nextLine(text, at), count - 1)
 
 const linesUp = (text: string, at: number, count: number): number =>
   count === 0 ? at : linesUp(text, lineStart(text, at - 1), count - 1)
@@ -16,7 +17,7 @@ const BLOCK_CHARS = 32_768
 /** Lines with `mark` before each. They are joined in blocks, since a deleted file can have millions. */
 function* marked(mark: " " | "-" | "+", lines: string): Generator<string> {
   for (let at = 0; at < lines.length;) {
-    const block = lines.slice(at, (at = lineEnd(lines, at + BLOCK_CHARS)))
+    const block = lines.slice(at, (at = nextLine(lines, at + BLOCK_CHARS)))
     yield mark + (block.endsWith("\n") ? block.slice(0, -1) : block).split("\n").join(`\n${mark}`)
   }
   if (lines !== "" && !lines.endsWith("\n")) yield "\\ No newline at end of file"

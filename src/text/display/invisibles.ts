@@ -1,11 +1,18 @@
 /** Making characters visible that a reader cannot tell apart. */
+import { commonEnds } from "../offsets.ts"
 import { clip } from "./clip.ts"
 
 const NAMES: Record<string, string> = { "\t": "<TAB>", " ": "<SP>", "\u00a0": "<NBSP>", "\n": "<LF>", "\r": "<CR>" }
 const INVISIBLE = /(?! )[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}]/gu
 
-const mark = (character: string): string =>
-  NAMES[character] ?? `<U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0")}>`
+/** A character's code point, as in `U+00A0`. */
+export const codePointName = (character: string): string =>
+  `U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0")}`
+
+/** A UTF-16 unit as JSON and YAML escape it. */
+export const unicodeEscape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`
+
+const mark = (character: string): string => NAMES[character] ?? `<${codePointName(character)}>`
 
 const markSpaces = (text: string): string => text.replaceAll(" ", mark(" "))
 
@@ -22,11 +29,7 @@ export const renderInvisibles = (text: string): string =>
 const MAX_SHOWN = 160
 
 /** The offset of the first character in which two lines differ. */
-export const firstDifference = (a: string, b: string): number => {
-  let at = 0
-  while (at < a.length && a[at] === b[at]) at++
-  return at
-}
+export const firstDifference = (a: string, b: string): number => commonEnds(a, b).head
 
 /** `line` near the place where it differs from `other`. If only whitespace differs, the spaces there are marked too. */
 export const renderDifference = (line: string, other: string): string => {

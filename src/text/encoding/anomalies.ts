@@ -1,4 +1,5 @@
 /** Finds non-ASCII characters and written-out escapes in a text that arrives in pieces. */
+import { codePointName } from "../display/invisibles.ts"
 
 interface Place {
   /** Both count from 1; columns count characters. */
@@ -40,9 +41,8 @@ export class AnomalyScanner {
         if (this.literal_escapes_total++ < LISTED) this.literal_escapes.push({ ...place, sequence: found })
       } else {
         shift -= found.length - 1
-        if (this.non_ascii_total++ >= LISTED) continue
-        const codepoint = `U+${(found.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0")}`
-        this.non_ascii.push({ ...place, char: found, codepoint })
+        if (this.non_ascii_total++ < LISTED)
+          this.non_ascii.push({ ...place, char: found, codepoint: codePointName(found) })
       }
     }
     this.#column = end + shift

@@ -2,7 +2,7 @@
  * A grammar recovers from an error by guessing, and may end a declaration too early or too late. So in a file with errors,
  * an extent counts only if the indents of its lines say the same.
  */
-import { columnsOf, indentOf } from "../../text/indent.ts"
+import { columnsOf, indentWidth } from "../../text/indent.ts"
 import { isBlank } from "../../text/lines.ts"
 import type { Range } from "../ast-grep.ts"
 import type { Extent } from "./extent.ts"
@@ -35,11 +35,16 @@ const crossesCondition = (lines: ReadonlyArray<string>): boolean => {
   return depth > 0
 }
 
-export const isInDoubt = (parsed: Parsed, node: Node, name: Range, { code, from, to, indent }: Extent): boolean => {
+export const hasUncertainExtent = (
+  parsed: Parsed,
+  node: Node,
+  name: Range,
+  { code, from, to, indent }: Extent
+): boolean => {
   const { lines, errors, unclosed } = parsed
   if (errors.length === 0 && unclosed.length === 0) return false
   if (parsed.language.hasPreprocessor && crossesCondition(lines.slice(from, to))) return true
-  const depthOf = (line: number): number => columnsOf(indentOf(lines.at(line))) - columnsOf(indent)
+  const depthOf = (line: number): number => indentWidth(lines.at(line)) - columnsOf(indent)
   const startsStatement = (line: number): boolean => isCode(parsed, line) && !CONTINUES.test(lines.at(line))
   const head = lines.indexAt(name.start)
   const last = lastLineOf(lines, code)

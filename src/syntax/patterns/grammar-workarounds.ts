@@ -3,8 +3,10 @@
  * grammar reads rightly, and scanned again.
  */
 import * as Effect from "effect/Effect"
+import { outerFirst } from "../../text/offsets.ts"
 import { type AstGrepError, type Match, type Range, type Rule, scan } from "../ast-grep.ts"
 import type { Grammar } from "../grammars.ts"
+import { kinds } from "../rules.ts"
 import { tokenBefore } from "./lexical.ts"
 
 /** Scans as `scan` does, with a rule for the pattern's matches and one for code that cannot be searched. */
@@ -13,10 +15,6 @@ export type PatternScan = (
   rules: { readonly match: Rule; readonly unparsed: Rule },
   texts: ReadonlyArray<string>
 ) => Effect.Effect<ReadonlyArray<ReadonlyArray<Match>>, AstGrepError>
-
-const anyKind = (...kinds: ReadonlyArray<string>): Rule => ({ any: kinds.map((kind) => ({ kind })) })
-
-const byPlace = (a: Range, b: Range): number => a.start - b.start || b.end - a.end
 
 /** Gives each text's matches, its misread nodes and, if it has any, its matches once `respell` has changed those. */
 const scanTwice = Effect.fnUntraced(function* (
@@ -44,10 +42,7 @@ const MISREAD_CALL: Rule = {
   kind: "call_expression",
   has: {
     nthChild: 1,
-    any: [
-      anyKind("additive_expression", "multiplicative_expression"),
-      { kind: "prefix_expression", regex: "^[-+!~&]" }
-    ],
+    any: [kinds("additive_expression multiplicative_expression"), { kind: "prefix_expression", regex: "^[-+!~&]" }],
     has: { nthChild: { position: 1, reverse: true, ofRule: { pattern: "$_" } }, pattern: "$CALLEE" }
   }
 }
@@ -62,7 +57,7 @@ export const scanSwift: PatternScan = Effect.fnUntraced(function* (grammar, rule
       characters.fill(" ", start, start + token.length)
       if (start > call.start) characters[start] = "|"
     },
-    { match: { all: [rules.match, anyKind("call_expression", "navigation_expression")] } }
+    { match: { all: [rules.match, kinds("call_expression navigation_expression")] } }
   )
   return results.map(({ first, misread, second = [] }) => {
     const callees = new Set(misread.map(({ captures }) => captures["CALLEE"]?.start))
@@ -72,17 +67,14 @@ export const scanSwift: PatternScan = Effect.fnUntraced(function* (grammar, rule
     const starts = new Set(misread.map(({ start }) => start))
     const isWrong = ({ start, end }: Match): boolean =>
       ranges.has(`${start}-${end}`) || (starts.has(start) && hiddenEnds.has(end))
-    return [...first.filter((node) => !isWrong(node)), ...hidden].sort(byPlace)
+    return [...first.filter((node) => !isWrong(node)), ...hidden].sort(outerFirst)
   })
 })
 
 const MISREAD_ASSERTION: Rule = {
   kind: "non_null_expression",
-  has: anyKind(
-    ...["binary", "unary", "await", "ternary", "assignment", "augmented_assignment"].map(
-      (name) => `${name}_expression`
-    ),
-    "arrow_function"
+  has: kinds(
+    "binary_expression unary_expression await_expression ternary_expression assignment_expression augmented_assignment_expression arrow_function"
   )
 }
 
@@ -109,6 +101,6 @@ export const scanTypeScript = (asserts: boolean): PatternScan =>
         return { ...match, end, captures: Object.fromEntries(captures), lists: Object.fromEntries(lists) }
       })
       const unparsed = asserts ? misread.map((node) => ({ ...node, rule: "unparsed" })) : []
-      return [...restored, ...unparsed].sort(byPlace)
+      return [...restored, ...unparsed].sort(outerFirst)
     })
   })

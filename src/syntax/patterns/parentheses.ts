@@ -3,7 +3,7 @@ import type { Range } from "../ast-grep.ts"
 import type { Grammar } from "../grammars.ts"
 import { type Code, topLevelOf } from "./lexical.ts"
 
-interface Misfit {
+interface Case {
   readonly grammars: ReadonlyArray<Grammar>
   /** Matches the piece with its outermost brackets emptied. */
   readonly piece: RegExp
@@ -21,7 +21,7 @@ const RUST_BLOCK = /^(?:(?:if|match|loop|unsafe)\b[^{]*)?\{\}(?:\s*else\b[^{]*\{
 const RUST_OPERATOR = / *(?:[-+*/%&|^<>([]|[!=]=|\.\.|as\b)/.source
 const RUST_STATEMENT_START = /(?:[;{}]|=>)\s*$/
 
-const MISFITS: ReadonlyArray<Misfit> = [
+const CASES: ReadonlyArray<Case> = [
   // Casts and other operators that look like a part of a chain, as in `(T)a.b` and `a as T.b`.
   { grammars: ["c", "cpp", "csharp", "java"], piece: /^\(\) *[\w"(]/, after: POSTFIX },
   {
@@ -73,7 +73,7 @@ const MISFITS: ReadonlyArray<Misfit> = [
 
 const CONTEXT_CHARS = 120
 
-const hasContext = ({ before, after }: Misfit, { text }: Code, { start, end }: Range): boolean =>
+const hasContext = ({ before, after }: Case, { text }: Code, { start, end }: Range): boolean =>
   before?.test(text.slice(Math.max(0, start - CONTEXT_CHARS), start)) !== false &&
   after?.test(text.slice(end, end + CONTEXT_CHARS)) !== false
 
@@ -82,17 +82,17 @@ export interface Place {
   readonly range: Range
 }
 
-/** `top` is the piece with its outermost brackets emptied. What stood so before the rewrite is as it was meant. */
-export const isMisfit = (top: string, now: Place, old: Place): boolean => {
+/** `top` is the piece with its outermost brackets emptied. A case that held before the rewrite too is left alone. */
+export const needsParentheses = (top: string, now: Place, old: Place): boolean => {
   const { grammar, text } = old.code
-  const stoodSo = (misfit: Misfit): boolean =>
-    hasContext(misfit, old.code, old.range) &&
-    misfit.piece.test(topLevelOf(text.slice(old.range.start, old.range.end), grammar) ?? "")
-  return MISFITS.some(
-    (misfit) =>
-      misfit.grammars.includes(grammar) &&
-      misfit.piece.test(top) &&
-      hasContext(misfit, now.code, now.range) &&
-      !stoodSo(misfit)
+  const wasSoBefore = (known: Case): boolean =>
+    hasContext(known, old.code, old.range) &&
+    known.piece.test(topLevelOf(text.slice(old.range.start, old.range.end), grammar) ?? "")
+  return CASES.some(
+    (known) =>
+      known.grammars.includes(grammar) &&
+      known.piece.test(top) &&
+      hasContext(known, now.code, now.range) &&
+      !wasSoBefore(known)
   )
 }

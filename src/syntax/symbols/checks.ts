@@ -1,4 +1,4 @@
-/** What a caller should be told about the text that it sent for a symbol. */
+/** Checks the text that a caller sent for a symbol, and words what is wrong with it or was done unasked. */
 import * as Effect from "effect/Effect"
 import { invalidArgument, type Problem } from "../../model/diagnostic.ts"
 import { quoted } from "../../model/names.ts"
@@ -7,10 +7,10 @@ import { indentOf } from "../../text/indent.ts"
 import { typedLines } from "../../text/lines.ts"
 import { splice } from "../../text/splice.ts"
 import type { Replacement } from "./edits.ts"
-import { wordsOf } from "./lead.ts"
+import { ownName, withoutSpace, wordsOf } from "./lead.ts"
 import { outlinesOf } from "./outline.ts"
 import { ambiguity } from "./select.ts"
-import type { CodeSymbol, Outline } from "./symbol.ts"
+import { type CodeSymbol, isInGroup, type Outline } from "./symbol.ts"
 
 const TYPE_KEYWORDS = new Map([
   ["struct", /\b(?:struct|union)\b/],
@@ -39,14 +39,16 @@ export const checkReplacement = Effect.fnUntraced(function* (
   { span, code, hasName }: Replacement
 ): Effect.fn.Return<Problem | undefined> {
   const { file, lines, language } = outline
-  const name = wordsOf(lines.text.slice(symbol.nameRange.start, symbol.nameRange.end)).at(-1) ?? ""
   if (language && (code === "" || hasName)) return undefined
-  const [after] = yield* Effect.orElseSucceed(outlinesOf([{ file, text: splice(lines, [span]).text }]), () => [])
+  const [after] = yield* Effect.catch(outlinesOf([{ file, text: splice(lines, [span]).text }]), (error) =>
+    Effect.as(Effect.logDebug(`The replacement of ${symbol.name} was not checked.`, error), [])
+  )
   if (after === undefined) return undefined
   const end = span.start + span.text.length
   const declared = after.symbols.filter(({ nameRange: { start } }) => start >= span.start && start < end)
   const bindsName =
-    /^(?:from|import|export|pub|use|using|const|let|var|val)\b/.test(code) && wordsOf(code).includes(name)
+    /^(?:from|import|export|pub|use|using|const|let|var|val)\b/.test(code) &&
+    wordsOf(code).includes(ownName(outline, symbol))
   const declares = language ? declared.length > 0 || bindsName : declared[0]?.from === symbol.from
   if (declares) return undefined
   return {
@@ -57,8 +59,6 @@ export const checkReplacement = Effect.fnUntraced(function* (
   }
 })
 
-const bare = (code: string): string => code.replace(/\s+/g, "")
-
 const startsWithSignature = ({ lines, language }: Outline, symbol: CodeSymbol, typed: string): boolean => {
   const typedCode = typedLines(typed.trim())
   if (language === undefined) return typedCode[0]?.trim() === symbol.signature
@@ -68,8 +68,11 @@ const startsWithSignature = ({ lines, language }: Outline, symbol: CodeSymbol, t
   // A local of the same name is meant if the lines after it use it.
   if (rest.some((line) => indentOf(line) === "" && wordsOf(line).includes(words.at(-1) ?? ""))) return false
   // With no keyword before the name, as in a JavaScript method, a call looks the same up to the brace.
-  if (words.length === 1) return bare(first) === `${bare(symbol.signature)}{`
-  return bare(first).startsWith(`${bare(head)}(`) || bare(first).replace(/(?:=>)?[:{]$/, "") === bare(symbol.signature)
+  if (words.length === 1) return withoutSpace(first) === `${withoutSpace(symbol.signature)}{`
+  return (
+    withoutSpace(first).startsWith(`${withoutSpace(head)}(`) ||
+    withoutSpace(first).replace(/(?:=>)?[:{]$/, "") === withoutSpace(symbol.signature)
+  )
 }
 
 /** A whole function that is sent as its body would become a local that nothing calls. */
@@ -84,9 +87,10 @@ export const checkBody = (outline: Outline, symbol: CodeSymbol, typed: string): 
 }
 
 /** In a group such as Go's `const (…)`, the keyword stands before the bracket and not before each declaration. */
-export const keywordInGroup = ({ language }: Outline, symbol: CodeSymbol, typed: string): Problem | undefined => {
-  const isInGroup = language?.groups === true && symbol.parent === undefined && symbol.indent !== ""
-  const keyword = isInGroup ? /^(?:\s*\/\/.*\n)*\s*(const|var|type|func)\s/.exec(typed)?.[1] : undefined
+export const keywordInGroup = (outline: Outline, symbol: CodeSymbol, typed: string): Problem | undefined => {
+  const keyword = isInGroup(outline, symbol)
+    ? /^(?:\s*\/\/.*\n)*\s*(const|var|type|func)\s/.exec(typed)?.[1]
+    : undefined
   return keyword === undefined
     ? undefined
     : invalidArgument(
@@ -117,7 +121,7 @@ export const notesOn = (
   const old = lines.text.slice(symbol.code.start, symbol.code.end)
   const visibility = /^(?:export|pub|template|(?:private|protected)(?= def))\b/.exec(old)?.[0]
   const inner = symbol.innerDecorators.map(({ start, end }) => lines.text.slice(start, end))
-  const gone = [...removed, ...inner.filter((decorator) => !bare(span.text).includes(bare(decorator)))]
+  const gone = [...removed, ...inner.filter((decorator) => !withoutSpace(span.text).includes(withoutSpace(decorator)))]
   const name = wordsOf(symbol.name).at(-1)
   const notes = [
     ...(kept.length > 0 ? [`kept ${list(kept)}`] : []),
