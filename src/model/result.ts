@@ -100,15 +100,18 @@ const notes = optional(Strings)
 /** Where an old name or path still stands after a `rename`, or a `move` that updates imports. */
 const leftovers = optional(Schema.Array(Leftover))
 
+/** What became of a batch. */
 export const BatchResult = Schema.Struct({
   success: Schema.Boolean,
+  /** Why it failed, in a line. `preflight.errors` has every problem, with its remedy. */
   error: optional(Schema.String),
   /** The root that was written. It is given only where the repository has linked worktrees. */
   root: optional(Schema.String),
+  /** Undoes the batch. A batch that changes nothing succeeds without one. */
   checkpoint: optional(Schema.String),
   /** How many edits were made. */
   applied: Schema.Int,
-  /** How many files met each fate. */
+  /** How many files had each action. */
   summary: Schema.Struct({
     modified: Schema.Int,
     created: Schema.Int,
@@ -161,14 +164,20 @@ export const CheckResult = Schema.Struct({
 })
 export type CheckResult = typeof CheckResult.Type
 
+/** What became of an undo. */
 export const RollbackResult = Schema.Struct({
   ok: Schema.Boolean,
+  /** The checkpoint is known. */
   valid: Schema.Boolean,
+  /** Why it failed. */
   error: optional(Schema.String),
   /** The root that was written. It is given only where the repository has linked worktrees. */
   root: optional(Schema.String),
+  /** The paths that were put back. */
   restored: Strings,
+  /** The paths that could not be put back. */
   unrestored: Strings,
+  /** The paths that have changed since the checkpoint. */
   conflicts: Strings,
   /** The later checkpoints that changed the conflicting files, newest first. */
   later: optional(Strings),
