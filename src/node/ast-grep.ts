@@ -35,10 +35,9 @@ const findBinary = Effect.try({
   try: () => {
     const { platform, arch } = process
     const abi = platform === "linux" ? "-gnu" : platform === "win32" ? "-msvc" : ""
-    // The platform package is a dependency of @ast-grep/cli, so strict installers let only that package see it.
-    const cli = createRequire(import.meta.url).resolve("@ast-grep/cli/package.json")
+    // We depend on the platform packages themselves. The install script of @ast-grep/cli would copy the binary's 54 MB.
     const name = platform === "win32" ? "ast-grep.exe" : "ast-grep"
-    return createRequire(cli).resolve(`@ast-grep/cli-${platform}-${arch}${abi}/${name}`)
+    return createRequire(import.meta.url).resolve(`@ast-grep/cli-${platform}-${arch}${abi}/${name}`)
   },
   catch: unavailable
 })
