@@ -21,6 +21,7 @@ import type { Shell } from "./shell.ts"
 import { type Typecheck, typecheckFor } from "./typecheck.ts"
 import { commandFor, runVerify } from "./verify.ts"
 
+/** Every service that a batch needs. `layer` of `editset/node` provides them all. */
 export type BatchServices = PlanServices | StoreServices | Linter | Shell
 
 /** A batch that was not sent as operations or a patch, and so has no draft. */

@@ -25,6 +25,7 @@ import { describeChanges } from "./show.ts"
 import { laterEdits, loadWhole, withoutCancelled } from "./undo-many.ts"
 import { type OnConflict, planUndo } from "./undo-plan.ts"
 
+/** Which changes `showChanges` covers. */
 export interface ReviewOptions {
   /** Without it, all that this server has changed. */
   readonly checkpoint?: string | undefined
