@@ -1,5 +1,6 @@
 // Bundles the command, which then starts in a third of the time. Native and wasm packages must stay on disk.
 import { readFileSync } from "node:fs"
+import { dirname, join } from "node:path"
 import { defineConfig, type Plugin } from "rolldown"
 
 const external = ["@astral-sh/ruff-wasm-nodejs", "@vscode/ripgrep", "fs-native-extensions", "oxc-parser"]
@@ -13,14 +14,52 @@ const withoutAjv: Plugin = {
   }
 }
 
+// The SDK builds every schema of the protocol as it loads. Marked as pure, those that nothing uses are left out.
+const withoutUnusedSchemas: Plugin = {
+  name: "without-unused-schemas",
+  transform: {
+    filter: { id: /@modelcontextprotocol[/\\]core[/\\]dist[/\\](?:schemas|auth)-/ },
+    handler(code) {
+      const values = this.parse(code)
+        .body.flatMap((node) => (node.type === "VariableDeclaration" ? node.declarations : []))
+        .flatMap(({ init }) => init ?? [])
+      return values.reduceRight(
+        (text, { start, end }) =>
+          `${text.slice(0, start)}/* @__PURE__ */ (() => (${text.slice(start, end)}))()${text.slice(end)}`,
+        code
+      )
+    }
+  }
+}
+
+// The tables of the East Asian encodings are required on first use. In the bundle, every start would parse them.
+const TABLES = "multi-byte.encodings.json"
+const withTablesApart: Plugin = {
+  name: "with-tables-apart",
+  resolveId: {
+    filter: { id: /multi-byte\.encodings\.json$/ },
+    handler(id, importer = "") {
+      this.emitFile({ type: "asset", fileName: TABLES, source: readFileSync(join(dirname(importer), id)) })
+      return { id: `./${TABLES}`, external: true }
+    }
+  }
+}
+
 const bundle = (name: string, input: string) => ({
   input: { [name]: input },
   platform: "node" as const,
   external,
-  plugins: [withoutAjv],
+  plugins: [withoutAjv, withoutUnusedSchemas, withTablesApart],
   resolve: { mainFields: ["module", "main"] },
-  // Names are kept, so that a stack trace can be read.
-  output: { dir: "dist/bin", chunkFileNames: `${name}-[name].js`, minify: { mangle: false, compress: true } }
+  output: {
+    dir: "dist/bin",
+    chunkFileNames: `${name}-[name].js`,
+    // One character past Latin-1 would make V8 hold the whole source at two bytes a character.
+    charset: "ascii" as const,
+    comments: { legal: true, annotation: false, jsdoc: false },
+    // Top-level names are kept, so that a stack trace can be read.
+    minify: { mangle: { toplevel: false }, compress: true }
+  }
 })
 
 // This replaces the compiler's output for the one module of the library that imports @effect/platform-node-shared.
