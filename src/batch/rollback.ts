@@ -58,9 +58,12 @@ export const openCheckpoint = Effect.fnUntraced(function* (
   if (id.startsWith("{")) return { tree: yield* readInlineSnapshot(root, id), stored: undefined }
   const found = yield* findCheckpoint(root, id)
   if (found.kind === "found") return { tree: found.journal, stored: found }
+  if (found.kind === "elsewhere") {
+    const message = `Checkpoint ${id} has files outside this path; use the path that its batch had, ${found.root}.`
+    return yield* new Refusal(invalidArgument(message, ""))
+  }
   const messages = {
     unknown: `There is no checkpoint ${quoted(id)}; list_checkpoints shows those that are kept.`,
-    elsewhere: `Checkpoint ${id} has files outside this path; use the path that its batch had.`,
     torn: `The journal of checkpoint ${id} is damaged.`
   }
   const message = found.kind === "newer" ? `Checkpoint ${newerFormat(id, found.version)}` : messages[found.kind]

@@ -44,7 +44,7 @@ test.each([
   expect(await write("c", { path: added })).not.toContain("now named")
   expect(await write("d", { path: main })).toContain("outside the open roots")
   expect([worktree, added].map(readFiles)).toEqual([{ b: "x" }, { c: "x" }])
-  expect(await call("batch_rollback", { checkpoint })).toContain("has files outside this path")
+  expect(await call("batch_rollback", { checkpoint })).toContain(`the path that its batch had, ${main}.`)
   const changes = await call("show_changes", { stat: true })
   expect(changes).toContain(`this server's edits outside this path, made in: ${main}, ${added}.`)
   expect(changes).toContain("+ b")
