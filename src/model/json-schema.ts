@@ -1,7 +1,6 @@
 /** JSON Schema in the small dialect that every host accepts, derived from our Schemas. */
-import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
-import type * as SchemaAST from "effect/SchemaAST"
+import * as SchemaAST from "effect/SchemaAST"
 
 export type JsonSchema = {
   type?: "object" | "array" | "string" | "integer" | "number" | "boolean"
@@ -14,38 +13,40 @@ export type JsonSchema = {
   required?: Array<string>
 }
 
-const TYPES = ["object", "array", "string", "integer", "number", "boolean"] as const
-
 /** An annotation of a field. A check hides those that were made before it, so all of them are searched. */
 export const annotationOf = (field: SchemaAST.AST, key: string): unknown =>
   [field, ...(field.checks ?? [])].map(({ annotations }) => annotations?.[key]).find((value) => value !== undefined)
 
-const fieldOf = (parent: SchemaAST.AST | undefined, key: string): SchemaAST.AST | undefined =>
-  parent?._tag === "Objects" ? parent.propertySignatures.find(({ name }) => name === key)?.type : undefined
+const INTEGER = annotationOf(Schema.Int.ast, "expected")
 
 // Bounds are left out: hosts that fill unused keys with 0 or "" would be stopped by them before we could forgive it.
-const simplify = (node: unknown, ast: SchemaAST.AST | undefined): JsonSchema => {
-  if (!Predicate.isObject(node)) return {}
-  const { enum: choices, items, properties, required } = node
-  const type = TYPES.find((known) => known === node["type"])
-  // Effect drops the description of a field whose last check has no counterpart in JSON Schema.
-  const description = node["description"] ?? (ast && annotationOf(ast, "description"))
-  return {
-    ...(type && { type }),
-    ...(typeof description === "string" && { description }),
-    ...(Array.isArray(choices) && { enum: choices.map(String) }),
-    ...(items !== undefined && { items: simplify(items, ast?._tag === "Arrays" ? ast.rest[0] : undefined) }),
-    ...(Predicate.isObject(properties) && {
-      properties: Object.fromEntries(
-        Object.entries(properties).map(([key, inner]) => [key, simplify(inner, fieldOf(ast, key))])
-      )
-    }),
-    ...(Array.isArray(required) && { required: required.map(String) })
+const shapeOf = (ast: SchemaAST.AST): JsonSchema => {
+  if (SchemaAST.isString(ast)) return { type: "string" }
+  if (SchemaAST.isBoolean(ast)) return { type: "boolean" }
+  if (SchemaAST.isNumber(ast))
+    return { type: ast.checks?.some(({ annotations }) => annotations?.expected === INTEGER) ? "integer" : "number" }
+  if (SchemaAST.isArrays(ast)) return { type: "array", ...(ast.rest[0] && { items: describe(ast.rest[0]) }) }
+  if (SchemaAST.isObjects(ast)) {
+    const fields = ast.propertySignatures
+    const properties = Object.fromEntries(fields.map(({ name, type }) => [name, describe(type)]))
+    const required = fields.filter(({ type }) => !SchemaAST.isOptional(type)).map(({ name }) => String(name))
+    return { type: "object", properties, ...(required.length > 0 && { required }) }
   }
+  const members = SchemaAST.isUnion(ast) ? ast.types : [ast]
+  // The dialect has no unions, so a field that takes several types is given none.
+  return members.every(SchemaAST.isLiteral)
+    ? { type: "string", enum: members.map(({ literal }) => String(literal)) }
+    : {}
 }
 
-export const jsonSchemaOf = (schema: Schema.Top): JsonSchema =>
-  simplify(Schema.toJsonSchemaDocument(schema).schema, schema.ast)
+const describe = (ast: SchemaAST.AST): JsonSchema => {
+  const { type, ...rest } = shapeOf(ast.encoding?.at(-1)?.to ?? ast)
+  const description = annotationOf(ast, "description")
+  return { ...(type && { type }), ...(typeof description === "string" && { description }), ...rest }
+}
+
+/** Effect's own converter says more than the dialect can, and would add a tenth to the time that a server takes to start. */
+export const jsonSchemaOf = (schema: Schema.Top): JsonSchema => describe(schema.ast)
 
 /** The same schema without descriptions, for a part that repeats another. */
 export const withoutHints = ({ description: _, items, properties, ...rest }: JsonSchema): JsonSchema => ({
