@@ -41,7 +41,7 @@ test.each(Object.keys(HOSTS))("%s shows the tools at once, edits and undoes", as
 })
 
 test.each([
-  ["Claude Code", "--permission-mode plan", true],
+  ["Claude Code", "--permission-mode plan", false],
   ["Codex", "--sandbox read-only", true],
   ["Gemini CLI", "--approval-mode plan", false],
   ["opencode", "--agent plan", false]

@@ -34,7 +34,9 @@ const responses = (call, id) => {
 
 const chat = (call, id) => {
   const invoked = call && { name: call.name, arguments: JSON.stringify(call.input) }
-  const delta = call ? { tool_calls: [{ index: 0, id, type: "function", function: invoked }] } : { content: "Finished." }
+  const delta = call
+    ? { tool_calls: [{ index: 0, id, type: "function", function: invoked }] }
+    : { content: "Finished." }
   return [{ id, choices: [{ index: 0, delta, finish_reason: call ? "tool_calls" : "stop" }] }]
 }
 
