@@ -13,6 +13,7 @@ import { checkProtectGlobs } from "../workspace/protected-paths.ts"
 import { openRoot, realPathOf } from "../workspace/roots.ts"
 import { layerAstGrep } from "./ast-grep.ts"
 import { layerFileSystem } from "./file-system.ts"
+import { layerJunctions } from "./junctions.ts"
 import { type LanguageServerOptions, layerLanguageServer } from "./language/layer.ts"
 import { layerLinter, type LinterOptions } from "./linter.ts"
 import { layerSyntaxChecker } from "./parser-client.ts"
@@ -62,7 +63,8 @@ export const layer = (options: NodeOptions = {}): Layer.Layer<BatchServices, Ref
     Shell,
     Shell.useSync((service) => ({ ...service, verifiers }))
   )
-  const fileSystem = options.syncFileCalls === false ? layerNodeFileSystem : layerFileSystem
+  const calls = options.syncFileCalls === false ? layerNodeFileSystem : layerFileSystem
+  const fileSystem = process.platform === "win32" ? Layer.provide(layerJunctions, calls) : calls
   return Layer.mergeAll(
     Layer.effectContext(settings),
     Layer.provide(shell, commands ? layerShell : Shell.layerNone),
