@@ -67,7 +67,7 @@ describe("rename in Python", { timeout: 120_000 }, () => {
     ])
   })
 
-  test("refuses conflicts, and overrides of a library's methods", async () => {
+  test("refuses conflicts, mangled names, and overrides of a library's methods", async () => {
     const project = await projectOf({
       "a.py":
         "import json\n\nA = 1\nB = 2\n\n\ndef f(x, y):\n    inner = 3\n    return A + inner + len(x)\n\n\nclass E(json.JSONEncoder):\n    def default(self, o): ...\n    def own(self): ...\n",
@@ -83,6 +83,16 @@ describe("rename in Python", { timeout: 120_000 }, () => {
       "c.py": "try:\n    from functools import cache\nexcept ImportError:\n    def cache(f): ...\n\ncache(len)\n"
     })
     await refused({ file: "c.py", old: "cache", line: 4 }, "kept", "PATH_REFUSED")
+
+    // A name becomes private only if one class holds all of its uses.
+    const { before, after } = marked(
+      { "d.py": "def g(): ...\nclass D:\n    def m(self): self.«n»()\n    def «n»(self): g()\nD().m()\n" },
+      "__x"
+    )
+    project.write(before)
+    await refused({ file: "d.py", symbol: "D.m" }, "__x")
+    await refused({ file: "d.py", symbol: "g" }, "__x")
+    await project.renames({ file: "d.py", symbol: "D.n", new: "__x" }, after)
   })
 
   test("sees files that others change, make and delete", async () => {
