@@ -267,3 +267,19 @@ test("JavaScript that the configuration does not check leaves no verdict", async
     "src/b.js:4 TS2304"
   ])
 })
+
+test("a dependant is not judged by the looser configuration of the tests that import it", async () => {
+  const user = 'import { size } from "./a"\nexport const text = size.toFixed()\n'
+  const { errors } = await projectOf({
+    "tsconfig.json": tsconfig({ files: ["src/main.ts"] }, LIB),
+    "src/main.ts": 'import "./u"\nimport "./v"\nimport "./w"\n',
+    "__tests__/tsconfig.json": tsconfig({}, { ...LIB, strict: false }),
+    "__tests__/all.ts": 'import "../src/u"\nimport "../src/v"\nimport "../src/w"\n',
+    "src/a.ts": "export const size: number = 1\n",
+    "src/u.ts": user,
+    "src/v.ts": user,
+    "src/w.ts": user
+  })
+  const found = await errors(swap("src/a.ts", "number = 1", "number | undefined = 1"))
+  expect(found).toEqual(["src/u.ts:2 TS18048", "src/v.ts:2 TS18048", "src/w.ts:2 TS18048"])
+})

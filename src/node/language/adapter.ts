@@ -16,8 +16,6 @@ export interface Adapter {
   readonly check?: (files: ReadonlyArray<string>, signal: AbortSignal) => Promise<void>
   /** Says how to start it, given the files above. It throws a `LanguageServerError` if that cannot be done. */
   readonly setUp: (files: ReadonlyArray<string>) => Setup
-  /** It answers for files that are not open, and opening many is slow. */
-  readonly readsUnopened?: boolean
   readonly languageId: (extension: string) => string
 }
 
@@ -38,6 +36,8 @@ export interface Setup {
   readonly isInProject?: (connection: Connection, file: string, signal: AbortSignal) => Promise<boolean>
   /** Whether that configuration has `checkJs`. The default is that it has. */
   readonly checksJavaScript?: Setup["isInProject"]
+  /** Whether it judges a file rightly although that is not open, since opening many is slow. By default it does not. */
+  readonly judgesUnopened?: (connection: Connection, file: string) => Promise<boolean>
   /** For a server that reads changes only when it is asked something: a cheap question about an open file. */
   readonly reload?: (connection: Connection, file: string) => Promise<unknown>
   /** It is called before the handshake, so that it misses no message. */

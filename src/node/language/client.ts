@@ -183,6 +183,21 @@ export class Client {
     })
   }
 
+  async #openForDiagnostics(files: ReadonlyArray<string>, signal: AbortSignal): Promise<void> {
+    const { judgesUnopened } = this.#setup
+    const open = (file: string): void => {
+      if (!this.#open.has(file) || this.#leftOpen.has(file)) this.#show({ file, text: this.#read(file) })
+    }
+    if (judgesUnopened === undefined) return files.forEach(open)
+    // The first file keeps its project loaded.
+    files.filter((file, at) => at === 0 || this.#open.has(file)).forEach(open)
+    for (const file of this.#leftOpen) this.#close(file)
+    const unopened = files.filter((file) => !this.#open.has(file))
+    const isJudged = await Promise.all(unopened.map((file) => judgesUnopened(this.connection, file)))
+    signal.throwIfAborted()
+    unopened.filter((_, at) => !isJudged[at]).forEach(open)
+  }
+
   #diagnostics(file: string): Effect.Effect<Array<ServerDiagnostic>, LanguageServerError> {
     const params = { textDocument: { uri: this.connection.uriOf(file) } }
     return Effect.map(this.#ask("textDocument/diagnostic", params, Protocol.DiagnosticReport), ({ items }) =>
@@ -192,12 +207,6 @@ export class Client {
 
   session(): Session {
     const { connection } = this
-    const openFromDisk = async (files: ReadonlyArray<string>): Promise<void> => {
-      for (const file of files) {
-        if (this.#open.has(file) && !this.#leftOpen.has(file)) continue
-        this.#show({ file, text: this.#read(file) })
-      }
-    }
     return {
       listing: this.#listing,
       configurationErrors: (files) =>
@@ -219,7 +228,7 @@ export class Client {
         return Effect.map(this.#edit("workspace/willRenameFiles", { files }), ({ edits }) => edits)
       },
       diagnostics: (files) =>
-        attempt(connection.name, () => openFromDisk(this.#adapter.readsUnopened ? files.slice(0, 1) : files)).pipe(
+        attempt(connection.name, (signal) => this.#openForDiagnostics(files, signal)).pipe(
           Effect.andThen(
             Effect.forEach(files, (file) => this.#diagnostics(file), { concurrency: DIAGNOSTICS_CONCURRENCY })
           ),

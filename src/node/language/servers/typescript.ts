@@ -3,7 +3,9 @@ import { existsSync } from "node:fs"
 import { createRequire } from "node:module"
 import { dirname, join } from "node:path"
 import * as Schema from "effect/Schema"
-import { type Adapter, unavailable } from "../adapter.ts"
+import { foldersAbove } from "../../../language/imports/paths.ts"
+import { parentOf } from "../../../model/plan.ts"
+import { type Adapter, type Setup, unavailable } from "../adapter.ts"
 import type { Connection } from "../connection.ts"
 import { BUILT_IN, extensionOf } from "../languages.ts"
 import { isManifest } from "./packages.ts"
@@ -42,11 +44,20 @@ const configurationOf = async (connection: Connection, file: string, signal?: Ab
   return Schema.decodeUnknownSync(ProjectInfo)(answer).configFilePath
 }
 
+/** A file that is not open is judged by any loaded project that imports it, such as that of the tests. */
+const hasNearestConfiguration = (files: ReadonlyArray<string>): Setup["judgesUnopened"] => {
+  const folders = new Set(files.filter(isConfiguration).map(parentOf))
+  return async (connection, file) => {
+    const path = folders.size > 1 ? await configurationOf(connection, file) : ""
+    const nearest = foldersAbove(file).find((folder) => folders.has(folder))
+    return path === "" || parentOf(connection.fileOf(connection.uriOf(path))) === nearest
+  }
+}
+
 export const typescript = (root: string): Adapter => ({
   name: "TypeScript's language server",
   watches: (file) => file.endsWith(".json") || BUILT_IN.typescript.includes(extensionOf(file)),
   configuredBy: (file) => isConfiguration(file) || isManifest(file),
-  readsUnopened: true,
   languageId: (extension) =>
     (extension.includes("t") ? "typescript" : "javascript") + (extension.endsWith("x") ? "react" : ""),
   setUp: (files) => ({
@@ -55,11 +66,12 @@ export const typescript = (root: string): Adapter => ({
     settings: { "js/ts": SETTINGS, typescript: SETTINGS, javascript: SETTINGS },
     overlays: configurationOverlays(root, files),
     reload: configurationOf,
+    judgesUnopened: hasNearestConfiguration(files),
     dependsOn: configurationsIn(root, files),
     configurationErrors: (connection) => {
       const faultsOf = listenForFaults(connection)
       return async (open, signal) => {
-        const paths = new Set(await Promise.all(open.map((file) => configurationOf(connection, file, signal))))
+        const paths = new Set(await Promise.all(open.map((file) => configurationOf(connection, file))))
         const own = [...paths]
           .filter((path) => existsSync(path))
           .map((path) => connection.fileOf(connection.uriOf(path)))
