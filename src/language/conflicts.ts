@@ -8,6 +8,7 @@ import { groupBy } from "../model/group.ts"
 import { quoted } from "../model/names.ts"
 import { listPlaces } from "../plan/leftovers.ts"
 import { hasSymbols, outlineOf } from "../syntax/symbols/outline.ts"
+import { lineStart } from "../text/offsets.ts"
 import type { RenamedProject, Renaming } from "./renamed-project.ts"
 import type { Document } from "./document.ts"
 import type { Location } from "./server.ts"
@@ -61,7 +62,7 @@ const declaredBeside = Effect.fnUntraced(function* (
 
 /** It may be where a member is declared. */
 const mayDeclareMember = ({ document: { text }, start }: Occurrence): boolean =>
-  /^[ \t]|\bclass\b/.test(text.slice(text.lastIndexOf("\n", start - 1) + 1, start))
+  /^[ \t]|\bclass\b/.test(text.slice(lineStart(text, start), start))
 
 const mayInherit = ({ text }: Document): boolean => /\b(?:extends|implements)\b/.test(text)
 

@@ -5,6 +5,7 @@ import type { Refusal } from "../../model/diagnostic.ts"
 import { baseName, parentOf, parentsOf } from "../../model/plan.ts"
 import type { ResolveServices } from "../../plan/edits.ts"
 import type { Tree } from "../../plan/tree.ts"
+import { escapeRegex } from "../../text/regex.ts"
 import { Finder } from "../../workspace/finder.ts"
 import { type Alias, loadAliases } from "./aliases.ts"
 import { isPython, isScript, isWithin, join } from "./paths.ts"
@@ -56,8 +57,7 @@ export const wordsFor = ({ scripts }: Project, path: string): Array<string> =>
 
 export const wordPattern = (words: ReadonlyArray<string>, flags = ""): RegExp => {
   const whole = words.map(
-    (word) =>
-      (/^\w/.test(word) ? "\\b" : "") + word.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&") + (/\w$/.test(word) ? "\\b" : "")
+    (word) => (/^\w/.test(word) ? "\\b" : "") + escapeRegex(word) + (/\w$/.test(word) ? "\\b" : "")
   )
   return new RegExp(whole.sort((a, b) => b.length - a.length).join("|") || "(?!)", flags)
 }

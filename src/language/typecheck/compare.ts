@@ -1,5 +1,5 @@
 /** Tells the errors that a batch introduced from those that it only moved or reworded. */
-import { surplus } from "../../lint/surplus.ts"
+import { surplus } from "../../model/group.ts"
 import { changedRuns, type Run } from "../../text/diffs/diff.ts"
 import { wordsOf } from "../names.ts"
 import type { ServerDiagnostic } from "../server.ts"

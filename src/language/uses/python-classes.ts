@@ -5,6 +5,7 @@
 import * as Effect from "effect/Effect"
 import { Refusal } from "../../model/diagnostic.ts"
 import { type Match, type Range, type Rule, scan } from "../../syntax/ast-grep.ts"
+import { lineStart } from "../../text/offsets.ts"
 import type { Document } from "../document.ts"
 import { EditedDocument } from "../edited.ts"
 import type { Location } from "../server.ts"
@@ -139,7 +140,7 @@ export const findFamilies: (search: Search) => Step<Array<Family>> = Effect.fnUn
   })
   const probes = questions.flatMap((question) => {
     const { document, at, member, bases } = question
-    const indent = document.text.slice(document.text.lastIndexOf("\n", at - 1) + 1, at)
+    const indent = document.text.slice(lineStart(document.text, at), at)
     return bases.map((base) => ({ question, start: at, end: at, text: `(${base}).${member}\n${indent}` }))
   })
   const edited = new Map<string, EditedDocument>()

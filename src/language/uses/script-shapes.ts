@@ -1,4 +1,5 @@
 /** What the text around a name in TypeScript or JavaScript looks like. It only decides what to ask the server next. */
+import { lineStart } from "../../text/offsets.ts"
 import type { Occurrence } from "./search.ts"
 
 /** No list of imports or keys is longer. */
@@ -41,11 +42,9 @@ export const isQuoted = ({ document: { text }, start }: Occurrence, name: string
 /** It is declared by a statement that starts its line. */
 export const isTopLevel = ({ document: { text }, start }: Occurrence): boolean =>
   /^(?:(?:export|declare|abstract|async) )*(?:const|let|var|function|class|enum|interface|type|namespace) $/.test(
-    text.slice(text.lastIndexOf("\n", start - 1) + 1, start)
+    text.slice(lineStart(text, start), start)
   )
 
 /** It is a key of a type that is written out on one line, as in `T extends { name: 1 }`. */
 export const isInTypePattern = ({ document: { text }, start }: Occurrence): boolean =>
-  /(?:\btype [\w$]+.*=|\bextends) *\{[^(]*$/.test(
-    text.slice(Math.max(text.lastIndexOf("\n", start - 1) + 1, start - 200), start)
-  )
+  /(?:\btype [\w$]+.*=|\bextends) *\{[^(]*$/.test(text.slice(Math.max(lineStart(text, start), start - 200), start))
