@@ -2,7 +2,7 @@
 import type { CallToolResult, Notification, Tool } from "@modelcontextprotocol/server"
 import * as Cause from "effect/Cause"
 import { MIB } from "../model/limits.ts"
-import { lineStart } from "../text/diffs/text-diff.ts"
+import { lineStart } from "../text/offsets.ts"
 import type { AnyTool, ToolName } from "../tools/all.ts"
 import type { ToolResult } from "../tools/tool.ts"
 
