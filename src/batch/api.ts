@@ -11,7 +11,6 @@ import type { Operation } from "../operations/all.ts"
 import type { Plan } from "../model/plan.ts"
 import type { BatchResult, ChangesResult, CheckResult, RollbackResult } from "../model/result.ts"
 import type { PlanServices } from "../plan/planner.ts"
-import { prepareChanges } from "../plan/prepare.ts"
 import type { Finder } from "../workspace/finder.ts"
 import { Host } from "../workspace/host.ts"
 import { openRoot } from "../workspace/roots.ts"
@@ -19,7 +18,7 @@ import { apply, type BatchServices, refusedResult } from "./apply.ts"
 import { check, checkResultOf } from "./check.ts"
 import { withHostSettings } from "./host-settings.ts"
 import { BatchOptions } from "./options.ts"
-import { changesOf, plan } from "./plan.ts"
+import { plan, prepare } from "./plan.ts"
 import { resolveRequest } from "./request.ts"
 import { review, type ReviewOptions } from "./review.ts"
 import { invalidCheckpoint, undo } from "./rollback.ts"
@@ -158,7 +157,7 @@ export const createCheckpoint = Effect.fn("createCheckpoint")(function* (
   yield* requireWritable
   yield* requireInput(input)
   const opened = yield* openGivenRoot(root)
-  return yield* snapshot(opened, yield* prepareChanges(opened, changesOf(input)))
+  return yield* snapshot(opened, yield* prepare(opened, input))
 }, withHostSettings)
 
 /** The net diff of a checkpoint, or else of all that these Layers have changed. It fails on an unknown checkpoint. */

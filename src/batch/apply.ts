@@ -10,12 +10,11 @@ import { callDiagnostic, type Diagnostic, isError, type Refusal } from "../model
 import { isEmpty, type Plan } from "../model/plan.ts"
 import { type BatchResult, type FileOutcome, preflightOf } from "../model/result.ts"
 import type { PlanServices } from "../plan/planner.ts"
-import { prepareChanges } from "../plan/prepare.ts"
 import { counted } from "../text/display/clip.ts"
 import { withWrittenRoot } from "../workspace/git.ts"
 import { type Batch, requireUnspent, saveDraft, spendDraft } from "./drafts.ts"
 import { lintBatch } from "./lint.ts"
-import { type Body, changesOf, plan } from "./plan.ts"
+import { type Body, plan, prepare } from "./plan.ts"
 import { takeBack, takeBackCancelled } from "./rollback.ts"
 import type { Shell } from "./shell.ts"
 import { type Typecheck, typecheckFor } from "./typecheck.ts"
@@ -122,7 +121,7 @@ const verified = Effect.fnUntraced(function* (root: string, name: string, comman
 /** Writes a batch, lints it and checks its types. */
 const edit = Effect.fnUntraced(function* (job: Job, tool: string, onCommitted: (checkpoint: string) => void) {
   const { root, body, options } = job
-  const changes = yield* prepareChanges(root, changesOf(body, options.allow))
+  const changes = yield* prepare(root, body, options.allow)
   const typecheck = yield* typecheckFor(root, options)
   const writing = exclusively(root, write({ ...job, body: changes }, tool, typecheck, onCommitted))
   // Only the plan tells which files need a baseline, and a server is never waited for under the lock.

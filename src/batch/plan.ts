@@ -8,7 +8,6 @@ import { syntax } from "../guards/syntax.ts"
 import type { AllowableCode } from "../model/diagnostic.ts"
 import type { Plan } from "../model/plan.ts"
 import { readOperations } from "../operations/read.ts"
-import { readPatch } from "../patch/read-patch.ts"
 import type { Changes } from "../plan/edits.ts"
 import { makePlan, type PlanServices } from "../plan/planner.ts"
 import { prepareChanges } from "../plan/prepare.ts"
@@ -18,10 +17,21 @@ export type Body = ReadonlyArray<unknown> | string | Changes
 
 const GUARDS = [protectedPaths, suspectContent, syntax, symbols, danglingImports]
 
-export const changesOf = (body: Body, allow: ReadonlyArray<AllowableCode> = []): Changes => {
-  if (typeof body === "string") return readPatch(body, allow.includes("CREATE_ON_EXISTING"))
-  return "resolvers" in body ? body : readOperations(body)
-}
+const changesOf = (body: Body, allow: ReadonlyArray<AllowableCode>): Effect.Effect<Changes> =>
+  typeof body === "string"
+    ? Effect.map(
+        Effect.promise(() => import("../patch/read-patch.ts")),
+        ({ readPatch }) => readPatch(body, allow.includes("CREATE_ON_EXISTING"))
+      )
+    : Effect.sync(() => ("resolvers" in body ? body : readOperations(body)))
+
+/** Reads a batch, and does the part of its work that must come before the lock. */
+export const prepare = (
+  root: string,
+  body: Body,
+  allow: ReadonlyArray<AllowableCode> = []
+): ReturnType<typeof prepareChanges> =>
+  Effect.flatMap(changesOf(body, allow), (changes) => prepareChanges(root, changes))
 
 /** `CREATE_ON_EXISTING` can be allowed for a patch alone: an operation has `overwrite`. */
 export const plan = (
@@ -29,7 +39,7 @@ export const plan = (
   body: Body,
   allow: ReadonlyArray<AllowableCode> = []
 ): Effect.Effect<Plan, never, PlanServices> =>
-  Effect.flatMap(prepareChanges(root, changesOf(body, allow)), (changes) =>
+  Effect.flatMap(prepare(root, body, allow), (changes) =>
     makePlan(
       root,
       changes,

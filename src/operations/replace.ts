@@ -18,7 +18,7 @@ import { common, File } from "./fields.ts"
 import { type Placement, spliceAll } from "./placement.ts"
 import { placeCellEdits } from "./replace-cells.ts"
 import { AnyEdit, Edit, parseEdit } from "./replace-edit.ts"
-import { placeSymbolEdits, type SymbolEdit } from "./replace-symbols.ts"
+import type { SymbolEdit } from "./replace-symbols.ts"
 
 export { Edit }
 
@@ -143,7 +143,10 @@ export const replace = defineOperation({
     yield* limitEdits(operations.reduce((count, { edits }) => count + edits.length, 0))
     const results = yield* forEachSubject(operations, (operation) => placementsOf(operation, tree))
     const named = results.filter((result) => result.kind === "symbol")
-    const bySymbol = yield* placeSymbolEdits(named.filter(({ source }) => !isNotebook(source.at.path)))
+    const symbols = named.length > 0 ? yield* Effect.promise(() => import("./replace-symbols.ts")) : undefined
+    const bySymbol = symbols
+      ? yield* symbols.placeSymbolEdits(named.filter(({ source }) => !isNotebook(source.at.path)))
+      : []
     const byCell = placeCellEdits(named.filter(({ source }) => isNotebook(source.at.path)))
     const placed = [...results.filter((result) => result.kind !== "symbol"), ...bySymbol, ...byCell]
     const splices = yield* spliceAll(placed.filter((result) => result.kind === "placement"))

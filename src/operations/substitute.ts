@@ -27,7 +27,7 @@ import type { TextPattern } from "../workspace/finder.ts"
 import { defineOperation, type Numbered } from "./definition.ts"
 import { common, fileOrGlobs, MatchCount, Name, optional } from "./fields.ts"
 import { findMatchingFiles, type GlobSearch } from "./matching-files.ts"
-import { type PatternSplice, replacePattern } from "./pattern-replacer.ts"
+import type { PatternSplice } from "./pattern-replacer.ts"
 import { makeRegexReplacer, type Replacer } from "./regex-replacer.ts"
 import { readSelected, requireOneSelector, type Selected } from "./selection.ts"
 
@@ -184,7 +184,10 @@ const resolve = Effect.fnUntraced(function* (
     yield* add(yield* runSteps(replaceLiterals(lines, sharing)))
   }
   for (const [operation, own] of groupBy(candidates, (candidate) => candidate.operation)) {
-    if (operation.is_pattern) yield* add(yield* forEachSubject([operation], () => replacePattern(operation, own)))
+    if (operation.is_pattern) {
+      const { replacePattern } = yield* Effect.promise(() => import("./pattern-replacer.ts"))
+      yield* add(yield* forEachSubject([operation], () => replacePattern(operation, own)))
+    }
     if (operation.replacer === undefined) continue
     const replaced = Effect.map(operation.replacer.replace(own.map(({ source }) => source.lines)), (spans) =>
       own.map((candidate, index) => spliceOf(candidate, spans[index]))

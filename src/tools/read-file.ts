@@ -11,8 +11,10 @@ import { CHECKSUM_DIGITS } from "../workspace/checksum.ts"
 import { readLineRange } from "../workspace/line-range.ts"
 import { fileArguments, locateFile } from "./one-file.ts"
 import { readCells } from "./read-cells.ts"
-import { type ListedSymbol, listSymbols, symbolLines } from "./read-symbols.ts"
+import type { ListedSymbol } from "./read-symbols.ts"
 import { countArgument, defineTool, encodingArgument, succeeded, type ToolResult } from "./tool.ts"
+
+const loadSymbols = Effect.promise(() => import("./read-symbols.ts"))
 
 const LINES_WITHOUT_RANGE = 2000
 /** Room for a file's header in the reply. */
@@ -61,11 +63,11 @@ const readOne = Effect.fnUntraced(function* (
   const asked = { start: start_line || 1, end: end_line || Infinity }
   if ((outline || selector) && isNotebook(location.path))
     return yield* readCells(location, { ...asked, selector, maxChars, encoding })
-  if (outline) return yield* listSymbols(location, { ...asked, selector, maxChars, encoding })
+  if (outline) return yield* (yield* loadSymbols).listSymbols(location, { ...asked, selector, maxChars, encoding })
   if (hint && !selector && !start_line) {
     return yield* new Refusal(invalidArgument("line only goes with symbol.", "Use start_line and end_line."))
   }
-  const covered = selector && (yield* symbolLines(location, selector, encoding))
+  const covered = selector && (yield* (yield* loadSymbols).symbolLines(location, selector, encoding))
   // Beside a symbol, start_line is where to go on in one that was too long for a reply.
   const range =
     covered && asked.start <= covered.end
