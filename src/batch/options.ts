@@ -7,6 +7,7 @@ const optional = Schema.optionalKey
 export const TYPECHECK_MODES = ["report", "require", "off"] as const
 export type TypecheckMode = (typeof TYPECHECK_MODES)[number]
 
+/** How a batch is linted and checked. */
 export const BatchOptions = Schema.Struct({
   /** Fix and format what the batch caused. Default true. */
   lint: optional(Schema.Boolean.annotate({ description: "Fix and format what the batch caused. Default true." })),
