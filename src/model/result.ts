@@ -148,7 +148,7 @@ export type BatchResult = typeof BatchResult.Type
 
 /** What a batch would do, and what stands in its way. */
 export const CheckResult = Schema.Struct({
-  /** The batch has no error. */
+  /** It has neither an error nor a warning. `blocking` says whether it would be refused. */
   ok: Schema.Boolean,
   diagnostics: Schema.Array(Diagnostic),
   blocking: Schema.Boolean,
