@@ -8,7 +8,7 @@ import type { LintProblem } from "./linter.ts"
 
 /** Why a tool did not lint a file. `message` completes the sentence "Ruff did not lint a.py: ". */
 export class LintError extends Data.TaggedError("LintError")<{
-  /** A tool that is `missing` or `unusable` will be so for the next batch too, and one `unsafe` for a file likewise. */
+  /** Every reason but `failed` will hold for the next batch too, so its warning is shown only once. */
   readonly reason: "missing" | "unusable" | "unsafe" | "skipped" | "failed"
   readonly message: string
   readonly cause?: unknown

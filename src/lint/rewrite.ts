@@ -1,4 +1,4 @@
-/** Tools that rewrite a whole text, such as formatters, and the rule that keeps them off a file's older lines. */
+/** Tools that rewrite a whole text, such as formatters, and the rule that stops them changing lines which the batch did not touch. */
 import * as Effect from "effect/Effect"
 import { withEnding } from "../text/lines.ts"
 import { type LintError, outputOf, type Program, type Programs } from "./programs.ts"

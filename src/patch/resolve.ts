@@ -1,8 +1,6 @@
 /** Resolves a patch's sections to edits. They apply one after another, and the planner gets each file's net change. */
 import * as Effect from "effect/Effect"
-import type { FileSystem } from "effect/FileSystem"
 import * as Option from "effect/Option"
-import type { Path } from "effect/Path"
 import { Refusal } from "../model/diagnostic.ts"
 import { groupBy } from "../model/group.ts"
 import {
@@ -20,7 +18,7 @@ import { textToWrite } from "../plan/text-entry.ts"
 import type { Tree } from "../plan/tree.ts"
 import { notAFile } from "../workspace/read.ts"
 import type { Dialect, Section } from "./section.ts"
-import { applySection, currentText, netSpans, requireContent, type Version } from "./version.ts"
+import { applySection, currentText, netSpans, requireContent, type Step, type Version } from "./version.ts"
 
 export type NumberedSection = Section & Subject
 
@@ -31,7 +29,7 @@ export interface PatchOptions {
 }
 
 /** One name, as the sections so far have left it. */
-interface Slot {
+interface PathState {
   readonly place: Place
   version: Version | undefined
   /** The file that was here when the current commit began. */
@@ -43,8 +41,6 @@ interface Slot {
   /** The last file that was added here has the very bytes that git gave it. */
   isExact?: boolean | undefined
 }
-
-type Step<A> = Effect.fn.Return<A, Refusal, FileSystem | Path>
 
 const ALLOW_HINT = 'To overwrite it, set allow to ["CREATE_ON_EXISTING"].'
 
@@ -65,7 +61,7 @@ const editsInPlace = (version: Version, file: string): Array<FileEdit> => {
 }
 
 /** The edits that put a new file, or a copy of another, at a name. */
-const editsAsNew = Effect.fnUntraced(function* (version: Version, slot: Slot, tree: Tree): Step<Array<FileEdit>> {
+const editsAsNew = Effect.fnUntraced(function* (version: Version, slot: PathState, tree: Tree): Step<Array<FileEdit>> {
   const { origin, file, disk, executable } = version
   const { place, vacatedBy } = slot
   if (vacatedBy && isLink(place)) {
@@ -104,7 +100,7 @@ const editsAsNew = Effect.fnUntraced(function* (version: Version, slot: Slot, tr
   return [{ ...write, entry: { kind: "text", text: lines.text, charset, mode: state.mode, original } }, ...mode]
 })
 
-const netEdits = Effect.fnUntraced(function* (slots: ReadonlyMap<string, Slot>, tree: Tree): Step<Resolution> {
+const netEdits = Effect.fnUntraced(function* (slots: ReadonlyMap<string, PathState>, tree: Tree): Step<Resolution> {
   const renamedAway = new Set<string>()
   const filled = [...slots.values()].flatMap((slot) => (slot.version ? { ...slot.version, slot } : []))
   const edits = yield* forEachSubject(filled, (version) => {
@@ -127,8 +123,8 @@ export const resolveSections = Effect.fnUntraced(function* (
   tree: Tree,
   { mayOverwrite, dialect }: PatchOptions
 ): Step<Resolution> {
-  const slots = new Map<string, Slot>()
-  const slotOf = Effect.fnUntraced(function* (subject: Subject): Step<Slot> {
+  const slots = new Map<string, PathState>()
+  const slotOf = Effect.fnUntraced(function* (subject: Subject): Step<PathState> {
     const place = yield* tree.locate(subject.file, { follow: false, write: true })
     const version = place.info && onDisk(subject, place)
     const slot = slots.get(place.nameId) ?? { place, version, committed: version }
@@ -136,7 +132,7 @@ export const resolveSections = Effect.fnUntraced(function* (
     return slot
   })
 
-  const lastVacating = new Map<Slot, NumberedSection>()
+  const lastVacating = new Map<PathState, NumberedSection>()
   /** The sections of one commit may swap files, but those of different commits do not. */
   const beginCommit = Effect.fnUntraced(function* (commit: ReadonlyArray<NumberedSection>) {
     for (const slot of slots.values()) slot.committed = slot.version

@@ -34,7 +34,7 @@ export interface Version extends Subject {
 }
 
 type Text = Pick<TextFile, "lines" | "charset">
-type Step<A> = Effect.fn.Return<A, Refusal, FileSystem | Path>
+export type Step<A> = Effect.fn.Return<A, Refusal, FileSystem | Path>
 
 export const currentText = Effect.fnUntraced(function* (version: Version, tree: Tree): Step<Text> {
   const { disk, source, spans = [], content = "" } = version

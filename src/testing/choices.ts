@@ -1,4 +1,4 @@
-/** Generators written as plain functions that make choices. Shrinking turns each choice towards the first. */
+/** Generators written as plain functions that make choices. Shrinking moves each choice towards its first option. */
 import * as Arbitrary from "effect/Arbitrary"
 import type { NonEmptyReadonlyArray } from "effect/Array"
 import * as Schema from "effect/Schema"

@@ -4,6 +4,7 @@ import * as FileSystem from "effect/FileSystem"
 import * as Layer from "effect/Layer"
 import type { PlatformError } from "effect/PlatformError"
 import { platformError } from "../node/system-errors.ts"
+import { BLOCK } from "./inodes.ts"
 import { Errno } from "./system-calls.ts"
 
 /** A failure to put into one file call. */
@@ -18,8 +19,6 @@ export interface Fault {
   /** Runs when the call is reached: to note it, to interrupt there, or to play another program. */
   readonly onReached?: Effect.Effect<unknown>
 }
-
-const BLOCK = 512
 
 const faulty = (fs: FileSystem.FileSystem, { at, kind, onReached = Effect.void }: Fault): FileSystem.FileSystem => {
   let calls = 0

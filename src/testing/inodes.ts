@@ -22,7 +22,8 @@ export type Inode = FileNode | DirectoryNode | (Common & { readonly type: "Symbo
 /** A name in a directory, and what it is to hold. */
 export type Entry = readonly [directory: DirectoryNode, name: string, inode: Inode | undefined]
 
-const BLOCK = 512
+/** The bytes that reach the disk together or not at all. */
+export const BLOCK = 512
 
 const put = (entries: Map<string, Inode>, name: string, inode: Inode | undefined): void => {
   if (inode) entries.set(name, inode)

@@ -47,15 +47,15 @@ export class MemoryDisk {
 
   /** The text of every regular file of the project, as UTF-8, by path. */
   files(): Record<string, string> {
-    const found = this.#below(this.root).flatMap(([path, inode]) =>
-      inode.type === "File" ? [[path, Buffer.from(inode.bytes).toString()] as const] : []
-    )
+    const found = this.#calls
+      .listAll(this.root)
+      .flatMap(([path, inode]) => (inode.type === "File" ? [[path, Buffer.from(inode.bytes).toString()] as const] : []))
     return Object.fromEntries(found)
   }
 
   /** Everything below a directory in comparable form: bytes, modes, links and directories. */
   snapshot(directory: string = this.root): Record<string, string> {
-    const described = this.#below(directory).map(([path, inode]) => {
+    const described = this.#calls.listAll(directory).map(([path, inode]) => {
       const content =
         inode.type === "File"
           ? Buffer.from(inode.bytes).toString("latin1")
@@ -70,14 +70,5 @@ export class MemoryDisk {
   /** Loses what was not synced. `survives` is asked about each such write: a name, a file's size or mode, a 512-byte block. */
   powerCut(survives: () => boolean = () => false): void {
     this.#calls.inodes.powerCut(survives)
-  }
-
-  #below(directory: string, prefix: string = ""): ReturnType<SystemCalls["list"]> {
-    return this.#calls
-      .list(directory)
-      .flatMap(([name, inode]): ReturnType<SystemCalls["list"]> => [
-        [prefix + name, inode],
-        ...(inode.type === "Directory" ? this.#below(`${directory}/${name}`, `${prefix}${name}/`) : [])
-      ])
   }
 }

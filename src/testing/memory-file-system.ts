@@ -79,15 +79,6 @@ const handleOf = (calls: SystemCalls, inode: FileNode | DirectoryNode, appends: 
 
 export const memoryFileSystem = (calls: SystemCalls): FileSystem.FileSystem => {
   const missing = (method: string) => () => Effect.fail(platformError(method, new Errno("ENOSYS")))
-  const namesBelow = (path: string, recursive: boolean): Array<string> =>
-    calls
-      .list(path)
-      .flatMap(([name, { type }]) => [
-        name,
-        ...(recursive && type === "Directory"
-          ? namesBelow(`${path}/${name}`, true).map((inner) => `${name}/${inner}`)
-          : [])
-      ])
   return FileSystem.make({
     access: (path) => attempt("access", () => void calls.find(path)),
     chmod: (path, mode) => attempt("chmod", () => void (calls.find(path).inode.mode = mode & 0o7777)),
@@ -99,7 +90,10 @@ export const memoryFileSystem = (calls: SystemCalls): FileSystem.FileSystem => {
       attempt("makeDirectory", () => calls.makeDirectory(path, options?.recursive ?? false, options?.mode)),
     open: (path, { flag = "r", mode, noFollow } = {}) =>
       attempt("open", () => handleOf(calls, calls.open(path, flag, mode, !noFollow), flag.startsWith("a"))),
-    readDirectory: (path, options) => attempt("readDirectory", () => namesBelow(path, options?.recursive ?? false)),
+    readDirectory: (path, options) =>
+      attempt("readDirectory", () =>
+        (options?.recursive ? calls.listAll(path) : calls.list(path)).map(([name]) => name)
+      ),
     readDirectoryEntries: (path) =>
       attempt("readDirectory", () => calls.list(path).map(([name, { type }]) => ({ name, type }))),
     readFile: (path) => attempt("readFile", () => asFile(calls.find(path).inode).bytes.slice()),

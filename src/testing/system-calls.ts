@@ -82,6 +82,14 @@ export class SystemCalls {
     return [...inode.entries]
   }
 
+  /** All that is below a directory, by path from it. */
+  listAll(path: string): Array<[string, Inode]> {
+    return this.list(path).flatMap(([name, inode]): Array<[string, Inode]> => {
+      const inner = inode.type === "Directory" ? this.listAll(`${path}/${name}`) : []
+      return [[name, inode], ...inner.map(([below, node]): [string, Inode] => [`${name}/${below}`, node])]
+    })
+  }
+
   open(path: string, flag: string, mode: number = 0o666, follow: boolean = true): FileNode | DirectoryNode {
     const { directory, name, inode } = this.resolve(path, follow && !flag.includes("x"))
     if (inode && flag.includes("x")) throw new Errno("EEXIST")

@@ -5,6 +5,7 @@
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
+import { parse } from "jsonc-parser"
 import { lostScriptImports } from "../imports.ts"
 import { LintError } from "../programs.ts"
 import { pipeThrough, type Rewrite, rewriteIfWasClean } from "../rewrite.ts"
@@ -28,7 +29,6 @@ const decodeConfig = Schema.decodeUnknownOption(
 
 /** Older versions ignore a folder's exclusion when given one file, and all ignore a configuration above their root. */
 const isExcluded = Effect.fnUntraced(function* ({ file, path, locator }: LintJob) {
-  const { parse } = yield* Effect.promise(() => import("jsonc-parser"))
   for (const folder of locator.ancestors(file)) {
     const name = yield* locator.find([folder], CONFIGS)
     if (name === undefined) continue

@@ -84,7 +84,7 @@ export const safetyOf = (piece: Piece, before: Code, after: Code): "safe" | "uns
   return binds || (hasComma && isAmongCommas) ? "unknown" : "safe"
 }
 
-/** Parentheses do not mend everything, so the parser confirms them. Swift's grammar reads `!(a)` as a call, though. */
+/** Parentheses do not mend everything, so the parser confirms them, except in Swift, whose grammar reads `!(a)` as a call. */
 export const safetyInParentheses = ({ start }: Piece, { grammar, text }: Code): "safe" | "unknown" =>
   grammar === "swift" && /[-!~]/.test(text.charAt(start - 1)) ? "safe" : "unknown"
 

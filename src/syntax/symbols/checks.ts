@@ -18,7 +18,7 @@ const TYPE_KEYWORDS = new Map([
 ])
 const EXTENSION_CODE = /^\s*(?:(?:unsafe )?impl\b|(?:pub\S* |const |async |unsafe )*fn )/m
 
-/** In Rust a type's name picks the type, which cannot be meant by text that holds an `impl` or a method. */
+/** In Rust a type's name selects the type and not its `impl`, so text that holds an `impl` or a method is refused. */
 export const meantForExtension = ({ symbols }: Outline, symbol: CodeSymbol, typed: string): Problem | undefined => {
   const keyword = TYPE_KEYWORDS.get(symbol.kind)
   if (keyword === undefined || keyword.test(typed) || !EXTENSION_CODE.test(typed)) return undefined

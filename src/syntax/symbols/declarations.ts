@@ -193,7 +193,7 @@ const joinOverloads = (parsed: Parsed, siblings: ReadonlyArray<Declared>): Array
 export const symbolsOf = (parsed: Parsed): Array<CodeSymbol> => {
   const headerEnd = fileHeaderEnd(parsed)
   const symbols: Array<CodeSymbol> = []
-  // The nesting of a generated file can be deeper than the call stack.
+  // This does not recurse, since the nesting of a generated file can be deeper than the call stack.
   const pending: Array<Declared> = []
   const enqueue = (branches: ReadonlyArray<Branch>, parent: CodeSymbol | undefined): void => {
     const statements = unwrap(branches)

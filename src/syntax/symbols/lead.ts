@@ -91,7 +91,7 @@ export interface WithLead {
   /** The symbol's decorators, as text. */
   readonly kept: ReadonlyArray<string>
   readonly removed: ReadonlyArray<string>
-  /** Its code, from the signature on. Empty if it is only comments. */
+  /** The typed code, from the signature on. Empty if it is only comments. */
   readonly code: string
   /** That code starts with a declaration of the same name. */
   readonly hasName: boolean

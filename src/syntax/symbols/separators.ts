@@ -16,7 +16,7 @@ const CODE = /^(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`|(?!\/\/|\/\*.*\*\/
 
 const codeOf = (line: string): string => CODE.exec(line)?.[0].trimEnd() ?? ""
 
-/** A line of a comment, or one that opens a block, takes none. */
+/** A comment line, or a line that opens a block, needs no separator. */
 const lacksSeparator = (code: string): boolean => !/^\s*(?:\*.*)?$|(?:[,;([{]|\*\/)$|[,;] +\/\/ /.test(code)
 
 const withoutSeparator = (typed: ReadonlyArray<string>): ReadonlyArray<string> => {

@@ -18,7 +18,7 @@ export const blanksBelow = (lines: Lines, line: number): number => {
   return at - line
 }
 
-/** Whether there is no line `at`, or it belongs to what encloses lines with `indent`. */
+/** Whether line `at` is outside the file, or outside the block whose lines have `indent`. */
 export const isOutside = (lines: Lines, at: number, indent: string): boolean =>
   at < 0 || at >= lines.count || indentWidth(lines.at(at)) < columnsOf(indent)
 
