@@ -13,8 +13,6 @@ const MAX_LINES = 20_000
 /** Comparing slices is native, and many times faster than comparing characters. */
 const COMPARE_STEPS = [4096, 64, 1]
 
-export { countLines, lineStart }
-
 const withoutCommonEnds = (before: string, after: string, { from, to, newFrom, newTo }: Run): Run => {
   const shorter = Math.min(to - from, newTo - newFrom)
   const same = (at: number, newAt: number, length: number): boolean =>

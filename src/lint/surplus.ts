@@ -1,1 +1,0 @@
-export { surplus } from "../model/group.ts"
