@@ -20,7 +20,10 @@ async function listen(flags: Array<string> = []) {
   const args = [BIN, "mcp", "--http", "0", "--state-dir", scratch(), "--verify", SLOW_CHECK, ...flags]
   const server = spawn(process.execPath, args, { cwd: root, env: { ...process.env, EDITSET_HTTP_TOKEN: TOKEN } })
   const exited = once(server, "exit")
-  const stop = async () => void (server.kill(), await exited)
+  const stop = async () => {
+    server.kill()
+    await exited
+  }
   onTestFinished(stop)
   const [line] = await once(createInterface(server.stderr), "line")
   const url = new URL(line.replace("editset: serving ", ""))

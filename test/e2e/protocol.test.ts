@@ -41,7 +41,10 @@ test("a 2026-07-28 client lists, edits, cancels with progress, and is told of a 
 test("request 0 can be cancelled, and a ping is answered while it runs", async () => {
   const root = scratch({ f: "old\n" })
   const server = spawn(process.execPath, [BIN, "mcp", root, "--state-dir", scratch(), "--verify", SLOW_CHECK])
-  onTestFinished(async () => void (server.stdin.end(), await once(server, "exit")))
+  onTestFinished(async () => {
+    server.stdin.end()
+    await once(server, "exit")
+  })
   const lines = createInterface(server.stdout)[Symbol.asyncIterator]()
   const send = (message) => server.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`)
   const until = async (wanted) => {
