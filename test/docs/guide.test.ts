@@ -45,11 +45,9 @@ async function runSection(section) {
 }
 
 test("the guide's examples do what it says", async () => {
-  const sections = await Promise.all(
-    read("docs/guide.md")
-      .split(/^(?=## )/m)
-      .map(runSection)
-  )
+  // Each section starts a parser process, and all at once could pass its time limit on a busy machine.
+  const sections: Array<{ text: string; diff: string }> = []
+  for (const section of read("docs/guide.md").split(/^(?=## )/m)) sections.push(await runSection(section))
   await expect(sections.map(({ text }) => text).join("")).toMatchFileSnapshot("../../docs/guide.md")
   await expect(sections.map(({ diff }) => diff).join("")).toMatchFileSnapshot("guide.diff")
 })
