@@ -5,7 +5,7 @@ import { type File, FileSystem } from "effect/FileSystem"
 import * as Option from "effect/Option"
 import { Path } from "effect/Path"
 import { LIMITS } from "../model/limits.ts"
-import { foldCase } from "./spelling.ts"
+import { foldCase } from "../model/names.ts"
 import type { Survey } from "./survey.ts"
 
 const isAfter = ({ mtime }: File.Info, time: number): boolean => Option.exists(mtime, (date) => date.getTime() > time)

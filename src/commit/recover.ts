@@ -6,6 +6,7 @@ import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
 import { Path } from "effect/Path"
 import { IO_CONCURRENCY } from "../model/limits.ts"
+import { foldCase } from "../model/names.ts"
 import { parentOf } from "../model/plan.ts"
 import { inspect } from "../workspace/locate.ts"
 import { syncDirectory } from "./durable.ts"
@@ -17,7 +18,6 @@ import { workOnMovedPaths } from "./later-writes.ts"
 import { notify, someOf } from "./notices.ts"
 import type { Pending } from "./pending.ts"
 import { putBack, writtenOutOfOrder } from "./put-back.ts"
-import { foldCase } from "./spelling.ts"
 import {
   discard,
   type Entry,

@@ -1,8 +1,6 @@
 /** Paths of one plan that a file system may take for the same name, such as `Foo.txt` and `foo.txt`. */
+import { foldCase } from "../model/names.ts"
 import type { TreeChange } from "../model/plan.ts"
-
-/** The same for every spelling of a path, where case and Unicode normalization are ignored. */
-export const foldCase = (path: string): string => path.normalize().toLowerCase()
 
 export interface Respelling {
   /** The path that the plan removes or renames away. */

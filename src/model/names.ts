@@ -32,3 +32,6 @@ export const nearestName = (name: string, known: Iterable<string>): string | und
   }
   return nearest
 }
+
+/** The same for every spelling of a path, where case and Unicode normalization are ignored. */
+export const foldCase = (path: string): string => path.normalize().toLowerCase()

@@ -6,12 +6,10 @@ import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
 import { Path } from "effect/Path"
 import { Refusal } from "../model/diagnostic.ts"
-import { quoted } from "../model/names.ts"
+import { foldCase, quoted } from "../model/names.ts"
 import { baseName, parentOf } from "../model/plan.ts"
 import type { Location } from "../workspace/locate.ts"
 import { isWindows } from "../workspace/windows.ts"
-
-export const foldName = (name: string): string => name.normalize().toLowerCase()
 
 const inOtherCase = (name: string): string =>
   name.replace(/[a-z]/i, (letter) => (letter === letter.toLowerCase() ? letter.toUpperCase() : letter.toLowerCase()))
@@ -41,7 +39,7 @@ export const makeDiskSpelling = Effect.fnUntraced(function* (
     if (!listings.has(folder)) {
       // A directory that may be entered but not listed leaves its names as they were typed.
       const names = yield* Effect.orElseSucceed(fs.readDirectory(paths.join(root, folder)), () => undefined)
-      const listing = names && { names: new Set(names), byFold: new Map(names.map((name) => [foldName(name), name])) }
+      const listing = names && { names: new Set(names), byFold: new Map(names.map((name) => [foldCase(name), name])) }
       listings.set(folder, listing)
     }
     return listings.get(folder)
@@ -67,7 +65,7 @@ export const makeDiskSpelling = Effect.fnUntraced(function* (
     for (const [depth, name] of names.slice(0, existing).entries()) {
       const listing = yield* listingOf(names.slice(0, depth).join("/"))
       if (listing === undefined || listing.names.has(name)) continue
-      const listed = listing.byFold.get(foldName(name))
+      const listed = listing.byFold.get(foldCase(name))
       // No glob, a protecting one included, would know the file by such a name.
       if (listed === undefined && /~\w/.test(name)) {
         const message = `${quoted(name)} is Windows' short name for another.`

@@ -4,8 +4,9 @@ import { FileSystem } from "effect/FileSystem"
 import * as Option from "effect/Option"
 import { Path } from "effect/Path"
 import type { Refusal } from "../model/diagnostic.ts"
+import { foldCase } from "../model/names.ts"
 import { type LocateOptions, type Location, makeLocate } from "../workspace/locate.ts"
-import { foldName, makeDiskSpelling } from "./disk-spelling.ts"
+import { makeDiskSpelling } from "./disk-spelling.ts"
 
 export interface Place extends Location {
   /** The same for every spelling of one name, on a disk that ignores case or Unicode form too. */
@@ -70,7 +71,7 @@ export const makeFindPlace = Effect.fnUntraced(function* (
   const identify = (location: Location): Effect.Effect<Place> => {
     const { path, info } = location
     if (info === undefined && !disk.ignoresCase()) return Effect.succeed(placeOf(location, path))
-    const folded = foldName(path)
+    const folded = foldCase(path)
     const known = spellings.get(folded) ?? [path]
     spellings.set(folded, known)
     if (known[0] === path) return Effect.succeed(placeOf(location, path))

@@ -7,7 +7,7 @@ import { type File, FileSystem } from "effect/FileSystem"
 import { Path } from "effect/Path"
 import type { PlatformError } from "effect/PlatformError"
 import { ioRefusal, Refusal } from "../model/diagnostic.ts"
-import { quoted } from "../model/names.ts"
+import { foldCase, quoted } from "../model/names.ts"
 import { Host } from "./host.ts"
 import { isWithin, relativeTo } from "./roots.ts"
 import { isWindows } from "./windows.ts"
@@ -145,7 +145,7 @@ export const isRespelling = Effect.fnUntraced(function* (
   from: string,
   to: string
 ): Effect.fn.Return<boolean, never, FileSystem | Path> {
-  if (from.normalize().toLowerCase() !== to.normalize().toLowerCase()) return false
+  if (foldCase(from) !== foldCase(to)) return false
   const fs = yield* FileSystem
   const paths = yield* Path
   const names = yield* Effect.orElseSucceed(fs.readDirectory(paths.dirname(to)), (): Array<string> => [])
