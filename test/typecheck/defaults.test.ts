@@ -114,3 +114,23 @@ test("too many dependants is no verdict", async () => {
   const { data } = await report(swap("a.x", "good", "fine"))
   expect(data).toMatchObject({ typecheck: "no_verdict", typecheck_note: expect.stringContaining("2000 of 2001") })
 })
+
+test.each([
+  ["another program edits its file", ({ write }) => write({ "a.x": "good\nnew\n" }), { "a.x": "fine\nnew\n" }],
+  [
+    "another batch adds a file that it selects",
+    ({ edit }) => edit({ op: "create", file: "b.x", content: "good\n" }),
+    { "a.x": "fine\n", "b.x": "fine\n" }
+  ]
+])("a batch is planned again if, during its baseline, %s", async (_, meanwhile, expected) => {
+  const project = await projectOf({ "a.x": "good\n", loading: "" }, { languageServers: { x: SCRIPTED } })
+  const progress: Array<string> = []
+  const operations = [{ op: "substitute", include: ["*.x"], old: "good", new: "fine", expected_count: -1 }]
+  const options = { onProgress: (message) => progress.push(message) }
+  const checking = project.call("batch_edit", { operations, typecheck: "report", lint: false }, options)
+  await expect.poll(() => progress, POLL).toContain("Checking types")
+  await meanwhile(project)
+  fs.rmSync(path.join(project.root, "loading"))
+  await checking
+  expect(project.files()).toEqual(expected)
+})
