@@ -20,16 +20,19 @@ export interface Location {
   readonly end: Position
 }
 
+/** Replaces the text at a location. */
 export interface TextEdit extends Location {
   readonly text: string
 }
 
+/** All that a rename changes. */
 export interface WorkspaceEdit {
   readonly edits: ReadonlyArray<TextEdit>
   /** To be done after the edits, which name files by their old paths. */
   readonly moves: ReadonlyArray<Rename>
 }
 
+/** A problem that a language server reports. */
 export interface ServerDiagnostic extends Location {
   readonly severity: "error" | "warning" | "hint"
   /** Empty if the server gives none. */
@@ -37,6 +40,7 @@ export interface ServerDiagnostic extends Location {
   readonly message: string
 }
 
+/** A text that a server is shown in place of the one on disk. */
 export interface OpenFile {
   readonly file: string
   /** Without a BOM. */
