@@ -72,11 +72,11 @@ export class Findings {
     work: (item: Item) => Effect.Effect<A | undefined, Refusal, R>
   ): Effect.Effect<Array<A>, Refusal, R> {
     const attempt = (item: Item): Effect.Effect<A | undefined, Refusal, R> =>
-      Effect.catch(work(item), (refusal) =>
-        refusal instanceof BatchLimit
-          ? Effect.fail(refusal)
-          : Effect.sync(() => void this.report(subjectOf(item), refusal))
-      )
+      Effect.catch(work(item), (refusal) => {
+        if (refusal instanceof BatchLimit) return Effect.fail(refusal)
+        this.report(subjectOf(item), refusal)
+        return Effect.undefined
+      })
     return Effect.map(forEachFile(items, attempt), (results) => results.filter((result) => result !== undefined))
   }
 
