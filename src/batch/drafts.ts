@@ -53,7 +53,10 @@ export const saveDraft = Effect.fnUntraced(
 export const loadDraft = Effect.fnUntraced(function* (id: string): Effect.fn.Return<Batch, Refusal, StoreServices> {
   if (!/^d_\w{8}$/.test(id)) return yield* noSuchDraft(id)
   const read = Effect.flatMap((yield* FileSystem).readFileString(yield* fileOf(id)), (json) => decodeStored(json))
-  const { time, batch } = yield* Effect.mapError(read, () => noSuchDraft(id))
+  const { time, batch } = yield* read.pipe(
+    Effect.tapError((error) => Effect.logDebug(`Draft ${id} was not read.`, error.message)),
+    Effect.mapError(() => noSuchDraft(id))
+  )
   if (time < (yield* Clock.currentTimeMillis) - LIMITS.draftAgeMs) return yield* noSuchDraft(id)
   return { ...batch, drafts: [id, ...batch.drafts] }
 })

@@ -3,23 +3,19 @@ import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
 import { Path } from "effect/Path"
 import type { PlatformError } from "effect/PlatformError"
-import { ABSENT, byPath, isExecutable, type PathChange, type Rename, renamer, reversed } from "../model/plan.ts"
-import type { State, TreeChange } from "../model/plan.ts"
+import {
+  ABSENT,
+  byPath,
+  isExecutable,
+  type PathChange,
+  type Rename,
+  renamer,
+  reversed,
+  type State,
+  type TreeChange
+} from "../model/plan.ts"
 import { sameBytes } from "../text/encoding/codec.ts"
-
-/** The files at or below `path`, each as the part of its name that follows `path`. */
-const suffixesAt = Effect.fnUntraced(function* (path: string) {
-  const fs = yield* FileSystem
-  const paths = yield* Path
-  const files: Array<string> = []
-  const queue = [""]
-  for (const suffix of queue) {
-    const absolute = paths.join(path, suffix)
-    if ((yield* fs.lstat(absolute)).type !== "Directory") files.push(suffix)
-    else for (const name of yield* fs.readDirectory(absolute)) queue.push(`${suffix}/${name}`)
-  }
-  return files.sort(byPath)
-})
+import { filesBelow } from "../workspace/files-below.ts"
 
 const withoutDirectory = (state: State): State => (state.kind === "directory" ? ABSENT : state)
 
@@ -34,7 +30,6 @@ export const fileChanges = Effect.fnUntraced(function* (
   { root, changes, renames }: TreeChange,
   end: keyof Rename
 ): Effect.fn.Return<TreeChange, PlatformError, FileSystem | Path> {
-  const paths = yield* Path
   const renamed = renamer(renames)
   const files = changes
     .map(({ path, before, after }) => ({ path, before: withoutDirectory(before), after: withoutDirectory(after) }))
@@ -42,13 +37,12 @@ export const fileChanges = Effect.fnUntraced(function* (
     .sort((a, b) => byPath(a.path, b.path))
   const moved = new Set(files.map(({ path }) => path).filter((path) => renamed(path) !== path))
   for (const rename of renames) {
-    const suffixes = yield* Effect.catchIf(
-      suffixesAt(paths.join(root, rename[end])),
-      ({ reason }) => reason._tag === "NotFound",
-      // Someone has removed it since, so all that is known is its name.
-      () => Effect.succeed([""])
+    const start = rename[end]
+    // If someone has removed it since, all that is known is its name.
+    const held = yield* Effect.catchReason(filesBelow(root, start), "PlatformError", "NotFound", () =>
+      Effect.succeed([{ path: start }])
     )
-    for (const suffix of suffixes) moved.add(rename.from + suffix)
+    for (const { path } of held) moved.add(rename.from + path.slice(start.length))
   }
   return { root, changes: files, renames: [...moved].map((from) => ({ from, to: renamed(from) })) }
 })

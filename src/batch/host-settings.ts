@@ -5,7 +5,7 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import { StateFolder } from "../commit/state-folder.ts"
-import { invalidArgument, Refusal } from "../model/diagnostic.ts"
+import { badArgument, Refusal } from "../model/diagnostic.ts"
 import { quoted } from "../model/names.ts"
 import { Host } from "../workspace/host.ts"
 import { Shell } from "./shell.ts"
@@ -50,7 +50,7 @@ export const refuseIgnoredRestrictions = (
   for (const [key, value] of Object.entries(options)) {
     const hint = RESTRICTIONS.get(key.toLowerCase().replaceAll(/[_-]/g, ""))
     if (!value || hint === undefined || known.includes(key)) continue
-    return Effect.fail(new Refusal(invalidArgument(`There is no option ${quoted(key)} here.`, hint)))
+    return Effect.fail(badArgument(`There is no option ${quoted(key)} here.`, hint))
   }
   return Effect.void
 }

@@ -1,19 +1,35 @@
-/** What has happened to a checkpoint's files since, as far as an undo must say so. */
+/** The checkpoints after the one that is undone or shown, and what they did to its files. */
 import * as Effect from "effect/Effect"
 import type { FileSystem } from "effect/FileSystem"
 import type { Path } from "effect/Path"
-import type { Summary } from "../commit/history.ts"
+import { type FoundCheckpoint, isEdit, type Summary } from "../commit/history.ts"
 import { writtenSince } from "../commit/later-writes.ts"
-import { parentsOf, type Rename, renamer, type TreeChange } from "../model/plan.ts"
+import { isAtOrBelow, parentsOf, type Rename, renamer, type TreeChange } from "../model/plan.ts"
+
+/** The later checkpoints that changed the project. */
+export const laterEdits = ({ later }: FoundCheckpoint): Array<Summary> => later.filter(isEdit)
+
+/** Leaves out each undo that directly follows what it took back, together with that. */
+export const withoutCancelled = (newestFirst: ReadonlyArray<Summary>): Array<Summary> => {
+  const kept: Array<Summary> = []
+  for (const summary of newestFirst.toReversed()) {
+    const { undoes, alsoUndoes = [] } = summary.header
+    const start = summary.entry.interrupted ? -1 : kept.findLastIndex(({ entry }) => entry.id === undoes)
+    const cancels =
+      start !== -1 &&
+      kept.slice(start).every(({ entry, header }) => !header.snapshot && [undoes, ...alsoUndoes].includes(entry.id)) &&
+      alsoUndoes.length === kept.length - start - 1
+    if (cancels) kept.length = start
+    else kept.push(summary)
+  }
+  return kept.reverse()
+}
 
 /** The `later` checkpoints whose changes are still there. An undo and what it took back cancel each other. */
 const standing = (later: ReadonlyArray<Summary>): Array<Summary> => {
   const ids = new Set(later.map(({ entry }) => entry.id))
   return later.filter(({ header, undoneBy }) => undoneBy === undefined && !ids.has(header.undoes ?? ""))
 }
-
-const isAtOrBelow = (path: string, paths: ReadonlySet<string>): boolean =>
-  [path, ...parentsOf(path)].some((name) => paths.has(name))
 
 /** The ids of the `later` checkpoints that changed any of `paths`, newest first. */
 export const causesOf = (paths: ReadonlyArray<string>, later: ReadonlyArray<Summary>): Array<string> => {

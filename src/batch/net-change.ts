@@ -3,9 +3,10 @@ import * as Effect from "effect/Effect"
 import type { FileSystem } from "effect/FileSystem"
 import type { Path } from "effect/Path"
 import type { PlatformError } from "effect/PlatformError"
-import type { Refusal } from "../model/diagnostic.ts"
+import { Refusal } from "../model/diagnostic.ts"
 import {
   ABSENT,
+  childOf,
   parentOf,
   parentsOf,
   type PathChange,
@@ -15,7 +16,7 @@ import {
 } from "../model/plan.ts"
 import { makeLocate } from "../workspace/locate.ts"
 import { readState, sameState } from "../workspace/state.ts"
-import { childPath, type Content, type Node, type Overlay } from "./overlay.ts"
+import type { Content, Node, Overlay } from "./overlay.ts"
 
 /** Where each entry ends up. What can go back by one rename stays at its real path, as a plan names it. */
 const placements = Effect.fnUntraced(function* ({ top, real, childrenOf, nodeAt }: Overlay) {
@@ -24,7 +25,7 @@ const placements = Effect.fnUntraced(function* ({ top, real, childrenOf, nodeAt 
   const keepsItsEntries = ({ origin = "", children }: Node): boolean =>
     children === undefined ||
     (children.size === (listed.get(origin) ?? 0) &&
-      [...children].every(([name, child]) => child.origin === childPath(origin, name) && keepsItsEntries(child)))
+      [...children].every(([name, child]) => child.origin === childOf(origin, name) && keepsItsEntries(child)))
 
   /** The renames of one plan may not nest, share a path with its other changes, or cross a path that changes its kind. */
   const canRename = Effect.fnUntraced(function* (node: Node, from: string, to: string) {
@@ -49,7 +50,7 @@ const placements = Effect.fnUntraced(function* ({ top, real, childrenOf, nodeAt 
     const path = renamed ? origin : wanted
     placed.set(path, node)
     const children = origin === path ? node.children : yield* childrenOf(node)
-    for (const [name, child] of children ?? []) queue.push([childPath(path, name), child])
+    for (const [name, child] of children ?? []) queue.push([childOf(path, name), child])
   }
   return { placed, renames }
 })

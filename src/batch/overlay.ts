@@ -7,8 +7,9 @@ import { Path } from "effect/Path"
 import { type PlatformError, systemError } from "effect/PlatformError"
 import type { Present } from "../commit/schedule.ts"
 import { LIMITS } from "../model/limits.ts"
-import { parentOf, type TreeChange } from "../model/plan.ts"
+import { baseName, childOf, parentOf, type TreeChange } from "../model/plan.ts"
 import { sha256 } from "../workspace/checksum.ts"
+import { hasOtherNames } from "../workspace/locate.ts"
 import { isWithin, relativeTo } from "../workspace/roots.ts"
 
 /** What a plan wrote, if anything. The names of one file share it. */
@@ -28,15 +29,13 @@ export interface Overlay {
   readonly top: Node
   /** Every entry of the real project that has been listed, by its real path. */
   readonly real: ReadonlyMap<string, Node>
-  /** The file system as the overlay shows it, for reading. */
-  readonly fileSystem: FileSystem
+  /** Runs an Effect that only reads on the files as the overlay shows them. */
+  readonly over: <A, E, R>(reading: Effect.Effect<A, E, R>) => Effect.Effect<A, E, Exclude<R, FileSystem>>
   /** Nothing for what is no directory. */
   readonly childrenOf: (node: Node) => Effect.Effect<Map<string, Node> | undefined, PlatformError>
   readonly nodeAt: (path: string) => Effect.Effect<Node | undefined, PlatformError>
   readonly apply: (tree: TreeChange) => Effect.Effect<void, PlatformError>
 }
-
-export const childPath = (parent: string, name: string): string => (parent === "" ? name : `${parent}/${name}`)
 
 const TYPES = { file: "File", symlink: "SymbolicLink", directory: "Directory" } as const
 const DEFAULT_MODES = { default: 0o644, executable: 0o755 }
@@ -68,8 +67,8 @@ export const makeOverlay = Effect.fnUntraced(function* (
   const infoOf = Effect.fnUntraced(function* (node: Node) {
     if (node.origin !== undefined && node.info === undefined) {
       node.info = yield* fs.lstat(onDisk(node))
-      const { type, nlink, size, dev, ino } = node.info
-      if (type === "File" && size <= LIMITS.fileBytes && Option.exists(nlink, (count) => count > 1)) {
+      const { type, size, dev, ino } = node.info
+      if (type === "File" && size <= LIMITS.fileBytes && hasOtherNames(node.info)) {
         // Inode numbers repeat on some shared folders, so the bytes must agree too.
         const key = `${dev}:${Option.getOrUndefined(ino)}:${sha256(yield* fs.readFile(onDisk(node)))}`
         node.content = linkedFiles.get(key) ?? node.content
@@ -86,7 +85,7 @@ export const makeOverlay = Effect.fnUntraced(function* (
     // Another fiber of the same survey may have listed it meanwhile.
     node.children ??= new Map(
       names.map((name) => {
-        const origin = childPath(node.origin ?? "", name)
+        const origin = childOf(node.origin ?? "", name)
         const child: Node = { origin, content: {} }
         real.set(origin, child)
         return [name, child]
@@ -105,9 +104,8 @@ export const makeOverlay = Effect.fnUntraced(function* (
   const place = Effect.fnUntraced(function* (path: string, node: Node | undefined) {
     const parent = yield* nodeAt(parentOf(path))
     const siblings = parent && (yield* childrenOf(parent))
-    const name = path.slice(path.lastIndexOf("/") + 1)
-    if (node) siblings?.set(name, node)
-    else siblings?.delete(name)
+    if (node) siblings?.set(baseName(path), node)
+    else siblings?.delete(baseName(path))
   })
 
   const apply = Effect.fnUntraced(function* ({ changes, renames }: TreeChange) {
@@ -157,5 +155,5 @@ export const makeOverlay = Effect.fnUntraced(function* (
       Effect.map(childrenOf(node), (children) => [...(children?.keys() ?? [])])
     )
   }
-  return { top, real, fileSystem, childrenOf, nodeAt, apply }
+  return { top, real, over: Effect.provideService(FileSystem, fileSystem), childrenOf, nodeAt, apply }
 })

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import type { StoreServices } from "../commit/store.ts"
-import { invalidArgument, Refusal } from "../model/diagnostic.ts"
+import { badArgument, Refusal } from "../model/diagnostic.ts"
 import { amend, type Batch, loadDraft } from "./drafts.ts"
 import type { BatchOptions } from "./options.ts"
 
@@ -13,28 +13,29 @@ export interface BatchRequest extends BatchOptions {
   readonly draft?: string | undefined
 }
 
-const refuse = (message: string, hint: string): Refusal => new Refusal(invalidArgument(message, hint))
-
 /** `toRoot` decides what a `path` may be: tools confine it, and the library's caller is the host. */
 export const resolveRequest = Effect.fnUntraced(function* (
   { path, operations = [], patch, draft, ...given }: BatchRequest,
   toRoot: (path: string) => Effect.Effect<string, Refusal, StoreServices>
 ): Effect.fn.Return<Batch, Refusal, StoreServices> {
   if (patch !== undefined && (operations.length > 0 || draft !== undefined)) {
-    return yield* refuse("patch cannot be combined with operations or a draft.", "Send one of them.")
+    return yield* badArgument("patch cannot be combined with operations or a draft.", "Send one of them.")
   }
   const base = draft === undefined ? undefined : yield* loadDraft(draft)
   const root = yield* toRoot(path ?? base?.root ?? ".")
-  if (base && base.root !== root) return yield* refuse(`The draft belongs to ${base.root}.`, "Leave path out.")
+  if (base && base.root !== root) return yield* badArgument(`The draft belongs to ${base.root}.`, "Leave path out.")
   if (typeof base?.body === "string" && operations.length > 0) {
-    return yield* refuse("The draft of a patch cannot be amended.", "Apply it as it is, or send a corrected patch.")
+    return yield* badArgument(
+      "The draft of a patch cannot be amended.",
+      "Apply it as it is, or send a corrected patch."
+    )
   }
   const amended = Array.isArray(base?.body)
     ? amend(base.body, operations)
     : Result.succeed(base?.body ?? patch ?? operations)
   if (Result.isFailure(amended)) return yield* new Refusal(amended.failure)
   if (typeof amended.success !== "string" && amended.success.length === 0) {
-    return yield* refuse("There are no operations.", "Send at least one in operations.")
+    return yield* badArgument("There are no operations.", "Send at least one in operations.")
   }
   const allow = [...new Set([...(base?.options.allow ?? []), ...(given.allow ?? [])])]
   const defined = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined))

@@ -3,26 +3,25 @@
  * diff runs from that tree to the real one.
  */
 import * as Effect from "effect/Effect"
-import { FileSystem } from "effect/FileSystem"
 import { Path } from "effect/Path"
 import { isEdit, listSummaries, type Summary } from "../commit/history.ts"
 import { filesOf } from "../commit/journal.ts"
 import { writtenSince } from "../commit/later-writes.ts"
-import { someOf } from "../commit/notices.ts"
 import { ownCommits } from "../commit/own-commits.ts"
 import { pathOfItem } from "../commit/schedule.ts"
 import type { StoreServices } from "../commit/store.ts"
-import { invalidArgument, ioRefusal, Refusal } from "../model/diagnostic.ts"
-import { renamer, type TreeChange } from "../model/plan.ts"
+import { badArgument, Refusal } from "../model/diagnostic.ts"
+import { isOnlyDirectory, renamer, type TreeChange } from "../model/plan.ts"
 import type { ChangesResult } from "../model/result.ts"
-import { counted } from "../text/display/clip.ts"
+import { counted, someOf } from "../text/display/clip.ts"
+import { unreadableProject } from "../workspace/read.ts"
 import { isWithin, relativeTo } from "../workspace/roots.ts"
+import { loadWhole, openCheckpoint, type Opened } from "./checkpoint.ts"
 import { backwards, fileChanges } from "./file-changes.ts"
+import { laterEdits, withoutCancelled } from "./later-edits.ts"
 import { netChange } from "./net-change.ts"
 import { makeOverlay } from "./overlay.ts"
-import { openCheckpoint, type Opened } from "./rollback.ts"
 import { describeChanges } from "./show.ts"
-import { laterEdits, loadWhole, withoutCancelled } from "./undo-many.ts"
 import { type OnConflict, planUndo } from "./undo-plan.ts"
 
 /** Which changes `showChanges` covers. */
@@ -45,7 +44,7 @@ const noteOn = (paths: Iterable<string>, text: string): Array<string> => {
   return names.length > 0 ? [`${text}: ${someOf(names)}.`] : []
 }
 
-/** A checkpoint whose files that could be merged go back to their merged text, so that overwriting spares them. */
+/** `journal` restated so that an undo by "overwrite" gives each file that could be merged its merged text. */
 const withMerges = (journal: TreeChange, merged: TreeChange): TreeChange => {
   const renamed = renamer(journal.renames)
   const undone = new Map(merged.changes.map((change) => [change.path, change]))
@@ -66,7 +65,7 @@ const rewind = Effect.fnUntraced(function* (root: string, newestFirst: ReadonlyA
   for (const summary of withoutCancelled(newestFirst)) {
     const journal = yield* loadWhole(root, summary)
     const plan = (tree: TreeChange, onConflict: OnConflict) =>
-      Effect.provideService(planUndo(tree, onConflict, summary.entry.interrupted), FileSystem, overlay.fileSystem)
+      overlay.over(planUndo(tree, onConflict, summary.entry.interrupted))
     let step = yield* plan(journal, "refuse")
     for (const path of step.conflicts) separate.push(path)
     if (step.conflicts.length > 0 && !journal.snapshot) step = yield* plan(journal, "merge")
@@ -91,12 +90,7 @@ const rewind = Effect.fnUntraced(function* (root: string, newestFirst: ReadonlyA
 
 const directoryNote = (tree: TreeChange): Array<string> => {
   const named = new Set(filesOf(tree))
-  const directories = tree.changes.filter(
-    (change) =>
-      named.has(change.path) &&
-      [change.before, change.after].every(({ kind }) => kind === "directory" || kind === "absent")
-  )
-  const paths = directories.map(({ path }) => path)
+  const paths = tree.changes.flatMap((change) => (named.has(change.path) && isOnlyDirectory(change) ? change.path : []))
   return noteOn(paths, "A diff cannot show the changes to these directories")
 }
 
@@ -132,7 +126,7 @@ const reviewMany = Effect.fnUntraced(function* (root: string, covered: ReadonlyA
 const reviewOne = Effect.fnUntraced(function* ({ tree, stored }: Opened) {
   const later = stored && tree.renames.length > 0 ? laterEdits(stored) : []
   const { overlay } = yield* rewind(tree.root, later)
-  const files = yield* Effect.provideService(fileChanges(tree, "to"), FileSystem, overlay.fileSystem)
+  const files = yield* overlay.over(fileChanges(tree, "to"))
   const undoneBy = stored?.summary.undoneBy
   const notes = [...(undoneBy === undefined ? [] : [`It has been undone, by ${undoneBy}.`]), ...directoryNote(tree)]
   return { tree: files, notes, covered: stored ? [stored.summary] : [] }
@@ -169,23 +163,21 @@ const reviewOwn = Effect.fnUntraced(function* (root: string) {
 const reviewFrom = Effect.fnUntraced(function* (root: string, checkpoint: string, andLater: boolean) {
   const opened = yield* openCheckpoint(root, checkpoint)
   const { stored } = opened
-  if (stored === undefined) {
-    const message = "An inline snapshot does not record changes."
-    return yield* new Refusal(invalidArgument(message, "Give the id of a checkpoint."))
-  }
+  if (stored === undefined)
+    return yield* badArgument("An inline snapshot does not record changes.", "Give the id of a checkpoint.")
   // A snapshot records only how paths were, so its changes are whatever has happened to them since.
   if (!andLater && !stored.journal.snapshot) return yield* reviewOne(opened)
   return yield* reviewMany(root, [...laterEdits(stored), stored.summary])
 })
 
-/** It only reads. */
+/** The net diff of the checkpoints that `options` name. It only reads. */
 export const review = Effect.fnUntraced(function* (
   root: string,
   { checkpoint, and_later = false }: ReviewOptions
 ): Effect.fn.Return<ChangesResult, Refusal, StoreServices> {
   const { tree, notes, covered }: Review = yield* Effect.mapError(
     checkpoint === undefined ? reviewOwn(root) : reviewFrom(root, checkpoint, and_later),
-    (error) => (error._tag === "Refusal" ? error : ioRefusal("The project", error))
+    unreadableProject
   )
   const { diff, files, recoded } = yield* describeChanges(tree)
   const checkpoints = covered.map(({ entry }) => entry.id).reverse()

@@ -2,28 +2,22 @@
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import { Path } from "effect/Path"
-import { findCheckpoint, type Found } from "../commit/history.ts"
-import { newerFormat, type NewLabel, UNDO_TOOL } from "../commit/journal.ts"
-import { notify, notifyIfUnread, notifyNextCall, someOf, withNotices } from "../commit/notices.ts"
+import type { FoundCheckpoint } from "../commit/history.ts"
+import { type NewLabel, UNDO_TOOL } from "../commit/journal.ts"
+import { notify, notifyIfUnread, notifyNextCall, withNotices } from "../commit/notices.ts"
 import { exclusively } from "../commit/recovery.ts"
 import type { StoreServices } from "../commit/store.ts"
-import { invalidArgument, Refusal } from "../model/diagnostic.ts"
-import { quoted } from "../model/names.ts"
+import { badArgument, Refusal } from "../model/diagnostic.ts"
 import { renamer, type TreeChange } from "../model/plan.ts"
 import type { RollbackResult } from "../model/result.ts"
+import { someOf } from "../text/display/clip.ts"
 import { withWrittenRoot } from "../workspace/git.ts"
 import { requireUnprotected } from "../workspace/protection.ts"
-import { carriedEdits, causesOf } from "./later-edits.ts"
-import { readInlineSnapshot } from "./snapshot.ts"
+import { openCheckpoint, type Opened } from "./checkpoint.ts"
+import { carriedEdits, causesOf, laterEdits } from "./later-edits.ts"
 import { commitUndo, previewUndo, refusedUndo, resultOf, type Written } from "./undo-commit.ts"
-import { laterEdits, planUndoOfMany } from "./undo-many.ts"
+import { planUndoOfMany } from "./undo-many.ts"
 import { type OnConflict, planUndo, type UndoPlan } from "./undo-plan.ts"
-
-export interface Opened {
-  readonly tree: TreeChange
-  /** Nothing for an inline snapshot. */
-  readonly stored: Found | undefined
-}
 
 export interface UndoOptions {
   /** Also undo every later checkpoint of the project, all or nothing. */
@@ -49,29 +43,8 @@ export const invalidCheckpoint = (error: string): RollbackResult => ({
   ...NOTHING_DONE
 })
 
-/** Finds a checkpoint by its id, or reads an inline one. */
-export const openCheckpoint = Effect.fnUntraced(function* (
-  root: string,
-  checkpoint: string
-): Effect.fn.Return<Opened, Refusal, StoreServices> {
-  const id = checkpoint.trim()
-  if (id.startsWith("{")) return { tree: yield* readInlineSnapshot(root, id), stored: undefined }
-  const found = yield* findCheckpoint(root, id)
-  if (found.kind === "found") return { tree: found.journal, stored: found }
-  if (found.kind === "elsewhere") {
-    const message = `Checkpoint ${id} has files outside this path; use the path that its batch had, ${found.root}.`
-    return yield* new Refusal(invalidArgument(message, ""))
-  }
-  const messages = {
-    unknown: `There is no checkpoint ${quoted(id)}; list_checkpoints shows those that are kept.`,
-    torn: `The journal of checkpoint ${id} is damaged.`
-  }
-  const message = found.kind === "newer" ? `Checkpoint ${newerFormat(id, found.version)}` : messages[found.kind]
-  return yield* new Refusal(invalidArgument(message, ""))
-})
-
 /** A checkpoint without the files that an earlier, partial undo has restored. Merging them again would change them. */
-const stillToUndo = (paths: Path, { journal, later }: Found): TreeChange => {
+const stillToUndo = (paths: Path, { journal, later }: FoundCheckpoint): TreeChange => {
   const partial = later.filter(({ header, undoneBy }) => header.partlyUndoes === journal.id && undoneBy === undefined)
   const written = new Set(
     partial.flatMap(({ header }) => header.changes.map(({ path }) => paths.join(header.root, path)))
@@ -105,7 +78,7 @@ const undoWithLater = Effect.fnUntraced(function* (
   write: Write
 ): Effect.fn.Return<RollbackResult, Refusal, StoreServices> {
   if (stored === undefined)
-    return yield* new Refusal(invalidArgument("An inline snapshot has no later checkpoints.", "Leave out and_later."))
+    return yield* badArgument("An inline snapshot has no later checkpoints.", "Leave out and_later.")
   const planned = yield* planUndoOfMany(tree.root, stored, onConflict)
   if (planned.conflicts.length > 0) return refusedForConflicts(planned.conflicts, onConflict, [])
   const alsoUndoes = laterEdits(stored).map(({ entry }) => entry.id)

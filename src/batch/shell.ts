@@ -2,7 +2,7 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { Refusal } from "../model/diagnostic.ts"
+import { badArgument, Refusal } from "../model/diagnostic.ts"
 
 /** What a `Shell` is asked to run. */
 export interface ShellCommand {
@@ -36,13 +36,6 @@ export class Shell extends Context.Service<
 >()("editset/Shell") {
   /** Refuses every command. */
   static readonly layerNone: Layer.Layer<Shell> = Layer.succeed(Shell, {
-    run: () =>
-      Effect.fail(
-        new Refusal({
-          code: "INVALID_ARGUMENT",
-          message: "Commands are turned off here.",
-          hint: "Ask the user to run it."
-        })
-      )
+    run: () => Effect.fail(badArgument("Commands are turned off here.", "Ask the user to run it."))
   })
 }

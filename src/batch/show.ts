@@ -64,7 +64,7 @@ function* fileDiff(
   const oldName = before.kind === "absent" ? "/dev/null" : gitName(`a/${from}`)
   const newName = after.kind === "absent" ? "/dev/null" : gitName(`b/${to}`)
   yield header(from, to, modeLines(change))
-  const old = textOf(before, text?.before ?? undefined)
+  const old = textOf(before, text?.before)
   const fresh = textOf(after, text?.after)
   if (old === undefined || fresh === undefined) return yield `Binary files ${oldName} and ${newName} differ\n`
   if (old === fresh) return

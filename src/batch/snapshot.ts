@@ -6,7 +6,8 @@ import * as Schema from "effect/Schema"
 import { pruneWhenDue } from "../commit/pruning.ts"
 import { exclusively } from "../commit/recovery.ts"
 import { markCommitted, orStateUnavailable, type StoreServices, writeJournal } from "../commit/store.ts"
-import { invalidArgument, Refusal } from "../model/diagnostic.ts"
+import { badArgument, Refusal } from "../model/diagnostic.ts"
+import { sumOf } from "../model/group.ts"
 import { ABSENT, madeDirectory, type PathChange, type State, type TreeChange } from "../model/plan.ts"
 import type { Changes } from "../plan/edits.ts"
 import { limitBytes } from "../plan/limits.ts"
@@ -33,7 +34,7 @@ export const snapshot = (root: string, changes: Changes): Effect.Effect<string, 
           made.has(at.path) || (at.info?.type === "Directory" && edit?.kind !== "remove") ? [] : [[at.path, at]]
         )
       )
-      yield* limitBytes([...files.values()].reduce((sum, { info }) => sum + Number(info?.size ?? 0), 0))
+      yield* limitBytes(sumOf([...files.values()], ({ info }) => Number(info?.size ?? 0)))
       const states = yield* Effect.forEach(files, ([path, at]) =>
         Effect.map(readState(at), (state) => unchanged(path, state))
       )
@@ -58,11 +59,9 @@ export const readInlineSnapshot = Effect.fnUntraced(function* (
   root: string,
   json: string
 ): Effect.fn.Return<TreeChange, Refusal, FileSystem | Path> {
-  const malformed = invalidArgument(
-    "The checkpoint is not a snapshot of version 1.",
-    "Send it exactly as it was given."
-  )
-  const { entries, created_dirs = [] } = yield* Effect.mapError(decodeInline(json), () => new Refusal(malformed))
+  const malformed = () =>
+    badArgument("The checkpoint is not a snapshot of version 1.", "Send it exactly as it was given.")
+  const { entries, created_dirs = [] } = yield* Effect.mapError(decodeInline(json), malformed)
   const locate = yield* makeLocate(root)
   const changes = new Map<string, PathChange>()
   for (const folder of created_dirs) {
@@ -71,7 +70,7 @@ export const readInlineSnapshot = Effect.fnUntraced(function* (
   }
   for (const [file, bytes] of Object.entries(entries)) {
     const { path, info } = yield* locate(file, { follow: bytes !== null, write: true })
-    if (path === "") return yield* new Refusal(malformed)
+    if (path === "") return yield* malformed()
     const mode = info?.type === "File" ? info.mode & 0o7777 : "default"
     changes.set(path, unchanged(path, bytes === null ? ABSENT : { kind: "file", bytes, mode }))
   }

@@ -6,7 +6,7 @@ import { type Item, pathOfItem } from "../commit/schedule.ts"
 import type { StoreServices } from "../commit/store.ts"
 import { commit } from "../commit/transaction.ts"
 import type { Problem } from "../model/diagnostic.ts"
-import { isEmpty, renamer, reversed, type TreeChange } from "../model/plan.ts"
+import { isEmpty, noChange, renamer, reversed, type TreeChange } from "../model/plan.ts"
 import type { RollbackResult } from "../model/result.ts"
 import { withoutDependents } from "./undo-partial.ts"
 import type { UndoPlan } from "./undo-plan.ts"
@@ -19,7 +19,7 @@ export interface Written {
 }
 
 export const refusedUndo = (root: string, { message, hint }: Problem): Written => ({
-  tree: { root, changes: [], renames: [] },
+  tree: noChange(root),
   error: `${message} ${hint}`
 })
 
@@ -30,7 +30,7 @@ export const commitUndo = Effect.fnUntraced(function* (
   allOrNothing: boolean,
   onCommitted: (checkpoint: string) => void
 ): Effect.fn.Return<Written, never, StoreServices> {
-  const nothing = { root: planned.tree.root, changes: [], renames: [] }
+  const nothing = noChange(planned.tree.root)
   const failed: Array<Item> = [...planned.blocked]
   let error: string | undefined
   while (failed.length === 0 || !allOrNothing) {
@@ -50,7 +50,7 @@ export const commitUndo = Effect.fnUntraced(function* (
 
 /** What `commitUndo` would write if no write failed. */
 export const previewUndo = ({ tree, blocked }: UndoPlan, allOrNothing: boolean): Written => ({
-  tree: allOrNothing && blocked.length > 0 ? { ...tree, changes: [], renames: [] } : withoutDependents(tree, blocked),
+  tree: allOrNothing && blocked.length > 0 ? noChange(tree.root) : withoutDependents(tree, blocked),
   error: undefined
 })
 

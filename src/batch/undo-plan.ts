@@ -7,7 +7,7 @@ import { invert, type Reversal, reversalOf } from "../commit/invert.ts"
 import type { Item } from "../commit/schedule.ts"
 import { type SeenPath, type SeenRename, type Survey, survey } from "../commit/survey.ts"
 import { foldCase } from "../model/names.ts"
-import { ABSENT, type FileState, parentsOf, type TreeChange } from "../model/plan.ts"
+import { ABSENT, type FileState, isAtOrBelow, type TreeChange } from "../model/plan.ts"
 import { runSteps } from "../model/steps.ts"
 import { mergeTexts } from "../text/diffs/merge.ts"
 import { sameBytes } from "../text/encoding/codec.ts"
@@ -110,8 +110,7 @@ const planFromSurvey = Effect.fnUntraced(function* (
 
   const wanted: Array<Reversal> = []
   for (const one of seen.paths) {
-    const { path } = one.change
-    if (stranded.size > 0 && [path, ...parentsOf(path)].some((name) => stranded.has(name))) continue
+    if (isAtOrBelow(one.change.path, stranded)) continue
     const decision = yield* decide(one, onConflict, interrupted)
     if (decision === "changed") giveUpPath(one)
     else if (decision !== "stays") wanted.push(decision)

@@ -2,10 +2,10 @@
 import * as Cause from "effect/Cause"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
-import { invalidArgument, Refusal } from "../model/diagnostic.ts"
+import { badArgument, Refusal } from "../model/diagnostic.ts"
 import { LIMITS } from "../model/limits.ts"
 import { quoted } from "../model/names.ts"
-import { sliceWhole } from "../text/display/clip.ts"
+import { joined, sliceWhole } from "../text/display/clip.ts"
 import { Shell, type ShellOutcome } from "./shell.ts"
 
 /** Command lines by name. */
@@ -19,9 +19,7 @@ export const commandFor = Effect.fnUntraced(function* (name: string): Effect.fn.
   if (command !== undefined) return command
   const hint =
     declared.size > 0 ? `Use one of: ${[...declared.keys()].join(", ")}.` : "The host declared none: leave verify out."
-  return yield* new Refusal(
-    invalidArgument(`verify takes the name of a declared check, and ${quoted(name)} is none.`, hint)
-  )
+  return yield* badArgument(`verify takes the name of a declared check, and ${quoted(name)} is none.`, hint)
 })
 
 const TAIL_CHARS = 3000
@@ -42,10 +40,7 @@ export const runVerify = (root: string, command: string): Effect.Effect<VerifyOu
     Effect.match({
       onFailure: ({ message }) => notRun(message),
       onSuccess: ({ stdout, stderr, exit_code, timed_out }) => {
-        const output = [stdout, stderr]
-          .map((stream) => tail(stream.trimEnd()))
-          .filter(Boolean)
-          .join("\n")
+        const output = joined([stdout, stderr].map((stream) => tail(stream.trimEnd())))
         return { passed: exit_code === 0 && !timed_out, exit_code, timed_out, output }
       }
     }),

@@ -3,9 +3,10 @@ import * as Argument from "effect/cli/Argument"
 import * as Effect from "effect/Effect"
 import type { BatchServices } from "../batch/apply.ts"
 import { listSummaries, type Summary } from "../commit/history.ts"
-import { someOf, withNotices } from "../commit/notices.ts"
+import { withNotices } from "../commit/notices.ts"
 import { recoverBeforeReading } from "../commit/recovery.ts"
-import { invalidArgument, Refusal } from "../model/diagnostic.ts"
+import { badArgument, Refusal } from "../model/diagnostic.ts"
+import { someOf } from "../text/display/clip.ts"
 import { noticeLines } from "../tools/report.ts"
 import { refused, type ToolResult } from "../tools/tool.ts"
 import { resolveRoot } from "../workspace/roots.ts"
@@ -17,15 +18,14 @@ export const idArgument = (fallback: string): Argument.Argument<string | undefin
     Argument.withDefault(undefined)
   )
 
-export const noCheckpoint = (message: string): Refusal =>
-  new Refusal(invalidArgument(message, "editset log lists what there is."))
+export const noCheckpoint = (message: string): Refusal => badArgument(message, "editset log lists what there is.")
 
 /** The id that starts with `prefix`. One that matches nothing is passed on, so that the lookup can say why. */
 export const expandId = (prefix: string, history: ReadonlyArray<Summary>): Effect.Effect<string, Refusal> => {
   const start = `c_${prefix.trim().replace(/^c_/, "")}`
   const matches = start === "c_" ? [] : history.map(({ entry }) => entry.id).filter((id) => id.startsWith(start))
   return matches.length > 1
-    ? Effect.fail(new Refusal(invalidArgument(`${start} could be ${someOf(matches)}.`, "Give more of the id.")))
+    ? Effect.fail(badArgument(`${start} could be ${someOf(matches)}.`, "Give more of the id."))
     : Effect.succeed(matches[0] ?? prefix)
 }
 

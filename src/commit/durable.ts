@@ -5,6 +5,7 @@ import { Path } from "effect/Path"
 import type { PlatformError } from "effect/PlatformError"
 import * as Predicate from "effect/Predicate"
 import { MIB } from "../model/limits.ts"
+import { withAncestors } from "../workspace/roots.ts"
 
 /** The directory is gone or replaced, may not be opened, or is on a file system that does not sync directories. */
 const cannotBeSynced = ({ reason }: PlatformError): boolean =>
@@ -29,7 +30,7 @@ const makePrivateDirectory = Effect.fnUntraced(function* (path: string) {
   const fs = yield* FileSystem
   const paths = yield* Path
   yield* fs.makeDirectory(path, { recursive: true, mode: 0o700 })
-  for (let at = path; paths.dirname(at) !== at; at = paths.dirname(at)) yield* syncDirectory(paths.dirname(at))
+  for (const above of withAncestors(paths, path).slice(1)) yield* syncDirectory(above)
 })
 
 /** Runs `write`, which needs the private directory `path`. The directory is made when it turns out to be missing. */
@@ -37,11 +38,7 @@ export const inDirectory = <A, R>(
   path: string,
   write: Effect.Effect<A, PlatformError, R>
 ): Effect.Effect<A, PlatformError, R | FileSystem | Path> =>
-  Effect.catchIf(
-    write,
-    ({ reason }) => reason._tag === "NotFound",
-    () => Effect.andThen(makePrivateDirectory(path), write)
-  )
+  Effect.catchReason(write, "PlatformError", "NotFound", () => Effect.andThen(makePrivateDirectory(path), write))
 
 /** Joins small parts, so that thousands of them take a few writes. */
 function* inBlocks(parts: ReadonlyArray<Uint8Array>): Iterable<Uint8Array> {

@@ -6,6 +6,7 @@ import { Path } from "effect/Path"
 import type { PathChange, TreeChange } from "../model/plan.ts"
 import { sameBytes } from "../text/encoding/codec.ts"
 import { sha256 } from "../workspace/checksum.ts"
+import { hasOtherNames } from "../workspace/locate.ts"
 import { inDirectory } from "./durable.ts"
 import { statePath } from "./store.ts"
 
@@ -39,7 +40,7 @@ export const makeSpareLinks = Effect.fnUntraced(function* (id: string, { root, c
     changes.filter(deletesFile),
     Effect.fnUntraced(function* ({ path }) {
       const file = paths.join(root, path)
-      if (!Option.exists((yield* fs.lstat(file)).nlink, (count) => count > 1)) return
+      if (!hasOtherNames(yield* fs.lstat(file))) return
       tried = true
       const spare = yield* sparePath(id, path)
       yield* inDirectory(paths.dirname(spare), fs.link(file, spare))

@@ -2,20 +2,20 @@
 import * as Effect from "effect/Effect"
 import { Path } from "effect/Path"
 import type { PlatformError } from "effect/PlatformError"
-import type { Refusal } from "../model/diagnostic.ts"
+import { Refusal } from "../model/diagnostic.ts"
 import { renamer, type State } from "../model/plan.ts"
 import type { Checkpoint } from "../model/result.ts"
-import { isWithin, relativeTo } from "../workspace/roots.ts"
+import { isNested, isWithin, relativeTo } from "../workspace/roots.ts"
 import { type Decoded, filesOf, type Header, type Journal, RECOVERY_TOOL } from "./journal.ts"
 import { partitionHistory } from "./pruning.ts"
-import { type Entry, orStateUnavailable, readHeader, readJournal, type StoreServices } from "./store.ts"
+import { type JournalEntry, orStateUnavailable, readHeader, readJournal, type StoreServices } from "./store.ts"
 
 /** A checkpoint that has at least one file in the project. */
 export interface Summary {
-  readonly entry: Entry
+  readonly entry: JournalEntry
   readonly header: Header
   /** The journal of the batch's lint. */
-  readonly lint: Entry | undefined
+  readonly lint: JournalEntry | undefined
   /** Its files in the project, from the project's root. */
   readonly files: ReadonlyArray<string>
   /** It also has files outside the project, so it can only be undone from further up. */
@@ -35,7 +35,7 @@ const filesWithin = (paths: Path, root: string, header: Header): Pick<Summary, "
 }
 
 /** Summarizes `entries`, which start at the newest, until `limit` of them lie wholly inside `root`. */
-const summarize = Effect.fnUntraced(function* (root: string, entries: ReadonlyArray<Entry>, limit: number) {
+const summarize = Effect.fnUntraced(function* (root: string, entries: ReadonlyArray<JournalEntry>, limit: number) {
   const paths = yield* Path
   const summaries: Array<Summary> = []
   const otherProjects = new Set<string>()
@@ -48,7 +48,7 @@ const summarize = Effect.fnUntraced(function* (root: string, entries: ReadonlyAr
     const decoded = yield* readHeader(entry)
     if (decoded?.kind !== "whole") continue
     const header = decoded.value
-    if (!isWithin(paths, root, header.root) && !isWithin(paths, header.root, root)) {
+    if (!isNested(paths, root, header.root)) {
       otherProjects.add(entry.rootKey)
       continue
     }
@@ -113,7 +113,7 @@ const withLint = (batch: Journal, lint: Journal): Journal => {
   }
 }
 
-const assemble = Effect.fnUntraced(function* (root: string, batch: Journal, summary: Summary) {
+const asCheckpoint = Effect.fnUntraced(function* (root: string, batch: Journal, summary: Summary) {
   const lint = summary.lint && (yield* readJournal(summary.lint))
   return rebase(yield* Path, root, lint?.kind === "whole" ? withLint(batch, lint.value) : batch)
 })
@@ -121,10 +121,10 @@ const assemble = Effect.fnUntraced(function* (root: string, batch: Journal, summ
 /** A checkpoint's journal with its lint folded in and its paths from `root`, or nothing if it is damaged or gone. */
 export const loadCheckpoint = Effect.fnUntraced(function* (root: string, summary: Summary) {
   const batch = yield* readJournal(summary.entry)
-  return batch?.kind === "whole" ? yield* assemble(root, batch.value, summary) : undefined
+  return batch?.kind === "whole" ? yield* asCheckpoint(root, batch.value, summary) : undefined
 }, orStateUnavailable)
 
-export interface Found {
+export interface FoundCheckpoint {
   readonly kind: "found"
   /** With its lint folded in, and its paths from the project's root. */
   readonly journal: Journal
@@ -134,7 +134,7 @@ export interface Found {
 }
 
 export type Lookup =
-  | Found
+  | FoundCheckpoint
   | Exclude<Decoded<Journal>, { kind: "whole" }>
   | { readonly kind: "unknown" }
   | { readonly kind: "elsewhere"; readonly root: string }
@@ -150,7 +150,7 @@ export const findCheckpoint: (root: string, id: string) => Effect.Effect<Lookup,
     if (batch.kind !== "whole") return batch
     const later = yield* summarize(root, kept.slice(0, index + 1), Infinity)
     const summary = later.pop()
-    if (summary?.entry !== entry || summary === undefined || summary.reachesOutside)
+    if (summary === undefined || summary.entry !== entry || summary.reachesOutside)
       return { kind: "elsewhere", root: batch.value.root }
-    return { kind: "found", journal: yield* assemble(root, batch.value, summary), summary, later }
+    return { kind: "found", journal: yield* asCheckpoint(root, batch.value, summary), summary, later }
   }, orStateUnavailable)

@@ -4,6 +4,7 @@ import { type File, FileSystem } from "effect/FileSystem"
 import * as Option from "effect/Option"
 import { Path } from "effect/Path"
 import { inspect } from "../workspace/locate.ts"
+import { withAncestors } from "../workspace/roots.ts"
 import type { DirectoryIdentity } from "./journal.ts"
 
 const millisOf = (time: Option.Option<Date>): number => Option.getOrUndefined(time)?.getTime() ?? 0
@@ -24,8 +25,8 @@ export const isDirectory = Effect.fnUntraced(function* (path: string, identity: 
   if (born === identity.born) return true
   // Without statx, Node gives the time of the last change as the time of birth, and that is never before the mtime.
   // A directory that was just made looks the same, so every ancestor is asked.
-  for (let at = path; paths.dirname(at) !== at; at = paths.dirname(at)) {
-    const { birthtime, mtime } = yield* fs.lstat(paths.dirname(at))
+  for (const above of withAncestors(paths, path).slice(1)) {
+    const { birthtime, mtime } = yield* fs.lstat(above)
     if (millisOf(birthtime) < millisOf(mtime)) return false
   }
   return true

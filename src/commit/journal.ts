@@ -6,7 +6,7 @@ import { createHash } from "node:crypto"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { MIB } from "../model/limits.ts"
-import { parentsOf, type PathChange, type State, type TreeChange } from "../model/plan.ts"
+import { isOnlyDirectory, parentsOf, type PathChange, type State, type TreeChange } from "../model/plan.ts"
 import type { Steps } from "../model/steps.ts"
 
 const JOURNAL_VERSION = 1
@@ -152,9 +152,7 @@ export function* decodeJournal(file: Uint8Array): Steps<Decoded<Journal>> {
 /** The paths that a journal is about, from its root. A directory counts only if the journal has nothing inside it. */
 export const filesOf = ({ changes, renames }: Header | TreeChange): Array<string> => {
   const all = new Set([...changes.map(({ path }) => path), ...renames.flatMap(({ from, to }) => [from, to])])
-  const directories = changes.filter(({ before, after }) =>
-    [before.kind, after.kind].every((kind) => kind === "directory" || kind === "absent")
-  )
+  const directories = changes.filter(isOnlyDirectory)
   if (directories.length === 0) return [...all]
   const parents = new Set([...all].flatMap((path) => [...parentsOf(path)]))
   for (const { path } of directories) if (parents.has(path)) all.delete(path)

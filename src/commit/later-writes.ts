@@ -6,29 +6,20 @@ import * as Option from "effect/Option"
 import { Path } from "effect/Path"
 import { LIMITS } from "../model/limits.ts"
 import { foldCase } from "../model/names.ts"
+import { filesBelow } from "../workspace/files-below.ts"
+import { hasOtherNames } from "../workspace/locate.ts"
 import type { Survey } from "./survey.ts"
 
 const isAfter = ({ mtime }: File.Info, time: number): boolean => Option.exists(mtime, (date) => date.getTime() > time)
 
 /** The files at or below `start` that pass `test`. */
-const filesWhere = Effect.fnUntraced(
-  function* (root: string, start: string, test: (info: File.Info) => boolean) {
-    const fs = yield* FileSystem
-    const paths = yield* Path
-    const found: Array<string> = []
-    const queue = [start]
-    for (const path of queue) {
-      const info = yield* fs.lstat(paths.join(root, path))
-      if (info.type === "File" && test(info)) found.push(path)
-      if (info.type !== "Directory" || queue.length > LIMITS.batchFiles) continue
-      for (const name of yield* fs.readDirectory(paths.join(root, path))) queue.push(`${path}/${name}`)
-    }
-    return found
-  },
-  Effect.catch((error) =>
-    Effect.as(Effect.logWarning("A moved path was not checked for later edits.", error.message), [])
+const filesWhere = (root: string, start: string, test: (info: File.Info) => boolean) =>
+  filesBelow(root, start, LIMITS.batchFiles).pipe(
+    Effect.map((files) => files.flatMap(({ path, info }) => (info.type === "File" && test(info) ? path : []))),
+    Effect.catch((error) =>
+      Effect.as(Effect.logWarning("A moved path was not checked for later edits.", error.message), [])
+    )
   )
-)
 
 /** The files at or below `start` that were written after `time`. A rename keeps a file's mtime. */
 export const writtenSince = (
@@ -42,8 +33,7 @@ export const workOnMovedPaths = Effect.fnUntraced(function* ({ root, paths, rena
   const now = yield* Clock.currentTimeMillis
   const own = new Set(paths.map(({ path }) => foldCase(path)))
   // A time in the future proves nothing, and the commit itself may have written a file through another of its names.
-  const isWork = (info: File.Info): boolean =>
-    isAfter(info, time) && !isAfter(info, now) && !Option.exists(info.nlink, (count) => count > 1)
+  const isWork = (info: File.Info): boolean => isAfter(info, time) && !isAfter(info, now) && !hasOtherNames(info)
   for (const { rename, status } of renames) {
     const written = status === "after" ? yield* filesWhere(root, rename.to, isWork) : []
     const foreign = written.find((path) => !own.has(foldCase(path)))

@@ -6,7 +6,7 @@ import { FileSystem } from "effect/FileSystem"
 import { Path } from "effect/Path"
 import * as Schema from "effect/Schema"
 import { Host } from "../workspace/host.ts"
-import { isWithin } from "../workspace/roots.ts"
+import { isNested } from "../workspace/roots.ts"
 import { writePrivateFile } from "./durable.ts"
 import { StateFolder } from "./state-folder.ts"
 import { newId, statePath, type StoreServices, unlessGone } from "./store.ts"
@@ -61,8 +61,7 @@ export const deliverNotices = Effect.fnUntraced(function* (roots: ReadonlyArray<
   const paths = yield* Path
   const folder = yield* StateFolder
   const { readOnly } = yield* Host
-  const isOurs = ({ root }: Notice): boolean =>
-    roots.some((ours) => isWithin(paths, ours, root) || isWithin(paths, root, ours))
+  const isOurs = ({ root }: Notice): boolean => roots.some((ours) => isNested(paths, ours, root))
 
   const waiting = owed.get(folder) ?? []
   if (waiting.length + names.length === 0) return
@@ -104,9 +103,3 @@ export const withNotices = <A extends object, E, R>(
       )
     )
   })
-
-const MAX_NAMED = 5
-
-/** "a, b, c, d, e and 2 more". */
-export const someOf = (names: ReadonlyArray<string>): string =>
-  `${names.slice(0, MAX_NAMED).join(", ")}${names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : ""}`

@@ -2,20 +2,17 @@
 import * as Effect from "effect/Effect"
 import { Path } from "effect/Path"
 import type { PlatformError } from "effect/PlatformError"
-import { isWithin } from "../workspace/roots.ts"
+import { isNested, withAncestors } from "../workspace/roots.ts"
 import { isDirectory } from "./identity.ts"
 import { filesOf, type Header, newerFormat } from "./journal.ts"
 import { deliverNotices, notify } from "./notices.ts"
-import { entriesAmong, type Entry, readHeader, rootKeyOf, type StoreServices } from "./store.ts"
+import { entriesAmong, type JournalEntry, readHeader, rootKeyOf, type StoreServices } from "./store.ts"
 
 export interface Pending {
-  readonly entry: Entry
+  readonly entry: JournalEntry
   /** Where the journal's project is now. Whoever holds its lock knows that the commit is not running. */
   readonly root: string
 }
-
-const withAncestors = (paths: Path, path: string): Array<string> =>
-  paths.dirname(path) === path ? [path] : [path, ...withAncestors(paths, paths.dirname(path))]
 
 /** Where a journal's root is now, if it or a directory above it was renamed and it lies in or around one of `roots`. */
 const renamedRoot = Effect.fnUntraced(
@@ -43,10 +40,7 @@ export const pendingFor = Effect.fnUntraced(function* (
   const paths = yield* Path
   yield* deliverNotices(roots, names)
   const touchesRoots = (root: string, header: Header): boolean =>
-    filesOf(header).some((name) => {
-      const file = paths.join(root, name)
-      return roots.some((ours) => isWithin(paths, ours, file) || isWithin(paths, file, ours))
-    })
+    filesOf(header).some((name) => roots.some((ours) => isNested(paths, ours, paths.join(root, name))))
   const found: Array<Pending> = []
   for (const entry of entriesAmong("pending", names)) {
     const header = yield* readHeader(entry)

@@ -9,9 +9,9 @@ import * as Option from "effect/Option"
 import { LIMITS, MIB } from "../model/limits.ts"
 import { NOTICE_EXTENSION } from "./notices.ts"
 import { StateFolder } from "./state-folder.ts"
-import { discard, entriesIn, type Entry, namesIn, readHeader, statePath, unlessGone } from "./store.ts"
+import { discard, entriesIn, type JournalEntry, namesIn, readHeader, statePath, unlessGone } from "./store.ts"
 
-const isTooOld = ({ order }: Entry, now: number): boolean => order / 1000 < now - LIMITS.checkpointAgeMs
+const isTooOld = ({ order }: JournalEntry, now: number): boolean => order / 1000 < now - LIMITS.checkpointAgeMs
 
 /** Splits history, newest first, into what is within the limits and what is not. A batch's lint goes with the batch. */
 export const partitionHistory = Effect.gen(function* () {
@@ -28,7 +28,7 @@ export const partitionHistory = Effect.gen(function* () {
     bytes += size
     if (bytes <= LIMITS.historyBytes && !parent) live.add(id)
   }
-  const isLive = ({ id, parent }: Entry): boolean => live.has(parent ?? id)
+  const isLive = ({ id, parent }: JournalEntry): boolean => live.has(parent ?? id)
   return { kept: entries.filter(isLive), expired: entries.filter((entry) => !isLive(entry)) }
 })
 
@@ -64,7 +64,7 @@ const PRUNE_EVERY = { commits: 50, bytes: 64 * MIB }
 const sincePruned = new WeakMap<StateFolder["Service"], { commits: number; bytes: number }>()
 
 /** Prunes on a process's first commit, and then every so many commits or bytes. Several processes may prune at once. */
-export const pruneWhenDue = Effect.fnUntraced(function* ({ size }: Entry) {
+export const pruneWhenDue = Effect.fnUntraced(function* ({ size }: JournalEntry) {
   const folder = yield* StateFolder
   const since = sincePruned.get(folder)
   if (since) {

@@ -5,9 +5,10 @@
 import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
 import { Path } from "effect/Path"
-import { IO_CONCURRENCY } from "../model/limits.ts"
+import { forEachFile } from "../model/concurrency.ts"
 import { foldCase } from "../model/names.ts"
 import { parentOf } from "../model/plan.ts"
+import { someOf } from "../text/display/clip.ts"
 import { inspect } from "../workspace/locate.ts"
 import { syncDirectory } from "./durable.ts"
 import { removeSpareLinks } from "./hard-links.ts"
@@ -15,13 +16,13 @@ import { isDirectory } from "./identity.ts"
 import { invert, reversalOf } from "./invert.ts"
 import { filesOf, type Journal, RECOVERY_TOOL } from "./journal.ts"
 import { workOnMovedPaths } from "./later-writes.ts"
-import { notify, someOf } from "./notices.ts"
+import { notify } from "./notices.ts"
 import type { Pending } from "./pending.ts"
 import { putBack, writtenOutOfOrder } from "./put-back.ts"
 import {
   discard,
-  type Entry,
   hasFailed,
+  type JournalEntry,
   markCommitted,
   markInterrupted,
   readJournal,
@@ -36,15 +37,14 @@ import { reasonOf, type Touched } from "./writer.ts"
 const syncTree = Effect.fnUntraced(function* ({ root, paths: seen, renames }: Survey) {
   const fs = yield* FileSystem
   const paths = yield* Path
-  const options = { concurrency: IO_CONCURRENCY, discard: true }
   const flag = paths.sep === "/" ? "r" : "r+"
   const syncFile = (path: string) =>
     Effect.scoped(Effect.flatMap(fs.open(paths.join(root, path), { flag }), (file) => file.sync))
   const ofKind = (kind: string): Array<string> => seen.flatMap(({ path, state }) => (state?.kind === kind ? path : []))
-  yield* Effect.forEach(ofKind("file"), syncFile, options)
+  yield* forEachFile(ofKind("file"), syncFile)
   const names = [...seen.map(({ path }) => path), ...renames.flatMap(({ rename }) => [rename.from, rename.to])]
   const directories = new Set([...names.map(parentOf), ...ofKind("directory")])
-  yield* Effect.forEach(directories, (directory) => syncDirectory(paths.join(root, directory)), options)
+  yield* forEachFile([...directories], (directory) => syncDirectory(paths.join(root, directory)))
 })
 
 const allAre = ({ paths, renames }: Survey, wanted: PathStatus): boolean =>
@@ -64,11 +64,11 @@ const obstacleIn = Effect.fnUntraced(function* (journal: Journal, seen: Survey) 
   return changed && `${changed} has since been changed`
 })
 
-const whatHappenedTo = (entry: Entry): string =>
+const whatHappenedTo = (entry: JournalEntry): string =>
   `Batch ${entry.id} ${hasFailed(entry) ? "failed" : "was cut off"} part-way`
 
 /** Lists the commit as interrupted, and leaves it to the caller to take it back. */
-const giveUp = Effect.fnUntraced(function* (entry: Entry, journal: Journal, why: string) {
+const giveUp = Effect.fnUntraced(function* (entry: JournalEntry, journal: Journal, why: string) {
   yield* markInterrupted(entry)
   yield* notify(
     journal.root,
@@ -80,7 +80,7 @@ const giveUp = Effect.fnUntraced(function* (entry: Entry, journal: Journal, why:
  * The checkpoint is made before anything is written. The commit's own journal stays pending until all is back, so a
  * crash in here is recovered like the first.
  */
-const rollBack = Effect.fnUntraced(function* (entry: Entry, journal: Journal, seen: Survey) {
+const rollBack = Effect.fnUntraced(function* (entry: JournalEntry, journal: Journal, seen: Survey) {
   const paths = seen.paths.filter(({ status }) => status !== "before")
   const renames = seen.renames.filter(({ status }) => status === "after")
   const reversals = paths.flatMap((path) => reversalOf(path) ?? [])
@@ -101,7 +101,7 @@ const rollBack = Effect.fnUntraced(function* (entry: Entry, journal: Journal, se
   yield* tryToDiscard(entry)
 })
 
-const recoverInPlace = Effect.fnUntraced(function* (entry: Entry, journal: Journal) {
+const recoverInPlace = Effect.fnUntraced(function* (entry: JournalEntry, journal: Journal) {
   const { root, directory } = journal
   const exists = (yield* inspect(yield* FileSystem, root))?.type === "Directory"
   if (!exists || (directory && !(yield* isDirectory(root, directory))))
@@ -115,7 +115,7 @@ const recoverInPlace = Effect.fnUntraced(function* (entry: Entry, journal: Journ
 
   const synced = yield* syncTree(seen).pipe(
     Effect.as(true),
-    Effect.catch((error) => (error.reason._tag === "PermissionDenied" ? Effect.succeed(false) : Effect.fail(error)))
+    Effect.catchReason("PlatformError", "PermissionDenied", () => Effect.succeed(false))
   )
   if (!synced) return yield* giveUp(entry, journal, "its files may not be opened")
   if (untouched) return yield* discard(entry)
@@ -125,7 +125,7 @@ const recoverInPlace = Effect.fnUntraced(function* (entry: Entry, journal: Journ
 })
 
 /** Moves the journal of a renamed project to its new root, where it can be listed and undone. */
-const adopt = Effect.fnUntraced(function* (entry: Entry, journal: Journal, root: string) {
+const adopt = Effect.fnUntraced(function* (entry: JournalEntry, journal: Journal, root: string) {
   const moved = { ...journal, root }
   const { paths, renames } = yield* survey(moved)
   // Inode numbers repeat, so the directory must also hold something that the journal knows.

@@ -6,7 +6,7 @@
 import * as Arr from "effect/Array"
 import {
   type FileState,
-  parentsOf,
+  isAtOrBelow,
   type PathChange,
   type Rename,
   renamer,
@@ -69,8 +69,6 @@ export const stagesOf = (tree: TreeChange): Array<Stage> => {
   )
   const reused = new Set([...replaced.map(({ path }) => path), ...respellings.map(({ old }) => old)])
   const freedByRename = new Set(respellings.flatMap(({ old, fresh }) => (renameSources.has(old) ? fresh : [])))
-  const isUnder = (set: ReadonlySet<string>, path: string): boolean =>
-    set.size > 0 && [path, ...parentsOf(path)].some((name) => set.has(name))
 
   const steps = new Map<StageName, Array<Step>>(STAGES.map((name) => [name, []]))
   const add = (stage: StageName, step: Step): void => void steps.get(stage)?.push(step)
@@ -79,25 +77,21 @@ export const stagesOf = (tree: TreeChange): Array<Stage> => {
     const { path, before, after } = item
     if (before.kind === "directory" && after.kind === "directory") continue
     if (before.kind === "file" && after.kind === "file") {
-      add(after.bytes.length < before.bytes.length ? "shrink" : "grow", {
-        kind: "overwrite",
-        item,
-        path,
-        before,
-        after
-      })
+      const stage = after.bytes.length < before.bytes.length ? "shrink" : "grow"
+      add(stage, { kind: "overwrite", item, path, before, after })
       continue
     }
     if (before.kind !== "absent") {
       const state = before.kind === "file" ? { ...before, sameAs: linkedPath(item) } : before
       if (linkedPath(item) !== undefined) add("unlink", { kind: "remove", item, path, state })
-      else if (isUnder(reused, path)) add("vacate", { kind: "remove", item, path, state })
+      else if (isAtOrBelow(path, reused)) add("vacate", { kind: "remove", item, path, state })
       else add("delete", { kind: "remove", item, path: renamed(path), state })
     }
     if (after.kind === "absent") continue
     if (after.kind === "file" && after.sameAs !== undefined)
       add("link", { kind: "create", item, path: renamed(path), state: { ...after, sameAs: renamed(after.sameAs) } })
-    else if (isUnder(freedByRename, path)) add("refill", { kind: "create", item, path: renamed(path), state: after })
+    else if (isAtOrBelow(path, freedByRename))
+      add("refill", { kind: "create", item, path: renamed(path), state: after })
     else add("create", { kind: "create", item, path, state: after })
   }
   return [...steps.values()].filter((stage) => stage.length > 0).map(roundsOf)

@@ -5,13 +5,12 @@
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import { type File, FileSystem } from "effect/FileSystem"
-import * as Option from "effect/Option"
 import { Path } from "effect/Path"
 import type { PlatformError } from "effect/PlatformError"
 import type * as Scope from "effect/Scope"
 import type { FileState } from "../model/plan.ts"
 import { sameBytes } from "../text/encoding/codec.ts"
-import { inspect, isRespelling } from "../workspace/locate.ts"
+import { hasOtherNames, inspect, isRespelling } from "../workspace/locate.ts"
 import { sameMode } from "../workspace/state.ts"
 import { OWNER_ACCESS, type Present, type Step } from "./schedule.ts"
 
@@ -59,7 +58,7 @@ const overwrite = Effect.fnUntraced(function* (path: string, before: FileState, 
   const file = yield* fs.open(path, { flag: "r+", noFollow: paths.sep === "/" })
   if (!(yield* holds(file, before.bytes))) {
     // The same commit may have written these bytes already, through another name of the file.
-    const linked = Option.exists((yield* file.stat).nlink, (count) => count > 1)
+    const linked = hasOtherNames(yield* file.stat)
     if (!linked || !(yield* holds(file, after.bytes))) return yield* new OutsideWrite()
   }
   touch()
@@ -111,11 +110,7 @@ const createFile = Effect.fnUntraced(function* (path: string, state: FileState, 
   yield* file.writeAll(state.bytes)
   // Only a privileged user can give a file away; anyone else gets it back as their own.
   if (state.owner) {
-    yield* Effect.catchIf(
-      fs.chown(path, ...state.owner),
-      ({ reason }) => reason._tag === "PermissionDenied",
-      () => Effect.void
-    )
+    yield* Effect.catchReason(fs.chown(path, ...state.owner), "PlatformError", "PermissionDenied", () => Effect.void)
   }
   if (typeof state.mode === "number") yield* fs.chmod(path, state.mode)
   return file
@@ -160,13 +155,10 @@ export const writeStep = (step: Step, absolute: (path: string) => string, touch:
     }
     case "remove":
       return remove(path, step.state, step.onlyIfEmpty === true, touch)
-    case "overwrite":
-      return (sameBytes(step.before.bytes, step.after.bytes) ? changeMode : overwrite)(
-        path,
-        step.before,
-        step.after,
-        touch
-      )
+    case "overwrite": {
+      const write = sameBytes(step.before.bytes, step.after.bytes) ? changeMode : overwrite
+      return write(path, step.before, step.after, touch)
+    }
     case "rename":
       return rename(path, absolute(step.to), touch)
     case "chmod":

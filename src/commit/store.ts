@@ -8,7 +8,8 @@ import { FileSystem } from "effect/FileSystem"
 import * as Option from "effect/Option"
 import { Path } from "effect/Path"
 import type { PlatformError } from "effect/PlatformError"
-import { causeOf, type Refusal } from "../model/diagnostic.ts"
+import { causeOf, Refusal } from "../model/diagnostic.ts"
+import { sumOf } from "../model/group.ts"
 import type { TreeChange } from "../model/plan.ts"
 import { runSteps } from "../model/steps.ts"
 import { sha256 } from "../workspace/checksum.ts"
@@ -32,7 +33,7 @@ export type StoreServices = FileSystem | Path | StateFolder
 type Folder = "pending" | "history"
 
 /** A journal's file, and what its name says. */
-export interface Entry {
+export interface JournalEntry {
   readonly folder: Folder
   /** The file's name without its extension. */
   readonly stem: string
@@ -49,9 +50,9 @@ export interface Entry {
 const NAME = /^((\d+)-([\da-f]+)-(\d+)-(c_\w+)(?:-(c_\w+))?)\.(journal|interrupted)$/
 
 /** The journals among the `names` in a folder, newest first. */
-export const entriesAmong = (folder: Folder, names: ReadonlyArray<string>): Array<Entry> =>
+export const entriesAmong = (folder: Folder, names: ReadonlyArray<string>): Array<JournalEntry> =>
   names
-    .flatMap((name): Array<Entry> => {
+    .flatMap((name): Array<JournalEntry> => {
       const [, stem, order, rootKey = "", size, id = "", parent, extension] = NAME.exec(name) ?? []
       if (stem === undefined) return []
       const interrupted = extension === "interrupted"
@@ -84,35 +85,31 @@ export const orStateUnavailable = <A, R>(
 export const unlessGone = <A, R>(
   effect: Effect.Effect<A, PlatformError, R>
 ): Effect.Effect<A | undefined, PlatformError, R> =>
-  Effect.catchIf(
-    effect,
-    ({ reason }) => reason._tag === "NotFound",
-    () => Effect.undefined
-  )
+  Effect.catchReason(effect, "PlatformError", "NotFound", () => Effect.undefined)
 
 /** The names in a folder of the state folder, which need not exist yet. */
 export const namesIn = Effect.fnUntraced(function* (folder: string) {
   return (yield* unlessGone((yield* FileSystem).readDirectory(yield* statePath(folder)))) ?? []
 })
 
-const pathOf = ({ folder, stem, interrupted }: Entry): Effect.Effect<string, never, Path | StateFolder> =>
+const pathOf = ({ folder, stem, interrupted }: JournalEntry): Effect.Effect<string, never, Path | StateFolder> =>
   statePath(folder, `${stem}.${interrupted ? "interrupted" : "journal"}`)
 
 /** A folder's journals, newest first. */
-export const entriesIn = (folder: Folder): Effect.Effect<Array<Entry>, PlatformError, StoreServices> =>
+export const entriesIn = (folder: Folder): Effect.Effect<Array<JournalEntry>, PlatformError, StoreServices> =>
   Effect.map(namesIn(folder), (names) => entriesAmong(folder, names))
 
 type Read<A> = Effect.Effect<Decoded<A> | undefined, PlatformError, StoreServices>
 
 /** Nothing if the journal is gone. */
-export const readJournal: (entry: Entry) => Read<Journal> = Effect.fnUntraced(function* (entry: Entry) {
+export const readJournal: (entry: JournalEntry) => Read<Journal> = Effect.fnUntraced(function* (entry: JournalEntry) {
   const file = yield* (yield* FileSystem).readFile(yield* pathOf(entry))
   return yield* runSteps(decodeJournal(file))
 }, unlessGone)
 
 /** A journal's header, without reading the files' contents behind it. Nothing if the journal is gone. */
-export const readHeader: (entry: Entry) => Read<Header> = Effect.fnUntraced(
-  function* (entry: Entry) {
+export const readHeader: (entry: JournalEntry) => Read<Header> = Effect.fnUntraced(
+  function* (entry: JournalEntry) {
     const file = yield* (yield* FileSystem).open(yield* pathOf(entry), { flag: "r" })
     const firstBytes = (size: number): Effect.Effect<Uint8Array, PlatformError> =>
       Effect.map(
@@ -128,12 +125,12 @@ export const readHeader: (entry: Entry) => Read<Header> = Effect.fnUntraced(
   unlessGone
 )
 
-export const discard = Effect.fnUntraced(function* (entry: Entry) {
+export const discard = Effect.fnUntraced(function* (entry: JournalEntry) {
   yield* retryWhileHeld(yield* Path, (yield* FileSystem).remove(yield* pathOf(entry), { force: true }))
 })
 
 /** For a journal that nothing needs any more. If it stays, recovery or pruning removes it later. */
-export const tryToDiscard = (entry: Entry): Effect.Effect<void, never, StoreServices> =>
+export const tryToDiscard = (entry: JournalEntry): Effect.Effect<void, never, StoreServices> =>
   Effect.catch(discard(entry), (error) =>
     Effect.logWarning(`The journal of ${entry.id} was not removed.`, error.message)
   )
@@ -142,13 +139,13 @@ export const tryToDiscard = (entry: Entry): Effect.Effect<void, never, StoreServ
 export const storeJournal = Effect.fnUntraced(function* (
   journal: Journal,
   order: number
-): Effect.fn.Return<Entry, PlatformError, StoreServices> {
+): Effect.fn.Return<JournalEntry, PlatformError, StoreServices> {
   const { id, parent, root } = journal
   const parts = yield* runSteps(encodeJournal(journal))
-  const size = parts.reduce((sum, part) => sum + part.length, 0)
+  const size = sumOf(parts, ({ length }) => length)
   const rootKey = rootKeyOf(root)
   const stem = [order, rootKey, size, id, ...(parent ? [parent] : [])].join("-")
-  const entry: Entry = { folder: "pending", stem, interrupted: false, order, rootKey, size, id, parent }
+  const entry: JournalEntry = { folder: "pending", stem, interrupted: false, order, rootKey, size, id, parent }
   yield* Effect.onError(writePrivateFile(yield* pathOf(entry), parts), () => tryToDiscard(entry))
   return entry
 })
@@ -159,17 +156,17 @@ let lastOrder = 0
 export const writeJournal = Effect.fnUntraced(function* (
   { root, changes, renames }: TreeChange,
   label: NewLabel
-): Effect.fn.Return<Entry, PlatformError, StoreServices> {
+): Effect.fn.Return<JournalEntry, PlatformError, StoreServices> {
   const time = yield* Clock.currentTimeMillis
   const directory = identityOf(yield* (yield* FileSystem).stat(root))
   lastOrder = Math.max(time * 1000, lastOrder + 1)
   return yield* storeJournal({ id: newId("c"), time, ...label, directory, root, changes, renames }, lastOrder)
 })
 
-const moveJournal = Effect.fnUntraced(function* (entry: Entry, folder: Folder, interrupted: boolean) {
+const moveJournal = Effect.fnUntraced(function* (entry: JournalEntry, folder: Folder, interrupted: boolean) {
   const fs = yield* FileSystem
   const directory = yield* statePath(folder)
-  const moved: Entry = { ...entry, folder, interrupted }
+  const moved: JournalEntry = { ...entry, folder, interrupted }
   const renaming = fs.rename(yield* pathOf(entry), yield* pathOf(moved))
   yield* inDirectory(directory, retryWhileHeld(yield* Path, renaming))
   // The tree is already durable. Should the rename be lost, recovery finds the journal pending and repeats it.
@@ -180,18 +177,18 @@ const moveJournal = Effect.fnUntraced(function* (entry: Entry, folder: Folder, i
 })
 
 /** Moves a pending journal into history. This is the commit point. */
-export const markCommitted = (entry: Entry): Effect.Effect<Entry, PlatformError, StoreServices> =>
+export const markCommitted = (entry: JournalEntry): Effect.Effect<JournalEntry, PlatformError, StoreServices> =>
   moveJournal(entry, "history", false)
 
 /** Moves a pending journal into history as a commit whose tree may be part old, part new. */
-export const markInterrupted = (entry: Entry): Effect.Effect<Entry, PlatformError, StoreServices> =>
+export const markInterrupted = (entry: JournalEntry): Effect.Effect<JournalEntry, PlatformError, StoreServices> =>
   moveJournal(entry, "history", true)
 
 /** The failed commits of this process that a failing state folder could not record. */
 const unrecordedFailures = new Set<string>()
 
 /** Records that a pending journal's commit was reported as failed, so that recovery never finishes it. */
-export const markFailed = (entry: Entry): Effect.Effect<void, never, StoreServices> =>
+export const markFailed = (entry: JournalEntry): Effect.Effect<void, never, StoreServices> =>
   moveJournal(entry, "pending", true).pipe(
     Effect.asVoid,
     Effect.catch((error) => {
@@ -200,4 +197,4 @@ export const markFailed = (entry: Entry): Effect.Effect<void, never, StoreServic
     })
   )
 
-export const hasFailed = ({ id, interrupted }: Entry): boolean => interrupted || unrecordedFailures.has(id)
+export const hasFailed = ({ id, interrupted }: JournalEntry): boolean => interrupted || unrecordedFailures.has(id)

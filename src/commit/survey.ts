@@ -2,10 +2,11 @@
 import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
 import { Path } from "effect/Path"
-import { ioRefusal, type Refusal } from "../model/diagnostic.ts"
-import { IO_CONCURRENCY } from "../model/limits.ts"
+import { forEachFile } from "../model/concurrency.ts"
+import { ioRefusal, Refusal } from "../model/diagnostic.ts"
 import {
   baseName,
+  childOf,
   parentOf,
   parentsOf,
   type PathChange,
@@ -75,9 +76,8 @@ const unusedSpellings = Effect.fnUntraced(function* (tree: TreeChange, now: (pat
     )
     const names = listings.get(parent) ?? new Set(yield* listing)
     listings.set(parent, names)
-    const inParent = (path: string): string => (parent === "" ? baseName(path) : `${parent}/${baseName(path)}`)
-    if (!names.has(baseName(fresh))) unused.add(fresh).add(inParent(fresh))
-    else if (!names.has(baseName(old))) unused.add(old).add(inParent(old))
+    if (!names.has(baseName(fresh))) unused.add(fresh).add(childOf(parent, baseName(fresh)))
+    else if (!names.has(baseName(old))) unused.add(old).add(childOf(parent, baseName(old)))
   }
   return unused
 })
@@ -166,13 +166,12 @@ const seePath = Effect.fnUntraced(
 export const survey = Effect.fnUntraced(function* (
   tree: TreeChange
 ): Effect.fn.Return<Survey, never, FileSystem | Path> {
-  const options = { concurrency: IO_CONCURRENCY }
   const locate = yield* makeLocate(tree.root)
   const findUnmoved = yield* makeFind(tree, locate, (path) => path)
-  const renames = yield* Effect.forEach(tree.renames, (rename) => seeRename(rename, findUnmoved), options)
+  const renames = yield* forEachFile(tree.renames, (rename) => seeRename(rename, findUnmoved))
   const done = renames.flatMap(({ rename, arrived }) => (arrived ? rename : []))
   const now = renamer(done)
   const find = done.length === 0 ? findUnmoved : yield* makeFind(tree, locate, now)
-  const paths = yield* Effect.forEach(tree.changes, (change) => seePath(change, now(change.path), find), options)
+  const paths = yield* forEachFile(tree.changes, (change) => seePath(change, now(change.path), find))
   return { root: tree.root, paths, renames }
 })

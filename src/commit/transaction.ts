@@ -6,7 +6,7 @@ import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import { Refusal } from "../model/diagnostic.ts"
 import type { TreeChange } from "../model/plan.ts"
-import { Host } from "../workspace/host.ts"
+import { requireWritable } from "../workspace/host.ts"
 import { requireUnprotected } from "../workspace/protection.ts"
 import { makeSpareLinks, removeSpareLinks } from "./hard-links.ts"
 import { reversalOf } from "./invert.ts"
@@ -73,13 +73,7 @@ export const commit = Effect.fnUntraced(function* (
   label: NewLabel,
   { finishStage = false, onCommitted }: CommitOptions = {}
 ): Effect.fn.Return<string, CommitFailed | Refusal, StoreServices> {
-  if ((yield* Host).readOnly) {
-    return yield* new Refusal({
-      code: "FILE_READ_ONLY",
-      message: "editset was opened read-only.",
-      hint: "Ask the user to make the change."
-    })
-  }
+  yield* requireWritable
   yield* requireUnprotected(tree)
   const own = yield* ownCommits
   const touched: Touched = new Map()

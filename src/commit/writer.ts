@@ -6,7 +6,7 @@ import { Path } from "effect/Path"
 import type { PlatformError } from "effect/PlatformError"
 import { forEachFile } from "../model/concurrency.ts"
 import { causeOf } from "../model/diagnostic.ts"
-import { parentOf, renamer, type TreeChange } from "../model/plan.ts"
+import { isAboutDirectory, parentOf, renamer, type TreeChange } from "../model/plan.ts"
 import { Progress } from "../model/progress.ts"
 import { retryWhileHeld } from "../workspace/windows.ts"
 import { syncDirectory } from "./durable.ts"
@@ -142,7 +142,7 @@ export const writeTree = (
 ): Effect.Effect<Array<WriteFailure>, never, FileSystem | Path> => {
   const renamed = renamer(tree.renames)
   const directories = tree.changes
-    .filter(({ before, after }) => before.kind === "directory" || after.kind === "directory")
+    .filter(isAboutDirectory)
     .map((item) => ({ ...item, item, finalPath: renamed(item.path) }))
   return writeStages(tree.root, withDirectoryModes(stagesOf(tree), directories), touched, finishStage)
 }

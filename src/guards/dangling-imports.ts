@@ -10,7 +10,7 @@ import { MIB } from "../model/limits.ts"
 import { parentsOf, renamer, reversed } from "../model/plan.ts"
 import { finding } from "../plan/edits.ts"
 import { inOrder, listPlaces } from "../plan/leftovers.ts"
-import type { Outcome } from "../plan/outcomes.ts"
+import { type Outcome, renamesOf } from "../plan/outcomes.ts"
 import type { Guard } from "../plan/planner.ts"
 import { clip, counted } from "../text/display/clip.ts"
 
@@ -38,7 +38,7 @@ const deltaOf = (outcomes: ReadonlyArray<Outcome>): Delta => {
   const files = outcomes.filter((outcome) => !isDirectory(outcome))
   const writes = files.filter(({ change }) => change?.after.kind === "file" || change?.after.kind === "symlink")
   return {
-    renames: outcomes.flatMap(({ rename }) => rename ?? []),
+    renames: renamesOf(outcomes),
     named: files.flatMap(({ target: { at } }) => (at.info ? at.path : [])),
     removed: new Set(files.filter(isRemoval).map(({ target }) => target.at.path)),
     written: new Map(writes.map(({ target, text }) => [target.at.path, text?.after]))

@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import { parentsOf, renamer } from "../model/plan.ts"
 import { type Finding, finding } from "../plan/edits.ts"
+import { renamesOf } from "../plan/outcomes.ts"
 import type { Guard } from "../plan/planner.ts"
 import { Host } from "../workspace/host.ts"
 import { makeProtection } from "../workspace/protection.ts"
@@ -12,7 +13,7 @@ export const protectedPaths: Guard = Effect.fnUntraced(function* (outcomes, tree
   const { protect = [] } = yield* Host
   if (protect.length === 0) return []
   const { ofName, ofChange, ofRename } = yield* makeProtection(tree.root, protect)
-  const renamed = renamer(outcomes.flatMap(({ rename }) => rename ?? []))
+  const renamed = renamer(renamesOf(outcomes))
   const findings = new Map<string, Finding>()
   for (const { target, change, rename } of outcomes) {
     const { edit, name, at } = target

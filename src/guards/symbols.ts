@@ -10,8 +10,9 @@ import { apparentChanges, newDuplicates, removedSymbols, type SymbolSpan } from 
 import { hasSymbols, outlinesOf } from "../syntax/symbols/outline.ts"
 import type { CodeSymbol, Outline } from "../syntax/symbols/symbol.ts"
 import type { EditSpan } from "../text/anchors/spans.ts"
+import { someOf } from "../text/display/clip.ts"
 
-/** These notes are a courtesy, which must not slow down a large batch. */
+/** The notes are optional, so only this much is examined for them, and a large batch is not slowed down. */
 const EXAMINED = { spans: 2000, files: 20, chars: MIB / 2 }
 const NAMED = 12
 
@@ -43,8 +44,7 @@ const needsParse = ({ file, before, spans }: Edited): boolean => {
 
 const removalNote = ({ outcome }: Edited, removed: ReadonlyArray<CodeSymbol>): Array<Finding | Note> => {
   const names = [...new Set(removed.map(({ name, kind, signature }) => (kind === "impl" ? signature : name)))]
-  const more = names.length > NAMED ? ` and ${names.length - NAMED} more` : ""
-  return names.length > 0 ? [note(outcome.target.edit, `removed ${names.slice(0, NAMED).join(", ")}${more}`)] : []
+  return names.length > 0 ? [note(outcome.target.edit, `removed ${someOf(names, NAMED)}`)] : []
 }
 
 const compare = (edited: Edited, before: Outline, after: Outline): Array<Finding | Note> => {

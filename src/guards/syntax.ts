@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import { baseName, parentsOf, renamer } from "../model/plan.ts"
 import { type Finding, finding } from "../plan/edits.ts"
-import type { Outcome } from "../plan/outcomes.ts"
+import { type Outcome, renamesOf } from "../plan/outcomes.ts"
 import type { Guard } from "../plan/planner.ts"
 import type { Tree } from "../plan/tree.ts"
 import { mayHoldFlowType } from "../syntax/dialects.ts"
@@ -39,7 +39,7 @@ const isInFlowProject = Effect.fnUntraced(
 )
 
 export const syntax: Guard = Effect.fnUntraced(function* (outcomes, tree) {
-  const renamed = renamer(outcomes.flatMap(({ rename }) => rename ?? []))
+  const renamed = renamer(renamesOf(outcomes))
   const written = outcomes.flatMap((outcome) => {
     const { text } = outcome
     return text ? { before: text.original ?? text.before, after: text.after, outcome } : []

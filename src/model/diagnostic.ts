@@ -145,3 +145,5 @@ export const ioRefusal = (file: string, error: PlatformError): Refusal =>
   })
 
 export const invalidArgument = (message: string, hint: string): Problem => ({ code: "INVALID_ARGUMENT", message, hint })
+
+export const badArgument = (message: string, hint: string = ""): Refusal => new Refusal(invalidArgument(message, hint))

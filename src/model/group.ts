@@ -38,3 +38,6 @@ export const lowerBound = <A>(sorted: ReadonlyArray<A>, keyOf: (item: A) => numb
   }
   return low
 }
+
+export const sumOf = <A>(items: ReadonlyArray<A>, amountOf: (item: A) => number): number =>
+  items.reduce((sum, item) => sum + amountOf(item), 0)

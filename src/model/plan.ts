@@ -36,6 +36,10 @@ export const madeDirectory = (path: string): PathChange => ({ path, before: ABSE
 export const isAboutDirectory = ({ before, after }: Record<"before" | "after", Pick<State, "kind">>): boolean =>
   before.kind === "directory" || after.kind === "directory"
 
+/** Whether a change makes, removes or keeps a directory, with no file or link at either end. */
+export const isOnlyDirectory = ({ before, after }: Record<"before" | "after", Pick<State, "kind">>): boolean =>
+  [before, after].every(({ kind }) => kind === "directory" || kind === "absent")
+
 /** Renames of one plan never nest, and never share a path. */
 export interface Rename {
   readonly from: string
@@ -81,6 +85,12 @@ export const parentOf = (path: string): string => path.slice(0, Math.max(0, path
 
 export const baseName = (path: string): string => path.slice(path.lastIndexOf("/") + 1)
 
+export const childOf = (folder: string, name: string): string => (folder === "" ? name : `${folder}/${name}`)
+
+/** Whether `path` is one of `paths`, or lies in one. */
+export const isAtOrBelow = (path: string, paths: ReadonlySet<string>): boolean =>
+  paths.size > 0 && [path, ...parentsOf(path)].some((name) => paths.has(name))
+
 export const byPath = (a: string, b: string): number => (a < b ? -1 : Number(a > b))
 
 /** Says where a path is once `renames` are done. */
@@ -95,3 +105,5 @@ export const renamer = (renames: ReadonlyArray<Rename>): ((path: string) => stri
 export const reversed = ({ from, to }: Rename): Rename => ({ from: to, to: from })
 
 export const isEmpty = ({ changes, renames }: TreeChange): boolean => changes.length + renames.length === 0
+
+export const noChange = (root: string): TreeChange => ({ root, changes: [], renames: [] })

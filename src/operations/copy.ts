@@ -5,10 +5,11 @@ import type { Path } from "effect/Path"
 import * as Schema from "effect/Schema"
 import { Refusal } from "../model/diagnostic.ts"
 import { type FileEdit, forEachSubject, type Resolution } from "../plan/edits.ts"
-import { existing } from "../plan/preconditions.ts"
+import { destinationTaken } from "../plan/preconditions.ts"
 import { namesDirectory, notAFileName, type Tree } from "../plan/tree.ts"
+import { literalPath } from "../workspace/locate.ts"
 import { defineOperation, type Numbered } from "./definition.ts"
-import { fromRoot, wholeDirectory } from "./directory.ts"
+import { wholeDirectory } from "./directory.ts"
 import { common, File } from "./fields.ts"
 import { Destination } from "./move.ts"
 
@@ -24,9 +25,7 @@ const resolveOne = Effect.fnUntraced(function* (
   const misnamed = isDirectory ? undefined : [file, to].find(namesDirectory)
   if (misnamed !== undefined) return yield* notAFileName(misnamed)
   const target = yield* tree.locate(to, { follow: false, write: true })
-  if (target.info) {
-    return yield* new Refusal(existing(target.path, "Set to to the whole new path, which must not exist yet."))
-  }
+  if (target.info) return yield* destinationTaken(target.path)
   const places = isDirectory ? yield* wholeDirectory(source, tree) : [source]
   return yield* forEachSubject(
     places.map((place) => ({ origin, file: place.path, place })),
@@ -37,7 +36,7 @@ const resolveOne = Effect.fnUntraced(function* (
         const mode = (place.info?.mode ?? 0) & 0o777
         const entry = state.kind === "file" ? { kind: state.kind, bytes: state.bytes, mode } : state
         const path = target.path + place.path.slice(source.path.length)
-        return [{ kind: "write", origin, file: fromRoot(path), entry, existing: "refuse", copyOf: place.path }]
+        return [{ kind: "write", origin, file: literalPath(path), entry, existing: "refuse", copyOf: place.path }]
       })
   )
 })

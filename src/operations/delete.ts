@@ -3,8 +3,9 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Refusal } from "../model/diagnostic.ts"
 import { type FileEdit, forEachSubject } from "../plan/edits.ts"
+import { literalPath } from "../workspace/locate.ts"
 import { defineOperation } from "./definition.ts"
-import { fromRoot, wholeDirectory } from "./directory.ts"
+import { wholeDirectory } from "./directory.ts"
 import { common, File, optional } from "./fields.ts"
 
 /** Removes a file or link, or with `recursive` a directory and all in it. */
@@ -28,7 +29,7 @@ export const deleteOperation = defineOperation({
         const remove = (path: string): FileEdit => ({ kind: "remove", origin, file: path })
         const name = yield* tree.locate(file, { follow: false, write: true })
         if (name.info?.type !== "Directory") return [remove(file)]
-        if (recursive) return (yield* wholeDirectory(name, tree)).map(({ path }) => remove(fromRoot(path)))
+        if (recursive) return (yield* wholeDirectory(name, tree)).map(({ path }) => remove(literalPath(path)))
         const message = `${name.path || "The root"} is a directory.`
         return yield* new Refusal({ code: "NOT_A_FILE", message, hint: "To delete all in it, set recursive to true." })
       })

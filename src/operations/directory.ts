@@ -21,9 +21,6 @@ const KINDS = new Set(["File", "Directory", "SymbolicLink"])
 const outOfReach = (code: Refusal["code"], message: string): Refusal =>
   new Refusal({ code, message, hint: "Name the other files and directories, or ask the user to remove that one." })
 
-/** A path from the root, spelled so that a leading "~" is not taken for the home folder. */
-export const fromRoot = (path: string): string => (path.startsWith("~") ? `./${path}` : path)
-
 /** The directory and all in it, parents first. Refuses the root, and a directory that holds a repository. */
 export const wholeDirectory = Effect.fnUntraced(function* (
   directory: Place,

@@ -4,7 +4,7 @@ import * as Schema from "effect/Schema"
 import type { KeyChange } from "../data/edit-keys.ts"
 import { formatOf } from "../data/formats.ts"
 import { isFiller } from "../model/arguments.ts"
-import { invalidArgument, Refusal } from "../model/diagnostic.ts"
+import { badArgument, invalidArgument, Refusal } from "../model/diagnostic.ts"
 import { groupBy } from "../model/group.ts"
 import {
   type Finding,
@@ -55,11 +55,9 @@ const changeOf = Effect.fnUntraced(function* (operation: KeyOperation): Effect.f
   const usesJson =
     value === undefined || (isEmpty(value) && !isEmpty(json)) || (value === "" && json !== undefined && json !== "")
   if (usesJson ? json === undefined : !isEmpty(json)) {
-    return yield* new Refusal(
-      invalidArgument(
-        "set takes either value or json.",
-        'Send a string as value, or anything else as JSON text: json: "null".'
-      )
+    return yield* badArgument(
+      "set takes either value or json.",
+      'Send a string as value, or anything else as JSON text: json: "null".'
     )
   }
   if (!usesJson && typeof value === "string")
@@ -70,7 +68,7 @@ const changeOf = Effect.fnUntraced(function* (operation: KeyOperation): Effect.f
     try: () => parseValue(typeof sent === "string" ? sent : JSON.stringify(sent)),
     catch: (error) => {
       const why = error instanceof Error ? `: ${error.message.slice(0, 200)}` : ""
-      return new Refusal(invalidArgument(`json is not valid JSON${why}.`, "Correct it, or send a string as value."))
+      return badArgument(`json is not valid JSON${why}.`, "Correct it, or send a string as value.")
     }
   })
   return { ...change, value: parsed }

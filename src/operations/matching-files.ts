@@ -2,9 +2,9 @@
 import { TextDecoder } from "@exodus/bytes/encoding.js"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import type { Problem, Refusal } from "../model/diagnostic.ts"
+import { forEachFile } from "../model/concurrency.ts"
+import { type Problem, Refusal } from "../model/diagnostic.ts"
 import { groupBy } from "../model/group.ts"
-import { IO_CONCURRENCY } from "../model/limits.ts"
 import { runSteps } from "../model/steps.ts"
 import { type Finding, finding, forEachSubject, type ResolveServices, type Subject } from "../plan/edits.ts"
 import type { Tree } from "../plan/tree.ts"
@@ -15,8 +15,9 @@ import { Lines } from "../text/lines.ts"
 import { findOccurrences } from "../text/substring.ts"
 import { type FileQuery, Finder, skipWarning, type TextPattern } from "../workspace/finder.ts"
 import { makeInclude } from "../workspace/include.ts"
+import { literalPath } from "../workspace/locate.ts"
 import { readBytes } from "../workspace/read.ts"
-import { locateSelected, spelledForEdit } from "./selection.ts"
+import { locateSelected } from "./selection.ts"
 
 export interface GlobSearch extends Subject, TextPattern {
   readonly include: ReadonlyArray<string>
@@ -71,12 +72,12 @@ const readContent = Effect.fnUntraced(function* (tree: Tree, file: string, encod
 })
 
 /** A file that matches but cannot be decoded is kept, so that the operation is refused for it, as its count includes it. */
-const judge = (
+const resultFor = (
   search: GlobSearch,
   { file, problem, bytes }: Content,
   matches: boolean
 ): Array<MatchingFile | Finding> => {
-  const subject = { origin: search.origin, file: spelledForEdit(file) }
+  const subject = { origin: search.origin, file: literalPath(file) }
   const isBinary = problem?.code === "BINARY_FILE"
   if (matches && !isBinary) return [{ kind: "file", ...subject }]
   if (bytes === undefined) return []
@@ -135,9 +136,9 @@ const findInEncoding = Effect.fnUntraced(function* (
     if (literals.length === 0) return []
     const needles = literals.map(({ pattern, word }) => ({ old: pattern, new: "", word }))
     const found = yield* runSteps(findOccurrences(new Lines(text), needles, 0))
-    return literals.flatMap((search, index) => judge(search, read.success, Boolean(found[index]?.spans.length)))
+    return literals.flatMap((search, index) => resultFor(search, read.success, Boolean(found[index]?.spans.length)))
   })
-  const literalResults = yield* Effect.forEach(listed.success, examine, { concurrency: IO_CONCURRENCY })
+  const literalResults = yield* forEachFile(listed.success, examine)
 
   const testedResults = yield* forEachSubject(
     pending.map(({ search, untested }) => ({ origin: search.origin, file: search.file, search, untested })),
@@ -150,7 +151,7 @@ const findInEncoding = Effect.fnUntraced(function* (
       const legacy = new TextDecoder("windows-1252")
       const asLegacy = yield* search.test(undecodable.map(({ bytes }) => legacy.decode(bytes)))
       return [
-        ...untested.flatMap((content, index) => judge(search, content, found[index] === true)),
+        ...untested.flatMap((content, index) => resultFor(search, content, found[index] === true)),
         ...undecodable.flatMap(({ file }, index) =>
           asLegacy[index] ? finding({ origin: search.origin, file }, skipWarning("encoding")) : []
         )

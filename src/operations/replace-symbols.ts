@@ -1,16 +1,12 @@
 /** The edits of `replace` that name a symbol. Those of one file are placed together, since removals share blank lines. */
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import { invalidArgument, type Problem, Refusal } from "../model/diagnostic.ts"
+import { badArgument, type Problem, Refusal } from "../model/diagnostic.ts"
 import { groupBy } from "../model/group.ts"
 import { quoted } from "../model/names.ts"
 import { type Finding, finding, forEachSubject, type Note, note, type Subject } from "../plan/edits.ts"
 import { orRefuse, type TextFile } from "../plan/tree.ts"
 import type { SymbolSpan } from "../syntax/symbols/changes.ts"
-import { insertSibling, replaceBody, replaceSymbol, requireBody, surroundBody } from "../syntax/symbols/edits.ts"
-import { outlinesByFile } from "../syntax/symbols/outline.ts"
-import { findSymbol, obstacleOf, type Selector } from "../syntax/symbols/select.ts"
-import { semicolonLeftBy } from "../syntax/symbols/separators.ts"
 import {
   checkBody,
   checkReplacement,
@@ -19,6 +15,10 @@ import {
   methodAmongFields,
   notesOn
 } from "../syntax/symbols/checks.ts"
+import { insertSibling, replaceBody, replaceSymbol, requireBody, surroundBody } from "../syntax/symbols/edits.ts"
+import { outlinesByFile } from "../syntax/symbols/outline.ts"
+import { findSymbol, obstacleOf, type Selector } from "../syntax/symbols/select.ts"
+import { semicolonLeftBy } from "../syntax/symbols/separators.ts"
 import { membersOf, withLeftoverBlanks } from "../syntax/symbols/spacing.ts"
 import type { Body, CodeSymbol, Outline } from "../syntax/symbols/symbol.ts"
 import type { Surround } from "../text/anchors/actions.ts"
@@ -125,7 +125,7 @@ const place = Effect.fnUntraced(function* (
       if (body) return [placement(edit, yield* orRefuse(surroundBody(outline, symbol, body, action)))]
       if (action.indent !== 0) {
         const hint = "Add body: true to shift the lines inside it. To shift all of it, name its lines as a range."
-        return yield* new Refusal(invalidArgument(`indent would take ${quoted(symbol.name)} out of its place.`, hint))
+        return yield* badArgument(`indent would take ${quoted(symbol.name)} out of its place.`, hint)
       }
       const before = yield* orRefuse(insertSibling(outline, symbol, "before", action.before.join("\n")))
       const neighbours = { follows: adding[0] !== edit, precedes: adding.at(-1) !== edit }

@@ -2,22 +2,22 @@
 import * as Effect from "effect/Effect"
 import * as Glob from "effect/Glob"
 import * as Result from "effect/Result"
-import { invalidArgument, type Problem, Refusal } from "../model/diagnostic.ts"
-import { counted } from "../text/display/clip.ts"
+import { badArgument, type Problem, Refusal } from "../model/diagnostic.ts"
 import {
   type Finding,
   finding,
   forEachSubject,
-  type ResolveServices,
   type Request,
+  type ResolveServices,
   type Subject
 } from "../plan/edits.ts"
 import { limitFiles } from "../plan/limits.ts"
 import type { TextFile, Tree } from "../plan/tree.ts"
+import { counted } from "../text/display/clip.ts"
 import { decodeText } from "../text/encoding/codec.ts"
 import { isAscii } from "../text/encoding/spellings.ts"
 import { Finder, skipWarning } from "../workspace/finder.ts"
-import type { Location } from "../workspace/locate.ts"
+import { literalPath, type Location } from "../workspace/locate.ts"
 
 export interface Selection extends Request {
   readonly op: string
@@ -37,16 +37,11 @@ const MAX_LISTED = 40
 export const requireOneSelector = ({ op, isGlob, include, checksum }: Selection): Effect.Effect<void, Refusal> =>
   (isGlob ? include !== undefined && checksum === undefined : include === undefined)
     ? Effect.void
-    : Effect.fail(
-        new Refusal(invalidArgument(`${op} takes either file or include.`, "Send one; a checksum needs file."))
-      )
-
-/** A file that a glob selected, spelled so that a leading "~/" is not taken for the home folder. */
-export const spelledForEdit = (file: string): string => (file.startsWith("~/") ? `./${file}` : file)
+    : Effect.fail(badArgument(`${op} takes either file or include.`, "Send one; a checksum needs file."))
 
 /** Where a file that a glob selected is. For a name that no edit takes it fails with a warning, which blocks nothing. */
 export const locateSelected = (tree: Tree, file: string): Effect.Effect<Location, Refusal> =>
-  tree.locate(spelledForEdit(file), { follow: true, write: true }).pipe(
+  tree.locate(literalPath(file), { follow: true, write: true }).pipe(
     Effect.mapError((refusal) => (refusal.code === "PATH_REFUSED" ? new Refusal(skipWarning("name")) : refusal)),
     // Bytes that are not UTF-8 reach us as U+FFFD, and no file has the name that results.
     Effect.filterOrFail(
@@ -89,7 +84,7 @@ export const selectFiles = Effect.fnUntraced(function* (
   const files = include ? yield* (yield* Finder).files(tree.root, { include, onUnlisted }) : [operation.file]
   yield* limitFiles(files.length)
   const read = yield* forEachSubject(
-    files.map((file) => ({ origin, file: include ? spelledForEdit(file) : file })),
+    files.map((file) => ({ origin, file: include ? literalPath(file) : file })),
     Effect.fnUntraced(function* (subject) {
       if (include) yield* locateSelected(tree, subject.file)
       const source = yield* include

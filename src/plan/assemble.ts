@@ -1,7 +1,7 @@
 /** Puts the outcomes of a batch together as the changes to its tree. */
 import { isAboutDirectory, madeDirectory, parentsOf, type PathChange, type Plan, renamer } from "../model/plan.ts"
 import type { FileOutcome } from "../model/result.ts"
-import type { Outcome } from "./outcomes.ts"
+import { type Outcome, renamesOf } from "./outcomes.ts"
 
 /** A deleted name of a file that the batch also writes or deletes under another name is marked as its hard link. */
 const withLinks = (outcomes: ReadonlyArray<Outcome>): Array<PathChange> => {
@@ -34,7 +34,7 @@ const listed = (outcomes: ReadonlyArray<Outcome>): Array<FileOutcome> => {
 }
 
 export const assemble = (root: string, outcomes: ReadonlyArray<Outcome>): Omit<Plan, "diagnostics" | "details"> => {
-  const renames = outcomes.flatMap(({ rename }) => rename ?? [])
+  const renames = renamesOf(outcomes)
   const renamed = renamer(renames)
   const changes = withLinks(outcomes)
   const changed = new Set(changes.map(({ path }) => path))

@@ -1,20 +1,21 @@
 /** Mentions that an operation left as they were. They are found before the batch, and reported as they lie after it. */
 import * as Result from "effect/Result"
 import type { Leftover, Problem } from "../model/diagnostic.ts"
+import { groupBy } from "../model/group.ts"
 import { quoted } from "../model/names.ts"
 import { byPath, renamer } from "../model/plan.ts"
-import { clip, counted } from "../text/display/clip.ts"
+import { clip, counted, takeFitting } from "../text/display/clip.ts"
 import { decodeText } from "../text/encoding/codec.ts"
 import { Lines } from "../text/lines.ts"
-import type { Outcome } from "./outcomes.ts"
+import { type Outcome, renamesOf } from "./outcomes.ts"
 import type { Revision } from "./revisions.ts"
 
 const MAX_CHARS = 400
 const MAX_LINES_A_FILE = 6
 
 /**
- * The warning that `text` still stands at `places`, the likeliest first. `when` says whether those are places of before
- * or after the batch. To the former the planner adds where the batch itself writes it. It words the warning, or drops it.
+ * The warning that `text` still stands at `places`, the likeliest first. `when` says whether their lines are numbered as
+ * before or after the batch. Its message is empty until `leftoversAfter` knows where the lines end up.
  */
 export const leftoversOf = (
   text: string,
@@ -37,18 +38,12 @@ export const inOrder = (places: ReadonlyArray<Leftover>): Array<Leftover> =>
 
 /** Such as "a.ts:3,9 b.md:1", cut short. */
 export const listPlaces = (places: ReadonlyArray<Leftover>): string => {
-  const lines = new Map<string, Array<number>>()
-  for (const { file, line } of distinct(places)) {
-    const own = lines.get(file) ?? []
-    lines.set(file, own)
-    own.push(line)
-  }
-  const entries = [...lines].map(
-    ([file, own]) =>
-      `${clip(file, 200)}:${own.slice(0, MAX_LINES_A_FILE).join()}${own.length > MAX_LINES_A_FILE ? ",…" : ""}`
-  )
-  let room = MAX_CHARS
-  const shown = entries.filter((entry) => (room -= entry.length + 1) >= 0)
+  const lines = groupBy(distinct(places), ({ file }) => file)
+  const entries = [...lines].map(([file, own]) => {
+    const numbers = own.slice(0, MAX_LINES_A_FILE).map(({ line }) => line)
+    return `${clip(file, 200)}:${numbers.join()}${own.length > MAX_LINES_A_FILE ? ",…" : ""}`
+  })
+  const shown = takeFitting(entries, MAX_CHARS, (entry) => entry.length + 1)
   return shown.join(" ") + (shown.length < lines.size ? ` and ${counted(lines.size - shown.length, "more file")}` : "")
 }
 
@@ -113,7 +108,7 @@ export const leftoversAfter = (
 ): ((problem: Problem) => Problem | undefined) => {
   const revised = new Map(revisions.map((revision) => [revision.target.at.path, revision]))
   const removed = new Set(outcomes.flatMap(({ change }) => (change?.after.kind === "absent" ? change.path : [])))
-  const renamed = renamer(outcomes.flatMap(({ rename }) => rename ?? []))
+  const renamed = renamer(renamesOf(outcomes))
   return (problem) => {
     const { text = "", places: given = [], when } = problem.leftovers ?? {}
     const kept = distinct(given).flatMap(({ file, line: old }) => {

@@ -174,3 +174,6 @@ export const renameOutcome = (target: Target): Outcome | undefined => {
   const file = { file: at.path, action: "moved", to: to.path } as const
   return { target, file, origins: [edit.origin], rename: { from: at.path, to: to.path } }
 }
+
+export const renamesOf = (outcomes: ReadonlyArray<Outcome>): Array<Rename> =>
+  outcomes.flatMap(({ rename }) => rename ?? [])

@@ -5,6 +5,7 @@
 import * as Effect from "effect/Effect"
 import { Path } from "effect/Path"
 import { type AllowableCode, type Diagnostic, isError, Refusal } from "../model/diagnostic.ts"
+import { sumOf } from "../model/group.ts"
 import type { Plan } from "../model/plan.ts"
 import type { SyntaxChecker } from "../syntax/checker.ts"
 import { isWindows } from "../workspace/windows.ts"
@@ -39,9 +40,6 @@ interface Resolved {
   readonly requests: ReadonlyArray<Request & { readonly tree: Tree }>
 }
 
-const sum = <A>(items: ReadonlyArray<A>, amount: (item: A) => number): number =>
-  items.reduce((total, item) => total + amount(item), 0)
-
 const resolve = Effect.fnUntraced(function* (root: string, changes: Changes, findings: Findings): Step<Resolved> {
   for (const found of changes.findings) findings.report(found, found.problem)
   const all = changes.resolvers.flatMap(({ requests }) => requests)
@@ -66,7 +64,7 @@ const resolve = Effect.fnUntraced(function* (root: string, changes: Changes, fin
   for (const { amend } of changes.resolvers) if (amend) edits = takeEdits(yield* amend(edits, original))
   const inOrder = edits.sort((a, b) => a.origin.op - b.origin.op)
   yield* limitFiles(new Set(inOrder.map(({ file }) => file)).size)
-  yield* limitEdits(sum(inOrder, (edit) => (edit.kind === "splice" ? edit.spans.length : 0)))
+  yield* limitEdits(sumOf(inOrder, (edit) => (edit.kind === "splice" ? edit.spans.length : 0)))
   return { tree: original, requests: requests.flat(), targets: yield* findTargets(inOrder, original, findings) }
 })
 
@@ -110,7 +108,7 @@ const findOutcomes = Effect.fnUntraced(function* (
     : { targets: checked, warned: [] }
   const revisions = revisionsOf(targets, findings)
   const removals = targets.filter(({ edit }) => edit.kind === "remove")
-  yield* limitBytes(sum(removals, ({ at }) => Number(at.info?.size ?? 0)) + sum(revisions, lengthAfter))
+  yield* limitBytes(sumOf(removals, ({ at }) => Number(at.info?.size ?? 0)) + sumOf(revisions, lengthAfter))
 
   // A file with only some of its edits would fail the guards for no fault of those.
   const incomplete = new Set(revisions.filter(({ edits }) => edits.some(({ origin }) => findings.failed(origin))))

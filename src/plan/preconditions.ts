@@ -2,10 +2,10 @@
 import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
 import { Path } from "effect/Path"
-import { causeOf, invalidArgument, type Problem, Refusal } from "../model/diagnostic.ts"
+import { badArgument, causeOf, type Problem, Refusal } from "../model/diagnostic.ts"
 import { quoted } from "../model/names.ts"
 import { CHECKSUM_DIGITS, CHECKSUM_HINT } from "../workspace/checksum.ts"
-import { type Location } from "../workspace/locate.ts"
+import type { Location } from "../workspace/locate.ts"
 import { notAFile, requireFile } from "../workspace/read.ts"
 import { isWindows, windowsNameFault } from "../workspace/windows.ts"
 import type { Entry, Request } from "./edits.ts"
@@ -20,10 +20,13 @@ export const existing = (path: string, hint: string): Problem => ({
   hint
 })
 
+export const destinationTaken = (path: string): Refusal =>
+  new Refusal(existing(path, "Set to to the whole new path, which must not exist yet."))
+
 const readOnly = (message: string): Refusal =>
   new Refusal({ code: "FILE_READ_ONLY", message, hint: "Leave it alone, or ask the user to make it writable." })
 
-const permitted = Effect.fnUntraced(function* (absolute: string, name: string) {
+const requireWriteAccess = Effect.fnUntraced(function* (absolute: string, name: string) {
   const fs = yield* FileSystem
   yield* Effect.mapError(fs.access(absolute, { writable: true }), (error) =>
     readOnly(`${name} cannot be written (${causeOf(error)}).`)
@@ -31,7 +34,7 @@ const permitted = Effect.fnUntraced(function* (absolute: string, name: string) {
 })
 
 /** Making or removing a name writes the nearest directory that exists. */
-const folderPermitted = Effect.fnUntraced(function* ({ absolute, path, info, missingParents, blockedBy }: Location) {
+const checkFolder = Effect.fnUntraced(function* ({ absolute, path, info, missingParents, blockedBy }: Location) {
   if (blockedBy !== undefined) {
     const message = `${blockedBy} is not a directory, so ${path} cannot be made.`
     return yield* new Refusal({ code: "NOT_A_FILE", message, hint: "Choose another path." })
@@ -51,19 +54,19 @@ const folderPermitted = Effect.fnUntraced(function* ({ absolute, path, info, mis
       return yield* new Refusal({ code: "PATH_REFUSED", message, hint: "Choose another name." })
     }
   }
-  yield* permitted(paths.join(absolute, "..", ...missingParents.map(() => "..")), `The directory of ${path}`)
+  yield* requireWriteAccess(paths.join(absolute, "..", ...missingParents.map(() => "..")), `The directory of ${path}`)
 })
 
-const hasWriteBit = ({ path, info }: Location): Check =>
+const requireWriteBit = ({ path, info }: Location): Check =>
   info?.type === "File" && (info.mode & 0o222) === 0 ? Effect.fail(readOnly(`${path} is read-only.`)) : Effect.void
 
-const removable = Effect.fnUntraced(function* ({ at }: Target, tree: Tree) {
+const checkRemoval = Effect.fnUntraced(function* ({ at }: Target, tree: Tree) {
   const { info, path } = at
   if (!info) return yield* tree.missing(at)
   const isDirectory = info.type === "Directory" && path !== ""
   if (info.type !== "File" && info.type !== "SymbolicLink" && !isDirectory) return yield* notAFile(path, info)
-  yield* hasWriteBit(at)
-  yield* folderPermitted(at)
+  yield* requireWriteBit(at)
+  yield* checkFolder(at)
 })
 
 /** Refuses an edit whose paths are missing, of the wrong kind, in the way or not writable. `made` holds what is written. */
@@ -73,16 +76,14 @@ export const checkPaths = Effect.fnUntraced(function* (
   made: ReadonlyMap<string, Entry>
 ): Effect.fn.Return<void, Refusal, FileSystem | Path> {
   const { edit, name, at, to } = target
-  if (edit.kind === "remove" || to) yield* removable(target, tree)
-  if (to?.info && to.nameId !== at.nameId) {
-    return yield* new Refusal(existing(to.path, "Set to to the whole new path, which must not exist yet."))
-  }
-  if (edit.kind === "remove" || to) return yield* to ? folderPermitted(to) : Effect.void
+  if (edit.kind === "remove" || to) yield* checkRemoval(target, tree)
+  if (to?.info && to.nameId !== at.nameId) return yield* destinationTaken(to.path)
+  if (edit.kind === "remove" || to) return yield* to ? checkFolder(to) : Effect.void
   const written = made.get(at.path)?.kind
   if (edit.kind === "mode" && (written === "symlink" || written === "directory")) {
     return yield* new Refusal(madeAs(written))
   }
-  if (!name.info && (mayCreate(edit) || (edit.kind === "mode" && made.has(at.path)))) return yield* folderPermitted(at)
+  if (!name.info && (mayCreate(edit) || (edit.kind === "mode" && made.has(at.path)))) return yield* checkFolder(at)
   if (edit.kind === "write" && edit.existing !== "require" && at.info?.type !== "File") {
     return yield* new Refusal(existing(name.path, "Only a regular file can be overwritten: choose another path."))
   }
@@ -91,8 +92,8 @@ export const checkPaths = Effect.fnUntraced(function* (
   }
   yield* at.info ? requireFile(at) : tree.missing(at)
   if (edit.kind === "mode") return
-  yield* hasWriteBit(at)
-  yield* permitted(at.absolute, at.path)
+  yield* requireWriteBit(at)
+  yield* requireWriteAccess(at.absolute, at.path)
 })
 
 /** Refuses an operation whose checksum is not that of its file. */
@@ -103,7 +104,7 @@ export const checkChecksum = Effect.fnUntraced(function* (
   if (checksum === undefined) return
   if (!/^[\da-f]+$/i.test(checksum) || checksum.length < CHECKSUM_DIGITS || checksum.length > 64) {
     const message = `${quoted(checksum)} is not a checksum: ${CHECKSUM_DIGITS} to 64 hex digits of the file's sha256.`
-    return yield* new Refusal(invalidArgument(message, CHECKSUM_HINT))
+    return yield* badArgument(message, CHECKSUM_HINT)
   }
   const actual = yield* tree.checksum(file)
   if (actual?.startsWith(checksum.toLowerCase())) return

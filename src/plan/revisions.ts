@@ -1,6 +1,7 @@
 /** A `Revision` is all the edits to the content and mode of one file. This groups them, and finds spans that collide. */
 import { describeOrigin, type Origin } from "../model/change.ts"
 import type { Problem } from "../model/diagnostic.ts"
+import { groupBy } from "../model/group.ts"
 import type { EditSpan } from "../text/anchors/spans.ts"
 import { overlaps, sortSpans } from "../text/splice.ts"
 import type { FileEdit } from "./edits.ts"
@@ -39,7 +40,9 @@ const reportOverlaps = ({ spans, report }: Revision, { lines }: TextFile): void 
   }
 }
 
-const revisionOf = (target: Target, edits: ReadonlyArray<FileEdit>, findings: Findings): Revision => {
+const revisionOf = (targets: readonly [Target, ...Array<Target>], findings: Findings): Revision => {
+  const [target] = targets
+  const edits = targets.map(({ edit }) => edit)
   const report: Revision["report"] = (origin, problem) => {
     const { file } = edits.find((edit) => edit.origin.op === origin.op) ?? target.edit
     findings.report({ origin, file }, problem)
@@ -71,12 +74,6 @@ const revisionOf = (target: Target, edits: ReadonlyArray<FileEdit>, findings: Fi
 
 /** One revision for each file. Two spellings or links of one file are one file. */
 export const revisionsOf = (targets: ReadonlyArray<Target>, findings: Findings): Array<Revision> => {
-  const files = new Map<string, { readonly target: Target; readonly edits: Array<FileEdit> }>()
-  for (const target of targets) {
-    if (target.edit.kind === "remove" || target.edit.kind === "rename") continue
-    const file = files.get(target.at.fileId) ?? { target, edits: [] }
-    files.set(target.at.fileId, file)
-    file.edits.push(target.edit)
-  }
-  return [...files.values()].map(({ target, edits }) => revisionOf(target, edits, findings))
+  const revising = targets.filter(({ edit }) => edit.kind !== "remove" && edit.kind !== "rename")
+  return Array.from(groupBy(revising, ({ at }) => at.fileId).values(), (own) => revisionOf(own, findings))
 }

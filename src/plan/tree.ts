@@ -4,12 +4,12 @@ import { FileSystem } from "effect/FileSystem"
 import type { Path } from "effect/Path"
 import * as Result from "effect/Result"
 import { forEachFile } from "../model/concurrency.ts"
-import { invalidArgument, ioRefusal, type Problem, Refusal } from "../model/diagnostic.ts"
+import { badArgument, ioRefusal, type Problem, Refusal } from "../model/diagnostic.ts"
 import { LIMITS } from "../model/limits.ts"
 import { ABSENT, type Rename, renamer, type State } from "../model/plan.ts"
-import { checksumOfFile, sha256 } from "../workspace/checksum.ts"
 import { type Charset, charsetOf, type DecodedText, decodeText, encodeText } from "../text/encoding/codec.ts"
 import { Lines } from "../text/lines.ts"
+import { checksumOfFile, sha256 } from "../workspace/checksum.ts"
 import { missingFile, notFound, requireFile } from "../workspace/read.ts"
 import { readState } from "../workspace/state.ts"
 import type { Entry, FileEdit, Request } from "./edits.ts"
@@ -71,7 +71,7 @@ export const mixedEncodings = (names: Iterable<string>): Problem => ({
 })
 
 export const notAFileName = (file: string): Refusal =>
-  new Refusal(invalidArgument(`${file} names a directory, not a file.`, "Give the file's whole path, with its name."))
+  badArgument(`${file} names a directory, not a file.`, "Give the file's whole path, with its name.")
 
 export const namesDirectory = (file: string): boolean => /[/\\]\.?$/.test(file)
 

@@ -1,10 +1,9 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { listHistory } from "../commit/history.ts"
-import { someOf } from "../commit/notices.ts"
 import { LIMITS } from "../model/limits.ts"
 import type { Checkpoint } from "../model/result.ts"
-import { counted, fitLines } from "../text/display/clip.ts"
+import { counted, fitLines, someOf } from "../text/display/clip.ts"
 import { resolveRoot } from "../workspace/roots.ts"
 import { countArgument, defineTool, pathArgument, succeeded } from "./tool.ts"
 

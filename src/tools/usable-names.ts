@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import { Path } from "effect/Path"
 import { Host } from "../workspace/host.ts"
+import { literalPath } from "../workspace/locate.ts"
 import { isWithin, relativeTo } from "../workspace/roots.ts"
 
 /**
@@ -18,9 +19,8 @@ export const makeUsableName = Effect.fnUntraced(function* (
   const isRelative = root === defaultRoot || (!paths.isAbsolute(path) && isWithin(paths, defaultRoot, root))
   const folder = isRelative ? relativeTo(paths, defaultRoot, root) : root.replaceAll(paths.sep, "/")
   return (file) => {
-    const joined = folder === "" ? file : `${folder.replace(/\/$/, "")}/${file}`
-    // An edit would take "~/" for the home folder, and a line break would look like the end of the name.
-    const name = joined.startsWith("~/") ? `./${joined}` : joined
+    const name = literalPath(folder === "" ? file : `${folder.replace(/\/$/, "")}/${file}`)
+    // A line break would look like the end of the name.
     return /\p{Cc}/u.test(name) ? JSON.stringify(name) : name
   }
 })

@@ -1,7 +1,8 @@
 /** `Finder` looks through a root's files, for `search_files` and for `substitute` alike. */
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
-import { invalidArgument, type Problem, Refusal } from "../model/diagnostic.ts"
+import { badArgument, type Problem, Refusal } from "../model/diagnostic.ts"
+import { sumOf } from "../model/group.ts"
 import { LIMITS } from "../model/limits.ts"
 import type { RegexMatch } from "../text/regex.ts"
 
@@ -122,12 +123,10 @@ export const foundOf = (
   hits: ReadonlyArray<Hit>,
   counts: ReadonlyArray<FileCount>,
   skipped: ReadonlyArray<SkippedFile>
-): Found => ({ hits, counts, skipped, total: counts.reduce((sum, { count }) => sum + count, 0), files: counts.length })
+): Found => ({ hits, counts, skipped, total: sumOf(counts, ({ count }) => count), files: counts.length })
 
 export const badPattern = (why: string): Refusal =>
-  new Refusal(
-    invalidArgument(`The pattern cannot be used: ${why}`, "Correct it, or leave is_regex out for literal text.")
-  )
+  badArgument(`The pattern cannot be used: ${why}`, "Correct it, or leave is_regex out for literal text.")
 
 export const searchTimeout = (): Refusal =>
   new Refusal({

@@ -1,5 +1,7 @@
 /** What the host opened to tools. It is set by the host alone, never from a file in the project. */
 import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import { Refusal } from "../model/diagnostic.ts"
 
 export interface HostSettings {
   /** The real paths of the directories that a call's `path` may be in. The first is the default. */
@@ -17,3 +19,13 @@ export interface HostSettings {
 export const Host = Context.Reference<HostSettings>("editset/Host", {
   defaultValue: () => ({ roots: [], reserved: [], readOnly: false })
 })
+
+export const requireWritable: Effect.Effect<void, Refusal> = Host.use(({ readOnly }) =>
+  readOnly
+    ? new Refusal({
+        code: "FILE_READ_ONLY",
+        message: "editset was opened read-only.",
+        hint: "Ask the user to make the change."
+      })
+    : Effect.void
+)

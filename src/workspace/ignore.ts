@@ -7,7 +7,7 @@ import { type DirectoryEntry, FileSystem } from "effect/FileSystem"
 import * as IgnoreFile from "effect/IgnoreFile"
 import { Path } from "effect/Path"
 import type * as PathFilter from "effect/PathFilter"
-import { parentOf } from "../model/plan.ts"
+import { baseName, childOf, parentOf } from "../model/plan.ts"
 import { commonGitFolder, readOptionalFile, TrackedFiles } from "./git.ts"
 import { projectOf } from "./project.ts"
 import { isWithin, relativeTo } from "./roots.ts"
@@ -52,7 +52,7 @@ const isPortable = (text: string): boolean =>
   text.split(/\r?\n/).every((line) => line.startsWith("#") || !UNPORTABLE.test(line.replace(/\[[\w.-]+\]/g, "x")))
 
 const matchesRules = (rules: IgnoreRules, path: string, directory: boolean): boolean => {
-  const name = path.slice(path.lastIndexOf("/") + 1)
+  const name = baseName(path)
   if (rules.onlyTracked || rules.skippedNames.has(name) || (directory && rules.skippedNames.has(`${name}/`)))
     return true
   for (const file of rules.ignoreFiles) {
@@ -102,7 +102,7 @@ const repositoryRules = Effect.fnUntraced(function* (root: string, top: string, 
   const tracked = new Set<string>()
   const listed = yield* listTracked(paths.join(root, path), names.slice(VERSION_CONTROL.length))
   for (const file of listed ?? []) {
-    for (let at = path === "" ? file : `${path}/${file}`; at !== path; at = parentOf(at)) tracked.add(at)
+    for (let at = childOf(path, file); at !== path; at = parentOf(at)) tracked.add(at)
   }
   const unlisted = listed ? undefined : path || "."
   const rules: IgnoreRules = { ...NO_RULES, skippedNames: new Set(names), tracked, inRepository: true, unlisted }

@@ -2,10 +2,10 @@
 import * as Effect from "effect/Effect"
 import type { FileSystem } from "effect/FileSystem"
 import type { Path } from "effect/Path"
-import { invalidArgument, Refusal } from "../model/diagnostic.ts"
-import { BINARY_FILE, undecodable, withoutBom } from "../text/encoding/codec.ts"
+import { badArgument, Refusal } from "../model/diagnostic.ts"
 import { type KeptLine, LineCollector } from "../text/display/line-collector.ts"
 import { MAX_LINE_CHARS } from "../text/display/listing.ts"
+import { BINARY_FILE, undecodable, withoutBom } from "../text/encoding/codec.ts"
 import { newHash } from "./checksum.ts"
 import type { Location } from "./locate.ts"
 import { scanText } from "./scan.ts"
@@ -71,15 +71,13 @@ export const readLineRange = Effect.fnUntraced(function* (
   range: LineRange
 ): Effect.fn.Return<RangeRead, Refusal, FileSystem | Path> {
   const known = Math.min(range.start, range.end) < 0 ? (yield* readOnce(location, { ...range, maxLines: 0 })).total : 0
-  const [start = 1, end = 1] = [range.start, range.end].map((line) => (line < 0 ? Math.max(1, known + 1 + line) : line))
+  const fromStart = (line: number): number => (line < 0 ? Math.max(1, known + 1 + line) : line)
+  const start = fromStart(range.start)
+  const end = fromStart(range.end)
   if (end < start) {
-    return yield* new Refusal(
-      invalidArgument(`The range ends at line ${end}, before it starts.`, "Swap start_line and end_line.")
-    )
+    return yield* badArgument(`The range ends at line ${end}, before it starts.`, "Swap start_line and end_line.")
   }
   const read = yield* readOnce(location, { ...range, start, end })
   if (start <= Math.max(1, read.total)) return read
-  return yield* new Refusal(
-    invalidArgument(`The file ends at line ${read.total}, before line ${start}.`, "Lower start_line.")
-  )
+  return yield* badArgument(`The file ends at line ${read.total}, before line ${start}.`, "Lower start_line.")
 })

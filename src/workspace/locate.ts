@@ -4,6 +4,7 @@
  */
 import * as Effect from "effect/Effect"
 import { type File, FileSystem } from "effect/FileSystem"
+import * as Option from "effect/Option"
 import { Path } from "effect/Path"
 import type { PlatformError } from "effect/PlatformError"
 import { ioRefusal, Refusal } from "../model/diagnostic.ts"
@@ -47,6 +48,12 @@ export const inspect = (fs: FileSystem, absolute: string): Effect.Effect<File.In
     () => Effect.undefined
   )
 
+/** Whether an entry is a hard link, whose file has more than this name. */
+export const hasOtherNames = ({ nlink }: File.Info): boolean => Option.exists(nlink, (count) => count > 1)
+
+/** A path from the root, spelled so that a leading "~/" is not taken for the home folder. */
+export const literalPath = (path: string): string => (path.startsWith("~/") ? `./${path}` : path)
+
 const spellingFault = (file: string, paths: Path): string | undefined => {
   if (file.includes("\0")) return "holds a NUL character"
   if (file.length > MAX_PATH) return `is longer than ${MAX_PATH} characters`
@@ -65,7 +72,7 @@ const namesOf = (paths: Path, path: string): Array<string> =>
 const isUnderGit = (paths: Path, path: string): boolean => /git/i.test(path) && namesOf(paths, path).some(isGitName)
 
 /** `paths.join` for a plain name, which needs none of its normalising. */
-const childOf = ({ sep }: Path, folder: string, name: string): string =>
+const joinName = ({ sep }: Path, folder: string, name: string): string =>
   folder.endsWith(sep) ? folder + name : folder + sep + name
 
 interface Locator {
@@ -98,7 +105,7 @@ const locate = Effect.fnUntraced(function* (
   for (let name = todo.pop(); name !== undefined; name = todo.pop()) {
     if (name === "" || name === ".") continue
     if (info && info.type !== "Directory") blockedBy ??= relativeTo(paths, root, absolute)
-    absolute = name === ".." ? paths.dirname(absolute) : childOf(paths, absolute, name)
+    absolute = name === ".." ? paths.dirname(absolute) : joinName(paths, absolute, name)
     if (name === "..") missing = missing.filter((parent) => parent !== absolute && isWithin(paths, parent, absolute))
     const unreachable = missing.length > 0 || blockedBy !== undefined
     info = unreachable

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
 import { Path } from "effect/Path"
 import { Host } from "./host.ts"
-import { isWithin } from "./roots.ts"
+import { isWithin, withAncestors } from "./roots.ts"
 
 export interface Project {
   /** From the project's top down to the root, absolute. */
@@ -19,9 +19,9 @@ export const projectOf = Effect.fnUntraced(function* (
   const paths = yield* Path
   const { roots } = yield* Host
   const folders: Array<string> = []
-  for (let at = root; at !== folders[0]; at = paths.dirname(at)) {
-    folders.unshift(at)
-    if (yield* Effect.isSuccess(fs.access(paths.join(at, ".git")))) return { folders, isRepository: true }
+  for (const folder of withAncestors(paths, root)) {
+    folders.unshift(folder)
+    if (yield* Effect.isSuccess(fs.access(paths.join(folder, ".git")))) return { folders, isRepository: true }
   }
   const isOpen = (folder: string): boolean => folder === root || roots.some((open) => isWithin(paths, open, folder))
   return { folders: folders.filter(isOpen), isRepository: false }

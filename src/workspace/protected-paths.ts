@@ -2,13 +2,13 @@
 import * as Effect from "effect/Effect"
 import type { FileSystem } from "effect/FileSystem"
 import { Path } from "effect/Path"
-import { invalidArgument, Refusal } from "../model/diagnostic.ts"
-import { quoted } from "../model/names.ts"
+import { badArgument, Refusal } from "../model/diagnostic.ts"
+import { foldCase, quoted } from "../model/names.ts"
 import { parentsOf } from "../model/plan.ts"
 import { linkedWorktrees } from "./git.ts"
 import { Host } from "./host.ts"
 import { compileGlob } from "./include.ts"
-import { isWithin, realPathOf, relativeTo } from "./roots.ts"
+import { isNested, isWithin, realPathOf, relativeTo } from "./roots.ts"
 
 /** All paths are absolute. */
 export interface ProtectedPaths {
@@ -44,7 +44,7 @@ const faultOf = (glob: string): string | undefined => {
 /** Types do not reach callers in JavaScript, so `globs` may be anything. */
 export const checkProtectGlobs = (globs: unknown = []): Effect.Effect<Array<string>, Refusal> => {
   const refuse = (message: string): Effect.Effect<never, Refusal> =>
-    Effect.fail(new Refusal(invalidArgument(message, 'Give globs such as ".env*", "*.lock" or "db/migrations".')))
+    Effect.fail(badArgument(message, 'Give globs such as ".env*", "*.lock" or "db/migrations".'))
   if (!Array.isArray(globs) || !globs.every((glob) => typeof glob === "string")) {
     return refuse("protect must be a list of strings.")
   }
@@ -54,9 +54,6 @@ export const checkProtectGlobs = (globs: unknown = []): Effect.Effect<Array<stri
   }
   return Effect.succeed([...globs])
 }
-
-/** A path that does not exist yet cannot tell whether its disk ignores case, so case never counts. */
-const fold = (text: string): string => text.normalize().toLowerCase()
 
 interface Rule {
   readonly glob: string
@@ -84,8 +81,7 @@ const rulesOf = Effect.fnUntraced(function* (glob: string, folders: ReadonlyArra
   if (matchesAtAnyDepth) return [...rules, ...folders.map((start): Rule => ({ glob, start, rest: `**/${glob}` }))]
   if (!paths.isAbsolute(glob)) return rules
   const { root } = paths.parse(glob)
-  const reachesProject = ({ start }: Rule): boolean =>
-    folders.some((folder) => isWithin(paths, folder, start) || isWithin(paths, start, folder))
+  const reachesProject = ({ start }: Rule): boolean => folders.some((folder) => isNested(paths, folder, start))
   return [...rules, ...(yield* rulesFrom(paths.resolve(root), glob, glob.slice(root.length))).filter(reachesProject)]
 })
 
@@ -120,9 +116,10 @@ export const protectedPaths = Effect.fnUntraced(function* (
     }
     return { glob, covers }
   })
+  // A path that does not exist yet cannot tell whether its disk ignores case, so case never counts.
   // Folding changes what a class such as [[:upper:]] matches, so each glob is also tried as it was written.
   const tests = [
-    ...(yield* Effect.forEach(rules, (rule) => compile(rule, fold))),
+    ...(yield* Effect.forEach(rules, (rule) => compile(rule, foldCase))),
     ...(yield* Effect.forEach(rules, (rule) => compile(rule, String)))
   ]
 
@@ -134,7 +131,7 @@ export const protectedPaths = Effect.fnUntraced(function* (
   )
   return {
     globOf: (path) => tests.find(({ covers }) => covers(path))?.glob,
-    globThrough: (path) => rules.find(({ start }) => isWithin(paths, fold(path), fold(start)))?.glob,
+    globThrough: (path) => rules.find(({ start }) => isWithin(paths, foldCase(path), foldCase(start)))?.glob,
     places: [...places].filter(
       (place) => ![...places].some((outer) => outer !== place && isWithin(paths, outer, place))
     )

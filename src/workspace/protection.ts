@@ -8,7 +8,7 @@ import { ioRefusal, type Problem, Refusal } from "../model/diagnostic.ts"
 import { quoted } from "../model/names.ts"
 import { type PathChange, type Rename, renamer, type TreeChange } from "../model/plan.ts"
 import { Host } from "./host.ts"
-import { inspect } from "./locate.ts"
+import { hasOtherNames, inspect } from "./locate.ts"
 import { protectedPaths } from "./protected-paths.ts"
 import { relativeTo } from "./roots.ts"
 
@@ -31,9 +31,7 @@ const HINT = "Leave it as it is, or ask the user to change it."
 
 /** The identity of a file that has other names too. */
 const hardLinkId = (info: File.Info | undefined): string | undefined =>
-  info?.type === "File" && Option.exists(info.nlink, (links) => links > 1)
-    ? `${info.dev}:${Option.getOrUndefined(info.ino)}`
-    : undefined
+  info?.type === "File" && hasOtherNames(info) ? `${info.dev}:${Option.getOrUndefined(info.ino)}` : undefined
 
 /** The protection of one call in `root`. */
 export const makeProtection = Effect.fnUntraced(function* (

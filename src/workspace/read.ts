@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import { type File, FileSystem } from "effect/FileSystem"
 import { Path } from "effect/Path"
+import type { PlatformError } from "effect/PlatformError"
 import { ioRefusal, Refusal } from "../model/diagnostic.ts"
 import { LIMITS, MIB } from "../model/limits.ts"
 import { nearestName } from "../model/names.ts"
@@ -32,6 +33,10 @@ export const missingFile = (path: string, nearest?: string): Refusal =>
     message: `${path} does not exist.`,
     hint: nearest ? `Did you mean ${nearest}?` : "Check the path; it is relative to the root."
   })
+
+/** A failure to read somewhere in the project, as a refusal. */
+export const unreadableProject = (error: PlatformError | Refusal): Refusal =>
+  error._tag === "Refusal" ? error : ioRefusal("The project", error)
 
 /** The refusal for a path that does not exist, with the nearest name at the first step that is missing. */
 export const notFound = Effect.fnUntraced(function* (

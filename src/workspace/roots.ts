@@ -2,16 +2,24 @@
 import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
 import { Path } from "effect/Path"
-import { Refusal } from "../model/diagnostic.ts"
+import { badArgument, Refusal } from "../model/diagnostic.ts"
 import { quoted } from "../model/names.ts"
 import { Host } from "./host.ts"
 
 /** Whether the absolute `path` is `folder` or lies below it. */
 export const isWithin = (paths: Path, folder: string, path: string): boolean => {
   // Windows programs spell even the drive's letter in either case.
-  const [outer, inner] = paths.sep === "/" ? [folder, path] : [folder.toLowerCase(), path.toLowerCase()]
+  const outer = paths.sep === "/" ? folder : folder.toLowerCase()
+  const inner = paths.sep === "/" ? path : path.toLowerCase()
   return inner === outer || inner.startsWith(outer.endsWith(paths.sep) ? outer : outer + paths.sep)
 }
+
+/** Whether either of two absolute paths is within the other. */
+export const isNested = (paths: Path, a: string, b: string): boolean => isWithin(paths, a, b) || isWithin(paths, b, a)
+
+/** An absolute path and each directory above it, innermost first. */
+export const withAncestors = (paths: Pick<Path, "dirname">, path: string): Array<string> =>
+  paths.dirname(path) === path ? [path] : [path, ...withAncestors(paths, paths.dirname(path))]
 
 /** The absolute `path` as seen from `root`, with "/" between names on every system. */
 export const relativeTo = (paths: Path, root: string, path: string): string =>
@@ -65,16 +73,17 @@ export const resolveFile = Effect.fnUntraced(function* (args: {
 }): Effect.fn.Return<{ readonly root: string; readonly file: string }, Refusal, FileSystem | Path> {
   const { path, file } = args
   if (file !== undefined) return { root: yield* resolveRoot(path), file }
-  if (path === undefined) {
-    return yield* new Refusal({ code: "INVALID_ARGUMENT", message: "file is missing.", hint: "Send file." })
-  }
+  if (path === undefined) return yield* badArgument("file is missing.", "Send file.")
   const fs = yield* FileSystem
   const paths = yield* Path
   const { first, roots } = yield* openHostRoots
   // The file may not exist yet, and may be spelled through a link to a root: its nearest real ancestor decides.
   for (let at = paths.resolve(first, path); paths.dirname(at) !== at; at = paths.dirname(at)) {
     const real = yield* Effect.orElseSucceed(fs.realPath(at), () => undefined)
-    if (real !== undefined) return { root: roots.find((root) => isWithin(paths, root, real)) ?? first, file: path }
+    if (real === undefined) continue
+    const root = roots.find((open) => isWithin(paths, open, real)) ?? first
+    // A relative path starts at the first root, even if it leads into another.
+    return { root, file: root === first || paths.isAbsolute(path) ? path : first + paths.sep + path }
   }
   return { root: first, file: path }
 })

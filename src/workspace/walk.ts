@@ -2,9 +2,9 @@
 import * as Effect from "effect/Effect"
 import { type DirectoryEntry, type File, FileSystem } from "effect/FileSystem"
 import { Path } from "effect/Path"
-import { ioRefusal, type Refusal } from "../model/diagnostic.ts"
-import { IO_CONCURRENCY } from "../model/limits.ts"
-import { byPath, parentOf } from "../model/plan.ts"
+import { forEachFile } from "../model/concurrency.ts"
+import { ioRefusal, Refusal } from "../model/diagnostic.ts"
+import { byPath, childOf, parentOf } from "../model/plan.ts"
 import { folderRules, type IgnoreRules, isIgnored, rootRules } from "./ignore.ts"
 import type { Include } from "./include.ts"
 
@@ -36,8 +36,6 @@ export interface WalkOptions {
   readonly noIgnore: boolean
   readonly maxDepth?: number | undefined
 }
-
-const childOf = (folder: string, name: string): string => (folder === "" ? name : `${folder}/${name}`)
 
 const selectionOf = (folders: ReadonlyMap<string, Folder>, include: Include): Selection => {
   const selectedIn = ([folder, { rules, listing = [] }]: readonly [string, Folder]): Array<Entry> =>
@@ -89,7 +87,7 @@ export const walk = Effect.fnUntraced(function* (
 
   let level = [{ path: "", outer: yield* rootRules(root, noIgnore) }]
   for (let depth = 1; depth <= maxDepth && level.length > 0; depth++) {
-    level = (yield* Effect.forEach(level, visit, { concurrency: IO_CONCURRENCY })).flat()
+    level = (yield* forEachFile(level, visit)).flat()
   }
   return selectionOf(folders, include)
 })

@@ -1,4 +1,10 @@
+import fs from "node:fs"
+import path from "node:path"
+import { Effect } from "effect"
 import { describe, expect, test } from "vitest"
+import { layer } from "../../src/node/layer.ts"
+import { TOOLS } from "../../src/tools/all.ts"
+import { readFiles, scratch } from "../support/disk.ts"
 import { codesOf, project } from "../support/memory.ts"
 
 describe("edit_file", () => {
@@ -73,4 +79,13 @@ describe("file_bytes", () => {
     const { data } = await project({ f: "é\r\n" }).call("file_bytes", { file: "f", expected: "é\n" })
     expect([data.mismatch.first_diff_offset, data.hint]).toEqual([2, expect.stringContaining("line endings")])
   })
+})
+
+test("a relative path that leads into another root names the file that it leads to", async () => {
+  const first = scratch()
+  const second = scratch({ "sub/x.txt": "old\n" })
+  fs.symlinkSync(path.join(second, "sub"), path.join(first, "link"))
+  const writing = TOOLS.write_file.run({ path: "link/x.txt", content: "new\n" })
+  await Effect.runPromise(Effect.provide(writing, layer({ roots: [first, second], stateDir: scratch() })))
+  expect(readFiles(second)).toEqual({ "sub/x.txt": "new\n" })
 })
