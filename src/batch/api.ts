@@ -6,13 +6,13 @@ import { withNotices } from "../commit/notices.ts"
 import { recoverBeforeReading } from "../commit/recovery.ts"
 import type { StoreServices } from "../commit/store.ts"
 import { argumentDecoder } from "../model/arguments.ts"
-import { callDiagnostic, invalidArgument, Refusal } from "../model/diagnostic.ts"
-import type { Operation } from "../operations/all.ts"
+import { badArgument, callDiagnostic, Refusal } from "../model/diagnostic.ts"
 import type { Plan } from "../model/plan.ts"
 import type { BatchResult, ChangesResult, CheckResult, RollbackResult } from "../model/result.ts"
+import type { Operation } from "../operations/all.ts"
 import type { PlanServices } from "../plan/planner.ts"
 import type { Finder } from "../workspace/finder.ts"
-import { Host } from "../workspace/host.ts"
+import { requireWritable } from "../workspace/host.ts"
 import { openRoot } from "../workspace/roots.ts"
 import { apply, type BatchServices, refusedResult } from "./apply.ts"
 import { check, checkResultOf } from "./check.ts"
@@ -66,7 +66,7 @@ const optionsDecoder = <A>(schema: Schema.Codec<A, unknown>): ((options: unknown
         const hints = [...new Set(problems.map(({ hint }) => hint))]
           .join(" ")
           .replaceAll("batch_edit_check", "checkBatch")
-        return Effect.fail(new Refusal(invalidArgument(problems.map(({ message }) => message).join(" "), hints)))
+        return Effect.fail(badArgument(problems.map(({ message }) => message).join(" "), hints))
       }
     })
 }
@@ -83,28 +83,14 @@ const decodeRollbackOptions = optionsDecoder(RollbackOptions)
 const requireString = (name: string, value: unknown): Effect.Effect<string, Refusal> =>
   typeof value === "string"
     ? Effect.succeed(value)
-    : Effect.fail(new Refusal(invalidArgument(`${name} must be a string.`, `Pass ${name}.`)))
+    : Effect.fail(badArgument(`${name} must be a string.`, `Pass ${name}.`))
 
 const openGivenRoot = (root: unknown) => Effect.flatMap(requireString("root", root), openRoot)
 
 const requireInput = (input: unknown): Effect.Effect<void, Refusal> =>
   typeof input === "string" || Array.isArray(input)
     ? Effect.void
-    : Effect.fail(
-        new Refusal(
-          invalidArgument("input must be a list of operations, or a patch.", "Put a lone operation in a list.")
-        )
-      )
-
-const requireWritable: Effect.Effect<void, Refusal> = Host.use(({ readOnly }) =>
-  readOnly
-    ? new Refusal({
-        code: "FILE_READ_ONLY",
-        message: "editset was opened read-only.",
-        hint: "Ask the user to make the change."
-      })
-    : Effect.void
-)
+    : Effect.fail(badArgument("input must be a list of operations, or a patch.", "Put a lone operation in a list."))
 
 const batchOf = Effect.fnUntraced(function* (root: string, input: Amendable = [], options: Options) {
   const path = yield* requireString("root", root)

@@ -6,7 +6,7 @@ import { exclusively } from "../commit/recovery.ts"
 import type { StoreServices } from "../commit/store.ts"
 import { commit, type CommitFailed } from "../commit/transaction.ts"
 import type { Linter } from "../lint/linter.ts"
-import { callDiagnostic, type Diagnostic, isError, type Refusal } from "../model/diagnostic.ts"
+import { callDiagnostic, type Diagnostic, isError, Refusal } from "../model/diagnostic.ts"
 import { isEmpty, type Plan } from "../model/plan.ts"
 import { type BatchResult, type FileOutcome, preflightOf } from "../model/result.ts"
 import type { PlanServices } from "../plan/planner.ts"
@@ -72,10 +72,14 @@ const write = Effect.fnUntraced(function* (
   tool: string,
   typecheck: Typecheck | undefined,
   onCommitted: (checkpoint: string) => void
-): Effect.fn.Return<readonly [Plan, BatchResult] | undefined, Refusal, PlanServices | StoreServices> {
+): Effect.fn.Return<
+  { readonly planned: Plan; readonly result: BatchResult } | undefined,
+  Refusal,
+  PlanServices | StoreServices
+> {
   if (drafts[0] !== undefined) yield* requireUnspent(drafts[0])
   const planned = (typecheck && (yield* typecheck.earlierPlan())) ?? (yield* plan(root, body, options.allow))
-  if (planned.diagnostics.some(isError)) return [planned, refusedResult(planned.diagnostics, planned.details)]
+  if (planned.diagnostics.some(isError)) return { planned, result: refusedResult(planned.diagnostics, planned.details) }
   if (typecheck && (yield* typecheck.needsBaseline(planned))) return undefined
   const committing: Effect.Effect<string | undefined, CommitFailed | Refusal, StoreServices> = isEmpty(planned)
     ? Effect.undefined
@@ -89,7 +93,7 @@ const write = Effect.fnUntraced(function* (
     })
   )
   if (result.success) yield* Effect.forEach(drafts, spendDraft)
-  return [planned, result]
+  return { planned, result }
 })
 
 /** Takes back a batch that failed a check. `failed` says how, without a full stop. */
@@ -130,7 +134,7 @@ const edit = Effect.fnUntraced(function* (job: Job, tool: string, onCommitted: (
     if (typecheck) yield* typecheck.takeBaseline()
     outcome = yield* writing
   }
-  const [planned, written] = outcome
+  const { planned, result: written } = outcome
   const { success, checkpoint } = written
   if (!success) return written
   const isLinted = checkpoint !== undefined && options.lint !== false

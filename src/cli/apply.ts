@@ -1,13 +1,12 @@
 /** `editset apply`. */
-import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
-import { AllowableCode, type Refusal } from "../model/diagnostic.ts"
+import { AllowableCode, Refusal } from "../model/diagnostic.ts"
 import { ANCHOR_RULES_HINT } from "../text/anchors/rules.ts"
 import { TOOLS } from "../tools/all.ts"
-import { common, inRoot, lintFlags, protect, switchFlag, textFlag, typecheckFlag } from "./flags.ts"
+import { common, inRoot, lintFlags, optionalArgument, protect, switchFlag, textFlag, typecheckFlag } from "./flags.ts"
 import { misuse, parseJson, readInput } from "./input.ts"
 import { print } from "./output.ts"
 import { asCommand } from "./wording.ts"
@@ -20,10 +19,7 @@ const argumentsIn = Effect.fnUntraced(function* (text: string): Effect.fn.Return
 })
 
 const config = {
-  file: Argument.String("file").pipe(
-    Argument.withDescription("The batch or patch; - is stdin"),
-    Argument.withDefault(undefined)
-  ),
+  file: optionalArgument("file", "The batch or patch; - is stdin"),
   check: switchFlag("check", "Show the problems and the diff, and write nothing"),
   draft: textFlag("draft", "ID", "Apply the draft that a check or a refusal kept; a file, if given, amends it"),
   noLint: switchFlag("no-lint", "Do not fix or format the touched files"),

@@ -1,5 +1,4 @@
 /** How the commands about history find a checkpoint. */
-import * as Argument from "effect/cli/Argument"
 import * as Effect from "effect/Effect"
 import type { BatchServices } from "../batch/apply.ts"
 import { listSummaries, type Summary } from "../commit/history.ts"
@@ -10,13 +9,12 @@ import { someOf } from "../text/display/clip.ts"
 import { noticeLines } from "../tools/report.ts"
 import { refused, type ToolResult } from "../tools/tool.ts"
 import { resolveRoot } from "../workspace/roots.ts"
+import { inRoot, optionalArgument, type RootOptions } from "./flags.ts"
+import { print } from "./output.ts"
 import { asCommand } from "./wording.ts"
 
-export const idArgument = (fallback: string): Argument.Argument<string | undefined> =>
-  Argument.String("id").pipe(
-    Argument.withDescription(`A checkpoint's id, or the start of it (default: ${fallback})`),
-    Argument.withDefault(undefined)
-  )
+export const idArgument = (fallback: string) =>
+  optionalArgument("id", `A checkpoint's id, or the start of it (default: ${fallback})`)
 
 export const noCheckpoint = (message: string): Refusal => badArgument(message, "editset log lists what there is.")
 
@@ -29,23 +27,28 @@ export const expandId = (prefix: string, history: ReadonlyArray<Summary>): Effec
     : Effect.succeed(matches[0] ?? prefix)
 }
 
-/** Runs `command` on the project's history, newest first, once any crash has been recovered. */
-export const withHistory = Effect.fnUntraced(function* (
-  name: string,
-  command: (root: string, history: ReadonlyArray<Summary>) => Effect.Effect<ToolResult<object>, Refusal, BatchServices>
-): Effect.fn.Return<ToolResult<object>, Refusal, BatchServices> {
+type OnHistory = (
+  root: string,
+  history: ReadonlyArray<Summary>
+) => Effect.Effect<ToolResult<object>, Refusal, BatchServices>
+
+const withHistory = Effect.fnUntraced(function* (name: string, command: OnHistory) {
   const root = yield* resolveRoot()
   const { notices } = yield* withNotices(Effect.as(recoverBeforeReading(root), {}))
   const result = yield* listSummaries(root).pipe(
-    Effect.flatMap((all) =>
-      command(
-        root,
-        all.filter(({ reachesOutside }) => !reachesOutside)
-      )
-    ),
+    Effect.map((all) => all.filter(({ reachesOutside }) => !reachesOutside)),
+    Effect.flatMap((history) => command(root, history)),
     Effect.catch((refusal) => Effect.succeed(refused<object>(name, [refusal])))
   )
-  if (notices === undefined) return asCommand(name, result)
+  if (notices === undefined) return result
   const text = result.text.replace(/$/m, () => `\n${noticeLines(notices).join("\n")}`)
-  return asCommand(name, { ...result, text, data: Object.assign({}, result.data, { notices }) })
+  return { ...result, text, data: Object.assign({}, result.data, { notices }) }
 })
+
+/** Runs `command` on the project's history, newest first, once any crash has been recovered, and prints its result. */
+export const printOnHistory = (
+  name: string,
+  options: RootOptions & { readonly json: boolean },
+  command: OnHistory
+): Effect.Effect<void, Refusal> =>
+  Effect.flatMap(inRoot(options, withHistory(name, command)), (result) => print(asCommand(name, result), options.json))

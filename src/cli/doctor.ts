@@ -2,7 +2,7 @@
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { VERSION } from "../model/version.ts"
-import type { ToolResult } from "../tools/tool.ts"
+import { concluded, type ToolResult } from "../tools/tool.ts"
 import { common, inRoot, lintFlags } from "./flags.ts"
 import { print } from "./output.ts"
 import type { Part } from "./probes.ts"
@@ -17,8 +17,7 @@ const resultOf = (parts: ReadonlyArray<Part>): ToolResult<object> => {
     ...parts.map(({ status, name, detail }) => `${MARKS[status]} ${name.padEnd(width)}  ${detail}`)
   ].join("\n")
   const data = { version: VERSION, parts, diagnostics: [] }
-  if (broken.length === 0) return { success: true, data, text }
-  return { success: false, data, error: `Not working: ${broken.join(", ")}.`, text }
+  return concluded(data, text, broken.length > 0 ? `Not working: ${broken.join(", ")}.` : undefined)
 }
 
 export const doctor = Command.make(

@@ -1,10 +1,11 @@
 /** The flags that commands share, and the services that they stand for. */
+import * as Argument from "effect/cli/Argument"
 import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
 import type { BatchServices } from "../batch/apply.ts"
 import { TYPECHECK_MODES, type TypecheckMode } from "../batch/options.ts"
 import { LINT_SCOPES } from "../lint/linter.ts"
-import type { Refusal } from "../model/diagnostic.ts"
+import { Refusal } from "../model/diagnostic.ts"
 import { layer, type NodeOptions } from "../node/layer.ts"
 import { withProgress } from "./output.ts"
 
@@ -14,16 +15,22 @@ export const switchFlag = (name: string, description: string): Flag.Flag<boolean
 export const textFlag = (name: string, metavar: string, description: string): Flag.Flag<string | undefined> =>
   Flag.String(name).pipe(Flag.withMetavar(metavar), Flag.withDescription(description), Flag.withDefault(undefined))
 
+export const repeatedFlag = (name: string, metavar: string, description: string): Flag.Flag<ReadonlyArray<string>> =>
+  Flag.String(name).pipe(
+    Flag.withMetavar(metavar),
+    Flag.withDescription(`${description}; may be repeated`),
+    Flag.atLeast(0)
+  )
+
+export const optionalArgument = (name: string, description: string): Argument.Argument<string | undefined> =>
+  Argument.String(name).pipe(Argument.withDescription(description), Argument.withDefault(undefined))
+
 export const typecheckFlag = (description: string): Flag.Flag<TypecheckMode | undefined> =>
   Flag.Literals("typecheck", TYPECHECK_MODES).pipe(Flag.withDescription(description), Flag.withDefault(undefined))
 
 export const stateDir = textFlag("state-dir", "DIR", "Where checkpoints are kept (or EDITSET_STATE_DIR)")
 
-export const protect = Flag.String("protect").pipe(
-  Flag.withMetavar("GLOB"),
-  Flag.withDescription("Refuse any edit or undo that would change these paths; may be repeated"),
-  Flag.atLeast(0)
-)
+export const protect = repeatedFlag("protect", "GLOB", "Refuse any edit or undo that would change these paths")
 
 export const common = {
   root: textFlag("root", "DIR", "The project's directory (default: the working directory)"),
@@ -55,7 +62,9 @@ export const lintFlags = {
   )
 }
 
+export type RootOptions = NodeOptions & { readonly root: string | undefined }
+
 export const inRoot = <A>(
-  options: NodeOptions & { readonly root: string | undefined },
+  options: RootOptions,
   work: Effect.Effect<A, Refusal, BatchServices>
 ): Effect.Effect<A, Refusal> => Effect.provide(withProgress(work), layer({ ...options, roots: [options.root ?? "."] }))

@@ -3,11 +3,11 @@ import { readFile } from "node:fs/promises"
 import { buffer } from "node:stream/consumers"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import { invalidArgument, Refusal } from "../model/diagnostic.ts"
+import { badArgument, Refusal } from "../model/diagnostic.ts"
 import { decodeText } from "../text/encoding/codec.ts"
 
 /** A `Refusal` that reaches the top of a command is a misuse of it. */
-export const misuse = (message: string, hint: string = ""): Refusal => new Refusal(invalidArgument(message, hint))
+export const misuse = badArgument
 
 const reason = (error: unknown): string => (error instanceof Error ? error.message : String(error))
 

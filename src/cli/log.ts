@@ -1,21 +1,19 @@
 /** `editset log`. */
 import { resolve } from "node:path"
-import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
 import { Path } from "effect/Path"
 import { checkpointOf, type Summary } from "../commit/history.ts"
-import { invalidArgument, Refusal } from "../model/diagnostic.ts"
+import { badArgument } from "../model/diagnostic.ts"
 import { quoted } from "../model/names.ts"
 import { renamer, reversed } from "../model/plan.ts"
 import { counted } from "../text/display/clip.ts"
 import { checkpointLine } from "../tools/list-checkpoints.ts"
 import { succeeded } from "../tools/tool.ts"
 import { isWithin, relativeTo } from "../workspace/roots.ts"
-import { withHistory } from "./checkpoints.ts"
-import { common, inRoot } from "./flags.ts"
-import { print } from "./output.ts"
+import { printOnHistory } from "./checkpoints.ts"
+import { common, optionalArgument } from "./flags.ts"
 
 const DEFAULT_LIMIT = 20
 
@@ -35,30 +33,22 @@ const touching = (paths: Path, root: string, absolute: string, history: Readonly
 }
 
 const listing = (file: string | undefined, limit: number) =>
-  withHistory(
-    "log",
-    Effect.fnUntraced(function* (root, history) {
-      const paths = yield* Path
-      const absolute = resolve(root, file ?? ".")
-      if (limit < 0) return yield* new Refusal(invalidArgument("--limit cannot be negative.", ""))
-      if (!isWithin(paths, root, absolute)) {
-        return yield* new Refusal(
-          invalidArgument(`${quoted(absolute)} is outside ${root}.`, "Name its root with --root.")
-        )
-      }
-      const wanted = absolute === root ? history : touching(paths, root, absolute, history)
-      const checkpoints = wanted.slice(0, limit || DEFAULT_LIMIT).map(checkpointOf)
-      const more = wanted.length > checkpoints.length ? ` of ${wanted.length}` : ""
-      const status = `log ✓ ${counted(checkpoints.length, "checkpoint")}${more}`
-      return succeeded({ checkpoints }, [status, ...checkpoints.map(checkpointLine)].join("\n"))
-    })
-  )
+  Effect.fnUntraced(function* (root: string, history: ReadonlyArray<Summary>) {
+    const paths = yield* Path
+    const absolute = resolve(root, file ?? ".")
+    if (limit < 0) return yield* badArgument("--limit cannot be negative.")
+    if (!isWithin(paths, root, absolute)) {
+      return yield* badArgument(`${quoted(absolute)} is outside ${root}.`, "Name its root with --root.")
+    }
+    const wanted = absolute === root ? history : touching(paths, root, absolute, history)
+    const checkpoints = wanted.slice(0, limit || DEFAULT_LIMIT).map(checkpointOf)
+    const more = wanted.length > checkpoints.length ? ` of ${wanted.length}` : ""
+    const status = `log ✓ ${counted(checkpoints.length, "checkpoint")}${more}`
+    return succeeded({ checkpoints }, [status, ...checkpoints.map(checkpointLine)].join("\n"))
+  })
 
 const config = {
-  file: Argument.String("file").pipe(
-    Argument.withDescription("Only those that changed this file or directory, named from the root"),
-    Argument.withDefault(undefined)
-  ),
+  file: optionalArgument("file", "Only those that changed this file or directory, named from the root"),
   limit: Flag.Int("limit").pipe(
     Flag.withDescription(`How many to list (default: ${DEFAULT_LIMIT})`),
     Flag.withDefault(DEFAULT_LIMIT)
@@ -66,8 +56,8 @@ const config = {
   ...common
 }
 
-export const log = Command.make("log", config, ({ file, limit, json, ...options }) =>
-  Effect.flatMap(inRoot(options, listing(file, limit)), (result) => print(result, json))
+export const log = Command.make("log", config, ({ file, limit, ...options }) =>
+  printOnHistory("log", options, listing(file, limit))
 ).pipe(
   Command.withDescription("List the checkpoints that can be undone, newest first"),
   Command.withExamples([{ command: "editset log --limit 5" }, { command: "editset log src/cart.ts" }])

@@ -2,26 +2,23 @@
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { review } from "../batch/review.ts"
+import type { Summary } from "../commit/history.ts"
 import { statLine, totalsOf } from "../tools/show-changes.ts"
 import { succeeded } from "../tools/tool.ts"
-import { expandId, idArgument, noCheckpoint, withHistory } from "./checkpoints.ts"
-import { common, inRoot, switchFlag } from "./flags.ts"
-import { print } from "./output.ts"
+import { expandId, idArgument, noCheckpoint, printOnHistory } from "./checkpoints.ts"
+import { common, switchFlag } from "./flags.ts"
 
 const showing = (id: string | undefined, andLater: boolean, stat: boolean) =>
-  withHistory(
-    "show",
-    Effect.fnUntraced(function* (root, history) {
-      const checkpoint = id === undefined ? history[0]?.entry.id : yield* expandId(id, history)
-      if (checkpoint === undefined) return yield* noCheckpoint("There is no checkpoint.")
-      const result = yield* review(root, { checkpoint, and_later: andLater })
-      const { checkpoints, diff, files, notes } = result
-      const later = checkpoints.length > 1 ? ` and ${checkpoints.length - 1} later` : ""
-      const body = stat ? [...files.map(statLine), totalsOf(files)] : [diff || totalsOf(files)]
-      const lines = [`checkpoint ${checkpoint}${later}`, ...notes.map((note) => `! ${note}`), ...body]
-      return succeeded(result, lines.join("\n"))
-    })
-  )
+  Effect.fnUntraced(function* (root: string, history: ReadonlyArray<Summary>) {
+    const checkpoint = id === undefined ? history[0]?.entry.id : yield* expandId(id, history)
+    if (checkpoint === undefined) return yield* noCheckpoint("There is no checkpoint.")
+    const result = yield* review(root, { checkpoint, and_later: andLater })
+    const { checkpoints, diff, files, notes } = result
+    const later = checkpoints.length > 1 ? ` and ${checkpoints.length - 1} later` : ""
+    const body = stat ? [...files.map(statLine), totalsOf(files)] : [diff || totalsOf(files)]
+    const lines = [`checkpoint ${checkpoint}${later}`, ...notes.map((note) => `! ${note}`), ...body]
+    return succeeded(result, lines.join("\n"))
+  })
 
 const config = {
   id: idArgument("the newest"),
@@ -30,8 +27,8 @@ const config = {
   ...common
 }
 
-export const show = Command.make("show", config, ({ id, andLater, stat, json, ...options }) =>
-  Effect.flatMap(inRoot(options, showing(id, andLater, stat)), (result) => print(result, json))
+export const show = Command.make("show", config, ({ id, andLater, stat, ...options }) =>
+  printOnHistory("show", options, showing(id, andLater, stat))
 ).pipe(
   Command.withDescription("Show what a checkpoint changed, as a diff"),
   Command.withExamples([

@@ -6,18 +6,17 @@ import { fileChanges } from "../batch/file-changes.ts"
 import { undo as undoCheckpoint } from "../batch/rollback.ts"
 import { describeChanges } from "../batch/show.ts"
 import type { OnConflict } from "../batch/undo-plan.ts"
-import type { Summary } from "../commit/history.ts"
-import { RECOVERY_TOOL, UNDO_TOOL } from "../commit/journal.ts"
-import { ioRefusal } from "../model/diagnostic.ts"
-import type { TreeChange } from "../model/plan.ts"
+import { isEdit, type Summary } from "../commit/history.ts"
+import { UNDO_TOOL } from "../commit/journal.ts"
+import { noChange, type TreeChange } from "../model/plan.ts"
 import { counted } from "../text/display/clip.ts"
 import { TOOLS } from "../tools/all.ts"
 import { rollbackText } from "../tools/batch-rollback.ts"
 import { noticeLines } from "../tools/report.ts"
-import { succeeded, type ToolResult } from "../tools/tool.ts"
-import { expandId, idArgument, noCheckpoint, withHistory } from "./checkpoints.ts"
-import { common, inRoot, protect, switchFlag } from "./flags.ts"
-import { print } from "./output.ts"
+import { concluded } from "../tools/tool.ts"
+import { unreadableProject } from "../workspace/read.ts"
+import { expandId, idArgument, noCheckpoint, printOnHistory } from "./checkpoints.ts"
+import { common, protect, switchFlag } from "./flags.ts"
 
 interface UndoFlags {
   readonly onConflict: OnConflict
@@ -26,10 +25,10 @@ interface UndoFlags {
 }
 
 const previewing = Effect.fnUntraced(function* (root: string, checkpoint: string, { onConflict, andLater }: UndoFlags) {
-  let planned: TreeChange = { root, changes: [], renames: [] }
+  let planned = noChange(root)
   const preview = (tree: TreeChange): void => void (planned = tree)
   const result = yield* undoCheckpoint(root, checkpoint, onConflict, { andLater, preview })
-  const files = yield* Effect.mapError(fileChanges(planned, "from"), (error) => ioRefusal("The project", error))
+  const files = yield* Effect.mapError(fileChanges(planned, "from"), unreadableProject)
   const { diff } = yield* describeChanges(files)
   const { ok, error = "", restored, unrestored, notices } = result
   const data = { ...result, diff }
@@ -40,8 +39,7 @@ const previewing = Effect.fnUntraced(function* (root: string, checkpoint: string
     diff
   ]
   const text = restored.length > 0 ? lines.join("\n") : rollbackText(result)
-  const failure: ToolResult<object> = { success: false, data: { ...data, diagnostics: [] }, error, text }
-  return ok ? succeeded(data, text) : failure
+  return concluded<object>(ok ? data : { ...data, diagnostics: [] }, text, ok ? undefined : error)
 })
 
 const undoing = (root: string, checkpoint: string, flags: UndoFlags) =>
@@ -49,8 +47,8 @@ const undoing = (root: string, checkpoint: string, flags: UndoFlags) =>
     ? previewing(root, checkpoint, flags)
     : TOOLS.batch_rollback.run({ checkpoint, on_conflict: flags.onConflict, and_later: flags.andLater ?? false })
 
-const isStandingEdit = ({ header, undoneBy }: Summary): boolean =>
-  header.tool !== UNDO_TOOL && header.tool !== RECOVERY_TOOL && undoneBy === undefined
+const isStandingEdit = (summary: Summary): boolean =>
+  isEdit(summary) && summary.header.tool !== UNDO_TOOL && summary.undoneBy === undefined
 
 /** The newest undo that stands, unless an edit was made after it. An undo of an undo is a redo, and is passed over. */
 const lastUndo = (history: ReadonlyArray<Summary>): Summary | undefined => {
@@ -79,9 +77,10 @@ export const undo = Command.make(
     andLater: switchFlag("and-later", "Undo every later edit too, wholly or not at all"),
     ...sharedFlags
   },
-  Effect.fnUntraced(function* ({ id, json, ...options }) {
-    const running = withHistory(
+  ({ id, ...options }) =>
+    printOnHistory(
       "undo",
+      options,
       Effect.fnUntraced(function* (root, history) {
         // Passing over undos makes a repeated `undo` walk back through history.
         const checkpoint = id === undefined ? history.find(isStandingEdit)?.entry.id : yield* expandId(id, history)
@@ -89,8 +88,6 @@ export const undo = Command.make(
         return yield* undoing(root, checkpoint, options)
       })
     )
-    yield* print(yield* inRoot(options, running), json)
-  })
 ).pipe(
   Command.withDescription("Undo an edit"),
   Command.withExamples([
@@ -100,15 +97,10 @@ export const undo = Command.make(
   ])
 )
 
-export const redo = Command.make(
-  "redo",
-  sharedFlags,
-  Effect.fnUntraced(function* ({ json, ...options }) {
-    const running = withHistory("redo", (root, history) => {
-      const last = lastUndo(history)
-      return last ? undoing(root, last.entry.id, options) : Effect.fail(noCheckpoint("There is nothing to redo."))
-    })
-    yield* print(yield* inRoot(options, running), json)
+export const redo = Command.make("redo", sharedFlags, (options) =>
+  printOnHistory("redo", options, (root, history) => {
+    const last = lastUndo(history)
+    return last ? undoing(root, last.entry.id, options) : Effect.fail(noCheckpoint("There is nothing to redo."))
   })
 ).pipe(
   Command.withDescription("Take back the last undo"),

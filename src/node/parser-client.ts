@@ -1,6 +1,7 @@
 /** `ParserProcess` asks the one child that holds the parsers. It is forked on first use and never keeps its parent alive. */
 import { type ChildProcess, fork } from "node:child_process"
 import { createRequire } from "node:module"
+import * as Arr from "effect/Array"
 import * as Context from "effect/Context"
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
@@ -8,7 +9,7 @@ import * as Layer from "effect/Layer"
 import * as Semaphore from "effect/Semaphore"
 import type { LintProblem } from "../lint/linter.ts"
 import { LIMITS, MIB } from "../model/limits.ts"
-import { PARSES, type ParseResult, type Source, SyntaxChecker } from "../syntax/checker.ts"
+import { type ParseResult, PARSES, type Source, SyntaxChecker } from "../syntax/checker.ts"
 import { checkByGrammar } from "../syntax/grammar-faults.ts"
 import { languageOf } from "../syntax/languages.ts"
 
@@ -126,11 +127,7 @@ const make = Effect.gen(function* () {
       // If the process can answer an empty question, one source killed it, and that must not cost the others theirs.
       return Effect.matchEffect(exchange({ task, sources: [] }), {
         onFailure: () => Effect.succeed(failed),
-        onSuccess: () =>
-          askEach(
-            task,
-            sources.map((source) => [source])
-          )
+        onSuccess: () => askEach(task, Arr.chunksOf(sources, 1))
       })
     })
 

@@ -10,7 +10,7 @@ import { FileSystem } from "effect/FileSystem"
 import * as Glob from "effect/Glob"
 import * as Layer from "effect/Layer"
 import { Path } from "effect/Path"
-import type { Refusal } from "../model/diagnostic.ts"
+import { Refusal } from "../model/diagnostic.ts"
 import { LIMITS } from "../model/limits.ts"
 import { byPath } from "../model/plan.ts"
 import { isAscii, otherSpellings, sampleOf } from "../text/encoding/spellings.ts"
@@ -134,18 +134,18 @@ const FIRST_PASS_LINES = 100
 /** A line with a NUL matches in the first pass too. That is the cheapest way to make ripgrep name the binaries. */
 const NUL_LINE = String.raw`(?-u:\x00.*)`
 
-interface Survey {
+interface Classified {
   /** The text files that match, sorted by path. A count of `FIRST_PASS_LINES` or more may be too low. */
   readonly counts: ReadonlyArray<FileCount>
   readonly skipped: ReadonlyArray<SkippedFile>
 }
 
-const survey = Effect.fnUntraced(function* (
+const classifyMatches = Effect.fnUntraced(function* (
   root: string,
   scope: Scope,
   patterns: ReadonlyArray<TextPattern>,
   pass: Pass
-): Effect.fn.Return<Survey, Refusal, Services> {
+): Effect.fn.Return<Classified, Refusal, Services> {
   const fs = yield* FileSystem
   const paths = yield* Path
   const { countSelected, unlisted } = yield* makeCountSelected(root, scope)
@@ -174,20 +174,14 @@ const survey = Effect.fnUntraced(function* (
 
   // ASCII is the same in every legacy encoding, so only other text can have gone unseen in a file without a NUL.
   const accented = patterns.filter(({ pattern }) => !isAscii(pattern))
+  const regexes = accented.filter(({ isRegex }) => isRegex)
   const legacyPasses: Array<Pass> = [
     { flags: [], expressions: spellingsOf(accented, false) },
-    withFlags(
-      passOf(
-        accented.filter(({ isRegex }) => isRegex),
-        false
-      ),
-      "--encoding=windows-1252"
-    )
+    withFlags(passOf(regexes, false), "--encoding=windows-1252")
   ]
   for (const legacy of legacyPasses.filter(({ expressions }) => expressions.length > 0)) {
-    for (const [file] of yield* countSelected(
-      withFlags(legacy, "--max-count=1", `--max-filesize=${LIMITS.fileBytes}`)
-    )) {
+    const found = yield* countSelected(withFlags(legacy, "--max-count=1", `--max-filesize=${LIMITS.fileBytes}`))
+    for (const file of found.keys()) {
       if (candidates.has(file) || skipped.some((known) => known.file === file)) continue
       const bytes = yield* Effect.orElseSucceed(fs.readFile(paths.join(root, file)), () => new Uint8Array())
       if (!isUtf8(bytes) && getBOMEncoding(bytes) === null) skipped.push({ file, reason: "encoding" })
@@ -204,9 +198,14 @@ const files = Effect.fnUntraced(function* (root: string, query: FileQuery) {
   if (patterns.some(({ pattern }) => pattern === "" || pattern.includes("\0"))) {
     const selection = yield* walk(root, { include: yield* compileInclude(root, include), noIgnore: false })
     for (const folder of selection.unlisted) onUnlisted?.(folder)
-    return selection.entries().flatMap(({ path, type }) => (type === "File" ? path : []))
+    return selection.files()
   }
-  const { counts, skipped } = yield* survey(root, { include, noIgnore: false }, patterns, passOf(patterns, false))
+  const { counts, skipped } = yield* classifyMatches(
+    root,
+    { include, noIgnore: false },
+    patterns,
+    passOf(patterns, false)
+  )
   const listed = counts.map(({ file }) => file)
   for (const { file, reason } of skipped) {
     if (reason === "repository") onUnlisted?.(file)
@@ -257,7 +256,7 @@ const search = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Found, Refusal, Services> {
   if (query.pattern.includes("\0")) return yield* badPattern("no text file holds NUL.")
   const pass = passOf([query], query.ignoreCase)
-  const { counts, skipped } = yield* survey(root, query, [query], pass)
+  const { counts, skipped } = yield* classifyMatches(root, query, [query], pass)
   const cutShort = counts.filter((file) => file.count >= FIRST_PASS_LINES).map(({ file }) => file)
   const [recounted, hits, undercounted] = yield* Effect.all(
     [

@@ -7,7 +7,6 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
-import envPaths from "env-paths"
 import {
   type LockTarget,
   makeInProcessLock,
@@ -18,16 +17,14 @@ import {
 import { causeOf, Refusal } from "../model/diagnostic.ts"
 import { LIMITS } from "../model/limits.ts"
 import { sha256 } from "../workspace/checksum.ts"
+import { withAncestors } from "../workspace/roots.ts"
 import { type FileLock, holdLocks, openLock } from "./file-lock.ts"
 import { attempt } from "./system-errors.ts"
+import envPaths from "env-paths"
 
 /** Where state is kept when the host names no folder. */
 export const stateDirOf = (given: string | undefined): string =>
   resolve(given || process.env["EDITSET_STATE_DIR"] || envPaths("editset", { suffix: "" }).data)
-
-/** Outermost first. Every process takes its locks in this order, so none can deadlock. */
-const ancestorsOf = (path: string): Array<string> =>
-  dirname(path) === path ? [] : [...ancestorsOf(dirname(path)), dirname(path)]
 
 const lockFileOf = (folder: string, directory: string): string =>
   // Windows programs spell even the drive's letter in either case.
@@ -92,7 +89,9 @@ const pruneLockFiles = Effect.fnUntraced(
 const locksOf = (folder: string, target: LockTarget): Array<FileLock> => {
   const everything = { file: join(folder, "lock"), turnstile: join(folder, "turnstile") }
   if (target === undefined) return [{ mode: "exclusive", ...everything }]
-  const directories = [...ancestorsOf(target), target].map((directory): FileLock => {
+  // Every process takes its locks outermost first, so none can deadlock.
+  const outermostFirst = withAncestors({ dirname }, target).reverse()
+  const directories = outermostFirst.map((directory): FileLock => {
     const file = lockFileOf(folder, directory)
     return { file, turnstile: `${file}.turnstile`, mode: directory === target ? "exclusive" : "shared" }
   })

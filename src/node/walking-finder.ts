@@ -5,7 +5,7 @@ import { FileSystem } from "effect/FileSystem"
 import * as Layer from "effect/Layer"
 import { Path } from "effect/Path"
 import * as Result from "effect/Result"
-import type { Refusal } from "../model/diagnostic.ts"
+import { Refusal } from "../model/diagnostic.ts"
 import { decodeText } from "../text/encoding/codec.ts"
 import { holdsAny, looseText, otherSpellings } from "../text/encoding/spellings.ts"
 import { Lines } from "../text/lines.ts"
@@ -17,16 +17,17 @@ import {
   type Found,
   foundOf,
   type Hit,
+  hitsAt,
   type SearchQuery,
   type SkippedFile
 } from "../workspace/finder.ts"
 import { compileInclude } from "../workspace/include.ts"
 import { walk } from "../workspace/walk.ts"
-import { matchTexts, matchForEdit } from "./ripgrep-match.ts"
+import { matchForEdit, matchTexts } from "./ripgrep-match.ts"
 
 const files = Effect.fnUntraced(function* (root: string, include: ReadonlyArray<string>, noIgnore: boolean) {
   const selection = yield* walk(root, { include: yield* compileInclude(root, include), noIgnore })
-  return selection.entries().flatMap(({ path, type }) => (type === "File" ? path : []))
+  return selection.files()
 })
 
 /** The offset of each match, in each text. */
@@ -76,24 +77,13 @@ const search = Effect.fnUntraced(function* (
     } else if (file.includes("\\")) skipped.push({ file, reason: "name" })
     else {
       counts.push({ file, count: found.length })
-      addHits(hits, file, new Lines(texts[index] ?? ""), found, query.lines)
+      for (const hit of hitsAt(file, new Lines(texts[index] ?? ""), found, query.lines - hits.length)) hits.push(hit)
     }
   }
   return foundOf(hits, counts, skipped)
 })
 
-const addHits = (hits: Array<Hit>, file: string, lines: Lines, starts: ReadonlyArray<number>, limit: number): void => {
-  let lastIndex = -1
-  for (const start of starts) {
-    if (hits.length >= limit) return
-    const index = lines.indexAt(start)
-    if (index <= lastIndex) continue
-    hits.push({ file, line: index + 1, offset: Buffer.byteLength(lines.text.slice(lines.start(index), start)) })
-    lastIndex = index
-  }
-}
-
-/** A `Finder` that needs no ripgrep, and works on any `FileSystem`. */
+/** A `Finder` that works on any `FileSystem`. It needs ripgrep only for regular expressions. */
 export const layerWalkingFinder: Layer.Layer<Finder, never, FileSystem | Path> = Layer.effect(
   Finder,
   Effect.gen(function* () {

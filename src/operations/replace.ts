@@ -5,6 +5,7 @@ import * as Schema from "effect/Schema"
 import { isNotebook } from "../data/notebook/notebook.ts"
 import { isFiller } from "../model/arguments.ts"
 import { type Problem, Refusal } from "../model/diagnostic.ts"
+import { sumOf } from "../model/group.ts"
 import { asFinding, type Finding, finding, forEachSubject, type ResolveServices } from "../plan/edits.ts"
 import { limitEdits } from "../plan/limits.ts"
 import type { Tree } from "../plan/tree.ts"
@@ -140,7 +141,7 @@ export const replace = defineOperation({
         }
       : undefined,
   resolve: Effect.fnUntraced(function* (operations, tree) {
-    yield* limitEdits(operations.reduce((count, { edits }) => count + edits.length, 0))
+    yield* limitEdits(sumOf(operations, ({ edits }) => edits.length))
     const results = yield* forEachSubject(operations, (operation) => placementsOf(operation, tree))
     const named = results.filter((result) => result.kind === "symbol")
     const symbols = named.length > 0 ? yield* Effect.promise(() => import("./replace-symbols.ts")) : undefined

@@ -13,7 +13,7 @@ import {
 } from "../plan/edits.ts"
 import { limitFiles } from "../plan/limits.ts"
 import type { TextFile, Tree } from "../plan/tree.ts"
-import { counted } from "../text/display/clip.ts"
+import { counted, joined } from "../text/display/clip.ts"
 import { decodeText } from "../text/encoding/codec.ts"
 import { isAscii } from "../text/encoding/spellings.ts"
 import { Finder, skipWarning } from "../workspace/finder.ts"
@@ -110,17 +110,32 @@ export const selectFiles = Effect.fnUntraced(function* (
   })
 })
 
+/** Whether `count` is the `expected` one, where -1 means any above 0. */
+export const isExpected = (count: number, expected: number): boolean =>
+  expected === -1 ? count > 0 : count === expected
+
+/** Says what was `found` in place of the `expected` count, and lists the first files. */
+export const countMismatch = <A>(
+  found: string,
+  expected: number,
+  files: ReadonlyArray<A>,
+  rowOf: (file: A) => string
+): string =>
+  joined([
+    `Found ${found}, expected ${expected === -1 ? "at least 1" : expected}.`,
+    ...files.slice(0, MAX_LISTED).map(rowOf),
+    files.length > MAX_LISTED && `and ${counted(files.length - MAX_LISTED, "more file")}`
+  ])
+
 /** The problem of an operation that reaches another number of files than its `expected_count`: by default, none. */
 export const fileCountProblem = (
   { expected_count: expected = -1 }: Selection,
   files: ReadonlyArray<Subject>
 ): Problem | undefined => {
-  if (expected === -1 ? files.length > 0 : files.length === expected) return undefined
-  const listed = files.slice(0, MAX_LISTED).map(({ file }) => `\n${file}`)
-  const more = files.length > MAX_LISTED ? `\nand ${counted(files.length - MAX_LISTED, "more file")}` : ""
+  if (isExpected(files.length, expected)) return undefined
   return {
     code: "COUNT_MISMATCH",
-    message: `Found ${counted(files.length, "file")}, expected ${expected === -1 ? "at least 1" : expected}.${listed.join("")}${more}`,
+    message: countMismatch(counted(files.length, "file"), expected, files, ({ file }) => file),
     hint:
       files.length > 0
         ? `If all are meant, set expected_count to ${files.length}; else narrow include.`

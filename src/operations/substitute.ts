@@ -1,18 +1,18 @@
 /** `substitute`: every match of a text, in one file or in all that globs select. */
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Problem, Refusal } from "../model/diagnostic.ts"
-import { groupBy } from "../model/group.ts"
+import { type Problem, Refusal } from "../model/diagnostic.ts"
+import { groupBy, sumOf } from "../model/group.ts"
 import { LIMITS } from "../model/limits.ts"
 import { byPath } from "../model/plan.ts"
 import { runSteps, type Steps } from "../model/steps.ts"
 import {
-  type Splice,
   type Finding,
   finding,
   forEachSubject,
-  type ResolveServices,
   type Resolution,
+  type ResolveServices,
+  type Splice,
   splice
 } from "../plan/edits.ts"
 import { limitEdits } from "../plan/limits.ts"
@@ -29,7 +29,7 @@ import { common, fileOrGlobs, MatchCount, Name, optional } from "./fields.ts"
 import { findMatchingFiles, type GlobSearch } from "./matching-files.ts"
 import type { PatternSplice } from "./pattern-replacer.ts"
 import { makeRegexReplacer, type Replacer } from "./regex-replacer.ts"
-import { readSelected, requireOneSelector, type Selected } from "./selection.ts"
+import { countMismatch, isExpected, readSelected, requireOneSelector, type Selected } from "./selection.ts"
 
 /** Replaces every match of a text. The matches in all files must add up to `expected_count`. */
 export const SubstituteOp = Schema.Struct({
@@ -53,8 +53,6 @@ type Substitution = Numbered<SubstituteOp> & {
   readonly search: TextPattern
 }
 type Candidate = Selected & { readonly operation: Substitution }
-
-const MAX_LISTED = 40
 
 const patternOf = ({ old, is_regex = false, word = false }: SubstituteOp): TextPattern => ({
   pattern: old,
@@ -143,16 +141,14 @@ const countProblem = (operation: Substitution, splices: ReadonlyArray<Splice>): 
     .map((one) => ({ starts: matchStartsOf(one), ...one }))
     .filter(({ starts }) => starts.length > 0)
     .sort((a, b) => byPath(a.file, b.file))
-  const total = files.reduce((sum, { starts }) => sum + starts.length, 0)
-  if (expected === -1 ? total > 0 : total === expected) return undefined
-  const listed = files.slice(0, MAX_LISTED).map(({ file, source, starts }) => {
-    const numbers = starts.map((start) => source.lines.indexAt(start) + 1)
-    return `\n${file}: ${starts.length} (${lineList(numbers)})`
-  })
-  const more = files.length > MAX_LISTED ? `\nand ${counted(files.length - MAX_LISTED, "more file")}` : ""
+  const total = sumOf(files, ({ starts }) => starts.length)
+  if (isExpected(total, expected)) return undefined
   return {
     code: "COUNT_MISMATCH",
-    message: `Found ${counted(total, "match", "matches")}, expected ${expected === -1 ? "at least 1" : expected}.${listed.join("")}${more}`,
+    message: countMismatch(counted(total, "match", "matches"), expected, files, ({ file, source, starts }) => {
+      const numbers = starts.map((start) => source.lines.indexAt(start) + 1)
+      return `${file}: ${starts.length} (${lineList(numbers)})`
+    }),
     hint:
       total > 0
         ? `If all are meant, set expected_count to ${total}; else narrow it with word, include or a longer old.`

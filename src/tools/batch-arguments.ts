@@ -4,6 +4,7 @@ import { groupBy } from "../model/group.ts"
 import { type JsonSchema, jsonSchemaOf, withoutHints, withProperty } from "../model/json-schema.ts"
 import { OPERATIONS } from "../operations/all.ts"
 import type { OperationKind } from "../operations/definition.ts"
+import { optional } from "../operations/fields.ts"
 
 const REPLACES: JsonSchema = {
   type: "integer",
@@ -46,6 +47,4 @@ export const withBareOperations = (schema: JsonSchema): JsonSchema =>
 
 export const operationUsages = (): string => OPERATIONS.map(({ usage }) => `- ${usage}`).join("\n")
 
-export const draftArgument = Schema.optionalKey(
-  Schema.NonEmptyString.annotate({ description: "A refused or checked batch to start from." })
-)
+export const draftArgument = optional(Schema.NonEmptyString, "A refused or checked batch to start from.")

@@ -6,8 +6,9 @@ import { resolveRequest } from "../batch/request.ts"
 import { isError } from "../model/diagnostic.ts"
 import { LIMITS } from "../model/limits.ts"
 import type { CheckResult } from "../model/result.ts"
+import { optional } from "../operations/fields.ts"
 import { ANCHOR_RULES_HINT } from "../text/anchors/rules.ts"
-import { counted } from "../text/display/clip.ts"
+import { counted, joined } from "../text/display/clip.ts"
 import { typedLines } from "../text/lines.ts"
 import { countLines, lineStart } from "../text/offsets.ts"
 import { resolveRoot } from "../workspace/roots.ts"
@@ -18,12 +19,10 @@ import { defineTool, pathArgument, succeeded } from "./tool.ts"
 const input = Schema.Struct({
   path: pathArgument,
   operations: operationsArgument,
-  patch: Schema.optionalKey(
-    Schema.NonEmptyString.annotate({ description: "As for apply_patch, in place of operations." })
-  ),
+  patch: optional(Schema.NonEmptyString, "As for apply_patch, in place of operations."),
   draft: draftArgument,
   allow: BatchOptions.fields.allow,
-  typecheck: Schema.optionalKey(Schema.Literals(TYPECHECK_MODES).annotate({ description: "Kept in the draft." }))
+  typecheck: optional(Schema.Literals(TYPECHECK_MODES), "Kept in the draft.")
 })
 
 /** A diff can have millions of lines, so it is cut without being split. */
@@ -46,7 +45,7 @@ const textOf = (result: CheckResult, source: Source): string => {
     diagnosticsText(diagnostics, source, LIMITS.refusalChars - 2000),
     ...draftAdvice(draft, diagnostics.filter(isError), source)
   ]
-  const above = head.filter(Boolean).join("\n")
+  const above = joined(head)
   const room = (blocking ? LIMITS.refusalChars : LIMITS.replyChars) - above.length - 1
   return diff === "" ? above : `${above}\n${fitDiff(diff, room)}`
 }

@@ -3,10 +3,11 @@ import * as Schema from "effect/Schema"
 import { invalidCheckpoint, undo } from "../batch/rollback.ts"
 import { LIMITS } from "../model/limits.ts"
 import type { RollbackResult } from "../model/result.ts"
+import { optional } from "../operations/fields.ts"
 import { counted, fitLines, someOf } from "../text/display/clip.ts"
 import { resolveRoot } from "../workspace/roots.ts"
 import { groupByFolder, noticeLines, rootLines } from "./report.ts"
-import { defineTool, flagArgument, pathArgument, succeeded, type ToolResult } from "./tool.ts"
+import { concluded, defineTool, flagArgument, pathArgument } from "./tool.ts"
 
 export const rollbackText = (result: RollbackResult): string => {
   const { ok, error, restored, unrestored, conflicts, checkpoint, undone_by, carried = [], notices } = result
@@ -36,22 +37,15 @@ export const batchRollback = defineTool({
     path: pathArgument,
     checkpoint: Schema.NonEmptyString,
     and_later: flagArgument("Also every later edit."),
-    on_conflict: Schema.optionalKey(
-      Schema.Literals(["refuse", "merge", "overwrite"]).annotate({
-        description: "For files changed since; merge keeps the later changes. Default refuse."
-      })
+    on_conflict: optional(
+      Schema.Literals(["refuse", "merge", "overwrite"]),
+      "For files changed since; merge keeps the later changes. Default refuse."
     )
   }),
   readOnly: false,
   refused: ([first]) => invalidCheckpoint(first?.message ?? ""),
   handle: Effect.fnUntraced(function* ({ path, checkpoint, and_later, on_conflict = "refuse" }) {
     const data: RollbackResult = yield* undo(yield* resolveRoot(path), checkpoint, on_conflict, { andLater: and_later })
-    const failed: ToolResult<RollbackResult> = {
-      success: false,
-      data,
-      error: data.error ?? "",
-      text: rollbackText(data)
-    }
-    return data.ok ? succeeded(data, failed.text) : failed
+    return concluded(data, rollbackText(data), data.ok ? undefined : (data.error ?? ""))
   })
 })

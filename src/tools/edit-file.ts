@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { runSteps } from "../model/steps.ts"
-import { MatchCount } from "../operations/fields.ts"
+import { MatchCount, optional } from "../operations/fields.ts"
 import { type Finding, finding, forEachSubject, splice } from "../plan/edits.ts"
 import type { Tree } from "../plan/tree.ts"
 import type { Report } from "../text/anchors/spans.ts"
@@ -19,9 +19,7 @@ export const editFile = defineTool({
     ...fileArguments,
     old: Schema.NonEmptyString,
     new: Schema.String,
-    count: Schema.optionalKey(
-      MatchCount.annotate({ description: "Replace the first N matches; -1 is all. Default 1." })
-    ),
+    count: optional(MatchCount, "Replace the first N matches; -1 is all. Default 1."),
     ...fileOptions
   }),
   readOnly: false,

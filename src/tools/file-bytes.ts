@@ -1,14 +1,15 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
-import { counted, sliceWhole } from "../text/display/clip.ts"
-import { BOM, type Charset, encodeText, withoutBom } from "../text/encoding/codec.ts"
+import { common, optional } from "../operations/fields.ts"
+import { counted, joined, sliceWhole } from "../text/display/clip.ts"
 import { firstDifference } from "../text/display/invisibles.ts"
-import { type LiteralEscape, type NonAscii, AnomalyScanner } from "../text/encoding/anomalies.ts"
+import { AnomalyScanner, type LiteralEscape, type NonAscii } from "../text/encoding/anomalies.ts"
+import { BOM, type Charset, encodeText, withoutBom } from "../text/encoding/codec.ts"
 import { newHash } from "../workspace/checksum.ts"
 import { scanText } from "../workspace/scan.ts"
 import { fileArguments, locateFile } from "./one-file.ts"
-import { defineTool, encodingArgument, flagArgument, succeeded } from "./tool.ts"
+import { defineTool, flagArgument, succeeded } from "./tool.ts"
 
 const HINTS = {
   decode_error: 'The bytes are not valid in this encoding. Set encoding to the file\'s, such as "windows-1252".',
@@ -66,24 +67,16 @@ const textOf = (file: string, data: BytesData): string => {
   const { verdict, size_bytes, mismatch, hint } = data
   const listed = (total: number, noun: string, items: ReadonlyArray<string>): string | false =>
     total > 0 && `${counted(total, noun)}: ${items.join(", ")}${total > items.length ? ", …" : ""}`
-  return [
+  const characters = data.non_ascii.map((it) => `${it.line}:${it.column} ${it.char} ${it.codepoint}`)
+  const escapes = data.literal_escapes.map((it) => `${it.line}:${it.column} ${it.sequence}`)
+  return joined([
     `file_bytes ✓ ${file}: ${verdict} · ${counted(size_bytes, "byte")} · sha256 ${data.sha256}`,
     hint,
     mismatch &&
       `first difference at byte ${mismatch.first_diff_offset}\nexpected ${mismatch.expected_repr}\nactual   ${mismatch.actual_repr}`,
-    listed(
-      data.non_ascii_total,
-      "non-ASCII character",
-      data.non_ascii.map((it) => `${it.line}:${it.column} ${it.char} ${it.codepoint}`)
-    ),
-    listed(
-      data.literal_escapes_total,
-      "escape",
-      data.literal_escapes.map((it) => `${it.line}:${it.column} ${it.sequence}`)
-    )
-  ]
-    .filter(Boolean)
-    .join("\n")
+    listed(data.non_ascii_total, "non-ASCII character", characters),
+    listed(data.literal_escapes_total, "escape", escapes)
+  ])
 }
 
 export const fileBytes = defineTool({
@@ -93,9 +86,9 @@ export const fileBytes = defineTool({
     "What a file really holds: its sha256 and size, its non-ASCII characters, and escapes such as \\u00e9 that stand in it as text.",
   input: Schema.Struct({
     ...fileArguments,
-    expected: Schema.optionalKey(Schema.String.annotate({ description: "The whole text that it should hold." })),
+    expected: optional(Schema.String, "The whole text that it should hold."),
     expect_escaped: flagArgument("true: it should hold escapes and no non-ASCII. false: the reverse."),
-    encoding: encodingArgument
+    encoding: common.encoding
   }),
   readOnly: true,
   handle: Effect.fnUntraced(function* (args) {

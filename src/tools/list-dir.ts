@@ -2,8 +2,11 @@ import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
 import { Path } from "effect/Path"
 import * as Schema from "effect/Schema"
-import { IO_CONCURRENCY, LIMITS } from "../model/limits.ts"
-import { counted } from "../text/display/clip.ts"
+import { forEachFile } from "../model/concurrency.ts"
+import { LIMITS } from "../model/limits.ts"
+import { baseName } from "../model/plan.ts"
+import { optional } from "../operations/fields.ts"
+import { counted, takeFitting } from "../text/display/clip.ts"
 import { skipWarning } from "../workspace/finder.ts"
 import { compileInclude } from "../workspace/include.ts"
 import { resolveRoot } from "../workspace/roots.ts"
@@ -30,17 +33,8 @@ const entryOf = Effect.fnUntraced(function* (root: string, { path, type }: Entry
   const fs = yield* FileSystem
   const paths = yield* Path
   const kind = type === "Directory" ? "dir" : type === "SymbolicLink" ? "symlink" : "file"
-  const size = Effect.match(fs.lstat(paths.join(root, path)), {
-    onFailure: () => null,
-    onSuccess: (info) => Number(info.size)
-  })
-  const entry: DirEntry = {
-    name: paths.basename(path),
-    path,
-    type: kind,
-    size_bytes: kind === "file" ? yield* size : null
-  }
-  return entry
+  const info = kind === "file" ? yield* Effect.orElseSucceed(fs.lstat(paths.join(root, path)), () => null) : null
+  return { name: baseName(path), path, type: kind, size_bytes: info && Number(info.size) } satisfies DirEntry
 })
 
 const lineOf = (name: string, { type, size_bytes }: DirEntry): string =>
@@ -52,10 +46,8 @@ export const listDir = defineTool({
   description:
     'List a directory or find files by name, without what .gitignore leaves out. Sizes are bytes; directories end in "/" and links in "@".',
   input: Schema.Struct({
-    path: Schema.optionalKey(Schema.NonEmptyString.annotate({ description: "Default: the root." })),
-    include: Schema.optionalKey(
-      Schema.Array(Schema.String).annotate({ description: 'Globs, by name or path: "conftest.py", "src/**/*.ts".' })
-    ),
+    path: optional(Schema.NonEmptyString, "Default: the root."),
+    include: optional(Schema.Array(Schema.String), 'Globs, by name or path: "conftest.py", "src/**/*.ts".'),
     max_depth: countArgument("Default 1; with include, any."),
     limit: countArgument("Default 200."),
     offset: countArgument("Entries to skip."),
@@ -71,11 +63,9 @@ export const listDir = defineTool({
     })
     const all = selection.entries()
     const usableName = yield* makeUsableName(root, path)
-    let room = LIMITS.replyChars - 200
-    const page = all
-      .slice(offset, offset + (limit || 200))
-      .filter((entry) => (room -= usableName(entry.path).length + 14) >= 0)
-    const entries = yield* Effect.forEach(page, (entry) => entryOf(root, entry), { concurrency: IO_CONCURRENCY })
+    const wanted = all.slice(offset, offset + (limit || 200))
+    const page = takeFitting(wanted, LIMITS.replyChars - 200, (entry) => usableName(entry.path).length + 14)
+    const entries = yield* forEachFile(page, (entry) => entryOf(root, entry))
     const count = entries.length
     const data: ListData = { entries, count, total: all.length, truncated: offset + count < all.length }
     const more = data.truncated ? ` · ${count} shown, go on with offset ${offset + count}` : ""

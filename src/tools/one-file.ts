@@ -3,12 +3,13 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { apply, type BatchServices } from "../batch/apply.ts"
 import { BatchOptions } from "../batch/options.ts"
-import type { Diagnostic, Refusal } from "../model/diagnostic.ts"
+import { type Diagnostic, Refusal } from "../model/diagnostic.ts"
 import { type BatchResult, type Preflight, preflightOf } from "../model/result.ts"
+import { common, optional } from "../operations/fields.ts"
 import type { Changes } from "../plan/edits.ts"
 import { makeLocate } from "../workspace/locate.ts"
 import { resolveFile } from "../workspace/roots.ts"
-import { encodingArgument, pathArgument } from "./tool.ts"
+import { pathArgument } from "./tool.ts"
 
 export const fileArguments = {
   path: pathArgument,
@@ -16,8 +17,8 @@ export const fileArguments = {
 }
 
 export const fileOptions = {
-  checksum: Schema.optionalKey(Schema.NonEmptyString.annotate({ description: "From read_file: refuse if changed." })),
-  encoding: encodingArgument,
+  checksum: optional(Schema.NonEmptyString, "From read_file: refuse if changed."),
+  encoding: common.encoding,
   allow: BatchOptions.fields.allow
 }
 

@@ -2,14 +2,15 @@
 import * as Effect from "effect/Effect"
 import { type Cell, endOf, findCell, keyOf, member, parseNotebook, textOf } from "../data/notebook/notebook.ts"
 import { orRefuse } from "../plan/tree.ts"
-import { clip, counted } from "../text/display/clip.ts"
+import { clip, counted, joined } from "../text/display/clip.ts"
 import { clipLine } from "../text/display/listing.ts"
 import { decodeText } from "../text/encoding/codec.ts"
 import { Lines } from "../text/lines.ts"
-import { CHECKSUM_DIGITS, sha256 } from "../workspace/checksum.ts"
+import { sha256 } from "../workspace/checksum.ts"
+import { lineFromStart } from "../workspace/line-range.ts"
 import type { Location } from "../workspace/locate.ts"
 import { readBytes } from "../workspace/read.ts"
-import type { ListedSymbol, OutlineRequest } from "./read-symbols.ts"
+import { fittingRows, headerOf, type ListedSymbol, type OutlineRequest } from "./read-reply.ts"
 
 const describeOutputs = ({ node }: Cell): Array<string> => {
   const outputs = member(node, "outputs")?.children ?? []
@@ -35,12 +36,6 @@ const numbered = ({ source }: Cell, from: number = 0, to: number = source.count)
     return `${from + at + 1}|${isAlone ? text : clipLine({ number: from + at + 1, text, length: text.length })}`
   })
 
-/** As many of the rows as fit, and at least one. */
-const fitting = (rows: ReadonlyArray<string>, maxChars: number): Array<string> => {
-  let used = -1
-  return rows.filter((row, at) => (used += row.length + 1) <= maxChars || at === 0)
-}
-
 /** With a selector, `start` and `end` count the cell's lines. Without one, they count the file's. */
 export const readCells = Effect.fnUntraced(function* (location: Location, request: OutlineRequest) {
   const { selector, maxChars } = request
@@ -49,14 +44,13 @@ export const readCells = Effect.fnUntraced(function* (location: Location, reques
   const notebook = yield* orRefuse(parseNotebook(lines))
   const only = selector && (yield* orRefuse(findCell(notebook, selector.symbol)))
   const total = (only?.source ?? lines).count
-  const fromStart = (line: number): number => (line < 0 ? total + 1 + line : line)
-  const from = Math.max(0, fromStart(request.start) - 1)
-  const to = Math.min(fromStart(request.end), total)
+  const from = Math.max(0, lineFromStart(request.start, total) - 1)
+  const to = Math.min(lineFromStart(request.end, total), total)
   const lineOf = ({ node }: Cell): number => lines.indexAt(node.offset)
 
   const cells = only ? [only] : notebook.cells.filter((cell) => lineOf(cell) >= from && lineOf(cell) < to)
   const all = only ? numbered(only, from, to) : cells.map((cell) => [headingOf(cell), ...numbered(cell)].join("\n"))
-  const rows = fitting(all, maxChars)
+  const rows = fittingRows(all, maxChars)
   const isCut = (rows[0]?.length ?? 0) > maxChars
   const nextCell = only ? undefined : cells[rows.length]
   const next = nextCell ? lineOf(nextCell) : rows.length < all.length ? from + rows.length : undefined
@@ -65,13 +59,6 @@ export const readCells = Effect.fnUntraced(function* (location: Location, reques
     nextCell && next === from
       ? `read the rest by symbol, from #${nextCell.index + 1}`
       : `go on with start_line ${(next ?? 0) + 1}`
-  const checksum = sha256(bytes)
-  const header = [
-    `${clip(location.path, 300)} ${only ? headingOf(only) : counted(notebook.cells.length, "cell")}`,
-    `checksum ${checksum.slice(0, CHECKSUM_DIGITS)}`,
-    ...(isCut ? [only ? `line ${from + 1} is cut short` : "the cell is cut short, so read it by symbol"] : []),
-    ...(next === undefined ? [] : [goOn])
-  ].join(" · ")
   const content = clip(rows.join("\n"), maxChars)
   const symbols = cells.map((cell): ListedSymbol => ({
     name: cell.name,
@@ -85,8 +72,12 @@ export const readCells = Effect.fnUntraced(function* (location: Location, reques
     total_lines: total,
     truncated: isCut || next !== undefined,
     showing: { start: Math.min(from + 1, total), end: next ?? to, count: rows.length },
-    checksum,
+    checksum: sha256(bytes),
     symbols
   }
-  return { read, text: content === "" ? header : `${header}\n${content}` }
+  const header = headerOf(read, only ? headingOf(only) : counted(notebook.cells.length, "cell"), [
+    isCut && (only ? `line ${from + 1} is cut short` : "the cell is cut short, so read it by symbol"),
+    next !== undefined && goOn
+  ])
+  return { read, text: joined([header, content]) }
 })

@@ -2,17 +2,17 @@ import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { isNotebook } from "../data/notebook/notebook.ts"
-import { callDiagnostic, type Diagnostic, invalidArgument, Refusal } from "../model/diagnostic.ts"
+import { badArgument, callDiagnostic, type Diagnostic } from "../model/diagnostic.ts"
 import { withoutHints, withProperty } from "../model/json-schema.ts"
 import { LIMITS } from "../model/limits.ts"
-import { clip, counted, sliceWhole } from "../text/display/clip.ts"
+import { common, optional } from "../operations/fields.ts"
+import { clip, counted, sliceWhole, takeFitting } from "../text/display/clip.ts"
 import { clipLine, MAX_LINE_CHARS } from "../text/display/listing.ts"
-import { CHECKSUM_DIGITS } from "../workspace/checksum.ts"
 import { readLineRange } from "../workspace/line-range.ts"
 import { fileArguments, locateFile } from "./one-file.ts"
 import { readCells } from "./read-cells.ts"
-import type { ListedSymbol } from "./read-symbols.ts"
-import { countArgument, defineTool, encodingArgument, succeeded, type ToolResult } from "./tool.ts"
+import { type FileRead, headerOf } from "./read-reply.ts"
+import { concluded, countArgument, defineTool, succeeded } from "./tool.ts"
 
 const loadSymbols = Effect.promise(() => import("./read-symbols.ts"))
 
@@ -23,25 +23,13 @@ const HEADER_CHARS = 160
 const MARK_CHARS = 50
 
 const part = {
-  outline: Schema.optionalKey(Schema.Boolean.annotate({ description: "List signatures and their lines." })),
-  symbol: Schema.optionalKey(Schema.String.annotate({ description: 'Only this: "Cart.total", a heading, a cell.' })),
-  line: Schema.optionalKey(Schema.Int.annotate({ description: "Picks among symbols of one name." })),
-  start_line: Schema.optionalKey(Schema.Int.annotate({ description: "From 1; negative counts from the end." })),
-  end_line: Schema.optionalKey(Schema.Int.annotate({ description: "Inclusive." }))
+  outline: optional(Schema.Boolean, "List signatures and their lines."),
+  symbol: optional(Schema.String, 'Only this: "Cart.total", a heading, a cell.'),
+  line: optional(Schema.Int, "Picks among symbols of one name."),
+  start_line: optional(Schema.Int, "From 1; negative counts from the end."),
+  end_line: optional(Schema.Int, "Inclusive.")
 }
 const Wanted = Schema.Struct({ file: Schema.NonEmptyString, ...part })
-
-export interface FileRead {
-  readonly file: string
-  /** Lines as `12|text`, or the rows of an outline. */
-  readonly content: string
-  readonly total_lines: number
-  readonly truncated: boolean
-  readonly showing: { readonly start: number; readonly end: number; readonly count: number }
-  readonly checksum: string
-  /** With `outline`. */
-  readonly symbols?: ReadonlyArray<ListedSymbol>
-}
 
 export interface FileUnread {
   readonly file: string
@@ -65,7 +53,7 @@ const readOne = Effect.fnUntraced(function* (
     return yield* readCells(location, { ...asked, selector, maxChars, encoding })
   if (outline) return yield* (yield* loadSymbols).listSymbols(location, { ...asked, selector, maxChars, encoding })
   if (hint && !selector && !start_line) {
-    return yield* new Refusal(invalidArgument("line only goes with symbol.", "Use start_line and end_line."))
+    return yield* badArgument("line only goes with symbol.", "Use start_line and end_line.")
   }
   const covered = selector && (yield* (yield* loadSymbols).symbolLines(location, selector, encoding))
   // Beside a symbol, start_line is where to go on in one that was too long for a reply.
@@ -74,19 +62,12 @@ const readOne = Effect.fnUntraced(function* (
       ? { ...covered, start: Math.max(covered.start, asked.start) }
       : (covered ?? asked)
   const maxLines = start_line || end_line || covered ? Infinity : LINES_WITHOUT_RANGE
-  const { lines, end, total, checksum } = yield* readLineRange(location, {
-    ...range,
-    maxLines,
-    maxChars,
-    encoding
-  })
+  const { lines, end, total, checksum } = yield* readLineRange(location, { ...range, maxLines, maxChars, encoding })
   const alone = maxLines === Infinity && lines.length === 1 && lines[0]?.number === end
   // Programs read `content`, so there a line is clipped only if it could not fit whole.
   const all = lines.map((line) => `${line.number}|${alone || line.length <= maxChars ? line.text : clipLine(line)}`)
-  let used = -1
-  const fitting = all.filter(
-    (line) => (used += line.length + 1 + (line.length > MAX_LINE_CHARS ? MARK_CHARS : 0)) <= maxChars
-  )
+  const sizeOf = ({ length }: string): number => length + 1 + (length > MAX_LINE_CHARS ? MARK_CHARS : 0)
+  const fitting = takeFitting(all, maxChars + 1, sizeOf)
   const cut = (all[0]?.length ?? 0) > maxChars
   const shown = fitting.length > 0 ? fitting : all.slice(0, 1).map((line) => sliceWhole(line, 0, maxChars))
   const listed = lines.slice(0, fitting.length)
@@ -101,14 +82,12 @@ const readOne = Effect.fnUntraced(function* (
     showing,
     checksum
   }
-  const header = [
-    `${clip(read.file, 300)} ${total === 0 ? "is empty" : `L${start}-${showing.end} of ${total}`}`,
-    `checksum ${checksum.slice(0, CHECKSUM_DIGITS)}`,
-    ...(cut ? [`line ${start} is cut short`] : []),
-    ...(isNotebook(location.path) ? ["outline gives its cells as plain source"] : []),
-    ...(clipped.length > 0 ? ["ask for a clipped line alone to see more"] : []),
-    ...(showing.end < end ? [`go on with start_line ${showing.end + 1}`] : [])
-  ].join(" · ")
+  const header = headerOf(read, total === 0 ? "is empty" : `L${start}-${showing.end} of ${total}`, [
+    cut && `line ${start} is cut short`,
+    isNotebook(location.path) && "outline gives its cells as plain source",
+    clipped.length > 0 && "ask for a clipped line alone to see more",
+    showing.end < end && `go on with start_line ${showing.end + 1}`
+  ])
   const body = clipped.length > 0 ? listed.map((line) => `${line.number}|${clipLine(line)}`) : shown
   return { read, text: [header, ...body].join("\n") }
 })
@@ -116,9 +95,9 @@ const readOne = Effect.fnUntraced(function* (
 const input = Schema.Struct({
   ...fileArguments,
   ...part,
-  files: Schema.optionalKey(Schema.Array(Wanted).annotate({ description: "In place of file." })),
+  files: optional(Schema.Array(Wanted), "In place of file."),
   max_chars: countArgument("Default 30000."),
-  encoding: encodingArgument
+  encoding: common.encoding
 })
 
 const namesPart = ({ start_line, end_line, outline, symbol }: typeof Wanted.Type): boolean =>
@@ -157,13 +136,7 @@ const readMany = Effect.fnUntraced(function* ({ path, files = [], max_chars, enc
     `read_file ${count > 0 ? "✓" : "✗"} ${count} of ${counted(files.length, "file")}${left}`,
     ...texts
   ].join("\n")
-  const failed: ToolResult<ReadData> = {
-    success: false,
-    data: { files: results },
-    error: "No file could be read.",
-    text
-  }
-  return count > 0 ? succeeded<ReadData>({ files: results }, text) : failed
+  return concluded<ReadData>({ files: results }, text, count > 0 ? undefined : "No file could be read.")
 })
 
 export const readFile = defineTool({
@@ -176,7 +149,7 @@ export const readFile = defineTool({
   readOnly: true,
   handle: Effect.fnUntraced(function* (args) {
     if (args.files?.length && args.file !== undefined) {
-      return yield* new Refusal(invalidArgument("file and files exclude each other.", "Put every file in files."))
+      return yield* badArgument("file and files exclude each other.", "Put every file in files.")
     }
     if (args.files?.length) return yield* readMany(args)
     const room = LIMITS.replyChars - HEADER_CHARS - Math.min(300, (args.file ?? args.path ?? "").length)

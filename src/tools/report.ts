@@ -1,8 +1,9 @@
 /** The text of a batch's reply: status first, then only what the next call needs. */
 import { AllowableCode, type Diagnostic, isError } from "../model/diagnostic.ts"
+import { sumOf } from "../model/group.ts"
 import { LIMITS } from "../model/limits.ts"
 import type { BatchResult, FileOutcome } from "../model/result.ts"
-import { clip, counted, fitLines } from "../text/display/clip.ts"
+import { clip, counted, fitLines, joined } from "../text/display/clip.ts"
 import type { ToolResult } from "./tool.ts"
 
 /** Operations are numbered, and can be amended, only where the caller sent a list of them. */
@@ -47,17 +48,17 @@ export const groupByFolder = (text: string): string => {
 
 const placeOf = ({ op_index, edit_index, file }: Diagnostic, source: Source): string => {
   const edit = edit_index === undefined ? "" : ` edit ${edit_index + 1}`
-  return [source === "operations" && op_index >= 0 ? `op ${op_index + 1}${edit}` : "", file].filter(Boolean).join(" ")
+  return joined([source === "operations" && op_index >= 0 && `op ${op_index + 1}${edit}`, file], " ")
 }
 
 /** Errors first. If not all fit in full, the later ones shrink to a line before any is left out. */
 export const diagnosticsText = (diagnostics: ReadonlyArray<Diagnostic>, source: Source, room: number): string => {
   const entries = [...diagnostics.filter(isError), ...diagnostics.filter((found) => !isError(found))].map((found) => {
-    const head = [isError(found) ? "✗" : "!", placeOf(found, source), `${found.code}:`].filter(Boolean).join(" ")
+    const head = joined([isError(found) ? "✗" : "!", placeOf(found, source), `${found.code}:`], " ")
     const brief = `${head} ${found.message.split("\n", 1)[0]}`
     return { brief, full: `${head} ${found.message}${isError(found) ? `\n→ ${found.hint}` : ""}` }
   })
-  let spare = Math.max(room / 3, room - entries.reduce((sum, { brief }) => sum + brief.length + 1, 0))
+  let spare = Math.max(room / 3, room - sumOf(entries, ({ brief }) => brief.length + 1))
   const parts = entries.map(({ brief, full }) => ((spare -= full.length - brief.length) >= 0 ? full : brief))
   return fitLines(parts, room, "problems")
 }
@@ -84,14 +85,8 @@ export const draftAdvice = (
 
 /** Problems from before the batch are only counted, and a warning that was given before is left out. */
 const lintLines = (result: BatchResult): Array<string> => {
-  const {
-    lint,
-    lint_errors = [],
-    warnings = [],
-    repeated_warnings = [],
-    import_removals = {},
-    lint_diffs = []
-  } = result
+  const { lint, lint_errors = [], import_removals = {}, lint_diffs = [] } = result
+  const { warnings = [], repeated_warnings = [] } = result
   const older = new Set(result.older_lint_errors)
   const caused = lint_errors.filter((problem) => !older.has(problem))
   const olderCount = lint_errors.length - caused.length
@@ -121,29 +116,20 @@ const typesText = ({ typecheck, type_errors = [], typecheck_note }: BatchResult)
   const files = new Set(rest.map(({ file }) => file))
   const more = rest.length > 0 && `… ${counted(rest.length, "more type error")} in ${counted(files.size, "file")}`
   const gap = typecheck_note && `! Types were not ${typecheck === "errors" ? "all " : ""}checked. ${typecheck_note}`
-  return joined([fitLines(lines, LIMITS.refusalChars / 2), more, gap && clip(gap, 1000)], "\n")
+  return joined([fitLines(lines, LIMITS.refusalChars / 2), more, gap && clip(gap, 1000)])
 }
 
 const typesStatus = ({ typecheck, type_errors = [] }: BatchResult): string | false =>
   typecheck === "clean" ? "no new type errors" : typecheck === "errors" && counted(type_errors.length, "new type error")
 
-export const noticeLines = (notices: ReadonlyArray<string> = []): Array<string> =>
-  notices.length > 0
-    ? [
-        fitLines(
-          notices.map((notice) => `! ${notice}`),
-          1500,
-          "notices"
-        )
-      ]
-    : []
+export const noticeLines = (notices: ReadonlyArray<string> = []): Array<string> => {
+  const lines = notices.map((notice) => `! ${notice}`)
+  return lines.length > 0 ? [fitLines(lines, 1500, "notices")] : []
+}
 
 export const rootLines = (root: string | undefined): Array<string> => (root === undefined ? [] : [`in ${root}`])
 
 export const notesText = (notes: ReadonlyArray<string> = []): string => fitLines(notes, 1500, "notes")
-
-const joined = (parts: ReadonlyArray<string | false | undefined>, separator: string): string =>
-  parts.filter(Boolean).join(separator)
 
 const appliedText = (tool: string, result: BatchResult, source: Source): string => {
   const { summary, applied, checkpoint, verify, files, preflight } = result
@@ -153,16 +139,13 @@ const appliedText = (tool: string, result: BatchResult, source: Source): string 
     [`${tool} ✓ ${what}`, checkpoint && `checkpoint ${checkpoint}`, typesStatus(result), verify && "verify passed"],
     " · "
   )
-  const checks = joined([fitLines(lintLines(result), LIMITS.replyChars / 3), typesText(result)], "\n")
-  const head = joined([status, ...rootLines(result.root), ...noticeLines(result.notices)], "\n")
-  const warnings = joined(
-    [notesText(result.notes), diagnosticsText(preflight.warnings, source, LIMITS.replyChars / 6)],
-    "\n"
-  )
+  const checks = joined([fitLines(lintLines(result), LIMITS.replyChars / 3), typesText(result)])
+  const head = joined([status, ...rootLines(result.root), ...noticeLines(result.notices)])
+  const warnings = joined([notesText(result.notes), diagnosticsText(preflight.warnings, source, LIMITS.replyChars / 6)])
   const room = LIMITS.replyChars - head.length - warnings.length - checks.length - 3
   // A rename may touch hundreds of files that its caller never named.
   const filesRoom = result.leftovers ? Math.min(room, 600) : room
-  return joined([head, groupByFolder(fitLines(files.map(fileLine), filesRoom, "files")), warnings, checks], "\n")
+  return joined([head, groupByFolder(fitLines(files.map(fileLine), filesRoom, "files")), warnings, checks])
 }
 
 const failedText = (tool: string, result: BatchResult, source: Source): string => {
@@ -176,10 +159,10 @@ const failedText = (tool: string, result: BatchResult, source: Source): string =
     ],
     " · "
   )
-  const head = joined([status, ...noticeLines(result.notices), typesText(result), verify?.output], "\n")
+  const head = joined([status, ...noticeLines(result.notices), typesText(result), verify?.output])
   const advice = draftAdvice(draft, preflight.errors, source)
   const room = LIMITS.refusalChars - head.length - (advice[0]?.length ?? 0) - 2
-  return joined([head, diagnosticsText(preflight.diagnostics, source, room), ...advice], "\n")
+  return joined([head, diagnosticsText(preflight.diagnostics, source, room), ...advice])
 }
 
 /** The reply for a batch, with `data` as the tool wants it. */

@@ -1,9 +1,11 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Shell, type ShellOutcome } from "../batch/shell.ts"
-import { invalidArgument, Refusal } from "../model/diagnostic.ts"
+import { badArgument } from "../model/diagnostic.ts"
 import { LIMITS } from "../model/limits.ts"
 import { quoted } from "../model/names.ts"
+import { optional } from "../operations/fields.ts"
+import { joined } from "../text/display/clip.ts"
 import { makeLocate } from "../workspace/locate.ts"
 import { resolveRoot } from "../workspace/roots.ts"
 import { deniedIn } from "./denylist.ts"
@@ -19,9 +21,7 @@ const textOf = ({ stdout, stderr, exit_code, timed_out }: ShellOutcome, seconds:
     : exit_code === null
       ? "✗ killed by a signal"
       : `${exit_code === 0 ? "✓" : "✗"} exit ${exit_code}`
-  return [`run_command ${status}`, stdout.trimEnd(), stderr.trim() && `stderr:\n${stderr.trimEnd()}`]
-    .filter(Boolean)
-    .join("\n")
+  return joined([`run_command ${status}`, stdout.trimEnd(), stderr.trim() && `stderr:\n${stderr.trimEnd()}`])
 }
 
 export const runCommand = defineTool({
@@ -32,25 +32,24 @@ export const runCommand = defineTool({
   input: Schema.Struct({
     path: pathArgument,
     command: Schema.NonEmptyString,
-    cwd: Schema.optionalKey(Schema.NonEmptyString.annotate({ description: "Relative to the root." })),
-    timeout: Schema.optionalKey(
-      Schema.Finite.check(Schema.isBetween({ minimum: 0, maximum: MAX_SECONDS })).annotate({
-        description: "Seconds. Default 30."
-      })
+    cwd: optional(Schema.NonEmptyString, "Relative to the root."),
+    timeout: optional(
+      Schema.Finite.check(Schema.isBetween({ minimum: 0, maximum: MAX_SECONDS })),
+      "Seconds. Default 30."
     ),
     max_chars: countArgument("Of output. Default 8000.")
   }),
   readOnly: false,
   openWorld: true,
   handle: Effect.fnUntraced(function* ({ path, command, cwd = ".", timeout, max_chars }) {
-    const refuse = (message: string, hint: string): Refusal => new Refusal(invalidArgument(message, hint))
     if (command.length > MAX_COMMAND_CHARS)
-      return yield* refuse("The command is longer than a shell takes.", "Write it to a script.")
+      return yield* badArgument("The command is longer than a shell takes.", "Write it to a script.")
     const denied = deniedIn(command)
-    if (denied) return yield* refuse(`The command is blocked: ${denied} is on the denylist.`, "Ask the user to run it.")
+    if (denied)
+      return yield* badArgument(`The command is blocked: ${denied} is on the denylist.`, "Ask the user to run it.")
     const { absolute, info } = yield* (yield* makeLocate(yield* resolveRoot(path)))(cwd, { follow: true, write: false })
     if (info?.type !== "Directory")
-      return yield* refuse(`cwd ${quoted(cwd)} is not a directory.`, "Name one inside the root.")
+      return yield* badArgument(`cwd ${quoted(cwd)} is not a directory.`, "Name one inside the root.")
     const seconds = timeout || 30
     const maxChars = Math.min(max_chars || 8000, LIMITS.replyChars - 100)
     const outcome = yield* (yield* Shell).run({ command, cwd: absolute, timeoutMs: seconds * 1000, maxChars })

@@ -3,9 +3,11 @@ import { FileSystem } from "effect/FileSystem"
 import * as Glob from "effect/Glob"
 import { Path } from "effect/Path"
 import * as Schema from "effect/Schema"
-import { callDiagnostic, type Diagnostic, invalidArgument, Refusal } from "../model/diagnostic.ts"
+import { badArgument, callDiagnostic, type Diagnostic } from "../model/diagnostic.ts"
+import { groupBy } from "../model/group.ts"
 import { LIMITS } from "../model/limits.ts"
-import { clip, counted } from "../text/display/clip.ts"
+import { optional } from "../operations/fields.ts"
+import { clip, counted, joined, someOf } from "../text/display/clip.ts"
 import {
   type FileCount,
   Finder,
@@ -26,7 +28,6 @@ import { makeUsableName } from "./usable-names.ts"
 const MAX_CONTEXT = 50
 /** No reply has room for more lines than this. */
 const MAX_LIMIT = 5000
-const MAX_SKIPPED_SHOWN = 5
 
 export type { SearchMatch }
 
@@ -56,14 +57,11 @@ const resolveScope = Effect.fnUntraced(function* (path: string | undefined) {
   return { root, file: (yield* locate(file, { follow: true, write: false })).path }
 })
 
-const skippedLines = (skipped: ReadonlyArray<SkippedFile>, usableName: (file: string) => string): Array<string> => {
-  const reasons = [...new Set(skipped.map(({ reason }) => reason))]
-  return reasons.map((reason) => {
-    const names = skipped.filter((one) => one.reason === reason).map(({ file }) => clip(usableName(file), 300))
-    const more = names.length > MAX_SKIPPED_SHOWN ? ` and ${names.length - MAX_SKIPPED_SHOWN} more` : ""
-    return `FILE_SKIPPED ${names.slice(0, MAX_SKIPPED_SHOWN).join(", ")}${more}: ${skipWarning(reason).message}`
+const skippedLines = (skipped: ReadonlyArray<SkippedFile>, usableName: (file: string) => string): Array<string> =>
+  [...groupBy(skipped, ({ reason }) => reason)].map(([reason, files]) => {
+    const names = files.map(({ file }) => clip(usableName(file), 300))
+    return `FILE_SKIPPED ${someOf(names)}: ${skipWarning(reason).message}`
   })
-}
 
 export const searchFiles = defineTool({
   name: "search_files",
@@ -71,22 +69,12 @@ export const searchFiles = defineTool({
   description:
     "Find text, a regex, a code pattern or a symbol's uses in the files that git tracks or .gitignore leaves. Gives each matching line as 12|text under its file, and the total of occurrences: the expected_count for a substitute with the same text, include and word.",
   input: Schema.Struct({
-    path: Schema.optionalKey(
-      Schema.NonEmptyString.annotate({ description: "A folder or one file. Default: the root." })
-    ),
+    path: optional(Schema.NonEmptyString, "A folder or one file. Default: the root."),
     pattern: Schema.NonEmptyString,
     is_regex: flagArgument("ripgrep's syntax: no lookaround or backreferences."),
     is_pattern: flagArgument("Code by its shape: f($A, $$$REST). $A is one node, $$$A several."),
-    defined_in: Schema.optionalKey(
-      Schema.NonEmptyString.annotate({
-        description: "A file: pattern is a symbol in it, and only its true uses match."
-      })
-    ),
-    include: Schema.optionalKey(
-      Schema.Array(Schema.String).annotate({
-        description: 'Globs, by name or path: "*.ts", "src/**", "/top.json", "!*.md".'
-      })
-    ),
+    defined_in: optional(Schema.NonEmptyString, "A file: pattern is a symbol in it, and only its true uses match."),
+    include: optional(Schema.Array(Schema.String), 'Globs, by name or path: "*.ts", "src/**", "/top.json", "!*.md".'),
     word: flagArgument("Whole words only."),
     ignore_case: Schema.optionalKey(Schema.Boolean),
     files_only: flagArgument("Only names and counts."),
@@ -112,7 +100,7 @@ export const searchFiles = defineTool({
         : { include: [`/${Glob.escape(file)}`], noIgnore: true, file })
     }
     if (args.is_pattern && args.defined_in !== undefined) {
-      return yield* new Refusal(invalidArgument("is_pattern and defined_in exclude each other.", "Send one of them."))
+      return yield* badArgument("is_pattern and defined_in exclude each other.", "Send one of them.")
     }
     const uses =
       args.defined_in === undefined
@@ -122,7 +110,7 @@ export const searchFiles = defineTool({
       uses ?? (args.is_pattern ? yield* searchPattern(root, query) : yield* finder.search(root, query))
     const { hits, total, files, counts, skipped = [], notes = [] } = found
     if (filesOnly && counts === undefined) {
-      return yield* new Refusal(invalidArgument("This host's search cannot count by file.", "Leave files_only out."))
+      return yield* badArgument("This host's search cannot count by file.", "Leave files_only out.")
     }
 
     const usableName = yield* makeUsableName(root, args.path)
@@ -140,13 +128,14 @@ export const searchFiles = defineTool({
 
     const mayHaveMissed = total === 0 && include.length > 0 && !args.no_ignore && file === undefined
     const selectsNothing = mayHaveMissed && (yield* finder.files(root, { include })).length === 0
-    const status = [
-      `search_files ✓ ${counted(total, "match", "matches")} in ${counted(files, "file")}`,
-      ...(selectsNothing ? ["include selects no file that is not ignored; each glob is its own item, from path"] : []),
-      ...(truncated
-        ? [`${counted(count, filesOnly ? "file" : "line")} shown, go on with offset ${offset + count}`]
-        : [])
-    ].join(" · ")
+    const status = joined(
+      [
+        `search_files ✓ ${counted(total, "match", "matches")} in ${counted(files, "file")}`,
+        selectsNothing && "include selects no file that is not ignored; each glob is its own item, from path",
+        truncated && `${counted(count, filesOnly ? "file" : "line")} shown, go on with offset ${offset + count}`
+      ],
+      " · "
+    )
     const diagnostics = skipped.map((one): Diagnostic => ({
       ...callDiagnostic(skipWarning(one.reason)),
       file: one.file,

@@ -1,7 +1,8 @@
 /** The lines that `search_files` shows for its hits. */
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { IO_CONCURRENCY } from "../model/limits.ts"
+import { forEachFile } from "../model/concurrency.ts"
+import { groupBy } from "../model/group.ts"
 import { clip } from "../text/display/clip.ts"
 import { LineCollector } from "../text/display/line-collector.ts"
 import { withoutBom } from "../text/encoding/codec.ts"
@@ -71,6 +72,5 @@ export const showHits = Effect.fnUntraced(function* (
       return { match: { file, line, content: texts.get(line) ?? "" }, text: [...heading, ...rows].join("\n") }
     })
   })
-  const byFile = Arr.isReadonlyArrayNonEmpty(hits) ? Arr.groupWith(hits, (a, b) => a.file === b.file) : []
-  return (yield* Effect.forEach(byFile, showFile, { concurrency: IO_CONCURRENCY })).flat()
+  return (yield* forEachFile([...groupBy(hits, ({ file }) => file).values()], showFile)).flat()
 })

@@ -1,30 +1,16 @@
 /** `search_files` with `is_pattern`. */
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import { invalidArgument, Refusal } from "../model/diagnostic.ts"
-import { IO_CONCURRENCY } from "../model/limits.ts"
+import { forEachFile } from "../model/concurrency.ts"
+import { badArgument, Refusal } from "../model/diagnostic.ts"
 import { byPath } from "../model/plan.ts"
-import {
-  type FileMatches,
-  findPattern,
-  hasPatterns,
-  NO_PATTERNS,
-  PATTERN_HINT,
-  requiredText
-} from "../syntax/patterns/find.ts"
+import { findPattern, hasPatterns, NO_PATTERNS, PATTERN_HINT, requiredText } from "../syntax/patterns/find.ts"
 import { decodeText } from "../text/encoding/codec.ts"
 import { looseText } from "../text/encoding/spellings.ts"
 import { Lines } from "../text/lines.ts"
-import { Finder, type Found, foundOf, type Hit, type SearchQuery } from "../workspace/finder.ts"
+import { Finder, type Found, foundOf, hitsAt, type SearchQuery } from "../workspace/finder.ts"
 import { makeLocate } from "../workspace/locate.ts"
 import { readBytes } from "../workspace/read.ts"
-
-const hitsOf = ({ source: { file, lines }, starts }: FileMatches): Array<Hit> =>
-  starts.flatMap((start, at) => {
-    const index = lines.indexAt(start)
-    if ((starts[at - 1] ?? -1) >= lines.start(index)) return []
-    return { file, line: index + 1, offset: Buffer.byteLength(lines.text.slice(lines.start(index), start)) }
-  })
 
 /** `notes` are sentences for the reply, on what is in no total. */
 export const searchPattern = Effect.fnUntraced(function* (root: string, query: SearchQuery) {
@@ -32,9 +18,7 @@ export const searchPattern = Effect.fnUntraced(function* (root: string, query: S
   if (query.file !== undefined && !hasPatterns(query.file)) return yield* new Refusal(NO_PATTERNS)
   const finder = yield* Finder
   const { counts, skipped = [] } = yield* finder.search(root, { ...query, pattern: required, word: false, lines: 0 })
-  if (counts === undefined) {
-    return yield* new Refusal(invalidArgument("This host's search cannot list files.", NO_PATTERNS.hint))
-  }
+  if (counts === undefined) return yield* badArgument("This host's search cannot list files.", NO_PATTERNS.hint)
   const locate = yield* makeLocate(root)
   const read = Effect.fnUntraced(function* (file: string) {
     const bytes = yield* Effect.flatMap(locate(`./${file}`, { follow: true, write: false }), readBytes)
@@ -43,11 +27,13 @@ export const searchPattern = Effect.fnUntraced(function* (root: string, query: S
   })
   // A file that was named is parsed in any case, so that a bad pattern is refused.
   const names = query.file !== undefined && skipped.length === 0 ? [query.file] : counts.map(({ file }) => file)
-  const sources = yield* Effect.forEach(names, read, { concurrency: IO_CONCURRENCY })
+  const sources = yield* forEachFile(names, read)
   const { files, omissions } = yield* findPattern(query.pattern, sources)
   const matching = files.filter(({ starts }) => starts.length > 0).sort((a, b) => byPath(a.source.file, b.source.file))
   const found: Found = foundOf(
-    matching.flatMap(hitsOf).slice(0, query.lines),
+    matching
+      .flatMap(({ source, starts }) => hitsAt(source.file, source.lines, starts, query.lines))
+      .slice(0, query.lines),
     matching.map(({ source, starts }) => ({ file: source.file, count: starts.length })),
     skipped.filter(({ file }) => hasPatterns(file))
   )

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Glob from "effect/Glob"
 import { Path } from "effect/Path"
 import type { Uses } from "../language/references.ts"
-import { invalidArgument, Refusal } from "../model/diagnostic.ts"
+import { badArgument } from "../model/diagnostic.ts"
 import { listPlaces } from "../plan/leftovers.ts"
 import { counted } from "../text/display/clip.ts"
 import { Host } from "../workspace/host.ts"
@@ -22,7 +22,7 @@ const TEXT_FLAGS = ["is_regex", "is_pattern", "ignore_case", "no_ignore"]
 export const searchDefinedIn = Effect.fnUntraced(function* (folder: string, file: string | undefined, args: Arguments) {
   const flag = TEXT_FLAGS.find((name) => args[name] === true)
   if (flag !== undefined) {
-    return yield* new Refusal(invalidArgument(`defined_in cannot be combined with ${flag}.`, "Leave one of them out."))
+    return yield* badArgument(`defined_in cannot be combined with ${flag}.`, "Leave one of them out.")
   }
   const paths = yield* Path
   const root = (yield* Host).roots.find((open) => isWithin(paths, open, folder)) ?? folder

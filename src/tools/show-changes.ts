@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { review } from "../batch/review.ts"
+import { sumOf } from "../model/group.ts"
 import { LIMITS } from "../model/limits.ts"
 import type { ChangedFile, ChangesResult } from "../model/result.ts"
 import { counted, fitLines } from "../text/display/clip.ts"
@@ -16,7 +17,7 @@ export const statLine = ({ file, action, to, added, removed, binary }: ChangedFi
 
 /** "2 files, +10 -3". */
 export const totalsOf = (files: ReadonlyArray<ChangedFile>): string => {
-  const sum = (key: "added" | "removed"): number => files.reduce((total, file) => total + file[key], 0)
+  const sum = (key: "added" | "removed"): number => sumOf(files, (file) => file[key])
   return files.length === 0
     ? "no file differs"
     : `${counted(files.length, "file")}, +${sum("added")} -${sum("removed")}`

@@ -3,9 +3,10 @@ import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { argumentDecoder } from "../model/arguments.ts"
-import { callDiagnostic, type Diagnostic, type Problem, type Refusal } from "../model/diagnostic.ts"
+import { callDiagnostic, type Diagnostic, type Problem, Refusal } from "../model/diagnostic.ts"
 import { type JsonSchema, jsonSchemaOf } from "../model/json-schema.ts"
 import { LIMITS } from "../model/limits.ts"
+import { optional } from "../operations/fields.ts"
 import { fitLines } from "../text/display/clip.ts"
 
 /** What a failed call's `data` has when the tool never got to run. */
@@ -57,14 +58,9 @@ interface Definition<Name extends string, Input, Data, R> extends Omit<ToolSpec<
 }
 
 /** The `path` argument that every tool takes. */
-export const pathArgument = Schema.optionalKey(Schema.NonEmptyString.annotate({ description: "Another project root." }))
+export const pathArgument = optional(Schema.NonEmptyString, "Another project root.")
 
-/** The `encoding` argument of the one-file tools. */
-export const encodingArgument = Schema.optionalKey(
-  Schema.NonEmptyString.annotate({ description: "Only if not UTF-8." })
-)
-
-export const flagArgument = (description: string) => Schema.optionalKey(Schema.Boolean.annotate({ description }))
+export const flagArgument = (description: string) => optional(Schema.Boolean, description)
 
 /** Hosts fill unused keys with 0, so where 0 would be useless it stands for the default. */
 export const countArgument = (description: string) =>
@@ -73,6 +69,10 @@ export const countArgument = (description: string) =>
 export const noIgnoreArgument = flagArgument("Also ignored files and dependencies.")
 
 export const succeeded = <Data>(data: Data, text: string): ToolResult<Data> => ({ success: true, data, text })
+
+/** A success, unless there is an `error`. */
+export const concluded = <Data extends object>(data: Data, text: string, error: string | undefined): ToolResult<Data> =>
+  error === undefined ? succeeded(data, text) : { success: false, data: { ...data }, error, text }
 
 /** The result of a call that was refused before its tool had one. `dataOf` gives the tool's own keys for that. */
 export const refused = <Data>(

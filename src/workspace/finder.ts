@@ -4,6 +4,7 @@ import type * as Effect from "effect/Effect"
 import { badArgument, type Problem, Refusal } from "../model/diagnostic.ts"
 import { sumOf } from "../model/group.ts"
 import { LIMITS } from "../model/limits.ts"
+import type { Lines } from "../text/lines.ts"
 import type { RegexMatch } from "../text/regex.ts"
 
 /** What is looked for: literal text, or a regular expression in ripgrep's syntax. */
@@ -118,6 +119,18 @@ export class Finder extends Context.Service<
     ) => Effect.Effect<ReadonlyArray<ReadonlyArray<RegexMatch>>, Refusal>
   }
 >()("editset/Finder") {}
+
+/** The first `limit` lines that hold one of the matches at `starts`, which are in order. */
+export const hitsAt = (file: string, lines: Lines, starts: ReadonlyArray<number>, limit: number): Array<Hit> => {
+  const hits: Array<Hit> = []
+  for (const start of starts) {
+    if (hits.length >= limit) break
+    const index = lines.indexAt(start)
+    if (index < (hits.at(-1)?.line ?? 0)) continue
+    hits.push({ file, line: index + 1, offset: Buffer.byteLength(lines.text.slice(lines.start(index), start)) })
+  }
+  return hits
+}
 
 export const foundOf = (
   hits: ReadonlyArray<Hit>,

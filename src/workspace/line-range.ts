@@ -28,6 +28,9 @@ export interface RangeRead {
   readonly checksum: string
 }
 
+/** The number of a line that may be counted from the end, as -1 for the last of `total`. */
+export const lineFromStart = (line: number, total: number): number => (line < 0 ? total + 1 + line : line)
+
 const readOnce = Effect.fnUntraced(function* (
   location: Location,
   { start, end, maxLines, maxChars, encoding }: LineRange
@@ -71,9 +74,8 @@ export const readLineRange = Effect.fnUntraced(function* (
   range: LineRange
 ): Effect.fn.Return<RangeRead, Refusal, FileSystem | Path> {
   const known = Math.min(range.start, range.end) < 0 ? (yield* readOnce(location, { ...range, maxLines: 0 })).total : 0
-  const fromStart = (line: number): number => (line < 0 ? Math.max(1, known + 1 + line) : line)
-  const start = fromStart(range.start)
-  const end = fromStart(range.end)
+  const start = Math.max(1, lineFromStart(range.start, known))
+  const end = Math.max(1, lineFromStart(range.end, known))
   if (end < start) {
     return yield* badArgument(`The range ends at line ${end}, before it starts.`, "Swap start_line and end_line.")
   }

@@ -24,6 +24,8 @@ interface Folder {
 export interface Selection {
   /** Sorted by path. */
   readonly entries: () => Array<Entry>
+  /** The regular files among them. */
+  readonly files: () => Array<string>
   readonly hasFile: (path: string) => boolean
   /** The selected regular files that a program which only reads ignore files may pass over. */
   readonly easilyMissedFiles: () => Array<string>
@@ -49,8 +51,10 @@ const selectionOf = (folders: ReadonlyMap<string, Folder>, include: Include): Se
     )
     return selectedIn([folder, { rules, listing: doubtful }])
   }
+  const entries = (): Array<Entry> => [...folders].flatMap(selectedIn).sort((a, b) => byPath(a.path, b.path))
   return {
-    entries: () => [...folders].flatMap(selectedIn).sort((a, b) => byPath(a.path, b.path)),
+    entries,
+    files: () => entries().flatMap(({ path, type }) => (type === "File" ? path : [])),
     easilyMissedFiles: () => [...folders].flatMap(easilyMissedIn).map(({ path }) => path),
     unlisted: [...new Set([...folders.values()].flatMap(({ rules }) => rules.unlisted ?? []))],
     hasFile: (path) => {

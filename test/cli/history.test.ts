@@ -1,4 +1,7 @@
+import { createCheckpoint } from "editset"
+import { layer } from "editset/node"
 import { openWorkspace } from "editset/promise"
+import { Effect } from "effect"
 import { expect, test } from "vitest"
 import { readFiles, scratch, writeFiles } from "../support/disk.ts"
 import { commandIn } from "../support/server.ts"
@@ -20,6 +23,16 @@ test("redo takes back undos in turn, and not past a new edit", () => {
   expect(steps).toEqual(["0 2\n", "0 1\n", "0 2\n", "0 3\n", "1 3\n", "0 2\n"])
   apply({ op: "create", file: "b", content: "" })
   expect(editset(["redo"]).stdout).toContain("nothing to redo")
+})
+
+test("undo passes over a checkpoint that only records files, and leaves later work alone", async () => {
+  const root = scratch({ a: "1\n", b: "1\n" })
+  const stateDir = scratch()
+  const editset = commandIn(root, stateDir)
+  editset(["apply"], JSON.stringify([replace("a", "1", "2")]))
+  await Effect.runPromise(Effect.provide(createCheckpoint(root, [{ op: "delete", file: "b" }]), layer({ stateDir })))
+  writeFiles(root, { b: "my work\n" })
+  expect([editset(["undo"]).status, readFiles(root)]).toEqual([0, { a: "1\n", b: "my work\n" }])
 })
 
 test("the start of an id shows, previews and undoes an edit with all later ones", () => {

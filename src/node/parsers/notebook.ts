@@ -1,5 +1,6 @@
 /** The keys that version 4 of the notebook format requires. */
 import { type Node, parseTree } from "jsonc-parser"
+import { member } from "../../data/notebook/notebook.ts"
 import { type Fault, faultAt } from "../../syntax/checker.ts"
 import { Lines } from "../../text/lines.ts"
 
@@ -9,9 +10,6 @@ const OUTPUT_KEYS = new Map([
   ["execute_result", ["data", "metadata", "execution_count"]],
   ["error", ["ename", "evalue", "traceback"]]
 ])
-
-const member = (object: Node, key: string): Node | undefined =>
-  object.children?.find(({ type, children }) => type === "property" && children?.[0]?.value === key)?.children?.[1]
 
 /** A cell's `id` is not asked for: Jupyter adds one where it is missing. */
 export const notebookFaults = (text: string): Array<Fault> => {
