@@ -62,12 +62,12 @@ export const entriesAmong = (folder: Folder, names: ReadonlyArray<string>): Arra
 
 export const rootKeyOf = (root: string): string => sha256(root).slice(0, 12)
 
-/** A short id such as "c_7k2m9x4q", without the letters that are mistaken for others. */
+const ID_CHARACTERS = "0123456789abcdefghjkmnpqrstvwxyz"
+
+/** A short id such as "c_7k2m9x4q". It starts with a digit, so as not to read as a word, and has no i, l, o or u. */
 export const newId = (prefix: string): string => {
-  const digits = [...crypto.getRandomValues(new Uint8Array(8))].map(
-    (byte) => "0123456789abcdefghjkmnpqrstvwxyz"[byte % 32]
-  )
-  return `${prefix}_${digits.join("")}`
+  const bytes = [...crypto.getRandomValues(new Uint8Array(8))]
+  return `${prefix}_${bytes.map((byte, at) => ID_CHARACTERS[byte % (at === 0 ? 10 : 32)]).join("")}`
 }
 
 /** A path in the state folder. */
