@@ -23,7 +23,7 @@ import { resolveRequest } from "./request.ts"
 import { review, type ReviewOptions } from "./review.ts"
 import { invalidCheckpoint, undo } from "./rollback.ts"
 import { snapshot } from "./snapshot.ts"
-import type { OnConflict } from "./undo-plan.ts"
+import { ON_CONFLICT, type OnConflict } from "./undo-plan.ts"
 
 /** Operations, or the text of a patch. */
 export type BatchInput = ReadonlyArray<Operation> | string
@@ -53,7 +53,7 @@ type Options = BatchOptions & { readonly draft?: string | undefined }
 
 const RollbackOptions = Schema.Struct({
   and_later: Schema.optionalKey(Schema.Boolean),
-  on_conflict: Schema.optionalKey(Schema.Literals(["refuse", "merge", "overwrite"]))
+  on_conflict: Schema.optionalKey(Schema.Literals(ON_CONFLICT))
 })
 
 /** Types do not reach callers in JavaScript, and an ignored option such as `dry_run` would write. */

@@ -157,8 +157,12 @@ export const apply = (job: Job, tool: string): Effect.Effect<BatchResult, never,
     let checkpoint: string | undefined
     const sent = typeof body === "string" || !("resolvers" in body) ? body : undefined
     const keepDraft = (result: BatchResult): Effect.Effect<BatchResult, never, StoreServices> => {
-      const hopeless = result.preflight.errors.some(({ op_index, code }) => op_index === -1 && code !== "IO_ERROR")
-      if (result.success || result.rollback_failed || hopeless || sent === undefined) return Effect.succeed(result)
+      // No amendment mends an error of the call as a whole.
+      const isBeyondRepair = result.preflight.errors.some(
+        ({ op_index, code }) => op_index === -1 && code !== "IO_ERROR"
+      )
+      if (result.success || result.rollback_failed || isBeyondRepair || sent === undefined)
+        return Effect.succeed(result)
       return Effect.map(saveDraft({ ...job, body: sent }), (draft) => ({ ...result, ...draft }))
     }
     return editAndVerify(job, tool, (id) => (checkpoint = id)).pipe(

@@ -15,7 +15,7 @@ import { withWrittenRoot } from "../workspace/git.ts"
 import { requireUnprotected } from "../workspace/protection.ts"
 import { openCheckpoint, type Opened } from "./checkpoint.ts"
 import { carriedEdits, causesOf, laterEdits } from "./later-edits.ts"
-import { commitUndo, previewUndo, refusedUndo, resultOf, type Written } from "./undo-commit.ts"
+import { commitUndo, previewUndo, refusedUndo, undoResultOf, type Written } from "./undo-commit.ts"
 import { planUndoOfMany } from "./undo-many.ts"
 import { type OnConflict, planUndo, type UndoPlan } from "./undo-plan.ts"
 
@@ -83,7 +83,7 @@ const undoWithLater = Effect.fnUntraced(function* (
   if (planned.conflicts.length > 0) return refusedForConflicts(planned.conflicts, onConflict, [])
   const alsoUndoes = laterEdits(stored).map(({ entry }) => entry.id)
   const label = (): NewLabel => ({ tool: UNDO_TOOL, undoes: stored.journal.id, alsoUndoes })
-  return resultOf(planned, yield* write(planned, label, true))
+  return undoResultOf(planned, yield* write(planned, label, true))
 })
 
 const undoOpened = Effect.fnUntraced(function* (
@@ -108,7 +108,7 @@ const undoOpened = Effect.fnUntraced(function* (
   const written = yield* write(planned, label, automatic)
   const carried =
     batch && written.checkpoint ? yield* carriedEdits(batch.journal, written.tree.renames, batch.later) : []
-  return { ...resultOf(planned, written), ...(carried.length > 0 && { carried }) }
+  return { ...undoResultOf(planned, written), ...(carried.length > 0 && { carried }) }
 })
 
 export const undo = (

@@ -54,7 +54,7 @@ export const previewUndo = ({ tree, blocked }: UndoPlan, allOrNothing: boolean):
   error: undefined
 })
 
-export const resultOf = (planned: UndoPlan, { tree, checkpoint, error }: Written): RollbackResult => {
+export const undoResultOf = (planned: UndoPlan, { tree, checkpoint, error }: Written): RollbackResult => {
   const restored = [...new Set(filesOf(tree).map(renamer(tree.renames)))]
   const written = new Set<Item>([...tree.changes, ...tree.renames])
   const changes = planned.tree.changes.filter((change) => !written.has(change))

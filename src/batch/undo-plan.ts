@@ -14,7 +14,8 @@ import { sameBytes } from "../text/encoding/codec.ts"
 import { sameMode, sameState } from "../workspace/state.ts"
 
 /** What an undo does with a file that has changed since. */
-export type OnConflict = "refuse" | "merge" | "overwrite"
+export type OnConflict = (typeof ON_CONFLICT)[number]
+export const ON_CONFLICT = ["refuse", "merge", "overwrite"] as const
 
 export interface UndoPlan {
   readonly tree: TreeChange

@@ -5,7 +5,7 @@ import * as Effect from "effect/Effect"
 import { fileChanges } from "../batch/file-changes.ts"
 import { undo as undoCheckpoint } from "../batch/rollback.ts"
 import { describeChanges } from "../batch/show.ts"
-import type { OnConflict } from "../batch/undo-plan.ts"
+import { ON_CONFLICT, type OnConflict } from "../batch/undo-plan.ts"
 import { isEdit, type Summary } from "../commit/history.ts"
 import { UNDO_TOOL } from "../commit/journal.ts"
 import { noChange, type TreeChange } from "../model/plan.ts"
@@ -61,7 +61,7 @@ const lastUndo = (history: ReadonlyArray<Summary>): Summary | undefined => {
 }
 
 const sharedFlags = {
-  onConflict: Flag.Literals("on-conflict", ["refuse", "merge", "overwrite"]).pipe(
+  onConflict: Flag.Literals("on-conflict", ON_CONFLICT).pipe(
     Flag.withDescription("For files that have changed since (default: refuse)"),
     Flag.withDefault("refuse")
   ),

@@ -7,6 +7,10 @@ const PHRASES: ReadonlyArray<readonly [RegExp, string]> = [
   [/\blist_checkpoints shows/g, "editset log shows"],
   [/\bbatch_rollback (c_\w+)/g, "editset undo $1"],
   [/\bLeave out and_later\b/g, "Leave out --and-later"],
+  [
+    /\bThe host declared none: leave verify out\b/g,
+    "Give its command with --verify: none is run from a draft or a file"
+  ],
   [/\b[Uu]se the path that its batch had/g, "$&, as --root"],
   [/\bset allow to \["(\w+)"\]/g, "add --allow $1"],
   [/\bFor a dry run call batch_edit_check\b/g, "For a dry run add --check"],

@@ -12,7 +12,7 @@ import { statePath } from "./store.ts"
 
 /**
  * Gives the other path of which a change's file was a hard link. Inode numbers repeat on some shared folders, so a
- * plan that calls two files with different bytes one file is not believed.
+ * plan's `sameAs` is ignored if the two files have different bytes.
  */
 export const linkedPathIn = (changes: ReadonlyArray<PathChange>): ((change: PathChange) => string | undefined) => {
   const befores = new Map(changes.map(({ path, before }) => [path, before]))

@@ -1,4 +1,4 @@
-/** A journal holds no bytes of a file that is only moved, so later work on one shows in its mtime alone. */
+/** Finds later writes to moved files. A journal holds none of their bytes, so only their mtimes can show one. */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { type File, FileSystem } from "effect/FileSystem"

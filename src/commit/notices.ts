@@ -27,7 +27,7 @@ export const UnreadNotices = Context.Reference<Array<Notice> | undefined>("edits
 export const notifyIfUnread = (root: string, text: string): Effect.Effect<void> =>
   UnreadNotices.useSync((unread) => void unread?.push({ root, text }))
 
-/** The notices that this process still owes. Another process may take their files first, but it has another caller. */
+/** The notices for this process's next call. They are kept in memory too, since another process may take their files. */
 const owed = new WeakMap<StateFolder["Service"], Array<Notice>>()
 
 /** Leaves a notice for the next call on the project, in this process or another, since this call will have no reply. */

@@ -1,5 +1,5 @@
 /** `AstGrep` on the bundled binary. Texts are copied to a private folder, so nothing of the project is in its reach. */
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs"
+import { mkdirSync, writeFileSync } from "node:fs"
 import { createRequire } from "node:module"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
@@ -9,7 +9,9 @@ import { LIMITS, MIB } from "../model/limits.ts"
 import { AstGrep, AstGrepError, type Match, type Range, type Rule } from "../syntax/ast-grep.ts"
 import { extensionOf, type Grammar } from "../syntax/grammars.ts"
 import { Lines } from "../text/lines.ts"
+import { outerFirst } from "../text/offsets.ts"
 import { runProcess } from "./process.ts"
+import { temporaryFolder } from "./temporary-folder.ts"
 
 /** ast-grep passes over a file that exceeds both of these, and does not say so. */
 const SKIPPED = { bytes: 3_000_000, lines: 200_000 }
@@ -138,27 +140,14 @@ const longestLine = (text: string): number => {
 const isTooLarge = (text: string): boolean =>
   Buffer.byteLength(text) > SKIPPED.bytes && new Lines(text).count > SKIPPED.lines
 
-const temporaryFolder = Effect.acquireRelease(
-  Effect.try({
-    try: () => mkdtempSync(join(tmpdir(), "editset-ast-grep-")),
-    catch: (cause) => failed(`it needs a folder in ${tmpdir()}, which cannot be made`, cause)
-  }),
-  (folder) =>
-    Effect.catch(
-      Effect.try(() => rmSync(folder, { recursive: true, force: true })),
-      (error) => Effect.logWarning(`${folder} could not be removed.`, error)
-    )
-)
-
 const scan = Effect.fnUntraced(
   function* (grammar: Grammar, rules: Readonly<Record<string, Rule>>, texts: ReadonlyArray<string>) {
     if (texts.some(isTooLarge)) return yield* failed(`it reads no file of more than ${SKIPPED.lines} lines`)
     const command = yield* findBinary
-    const cwd = yield* temporaryFolder
-    yield* Effect.try({
-      try: () => writeInputs(cwd, grammar, Object.values(rules), texts),
-      catch: (cause) => failed(`its input cannot be written to ${tmpdir()}`, cause)
-    })
+    const cwd = yield* Effect.mapError(
+      temporaryFolder("editset-ast-grep-", (folder) => writeInputs(folder, grammar, Object.values(rules), texts)),
+      ({ cause }) => failed(`it needs a folder in ${tmpdir()}, which cannot be made or written`, cause)
+    )
 
     const names = Object.keys(rules)
     const results = texts.map((text) => ({ text, matches: new Array<Match>() }))
@@ -203,7 +192,7 @@ const scan = Effect.fnUntraced(
     if (limit.length > 0 && count >= maxResults) {
       return yield* failed(`there are too many matches for a file with a line of ${longest} characters`)
     }
-    return results.map(({ matches }) => matches.sort((a, b) => a.start - b.start || b.end - a.end))
+    return results.map(({ matches }) => matches.sort(outerFirst))
   },
   Effect.scoped,
   Effect.timeoutOrElse({

@@ -6,7 +6,6 @@ import * as Effect from "effect/Effect"
 import type { FileSystem } from "effect/FileSystem"
 import type { Path } from "effect/Path"
 import type { Refusal } from "../model/diagnostic.ts"
-import { withoutBom } from "../text/encoding/codec.ts"
 import type { FileCount, SearchQuery } from "../workspace/finder.ts"
 import { makeLocate } from "../workspace/locate.ts"
 import { scanText } from "../workspace/scan.ts"
@@ -25,7 +24,7 @@ const unendedLine = Effect.fnUntraced(function* (root: string, file: string) {
   const location = yield* (yield* makeLocate(root))(`./${file}`, { follow: true, write: false })
   let tail = ""
   yield* scanText(location, { lenient: true, onText: (text) => void (tail = (tail + text).slice(-TAIL_CHARS)) })
-  return withoutBom(tail.slice(tail.lastIndexOf("\n") + 1))
+  return tail.slice(tail.lastIndexOf("\n") + 1)
 })
 
 /** Those of `counts` that are too low by one. */

@@ -1,6 +1,6 @@
 /** Matches a regular expression in texts that are in memory, with ripgrep: its time is linear, and it can be killed. */
 import { randomUUID } from "node:crypto"
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs"
+import { writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
@@ -10,6 +10,7 @@ import { LIMITS } from "../model/limits.ts"
 import type { RegexMatch } from "../text/regex.ts"
 import { badPattern, type TextPattern } from "../workspace/finder.ts"
 import { expressionOf, ripgrep, withinSearchTime } from "./ripgrep.ts"
+import { temporaryFolder } from "./temporary-folder.ts"
 
 /** Where the bytes are not whole characters, ripgrep gives `bytes` in place of `text`. */
 const Printed = Schema.Struct({ text: Schema.optionalKey(Schema.String) })
@@ -24,31 +25,20 @@ const MatchMessage = Schema.Struct({
 
 const decodeMessage = Schema.decodeUnknownSync(Schema.fromJsonString(MatchMessage))
 
-const runOnFiles = (texts: ReadonlyArray<string>, args: ReadonlyArray<string>) => {
-  const attempt = <A>(work: () => A): Effect.Effect<A, Refusal> =>
-    Effect.try({
-      try: work,
-      catch: (error) =>
-        new Refusal({
-          code: "IO_ERROR",
-          message: `A pattern that spans lines needs temporary files: ${String(error)}.`,
-          hint: `Check that ${tmpdir()} can be written.`
-        })
-    })
-  return Effect.acquireUseRelease(
-    attempt(() => mkdtempSync(join(tmpdir(), "editset-"))),
-    (folder) =>
-      Effect.andThen(
-        attempt(() => texts.forEach((text, index) => writeFileSync(join(folder, String(index)), text))),
-        ripgrep(folder, [...args, "--multiline", "--no-ignore", "./"])
-      ),
-    (folder) =>
-      Effect.ignore(
-        attempt(() => rmSync(folder, { recursive: true })),
-        { log: true }
-      )
+const runOnFiles = Effect.fnUntraced(function* (texts: ReadonlyArray<string>, args: ReadonlyArray<string>) {
+  const folder = yield* Effect.mapError(
+    temporaryFolder("editset-", (made) =>
+      texts.forEach((text, index) => writeFileSync(join(made, String(index)), text))
+    ),
+    ({ cause }) =>
+      new Refusal({
+        code: "IO_ERROR",
+        message: `A pattern that spans lines needs temporary files: ${String(cause)}.`,
+        hint: `Check that ${tmpdir()} can be written.`
+      })
   )
-}
+  return yield* ripgrep(folder, [...args, "--multiline", "--no-ignore", "./"])
+}, Effect.scoped)
 
 /** Gives the function that turns rising UTF-8 offsets into offsets of `text`, or into -1 inside a character. */
 const offsetConverter = (text: string): ((byte: number) => number) => {

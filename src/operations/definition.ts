@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import type * as Schema from "effect/Schema"
-import { type ArgumentProblem, argumentDecoder, isUnfilled } from "../model/arguments.ts"
+import { argumentDecoder, type ArgumentProblem, isUnfilled } from "../model/arguments.ts"
 import type { Origin } from "../model/change.ts"
 import type { Problem, Refusal } from "../model/diagnostic.ts"
 import {
@@ -10,9 +10,9 @@ import {
   type FileEdit,
   type Finding,
   finding,
-  type ResolveServices,
   type Request,
-  type Resolution
+  type Resolution,
+  type ResolveServices
 } from "../plan/edits.ts"
 import type { Tree } from "../plan/tree.ts"
 
@@ -110,14 +110,15 @@ export const defineOperation = <const Schemas extends ReadonlyArray<OperationSch
       return [{ origin, isGlob: file === undefined, ...operation, file: file ?? include?.join(", ") ?? "" }]
     })
     const malformed = new Set(findings.map(({ origin }) => `${origin.op}.${origin.edit}`))
-    const isNews = ({ kind, origin }: Resolution[number]): boolean =>
+    // A placeholder is wrong too, but its edit has been reported already.
+    const isUnreported = ({ kind, origin }: Resolution[number]): boolean =>
       kind !== "finding" || !malformed.has(`${origin.op}.${origin.edit}`)
     const resolver = {
       requests: operations,
       early,
       prepare: prepare && ((tree: Tree) => prepare(operations, tree)),
       amend: amend && ((edits: ReadonlyArray<FileEdit>, tree: Tree) => amend(operations, edits, tree)),
-      resolve: (tree: Tree) => Effect.map(resolve(operations, tree), (resolution) => resolution.filter(isNews))
+      resolve: (tree: Tree) => Effect.map(resolve(operations, tree), (resolution) => resolution.filter(isUnreported))
     }
     return { resolvers: operations.length > 0 ? [resolver] : [], findings }
   }

@@ -39,7 +39,7 @@ export const requireOneSelector = ({ op, isGlob, include, checksum }: Selection)
     ? Effect.void
     : Effect.fail(badArgument(`${op} takes either file or include.`, "Send one; a checksum needs file."))
 
-/** Where a file that a glob selected is. For a name that no edit takes it fails with a warning, which blocks nothing. */
+/** Locates a file that a glob selected. A name that no edit accepts fails with a mere warning, so the file is skipped. */
 export const locateSelected = (tree: Tree, file: string): Effect.Effect<Location, Refusal> =>
   tree.locate(literalPath(file), { follow: true, write: true }).pipe(
     Effect.mapError((refusal) => (refusal.code === "PATH_REFUSED" ? new Refusal(skipWarning("name")) : refusal)),

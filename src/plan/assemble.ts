@@ -18,7 +18,7 @@ const withLinks = (outcomes: ReadonlyArray<Outcome>): Array<PathChange> => {
     })
 }
 
-/** A directory that is created or deleted stands for all in it, but for the files that were also edited. */
+/** The files to list in the result. Of those in a created or deleted directory only edited ones are; the rest are counted. */
 const listed = (outcomes: ReadonlyArray<Outcome>): Array<FileOutcome> => {
   const isDirectory = ({ change }: Outcome): boolean => change !== undefined && isAboutDirectory(change)
   const counts = new Map(outcomes.filter(isDirectory).map(({ file }) => [file.file, 0]))

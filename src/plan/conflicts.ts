@@ -32,7 +32,7 @@ const roleOf = (edit: FileEdit): Role => {
   return edit.kind === "write" && edit.existing === "require" ? "rewrite" : edit.kind
 }
 
-/** Each claim with a key under which rivals meet: the name, and for a change of content also the file behind it. */
+/** Claims can conflict only if they share a key: the name, and for a change of content also the file behind it. */
 const claimsOf = (target: Target): Array<{ readonly key: string; readonly claim: Claim }> => {
   const { edit, name, at, to } = target
   const isDirectory = edit.kind === "write" ? edit.entry.kind === "directory" : at.info?.type === "Directory"

@@ -78,7 +78,7 @@ const checkTargets = Effect.fnUntraced(function* (resolved: Resolved, findings: 
     (target) => Effect.as(checkPaths(target, resolved.tree, made), target)
   )
   const reached = new Set(targets.map(({ edit }) => edit.origin.op))
-  // That a file is missing or out of reach has been said already.
+  // A file that is missing or unreadable has been reported already, so its checksum is not reported too.
   const checkable = yield* Effect.filter(
     resolved.requests.filter(({ checksum }) => checksum !== undefined),
     ({ origin, file, tree }) =>
@@ -110,7 +110,7 @@ const findOutcomes = Effect.fnUntraced(function* (
   const removals = targets.filter(({ edit }) => edit.kind === "remove")
   yield* limitBytes(sumOf(removals, ({ at }) => Number(at.info?.size ?? 0)) + sumOf(revisions, lengthAfter))
 
-  // A file with only some of its edits would fail the guards for no fault of those.
+  // A file with a failed edit is left out, since the guards would blame its other edits for the half-made result.
   const incomplete = new Set(revisions.filter(({ edits }) => edits.some(({ origin }) => findings.failed(origin))))
   const written = yield* findings.keepPassing(
     revisions.filter((revision) => !incomplete.has(revision)),

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { invalidCheckpoint, undo } from "../batch/rollback.ts"
+import { ON_CONFLICT } from "../batch/undo-plan.ts"
 import { LIMITS } from "../model/limits.ts"
 import type { RollbackResult } from "../model/result.ts"
 import { optional } from "../operations/fields.ts"
@@ -38,7 +39,7 @@ export const batchRollback = defineTool({
     checkpoint: Schema.NonEmptyString,
     and_later: flagArgument("Also every later edit."),
     on_conflict: optional(
-      Schema.Literals(["refuse", "merge", "overwrite"]),
+      Schema.Literals(ON_CONFLICT),
       "For files changed since; merge keeps the later changes. Default refuse."
     )
   }),

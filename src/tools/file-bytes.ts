@@ -5,7 +5,7 @@ import { common, optional } from "../operations/fields.ts"
 import { counted, joined, sliceWhole } from "../text/display/clip.ts"
 import { firstDifference } from "../text/display/invisibles.ts"
 import { AnomalyScanner, type LiteralEscape, type NonAscii } from "../text/encoding/anomalies.ts"
-import { BOM, type Charset, encodeText, withoutBom } from "../text/encoding/codec.ts"
+import { BOM, type Charset, encodeText } from "../text/encoding/codec.ts"
 import { newHash } from "../workspace/checksum.ts"
 import { scanText } from "../workspace/scan.ts"
 import { fileArguments, locateFile } from "./one-file.ts"
@@ -104,9 +104,9 @@ export const fileBytes = defineTool({
         hash.update(bytes)
         size += bytes.length
       },
-      onText: (text) => {
-        found.add(head === "" ? withoutBom(text) : text)
-        if (head.length < (expected?.length ?? 0) + AROUND) head += text
+      onText: (text, withBom) => {
+        found.add(text)
+        if (head.length < (expected?.length ?? 0) + AROUND) head += withBom
       }
     })
     found.add()

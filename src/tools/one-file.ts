@@ -11,10 +11,7 @@ import { makeLocate } from "../workspace/locate.ts"
 import { resolveFile } from "../workspace/roots.ts"
 import { pathArgument } from "./tool.ts"
 
-export const fileArguments = {
-  path: pathArgument,
-  file: Schema.optionalKey(Schema.NonEmptyString)
-}
+export const fileArguments = { path: pathArgument, file: Schema.optionalKey(Schema.NonEmptyString) }
 
 export const fileOptions = {
   checksum: optional(Schema.NonEmptyString, "From read_file: refuse if changed."),

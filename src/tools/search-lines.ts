@@ -5,7 +5,6 @@ import { forEachFile } from "../model/concurrency.ts"
 import { groupBy } from "../model/group.ts"
 import { clip } from "../text/display/clip.ts"
 import { LineCollector } from "../text/display/line-collector.ts"
-import { withoutBom } from "../text/encoding/codec.ts"
 import type { Hit } from "../workspace/finder.ts"
 import { type Locate, makeLocate } from "../workspace/locate.ts"
 import { scanText } from "../workspace/scan.ts"
@@ -32,10 +31,8 @@ const readLines = Effect.fnUntraced(function* (hits: Arr.NonEmptyReadonlyArray<H
   const collector = new LineCollector((number) =>
     wanted.has(number) ? (offsets.get(number) ?? 0) + 2 * LINE_CHARS : 0
   )
-  let isFirstPiece = true
   const onText = (text: string): boolean => {
-    collector.add(isFirstPiece ? withoutBom(text) : text)
-    isFirstPiece = false
+    collector.add(text)
     return collector.count < lastLine
   }
   // A file that went away since it matched is shown without its text.

@@ -5,7 +5,7 @@ import type { Path } from "effect/Path"
 import { badArgument, Refusal } from "../model/diagnostic.ts"
 import { type KeptLine, LineCollector } from "../text/display/line-collector.ts"
 import { MAX_LINE_CHARS } from "../text/display/listing.ts"
-import { BINARY_FILE, undecodable, withoutBom } from "../text/encoding/codec.ts"
+import { BINARY_FILE, undecodable } from "../text/encoding/codec.ts"
 import { newHash } from "./checksum.ts"
 import type { Location } from "./locate.ts"
 import { scanText } from "./scan.ts"
@@ -37,7 +37,6 @@ const readOnce = Effect.fnUntraced(function* (
 ) {
   let counted = 0
   let used = 0
-  let first = true
   let hasNul = false
   let nulBytes = false
   const collector: LineCollector = new LineCollector((number) => {
@@ -57,8 +56,7 @@ const readOnce = Effect.fnUntraced(function* (
       nulBytes ||= bytes.includes(0)
     },
     onText: (text) => {
-      collector.add(first ? withoutBom(text) : text)
-      first = false
+      collector.add(text)
       hasNul = text.includes("\0")
       return !hasNul
     }

@@ -97,7 +97,7 @@ const foldersFor = Effect.fnUntraced(function* (root: string) {
 })
 
 /** What `globs` cover for a call in `root`. It follows links as they are now, so make one per call. */
-export const protectedPaths = Effect.fnUntraced(function* (
+export const compileProtectGlobs = Effect.fnUntraced(function* (
   root: string,
   globs: ReadonlyArray<string>
 ): Effect.fn.Return<ProtectedPaths, never, FileSystem | Path> {

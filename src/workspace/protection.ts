@@ -9,7 +9,7 @@ import { quoted } from "../model/names.ts"
 import { type PathChange, type Rename, renamer, type TreeChange } from "../model/plan.ts"
 import { Host } from "./host.ts"
 import { hasOtherNames, inspect } from "./locate.ts"
-import { protectedPaths } from "./protected-paths.ts"
+import { compileProtectGlobs } from "./protected-paths.ts"
 import { relativeTo } from "./roots.ts"
 
 interface Entry {
@@ -40,7 +40,7 @@ export const makeProtection = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Protection, never, FileSystem | Path> {
   const fs = yield* FileSystem
   const paths = yield* Path
-  const { globOf, globThrough, places } = yield* protectedPaths(root, globs)
+  const { globOf, globThrough, places } = yield* compileProtectGlobs(root, globs)
   const shown = (absolute: string): string => relativeTo(paths, root, absolute)
   const refusal = (subject: string, glob: string): Problem => ({
     code: "PATH_REFUSED",

@@ -7,7 +7,7 @@ import type { Path } from "effect/Path"
 import * as Result from "effect/Result"
 import { ioRefusal, Refusal } from "../model/diagnostic.ts"
 import { MIB } from "../model/limits.ts"
-import { type Charset, charsetOf } from "../text/encoding/codec.ts"
+import { type Charset, charsetOf, withoutBom } from "../text/encoding/codec.ts"
 import type { Location } from "./locate.ts"
 import { requireFile } from "./read.ts"
 
@@ -33,8 +33,8 @@ export interface TextScan {
   /** Bytes that are not of the encoding become U+FFFD. */
   readonly lenient?: boolean
   readonly onBytes?: (bytes: Uint8Array) => void
-  /** Takes the text, its BOM included, and says false when it has had enough. */
-  readonly onText: (text: string, charset: Charset) => boolean | void
+  /** Takes each piece of the text, without the BOM and with it, and says false when it has had enough. */
+  readonly onText: (text: string, withBom: string) => boolean | void
 }
 
 /** Decodes a file as it is read. After bytes that cannot be decoded, only `onBytes` goes on. */
@@ -47,13 +47,16 @@ export const scanText = Effect.fnUntraced(function* (
   let charset = named.success
   let decoded = true
   let wanted = true
+  let isFirst = true
   let decoder: InstanceType<typeof TextDecoder> | undefined
   const decode = (bytes: Uint8Array, stream: boolean): void => {
     if (decoder === undefined) charset = Result.getOrElse(charsetOf(bytes, encoding), () => charset)
     const own = (decoder ??= new TextDecoder(charset.name, { fatal: !lenient, ignoreBOM: true }))
     const text = Result.getOrUndefined(Result.try(() => own.decode(bytes, { stream })))
     decoded = text !== undefined
-    if (text) wanted = onText(text, charset) !== false
+    if (!text) return
+    wanted = onText(isFirst ? withoutBom(text) : text, text) !== false
+    isFirst = false
   }
   yield* scanBytes(location, (bytes) => {
     onBytes?.(bytes)
