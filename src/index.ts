@@ -7,7 +7,7 @@ export type { BatchServices } from "./batch/apply.ts"
 export type { BatchOptions } from "./batch/options.ts"
 export type { ReviewOptions } from "./batch/review.ts"
 export { Shell, type ShellCommand, type ShellOutcome } from "./batch/shell.ts"
-export type { OnConflict } from "./batch/undo-plan.ts"
+export type { OnConflict } from "./batch/undo/plan.ts"
 export { StateFolder } from "./commit/state-folder.ts"
 export { LanguageServer, LanguageServerError } from "./language/server.ts"
 export type {

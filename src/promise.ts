@@ -24,7 +24,7 @@ import { type AnyTool, callTool, refuseTool, type ToolName, TOOLS } from "./tool
 import { offer } from "./tools/offer.ts"
 import type { Tool, ToolResult } from "./tools/tool.ts"
 import { Host } from "./workspace/host.ts"
-import { checkProtectGlobs } from "./workspace/protected-paths.ts"
+import { checkProtectGlobs } from "./workspace/protect-globs.ts"
 import { openRoot } from "./workspace/roots.ts"
 
 export type { ToolName, ToolResult }

@@ -23,7 +23,7 @@ import { resolveRequest } from "./request.ts"
 import { review, type ReviewOptions } from "./review.ts"
 import { invalidCheckpoint, undo } from "./rollback.ts"
 import { snapshot } from "./snapshot.ts"
-import { ON_CONFLICT, type OnConflict } from "./undo-plan.ts"
+import { ON_CONFLICT, type OnConflict } from "./undo/plan.ts"
 
 /** Operations, or the text of a patch. */
 export type BatchInput = ReadonlyArray<Operation> | string

@@ -7,8 +7,8 @@ import type { Diagnostic } from "../model/diagnostic.ts"
 import { type CheckResult, preflightOf } from "../model/result.ts"
 import type { PlanServices } from "../plan/planner.ts"
 import { type Batch, saveDraft } from "./drafts.ts"
+import { diffOf } from "./git-diff.ts"
 import { plan } from "./plan.ts"
-import { diffOf } from "./show.ts"
 
 export const checkResultOf = (diagnostics: ReadonlyArray<Diagnostic>, diff: string = ""): CheckResult => {
   const { blocking, errors, warnings } = preflightOf(diagnostics)

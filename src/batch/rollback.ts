@@ -13,11 +13,11 @@ import type { RollbackResult } from "../model/result.ts"
 import { someOf } from "../text/display/clip.ts"
 import { withWrittenRoot } from "../workspace/git.ts"
 import { requireUnprotected } from "../workspace/protection.ts"
-import { openCheckpoint, type Opened } from "./checkpoint.ts"
-import { carriedEdits, causesOf, laterEdits } from "./later-edits.ts"
-import { commitUndo, previewUndo, refusedUndo, undoResultOf, type Written } from "./undo-commit.ts"
-import { planUndoOfMany } from "./undo-many.ts"
-import { type OnConflict, planUndo, type UndoPlan } from "./undo-plan.ts"
+import { openCheckpoint, type Opened } from "./undo/checkpoint.ts"
+import { commitUndo, previewUndo, refusedUndo, undoResultOf, type Written } from "./undo/commit.ts"
+import { carriedEdits, causesOf, laterEdits } from "./undo/later-edits.ts"
+import { planUndoOfMany } from "./undo/plan-many.ts"
+import { type OnConflict, planUndo, type UndoPlan } from "./undo/plan.ts"
 
 export interface UndoOptions {
   /** Also undo every later checkpoint of the project, all or nothing. */

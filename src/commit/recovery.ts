@@ -6,7 +6,7 @@ import { Host } from "../workspace/host.ts"
 import { isWithin } from "../workspace/roots.ts"
 import { notify } from "./notices.ts"
 import { pendingFor } from "./pending.ts"
-import { recover } from "./recover.ts"
+import { recover } from "./recover-commit.ts"
 import { lockProject } from "./state-folder.ts"
 import { namesIn, orStateUnavailable, type StoreServices } from "./store.ts"
 

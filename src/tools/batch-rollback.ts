@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { invalidCheckpoint, undo } from "../batch/rollback.ts"
-import { ON_CONFLICT } from "../batch/undo-plan.ts"
+import { ON_CONFLICT } from "../batch/undo/plan.ts"
 import { LIMITS } from "../model/limits.ts"
 import type { RollbackResult } from "../model/result.ts"
 import { optional } from "../operations/fields.ts"

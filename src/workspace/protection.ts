@@ -9,7 +9,7 @@ import { quoted } from "../model/names.ts"
 import { type PathChange, type Rename, renamer, type TreeChange } from "../model/plan.ts"
 import { Host } from "./host.ts"
 import { hasOtherNames, inspect } from "./locate.ts"
-import { compileProtectGlobs } from "./protected-paths.ts"
+import { compileProtectGlobs } from "./protect-globs.ts"
 import { relativeTo } from "./roots.ts"
 
 interface Entry {

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import type { FileSystem } from "effect/FileSystem"
 import type { Path } from "effect/Path"
 import type { PlatformError } from "effect/PlatformError"
-import { Refusal } from "../model/diagnostic.ts"
+import { Refusal } from "../../model/diagnostic.ts"
 import {
   ABSENT,
   childOf,
@@ -13,9 +13,9 @@ import {
   type Rename,
   type State,
   type TreeChange
-} from "../model/plan.ts"
-import { makeLocate } from "../workspace/locate.ts"
-import { readState, sameState } from "../workspace/state.ts"
+} from "../../model/plan.ts"
+import { makeLocate } from "../../workspace/locate.ts"
+import { readState, sameState } from "../../workspace/state.ts"
 import type { Content, Node, Overlay } from "./overlay.ts"
 
 /** Where each entry ends up. What can go back by one rename stays at its real path, as a plan names it. */

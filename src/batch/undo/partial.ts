@@ -1,7 +1,7 @@
 /** What an undo may still write when some of its paths cannot be restored, without losing text from both places. */
 import { isomorphicDecode } from "@exodus/bytes/encoding.js"
-import type { Item } from "../commit/schedule.ts"
-import type { PathChange, State, TreeChange } from "../model/plan.ts"
+import type { Item } from "../../commit/schedule.ts"
+import type { PathChange, State, TreeChange } from "../../model/plan.ts"
 
 /** Lines by their ASCII words alone, because a block that moved may have changed its indent and its encoding. */
 const linesOf = (state: State): Set<string> => {

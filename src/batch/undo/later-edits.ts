@@ -2,9 +2,9 @@
 import * as Effect from "effect/Effect"
 import type { FileSystem } from "effect/FileSystem"
 import type { Path } from "effect/Path"
-import { type FoundCheckpoint, isEdit, type Summary } from "../commit/history.ts"
-import { writtenSince } from "../commit/later-writes.ts"
-import { isAtOrBelow, parentsOf, type Rename, renamer, type TreeChange } from "../model/plan.ts"
+import { type FoundCheckpoint, isEdit, type Summary } from "../../commit/history.ts"
+import { writtenSince } from "../../commit/later-writes.ts"
+import { isAtOrBelow, parentsOf, type Rename, renamer, type TreeChange } from "../../model/plan.ts"
 
 /** The later checkpoints that changed the project. */
 export const laterEdits = ({ later }: FoundCheckpoint): Array<Summary> => later.filter(isEdit)

@@ -5,12 +5,12 @@ import { type File, FileSystem } from "effect/FileSystem"
 import * as Option from "effect/Option"
 import { Path } from "effect/Path"
 import { type PlatformError, systemError } from "effect/PlatformError"
-import type { Present } from "../commit/schedule.ts"
-import { LIMITS } from "../model/limits.ts"
-import { baseName, childOf, parentOf, type TreeChange } from "../model/plan.ts"
-import { sha256 } from "../workspace/checksum.ts"
-import { hasOtherNames } from "../workspace/locate.ts"
-import { isWithin, relativeTo } from "../workspace/roots.ts"
+import type { Present } from "../../commit/schedule.ts"
+import { LIMITS } from "../../model/limits.ts"
+import { baseName, childOf, parentOf, type TreeChange } from "../../model/plan.ts"
+import { sha256 } from "../../workspace/checksum.ts"
+import { hasOtherNames } from "../../workspace/locate.ts"
+import { isWithin, relativeTo } from "../../workspace/roots.ts"
 
 /** What a plan wrote, if anything. The names of one file share it. */
 export interface Content {

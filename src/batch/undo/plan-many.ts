@@ -1,16 +1,16 @@
 /** Plans the undo of a checkpoint and every later one: each is undone in memory, newest first, and the result is one plan. */
 import * as Effect from "effect/Effect"
 import type { PlatformError } from "effect/PlatformError"
-import type { FoundCheckpoint } from "../commit/history.ts"
-import type { StoreServices } from "../commit/store.ts"
-import { Refusal } from "../model/diagnostic.ts"
-import { noChange } from "../model/plan.ts"
-import { unreadableProject } from "../workspace/read.ts"
+import type { FoundCheckpoint } from "../../commit/history.ts"
+import type { StoreServices } from "../../commit/store.ts"
+import { Refusal } from "../../model/diagnostic.ts"
+import { noChange } from "../../model/plan.ts"
+import { unreadableProject } from "../../workspace/read.ts"
 import { loadWhole } from "./checkpoint.ts"
 import { laterEdits, withoutCancelled } from "./later-edits.ts"
 import { netChange } from "./net-change.ts"
 import { makeOverlay } from "./overlay.ts"
-import { type OnConflict, planUndo, type UndoPlan } from "./undo-plan.ts"
+import { type OnConflict, planUndo, type UndoPlan } from "./plan.ts"
 
 /** It only reads. The plan is empty if any of the checkpoints has a conflict or a path that cannot be restored. */
 export const planUndoOfMany = Effect.fnUntraced(function* (

@@ -1,12 +1,12 @@
 /** Reads a checkpoint for an undo or a review, and refuses one that cannot be used. */
 import * as Effect from "effect/Effect"
-import { findCheckpoint, type FoundCheckpoint, loadCheckpoint, type Summary } from "../commit/history.ts"
-import { newerFormat } from "../commit/journal.ts"
-import type { StoreServices } from "../commit/store.ts"
-import { badArgument, Refusal } from "../model/diagnostic.ts"
-import { quoted } from "../model/names.ts"
-import type { TreeChange } from "../model/plan.ts"
-import { readInlineSnapshot } from "./snapshot.ts"
+import { findCheckpoint, type FoundCheckpoint, loadCheckpoint, type Summary } from "../../commit/history.ts"
+import { newerFormat } from "../../commit/journal.ts"
+import type { StoreServices } from "../../commit/store.ts"
+import { badArgument, Refusal } from "../../model/diagnostic.ts"
+import { quoted } from "../../model/names.ts"
+import type { TreeChange } from "../../model/plan.ts"
+import { readInlineSnapshot } from "../snapshot.ts"
 
 export interface Opened {
   readonly tree: TreeChange

@@ -1,15 +1,15 @@
 /** Writes a planned undo, and says what it restored and what it left. */
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import { filesOf, type NewLabel } from "../commit/journal.ts"
-import { type Item, pathOfItem } from "../commit/schedule.ts"
-import type { StoreServices } from "../commit/store.ts"
-import { commit } from "../commit/transaction.ts"
-import type { Problem } from "../model/diagnostic.ts"
-import { isEmpty, noChange, renamer, reversed, type TreeChange } from "../model/plan.ts"
-import type { RollbackResult } from "../model/result.ts"
-import { withoutDependents } from "./undo-partial.ts"
-import type { UndoPlan } from "./undo-plan.ts"
+import { filesOf, type NewLabel } from "../../commit/journal.ts"
+import { type Item, pathOfItem } from "../../commit/schedule.ts"
+import type { StoreServices } from "../../commit/store.ts"
+import { commit } from "../../commit/transaction.ts"
+import type { Problem } from "../../model/diagnostic.ts"
+import { isEmpty, noChange, renamer, reversed, type TreeChange } from "../../model/plan.ts"
+import type { RollbackResult } from "../../model/result.ts"
+import { withoutDependents } from "./partial.ts"
+import type { UndoPlan } from "./plan.ts"
 
 export interface Written {
   readonly tree: TreeChange
