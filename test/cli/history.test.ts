@@ -77,6 +77,12 @@ test("log follows a file back through its directory's move", () => {
   expect(editset(["log", "../elsewhere"])).toMatchObject({ status: 1, stdout: expect.stringContaining("--root") })
 })
 
+test("a verify command is never run from a file, and the hint names its flag", () => {
+  const { editset, files } = project({ a: "1\n" })
+  const { stdout } = editset(["apply"], JSON.stringify({ operations: [replace("a", "1", "2")], verify: "true" }))
+  expect([stdout, files().a]).toEqual([expect.stringContaining("Give its command with --verify"), "1\n"])
+})
+
 test("hints name flags and commands, and a file's own words stay", () => {
   const { root, editset, files } = project({ a: "1\n" })
   const line = 'on_conflict "merge"'
