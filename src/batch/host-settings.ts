@@ -5,7 +5,7 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import { StateFolder } from "../commit/state-folder.ts"
-import { badArgument, Refusal } from "../model/diagnostic.ts"
+import { badArgument, type Refusal } from "../model/diagnostic.ts"
 import { quoted } from "../model/names.ts"
 import { Host } from "../workspace/host.ts"
 import { Shell } from "./shell.ts"

@@ -2,7 +2,7 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { badArgument, Refusal } from "../model/diagnostic.ts"
+import { badArgument, type Refusal } from "../model/diagnostic.ts"
 
 /** What a `Shell` is asked to run. */
 export interface ShellCommand {

@@ -5,7 +5,7 @@ import * as Effect from "effect/Effect"
 import type { BatchServices } from "../batch/apply.ts"
 import { TYPECHECK_MODES, type TypecheckMode } from "../batch/options.ts"
 import { LINT_SCOPES } from "../lint/linter.ts"
-import { Refusal } from "../model/diagnostic.ts"
+import type { Refusal } from "../model/diagnostic.ts"
 import { layer, type NodeOptions } from "../node/layer.ts"
 import { withProgress } from "./output.ts"
 

@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises"
 import { buffer } from "node:stream/consumers"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import { badArgument, Refusal } from "../model/diagnostic.ts"
+import { badArgument, type Refusal } from "../model/diagnostic.ts"
 import { decodeText } from "../text/encoding/codec.ts"
 
 /** A `Refusal` that reaches the top of a command is a misuse of it. */

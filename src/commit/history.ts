@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import { Path } from "effect/Path"
 import type { PlatformError } from "effect/PlatformError"
-import { Refusal } from "../model/diagnostic.ts"
+import type { Refusal } from "../model/diagnostic.ts"
 import { renamer, type State } from "../model/plan.ts"
 import type { Checkpoint } from "../model/result.ts"
 import { isNested, isWithin, relativeTo } from "../workspace/roots.ts"

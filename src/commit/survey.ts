@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
 import { Path } from "effect/Path"
 import { forEachFile } from "../model/concurrency.ts"
-import { ioRefusal, Refusal } from "../model/diagnostic.ts"
+import { ioRefusal, type Refusal } from "../model/diagnostic.ts"
 import {
   baseName,
   childOf,

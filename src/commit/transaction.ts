@@ -4,7 +4,7 @@
  */
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
-import { Refusal } from "../model/diagnostic.ts"
+import type { Refusal } from "../model/diagnostic.ts"
 import type { TreeChange } from "../model/plan.ts"
 import { requireWritable } from "../workspace/host.ts"
 import { requireUnprotected } from "../workspace/protection.ts"

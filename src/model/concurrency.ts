@@ -12,7 +12,7 @@ export const forEachFile = <Item, A, E, R>(
 ): Effect.Effect<Array<A>, E, R> =>
   Effect.suspend(() => {
     if (items.length <= 1) return Effect.forEach(items, work)
-    const results = new Array<A>(items.length)
+    const results: Array<A> = []
     const queue = items.entries()
     const worker = Effect.forEach(
       queue,

@@ -1,7 +1,7 @@
 /** The matches and replacements of a `substitute` with `is_regex`. */
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import { badArgument, Refusal } from "../model/diagnostic.ts"
+import { badArgument, type Refusal } from "../model/diagnostic.ts"
 import { orRefuse } from "../plan/tree.ts"
 import type { Lines } from "../text/lines.ts"
 import { groupsOf, parseRegex, parseTemplate, type RegexMatch, replaceMatches } from "../text/regex.ts"

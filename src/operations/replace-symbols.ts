@@ -1,7 +1,7 @@
 /** The edits of `replace` that name a symbol. Those of one file are placed together, since removals share blank lines. */
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import { badArgument, type Problem, Refusal } from "../model/diagnostic.ts"
+import { badArgument, type Problem, type Refusal } from "../model/diagnostic.ts"
 import { groupBy } from "../model/group.ts"
 import { quoted } from "../model/names.ts"
 import { type Finding, finding, forEachSubject, type Note, note, type Subject } from "../plan/edits.ts"

@@ -1,7 +1,7 @@
 /** `substitute`: every match of a text, in one file or in all that globs select. */
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Problem, Refusal } from "../model/diagnostic.ts"
+import type { Problem, Refusal } from "../model/diagnostic.ts"
 import { groupBy, sumOf } from "../model/group.ts"
 import { LIMITS } from "../model/limits.ts"
 import { byPath } from "../model/plan.ts"

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import type { FileSystem } from "effect/FileSystem"
 import { Path } from "effect/Path"
-import { badArgument, Refusal } from "../model/diagnostic.ts"
+import { badArgument, type Refusal } from "../model/diagnostic.ts"
 import { foldCase, quoted } from "../model/names.ts"
 import { parentsOf } from "../model/plan.ts"
 import { linkedWorktrees } from "./git.ts"

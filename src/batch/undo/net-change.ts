@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import type { FileSystem } from "effect/FileSystem"
 import type { Path } from "effect/Path"
 import type { PlatformError } from "effect/PlatformError"
-import { Refusal } from "../../model/diagnostic.ts"
+import type { Refusal } from "../../model/diagnostic.ts"
 import {
   ABSENT,
   childOf,
