@@ -105,6 +105,8 @@ const withSynchronousCalls = (fs: FileSystem.FileSystem): FileSystem.FileSystem 
   ...fs,
   access: (path, { readable, writable } = {}) =>
     attempt("access", () => Fs.accessSync(path, (readable ? R_OK : 0) | (writable ? W_OK : 0))),
+  // A missing file is the usual answer, and making an error of it would cost more than the call.
+  exists: (path) => attempt("exists", () => Fs.statSync(path, { throwIfNoEntry: false }) !== undefined),
   stat: (path) => attempt("stat", () => infoOf(Fs.statSync(path, BIGINT_STATS))),
   lstat: (path) => attempt("lstat", () => infoOf(Fs.lstatSync(path, BIGINT_STATS))),
   realPath: (path) => attempt("realPath", () => Fs.realpathSync.native(path)),
