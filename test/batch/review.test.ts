@@ -166,7 +166,10 @@ test("another process's checkpoints are not this server's, and expired ones are 
   const { data } = await tools.showChanges()
   expect(data.files.map(({ file }) => file)).toEqual(["sub/c"])
   expect(data.notes).toEqual([expect.stringContaining(checkpoint!), expect.stringMatching(/^1 earlier checkpoint/)])
-  expect((await tools.showChanges({ path: "sub" })).data).toMatchObject({ files: [{ file: "c" }], notes: [] })
+  expect((await tools.showChanges({ path: "sub" })).data).toMatchObject({
+    files: [{ file: "c" }],
+    notes: [expect.stringMatching(/^Not shown: .* outside this path/)]
+  })
 })
 
 test("a legacy encoding is readable, and an unknown id is refused", async () => {
