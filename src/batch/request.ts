@@ -13,6 +13,13 @@ export interface BatchRequest extends BatchOptions {
   readonly draft?: string | undefined
 }
 
+const rootClosed = (root: string): Refusal =>
+  new Refusal({
+    code: "PATH_REFUSED",
+    message: `The draft belongs to ${root}, which is not open.`,
+    hint: "To make the change here, send its operations again."
+  })
+
 /** `toRoot` decides what a `path` may be: tools confine it, and the library's caller is the host. */
 export const resolveRequest = Effect.fnUntraced(function* (
   { path, operations = [], patch, draft, ...given }: BatchRequest,
@@ -22,7 +29,9 @@ export const resolveRequest = Effect.fnUntraced(function* (
     return yield* badArgument("patch cannot be combined with operations or a draft.", "Send one of them.")
   }
   const base = draft === undefined ? undefined : yield* loadDraft(draft)
-  const root = yield* toRoot(path ?? base?.root ?? ".")
+  const root = yield* base && path === undefined
+    ? Effect.mapError(toRoot(base.root), () => rootClosed(base.root))
+    : toRoot(path ?? ".")
   if (base && base.root !== root) return yield* badArgument(`The draft belongs to ${base.root}.`, "Leave path out.")
   if (typeof base?.body === "string" && operations.length > 0) {
     return yield* badArgument(

@@ -5,19 +5,24 @@ import type { Notice } from "../commit/notices.ts"
 export const callKey = (session: string | undefined, id: unknown): string => JSON.stringify([session, id])
 
 export interface Calls {
-  /** Runs a call. `start` collects in `unread` what must be passed on if the call is cancelled. */
-  readonly run: <A>(key: string, signal: AbortSignal, start: (unread: Array<Notice>) => Promise<A>) => Promise<A>
+  /** Runs a call. `start` collects in `unread` what `passOn` is given if the call is cancelled. */
+  readonly run: <A>(
+    key: string,
+    signal: AbortSignal,
+    start: (unread: Array<Notice>) => Promise<A>,
+    passOn: (unread: Array<Notice>) => Promise<void>
+  ) => Promise<A>
   /** Takes each cancel as it arrives. One can cross its call's reply, and the SDK has forgotten the call by then. */
   readonly cancelled: (key: string) => void
 }
 
-export const trackCalls = (passOn: (unread: Array<Notice>) => Promise<void>): Calls => {
+export const trackCalls = (): Calls => {
   const justAnswered = new Map<string, () => void>()
   let undoing: Promise<unknown> = Promise.resolve()
 
   return {
     cancelled: (key) => justAnswered.get(key)?.(),
-    run: (key, signal, start) => {
+    run: (key, signal, start, passOn) => {
       // Some clients cancel every call of a turn, long after they have read its reply.
       justAnswered.clear()
       const unread: Array<Notice> = []

@@ -6,6 +6,8 @@ import {
   CLIENT_CAPABILITIES_META_KEY,
   inputRequired,
   type InputRequiredResult,
+  SdkError,
+  SdkErrorCode,
   type Server,
   type ServerContext
 } from "@modelcontextprotocol/server"
@@ -33,34 +35,56 @@ const rootUnknown = (message: string): Refusal =>
     hint: "Try again, or have the user name a root: editset mcp DIR."
   })
 
-const rootsLine = ([first, ...others]: ReadonlyArray<string>): string =>
-  `! Files are now named from ${first}${others.length > 0 ? `; path can also be in ${others.join(", ")}` : ""}.`
+const namedFrom = ([first, ...others]: ReadonlyArray<string>): string =>
+  `named from ${first}${others.length > 0 ? `; path can also be in ${others.join(", ")}` : ""}`
+
+/** Where a call works. */
+interface Place {
+  readonly roots: ReadonlyArray<string>
+  /** Why these are the server's own roots, although the client should have listed its own. */
+  readonly doubt?: string
+}
+
+/** The line follows the status, since a reply may end in a file's text. */
+const withLine = (result: ToolResult<object>, line: string | undefined): ToolResult<object> =>
+  line === undefined ? result : { ...result, text: result.text.replace(/$/m, () => `\n! ${line}`) }
 
 export class ClientRoots {
   readonly #server: Server
   /** The roots that the server was started with, which hold until the client lists one that exists here. */
   readonly #initial: ReadonlyArray<string>
-  /** The line that says what the model was last told. */
+  /** What the model was last told about its roots. */
   #told: string
-  #following = false
+  /** The same for the newest call, which an older one may outlast. */
+  #newest: string
+  /** Every root that the client has listed. */
+  readonly #followed = new Set<string>()
+  /** A client of 2026-07-28 cannot be asked in the background, so one failure must not end the asking. */
+  #hasSecondChance = true
   /** Since when a client that is not followed yet has left the question open. Calls do not wait for it for ever. */
   #unansweredSince = Infinity
 
   constructor(server: Server, initial: ReadonlyArray<string>) {
     this.#server = server
     this.#initial = initial
-    this.#told = rootsLine(initial)
+    this.#told = namedFrom(initial)
+    this.#newest = this.#told
     server.setNotificationHandler("notifications/roots/list_changed", () => void (this.#unansweredSince = Infinity))
   }
 
   get #isSilent(): boolean {
-    return !this.#following && performance.now() - this.#unansweredSince >= ANSWER_WITHIN_MS
+    return this.#followed.size === 0 && performance.now() - this.#unansweredSince >= ANSWER_WITHIN_MS
   }
 
   /** A client of 2026-07-28 is asked by a reply, and then sends its call again with the answer. */
   question(request: Request): InputRequiredResult | undefined {
     const isRepeated = request.inputResponses !== undefined || request.requestState() !== undefined
-    if (isRepeated || this.#isSilent || !Schema.is(DeclaresRoots)(request.envelope)) return undefined
+    if (isRepeated || !Schema.is(DeclaresRoots)(request.envelope)) return undefined
+    if (this.#isSilent) {
+      if (!this.#hasSecondChance) return undefined
+      this.#hasSecondChance = false
+      this.#unansweredSince = Infinity
+    }
     this.#unansweredSince = Math.min(this.#unansweredSince, performance.now())
     return inputRequired({ inputRequests: { roots: inputRequired.listRoots() }, requestState: "roots" })
   }
@@ -71,27 +95,36 @@ export class ClientRoots {
     call: Effect.Effect<ToolResult<object>, never, R>
   ): Effect.Effect<ToolResult<object>, never, R | FileSystem> {
     return this.#current(request).pipe(
-      Effect.flatMap((roots) =>
-        call.pipe(
-          Effect.updateService(Host, (host) => ({ ...host, roots })),
-          Effect.map((result) => this.#withChange(result, rootsLine(roots)))
+      Effect.flatMap((place) => {
+        this.#newest = namedFrom(place.roots)
+        return call.pipe(
+          Effect.updateService(Host, (host) => ({ ...host, roots: place.roots, earlierRoots: [...this.#followed] })),
+          Effect.map((result) => withLine(result, this.#lineOn(place)))
         )
-      ),
+      }),
       Effect.catch((refusal) => Effect.succeed(refused<object>("editset", [refusal])))
     )
   }
 
-  #withChange(result: ToolResult<object>, line: string): ToolResult<object> {
-    if (line === this.#told) return result
-    this.#told = line
-    // The line follows the status, since a reply may end in a file's text.
-    return { ...result, text: result.text.replace(/$/m, () => `\n${line}`) }
+  /** What a reply must say about where its call worked. */
+  #lineOn({ roots, doubt }: Place): string | undefined {
+    const named = namedFrom(roots)
+    if (named !== this.#newest) return `This call's files are ${named}. The host has changed its folders since.`
+    if (doubt !== undefined) return `${doubt}, so files are ${named}.`
+    if (named === this.#told) return undefined
+    this.#told = named
+    return `Files are now ${named}.`
+  }
+
+  #declaresRoots({ envelope }: Request): boolean {
+    return envelope === undefined
+      ? this.#server.getClientCapabilities()?.roots !== undefined
+      : Schema.is(DeclaresRoots)(envelope)
   }
 
   #answer(request: Request): Effect.Effect<Option.Option<typeof RootList.Type>> {
     if (request.envelope !== undefined)
       return Effect.succeed(Schema.decodeUnknownOption(RootList)(request.inputResponses?.["roots"]))
-    if (!this.#server.getClientCapabilities()?.roots) return Effect.succeedNone
     const schema = Schema.toStandardSchemaV1(RootList)
     const ask = Effect.tryPromise((signal) =>
       request.send({ method: "roots/list" }, schema, { signal, timeout: ANSWER_WITHIN_MS })
@@ -103,14 +136,16 @@ export class ClientRoots {
     }
     return ask.pipe(
       Effect.tapError(({ cause }) => {
-        this.#unansweredSince = -Infinity
+        // A client that fails at once costs no time, so it is asked again by the next call.
+        if (cause instanceof SdkError && cause.code === SdkErrorCode.RequestTimeout) this.#unansweredSince = -Infinity
         return Effect.logWarning("The client did not list its roots.", String(cause))
       }),
       Effect.option
     )
   }
 
-  #current(request: Request): Effect.Effect<ReadonlyArray<string>, Refusal, FileSystem> {
+  #current(request: Request): Effect.Effect<Place, Refusal, FileSystem> {
+    if (this.#followed.size === 0 && !this.#declaresRoots(request)) return Effect.succeed({ roots: this.#initial })
     return Effect.flatMap(
       this.#answer(request),
       Option.match({
@@ -123,16 +158,18 @@ export class ClientRoots {
     )
   }
 
-  #adopt(listed: ReadonlyArray<ListedRoot>): Effect.Effect<ReadonlyArray<string>, Refusal> {
+  #adopt(listed: ReadonlyArray<ListedRoot>): Effect.Effect<Place, Refusal> {
     if (!listed.some(({ exists }) => exists)) return this.#fallBack("The host has no existing folder open")
-    this.#following = true
     // The first keeps its place even if it is gone, or the edits that were meant for it would land in the second.
     const kept = listed.filter(({ exists }, index) => exists || index === 0)
-    return Effect.succeed([...new Set(kept.map(({ path }) => path))])
+    for (const { path } of kept) this.#followed.add(path)
+    return Effect.succeed({ roots: [...new Set(kept.map(({ path }) => path))] })
   }
 
   /** Once the client has been followed, the directory that the server started in may be the wrong checkout. */
-  #fallBack(cause: string): Effect.Effect<ReadonlyArray<string>, Refusal> {
-    return this.#following ? Effect.fail(rootUnknown(cause)) : Effect.succeed(this.#initial)
+  #fallBack(cause: string): Effect.Effect<Place, Refusal> {
+    return this.#followed.size > 0
+      ? Effect.fail(rootUnknown(cause))
+      : Effect.succeed({ roots: this.#initial, doubt: cause })
   }
 }

@@ -16,6 +16,7 @@ import { refuseIgnoredRestrictions, withHostSettings } from "../batch/host-setti
 import type { TypecheckMode } from "../batch/options.ts"
 import { reportWhereConfigured, TypecheckDefault } from "../batch/typecheck.ts"
 import { passOnNotices, UnreadNotices } from "../commit/notices.ts"
+import { StateFolder } from "../commit/state-folder.ts"
 import type { Refusal } from "../model/diagnostic.ts"
 import { Progress } from "../model/progress.ts"
 import { VERSION } from "../model/version.ts"
@@ -70,10 +71,17 @@ export const makeServerFactory = Effect.fnUntraced(function* (
   const { tools, instructions } = yield* offer(options)
   const typecheck = options.typecheck ?? (yield* reportWhereConfigured)
   const run = yield* FiberSet.makeRuntimePromise<BatchServices, CallToolResult | void, never>()
-  const calls = trackCalls((unread) => run(passOnNotices(unread)))
+  const calls = trackCalls()
   const scheduler = withTimeSlices(yield* Scheduler)
 
+  // A caller's own checkpoints and notices are kept by its `StateFolder`, so each session is given a copy.
+  const folder = yield* StateFolder
+  const folders = new Map<string | undefined, typeof folder>([[undefined, folder]])
+
   return (session) => {
+    const ownFolder = folders.get(session) ?? { ...folder }
+    folders.set(session, ownFolder)
+    const inSession = Effect.provideService(StateFolder, ownFolder)
     const server = new ToolServer(instructions, (id) => calls.cancelled(callKey(session, id)))
     const clientRoots = options.followRoots ? new ClientRoots(server, roots) : undefined
     server.setRequestHandler("tools/list", () => ({ tools: tools.map(describeTool) }))
@@ -93,8 +101,11 @@ export const makeServerFactory = Effect.fnUntraced(function* (
       )
       const reporting =
         token === undefined ? call : Effect.provideService(call, Progress, progressReporter(token, notify))
-      return calls.run(callKey(session, id), signal, (unread) =>
-        run(Effect.provideService(reporting, UnreadNotices, unread), { signal, scheduler })
+      return calls.run(
+        callKey(session, id),
+        signal,
+        (unread) => run(inSession(Effect.provideService(reporting, UnreadNotices, unread)), { signal, scheduler }),
+        (unread) => run(inSession(passOnNotices(unread)))
       )
     }
     return server

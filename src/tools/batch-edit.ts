@@ -4,6 +4,7 @@ import { apply, refusedResult } from "../batch/apply.ts"
 import { BatchOptions } from "../batch/options.ts"
 import { resolveRequest } from "../batch/request.ts"
 import { ANCHOR_RULES_HINT } from "../text/anchors/rules.ts"
+import { Host } from "../workspace/host.ts"
 import { resolveRoot } from "../workspace/roots.ts"
 import { draftArgument, operationsArgument, operationUsages, withOperations } from "./batch-arguments.ts"
 import { batchData, batchReply, sourceOf } from "./report.ts"
@@ -31,7 +32,10 @@ export const batchEdit = defineTool({
   refused: (diagnostics) => batchData(refusedResult(diagnostics)),
   handle: Effect.fnUntraced(function* (request) {
     const batch = yield* resolveRequest(request, resolveRoot)
-    const result = yield* apply(batch, "batch_edit")
+    const applied = yield* apply(batch, "batch_edit")
+    // A draft keeps the root that it was made in, which the host may have left since.
+    const isElsewhere = request.path === undefined && batch.root !== (yield* Host).roots[0]
+    const result = isElsewhere && applied.checkpoint !== undefined ? { ...applied, root: batch.root } : applied
     return batchReply("batch_edit", result, sourceOf(batch), batchData(result))
   })
 })

@@ -14,6 +14,8 @@ export interface HostSettings {
   readonly commands?: boolean
   /** Globs of the paths that no edit or undo may change. */
   readonly protect?: ReadonlyArray<string>
+  /** Roots that the host had open before. What `protect` covered there stays covered when the host moves into it. */
+  readonly earlierRoots?: ReadonlyArray<string>
 }
 
 export const Host = Context.Reference<HostSettings>("editset/Host", {

@@ -78,6 +78,26 @@ test("a call is undone when its client leaves or the server is stopped, but not 
   expect(readFiles(root)).toEqual({ f: "old\n" })
 })
 
+test("each session has its own changes, and hears of its own cancelled batch", async () => {
+  const { root, connect } = await listen()
+  const ours = await connect(legacyClient())
+  const theirs = await connect(legacyClient())
+  const controller = new AbortController()
+  await new Promise((onprogress) =>
+    ours("batch_edit", slowEdit, { onprogress, signal: controller.signal }).catch(() => {})
+  )
+  await theirs("edit_file", { file: "f", old: "new", new: "newer" })
+  controller.abort()
+  await expect.poll(() => theirs("list_checkpoints"), { timeout: 30_000 }).toContain("still applied")
+  expect(await ours("list_checkpoints")).toContain("still applied")
+
+  await theirs("write_file", { file: "g", content: "x" })
+  const changes = await ours("show_changes", { stat: true })
+  expect(changes).toContain("and_later would also undo")
+  expect(changes).not.toContain("+ g")
+  expect(readFiles(root)).toEqual({ f: "old\nnewer\n", g: "x" })
+})
+
 test("a request needs the token, and a known Host and Origin", async () => {
   const { url } = await listen(["--allow-host", "Workspace"])
   expect(url.hostname).toBe("127.0.0.1")

@@ -1,6 +1,7 @@
 // With no root named, the server works where its client says that it is.
 import fs from "node:fs"
 import path from "node:path"
+import { setTimeout } from "node:timers/promises"
 import { pathToFileURL } from "node:url"
 import { expect, test } from "vitest"
 import { pathsOf } from "../../src/mcp/root-uris.ts"
@@ -77,19 +78,46 @@ test("the working directory holds until the client lists a folder that exists, a
   const cwd = scratch()
   const other = scratch()
   const { host, write } = await hosted(legacyClient, cwd)
-  await write("a")
+  expect(await write("a")).toContain(`! The host has no existing folder open, so files are named from ${cwd}.`)
   host.uris = ["https://example.com/project", "file:///C:/Users/nobody"]
-  await write("b")
+  expect(await write("b")).toContain(`so files are named from ${cwd}.`)
   host.uris = new Promise(() => {})
-  await write("c")
+  expect(await write("c")).toContain(`! The host did not say which folder it is in, so files are named from ${cwd}.`)
   // This call does not wait for the answer, but the answer counts for the next.
   host.uris = [uriOf(other)]
-  await write("d")
+  expect(await write("d")).toContain(`so files are named from ${cwd}.`)
   expect(Object.keys(readFiles(cwd))).toEqual(["a", "b", "c", "d"])
   await write("e")
   host.uris = undefined
   expect(await write("f")).toContain("did not say which folder")
   expect(readFiles(other)).toEqual({ e: "x" })
+})
+
+test.each([
+  ["an older", legacyClient, 0],
+  ["a 2026-07-28", modernClient, 3100]
+])("%s client that once failed to list its roots is followed by its next call", async (_, newClient, pause) => {
+  const other = scratch()
+  const { host, write } = await hosted(newClient, scratch())
+  host.uris = undefined
+  await Promise.allSettled([write("a")])
+  await setTimeout(pause)
+  host.uris = [uriOf(other)]
+  await write("b")
+  expect(readFiles(other)).toEqual({ b: "x" })
+})
+
+test("a draft names its root once the host has moved on", async () => {
+  const first = scratch()
+  const second = scratch()
+  const { host, call } = await hosted(legacyClient, first)
+  host.uris = [uriOf(first)]
+  const checked = await call("batch_edit_check", { operations: [{ op: "create", file: "a", content: "x" }] })
+  const draft = /d_\w+/.exec(checked)![0]
+  host.uris = [uriOf(second)]
+  expect(await call("batch_edit", { draft })).toContain(`The draft belongs to ${first}, which is not open.`)
+  host.uris = [uriOf(second), uriOf(first)]
+  expect(await call("batch_edit", { draft })).toContain(`\nin ${first}\n+ a`)
 })
 
 test("a call keeps its root when the client moves meanwhile", async () => {
@@ -108,7 +136,9 @@ test("a call keeps its root when the client moves meanwhile", async () => {
     moved ??= write("g").then(() => fs.writeFileSync(signal, ""))
   }
   const operations = [{ op: "append", file: "f", content: "new\n" }]
-  expect(await call("batch_edit", { operations, verify: "c" }, { onprogress })).toContain("✗")
+  const outlasting = await call("batch_edit", { operations, verify: "c" }, { onprogress })
+  expect(outlasting).toContain("✗")
+  expect(outlasting).toContain(`! This call's files are named from ${first}. The host has changed its folders since.`)
   expect([first, second].map(readFiles)).toEqual([{ f: "old\n" }, { f: "old\n", g: "x" }])
 })
 
