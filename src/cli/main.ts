@@ -24,6 +24,7 @@ import { log } from "./log.ts"
 import { mcp } from "./mcp.ts"
 import { show } from "./show.ts"
 import { redo, undo } from "./undo.ts"
+import { reworded } from "./wording.ts"
 
 const editset = Command.make("editset").pipe(
   Command.withDescription("All-or-nothing file editing for AI agents"),
@@ -66,7 +67,7 @@ const args = first === "help" ? [...rest, "--help"] : process.argv.slice(2)
 
 Command.runWith(editset, { version: VERSION, renderErrors: false })(args).pipe(
   Effect.catchTags({
-    Refusal: ({ message, hint }) => misused(`${message} ${hint}`),
+    Refusal: ({ message, hint }) => misused(`${message} ${reworded(hint)}`),
     ShowHelp: ({ errors, commandPath }) =>
       errors.length === 0
         ? Effect.void

@@ -14,6 +14,12 @@ const PHRASES: ReadonlyArray<readonly [RegExp, string]> = [
   [/\b[Uu]se the path that its batch had/g, "$&, as --root"],
   [/\bset allow to \["(\w+)"\]/g, "add --allow $1"],
   [/\bFor a dry run call batch_edit_check\b/g, "For a dry run add --check"],
+  [/\bSet path to the project's directory\b/g, "Name the project's directory"],
+  [/\bthe checksum from read_file's header\b/g, "the checksum that editset call read_file prints"],
+  [
+    /\b(?:search_files (?=shows |and then )|list_dir (?=with the same )|read_file (?=with outline ))/g,
+    "editset call $&"
+  ],
   [/\bbatch_edit's delete\b/g, "the delete operation"],
   [/\bbatch_edit \{"draft":"(\w+)"\} with allow/g, "editset apply --draft $1 with --allow CODE"],
   [/\bbatch_edit \{"draft":"(\w+)"\}/g, "editset apply --draft $1"],
@@ -23,7 +29,7 @@ const PHRASES: ReadonlyArray<readonly [RegExp, string]> = [
 /** Other lines may quote the user's files, which must be shown as they are. */
 const ADVICE = /^(?:→ |! |INVALID_ARGUMENT: |Resend only |batch_edit \{"draft")/
 
-const reworded = (line: string): string =>
+export const reworded = (line: string): string =>
   PHRASES.reduce((text, [phrase, replacement]) => text.replace(phrase, replacement), line)
 
 /** A tool's result as the result of `command`. Only its text changes, since programs read the rest. */

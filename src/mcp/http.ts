@@ -1,4 +1,4 @@
-/** Streamable HTTP, for both generations of the protocol. Nothing is kept for a client between its requests. */
+/** Streamable HTTP, for both generations of the protocol. */
 import { randomUUID } from "node:crypto"
 import { once } from "node:events"
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http"
@@ -40,7 +40,7 @@ type Exchange = (incoming: IncomingMessage, controller: AbortController) => Prom
 
 /**
  * A client of 2026-07-28 cancels a call by closing its request. An older one sends a notification in another request,
- * so it is given a session id, which serves only to find that call.
+ * so it is given a session id, by which that call is found.
  */
 const makeExchange = (handler: McpHttpHandler): Exchange => {
   const running = new Map<string, AbortController>()

@@ -88,8 +88,9 @@ const rulesOf = Effect.fnUntraced(function* (glob: string, folders: ReadonlyArra
 /** Globs start from each of the host's roots and their linked worktrees, so a call's own `path` cannot shift them. */
 const foldersFor = Effect.fnUntraced(function* (root: string) {
   const paths = yield* Path
-  const { roots } = yield* Host
-  const opened = roots.some((open) => isWithin(paths, open, root)) ? roots : [...roots, root]
+  const { roots, earlierRoots = [] } = yield* Host
+  const current = roots.some((open) => isWithin(paths, open, root)) ? roots : [...roots, root]
+  const opened = [...new Set([...current, ...earlierRoots.filter((earlier) => isWithin(paths, earlier, root))])]
   const worktrees = yield* Effect.forEach(opened, (open) =>
     Effect.map(linkedWorktrees(open), (found) => found.map((worktree) => paths.join(open, worktree)))
   )

@@ -120,6 +120,16 @@ test("a draft names its root once the host has moved on", async () => {
   expect(await call("batch_edit", { draft })).toContain(`\nin ${first}\n+ a`)
 })
 
+test("a protected path stays protected when the host moves into a folder on its way", async () => {
+  const root = scratch({ "db/migrations/1": "x" })
+  const { host, write } = await hosted(legacyClient, root, ["--protect", "db/migrations"])
+  host.uris = [uriOf(root)]
+  await write("a")
+  host.uris = [uriOf(path.join(root, "db"))]
+  expect(await write("migrations/2")).toContain("protected by the host")
+  expect(await write("b")).toContain("✓")
+})
+
 test("a call keeps its root when the client moves meanwhile", async () => {
   const first = scratch({ f: "old\n" })
   const second = scratch({ f: "old\n" })
