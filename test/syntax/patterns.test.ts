@@ -120,7 +120,16 @@ test.each([
   ["a.py", "f($$$A, k=$V, $$$B)", "f($$$A, $$$B)", "f(k=1)\nf(a, k=1)\nf(k=1, b=2)\n", "f()\nf(a)\nf(b=2)\n"],
   ["a.js", "f($$$A)", "g($$$A)", "f(\n  a, // one\n  b // two\n)\n", "g(\n  a, // one\n  b // two\n)\n"],
   ["a.py", "f($$$A)", "g(x, $$$A)", "if a:\n  f(\n    a,\n    b,\n  )\n", "if a:\n  g(x,\n    a,\n    b,\n  )\n"],
-  ["a.js", "f($$$A)", "g($$$A, z)", "f(\n  a, // one\n)\n", "g(\n  a, // one\n  z)\n"],
+  ["a.js", "f($$$A)", "g($$$A, z)", "f(\n  a, // one\n)\n", "g(\n  a, // one\n  z,\n)\n"],
+  [
+    "a.ts",
+    "f($$$A)",
+    'f($$$A, h(")"))',
+    "\tf(\r\n\t\ta,\r\n\t\tb\r\n\t)\r\n",
+    '\tf(\r\n\t\ta,\r\n\t\tb,\r\n\t\th(")")\r\n\t)\r\n'
+  ],
+  ["a.py", "f($$$A)", "f($$$A, k=1)", "f(\n    a,\n    b,\n)\n", "f(\n    a,\n    b,\n    k=1,\n)\n"],
+  ["a.py", "f($$$A)", "f($$$A, k=1)", "f(\n    a, b\n)\n", "f(\n    a, b, k=1\n)\n"],
   ["a.js", "f($$$A)", "g($$$A, z)", "f(a // one\n)\nf(/* none */)\n", "g(a // one\n, z)\ng(/* none */ z)\n"],
   ["a.js", "f($_, $A)", "g($A)", "f(1, 2)\n", "g(2)\n"],
   ["a.js", "$A && $A.b", "$A?.b", "x = a.c && a.c.b; y = a && c.b\n", "x = a.c?.b; y = a && c.b\n"],

@@ -5,6 +5,7 @@ import { linesInsideStrings, stringLinesOf } from "../../text/multiline-strings.
 import { contains } from "../../text/offsets.ts"
 import { indentationOf } from "../../text/shift.ts"
 import type { Range } from "../ast-grep.ts"
+import type { Grammar } from "../grammars.ts"
 import type { Capture, PatternMatch } from "./align.ts"
 import type { FileMatches } from "./find.ts"
 import { commentsIn, lexerName, masked, tokenAfter, tokenBefore } from "./lexical.ts"
@@ -46,6 +47,19 @@ const literalsFor = (template: Pattern, { source, grammar }: FileMatches): Reado
 /** The space and comments between a capture and a `.` on a later line, which keep a chain of calls on its lines. */
 export const chainBreak = (text: string, { end }: Range, match: Range, following: string): string =>
   following.startsWith(".") ? (/^\s*\n(?:\s|\/\/.*\n)*(?=\.)/.exec(text.slice(end, match.end))?.[0] ?? "") : ""
+
+/** Splits a literal such as `, last);` into the items that it adds to a list, and the rest from the closing bracket on. */
+const addedItems = (following: string, grammar: Grammar): { items: string; rest: string } | undefined => {
+  if (!/^ *,/.test(following)) return undefined
+  let depth = 0
+  for (const { 0: bracket, index } of masked(following, grammar).matchAll(/[()[\]{}]/g)) {
+    depth += "([{".includes(bracket) ? 1 : -1
+    if (depth >= 0) continue
+    const items = following.slice(following.indexOf(",") + 1, index).trim()
+    return items === "" || /\n|,$/.test(items) ? undefined : { items, rest: following.slice(index) }
+  }
+  return undefined
+}
 
 /** Gives a function that renders one outermost match, with parentheses around the pieces that `wrapped` names. */
 export const makeRenderer = (
@@ -117,12 +131,22 @@ export const makeRenderer = (
       const keepsClosing = after.onOtherLine && /^ *[)\]}]/.test(following) && (keepsBreak || captured.includes("\n"))
       const endsInComment = after.onOtherLine && commentsIn(captured, grammar).at(-1)?.end === captured.trimEnd().length
       const code = masked(captured, grammar).trimEnd()
-      const dropsComma = code.endsWith(",") && code.length === captured.length && !keepsClosing
+      const hasOwnLines = keepsBreak && after.onOtherLine && /^[)\]}]/.test(after.token)
+      const added = hasOwnLines && (!endsInComment || code.endsWith(",")) ? addedItems(following, grammar) : undefined
+      const itemIndent = currentIndent()
+      const dropsComma = code.endsWith(",") && code.length === captured.length && !keepsClosing && !added
       const range = { start: list.start, end: list.end - (dropsComma ? 1 : 0) }
       if (list.nodes === 1 && !endsInComment) writePiece(range, true, () => copyRewritten(range, match, base, to))
       else copyRewritten(range, match, base, to)
 
       const hasComma = code === "" || (code.endsWith(",") && !dropsComma)
+      if (added) {
+        const gap = list.nodes > 1 && !captured.includes("\n") && !endsInComment ? " " : ending + itemIndent
+        // JavaScript allows no comma after a rest parameter.
+        const trailing = hasComma && !/\.\.\.[\w$]/.test(added.items) ? "," : ""
+        out += `${hasComma ? "" : ","}${gap}${added.items}${trailing}${ending}${to}`
+        return added.rest
+      }
       const rest = hasComma ? following.replace(/^\s*,/, "") : following
       if (keepsClosing) {
         const comma = after.token === "," || (grammar === "go" && !hasComma && !endsInComment && /^ *\)/.test(rest))
