@@ -139,3 +139,10 @@ test("a script that loses a sibling is told what sys.path needs", async () => {
   expect(away.text).toContain("It now needs the root on sys.path.")
   expect((await run(files, move("s/a.py", "s/lib/a.py"))).codes).toEqual([])
 })
+
+test("a module that leaves a package for a new folder in it is told that the folder has no __init__.py", async () => {
+  expect((await run(PACKAGES, move("p/a.py", "p/new/a.py"))).text).toContain("p/new: has no __init__.py")
+  const init = { op: "create", file: "p/new/__init__.py", content: "" }
+  expect((await run(PACKAGES, move("p/a.py", "p/new/a.py"), init)).text).not.toContain("has no")
+  expect((await run(PACKAGES, move("p/a.py", "scripts/a.py"))).text).not.toContain("has no")
+})

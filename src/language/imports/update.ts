@@ -2,12 +2,14 @@
 import * as Effect from "effect/Effect"
 import { type Problem, Refusal } from "../../model/diagnostic.ts"
 import { groupBy } from "../../model/group.ts"
-import { parentsOf } from "../../model/plan.ts"
+import { parentOf, parentsOf } from "../../model/plan.ts"
 import {
   type FileEdit,
   type Finding,
   finding,
   forEachSubject,
+  type Note,
+  note,
   type Resolution,
   type ResolveServices
 } from "../../plan/edits.ts"
@@ -21,7 +23,7 @@ import { amendFile, applySpans, type Pending, pendingText } from "./pending.ts"
 import { filesWithWords, findImporters, loadProject, wordsFor } from "./project.ts"
 import { updatePython } from "./python-updates.ts"
 import { updateScripts } from "./script-updates.ts"
-import { type Delta, readSources } from "./snapshot.ts"
+import { type Delta, readSources, type Snapshot } from "./snapshot.ts"
 
 interface Batch {
   readonly delta: Delta
@@ -69,6 +71,26 @@ const otherLanguageIn = ({ before }: Moves, { from }: Move): Problem | undefined
   return files.some((file) => isScript(file) || isPython(file))
     ? { code: "NOT_CHECKED", message, hint: "Look for what includes or imports such files with search_files." }
     : { code: "NO_LANGUAGE_SERVER", message, hint: "Leave update_imports out, and mend the imports with substitute." }
+}
+
+/** Python imports from a folder without `__init__.py`, but packaging tools may leave it out of a release. */
+const newFoldersWithoutInit = (
+  { before, after, backward, moveOf }: Moves,
+  moved: ReadonlyArray<string>
+): Array<Note> => {
+  const isPackage = ({ files }: Snapshot, folder: string): boolean => files.has(`${folder}/__init__.py`)
+  const notes = new Map<string, Note>()
+  for (const path of moved.filter(isPython)) {
+    const move = moveOf(backward(path))
+    if (move === undefined || !isPackage(before, parentOf(backward(path)))) continue
+    for (const folder of parentsOf(path)) {
+      if (before.folders.has(folder) || isPackage(after, folder)) continue
+      if (![...parentsOf(folder)].some((above) => isPackage(after, above))) continue
+      const text = "has no __init__.py, unlike the package that holds it"
+      notes.set(folder, note({ origin: move.origin, file: folder }, text))
+    }
+  }
+  return [...notes.values()]
 }
 
 const isRefusal = (one: FileEdit | Finding): boolean => one.kind === "finding" && one.problem.severity !== "warning"
@@ -154,5 +176,11 @@ export const updateImports = Effect.fnUntraced(function* (
         moves,
         [...texts].map(([path, text]) => ({ path, text }))
       )
-  return [...edits.filter((edit) => !replaced.has(edit)), ...amended, ...unknown, ...mentions]
+  return [
+    ...edits.filter((edit) => !replaced.has(edit)),
+    ...amended,
+    ...unknown,
+    ...mentions,
+    ...newFoldersWithoutInit(moves, moved)
+  ]
 })
