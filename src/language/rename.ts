@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as Option from "effect/Option"
-import { invalidArgument, type Leftover, Refusal } from "../model/diagnostic.ts"
+import { invalidArgument, type Leftover, type Problem, Refusal } from "../model/diagnostic.ts"
 import { groupBy } from "../model/group.ts"
 import { quoted } from "../model/names.ts"
 import {
@@ -26,6 +26,7 @@ import { type LanguageServerError, requireLanguage, serverRefusal, type Session,
 import { faultOfSpelling } from "./spelling.ts"
 import { findStart, type Selector, type Start } from "./start.ts"
 import { leftoversIn } from "./uses/find.ts"
+import { spelledLikeUses } from "./uses/receivers.ts"
 import { isInTypePattern } from "./uses/script-shapes.ts"
 import { installedPathOf, type Occurrence, type Step, type Workspace } from "./uses/search.ts"
 import { openWorkspace, searchFrom } from "./uses/workspace.ts"
@@ -48,6 +49,8 @@ interface Started extends Request {
 type Read<A> = Effect.fn.Return<A, Refusal, ResolveServices>
 
 const TEXTUAL_WAY = "To rename by text, use search_files and then substitute, both with word."
+
+const LIKELY_MISSED = ". It was renamed elsewhere, so it is likely missed here."
 
 /** gopls and rust-analyzer say in these words that a name is taken or unfit. */
 const SERVER_CONFLICT = /conflict|shadow|invalid (?:name|identifier)|unexported/i
@@ -118,12 +121,19 @@ const resolutionOf = Effect.fnUntraced(function* (found: Found, candidates: Cand
     const spans = own.map(({ start, end, text }) => ({ origin, start, end, text, renames: true }))
     edits.push(splice({ origin, file }, yield* candidates.source(file), spans))
   }
-  const places: Array<Leftover> = []
-  for (const { document, start } of found.leftovers) {
-    const { lines } = yield* candidates.source(document.file)
-    places.push({ file: document.file, line: lines.indexAt(start) + 1 })
+  const placesOf = (occurrences: ReadonlyArray<Occurrence>) =>
+    Effect.forEach(occurrences, ({ document: { file }, start }) =>
+      Effect.map(candidates.source(file), ({ lines }): Leftover => ({ file, line: lines.indexAt(start) + 1 }))
+    )
+  const likely = spelledLikeUses(search, found.leftovers)
+  const warnings: Array<Problem> = []
+  for (const [spelling, own] of likely) {
+    warnings.push({ ...leftoversOf(spelling, yield* placesOf(own)), message: LIKELY_MISSED })
   }
-  return [...edits, finding(found, leftoversOf(search.name, [...places, ...candidates.elsewhere(search.name)]))]
+  const listed = new Set([...likely.values()].flat())
+  const others = yield* placesOf(found.leftovers.filter((one) => !listed.has(one)))
+  warnings.push(leftoversOf(search.name, [...others, ...candidates.elsewhere(search.name)]))
+  return [...edits, ...warnings.map((warning) => finding(found, warning))]
 })
 
 const checked = Effect.fnUntraced(function* (

@@ -15,7 +15,7 @@ const MAX_LINES_A_FILE = 6
 
 /**
  * The warning that `text` still stands at `places`, the likeliest first. `when` says whether their lines are numbered as
- * before or after the batch. Its message is empty until `leftoversAfter` knows where the lines end up.
+ * before or after the batch. `leftoversAfter` words it once it knows where the lines end up, ahead of any message.
  */
 export const leftoversOf = (
   text: string,
@@ -125,6 +125,6 @@ export const leftoversAfter = (
     const places = distinct([...written, ...kept])
     if (places.length === 0) return undefined
     const message = `${quoted(text)} still stands on ${counted(places.length, "line")}: ${listPlaces(places)}`
-    return { ...problem, message, leftovers: { text, places } }
+    return { ...problem, message: message + problem.message, leftovers: { text, places } }
   }
 }

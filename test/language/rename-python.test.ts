@@ -18,6 +18,18 @@ describe("rename in Python", { timeout: 120_000 }, () => {
     expect(await renamesMarked(files, { file: "p/sub.py", symbol: "Sub.get", new: "fetch" })).toEqual(["p/use.py:10"])
   })
 
+  test("names a likely missed use apart from many mentions of another method", async () => {
+    const project = await projectOf({
+      "a.py": "def test(runner):\n" + "    runner.invoke()\n".repeat(20) + "    getattr(runner, 'invoke')\n",
+      "b.py":
+        "class Command:\n    def invoke(self): ...\n\n\ndef one(command: Command):\n    command.invoke()\n\n\ndef other(context):\n    context.command.invoke()\n"
+    })
+    const { text, data } = await project.rename({ file: "b.py", symbol: "Command.invoke", new: "run" })
+    expect(text).toContain('"command.invoke" still stands on 1 line: b.py:10. It was renamed elsewhere')
+    expect(text).toContain('"invoke" still stands on 21 lines: a.py:22,2,3,')
+    expect(data.leftovers).toHaveLength(22)
+  })
+
   test("takes __all__, keeps aliases, and reaches files outside include in a src layout", async () => {
     const files = {
       "pyproject.toml": '[tool.pyright]\ninclude = ["src"]\n',

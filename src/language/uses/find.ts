@@ -1,6 +1,7 @@
 /** All uses of a name. A server's own rename is only the start: each occurrence that it left is asked about. */
 import * as Effect from "effect/Effect"
 import { findPythonUses } from "./python.ts"
+import { rarestFirst } from "./receivers.ts"
 import { type Edit, keyOf, type Occurrence, Search, type Step, type Workspace } from "./search.ts"
 import { findScriptUses } from "./typescript.ts"
 
@@ -59,5 +60,5 @@ export const leftoversIn = (search: Search): Step<Array<Occurrence>> =>
   Effect.map(search.withDefinitions(search.untouched()), (untouched) => [
     ...search.doubtful.values(),
     ...[...search.edits.values()].filter(({ document }) => search.generated.has(document.file)),
-    ...untouched.filter(({ definitions }) => definitions.length === 0)
+    ...rarestFirst(untouched.filter(({ definitions }) => definitions.length === 0))
   ])
