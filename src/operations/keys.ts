@@ -156,7 +156,7 @@ const resolve = Effect.fnUntraced(function* (
 export const keys = defineOperation({
   schemas: [SetOp, UnsetOp],
   usage:
-    'set {file or include, key: ["a","b"], value or json}, unset {…, key}: JSON, YAML, TOML. set adds a missing key',
+    'set {file or include, key: ["a","b"], value or json}, unset {…, key}: JSON, YAML, TOML. set adds the key to files without it',
   meaning: "Sets or removes one [key](guide.md#set-a-key) of a data file.",
   resolve
 })

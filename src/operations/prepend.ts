@@ -37,7 +37,7 @@ const withoutOpening = (content: string, opening: string): string => {
 
 export const prepend = defineOperation({
   schemas: [Schema.Struct({ op: Schema.Literal("prepend"), ...fileOrGlobs, content: Schema.String, ...common })],
-  usage: "prepend {file or include, content}",
+  usage: "prepend {file or include, content}: below any shebang",
   meaning:
     "Adds whole lines at the top, below a BOM, a shebang, an encoding line, `<?xml` or `<?php`. A file that starts with them already is left alone.",
   resolve: (operations, tree) =>

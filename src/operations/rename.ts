@@ -35,7 +35,7 @@ const mistake = (sent: Record<string, unknown>): Problem | undefined => {
 export const rename = defineOperation({
   schemas: [RenameOp],
   usage:
-    "rename {file, symbol, new} or {file, old, line, new}: a name and its true uses, project-wide (TS, JS, Python, Go, Rust)",
+    "rename {file, symbol, new} or {file, old, line, new}: a name and its true uses, project-wide (TS, JS, Python, Go, Rust). Check its LEFTOVERS",
   meaning: "Renames a declaration and its [uses](guide.md#rename-a-declaration) in the whole project.",
   mistake,
   prepare: (operations, tree) =>

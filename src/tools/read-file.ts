@@ -143,7 +143,7 @@ export const readFile = defineTool({
   name: "read_file",
   title: "Read files",
   description:
-    "Read one text file, or several with files. Lines come as 12|text; 12| is not in the file. The header gives the checksum that rewrite and range edits need, and where to go on. Of long code, Markdown or a notebook, read the outline or one symbol.",
+    "Read one text file, or several with files. Lines come as 12|text; 12| is not in the file. The header gives the checksum that rewrite and range edits need, and where to go on. Of long code or Markdown, read the outline or one symbol. A notebook's outline is all its source, without outputs.",
   input,
   shown: (schema) => withProperty(schema, "files", (files) => ({ ...files, items: withoutHints(files.items ?? {}) })),
   readOnly: true,
