@@ -2,6 +2,7 @@
 import * as Cause from "effect/Cause"
 import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
+import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import * as FiberMap from "effect/FiberMap"
 import * as Result from "effect/Result"
@@ -74,7 +75,10 @@ const resultOf = (checks: ReadonlyArray<Checked>): TypecheckResult => {
   }
 }
 
-const unchecked = (gap: string): Checked => ({ errors: [], gaps: [gap] })
+/** Why a step of the check gave no answer. The message is a sentence for the reply. */
+class NoVerdict extends Data.TaggedError("NoVerdict")<{ readonly message: string; readonly cause?: unknown }> {}
+
+const unchecked = ({ message }: Pick<NoVerdict, "message">): Checked => ({ errors: [], gaps: [message] })
 
 const allPaths = (touched: ReadonlyArray<TouchedCode>): string =>
   touched.flatMap((code) => [...pathsOf(code), ...code.settings, ...code.data]).join("\0")
@@ -88,7 +92,7 @@ export class Typecheck {
   #waitedMs = 0
   #touched: ReadonlyArray<TouchedCode> = []
   #waiting: WaitingPlan | undefined
-  #baselines: Array<Result.Result<Baseline, string>> | undefined
+  #baselines: Array<Result.Result<Baseline, NoVerdict>> | undefined
 
   constructor(root: string, mode: "report" | "require" | AutomaticChecks) {
     this.isRequired = mode === "require"
@@ -118,7 +122,9 @@ export class Typecheck {
         this.#waiting = yield* setAside(plan)
         return true
       }
-      if (allPaths(touched) !== allPaths(this.#touched)) this.#baselines = [Result.fail("The files changed meanwhile.")]
+      if (allPaths(touched) !== allPaths(this.#touched)) {
+        this.#baselines = [Result.fail(new NoVerdict({ message: "The files changed meanwhile." }))]
+      }
       return false
     })
   }
@@ -126,18 +132,22 @@ export class Typecheck {
   /** Runs a step in the time that is left. Whatever stops it becomes the reason why there is no verdict. */
   #attempt<A, R>(
     step: Effect.Effect<A, { readonly message: string }, R>
-  ): Effect.Effect<Result.Result<A, string>, never, R> {
+  ): Effect.Effect<Result.Result<A, NoVerdict>, never, R> {
     return Effect.gen({ self: this }, function* () {
       const advice = this.#automatic ? ' Pass typecheck: "report" to wait longer.' : ""
-      const late = Result.fail(`The checker needed more than ${this.#waitMs / 1000} s.${advice}`)
+      const late = Result.fail(
+        new NoVerdict({ message: `The checker needed more than ${this.#waitMs / 1000} s.${advice}` })
+      )
       if (this.#waitedMs >= this.#waitMs) return late
       const start = yield* Clock.currentTimeMillis
       const outcome = yield* step.pipe(
-        Effect.mapError(({ message }) => message),
+        Effect.mapError((cause) => new NoVerdict({ message: cause.message, cause })),
         Effect.catchDefect((defect) =>
           Effect.andThen(
             Effect.logError("The type check crashed.", Cause.die(defect)),
-            Effect.fail(`The type check crashed: ${clip(String(defect), 300)}`)
+            Effect.fail(
+              new NoVerdict({ message: `The type check crashed: ${clip(String(defect), 300)}`, cause: defect })
+            )
           )
         ),
         Effect.result,
@@ -189,7 +199,7 @@ export class Typecheck {
       if (this.#touched.length === 0) return this.#automatic ? {} : resultOf([])
       if (this.#automatic && this.#baselines === undefined) {
         yield* this.#catchUp(this.#automatic, false)
-        return resultOf([unchecked('Too slow; typecheck: "report" waits.')])
+        return resultOf([unchecked({ message: 'Too slow; typecheck: "report" waits.' })])
       }
       const { checkAgainst } = yield* loadChecks
       const checks = yield* Effect.forEach(this.#baselines ?? [], (baseline) =>

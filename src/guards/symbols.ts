@@ -21,7 +21,7 @@ interface Edited {
   readonly file: string
   readonly before: string
   readonly after: string
-  readonly spans: ReadonlyArray<EditSpan & Partial<SymbolSpan> & { readonly renames?: boolean }>
+  readonly spans: ReadonlyArray<EditSpan & Partial<SymbolSpan>>
 }
 
 const editedOf = (outcome: Outcome): Array<Edited> => {

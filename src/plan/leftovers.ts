@@ -88,7 +88,7 @@ const linesWriting = ({ source, spans, write }: Revision, { text, change }: Outc
     const copied = !text && change?.after.kind === "file" ? decodeText(change.after.bytes) : undefined
     return linesOf(text?.after ?? (copied && Result.getOrUndefined(copied)?.text) ?? "", 1)
   }
-  if (source === undefined || text === undefined || spans.every((span) => "renames" in span)) return []
+  if (source === undefined || text === undefined || spans.every((span) => span.renames)) return []
   const after = new Lines(text.after)
   let shift = 0
   return spans.flatMap((span) => {
@@ -97,7 +97,7 @@ const linesWriting = ({ source, spans, write }: Revision, { text, change }: Outc
     const isPushed = span.wholeLines && span.text !== "" && at > 0 && after.text[at - 1] !== "\n"
     const start = isPushed ? after.text.indexOf("\n", at) + 1 : at
     shift = start + span.text.length - span.end
-    return "renames" in span ? [] : linesOf(span.text, after.indexAt(start) + 1)
+    return span.renames ? [] : linesOf(span.text, after.indexAt(start) + 1)
   })
 }
 

@@ -21,7 +21,8 @@ export const projectOf = Effect.fnUntraced(function* (
   const folders: Array<string> = []
   for (const folder of withAncestors(paths, root)) {
     folders.unshift(folder)
-    if (yield* Effect.isSuccess(fs.access(paths.join(folder, ".git")))) return { folders, isRepository: true }
+    const isRepository = yield* Effect.orElseSucceed(fs.exists(paths.join(folder, ".git")), () => false)
+    if (isRepository) return { folders, isRepository }
   }
   const isOpen = (folder: string): boolean => folder === root || roots.some((open) => isWithin(paths, open, folder))
   return { folders: folders.filter(isOpen), isRepository: false }

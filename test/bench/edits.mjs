@@ -56,6 +56,7 @@ export async function* globs(open) {
   ]
   const figures = await interleaved({ warmUp: 2, rounds: 7 }, checking(each), checking(one))
   yield row("100 substitutes by glob over 2,000 files, checked", "one that makes the same edits", figures, 2)
+  yield row("The same, peak memory", "the limit", [server.megabytes("VmHWM"), 200], 1, "MB")
 }
 
 const method = (n, value) => `  method${n}(value: number): number {\n    return value + ${value}\n  }\n\n`

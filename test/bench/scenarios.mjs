@@ -47,7 +47,7 @@ function project(count, extension) {
 
 async function* small(open) {
   for (const [count, warmUp, target] of [
-    [30, 30, 0.5],
+    [30, 30, 0.25],
     [1, 300, 1.5]
   ]) {
     const [ours, theirs] = [project(count, "ts"), project(count, "ts")]
@@ -66,7 +66,7 @@ async function* many(open) {
     plain.byLoop,
     tenfold.byBatch(large)
   )
-  yield row("1,000 text files, one edit each", "a read, write and fsync loop", figures, 1.5)
+  yield row("1,000 text files, one edit each", "a read, write and fsync loop", figures, 0.7)
   yield row("10,000 files", "our 1,000", [figures[2], figures[0]], 11)
   yield row("10,000 files, peak memory", "the limit", [large.megabytes("VmHWM"), 600], 1, "MB")
 }
@@ -103,7 +103,7 @@ async function* long(open) {
       assert.match((await ours.attempt("batch_edit", batch(98, 99))).text, /1000 errors[^]*Closest is line 51 /)
     )
   )
-  yield row("1,000 unhinted edits in 100,000 lines", "the peer's call", [hits, peers], 0.03)
+  yield row("1,000 unhinted edits in 100,000 lines", "the peer's call", [hits, peers], 0.015)
   yield row("The same, every anchor missing", "the line above", [misses, hits], 5)
 }
 
@@ -175,6 +175,16 @@ async function* first() {
     const [parsed, plain] = await interleaved({ warmUp: 1, rounds: 7 }, firstEdit(file), firstEdit("a.txt"))
     yield row(`First ${language} edit, wait beyond a text edit's`, "the limit", [parsed - plain, 500], 1)
   }
+}
+
+async function* parser(open) {
+  const server = await open(editset(tree({ "a.ts": "value = 1\n", "a.py": "value = 1\n" })))
+  const alone = server.megabytes("VmRSS")
+  for (const file of ["a.ts", "a.py"]) await server.call("edit_file", { file, old: "1", new: "2" })
+  // The WebAssembly compiler may go on working after the reply.
+  await new Promise((rested) => setTimeout(rested, 5000))
+  const added = server.megabytes("VmRSS") - alone
+  yield row("Memory added by the TypeScript and Python parsers", "the limit", [added, 237], 1, "MB")
 }
 
 async function* search(open) {
@@ -275,6 +285,7 @@ export const SCENARIOS = {
   shapes,
   start,
   first,
+  parser,
   search,
   history,
   lint,

@@ -14,6 +14,8 @@ import { explainMisses } from "./near-miss.ts"
 
 export interface EditSpan extends Span {
   readonly origin: Origin
+  /** The span gives one name a new spelling, so it neither removes a symbol nor writes new text. */
+  readonly renames?: boolean
 }
 
 export type Report = (origin: Origin, problem: Problem) => void
