@@ -9,6 +9,7 @@ import type { Linter } from "../lint/linter.ts"
 import { callDiagnostic, type Diagnostic, isError, type Refusal } from "../model/diagnostic.ts"
 import { isEmpty, type Plan } from "../model/plan.ts"
 import { type BatchResult, type FileOutcome, preflightOf } from "../model/result.ts"
+import type { Changes } from "../plan/edits.ts"
 import type { PlanServices } from "../plan/planner.ts"
 import { counted } from "../text/display/clip.ts"
 import { withWrittenRoot } from "../workspace/git.ts"
@@ -68,7 +69,7 @@ const appliedResult = (
 
 /** Plans and commits. It gives no result, and writes nothing, if the type check needs its baseline first. */
 const write = Effect.fnUntraced(function* (
-  { root, body, options, drafts }: Job,
+  { root, body, options, drafts }: Job & { readonly body: Changes },
   tool: string,
   typecheck: Typecheck | undefined,
   onCommitted: (checkpoint: string) => void
@@ -80,7 +81,7 @@ const write = Effect.fnUntraced(function* (
   if (drafts[0] !== undefined) yield* requireUnspent(drafts[0])
   const planned = (typecheck && (yield* typecheck.earlierPlan())) ?? (yield* plan(root, body, options.allow))
   if (planned.diagnostics.some(isError)) return { planned, result: refusedResult(planned.diagnostics, planned.details) }
-  if (typecheck && (yield* typecheck.needsBaseline(planned))) return undefined
+  if (typecheck && (yield* typecheck.needsBaseline(planned, body))) return undefined
   const committing: Effect.Effect<string | undefined, CommitFailed | Refusal, StoreServices> = isEmpty(planned)
     ? Effect.undefined
     : commit(planned, { tool }, { onCommitted })

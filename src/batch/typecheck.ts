@@ -16,6 +16,7 @@ import type { Refusal } from "../model/diagnostic.ts"
 import { byPath, type Plan } from "../model/plan.ts"
 import { Progress } from "../model/progress.ts"
 import type { TypecheckResult } from "../model/result.ts"
+import type { Changes } from "../plan/edits.ts"
 import type { PlanServices } from "../plan/planner.ts"
 import { clip } from "../text/display/clip.ts"
 import type { BatchOptions, TypecheckMode } from "./options.ts"
@@ -107,7 +108,7 @@ export class Typecheck {
   }
 
   /** Sees the plan that is about to be committed, and says whether the lock must be given up for a baseline first. */
-  needsBaseline(plan: Plan): Effect.Effect<boolean, Refusal, PlanServices | StoreServices> {
+  needsBaseline(plan: Plan, changes: Changes): Effect.Effect<boolean, Refusal, PlanServices | StoreServices> {
     return Effect.gen({ self: this }, function* () {
       if (plan === this.#waiting?.plan) return false
       // Most JSON files are imported by nothing, so an edit of those alone is checked only on request.
@@ -119,7 +120,7 @@ export class Typecheck {
       if (this.#baselines === undefined) {
         this.#touched = touched
         if (touched.length === 0 || this.#automatic?.slow.has(this.#root)) return false
-        this.#waiting = yield* setAside(plan)
+        this.#waiting = yield* setAside(plan, changes)
         return true
       }
       if (allPaths(touched) !== allPaths(this.#touched)) {

@@ -86,6 +86,8 @@ export interface Resolver {
   readonly early?: boolean | undefined
   /** It runs before the lock is taken, on the tree as it is then. What it gives is added to what `resolve` gives. */
   readonly prepare?: Resolver["resolve"] | undefined
+  /** Its `prepare` has run, and `resolve` gives those edits. */
+  readonly isPrepared?: boolean | undefined
   /** It runs after every `resolve`, for work that depends on all the edits of the batch. What it gives replaces them. */
   readonly amend?:
     | ((edits: ReadonlyArray<FileEdit>, tree: Tree) => Effect.Effect<Resolution, Refusal, ResolveServices>)

@@ -40,6 +40,7 @@ export const prepareChanges = Effect.fnUntraced(function* (
           onFailure: (refusal): Resolver => ({ ...resolver, resolve: () => Effect.fail(refusal) }),
           onSuccess: (prepared): Resolver => ({
             ...resolver,
+            isPrepared: true,
             resolve: (tree) => Effect.zipWith(resolver.resolve(tree), rebase(prepared, tree), (a, b) => [...a, ...b])
           })
         })

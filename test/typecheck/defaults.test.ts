@@ -2,6 +2,7 @@
 import fs from "node:fs"
 import path from "node:path"
 import { expect, test } from "vitest"
+import { sha256 } from "../../src/workspace/checksum.ts"
 import { readFiles, scratch } from "../support/disk.ts"
 import { commandIn, serve } from "../support/server.ts"
 import { BREAK, placesOf, projectOf, SHOP, swap } from "./support.ts"
@@ -133,4 +134,61 @@ test.each([
   fs.rmSync(path.join(project.root, "loading"))
   await checking
   expect(project.files()).toEqual(expected)
+})
+
+const relink = (root: string, link: string, target: string) => {
+  fs.rmSync(path.join(root, link))
+  fs.symlinkSync(target, path.join(root, link))
+}
+
+test.each([
+  [
+    "adds a file that its glob selects",
+    [{ op: "substitute", include: ["*.x"], old: "good", new: "fine", expected_count: -1 }],
+    ({ write }) => write({ "c.x": "good\n" }),
+    { "a.x": "fine\n", "c.x": "fine\n" }
+  ],
+  [
+    "edits the source of its copy",
+    [{ op: "copy", file: "b.x", to: "c.x" }],
+    ({ write }) => write({ "b.x": "newer\n" }),
+    { "c.x": "newer\n" }
+  ],
+  [
+    "edits a file whose checksum it gives",
+    [append("a.x", "more\n"), { op: "rewrite", file: "b.x", content: "other\n", checksum: sha256("other\n") }],
+    ({ write }) => write({ "b.x": "newer\n" }),
+    { "a.x": "good\n", "b.x": "newer\n" }
+  ],
+  [
+    "points its link elsewhere",
+    [append("link.x", "more\n")],
+    ({ root }) => relink(root, "link.x", "b.x"),
+    { "a.x": "good\n", "b.x": "other\nmore\n" }
+  ],
+  [
+    "points the link elsewhere that it moves lines to",
+    [
+      {
+        op: "replace",
+        file: "b.x",
+        checksum: sha256("other\n"),
+        edits: [{ old: "other", line: 1, end_line: 1, end_old: "other", move_to: { file: "link.x" } }]
+      }
+    ],
+    ({ root, write }) => [write({ "c.x": "third\n" }), relink(root, "link.x", "c.x")],
+    { "a.x": "good\n", "c.x": "third\nother\n" }
+  ]
+])("a batch is planned again if, during its baseline, a person %s", async (_, operations, meanwhile, expected) => {
+  const files = { "a.x": "good\n", "b.x": "other\n", loading: "" }
+  const project = await projectOf(files, { languageServers: { x: SCRIPTED } })
+  fs.symlinkSync("a.x", path.join(project.root, "link.x"))
+  const progress: Array<string> = []
+  const options = { onProgress: (message) => progress.push(message) }
+  const checking = project.call("batch_edit", { operations, typecheck: "report", lint: false }, options)
+  await expect.poll(() => progress, { ...POLL, interval: 20 }).toContain("Checking types")
+  meanwhile(project)
+  fs.rmSync(path.join(project.root, "loading"))
+  await checking
+  expect(project.files()).toMatchObject(expected)
 })
