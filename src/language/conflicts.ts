@@ -14,7 +14,7 @@ import type { Document } from "./document.ts"
 import type { Location } from "./server.ts"
 import { findUses } from "./uses/find.ts"
 import { isMemberRead } from "./uses/script-shapes.ts"
-import { keyOf, type Occurrence, Search, type Step, type Workspace } from "./uses/search.ts"
+import { installedPathOf, isForeign, keyOf, type Occurrence, Search, type Step, type Workspace } from "./uses/search.ts"
 
 /** TypeScript's errors for a name that is declared, imported or exported twice. */
 const DUPLICATE_CODES = new Set(["1117", "2300", "2323", "2393", "2395", "2440", "2451", "2484", "2567", "2865"])
@@ -66,6 +66,18 @@ const mayDeclareMember = ({ document: { text }, start }: Occurrence): boolean =>
 
 const mayInherit = ({ text }: Document): boolean => /\b(?:extends|implements)\b/.test(text)
 
+/** The library file that declares the new name in a type which the project augments. No rename reports such a merge. */
+const mergedWith = Effect.fnUntraced(function* (renamed: RenamedProject, declaration: Occurrence, newName: string) {
+  const { workspace } = renamed
+  const { document } = declaration
+  if (workspace.language !== "typescript" || !/\bdeclare\s+(?:global|module)\b/.test(document.text)) return undefined
+  yield* renamed.show([document])
+  const definitions = yield* new Search(workspace, newName, newName).definitionsOf(declaration)
+  // An import's own name leads to the library alone.
+  const isDeclaredHere = definitions.some(({ file }) => file === document.file)
+  return isDeclaredHere ? definitions.find(({ file }) => isForeign(file))?.file : undefined
+})
+
 /**
  * The renamed documents that decide whether there is a conflict, where nothing else declares the new name. A file that
  * only reads the member has no part in that, and TypeScript takes in one changed file much faster than many.
@@ -111,6 +123,9 @@ export const findConflict: (renamed: RenamedProject, renaming: Renaming) => Step
     const start = own.find((one) => keyOf(renamed.before(one)) === keyOf(declaration)) ?? own[0]
     // A name that is nowhere in the project may still be one that a class inherits from a library.
     if (start === undefined || (others.length === 0 && !mayDeclareMember(declaration))) return undefined
+    const library = yield* mergedWith(renamed, start, newName)
+    if (library)
+      return nameConflict(`${quoted(newName)} is already declared in ${installedPathOf(library) ?? library}.`)
     const isUndeclared = after.language === "typescript" && others.every(isMemberRead)
     const isAlone = isUndeclared && !own.some(({ document }) => mayInherit(document))
     if (isAlone && others.length === 0) return undefined

@@ -329,3 +329,25 @@ test("a member may take a name that is only read from other types, but not one t
   expect(await project.refuses({ ...keys, new: "extra" }, "NAME_CONFLICT")).toContain("src/own.ts:6")
   await project.renames({ ...keys, new: "add" }, after)
 })
+
+test("a member that is added to a library's type may not take a name that the type has", async () => {
+  const project = await projectOf(
+    inProject({
+      "node_modules/lib/index.d.ts": "export declare const version: number\n",
+      "src/a.ts":
+        'import {\n  version as v\n} from "lib"\ndeclare global {\n  interface Array<T> {\n    last(): T\n  }\n}\nv\n'
+    })
+  )
+  const keys = { file: "src/a.ts", old: "last", line: 6 }
+  expect(await project.refuses({ ...keys, new: "at" }, "NAME_CONFLICT")).toContain("lib.es2022.array.d.ts")
+  await project.renames(
+    [
+      { ...keys, new: "final" },
+      { file: "src/a.ts", old: "v", line: 2, new: "w" }
+    ],
+    {
+      "src/a.ts":
+        'import {\n  version as w\n} from "lib"\ndeclare global {\n  interface Array<T> {\n    final(): T\n  }\n}\nw\n'
+    }
+  )
+})
