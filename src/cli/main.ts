@@ -26,9 +26,11 @@ import { show } from "./show.ts"
 import { redo, undo } from "./undo.ts"
 import { reworded } from "./wording.ts"
 
+const COMMANDS = [mcp, apply, log, show, undo, redo, call, doctor] as const
+
 const editset = Command.make("editset").pipe(
   Command.withDescription("All-or-nothing file editing for AI agents"),
-  Command.withSubcommands([mcp, apply, log, show, undo, redo, call, doctor]),
+  Command.withSubcommands(COMMANDS),
   Command.withExamples([
     { command: "editset mcp ~/project", description: "Serve a project to an MCP host" },
     { command: "editset apply change.patch", description: "Apply a patch or a batch" },
@@ -63,7 +65,11 @@ const misused = (message: string): Effect.Effect<void> =>
 process.on("SIGHUP", () => process.emit("SIGTERM"))
 
 const [first, ...rest] = process.argv.slice(2)
-const args = first === "help" ? [...rest, "--help"] : process.argv.slice(2)
+const [topic = "-"] = rest
+// With --help an unknown command would be passed over, so it is sent without and reported.
+const isKnownTopic = topic.startsWith("-") || topic === "help" || COMMANDS.some(({ name }) => name === topic)
+const helpArgs = isKnownTopic ? [...rest, "--help"] : [topic]
+const args = first === "help" ? helpArgs : process.argv.slice(2)
 
 Command.runWith(editset, { version: VERSION, renderErrors: false })(args).pipe(
   Effect.catchTags({

@@ -121,6 +121,7 @@ describeWith("python3", "on a terminal", () => {
 test("help is a command too, and call's lists the tools", () => {
   const { editset } = project()
   expect(editset(["help"])).toMatchObject({ status: 0, stdout: expect.stringContaining("doctor") })
+  expect(editset(["help", "nope"])).toMatchObject({ status: 2, stdout: "", stderr: expect.stringContaining("nope") })
   expect(editset(["help", "call"]).stdout).toMatch(/\n +show_changes +Show changes\n/)
 })
 
