@@ -524,3 +524,17 @@ test("a constructor is replaced", async () => {
   const text = "class A {\n  A() {}\n}\n"
   expect(await edited("A.java", text, { symbol: "A.A", new: "A(int a) {}" })).toBe(text.replace("()", "(int a)"))
 })
+
+test("old typed flush left draws a warning only outside a symbol, or if more than its indent differs", async () => {
+  const text = 'class Cart:\n    def total(self):\n        return "none"\n'
+  const edit = { old: 'return "none"', new: "return 1" }
+  const inSymbol = await run({ "a.py": text }, "a.py", [{ ...edit, symbol: "total" }])
+  expect(inSymbol.files["a.py"]).toBe(text.replace('"none"', "1"))
+  expect(inSymbol.text).not.toContain("ANCHOR_NORMALIZED")
+  const loose = [
+    edit,
+    { old: '  return "none"', new: "  return 1", symbol: "total" },
+    { ...edit, old: "return “none”", symbol: "total" }
+  ]
+  for (const one of loose) expect((await run({ "a.py": text }, "a.py", [one])).text).toContain("ANCHOR_NORMALIZED")
+})

@@ -68,6 +68,12 @@ export const normalization = (lines: Lines, anchor: Anchor, match: Match, chosen
   }
 }
 
+/** Text inside a symbol is meant to be typed flush left, so that alone needs no warning. */
+const isFlushLeftInSymbol = (lines: Lines, anchor: Anchor, match: Match): boolean =>
+  anchor.within !== undefined &&
+  anchor.old.some((line) => /^\S/.test(line)) &&
+  forgivenIn(lines, anchor, match).every((difference) => difference === "indentation")
+
 const sentTwice = (at: number, match: Match): Problem => ({
   code: "ANCHOR_NOT_FOUND",
   message: `old is not at the given line, but new is, at line ${at + 1} (already applied?). old matches only elsewhere, at line ${match.from + 1}.`,
@@ -183,7 +189,7 @@ export function* anchorSpans(
         const removal = farRemoval(request, match)
         if (removal?.code === "ANCHOR_NOT_FOUND") return tell(removal)
         const found = spanOfMatch(lines, request, match, report)
-        const forgiven = chosenByHint || !isExact(match)
+        const forgiven = chosenByHint || !(isExact(match) || isFlushLeftInSymbol(lines, request, match))
         const warning = removal ?? (forgiven && normalization(lines, request, match, chosenByHint))
         const repeated = repeatedLines(lines, { old: request.old, new: linesWritten(request) }, match)
         for (const problem of [warning, repeated]) if (problem && found.length > 0) tell(problem)
