@@ -45,14 +45,25 @@ const withTablesApart: Plugin = {
   }
 }
 
+// Node loads CommonJS faster than modules. The nearest manifest says so, and must then name the parser process too.
+const asCommonJs: Plugin = {
+  name: "as-commonjs",
+  buildStart() {
+    const source = JSON.stringify({ type: "commonjs", imports: { "#parser-process": "./parser-process.js" } })
+    this.emitFile({ type: "asset", fileName: "package.json", source })
+  }
+}
+
 const bundle = (name: string, input: string) => ({
   input: { [name]: input },
   platform: "node" as const,
   external,
-  plugins: [withoutAjv, withoutUnusedSchemas, withTablesApart],
+  plugins: [withoutAjv, withoutUnusedSchemas, withTablesApart, asCommonJs],
   resolve: { mainFields: ["module", "main"] },
   output: {
     dir: "dist/bin",
+    format: "cjs" as const,
+    strict: true,
     chunkFileNames: `${name}-[name].js`,
     // One character past Latin-1 would make V8 hold the whole source at two bytes a character.
     charset: "ascii" as const,
@@ -75,6 +86,6 @@ const platform = {
 
 export default defineConfig([
   platform,
-  bundle("editset", "src/cli/main.ts"),
+  bundle("editset", "src/cli/launcher.ts"),
   bundle("parser-process", "src/node/parser-process.ts")
 ])

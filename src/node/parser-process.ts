@@ -3,12 +3,11 @@ import { checkBrackets } from "../syntax/brackets.ts"
 import type { ParseResult, Source } from "../syntax/checker.ts"
 import { languageOf } from "../syntax/languages.ts"
 import type { Answer, Question } from "./parser-client.ts"
-import { parseJson } from "./parsers/json.ts"
 import { ParserMissing } from "./parsers/load.ts"
 import { lintPython, parsePython } from "./parsers/python.ts"
 import { parseComponent, parseScript } from "./parsers/script.ts"
-import { parseToml } from "./parsers/toml.ts"
 
+/** The parsers of data files are loaded only when they are needed, so that the process starts sooner. */
 const parse = async (source: Source): Promise<ParseResult> => {
   const language = languageOf(source.file)
   switch (language) {
@@ -21,11 +20,10 @@ const parse = async (source: Source): Promise<ParseResult> => {
     case "svelte":
       return parseComponent(source)
     case "json":
-      return parseJson(source)
+      return (await import("./parsers/json.ts")).parseJson(source)
     case "toml":
-      return parseToml(source)
+      return (await import("./parsers/toml.ts")).parseToml(source)
     case "yaml":
-      // This parser is large, so it is loaded only when it is needed.
       return (await import("./parsers/yaml.ts")).parseYaml(source)
     case "go":
     case "rust":
