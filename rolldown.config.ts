@@ -45,26 +45,19 @@ const withTablesApart: Plugin = {
   }
 }
 
-// Node loads CommonJS faster than modules. The nearest manifest says so, and must then name the parser process too.
-const asCommonJs: Plugin = {
-  name: "as-commonjs",
-  buildStart() {
-    const source = JSON.stringify({ type: "commonjs", imports: { "#parser-process": "./parser-process.js" } })
-    this.emitFile({ type: "asset", fileName: "package.json", source })
-  }
-}
-
 const bundle = (name: string, input: string) => ({
   input: { [name]: input },
   platform: "node" as const,
   external,
-  plugins: [withoutAjv, withoutUnusedSchemas, withTablesApart, asCommonJs],
+  plugins: [withoutAjv, withoutUnusedSchemas, withTablesApart],
   resolve: { mainFields: ["module", "main"] },
   output: {
     dir: "dist/bin",
+    // Node loads CommonJS faster than modules.
     format: "cjs" as const,
     strict: true,
-    chunkFileNames: `${name}-[name].js`,
+    entryFileNames: "[name].cjs",
+    chunkFileNames: `${name}-[name].cjs`,
     // One character past Latin-1 would make V8 hold the whole source at two bytes a character.
     charset: "ascii" as const,
     comments: { legal: true, annotation: false, jsdoc: false },
@@ -86,6 +79,7 @@ const platform = {
 
 export default defineConfig([
   platform,
-  bundle("editset", "src/cli/launcher.ts"),
+  { input: "src/cli/launcher.ts", platform: "node", output: { file: "dist/bin/editset.js" } },
+  bundle("command", "src/cli/main.ts"),
   bundle("parser-process", "src/node/parser-process.ts")
 ])

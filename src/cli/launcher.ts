@@ -1,6 +1,6 @@
 #!/usr/bin/env node
-/** Starts the bundled command. From version 22, Node can keep it compiled, which saves a third of each later start. */
+/** Starts the bundled command. From version 22, Node can keep it compiled, which shortens each later start. */
 import module from "node:module"
 
 module.enableCompileCache?.()
-void import("./main.ts")
+module.createRequire(import.meta.url)("#command")

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 /** The `editset` command. It exits with 0 when done, 1 when refused or failed, and 2 when misused. */
 import { Console as NodeConsole } from "node:console"
 import { Writable } from "node:stream"
