@@ -53,11 +53,7 @@ const bundle = (name: string, input: string) => ({
   resolve: { mainFields: ["module", "main"] },
   output: {
     dir: "dist/bin",
-    // Node loads CommonJS faster than modules.
-    format: "cjs" as const,
-    strict: true,
-    entryFileNames: "[name].cjs",
-    chunkFileNames: `${name}-[name].cjs`,
+    chunkFileNames: `${name}-[name].js`,
     // One character past Latin-1 would make V8 hold the whole source at two bytes a character.
     charset: "ascii" as const,
     comments: { legal: true, annotation: false, jsdoc: false },
@@ -79,7 +75,6 @@ const platform = {
 
 export default defineConfig([
   platform,
-  { input: "src/cli/launcher.ts", platform: "node", output: { file: "dist/bin/editset.js" } },
-  bundle("command", "src/cli/main.ts"),
+  bundle("editset", "src/cli/launcher.ts"),
   bundle("parser-process", "src/node/parser-process.ts")
 ])

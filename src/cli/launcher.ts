@@ -3,4 +3,5 @@
 import module from "node:module"
 
 module.enableCompileCache?.()
-module.createRequire(import.meta.url)("#command")
+// A static import would be compiled before the line above runs.
+void import("./main.ts")
