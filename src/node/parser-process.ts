@@ -3,11 +3,15 @@ import { checkBrackets } from "../syntax/brackets.ts"
 import type { ParseResult, Source } from "../syntax/checker.ts"
 import { languageOf } from "../syntax/languages.ts"
 import type { Answer, Question } from "./parser-client.ts"
-import { ParserMissing } from "./parsers/load.ts"
+import { lazily, ParserMissing } from "./parsers/load.ts"
 import { lintPython, parsePython } from "./parsers/python.ts"
 import { parseComponent, parseScript } from "./parsers/script.ts"
 
-/** The parsers of data files are loaded only when they are needed, so that the process starts sooner. */
+// The parsers of data files are loaded only when they are needed, so that the process starts sooner.
+const loadJson = lazily(() => import("./parsers/json.ts"))
+const loadToml = lazily(() => import("./parsers/toml.ts"))
+const loadYaml = lazily(() => import("./parsers/yaml.ts"))
+
 const parse = async (source: Source): Promise<ParseResult> => {
   const language = languageOf(source.file)
   switch (language) {
@@ -20,11 +24,11 @@ const parse = async (source: Source): Promise<ParseResult> => {
     case "svelte":
       return parseComponent(source)
     case "json":
-      return (await import("./parsers/json.ts")).parseJson(source)
+      return (await loadJson()).parseJson(source)
     case "toml":
-      return (await import("./parsers/toml.ts")).parseToml(source)
+      return (await loadToml()).parseToml(source)
     case "yaml":
-      return (await import("./parsers/yaml.ts")).parseYaml(source)
+      return (await loadYaml()).parseYaml(source)
     case "go":
     case "rust":
     case "java":

@@ -5,13 +5,15 @@ export class ParserMissing extends Error {
 }
 
 /** The module is kept, because importing it again takes as long as parsing a small file. */
-const lazily = <Module>(name: string, load: () => Promise<Module>): (() => Promise<Module>) => {
+export const lazily = <Module>(load: () => Promise<Module>): (() => Promise<Module>) => {
   let loading: Promise<Module> | undefined
-  return () =>
-    (loading ??= load().catch((cause: unknown) => {
-      throw new ParserMissing(`${name} could not be loaded, so editset needs to be installed again`, { cause })
-    }))
+  return () => (loading ??= load())
 }
 
-export const loadOxc = lazily("oxc-parser", () => import("oxc-parser"))
-export const loadRuff = lazily("@astral-sh/ruff-wasm-nodejs", () => import("@astral-sh/ruff-wasm-nodejs"))
+const installed = <Module>(name: string, loading: Promise<Module>): Promise<Module> =>
+  loading.catch((cause: unknown) => {
+    throw new ParserMissing(`${name} could not be loaded, so editset needs to be installed again`, { cause })
+  })
+
+export const loadOxc = lazily(() => installed("oxc-parser", import("oxc-parser")))
+export const loadRuff = lazily(() => installed("@astral-sh/ruff-wasm-nodejs", import("@astral-sh/ruff-wasm-nodejs")))
