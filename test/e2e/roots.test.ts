@@ -77,7 +77,7 @@ test("a root that the user named is never widened", async () => {
 test("the working directory holds until the client lists a folder that exists, and while it is silent", async () => {
   const cwd = scratch()
   const other = scratch()
-  const { host, write } = await hosted(legacyClient, cwd)
+  const { client, host, write } = await hosted(legacyClient, cwd)
   expect(await write("a")).toContain(`! The host has no existing folder open, so files are named from ${cwd}.`)
   host.uris = ["https://example.com/project", "file:///C:/Users/nobody"]
   expect(await write("b")).toContain(`so files are named from ${cwd}.`)
@@ -87,6 +87,8 @@ test("the working directory holds until the client lists a folder that exists, a
   host.uris = [uriOf(other)]
   expect(await write("d")).toContain(`so files are named from ${cwd}.`)
   expect(Object.keys(readFiles(cwd))).toEqual(["a", "b", "c", "d"])
+  // The next call could overtake that answer, but not after a round trip.
+  await client.ping()
   await write("e")
   host.uris = undefined
   expect(await write("f")).toContain("did not say which folder")
