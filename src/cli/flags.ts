@@ -15,7 +15,7 @@ export const switchFlag = (name: string, description: string): Flag.Flag<boolean
 export const textFlag = (name: string, metavar: string, description: string): Flag.Flag<string | undefined> =>
   Flag.String(name).pipe(Flag.withMetavar(metavar), Flag.withDescription(description), Flag.withDefault(undefined))
 
-const repeatedFlag = (name: string, metavar: string, description: string): Flag.Flag<ReadonlyArray<string>> =>
+export const repeatedFlag = (name: string, metavar: string, description: string): Flag.Flag<ReadonlyArray<string>> =>
   Flag.String(name).pipe(
     Flag.withMetavar(metavar),
     Flag.withDescription(`${description}; may be repeated`),

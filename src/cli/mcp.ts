@@ -1,14 +1,13 @@
 /** `editset mcp`. */
 import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
-import * as Flag from "effect/cli/Flag"
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
 import type { Endpoint } from "../mcp/http.ts"
 import type { McpOptions } from "../mcp/server.ts"
 import { layer } from "../node/layer.ts"
 import { endpointOf, takeToken, TOKEN_VARIABLE } from "./endpoint.ts"
-import { lintFlags, protect, stateDir, switchFlag, textFlag, typecheckFlag } from "./flags.ts"
+import { lintFlags, protect, repeatedFlag, stateDir, switchFlag, textFlag, typecheckFlag } from "./flags.ts"
 import { misuse } from "./input.ts"
 
 const config = {
@@ -20,19 +19,11 @@ const config = {
   protect,
   tools: textFlag("tools", "A,B", "Offer only these tools"),
   noCommands: switchFlag("no-commands", "Run nothing from the project: no run_command, verify or project linters"),
-  checks: Flag.String("verify").pipe(
-    Flag.withMetavar("NAME=COMMAND"),
-    Flag.withDescription("Declare a check that an edit's verify can name; may be repeated"),
-    Flag.atLeast(0)
-  ),
+  checks: repeatedFlag("verify", "NAME=COMMAND", "Declare a check that an edit's verify can name"),
   typecheck: typecheckFlag("For edits that name none (default: report where a checker is configured, within 3 s)"),
   structured: switchFlag("structured", "Send each result's data as structuredContent too"),
   http: textFlag("http", "[HOST:]PORT", `Serve over HTTP, on loopback by default, with the token in ${TOKEN_VARIABLE}`),
-  allowedHosts: Flag.String("allow-host").pipe(
-    Flag.withMetavar("NAME"),
-    Flag.withDescription("With --http, a name by which clients reach the server; may be repeated"),
-    Flag.atLeast(0)
-  ),
+  allowedHosts: repeatedFlag("allow-host", "NAME", "With --http, a name by which clients reach the server"),
   stateDir,
   ...lintFlags
 }

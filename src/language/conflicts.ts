@@ -8,13 +8,21 @@ import { groupBy } from "../model/group.ts"
 import { quoted } from "../model/names.ts"
 import { listPlaces } from "../plan/leftovers.ts"
 import { hasSymbols, outlineOf } from "../syntax/symbols/outline.ts"
-import { lineStart } from "../text/offsets.ts"
 import type { RenamedProject, Renaming } from "./renamed-project.ts"
 import type { Document } from "./document.ts"
 import type { Location } from "./server.ts"
 import { findUses } from "./uses/find.ts"
 import { isMemberRead } from "./uses/script-shapes.ts"
-import { installedPathOf, isForeign, keyOf, type Occurrence, Search, type Step, type Workspace } from "./uses/search.ts"
+import {
+  installedPathOf,
+  isForeign,
+  keyOf,
+  lineBefore,
+  type Occurrence,
+  Search,
+  type Step,
+  type Workspace
+} from "./uses/search.ts"
 
 /** TypeScript's errors for a name that is declared, imported or exported twice. */
 const DUPLICATE_CODES = new Set(["1117", "2300", "2323", "2393", "2395", "2440", "2451", "2484", "2567", "2865"])
@@ -61,8 +69,7 @@ const declaredBeside = Effect.fnUntraced(function* (
 })
 
 /** It may be where a member is declared. */
-const mayDeclareMember = ({ document: { text }, start }: Occurrence): boolean =>
-  /^[ \t]|\bclass\b/.test(text.slice(lineStart(text, start), start))
+const mayDeclareMember = (at: Occurrence): boolean => /^[ \t]|\bclass\b/.test(lineBefore(at))
 
 const mayInherit = ({ text }: Document): boolean => /\b(?:extends|implements)\b/.test(text)
 

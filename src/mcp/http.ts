@@ -15,7 +15,7 @@ import * as FiberSet from "effect/FiberSet"
 import * as Result from "effect/Result"
 import type * as Scope from "effect/Scope"
 import type { BatchServices } from "../batch/apply.ts"
-import { invalidArgument, Refusal } from "../model/diagnostic.ts"
+import { badArgument, type Refusal } from "../model/diagnostic.ts"
 import { callKey } from "./cancellation.ts"
 import { errorResponse, makeAccessCheck, urlHostOf } from "./http-access.ts"
 import { MessageBuffer } from "./message-buffer.ts"
@@ -93,7 +93,7 @@ const LISTEN_HINTS = new Map([
 const cannotListen = ({ host, port }: Endpoint, error: unknown): Refusal => {
   const code = error instanceof Error && "code" in error ? String(error.code) : String(error)
   const hint = LISTEN_HINTS.get(code) ?? "The host must be a name or an address of this machine."
-  return new Refusal(invalidArgument(`Cannot listen on ${urlHostOf(host)}:${port} (${code}).`, hint))
+  return badArgument(`Cannot listen on ${urlHostOf(host)}:${port} (${code}).`, hint)
 }
 
 /** Serves until the scope closes, which cancels the calls under way. It gives the server's URL. */

@@ -1,10 +1,11 @@
 /** Finds the JavaScript in which TypeScript reports no type errors, so that its silence is not taken for a verdict. */
 import * as Effect from "effect/Effect"
 import { IO_CONCURRENCY } from "../../model/limits.ts"
+import { languageOf } from "../../syntax/languages.ts"
 import { type Checker, readText } from "./project-index.ts"
 import { pathsAfter, pathsOf, type TouchedCode } from "./touched.ts"
 
-const isJavaScript = (file: string): boolean => /\.(?:[cm]?js|jsx)$/i.test(file)
+const isJavaScript = (file: string): boolean => languageOf(file) === "javascript"
 
 /** A directive counts only among the comments that start a file. */
 const directiveOf = (text: string): string | undefined =>

@@ -1,10 +1,7 @@
 /** Uses in Python. Pyright's rename leaves out overrides, and all files outside its `include`. */
 import * as Effect from "effect/Effect"
-import { lineStart } from "../../text/offsets.ts"
 import { findFamilies } from "./python-classes.ts"
-import { isForeign, keyOf, type Occurrence, type Search, type Step } from "./search.ts"
-
-const lineBefore = ({ document: { text }, start }: Occurrence): string => text.slice(lineStart(text, start), start)
+import { isForeign, keyOf, lineBefore, type Occurrence, type Search, type Step } from "./search.ts"
 
 /** An import may bring in a library's name, with the project's own definition as its fallback. */
 const isImported = (at: Occurrence): boolean => /\bimport\s/.test(lineBefore(at))

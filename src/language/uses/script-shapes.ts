@@ -1,6 +1,6 @@
 /** What the text around a name in TypeScript or JavaScript looks like. It only decides what to ask the server next. */
 import { lineStart } from "../../text/offsets.ts"
-import type { Occurrence } from "./search.ts"
+import { lineBefore, type Occurrence } from "./search.ts"
 
 /** No list of imports or keys is longer. */
 const REACH = 20_000
@@ -40,9 +40,9 @@ export const isQuoted = ({ document: { text }, start }: Occurrence, name: string
   /["'`]/.test(text[start - 1] ?? "") && text[start - 1] === text[start + name.length]
 
 /** It is declared by a statement that starts its line. */
-export const isTopLevel = ({ document: { text }, start }: Occurrence): boolean =>
+export const isTopLevel = (at: Occurrence): boolean =>
   /^(?:(?:export|declare|abstract|async) )*(?:const|let|var|function|class|enum|interface|type|namespace) $/.test(
-    text.slice(lineStart(text, start), start)
+    lineBefore(at)
   )
 
 /** It is a key of a type that is written out on one line, as in `T extends { name: 1 }`. */

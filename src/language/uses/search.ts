@@ -7,6 +7,7 @@ import type { ResolveServices } from "../../plan/edits.ts"
 import type { Tree } from "../../plan/tree.ts"
 import { endingOf, withEnding } from "../../text/lines.ts"
 import type { Span } from "../../text/splice.ts"
+import { lineStart } from "../../text/offsets.ts"
 import type { Document } from "../document.ts"
 import { occurrencesOf } from "../names.ts"
 import { LanguageServerError, type Location, type Session } from "../server.ts"
@@ -34,6 +35,10 @@ export interface Workspace {
 }
 
 const QUESTIONS_AT_ONCE = 16
+
+/** What stands before an occurrence on its line. */
+export const lineBefore = ({ document: { text }, start }: Occurrence): string =>
+  text.slice(lineStart(text, start), start)
 
 /** The path of an installed file from the folder of packages that holds it. */
 export const installedPathOf = (file: string): string | undefined =>
