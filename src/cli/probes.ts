@@ -24,6 +24,7 @@ import { rustAnalyzer } from "../node/language/servers/rust-analyzer.ts"
 import { typescript } from "../node/language/servers/typescript.ts"
 import type { NodeOptions } from "../node/layer.ts"
 import { layerPrograms } from "../node/linter.ts"
+import { lockCall } from "../node/lock-calls.ts"
 import { ProcessError, runProgram } from "../node/process.ts"
 import { ripgrep } from "../node/ripgrep.ts"
 import { scan } from "../syntax/ast-grep.ts"
@@ -60,6 +61,10 @@ const stateFolder = Effect.fnUntraced(function* (root: string) {
   yield* (yield* FileSystem).access(path, { writable: true })
   return `${path} (${counted((yield* listSummaries(root)).length, "checkpoint")} of this project)`
 }, Effect.scoped)
+
+const fileLock = Effect.flatMap(lockCall, ({ weakness }) =>
+  weakness === undefined ? Effect.succeed("bundled") : Effect.fail({ message: weakness })
+)
 
 /** A parser works if it rejects an open bracket. */
 const PARSERS = { "JavaScript, TypeScript": "a.ts", Python: "a.py", JSON: "a.json", YAML: "a.yaml", TOML: "a.toml" }
@@ -154,6 +159,7 @@ export const probeAll = Effect.fnUntraced(function* (
   return [
     { name: "root", status: "ok", detail: root },
     yield* probe("state folder", "broken", stateFolder(root)),
+    yield* probe("file lock", "broken", fileLock),
     ...(yield* Effect.forEach(Object.entries(PARSERS), ([name, file]) =>
       probe(`${name} parser`, "broken", parser(file), REINSTALL)
     )),

@@ -1,33 +1,14 @@
 /** Shared and exclusive kernel locks on files. The system releases a lock when its process dies, so none is ever stale. */
 import { closeSync, mkdirSync, openSync } from "node:fs"
-import { createRequire } from "node:module"
 import { dirname } from "node:path"
 import * as Effect from "effect/Effect"
 import type { PlatformError } from "effect/PlatformError"
 import type * as Scope from "effect/Scope"
-import { loadBunLock, type TryLock } from "./bun-locks.ts"
+import type { TryLock } from "./bun-locks.ts"
+import { lockCall } from "./lock-calls.ts"
 import { attempt } from "./system-errors.ts"
 
 type LockMode = "shared" | "exclusive"
-
-// The addon calls `uv_get_osfhandle`, which Bun lacks outside Windows. That is a panic, and cannot be caught.
-const loadTryLock: Effect.Effect<TryLock> = Effect.try((): TryLock =>
-  process.versions["bun"] !== undefined && process.platform !== "win32"
-    ? loadBunLock()
-    : createRequire(import.meta.url)("fs-native-extensions").tryLock
-).pipe(
-  Effect.catch(({ cause }) =>
-    Effect.as(
-      Effect.logWarning(
-        "There is no file lock on this system, so only one editset may edit a project at a time.",
-        cause
-      ),
-      () => true
-    )
-  )
-)
-
-let loadedTryLock: TryLock | undefined
 
 /** A lock file is opened anew for each lock, in case it was deleted. Windows does not lock one that is open for appending alone. */
 const open = (file: string): number => {
@@ -44,7 +25,7 @@ export const openLock = Effect.fnUntraced(function* (
   file: string,
   mode: LockMode
 ): Effect.fn.Return<Effect.Effect<boolean, PlatformError>, PlatformError, Scope.Scope> {
-  const tryLock = (loadedTryLock ??= yield* loadTryLock)
+  const { tryLock } = yield* lockCall
   const descriptor = yield* Effect.acquireRelease(
     attempt("open", () => open(file)),
     (opened) => Effect.sync(() => closeSync(opened))
@@ -101,7 +82,7 @@ const takeFree = (locks: ReadonlyArray<FileLock>, tryLock: TryLock, held: Array<
 export const holdLocks = Effect.fnUntraced(function* (
   locks: ReadonlyArray<FileLock>
 ): Effect.fn.Return<void, PlatformError, Scope.Scope> {
-  const tryLock = (loadedTryLock ??= yield* loadTryLock)
+  const { tryLock } = yield* lockCall
   const held: Array<number> = []
   yield* Effect.addFinalizer(() => Effect.sync(() => held.toReversed().forEach((descriptor) => closeSync(descriptor))))
   const taken = yield* attempt("lock", () => takeFree(locks, tryLock, held))

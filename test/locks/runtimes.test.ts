@@ -6,30 +6,34 @@ import { describeWith } from "../support/programs.ts"
 import { commandIn, REPOSITORY } from "../support/server.ts"
 
 /** Runs `body` with a `workspace` on the built package, and gives what it printed. */
-async function run(runtime, options, body) {
+async function run(runtime, options, body, flags: Array<string> = []) {
   const script = `import("editset/promise").then(async ({ openWorkspace }) => {
     const workspace = await openWorkspace(${JSON.stringify(options)})
     ${body}
   })`
-  return promisify(execFile)(runtime, ["-e", script], { cwd: REPOSITORY })
+  return promisify(execFile)(runtime, [...flags, "-e", script], { cwd: REPOSITORY })
+}
+
+/** Each command line appends to one file at the same time. It gives what they printed, once no line was lost. */
+async function race(...commands: Array<Array<string>>) {
+  const options = { root: scratch({ log: "" }), stateDir: scratch() }
+  const appending = (name) => `
+    const append = (content) => workspace.batchEdit({ operations: [{ op: "append", file: "log", content }] })
+    const ready = () => require("node:fs").readdirSync(workspace.root).filter((file) => file.endsWith(".ready"))
+    require("node:fs").writeFileSync(workspace.root + "/${name}.ready", "")
+    while (ready().length < ${commands.length}) await new Promise((resolve) => setTimeout(resolve, 5))
+    for (let count = 0; count < 40; count++) {
+      const result = await append("${name} " + count + "\\n")
+      if (!result.success) console.log(result.text)
+    }`
+  const outputs = await Promise.all(commands.map(([runtime, ...flags], at) => run(runtime, options, appending(at), flags)))
+  expect(new Set(readFiles(options.root).log.trim().split("\n")).size).toBe(40 * commands.length)
+  return outputs.map(({ stdout, stderr }) => stdout + stderr)
 }
 
 describeWith("bun", "under Bun", () => {
   test("no edit is lost beside another Bun and a Node", async () => {
-    const options = { root: scratch({ log: "" }), stateDir: scratch() }
-    const appending = (name) => `
-      const append = (content) => workspace.batchEdit({ operations: [{ op: "append", file: "log", content }] })
-      const ready = () => require("node:fs").readdirSync(workspace.root).filter((file) => file.endsWith(".ready"))
-      require("node:fs").writeFileSync(workspace.root + "/${name}.ready", "")
-      while (ready().length < 3) await new Promise((resolve) => setTimeout(resolve, 5))
-      for (let count = 0; count < 40; count++) {
-        const result = await append("${name}" + count + "\\n")
-        if (!result.success) console.log(result.text)
-      }`
-    const runtimes = Object.entries({ a: "bun", b: "bun", c: process.execPath })
-    const outputs = await Promise.all(runtimes.map(([name, runtime]) => run(runtime, options, appending(name))))
-    expect(outputs.map(({ stdout, stderr }) => stdout + stderr)).toEqual(["", "", ""])
-    expect(new Set(readFiles(options.root).log.trim().split("\n")).size).toBe(120)
+    expect(await race(["bun"], ["bun"], [process.execPath])).toEqual(["", "", ""])
   })
 
   test("a rename, a search, a syntax check, a command and an undo work", async () => {
@@ -56,10 +60,22 @@ describeWith("bun", "under Bun", () => {
   })
 })
 
-test("where native code cannot be loaded an edit lands, and stderr says that there is no lock", () => {
-  const root = scratch({ f: "old\n" })
-  const batch = JSON.stringify({ operations: [{ op: "append", file: "f", content: "new\n" }] })
-  const { status, stderr } = commandIn(root)(["apply"], batch, { NODE_OPTIONS: "--no-addons" })
-  expect([status, readFiles(root)]).toEqual([0, { f: "old\nnew\n" }])
-  expect(stderr).toContain("There is no file lock on this system")
+test.runIf(process.platform === "linux")("on Alpine no edit is lost, even beside a process of another system", async () => {
+  // The addon's loader knows Alpine by this file.
+  const preload = `const fs = require("fs"), { existsSync } = fs
+    fs.existsSync = (path) => path === "/etc/alpine-release" || existsSync(path)`
+  const alpine = [process.execPath, "--require", `${scratch({ "alpine.cjs": preload })}/alpine.cjs`]
+  expect(await race(alpine, alpine, [process.execPath])).toEqual(["", "", ""])
+})
+
+describeWith("flock", "where native code cannot be loaded", () => {
+  test("no edit is lost, and each process says once what its lock lacks", async () => {
+    const plain = [process.execPath, "--no-addons"]
+    for (const output of await race(plain, plain)) expect(output).toMatch(/^.*addon did not load.*\n$/)
+  })
+
+  test("doctor fails", () => {
+    const { status, stdout } = commandIn(scratch())(["doctor"], "", { NODE_OPTIONS: "--no-addons" })
+    expect([status, stdout]).toEqual([1, expect.stringMatching(/^✗ file lock .*addon did not load/m)])
+  })
 })
