@@ -25,11 +25,17 @@ export const syncDirectory = Effect.fnUntraced(
   Effect.catchIf(cannotBeSynced, () => Effect.void)
 )
 
-/** Makes a private directory with its parents, durably. */
+/**
+ * Makes a private directory with its parents, durably. They are made one by one, because Node's recursive mkdir never
+ * returns where a folder that exists answers ENOENT, as /proc does.
+ */
 const makePrivateDirectory = Effect.fnUntraced(function* (path: string) {
   const fs = yield* FileSystem
   const paths = yield* Path
-  yield* fs.makeDirectory(path, { recursive: true, mode: 0o700 })
+  for (const folder of withAncestors(paths, path).reverse()) {
+    if (yield* fs.exists(folder)) continue
+    yield* Effect.catchReason(fs.makeDirectory(folder, { mode: 0o700 }), "PlatformError", "AlreadyExists", () => Effect.void)
+  }
   for (const above of withAncestors(paths, path).slice(1)) yield* syncDirectory(above)
 })
 

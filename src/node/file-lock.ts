@@ -1,5 +1,5 @@
 /** Shared and exclusive kernel locks on files. The system releases a lock when its process dies, so none is ever stale. */
-import { closeSync, mkdirSync, openSync } from "node:fs"
+import { closeSync, existsSync, mkdirSync, openSync } from "node:fs"
 import { dirname } from "node:path"
 import * as Effect from "effect/Effect"
 import type { PlatformError } from "effect/PlatformError"
@@ -10,12 +10,22 @@ import { attempt } from "./system-errors.ts"
 
 type LockMode = "shared" | "exclusive"
 
+/** Node's recursive mkdir never returns where a folder that exists answers ENOENT, as /proc does. */
+const makeFolder = (folder: string): void => {
+  if (dirname(folder) !== folder && !existsSync(dirname(folder))) makeFolder(dirname(folder))
+  try {
+    mkdirSync(folder, 0o700)
+  } catch (error) {
+    if (!existsSync(folder)) throw error
+  }
+}
+
 /** A lock file is opened anew for each lock, in case it was deleted. Windows does not lock one that is open for appending alone. */
 const open = (file: string): number => {
   try {
     return openSync(file, "a+", 0o600)
   } catch {
-    mkdirSync(dirname(file), { recursive: true, mode: 0o700 })
+    makeFolder(dirname(file))
     return openSync(file, "a+", 0o600)
   }
 }
