@@ -6,7 +6,7 @@ import { withNotices } from "../commit/notices.ts"
 import { recoverBeforeReading } from "../commit/recovery.ts"
 import { badArgument, type Refusal } from "../model/diagnostic.ts"
 import { someOf } from "../text/display/clip.ts"
-import { noticeLines } from "../tools/report.ts"
+import { afterStatus } from "../tools/report.ts"
 import { refused, type ToolResult } from "../tools/tool.ts"
 import { resolveRoot } from "../workspace/roots.ts"
 import { inRoot, optionalArgument, type RootOptions } from "./flags.ts"
@@ -41,8 +41,7 @@ const withHistory = Effect.fnUntraced(function* (name: string, command: OnHistor
     Effect.catch((refusal) => Effect.succeed(refused<object>(name, [refusal])))
   )
   if (notices === undefined) return result
-  const text = result.text.replace(/$/m, () => `\n${noticeLines(notices).join("\n")}`)
-  return { ...result, text, data: Object.assign({}, result.data, { notices }) }
+  return { ...result, text: afterStatus(result.text, notices), data: Object.assign({}, result.data, { notices }) }
 })
 
 /** Runs `command` on the project's history, newest first, once any crash has been recovered, and prints its result. */

@@ -16,6 +16,7 @@ import type { FileSystem } from "effect/FileSystem"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { Refusal } from "../model/diagnostic.ts"
+import { afterStatus } from "../tools/report.ts"
 import { refused, type ToolResult } from "../tools/tool.ts"
 import { Host } from "../workspace/host.ts"
 import { type ListedRoot, locateRoots } from "./root-uris.ts"
@@ -44,10 +45,6 @@ interface Place {
   /** Why these are the server's own roots, although the client should have listed its own. */
   readonly doubt?: string
 }
-
-/** The line follows the status, since a reply may end in a file's text. */
-const withLine = (result: ToolResult<object>, line: string | undefined): ToolResult<object> =>
-  line === undefined ? result : { ...result, text: result.text.replace(/$/m, () => `\n! ${line}`) }
 
 export class ClientRoots {
   readonly #server: Server
@@ -99,7 +96,7 @@ export class ClientRoots {
         this.#newest = namedFrom(place.roots)
         return call.pipe(
           Effect.updateService(Host, (host) => ({ ...host, roots: place.roots, earlierRoots: [...this.#followed] })),
-          Effect.map((result) => withLine(result, this.#lineOn(place)))
+          Effect.map((result) => ({ ...result, text: afterStatus(result.text, this.#noticesOn(place)) }))
         )
       }),
       Effect.catch((refusal) => Effect.succeed(refused<object>("editset", [refusal])))
@@ -107,13 +104,13 @@ export class ClientRoots {
   }
 
   /** What a reply must say about where its call worked. */
-  #lineOn({ roots, doubt }: Place): string | undefined {
+  #noticesOn({ roots, doubt }: Place): Array<string> {
     const named = namedFrom(roots)
-    if (named !== this.#newest) return `This call's files are ${named}. The host has changed its folders since.`
-    if (doubt !== undefined) return `${doubt}, so files are ${named}.`
-    if (named === this.#told) return undefined
+    if (named !== this.#newest) return [`This call's files are ${named}. The host has changed its folders since.`]
+    if (doubt !== undefined) return [`${doubt}, so files are ${named}.`]
+    if (named === this.#told) return []
     this.#told = named
-    return `Files are now ${named}.`
+    return [`Files are now ${named}.`]
   }
 
   #declaresRoots({ envelope }: Request): boolean {

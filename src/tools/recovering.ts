@@ -7,7 +7,7 @@ import type { StoreServices } from "../commit/store.ts"
 import { LIMITS } from "../model/limits.ts"
 import { clip } from "../text/display/clip.ts"
 import { resolveFile } from "../workspace/roots.ts"
-import { noticeLines } from "./report.ts"
+import { afterStatus } from "./report.ts"
 import type { Tool } from "./tool.ts"
 
 /** The host's root that a call reads from. A commit that is stuck in another root must not hold the call up. */
@@ -24,8 +24,7 @@ export const afterRecovery = <Name extends string, Input, Data extends object, R
     const { notices } = yield* withNotices(Effect.as(Effect.flatMap(rootAround(args), recoverBeforeReading), {}))
     const result = yield* tool.run(args)
     if (notices === undefined) return result
-    const [status, ...rest] = result.text.split("\n")
-    const text = clip([status, ...noticeLines(notices), ...rest].join("\n"), LIMITS.replyChars - 1)
+    const text = clip(afterStatus(result.text, notices), LIMITS.replyChars - 1)
     return Object.assign({}, result, { text, data: { ...result.data, notices } })
   })
 })

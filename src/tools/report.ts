@@ -127,6 +127,10 @@ export const noticeLines = (notices: ReadonlyArray<string> = []): Array<string> 
   return lines.length > 0 ? [fitLines(lines, 1500, "notices")] : []
 }
 
+/** Puts notices after the status line, since a reply may end in a file's text. */
+export const afterStatus = (text: string, notices: ReadonlyArray<string>): string =>
+  text.replace(/(?=\n)|$/, () => ["", ...noticeLines(notices)].join("\n"))
+
 export const rootLines = (root: string | undefined): Array<string> => (root === undefined ? [] : [`in ${root}`])
 
 export const notesText = (notes: ReadonlyArray<string> = []): string => fitLines(notes, 1500, "notes")
