@@ -37,6 +37,7 @@ interface Review {
   readonly notes: ReadonlyArray<string>
   /** Newest first. */
   readonly covered: ReadonlyArray<Summary>
+  readonly owner?: ChangesResult["owner"]
 }
 
 const noteOn = (paths: Iterable<string>, text: string): Array<string> => {
@@ -132,9 +133,12 @@ const reviewOne = Effect.fnUntraced(function* ({ tree, stored }: Opened) {
   return { tree: files, notes, covered: stored ? [stored.summary] : [] }
 })
 
+const SHARED_NOTE =
+  "Clients without a session cannot be told apart, so this covers all of them. Undo only the checkpoints that your own edits returned, newest first."
+
 const reviewOwn = Effect.fnUntraced(function* (root: string) {
   const paths = yield* Path
-  const own = yield* ownCommits
+  const { commits: own, owner, isComplete } = yield* ownCommits
   const ownIds = new Set(own.map(({ id }) => id))
   const history = own.length > 0 ? (yield* listSummaries(root)).filter(isEdit) : []
   const since = history.slice(0, history.findLastIndex(({ entry }) => ownIds.has(entry.id)) + 1)
@@ -146,6 +150,8 @@ const reviewOwn = Effect.fnUntraced(function* (root: string) {
   const pruned = own.filter((commit) => isWithin(paths, root, commit.root) && !kept.has(commit.id)).length
   const elsewhere = own.filter((commit) => !isWithin(paths, root, commit.root) && !kept.has(commit.id))
   const notes = [
+    ...(owner === "sessionless" && review.covered.length > 0 ? [SHARED_NOTE] : []),
+    ...(isComplete ? [] : ["Earlier edits may be missing, since this server has no record of whose they were."]),
     ...review.notes,
     ...noteOn(
       elsewhere.map((commit) => commit.root),
@@ -153,11 +159,11 @@ const reviewOwn = Effect.fnUntraced(function* (root: string) {
     ),
     ...noteOn(
       [...kept].filter((id) => !ownIds.has(id)),
-      "and_later would also undo these checkpoints of another process"
+      `and_later would also undo these checkpoints of another ${owner ? "client or " : ""}process`
     ),
     ...(pruned > 0 ? [`${counted(pruned, "earlier checkpoint")} expired, and can be neither shown nor undone.`] : [])
   ]
-  return { ...review, notes }
+  return { ...review, notes, owner }
 })
 
 const reviewFrom = Effect.fnUntraced(function* (root: string, checkpoint: string, andLater: boolean) {
@@ -175,7 +181,7 @@ export const review = Effect.fnUntraced(function* (
   root: string,
   { checkpoint, and_later = false }: ReviewOptions
 ): Effect.fn.Return<ChangesResult, Refusal, StoreServices> {
-  const { tree, notes, covered }: Review = yield* Effect.mapError(
+  const { tree, notes, covered, owner }: Review = yield* Effect.mapError(
     checkpoint === undefined ? reviewOwn(root) : reviewFrom(root, checkpoint, and_later),
     unreadableProject
   )
@@ -187,6 +193,7 @@ export const review = Effect.fnUntraced(function* (
     files,
     ...(first !== undefined && { checkpoint: first }),
     checkpoints,
+    ...(owner && { owner }),
     notes: [
       ...notes,
       ...noteOn(

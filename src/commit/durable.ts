@@ -34,7 +34,12 @@ const makePrivateDirectory = Effect.fnUntraced(function* (path: string) {
   const paths = yield* Path
   for (const folder of withAncestors(paths, path).reverse()) {
     if (yield* fs.exists(folder)) continue
-    yield* Effect.catchReason(fs.makeDirectory(folder, { mode: 0o700 }), "PlatformError", "AlreadyExists", () => Effect.void)
+    yield* Effect.catchReason(
+      fs.makeDirectory(folder, { mode: 0o700 }),
+      "PlatformError",
+      "AlreadyExists",
+      () => Effect.void
+    )
   }
   for (const above of withAncestors(paths, path).slice(1)) yield* syncDirectory(above)
 })

@@ -1,5 +1,4 @@
 /** Streamable HTTP, for both generations of the protocol. */
-import { randomUUID } from "node:crypto"
 import { once } from "node:events"
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http"
 import { Readable } from "node:stream"
@@ -15,11 +14,13 @@ import * as FiberSet from "effect/FiberSet"
 import * as Result from "effect/Result"
 import type * as Scope from "effect/Scope"
 import type { BatchServices } from "../batch/apply.ts"
+import { StateFolder } from "../commit/state-folder.ts"
 import { badArgument, type Refusal } from "../model/diagnostic.ts"
 import { callKey } from "./cancellation.ts"
 import { errorResponse, makeAccessCheck, urlHostOf } from "./http-access.ts"
 import { MessageBuffer } from "./message-buffer.ts"
 import { makeServerFactory, type McpOptions } from "./server.ts"
+import { makeSessions, type Sessions } from "./sessions.ts"
 
 export interface Endpoint {
   readonly host: string
@@ -42,7 +43,7 @@ type Exchange = (incoming: IncomingMessage, controller: AbortController) => Prom
  * A client of 2026-07-28 cancels a call by closing its request. An older one sends a notification in another request,
  * so it is given a session id, by which that call is found.
  */
-const makeExchange = (handler: McpHttpHandler): Exchange => {
+const makeExchange = (handler: McpHttpHandler, sessions: Sessions): Exchange => {
   const running = new Map<string, AbortController>()
   return async (incoming, controller) => {
     const buffer = new MessageBuffer()
@@ -70,7 +71,8 @@ const makeExchange = (handler: McpHttpHandler): Exchange => {
     controller.signal.addEventListener("abort", () => request)
 
     const response = await handler.fetch(request, { parsedBody: message })
-    if (isJSONRPCRequest(message) && message.method === "initialize") response.headers.set(SESSION_HEADER, randomUUID())
+    if (isJSONRPCRequest(message) && message.method === "initialize")
+      response.headers.set(SESSION_HEADER, sessions.open())
     return response
   }
 }
@@ -104,8 +106,12 @@ export const serveHttp = Effect.fnUntraced(function* (
   const { host, port, token, allowedHosts } = endpoint
   const newServer = yield* makeServerFactory(options)
   const log = yield* FiberSet.makeRuntime()
-  const handler = createMcpHandler(({ requestInfo }) => newServer(sessionOf(requestInfo)))
-  const exchange = makeExchange(handler)
+  const sessions = makeSessions(yield* StateFolder)
+  const handler = createMcpHandler(({ requestInfo }) => {
+    const session = sessionOf(requestInfo)
+    return newServer(session, sessions.folderOf(session))
+  })
+  const exchange = makeExchange(handler, sessions)
   const refuseAccess = makeAccessCheck(token, [host, ...allowedHosts])
 
   const respond = async (incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> => {

@@ -62,7 +62,11 @@ class ToolServer extends Server {
  */
 export const makeServerFactory = Effect.fnUntraced(function* (
   options: McpOptions
-): Effect.fn.Return<(session?: string) => Server, Refusal, BatchServices | Scope.Scope> {
+): Effect.fn.Return<
+  (session?: string, ownFolder?: StateFolder["Service"]) => Server,
+  Refusal,
+  BatchServices | Scope.Scope
+> {
   const { roots, readOnly, protect = [] } = yield* Host
   yield* refuseIgnoredRestrictions(options, [
     ...(readOnly ? ["readOnly"] : []),
@@ -73,14 +77,9 @@ export const makeServerFactory = Effect.fnUntraced(function* (
   const run = yield* FiberSet.makeRuntimePromise<BatchServices, CallToolResult | void, never>()
   const calls = trackCalls()
   const scheduler = withTimeSlices(yield* Scheduler)
-
-  // A caller's own checkpoints and notices are kept by its `StateFolder`, so each session is given a copy.
   const folder = yield* StateFolder
-  const folders = new Map<string | undefined, typeof folder>([[undefined, folder]])
 
-  return (session) => {
-    const ownFolder = folders.get(session) ?? { ...folder }
-    folders.set(session, ownFolder)
+  return (session, ownFolder = folder) => {
     const inSession = Effect.provideService(StateFolder, ownFolder)
     const server = new ToolServer(instructions, (id) => calls.cancelled(callKey(session, id)))
     const clientRoots = options.followRoots ? new ClientRoots(server, roots) : undefined

@@ -212,6 +212,8 @@ export const ChangesResult = Schema.Struct({
   checkpoint: optional(Schema.String),
   /** The checkpoints that the diff covers, oldest first. */
   checkpoints: Strings,
+  /** Over HTTP, whose edits these are if no checkpoint was named: one session's, or those of all clients without one. */
+  owner: optional(Schema.Literals(["session", "sessionless"])),
   /** What the diff leaves out, and what it holds that is someone else's. */
   notes: Strings
 })

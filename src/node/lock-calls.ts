@@ -48,7 +48,9 @@ const flockProgram = (): LockCall => {
   accessSync(FLOCK)
   return {
     tryLock: (descriptor, { shared }) => {
-      const { status, error } = spawnSync(FLOCK, ["-n", shared ? "-s" : "-x", "0"], { stdio: [descriptor, "ignore", "ignore"] })
+      const { status, error } = spawnSync(FLOCK, ["-n", shared ? "-s" : "-x", "0"], {
+        stdio: [descriptor, "ignore", "ignore"]
+      })
       if (error) throw error
       return status === 0
     },

@@ -23,10 +23,19 @@ export const totalsOf = (files: ReadonlyArray<ChangedFile>): string => {
     : `${counted(files.length, "file")}, +${sum("added")} -${sum("removed")}`
 }
 
-const statusOf = ({ files, checkpoint, checkpoints }: ChangesResult): string => {
-  if (checkpoint === undefined) return "this server has changed nothing here; list_checkpoints has older edits"
+const NO_EDITS = {
+  server: "this server has changed nothing here",
+  session: "this session has no edit on record here",
+  sessionless: "clients without a session have changed nothing here"
+}
+
+const statusOf = ({ files, checkpoint, checkpoints, owner }: ChangesResult): string => {
+  if (checkpoint === undefined) return `${NO_EDITS[owner ?? "server"]}; list_checkpoints has older edits`
   if (checkpoints.length === 1) return `${totalsOf(files)} · checkpoint ${checkpoint}`
-  const undo = files.length > 0 ? ` · batch_rollback {"checkpoint":"${checkpoint}","and_later":true} undoes them` : ""
+  const undo =
+    files.length > 0 && owner !== "sessionless"
+      ? ` · batch_rollback {"checkpoint":"${checkpoint}","and_later":true} undoes them`
+      : ""
   return `${totalsOf(files)} in ${checkpoints.length} edits${undo}`
 }
 

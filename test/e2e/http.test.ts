@@ -6,6 +6,7 @@ import { createInterface } from "node:readline"
 import { pathToFileURL } from "node:url"
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client"
 import { expect, onTestFinished, test } from "vitest"
+import { MAX_SESSIONS } from "../../src/mcp/sessions.ts"
 import { LIMITS } from "../../src/model/limits.ts"
 import { readFiles, scratch } from "../support/disk.ts"
 import { callerOf, legacyClient, modernClient, SLOW_CHECK } from "../support/mcp.ts"
@@ -96,6 +97,34 @@ test("each session has its own changes, and hears of its own cancelled batch", a
   expect(changes).toContain("and_later would also undo")
   expect(changes).not.toContain("+ g")
   expect(readFiles(root)).toEqual({ f: "old\nnewer\n", g: "x" })
+})
+
+test("clients without a session are told that they share their changes, and are not advised to undo them all", async () => {
+  const { connect } = await listen()
+  const [ours, theirs, older] = await Promise.all([modernClient(), modernClient(), legacyClient()].map(connect))
+  await older("write_file", { file: "older", content: "x" })
+  expect(await ours("show_changes")).toContain("clients without a session have changed nothing")
+  await theirs("write_file", { file: "theirs", content: "x" })
+  expect(await ours("show_changes")).toContain("cannot be told apart")
+  await ours("write_file", { file: "ours", content: "x" })
+  const changes = await ours("show_changes", { stat: true })
+  expect(changes).toMatch(/2 files.*\n! .*cannot be told apart/)
+  expect(changes).not.toContain("and_later")
+})
+
+test("the quietest session is forgotten, and is told so if it returns", async () => {
+  const { url, connect } = await listen()
+  const [quiet, busy] = await Promise.all([legacyClient(), legacyClient()].map(connect))
+  await quiet("write_file", { file: "quiet", content: "x" })
+  await busy("write_file", { file: "busy", content: "x" })
+  const headers = { authorization, "content-type": "application/json", accept: "application/json, text/event-stream" }
+  const params = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "test", version: "1" } }
+  const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize", params })
+  for (let count = 1; count < MAX_SESSIONS; count++) await (await fetch(url, { method: "POST", headers, body })).text()
+  expect(await busy("show_changes", { stat: true })).toMatch(/^show_changes ✓ 1 file.*\n\+ busy/)
+  const changes = await quiet("show_changes")
+  expect(changes).toContain("Earlier edits may be missing")
+  expect(changes).not.toContain("changed nothing")
 })
 
 test("a request needs the token, and a known Host and Origin", async () => {

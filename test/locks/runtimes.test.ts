@@ -26,7 +26,9 @@ async function race(...commands: Array<Array<string>>) {
       const result = await append("${name} " + count + "\\n")
       if (!result.success) console.log(result.text)
     }`
-  const outputs = await Promise.all(commands.map(([runtime, ...flags], at) => run(runtime, options, appending(at), flags)))
+  const outputs = await Promise.all(
+    commands.map(([runtime, ...flags], at) => run(runtime, options, appending(at), flags))
+  )
   expect(new Set(readFiles(options.root).log.trim().split("\n")).size).toBe(40 * commands.length)
   return outputs.map(({ stdout, stderr }) => stdout + stderr)
 }
@@ -60,13 +62,16 @@ describeWith("bun", "under Bun", () => {
   })
 })
 
-test.runIf(process.platform === "linux")("on Alpine no edit is lost, even beside a process of another system", async () => {
-  // The addon's loader knows Alpine by this file.
-  const preload = `const fs = require("fs"), { existsSync } = fs
+test.runIf(process.platform === "linux")(
+  "on Alpine no edit is lost, even beside a process of another system",
+  async () => {
+    // The addon's loader knows Alpine by this file.
+    const preload = `const fs = require("fs"), { existsSync } = fs
     fs.existsSync = (path) => path === "/etc/alpine-release" || existsSync(path)`
-  const alpine = [process.execPath, "--require", `${scratch({ "alpine.cjs": preload })}/alpine.cjs`]
-  expect(await race(alpine, alpine, [process.execPath])).toEqual(["", "", ""])
-})
+    const alpine = [process.execPath, "--require", `${scratch({ "alpine.cjs": preload })}/alpine.cjs`]
+    expect(await race(alpine, alpine, [process.execPath])).toEqual(["", "", ""])
+  }
+)
 
 describeWith("flock", "where native code cannot be loaded", () => {
   test("no edit is lost, and each process says once what its lock lacks", async () => {
