@@ -34,7 +34,7 @@ export interface LocateOptions {
 
 export type Locate = (file: string, options: LocateOptions) => Effect.Effect<Location, Refusal>
 
-const MAX_LINKS = 40
+export const MAX_LINKS = 40
 const MAX_PATH = 4096
 
 // Windows and macOS also open ".GIT", and Windows opens ".git." and "GIT~1".
@@ -66,7 +66,7 @@ const spellingFault = (file: string, paths: Path): string | undefined => {
   return undefined
 }
 
-const namesOf = (paths: Path, path: string): Array<string> =>
+export const namesOf = (paths: Path, path: string): Array<string> =>
   isWindows(paths) ? path.slice(paths.parse(path).root.length).split(/[/\\]/) : path.split("/")
 
 const isUnderGit = (paths: Path, path: string): boolean => /git/i.test(path) && namesOf(paths, path).some(isGitName)

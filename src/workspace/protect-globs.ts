@@ -8,14 +8,25 @@ import { parentsOf } from "../model/plan.ts"
 import { linkedWorktrees } from "./git.ts"
 import { Host } from "./host.ts"
 import { compileGlob } from "./include.ts"
-import { isNested, isWithin, realPathOf, relativeTo } from "./roots.ts"
+import { entriesAt, follow, skipUnreadable } from "./links.ts"
+import { isNested, isWithin, realPathOf, relativeTo, withAncestors } from "./roots.ts"
+
+export interface Rule {
+  readonly glob: string
+  /** The path that the glob's leading plain names spell, or that a link on its way leads to. */
+  readonly start: string
+  /** The rest of the glob, for paths from `start`. */
+  readonly rest: string
+  /** The symbolic links that led to `start`. */
+  readonly links: ReadonlyArray<string>
+}
 
 /** All paths are absolute. */
 export interface ProtectedPaths {
-  /** The glob that matches a path, or a folder that it is in. */
-  readonly globOf: (path: string) => string | undefined
-  /** The glob that names a path at or below this one, so that a link here decides which files it covers. */
-  readonly globThrough: (path: string) => string | undefined
+  /** The rule that matches a path, or a folder that it is in. */
+  readonly ruleOf: (path: string) => Rule | undefined
+  /** The rule that passes through this path, so that a link here decides which files it covers. */
+  readonly ruleThrough: (path: string) => Rule | undefined
   /** Every protected path of the project is at or below one of these. */
   readonly places: ReadonlyArray<string>
 }
@@ -55,13 +66,11 @@ export const checkProtectGlobs = (globs: unknown = []): Effect.Effect<Array<stri
   return Effect.succeed([...globs])
 }
 
-interface Rule {
-  readonly glob: string
-  /** The path that the glob's leading plain names spell. */
-  readonly start: string
-  /** The rest of the glob, for paths from `start`. */
-  readonly rest: string
-}
+/** The rule for what `path` leads to. A disk that ignores case gives the real path in its own spelling. */
+const ruleBehind = Effect.fnUntraced(function* ({ glob, links }: Rule, path: string, rest: string) {
+  const way = yield* follow(path)
+  return { glob, start: yield* realPathOf(way.end), rest, links: [...links, ...way.links] }
+})
 
 /** A glob's rules from one folder. Its plain names may be links, and then what they lead to is protected too. */
 const rulesFrom = Effect.fnUntraced(function* (folder: string, glob: string, spelling: string) {
@@ -71,14 +80,17 @@ const rulesFrom = Effect.fnUntraced(function* (folder: string, glob: string, spe
   const plain = wild === -1 ? names : names.slice(0, wild)
   const start = paths.join(folder, ...plain)
   const rest = `/${names.slice(plain.length).join("/")}`
-  return [...new Set([start, yield* realPathOf(start)])].map((one): Rule => ({ glob, start: one, rest }))
+  const rule: Rule = { glob, start, rest, links: [] }
+  const behind = yield* ruleBehind(rule, start, rest)
+  return behind.start === start ? [rule] : [rule, behind]
 })
 
 const rulesOf = Effect.fnUntraced(function* (glob: string, folders: ReadonlyArray<string>) {
   const paths = yield* Path
   const rules = (yield* Effect.forEach(folders, (folder) => rulesFrom(folder, glob, glob))).flat()
   const matchesAtAnyDepth = !glob.replace(/\/+$/, "").includes("/")
-  if (matchesAtAnyDepth) return [...rules, ...folders.map((start): Rule => ({ glob, start, rest: `**/${glob}` }))]
+  if (matchesAtAnyDepth)
+    return [...rules, ...folders.map((start): Rule => ({ glob, start, rest: `/**/${glob}`, links: [] }))]
   if (!paths.isAbsolute(glob)) return rules
   const { root } = paths.parse(glob)
   const reachesProject = ({ start }: Rule): boolean => folders.some((folder) => isNested(paths, folder, start))
@@ -97,6 +109,43 @@ const foldersFor = Effect.fnUntraced(function* (root: string) {
   return [...opened, ...worktrees.flat()]
 })
 
+const withoutBraces = (glob: string): Array<string> => {
+  const [, before, choices, after] = /^(.*)(?<!\\)\{([^{}]*,[^{}]*)\}(.*)$/.exec(glob) ?? []
+  return choices === undefined ? [glob] : choices.split(",").flatMap((one) => withoutBraces(`${before}${one}${after}`))
+}
+
+/** A rule as tests of paths that are spelled by `spell`. */
+const compile = Effect.fnUntraced(function* (rule: Rule, spell: (text: string) => string) {
+  const paths = yield* Path
+  const top = spell(rule.start)
+  const testOf = (glob: string, asked: (relative: string) => Array<string>) =>
+    Effect.map(compileGlob(rule.start, spell(glob)), (matches) => (path: string): boolean => {
+      const spelled = spell(path)
+      return isWithin(paths, top, spelled) && asked(relativeTo(paths, top, spelled)).some(matches)
+    })
+  const covers = yield* testOf(rule.rest, (relative) => [relative, ...parentsOf(relative)])
+  // A link may stand for any leading names of the glob, and the others then apply where it leads.
+  const cuts = withoutBraces(rule.rest).flatMap((glob) => {
+    const names = glob.split("/").filter((name) => name !== "")
+    return names.map((name, at) => ({
+      leading: `/${names.slice(0, at + 1).join("/")}`,
+      rest: `/${names.slice(name === "**" ? at : at + 1).join("/")}`
+    }))
+  })
+  // A last name without a wildcard would match all that is below it too, so one is added to the glob and to the path.
+  const folders = yield* Effect.forEach(cuts, ({ leading, rest }) =>
+    Effect.map(
+      testOf(`${leading}/*`, (relative) => (relative === "" ? [] : [`${relative}/x`])),
+      (matches) => ({ matches, rest })
+    )
+  )
+  const restsBehind = (link: string): Array<string> =>
+    covers(link) ? ["/"] : folders.flatMap(({ matches, rest }) => (matches(link) ? rest : []))
+  return { rule, covers, restsBehind }
+})
+
+const isAtAnyDepth = (rest: string): boolean => rest.startsWith("/**/")
+
 /** What `globs` cover for a call in `root`. It follows links as they are now, so make one per call. */
 export const compileProtectGlobs = Effect.fnUntraced(function* (
   root: string,
@@ -105,36 +154,56 @@ export const compileProtectGlobs = Effect.fnUntraced(function* (
   const paths = yield* Path
   const folders = yield* foldersFor(root)
   const rules = (yield* Effect.forEach(globs, (glob) => rulesOf(glob, folders))).flat()
+  const isInProject = (path: string): boolean => folders.some((folder) => isWithin(paths, folder, path))
+  const placesOf = ({ start }: Rule): Array<string> => {
+    const inside = folders.filter((folder) => isWithin(paths, start, folder))
+    return inside.length > 0 ? inside : [start]
+  }
 
-  const compile = Effect.fnUntraced(function* ({ glob, start, rest }: Rule, spell: (text: string) => string) {
-    const matches = yield* compileGlob(start, spell(rest))
-    const top = spell(start)
-    const covers = (path: string): boolean => {
-      const spelled = spell(path)
-      if (!isWithin(paths, top, spelled)) return false
-      const relative = relativeTo(paths, top, spelled)
-      return matches(relative) || [...parentsOf(relative)].some(matches)
-    }
-    return { glob, covers }
+  const walked = new Map<string, Array<string>>()
+  const linksIn = Effect.fnUntraced(function* (place: string) {
+    const known = [...walked].find(([top]) => isWithin(paths, top, place))?.[1]
+    if (known) return known.filter((link) => isWithin(paths, place, link))
+    // A package manager links a workspace's own sources there, and whoever protects that folder does not mean those.
+    const entries = yield* entriesAt(place, skipUnreadable, "node_modules")
+    const links = entries.flatMap(({ absolute, type }) => (type === "SymbolicLink" ? absolute : []))
+    if (entries.length > 1) walked.set(place, links)
+    return links
   })
-  // A path that does not exist yet cannot tell whether its disk ignores case, so case never counts.
-  // Folding changes what a class such as [[:upper:]] matches, so each glob is also tried as it was written.
-  const tests = [
-    ...(yield* Effect.forEach(rules, (rule) => compile(rule, foldCase))),
-    ...(yield* Effect.forEach(rules, (rule) => compile(rule, String)))
-  ]
 
-  const places = new Set(
-    rules.flatMap(({ start }) => {
-      const inside = folders.filter((folder) => isWithin(paths, start, folder))
-      return inside.length > 0 ? inside : start
-    })
-  )
+  const tests: Array<Effect.Success<ReturnType<typeof compile>>> = []
+  const seen = new Set<string>()
+  // The list grows by the rules for what links lead to, and those may have links in turn.
+  for (const rule of rules) {
+    const key = `${rule.start}\0${rule.rest}`
+    if (seen.has(key)) continue
+    seen.add(key)
+    // A path that does not exist yet cannot tell whether its disk ignores case, so case never counts.
+    // Folding changes what a class such as [[:upper:]] matches, so each glob is also tried as it was written.
+    const own = [yield* compile(rule, foldCase), yield* compile(rule, String)]
+    tests.push(...own)
+    for (const link of (yield* Effect.forEach(placesOf(rule).filter(isInProject), linksIn)).flat()) {
+      for (const rest of new Set(own.flatMap(({ restsBehind }) => restsBehind(link)))) {
+        // A rule for any depth of the whole project gains nothing by a link.
+        if (rest === rule.rest && isAtAnyDepth(rest) && folders.includes(rule.start)) continue
+        const behind = yield* ruleBehind(rule, link, rest)
+        if (isInProject(behind.start) || !isAtAnyDepth(rest)) rules.push(behind)
+      }
+    }
+  }
+
+  const places = new Set(rules.flatMap(placesOf))
   return {
-    globOf: (path) => tests.find(({ covers }) => covers(path))?.glob,
-    globThrough: (path) => rules.find(({ start }) => isWithin(paths, foldCase(path), foldCase(start)))?.glob,
+    ruleOf: (path) => tests.find(({ covers }) => covers(path))?.rule,
+    ruleThrough: (path) =>
+      rules.find(({ start, links }) =>
+        [start, ...links].some((one) => isWithin(paths, foldCase(path), foldCase(one)))
+      ) ?? tests.find(({ restsBehind }) => !restsBehind(path).every(isAtAnyDepth))?.rule,
     places: [...places].filter(
-      (place) => ![...places].some((outer) => outer !== place && isWithin(paths, outer, place))
+      (place) =>
+        !withAncestors(paths, place)
+          .slice(1)
+          .some((outer) => places.has(outer))
     )
   }
 })

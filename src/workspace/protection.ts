@@ -8,14 +8,10 @@ import { ioRefusal, type Problem, Refusal } from "../model/diagnostic.ts"
 import { quoted } from "../model/names.ts"
 import { type PathChange, type Rename, renamer, type TreeChange } from "../model/plan.ts"
 import { Host } from "./host.ts"
+import { entriesAt, skipUnreadable } from "./links.ts"
 import { hasOtherNames, inspect } from "./locate.ts"
-import { compileProtectGlobs } from "./protect-globs.ts"
+import { compileProtectGlobs, type Rule } from "./protect-globs.ts"
 import { relativeTo } from "./roots.ts"
-
-interface Entry {
-  readonly absolute: string
-  readonly type: File.Type
-}
 
 export interface Protection {
   /** Why a path from the root may not be written under this name, wherever the name leads. */
@@ -25,7 +21,7 @@ export interface Protection {
   readonly ofRename: (rename: Rename) => Check
 }
 
-type Check = Effect.Effect<Problem | undefined, Refusal>
+type Check = Effect.Effect<Problem | undefined, Refusal, FileSystem | Path>
 
 const HINT = "Leave it as it is, or ask the user to change it."
 
@@ -40,49 +36,34 @@ export const makeProtection = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Protection, never, FileSystem | Path> {
   const fs = yield* FileSystem
   const paths = yield* Path
-  const { globOf, globThrough, places } = yield* compileProtectGlobs(root, globs)
+  const { ruleOf, ruleThrough, places } = yield* compileProtectGlobs(root, globs)
   const shown = (absolute: string): string => relativeTo(paths, root, absolute)
-  const refusal = (subject: string, glob: string): Problem => ({
+  const refusal = (subject: string, { glob, links: [link] }: Rule): Problem => ({
     code: "PATH_REFUSED",
-    message: `${subject} protected by the host (${quoted(glob)}).`,
+    message: `${subject} protected by the host (${quoted(glob)}${link === undefined ? "" : `, through the link ${shown(link)}`}).`,
     hint: HINT
   })
 
   const ofPath = (absolute: string, isLink: boolean): Problem | undefined => {
-    const glob = globOf(absolute)
-    if (glob !== undefined) return refusal(`${shown(absolute)} is`, glob)
-    const through = isLink ? globThrough(absolute) : undefined
+    const rule = ruleOf(absolute)
+    if (rule) return refusal(`${shown(absolute)} is`, rule)
+    const through = isLink ? ruleThrough(absolute) : undefined
     return through === undefined ? undefined : refusal(`${shown(absolute)} is a link on the way to a path`, through)
   }
 
-  /** What is at and below a path, ignored files too, following no link. */
-  const entriesAt = Effect.fnUntraced(function* <E>(
-    top: string,
-    unreadable: (folder: string, error: PlatformError) => Effect.Effect<undefined, E>
-  ) {
-    const info = yield* Effect.catch(inspect(fs, top), (error) => unreadable(top, error))
-    const entries: Array<Entry> = info ? [{ absolute: top, type: info.type }] : []
-    for (const { absolute, type } of entries) {
-      if (type !== "Directory") continue
-      const listing = yield* Effect.catch(fs.readDirectoryEntries(absolute), (error) => unreadable(absolute, error))
-      for (const entry of listing ?? []) entries.push({ absolute: paths.join(absolute, entry.name), type: entry.type })
-    }
-    return entries
-  })
   const refuseUnreadable = (absolute: string, error: PlatformError): Effect.Effect<never, Refusal> =>
     Effect.fail(ioRefusal(shown(absolute), error))
-  const skipUnreadable = (absolute: string, error: PlatformError): Effect.Effect<undefined> =>
-    Effect.as(Effect.logDebug(`${absolute} was not searched for hard links.`, error.message), undefined)
 
-  // A file does not know its other names, so finding them takes a walk. Few files have any.
+  // Few files have other names, so this walk is made only when one does.
   const protectedHardLinks = yield* Effect.cached(
     Effect.gen(function* () {
-      const found = new Map<string | undefined, string>()
+      const found = new Map<string | undefined, { readonly absolute: string; readonly rule: Rule }>()
       for (const place of places) {
         for (const { absolute, type } of yield* entriesAt(place, skipUnreadable)) {
-          if (type !== "File" || globOf(absolute) === undefined) continue
+          const rule = type === "File" ? ruleOf(absolute) : undefined
+          if (rule === undefined) continue
           const info = yield* Effect.catch(inspect(fs, absolute), (error) => skipUnreadable(absolute, error))
-          found.set(hardLinkId(info), absolute)
+          found.set(hardLinkId(info), { absolute, rule })
         }
       }
       return found
@@ -96,7 +77,7 @@ export const makeProtection = Effect.fnUntraced(function* (
     if (problem || before.kind !== "file" || after.kind !== "file") return problem
     const id = hardLinkId(yield* Effect.catch(inspect(fs, absolute), (error) => refuseUnreadable(absolute, error)))
     const other = id && (yield* protectedHardLinks).get(id)
-    return other ? refusal(`${path} is a hard link to ${shown(other)}, which is`, globOf(other) ?? "") : undefined
+    return other ? refusal(`${path} is a hard link to ${shown(other.absolute)}, which is`, other.rule) : undefined
   })
 
   const ofRename: Protection["ofRename"] = Effect.fnUntraced(function* ({ from, to }) {

@@ -1,7 +1,9 @@
 import { execFileSync } from "node:child_process"
+import { chmodSync, readdirSync } from "node:fs"
 import { expect, test } from "vitest"
 import { scratch, snapshot, writeFiles } from "../support/disk.ts"
 import { codesOf } from "../support/memory.ts"
+import { describeWith, pathOf } from "../support/programs.ts"
 import { commandIn } from "../support/server.ts"
 import { replace, workspaceOf } from "../support/workspace.ts"
 
@@ -18,7 +20,8 @@ const FILES = {
   "vendor/lib/x.txt": "a\n",
   "app/[id]/page.txt": "a\n",
   "RULES.md": { symlink: "docs/rules.txt" },
-  ".env.local": { symlink: "a.txt" },
+  "local.txt": "a\n",
+  ".env.local": { symlink: "local.txt" },
   shared: { symlink: "vendor/lib" },
   soft: { symlink: ".env" },
   "to-db": { symlink: "db" },
@@ -83,6 +86,95 @@ test("leaves all else writable, and protected files readable", async () => {
   expect(result.text).toMatch(/^batch_edit ✓/)
   expect((await editset.readFile({ file: ".env" })).success).toBe(true)
   expect(editset.instructions).toContain("db/migrations")
+})
+
+const LINKED = {
+  "pkg/.env": { symlink: "../hop" },
+  hop: { symlink: "real/env" },
+  "real/env": "a\n",
+  "env-too": { hardlink: "real/env" },
+  "new/.env": { symlink: "../real/missing/env" },
+  RULES: { symlink: "real/rules" },
+  "config/folder": { symlink: "../real/folder" },
+  "config/loop": { symlink: "loop" },
+  "real/folder/again": { symlink: "." },
+  "real/folder/deep": { symlink: "../deep" },
+  "real/deep": "a\n",
+  "apps/web": { symlink: "../real/web" },
+  "real/web/key": { symlink: "key.txt" },
+  "real/web/key.txt": "a\n",
+  "real/web/index.txt": "a\n",
+  "certs/more": { symlink: "../real/certs" },
+  "real/certs/a.txt": "a\n",
+  site: { symlink: "real/site" },
+  spare: { symlink: "real" },
+  "node_modules/web": { symlink: "../real/web" }
+}
+const WILD = ["**/.env", "RULES", "config/*", "apps/*/key", "certs/**/*.pem", "{site/a,other}/b", "node_modules"]
+
+test.each(
+  Object.entries({
+    "the file behind two links": replace("real/env", "a", "b"),
+    "a hard link to that file": replace("env-too", "a", "b"),
+    "a delete of the link between": { op: "delete", file: "hop" },
+    "a move of the file's folder": move("real", "moved"),
+    "the missing file behind a link": create("real/missing/env"),
+    "the missing file behind a named link": create("real/rules"),
+    "a new file in the folder behind a link": create("real/folder/new"),
+    "the file behind a link in that folder": create("real/deep"),
+    "the file behind a link in a linked parent": create("real/web/key.txt"),
+    "a delete of that parent": { op: "delete", file: "apps/web" },
+    "a link moved to be such a parent": move("spare", "apps/api"),
+    "a file at any depth of a linked parent": create("real/certs/sub/a.pem"),
+    "a file whose linked parent is in braces": create("real/site/a/b")
+  })
+)("with wildcards, refuses %s", async (_name, operation) => {
+  const editset = await workspaceOf(LINKED, { protect: WILD })
+  const before = snapshot(editset.root)
+  expect((await editset.edit(operation)).text).toMatch(/✗[^]*protected by the host/)
+  expect(snapshot(editset.root)).toEqual(before)
+})
+
+test("what lies beside a link's target stays writable, and a new link counts at once, for an undo too", async () => {
+  const editset = await workspaceOf(LINKED, { protect: WILD })
+  const files = ["real/web/index.txt", "real/certs/a.txt", "real/site/a/c", "real/other"]
+  const { success, data } = await editset.edit(...files.map(create), { op: "delete", file: "spare" })
+  expect(success).toBe(true)
+  editset.write({ "config/later": { symlink: "../real/other" } })
+  expect((await editset.batchRollback({ checkpoint: data.checkpoint })).text).toContain(
+    'real/other is protected by the host ("config/*", through the link config/later)'
+  )
+})
+
+describeWith("gofmt", "lint", () => {
+  const untidy = (file) => ({ op: "create", file, content: "package a\nfunc  F( ) {}\n" })
+
+  test("fixes a batch's own files, but not one that has become protected meanwhile", async () => {
+    const root = scratch({ "go.mod": "module a\n" })
+    const editset = await workspaceOf({}, { root, protect: ["keep*"] })
+    expect((await editset.edit(untidy("a.go"))).success).toBe(true)
+    expect(editset.files()["a.go"]).toContain("func F() {}")
+
+    // This gofmt runs between the batch's commit and lint's.
+    const bin = scratch({ gofmt: `#!/bin/sh\nln -sf b.go "${root}/keep"\nexec "${pathOf("gofmt")}" "$@"\n` })
+    chmodSync(`${bin}/gofmt`, 0o755)
+    const env = { PATH: `${bin}:${process.env.PATH}` }
+    const { stdout } = commandIn(root)(["apply", "--protect", "keep*"], JSON.stringify(untidy("b.go")), env)
+    expect(stdout).toContain("Lint's changes to b.go were not written. b.go is protected")
+    expect(editset.files()["b.go"]).toContain("func  F( ) {}")
+  })
+
+  test("is not undone in a protected file, with its batch or alone", async () => {
+    const open = await workspaceOf({ "go.mod": "module a\n" })
+    const { checkpoint } = (await open.edit(untidy("keep.go"))).data
+    const ids = readdirSync(`${open.stateDir}/history`).map((name) => /c_\w+/.exec(name)![0])
+    expect(ids).toEqual([checkpoint, expect.any(String)])
+    const guarded = await workspaceOf({}, { root: open.root, stateDir: open.stateDir, protect: ["keep*"] })
+    const before = snapshot(open.root)
+    expect((await guarded.batchRollback({ checkpoint })).text).toContain("keep.go is protected")
+    expect((await guarded.batchRollback({ checkpoint: ids[1] })).success).toBe(false)
+    expect(snapshot(open.root)).toEqual(before)
+  })
 })
 
 test("holds for patches, one-file tools, a nested path, a linked worktree and an absolute glob", async () => {

@@ -1,0 +1,52 @@
+/** Finds the other names that a file has. A file does not know them, so that takes a walk. */
+import * as Effect from "effect/Effect"
+import { type File, FileSystem } from "effect/FileSystem"
+import { Path } from "effect/Path"
+import type { PlatformError } from "effect/PlatformError"
+import { inspect, MAX_LINKS, namesOf } from "./locate.ts"
+
+interface Entry {
+  readonly absolute: string
+  readonly type: File.Type
+}
+
+/** What is at and below a path, ignored files too, following no link. Folders named `skipped` are not entered. */
+export const entriesAt = Effect.fnUntraced(function* <E>(
+  top: string,
+  unreadable: (folder: string, error: PlatformError) => Effect.Effect<undefined, E>,
+  skipped?: string
+) {
+  const fs = yield* FileSystem
+  const { sep } = yield* Path
+  const info = yield* Effect.catch(inspect(fs, top), (error) => unreadable(top, error))
+  const entries: Array<Entry> = info ? [{ absolute: top, type: info.type }] : []
+  for (const { absolute, type } of entries) {
+    if (type !== "Directory" || (skipped !== undefined && absolute.endsWith(sep + skipped))) continue
+    const listing = yield* Effect.catch(fs.readDirectoryEntries(absolute), (error) => unreadable(absolute, error))
+    const folder = absolute.endsWith(sep) ? absolute : absolute + sep
+    for (const entry of listing ?? []) entries.push({ absolute: folder + entry.name, type: entry.type })
+  }
+  return entries
+})
+
+export const skipUnreadable = (absolute: string, error: PlatformError): Effect.Effect<undefined> =>
+  Effect.as(Effect.logDebug(`${absolute} was not searched for links.`, error.message), undefined)
+
+/** Where an absolute path leads, even if nothing is there yet, and the symbolic links on the way. */
+export const follow = Effect.fnUntraced(function* (path: string) {
+  const fs = yield* FileSystem
+  const paths = yield* Path
+  const links: Array<string> = []
+  const todo = namesOf(paths, path).reverse()
+  let end = paths.parse(path).root
+  for (let name = todo.pop(); name !== undefined && links.length <= MAX_LINKS; name = todo.pop()) {
+    end = paths.join(end, name)
+    const info = yield* Effect.orElseSucceed(inspect(fs, end), () => undefined)
+    if (info?.type !== "SymbolicLink") continue
+    const target = yield* Effect.orElseSucceed(fs.readLink(end), () => name)
+    links.push(end)
+    end = paths.resolve(paths.dirname(end), paths.parse(target).root)
+    todo.push(...namesOf(paths, target).reverse())
+  }
+  return { end, links }
+})
