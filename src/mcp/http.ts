@@ -16,7 +16,6 @@ import type * as Scope from "effect/Scope"
 import type { BatchServices } from "../batch/apply.ts"
 import { StateFolder } from "../commit/state-folder.ts"
 import { badArgument, type Refusal } from "../model/diagnostic.ts"
-import { callKey } from "./cancellation.ts"
 import { errorResponse, makeAccessCheck, urlHostOf } from "./http-access.ts"
 import { MessageBuffer } from "./message-buffer.ts"
 import { makeServerFactory, type McpOptions } from "./server.ts"
@@ -36,6 +35,9 @@ const SESSION_HEADER = "mcp-session-id"
 
 const sessionOf = (request: Request | undefined): string | undefined =>
   request?.headers.get(SESSION_HEADER) ?? undefined
+
+/** Clients each count their requests from the start, so it takes the session too to tell calls apart. */
+const callKey = (session: string | undefined, id: unknown): string => JSON.stringify([session, id])
 
 type Exchange = (incoming: IncomingMessage, controller: AbortController) => Promise<Response>
 
@@ -107,10 +109,7 @@ export const serveHttp = Effect.fnUntraced(function* (
   const newServer = yield* makeServerFactory(options)
   const log = yield* FiberSet.makeRuntime()
   const sessions = makeSessions(yield* StateFolder)
-  const handler = createMcpHandler(({ requestInfo }) => {
-    const session = sessionOf(requestInfo)
-    return newServer(session, sessions.folderOf(session))
-  })
+  const handler = createMcpHandler(({ requestInfo }) => newServer(sessions.folderOf(sessionOf(requestInfo))))
   const exchange = makeExchange(handler, sessions)
   const refuseAccess = makeAccessCheck(token, [host, ...allowedHosts])
 

@@ -23,7 +23,7 @@ import { VERSION } from "../model/version.ts"
 import { callTool, type ToolChoice } from "../tools/all.ts"
 import { offer } from "../tools/offer.ts"
 import { Host } from "../workspace/host.ts"
-import { callKey, trackCalls } from "./cancellation.ts"
+import { trackCalls } from "./cancellation.ts"
 import { ClientRoots } from "./client-roots.ts"
 import { bugReply, describeTool, progressReporter, replyOf } from "./replies.ts"
 import { withTimeSlices } from "./scheduler.ts"
@@ -62,11 +62,7 @@ class ToolServer extends Server {
  */
 export const makeServerFactory = Effect.fnUntraced(function* (
   options: McpOptions
-): Effect.fn.Return<
-  (session?: string, ownFolder?: StateFolder["Service"]) => Server,
-  Refusal,
-  BatchServices | Scope.Scope
-> {
+): Effect.fn.Return<(ownFolder?: StateFolder["Service"]) => Server, Refusal, BatchServices | Scope.Scope> {
   const { roots, readOnly, protect = [] } = yield* Host
   yield* refuseIgnoredRestrictions(options, [
     ...(readOnly ? ["readOnly"] : []),
@@ -79,9 +75,9 @@ export const makeServerFactory = Effect.fnUntraced(function* (
   const scheduler = withTimeSlices(yield* Scheduler)
   const folder = yield* StateFolder
 
-  return (session, ownFolder = folder) => {
+  return (ownFolder = folder) => {
     const inSession = Effect.provideService(StateFolder, ownFolder)
-    const server = new ToolServer(instructions, (id) => calls.cancelled(callKey(session, id)))
+    const server = new ToolServer(instructions, (id) => calls.cancelled(ownFolder, id))
     const clientRoots = options.followRoots ? new ClientRoots(server, roots) : undefined
     server.setRequestHandler("tools/list", () => ({ tools: tools.map(describeTool) }))
     // The SDK's own route for tools/call would make a protocol error of arguments that arrive as a string or as null.
@@ -101,7 +97,8 @@ export const makeServerFactory = Effect.fnUntraced(function* (
       const reporting =
         token === undefined ? call : Effect.provideService(call, Progress, progressReporter(token, notify))
       return calls.run(
-        callKey(session, id),
+        ownFolder,
+        id,
         signal,
         (unread) => run(inSession(Effect.provideService(reporting, UnreadNotices, unread)), { signal, scheduler }),
         (unread) => run(inSession(passOnNotices(unread)))

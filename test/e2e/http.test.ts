@@ -99,6 +99,16 @@ test("each session has its own changes, and hears of its own cancelled batch", a
   expect(readFiles(root)).toEqual({ f: "old\nnewer\n", g: "x" })
 })
 
+test("a cancel that crosses its reply is noticed, even if another client calls in between", async () => {
+  const { connect } = await listen()
+  const client = legacyClient()
+  const [ours, theirs] = await Promise.all([client, legacyClient()].map(connect))
+  const [checkpoint] = /c_\w+/.exec(await ours("write_file", { file: "g", content: "x" }))!
+  await theirs("list_dir")
+  await client.notification({ method: "notifications/cancelled", params: { requestId: 1 } })
+  expect(await ours("list_dir")).toContain(checkpoint)
+})
+
 test("clients without a session are told that they share their changes, and are not advised to undo them all", async () => {
   const { connect } = await listen()
   const [ours, theirs, older] = await Promise.all([modernClient(), modernClient(), legacyClient()].map(connect))
