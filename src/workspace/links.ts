@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import { type File, FileSystem } from "effect/FileSystem"
 import { Path } from "effect/Path"
 import type { PlatformError } from "effect/PlatformError"
+import { foldCase } from "../model/names.ts"
 import { inspect, MAX_LINKS, namesOf } from "./locate.ts"
 
 interface Entry {
@@ -31,6 +32,24 @@ export const entriesAt = Effect.fnUntraced(function* <E>(
 
 export const skipUnreadable = (absolute: string, error: PlatformError): Effect.Effect<undefined> =>
   Effect.as(Effect.logDebug(`${absolute} was not searched for links.`, error.message), undefined)
+
+/** The path that `names` spell from `folder`, and those on disk that differ from it only in case. */
+export const spellingsOf = Effect.fnUntraced(function* (folder: string, names: ReadonlyArray<string>) {
+  const fs = yield* FileSystem
+  const paths = yield* Path
+  let found = [folder]
+  for (const name of names) {
+    const below = yield* Effect.forEach(found, (parent) =>
+      Effect.map(
+        Effect.orElseSucceed(fs.readDirectory(parent), () => []),
+        (listing) =>
+          [name, ...listing.filter((one) => foldCase(one) === foldCase(name))].map((one) => paths.join(parent, one))
+      )
+    )
+    found = [...new Set(below.flat())]
+  }
+  return found
+})
 
 /** Where an absolute path leads, even if nothing is there yet, and the symbolic links on the way. */
 export const follow = Effect.fnUntraced(function* (path: string) {

@@ -1,6 +1,6 @@
 /** The paths that the host's `protect` globs cover. Globs are read as `include` reads them, and case is ignored. */
 import * as Effect from "effect/Effect"
-import type { FileSystem } from "effect/FileSystem"
+import { FileSystem } from "effect/FileSystem"
 import { Path } from "effect/Path"
 import { badArgument, type Refusal } from "../model/diagnostic.ts"
 import { foldCase, quoted } from "../model/names.ts"
@@ -8,7 +8,7 @@ import { parentsOf } from "../model/plan.ts"
 import { linkedWorktrees } from "./git.ts"
 import { Host } from "./host.ts"
 import { compileGlob } from "./include.ts"
-import { entriesAt, follow, skipUnreadable } from "./links.ts"
+import { entriesAt, follow, skipUnreadable, spellingsOf } from "./links.ts"
 import { isNested, isWithin, realPathOf, relativeTo, withAncestors } from "./roots.ts"
 
 export interface Rule {
@@ -26,7 +26,7 @@ export interface ProtectedPaths {
   /** The rule that matches a path, or a folder that it is in. */
   readonly ruleOf: (path: string) => Rule | undefined
   /** The rule that passes through this path, so that a link here decides which files it covers. */
-  readonly ruleThrough: (path: string) => Rule | undefined
+  readonly ruleThrough: (path: string, isNew: boolean) => Rule | undefined
   /** Every protected path of the project is at or below one of these. */
   readonly places: ReadonlyArray<string>
 }
@@ -74,15 +74,12 @@ const ruleBehind = Effect.fnUntraced(function* ({ glob, links }: Rule, path: str
 
 /** A glob's rules from one folder. Its plain names may be links, and then what they lead to is protected too. */
 const rulesFrom = Effect.fnUntraced(function* (folder: string, glob: string, spelling: string) {
-  const paths = yield* Path
   const names = spelling.split("/").filter((name) => name !== "")
   const wild = names.findIndex((name) => /[*?[{\\]/.test(name))
   const plain = wild === -1 ? names : names.slice(0, wild)
-  const start = paths.join(folder, ...plain)
   const rest = `/${names.slice(plain.length).join("/")}`
-  const rule: Rule = { glob, start, rest, links: [] }
-  const behind = yield* ruleBehind(rule, start, rest)
-  return behind.start === start ? [rule] : [rule, behind]
+  const rules = (yield* spellingsOf(folder, plain)).map((start): Rule => ({ glob, start, rest, links: [] }))
+  return [...rules, ...(yield* Effect.forEach(rules, (rule) => ruleBehind(rule, rule.start, rest)))]
 })
 
 const rulesOf = Effect.fnUntraced(function* (glob: string, folders: ReadonlyArray<string>) {
@@ -144,6 +141,12 @@ const compile = Effect.fnUntraced(function* (rule: Rule, spell: (text: string) =
   return { rule, covers, restsBehind }
 })
 
+/** A list with commas, as `--tools` takes one, would otherwise protect nothing and nobody would know. */
+const readingsOf = (glob: string): Array<string> => {
+  const listed = glob.split(/\s*,(?![^{[]*[}\]])\s*/).filter((part) => faultOf(part) === undefined)
+  return [...new Set([glob, ...listed])]
+}
+
 const isAtAnyDepth = (rest: string): boolean => rest.startsWith("/**/")
 
 /** What `globs` cover for a call in `root`. It follows links as they are now, so make one per call. */
@@ -151,9 +154,10 @@ export const compileProtectGlobs = Effect.fnUntraced(function* (
   root: string,
   globs: ReadonlyArray<string>
 ): Effect.fn.Return<ProtectedPaths, never, FileSystem | Path> {
+  const fs = yield* FileSystem
   const paths = yield* Path
   const folders = yield* foldersFor(root)
-  const rules = (yield* Effect.forEach(globs, (glob) => rulesOf(glob, folders))).flat()
+  const rules = (yield* Effect.forEach(globs.flatMap(readingsOf), (glob) => rulesOf(glob, folders))).flat()
   const isInProject = (path: string): boolean => folders.some((folder) => isWithin(paths, folder, path))
   const placesOf = ({ start }: Rule): Array<string> => {
     const inside = folders.filter((folder) => isWithin(paths, start, folder))
@@ -187,6 +191,8 @@ export const compileProtectGlobs = Effect.fnUntraced(function* (
         // A rule for any depth of the whole project gains nothing by a link.
         if (rest === rule.rest && isAtAnyDepth(rest) && folders.includes(rule.start)) continue
         const behind = yield* ruleBehind(rule, link, rest)
+        const info = yield* Effect.orElseSucceed(fs.stat(link), () => undefined)
+        if (rest !== "/" && info?.type === "File") continue
         if (isInProject(behind.start) || !isAtAnyDepth(rest)) rules.push(behind)
       }
     }
@@ -195,10 +201,10 @@ export const compileProtectGlobs = Effect.fnUntraced(function* (
   const places = new Set(rules.flatMap(placesOf))
   return {
     ruleOf: (path) => tests.find(({ covers }) => covers(path))?.rule,
-    ruleThrough: (path) =>
+    ruleThrough: (path, isNew) =>
       rules.find(({ start, links }) =>
         [start, ...links].some((one) => isWithin(paths, foldCase(path), foldCase(one)))
-      ) ?? tests.find(({ restsBehind }) => !restsBehind(path).every(isAtAnyDepth))?.rule,
+      ) ?? tests.find(({ restsBehind }) => isNew && !restsBehind(path).every(isAtAnyDepth))?.rule,
     places: [...places].filter(
       (place) =>
         !withAncestors(paths, place)

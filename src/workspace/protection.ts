@@ -44,10 +44,10 @@ export const makeProtection = Effect.fnUntraced(function* (
     hint: HINT
   })
 
-  const ofPath = (absolute: string, isLink: boolean): Problem | undefined => {
+  const ofPath = (absolute: string, isLink: boolean, isNew: boolean = false): Problem | undefined => {
     const rule = ruleOf(absolute)
     if (rule) return refusal(`${shown(absolute)} is`, rule)
-    const through = isLink ? ruleThrough(absolute) : undefined
+    const through = isLink ? ruleThrough(absolute, isNew) : undefined
     return through === undefined ? undefined : refusal(`${shown(absolute)} is a link on the way to a path`, through)
   }
 
@@ -73,7 +73,8 @@ export const makeProtection = Effect.fnUntraced(function* (
   const ofChange: Protection["ofChange"] = Effect.fnUntraced(function* ({ path, before, after }, renamed) {
     const absolute = paths.join(root, path)
     const isLink = before.kind === "symlink" || after.kind === "symlink"
-    const problem = ofPath(absolute, isLink) ?? ofPath(paths.join(root, renamed(path)), isLink)
+    const problem =
+      ofPath(absolute, isLink) ?? ofPath(paths.join(root, renamed(path)), isLink, after.kind === "symlink")
     if (problem || before.kind !== "file" || after.kind !== "file") return problem
     const id = hardLinkId(yield* Effect.catch(inspect(fs, absolute), (error) => refuseUnreadable(absolute, error)))
     const other = id && (yield* protectedHardLinks).get(id)
@@ -84,7 +85,7 @@ export const makeProtection = Effect.fnUntraced(function* (
     const source = paths.join(root, from)
     for (const { absolute, type } of yield* entriesAt(source, refuseUnreadable)) {
       const destination = paths.join(root, to, paths.relative(source, absolute))
-      const problem = ofPath(absolute, type === "SymbolicLink") ?? ofPath(destination, type === "SymbolicLink")
+      const problem = ofPath(absolute, type === "SymbolicLink") ?? ofPath(destination, type === "SymbolicLink", true)
       if (problem) return problem
     }
     return ofName(from) ?? ofName(to)

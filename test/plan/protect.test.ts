@@ -107,10 +107,22 @@ const LINKED = {
   "certs/more": { symlink: "../real/certs" },
   "real/certs/a.txt": "a\n",
   site: { symlink: "real/site" },
+  "apps/notes": { symlink: "../real/certs/a.txt" },
+  "keys/one": { symlink: "../real/one" },
   spare: { symlink: "real" },
   "node_modules/web": { symlink: "../real/web" }
 }
-const WILD = ["**/.env", "RULES", "config/*", "apps/*/key", "certs/**/*.pem", "{site/a,other}/b", "node_modules"]
+const WILD = [
+  "**/.env",
+  "RULES",
+  "config/*",
+  "apps/*/key",
+  "certs/**/*.pem",
+  "{site/a,other}/b",
+  "node_modules",
+  "KEYS/*",
+  "*.key, *.crt"
+]
 
 test.each(
   Object.entries({
@@ -126,6 +138,8 @@ test.each(
     "a delete of that parent": { op: "delete", file: "apps/web" },
     "a link moved to be such a parent": move("spare", "apps/api"),
     "a file at any depth of a linked parent": create("real/certs/sub/a.pem"),
+    "the file behind a link in another case": create("real/one"),
+    "a file that a list with commas names": create("real/a.crt"),
     "a file whose linked parent is in braces": create("real/site/a/b")
   })
 )("with wildcards, refuses %s", async (_name, operation) => {
@@ -138,7 +152,10 @@ test.each(
 test("what lies beside a link's target stays writable, and a new link counts at once, for an undo too", async () => {
   const editset = await workspaceOf(LINKED, { protect: WILD })
   const files = ["real/web/index.txt", "real/certs/a.txt", "real/site/a/c", "real/other"]
-  const { success, data } = await editset.edit(...files.map(create), { op: "delete", file: "spare" })
+  const { success, data } = await editset.edit(
+    ...files.map(create),
+    ...["spare", "apps/notes"].map((file) => ({ op: "delete", file }))
+  )
   expect(success).toBe(true)
   editset.write({ "config/later": { symlink: "../real/other" } })
   expect((await editset.batchRollback({ checkpoint: data.checkpoint })).text).toContain(
