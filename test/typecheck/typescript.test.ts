@@ -283,3 +283,28 @@ test("a dependant is not judged by the looser configuration of the tests that im
   const found = await errors(swap("src/a.ts", "number = 1", "number | undefined = 1"))
   expect(found).toEqual(["src/u.ts:2 TS18048", "src/v.ts:2 TS18048", "src/w.ts:2 TS18048"])
 })
+
+test("an ignored file that the configuration takes in is checked, although nothing imports it", async () => {
+  const { errors } = await projectOf({
+    ...SHOP,
+    ".gitignore": "gen\n",
+    "src/gen/g.ts": 'import { f } from "../a"\nf(1)\n'
+  })
+  expect(await errors(BREAK)).toEqual(["src/u.ts:2 TS2345", "src/gen/g.ts:2 TS2345"].sort())
+})
+
+test("globals leave the program with the import, reference or file that brought them", async () => {
+  const declaring = (name) => `declare global {\n  const ${name}: 1\n}\nexport const x: 1\n`
+  const { errors } = await projectOf({
+    "tsconfig.json": tsconfig({ include: ["src"] }, LIB),
+    "env.d.ts": "declare const FIRST: 1\n",
+    "node_modules/setup/index.d.ts": declaring("SECOND"),
+    "node_modules/lib/index.d.ts": declaring("THIRD"),
+    "src/a.ts": '/// <reference path="../env.d.ts" />\nimport "setup"\nexport {}\n',
+    "src/b.ts": 'export { x } from "lib"\n',
+    "src/u.ts": "FIRST\nSECOND\nTHIRD\nexport {}\n"
+  })
+  expect(await errors(swap("src/a.ts", '/// <reference path="../env.d.ts" />\n', ""))).toEqual(["src/u.ts:1 TS2304"])
+  expect(await errors(swap("src/a.ts", 'import "setup"\n', ""))).toEqual(["src/u.ts:2 TS2304"])
+  expect(await errors({ op: "delete", file: "src/b.ts" })).toEqual(["src/u.ts:3 TS2304"])
+})

@@ -14,9 +14,10 @@ import { LanguageServer, LanguageServerError, type ServerDiagnostic } from "../s
 import { type ErrorsByFile, introducedErrors } from "./compare.ts"
 import { withoutExcluded } from "./exclusions.ts"
 import { uncheckedScripts } from "./javascript.ts"
+import { loadsOf } from "./links.ts"
 import { type Checker, ProjectIndex, readText } from "./project-index.ts"
 import { visibleChanges } from "./surface.ts"
-import { pathsAfter, pathsBefore, pathsOf, type TouchedCode } from "./touched.ts"
+import { pathsAfter, pathsBefore, pathsOf, type TouchedCode, type TouchedFile } from "./touched.ts"
 
 /** The most files that are checked beside those that the batch touched. */
 const MAX_DEPENDANTS = 2000
@@ -127,11 +128,32 @@ const errorsIn = Effect.fnUntraced(function* (
   )
 })
 
-const dependantsOf = Effect.fnUntraced(function* ({ index }: Checker, code: TouchedCode) {
+/** Whether globals may come into the program or leave it with this file's imports. Any package may declare some. */
+const movesGlobals = Effect.fnUntraced(function* ({ root, index }: Checker, code: TouchedCode, file: TouchedFile) {
+  const { from, to, text } = file
+  if (to !== undefined && text === undefined) return false
+  const before = text?.before ?? (from === undefined ? "" : yield* readText(root, from))
+  const after = to === undefined ? "" : (text?.after ?? "")
+  const { imports: kept, isGlobal } = index.linker.linksOf(to ?? "", after)
+  if (to !== undefined && isGlobal) return true
+  if (code.language !== "typescript" || from === undefined) return false
+  const isLastOfPackage = (name: string): boolean =>
+    !name.startsWith("/") &&
+    !kept.includes(name) &&
+    index.filesImporting(name).every((other) => code.files.some((touched) => touched.from === other))
+  const loads = loadsOf(after)
+  return (
+    loadsOf(before).some((one) => !loads.includes(one)) ||
+    index.linker.linksOf(from, before).imports.some(isLastOfPackage)
+  )
+})
+
+const dependantsOf = Effect.fnUntraced(function* (checker: Checker, code: TouchedCode) {
+  const { index } = checker
   const visible = yield* visibleChanges(code.files)
-  const becomesGlobal = visible.some(({ to, text }) => to && text && index.linker.linksOf(to, text.after).isGlobal)
+  const global = yield* Effect.filter(visible, (file) => movesGlobals(checker, code, file))
   const found = index.withDependants([...pathsOf({ files: visible }), ...code.data])
-  if (becomesGlobal || code.settings.length > 0) for (const file of index.files) found.add(file)
+  if (global.length > 0 || code.settings.length > 0) for (const file of index.files) found.add(file)
   const components = yield* index.componentsImporting(found)
   for (const file of pathsOf(code)) found.delete(file)
   return { files: [...found].filter((file) => index.has(file)), components }

@@ -73,11 +73,12 @@ const isKnownPackage = ({ index, changed }: Context, name: string): boolean =>
  * checked even if it is excluded.
  */
 export const withoutExcluded = Effect.fnUntraced(function* (context: Context, all: ReadonlyArray<ServerDiagnostic>) {
-  const { root, language, session, touched } = context
+  const { root, language, session, index, touched } = context
   const errors: Array<ServerDiagnostic> = []
   const doubtful: Array<ServerDiagnostic> = []
   for (const [file, found] of groupBy(all, (error) => error.file)) {
     const isUnconfigured = language === "typescript" && !(yield* session.isInProject(file))
+    if (isUnconfigured && !touched.has(file) && index.isIgnored(file)) continue
     const mayLackPackages = isUnconfigured || language === "python"
     if (mayLackPackages && !touched.has(file) && (yield* isExcluded(root, language, file))) continue
     for (const error of found) {

@@ -38,7 +38,13 @@ const scriptModule = (path: string): string =>
 const SPECIFIER =
   /(?:\b(?:from|import|require)\b(?:[\s(]|\/\*[^*\n]*\*\/)*|<reference\s+(?:path|types)\s*=\s*)(["'`])([^"'`\n]+)\1/g
 const IS_MODULE = /^\s*(?:import[\s{*"']|export\b)|\brequire\s*\(|\bmodule\.exports\b|\bexports\.\w/m
+export const isModule = (text: string): boolean => IS_MODULE.test(text)
 const AUGMENTS = /^\s*(?:declare\s+(?:global|module)\b|export\s+as\s+namespace\b)/m
+
+const LOADS = /^\s*(?:import\s*|\/\/\/\s*<reference\s+\w+\s*=\s*)["'][^"'\n]+(?<!\.(?:s?css|sass|less))["']/gm
+
+/** The imports and references that are there only for what they declare or do, which holds in every file. */
+export const loadsOf = (text: string): Array<string> => Array.from(text.matchAll(LOADS), ([line]) => line.trim())
 
 /** What the specifier stands for, if it fits a pattern of `paths` or of a package's `imports`. */
 const aliased = (specifier: string, [pattern, targets]: readonly [string, unknown]): Array<string> => {
@@ -53,7 +59,7 @@ const script: Linker = {
     imports: Array.from(text.matchAll(SPECIFIER), ([, , specifier = ""]) =>
       isRelative(specifier) ? `/${scriptModule(join(parentOf(file), specifier))}` : specifier
     ),
-    isGlobal: AUGMENTS.test(text) || (!IS_MODULE.test(text) && !/\.[cm][jt]s$/.test(file) && text.trim() !== "")
+    isGlobal: AUGMENTS.test(text) || (!isModule(text) && !/\.[cm][jt]s$/.test(file) && text.trim() !== "")
   }),
   resolver: (manifests) => {
     const packages = new Map<string, string>()

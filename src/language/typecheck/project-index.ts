@@ -8,6 +8,7 @@ import type { Refusal } from "../../model/diagnostic.ts"
 import { IO_CONCURRENCY } from "../../model/limits.ts"
 import { decodeText } from "../../text/encoding/codec.ts"
 import { Finder } from "../../workspace/finder.ts"
+import { foldersAbove, join } from "../imports/paths.ts"
 import type { ServerDiagnostic, Session } from "../server.ts"
 import { GLOBAL, type Linker, linkerFor, type Links } from "./links.ts"
 
@@ -72,6 +73,10 @@ export class ProjectIndex {
 
   has(file: string): boolean {
     return this.#entries.get(file)?.stamp !== undefined
+  }
+
+  isIgnored(file: string): boolean {
+    return !this.#selected.has(file)
   }
 
   changedSince(revision: number): Array<string> {
@@ -146,9 +151,16 @@ export class ProjectIndex {
   #ignoredButUsed({ files }: Session["listing"]): Array<string> {
     const isImported = (file: string): boolean =>
       this.#resolver.keysOf(file).some((key) => key !== GLOBAL && this.#importersOf(key).length > 0)
-    // A declaration file can be in use without an import.
+    // A configuration can take TypeScript in without an import. One that is ignored itself is another project's.
+    const isTakenIn = (file: string): boolean => {
+      if (!/\.(?:[cm]?ts|tsx)$/.test(file)) return false
+      const configuration = foldersAbove(file)
+        .map((folder) => join(folder, "tsconfig.json"))
+        .find((one) => files.has(one))
+      return /\.d\.[cm]?ts$/.test(file) || this.#selected.has(configuration ?? "")
+    }
     return [...files.keys()].filter(
-      (file) => !this.#entries.has(file) && this.#isSource(file) && (/\.d\.[cm]?ts$/.test(file) || isImported(file))
+      (file) => !this.#entries.has(file) && this.#isSource(file) && (isTakenIn(file) || isImported(file))
     )
   }
 
