@@ -1,7 +1,7 @@
 /** Rewrites the imports of Python files, and the dotted names that go through them. */
 import * as Effect from "effect/Effect"
 import { invalidArgument, type Problem } from "../../model/diagnostic.ts"
-import { baseName, parentOf } from "../../model/plan.ts"
+import { baseName, parentOf, parentsOf } from "../../model/plan.ts"
 import { Lines } from "../../text/lines.ts"
 import type { Move, Moves, Update } from "./moves.ts"
 import { isWithin, join, routeBetween } from "./paths.ts"
@@ -77,6 +77,22 @@ class FileUpdater {
     this.#updates.push({ move, path, start, problem })
   }
 
+  /** A module that arrives hides any other of its name. The import may also have been waiting for it, so this is no error. */
+  #warnOfCapture({ start, end }: PythonImport, place: string): void {
+    const { python, backward, moveOf, isTyped } = this.#moves
+    const { path, text } = this.source
+    const [file] = [place, ...parentsOf(place)].flatMap((one) => python.after.fileOf(one) ?? [])
+    const move = file === undefined ? undefined : moveOf(backward(file))
+    if (move === undefined || isTyped(path, text.slice(start, end))) return
+    const problem: Problem = {
+      code: "NAME_CONFLICT",
+      severity: "warning",
+      message: `This import did not mean the moved module, but now finds ${file}.`,
+      hint: "If it means a library or another module, choose another name."
+    }
+    this.#updates.push({ move, path, start, problem })
+  }
+
   /** Whether a name in a package means the module, and not something that the package's `__init__.py` calls so. */
   #isModule(place: string): boolean {
     const isOwn = placeOf(this.#moves.backward(this.source.path)) === parentOf(place)
@@ -95,9 +111,12 @@ class FileUpdater {
     }
     const name = fullName(statement, old)
     const located = naming.locate(name)
+    const now = python.after.locate(path, name)?.place
+    if (now !== undefined && now !== located?.place && !(located && naming.causeOf(located.place))) {
+      this.#warnOfCapture(statement, now)
+    }
     if (located === undefined) return item
     const isModule = from === undefined || this.#isModule(located.place)
-    const now = python.after.locate(path, name)?.place
     const worksAfter = now !== undefined && python.after.exists(isModule ? now : parentOf(now))
     if (worksAfter && isTyped(path, text.slice(statement.start, from?.end ?? statement.end))) return item
 

@@ -19,7 +19,9 @@ const respecify = (
   if (now && (old === undefined ? !isRelative(specifier) || isMeantForAfter : isMeantForAfter)) return undefined
   if (old) {
     const file = forward(old.file)
-    if (now?.file === file) return undefined
+    // TypeScript finds a `.mts` or `.cts` file only under its extension.
+    const gainsKind = /\.[cm]ts$/.test(file) && !/\.[cm]ts$/.test(old.file)
+    if (now?.file === file && !gainsKind) return undefined
     // The last of these is a file that moves to where it would take the place of the one imported.
     const move = moveOf(old.file) ?? moveOf(oldImporter) ?? (now && moveOf(backward(now.file)))
     return { move, text: scripts.after.specify(importer, file, specifier, old) }

@@ -16,11 +16,13 @@ import {
 import type { Tree } from "../../plan/tree.ts"
 import { grammarOf } from "../../syntax/grammars.ts"
 import { Lines } from "../../text/lines.ts"
+import { nameConflict } from "../conflicts.ts"
 import { findMentions } from "./mentions.ts"
 import type { Move, Moves, Update } from "./moves.ts"
 import { isPython, isScript, isWithin } from "./paths.ts"
 import { amendFile, applySpans, type Pending, pendingText } from "./pending.ts"
 import { filesWithWords, findImporters, loadProject, wordsFor } from "./project.ts"
+import { placeOf } from "./python-modules.ts"
 import { updatePython } from "./python-updates.ts"
 import { updateScripts } from "./script-updates.ts"
 import { type Delta, readSources, type Snapshot } from "./snapshot.ts"
@@ -91,6 +93,32 @@ const newFoldersWithoutInit = (
     }
   }
   return [...notes.values()]
+}
+
+/** The files beside `file` that are imported by the same name: its types, or the code that it gives types to. */
+const twinsOf = (file: string): Array<string> =>
+  [
+    file.replace(/\.([cm]?)jsx?$/, ".d.$1ts"),
+    file.replace(/\.d\.([cm]?)ts$/, ".$1js"),
+    file.replace(/\.py$/, ".pyi"),
+    file.replace(/\.pyi$/, ".py")
+  ].filter((twin) => twin !== file)
+
+/** What goes wrong with a moved module although every import names its new path. */
+const faultOfPlace = ({ before, after, forward }: Moves, { from, to }: Move): Problem | undefined => {
+  const place = placeOf(to)
+  const rivals = [`${place}.py`, `${place}/__init__.py`]
+  if (rivals.every((file) => after.files.has(file)) && !rivals.every((file) => before.files.has(file))) {
+    return nameConflict(`${rivals.join(" and ")} would be one module, and Python finds only the package.`)
+  }
+  const left = twinsOf(from).find((twin) => before.files.has(twin) && forward(twin) === twin && after.files.has(twin))
+  if (left === undefined || (isPython(to) && placeOf(from) === place)) return undefined
+  return {
+    code: "LEFTOVERS",
+    severity: "warning",
+    message: `${left} stays behind, so the module and its types are apart.`,
+    hint: "Move it too."
+  }
 }
 
 const isRefusal = (one: FileEdit | Finding): boolean => one.kind === "finding" && one.problem.severity !== "warning"
@@ -166,7 +194,7 @@ export const updateImports = Effect.fnUntraced(function* (
 
   const replaced = new Set<FileEdit>([...byFile.keys()].flatMap((path) => pending.get(path) ?? []))
   const unknown = own.flatMap((move) => {
-    const problem = otherLanguageIn(moves, move)
+    const problem = otherLanguageIn(moves, move) ?? faultOfPlace(moves, move)
     return problem ? finding(move, problem) : []
   })
   const isRefused = amended.some(isRefusal)
