@@ -6,10 +6,11 @@ import type { ResolveServices } from "../plan/edits.ts"
 import { BatchLimit } from "../plan/limits.ts"
 import type { TextFile, Tree } from "../plan/tree.ts"
 import { Lines } from "../text/lines.ts"
-import { Finder } from "../workspace/finder.ts"
+import { Finder, type TextPattern } from "../workspace/finder.ts"
 import { Document } from "./document.ts"
 import { occurrencesOf } from "./names.ts"
 import { languageFinder } from "./server.ts"
+import { readText } from "./typecheck/project-index.ts"
 
 type Read<A> = Effect.Effect<A, Refusal, ResolveServices>
 
@@ -81,4 +82,23 @@ export const findCandidates = Effect.fnUntraced(function* (
       occurrencesOf(name, lines.text, languageOf(file)).map((offset) => ({ file, line: lines.indexAt(offset) + 1 }))
     )
   return { documents, recoded, elsewhere, source }
+})
+
+export const asWords = (names: Iterable<string>): Array<TextPattern> =>
+  [...new Set(names)].map((pattern) => ({ pattern, isRegex: false, word: true }))
+
+/** More files of the language, which are only to be read. Those that are `known` are left out. */
+export const filesMatching = Effect.fnUntraced(function* (
+  { tree, language }: { readonly tree: Tree; readonly language: string },
+  matchingAny: ReadonlyArray<TextPattern>,
+  known: ReadonlySet<string>
+): Effect.fn.Return<Array<Document>, Refusal, ResolveServices> {
+  if (matchingAny.length === 0) return []
+  const languageOf = yield* languageFinder
+  const files = yield* (yield* Finder).files(tree.root, { include: [], matchingAny })
+  return yield* Effect.forEach(
+    files.filter((file) => languageOf(file) === language && !known.has(file)),
+    (file) => Effect.map(readText(tree.root, file), (text) => new Document(file, text)),
+    { concurrency: IO_CONCURRENCY }
+  )
 })

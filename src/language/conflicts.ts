@@ -10,6 +10,7 @@ import { listPlaces } from "../plan/leftovers.ts"
 import { hasSymbols, outlineOf } from "../syntax/symbols/outline.ts"
 import type { RenamedProject, Renaming } from "./renamed-project.ts"
 import type { Document } from "./document.ts"
+import { isPython } from "./imports/paths.ts"
 import type { Location } from "./server.ts"
 import { findUses } from "./uses/find.ts"
 import { isMemberRead } from "./uses/script-shapes.ts"
@@ -71,6 +72,9 @@ const declaredBeside = Effect.fnUntraced(function* (
 /** It may be where a member is declared. */
 const mayDeclareMember = (at: Occurrence): boolean => /^[ \t]|\bclass\b/.test(lineBefore(at))
 
+/** In Python it may get its meaning from an import of all of a module's names. */
+const mayBeStarred = ({ document: { file, text } }: Occurrence): boolean => isPython(file) && /\bimport\s*\*/.test(text)
+
 const mayInherit = ({ text }: Document): boolean => /\b(?:extends|implements)\b/.test(text)
 
 /** The library file that declares the new name in a type which the project augments. No rename reports such a merge. */
@@ -118,6 +122,23 @@ const findCapture = Effect.fnUntraced(function* (
   return nameConflict(`${quoted(newName)} means something else at ${placesOf(captured)}, and would then mean this.`)
 })
 
+/** The conflict if one of `uses` would lead to a declaration that is not renamed. The server has been shown the renames. */
+export const findStranger = Effect.fnUntraced(function* (
+  renamed: RenamedProject,
+  search: Search,
+  uses: ReadonlyArray<Occurrence>
+) {
+  const after = new Search(renamed.workspace, search.newName, search.newName)
+  const own = new Set(renamed.namesOf(search).map(keyOf))
+  const isStranger = (found: Location): boolean => {
+    const occurrence = after.occurrenceAt(found)
+    return occurrence ? !own.has(keyOf(occurrence)) : isForeign(found.file)
+  }
+  const misled = (yield* after.withDefinitions(uses)).filter(({ definitions }) => definitions.some(isStranger))
+  if (misled.length === 0) return undefined
+  return nameConflict(`Another ${quoted(search.newName)} would be meant at ${placesOf(misled.map(renamed.before))}.`)
+})
+
 /** The conflict of one renaming, if it has one. */
 export const findConflict: (renamed: RenamedProject, renaming: Renaming) => Step<Problem | undefined> =
   Effect.fnUntraced(function* (renamed, { search, declaration }) {
@@ -128,8 +149,9 @@ export const findConflict: (renamed: RenamedProject, renaming: Renaming) => Step
     const ownKeys = new Set(own.map(keyOf))
     const others = new Search(after, newName, newName).occurrences().filter((one) => !ownKeys.has(keyOf(one)))
     const start = own.find((one) => keyOf(renamed.before(one)) === keyOf(declaration)) ?? own[0]
-    // A name that is nowhere in the project may still be one that a class inherits from a library.
-    if (start === undefined || (others.length === 0 && !mayDeclareMember(declaration))) return undefined
+    // A name that is nowhere in the project may still come from a library, through a base class or `import *`.
+    const mayArrive = mayDeclareMember(declaration) || own.some(mayBeStarred)
+    if (start === undefined || (others.length === 0 && !mayArrive)) return undefined
     const library = yield* mergedWith(renamed, start, newName)
     if (library)
       return nameConflict(`${quoted(newName)} is already declared in ${installedPathOf(library) ?? library}.`)
@@ -166,9 +188,15 @@ export const findConflict: (renamed: RenamedProject, renaming: Renaming) => Step
     const crowded = new Set(others.map(({ document }) => document))
     const hidden = own.filter((one) => crowded.has(one.document) && !uses.has(keyOf(one)))
     if (hidden.length > 0) return nameConflict(`Another ${quoted(newName)} would hide it at ${placesBefore(hidden)}.`)
-    return yield* findCapture(
-      renamed,
-      search,
-      others.filter((one) => uses.has(keyOf(one)))
-    )
+    // A file that holds no other such name may still import one, through a module that passes all of its names on.
+    const exposed = after.language === "python" ? own.filter((one) => mayBeStarred(one) || !uses.has(keyOf(one))) : []
+    const starred = yield* again.success.withDefinitions(newName.startsWith("_") ? exposed.filter(mayBeStarred) : [])
+    const unbound = starred.filter((one) => one.definitions.length === 0 && !uses.has(keyOf(one)))
+    if (unbound.length > 0) {
+      return nameConflict(
+        `"import *" leaves ${quoted(newName)} out, so it would be unknown at ${placesBefore(unbound)}.`
+      )
+    }
+    const gained = others.filter((one) => uses.has(keyOf(one)))
+    return (yield* findStranger(renamed, search, exposed)) ?? (yield* findCapture(renamed, search, gained))
   })

@@ -19,15 +19,15 @@ import type { TextFile, Tree } from "../plan/tree.ts"
 import { SyntaxChecker } from "../syntax/checker.ts"
 import { type Candidates, findCandidates } from "./candidates.ts"
 import { findConflict, nameConflict } from "./conflicts.ts"
-import { breaksShapes, findLookalikes } from "./lookalikes.ts"
+import { findFallout, findLookalikes } from "./fallout.ts"
 import { faultOfName } from "./names.ts"
+import { namingOfStart } from "./nearby.ts"
 import { type RenamedProject, renamedProject, type Renaming } from "./renamed-project.ts"
 import { type LanguageServerError, requireLanguage, serverRefusal, type Session, withSession } from "./server.ts"
 import { faultOfSpelling } from "./spelling.ts"
 import { findStart, type Selector, type Start } from "./start.ts"
 import { leftoversIn } from "./uses/find.ts"
 import { spelledLikeUses } from "./uses/receivers.ts"
-import { isInTypePattern } from "./uses/script-shapes.ts"
 import { installedPathOf, type Occurrence, type Step, type Workspace } from "./uses/search.ts"
 import { openWorkspace, searchFrom } from "./uses/workspace.ts"
 
@@ -90,11 +90,11 @@ const begin = Effect.fnUntraced(function* ({ request, source, language }: Locate
 
 interface Found extends Started, Renaming {
   readonly leftovers: ReadonlyArray<Occurrence>
-  readonly lookalikes: ReadonlyArray<Occurrence>
 }
 
 const find: (workspace: Workspace, started: Started) => Step<Array<Found>> = Effect.fnUntraced(
   function* (workspace, started) {
+    const early = yield* Effect.forkChild(namingOfStart(workspace, started.start))
     const { search, from } = yield* searchFrom(workspace, started.start, started.newName)
     const [foreign] = search.foreign
     if (foreign !== undefined) return yield* foreignRefusal(search.name, foreign)
@@ -109,7 +109,8 @@ const find: (workspace: Workspace, started: Started) => Step<Array<Found>> = Eff
     const [definition] = yield* search.definitionsOf(from)
     const declaration = (definition && search.occurrenceAt(definition)) ?? from
     const leftovers = yield* leftoversIn(search)
-    return [{ ...started, search, declaration, leftovers, lookalikes: yield* findLookalikes(search) }]
+    const lookalikes = yield* findLookalikes(search)
+    return [{ ...started, search, declaration, leftovers, lookalikes, naming: yield* Fiber.join(early) }]
   }
 )
 
@@ -145,11 +146,10 @@ const checked = Effect.fnUntraced(function* (
   if (renamed === undefined || renamed.workspace.language === "go") return yield* resolutionOf(found, candidates)
   const conflict = yield* findConflict(renamed, found)
   if (conflict) return [finding(found, conflict)]
-  const { leftovers, lookalikes } = found
-  const areNeeded = lookalikes.length > 0 && (yield* breaksShapes(renamed, found))
-  // A conditional type that no longer matches gives no error of its own.
-  const listed = areNeeded ? lookalikes : lookalikes.filter(isInTypePattern)
-  return yield* resolutionOf({ ...found, leftovers: [...listed, ...leftovers] }, candidates)
+  const { conflict: clash, warnings, lookalikes } = yield* findFallout(renamed, found)
+  if (clash) return [finding(found, clash)]
+  const resolution = yield* resolutionOf({ ...found, leftovers: [...lookalikes, ...found.leftovers] }, candidates)
+  return [...warnings.map((warning) => finding(found, warning)), ...resolution]
 })
 
 /** The renames of one language are checked against one another. */

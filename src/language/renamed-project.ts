@@ -7,10 +7,20 @@ import { EditedDocument } from "./edited.ts"
 import { occurrencesOf } from "./names.ts"
 import type { Occurrence, Search, Step, Workspace } from "./uses/search.ts"
 
+/** The files that name one of some declarations, but hold neither the old name nor the new. */
+export interface Naming {
+  readonly names: ReadonlyArray<string>
+  readonly documents: ReadonlyArray<Document>
+}
+
 export interface Renaming {
   readonly search: Search
   /** One of the declarations, as far as the server can say. */
   readonly declaration: Occurrence
+  /** The other declarations of a TypeScript member's name. */
+  readonly lookalikes: ReadonlyArray<Occurrence>
+  /** Of the type in which the search started. */
+  readonly naming: Naming
 }
 
 export interface RenamedProject {

@@ -6,8 +6,10 @@ import * as Effect from "effect/Effect"
 import { Refusal } from "../../model/diagnostic.ts"
 import { type Match, type Range, type Rule, scan } from "../../syntax/ast-grep.ts"
 import { lineStart } from "../../text/offsets.ts"
+import { asWords, filesMatching } from "../candidates.ts"
 import type { Document } from "../document.ts"
 import { EditedDocument } from "../edited.ts"
+import { wordsOf } from "../names.ts"
 import type { Location } from "../server.ts"
 import { isForeign, type Occurrence, type Search, type Step } from "./search.ts"
 
@@ -53,6 +55,7 @@ const RULES: Record<string, Rule> = {
 
 interface PythonClass {
   readonly document: Document
+  readonly name: string
   /** Where its statement starts, with the decorators. */
   readonly start: number
   readonly bases: Array<Range>
@@ -88,6 +91,7 @@ const classesIn = (
       )
       const owner: PythonClass = {
         document,
+        name: wordsOf(document.text.slice(start, start + 200))[1] ?? "",
         start: statement?.start ?? start,
         bases: [],
         own: [],
@@ -114,22 +118,57 @@ const classesIn = (
   return classes
 }
 
+const HEADER = /\bclass\s+(\p{ID_Continue}+)\s*(?:\[[^\]]*\]\s*)?\(([^:]*)/gu
+
+/** The files in which a descendant of `ancestors` has several bases. It joins their members without naming them. */
+const filesMixing = Effect.fnUntraced(function* (
+  { workspace }: Search,
+  ancestors: ReadonlyArray<string>,
+  holding: ReadonlyArray<Document>
+) {
+  const read = new Map(holding.map((document) => [document.file, document]))
+  const seen = new Set(ancestors)
+  const mixing = new Set<Document>()
+  for (let names = new Set(ancestors); names.size > 0;) {
+    for (const found of yield* filesMatching(workspace, asWords(names), new Set(read.keys()))) {
+      read.set(found.file, workspace.documents.get(found.file) ?? found)
+    }
+    const heirs = new Set<string>()
+    for (const document of read.values()) {
+      for (const [, heir = "", bases = ""] of document.text.matchAll(HEADER)) {
+        if (!wordsOf(bases).some((base) => names.has(base))) continue
+        if (bases.includes(",")) mixing.add(document)
+        if (!seen.has(heir)) heirs.add(heir)
+        seen.add(heir)
+      }
+    }
+    names = heirs
+  }
+  return [...mixing].filter((document) => !holding.includes(document))
+})
+
 export const findFamilies: (search: Search) => Step<Array<Family>> = Effect.fnUntraced(function* (search) {
   const { name, workspace } = search
-  const documents = [...new Set(search.occurrences().map(({ document }) => document))]
-  const matches = yield* Effect.mapError(
-    scan(
-      "python",
-      RULES,
-      documents.map(({ text }) => text)
-    ),
-    ({ message }) =>
-      new Refusal({ code: "IO_ERROR", message: `Overrides cannot be found. ${message}`, hint: "Use substitute." })
-  )
-  const parametersOf = new Map(documents.map((document) => [document, new Map<number, Occurrence>()]))
-  const classes = documents.flatMap((document, at) =>
-    classesIn(document, matches[at] ?? [], name, parametersOf.get(document) ?? new Map())
-  )
+  const parametersOf = new Map<Document, Map<number, Occurrence>>()
+  const classesOf = Effect.fnUntraced(function* (documents: ReadonlyArray<Document>) {
+    const texts = documents.map(({ text }) => text)
+    const matches = yield* Effect.mapError(
+      texts.length > 0 ? scan("python", RULES, texts) : Effect.succeed([]),
+      ({ message }) =>
+        new Refusal({ code: "IO_ERROR", message: `Overrides cannot be found. ${message}`, hint: "Use substitute." })
+    )
+    return documents.flatMap((document, at) => {
+      const parameters = new Map<number, Occurrence>()
+      parametersOf.set(document, parameters)
+      return classesIn(document, matches[at] ?? [], name, parameters)
+    })
+  })
+  const holding = [...new Set(search.occurrences().map(({ document }) => document))]
+  const near = yield* classesOf(holding)
+  const owners = near.filter(({ own }) => own.length > 0).map((owner) => owner.name)
+  const mixing = yield* filesMixing(search, owners, holding)
+  const documents = [...holding, ...mixing]
+  const classes = [...near, ...(yield* classesOf(mixing))]
 
   const questions = classes.flatMap((owner) => {
     const isRelevant = owner.own.length > 0 || owner.bases.length > 1

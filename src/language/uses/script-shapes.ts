@@ -1,4 +1,5 @@
 /** What the text around a name in TypeScript or JavaScript looks like. It only decides what to ask the server next. */
+import { groupBy, lowerBound } from "../../model/group.ts"
 import { lineStart } from "../../text/offsets.ts"
 import { lineBefore, type Occurrence } from "./search.ts"
 
@@ -48,3 +49,22 @@ export const isTopLevel = (at: Occurrence): boolean =>
 /** It is a key of a type that is written out on one line, as in `T extends { name: 1 }`. */
 export const isInTypePattern = ({ document: { text }, start }: Occurrence): boolean =>
   /(?:\btype [\w$]+.*=|\bextends) *\{[^(]*$/.test(text.slice(Math.max(lineStart(text, start), start - 200), start))
+
+/** It is declared with a question mark. */
+export const isOptional = ({ document: { text }, start }: Occurrence, name: string): boolean =>
+  /^["']?\?\s*[:(<]/.test(text.slice(start + name.length, start + name.length + 10))
+
+const STATEMENT =
+  /^(?:(?:export|default|declare|abstract|async) )*(?:(class|interface|type|enum|namespace)|const|let|var|function\*?) ([\p{ID_Continue}$]+)/gmu
+const EXPORTS_LATER = /^export\s*(?:(?:type\s*)?\{|default\b|=)/m
+
+/** What is declared by the last statement that starts its line before each of them, if other files can name that. */
+export const holdersOf = (occurrences: ReadonlyArray<Occurrence>): Array<{ name: string; isType: boolean }> =>
+  [...groupBy(occurrences, ({ document }) => document)].flatMap(([{ text }, own]) => {
+    const statements = [...text.matchAll(STATEMENT)]
+    const mayShareAll = !/^(?:im|ex)port /m.test(text) || EXPORTS_LATER.test(text)
+    return own.flatMap(({ start }) => {
+      const [statement = "", keyword, name] = statements[lowerBound(statements, ({ index }) => index, start) - 1] ?? []
+      return name && (mayShareAll || statement.startsWith("export")) ? { name, isType: keyword !== undefined } : []
+    })
+  })
