@@ -14,7 +14,7 @@ import { EditedDocument } from "./edited.ts"
 import { filesNear } from "./nearby.ts"
 import type { RenamedProject, Renaming } from "./renamed-project.ts"
 import type { ServerDiagnostic } from "./server.ts"
-import { isAccessed, isImported, isInTypePattern, isOptional, isVariable } from "./uses/script-shapes.ts"
+import { isAccessed, isImported, isInMixin, isInTypePattern, isOptional, isVariable } from "./uses/script-shapes.ts"
 import { keyOf, type Occurrence, type Search, type Step } from "./uses/search.ts"
 
 /** The most files that are checked beside those that hold the name. */
@@ -107,10 +107,13 @@ export const findFallout: (renamed: RenamedProject, renaming: Renaming) => Step<
         hint: "Run the project's compiler."
       })
     }
-    // Neither an optional member that goes missing nor a conditional type that no longer matches gives an error.
+    // No error tells of a missing optional member, a conditional type that stops matching or a lost override in a mixin.
     const mayBeNeeded =
       errors.some((error) => isAboutShape(search, error)) ||
       [...search.edits.values()].some((edit) => isOptional(edit, search.name))
-    return { warnings, lookalikes: mayBeNeeded ? lookalikes : lookalikes.filter(isInTypePattern) }
+    return {
+      warnings,
+      lookalikes: mayBeNeeded ? lookalikes : lookalikes.filter((one) => isInTypePattern(one) || isInMixin(one))
+    }
   }
 )

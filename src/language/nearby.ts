@@ -76,9 +76,10 @@ export const filesNear: (renaming: Renaming) => Step<Array<string>> = Effect.fnU
   )
   const known = [...search.workspace.documents.values()].filter(({ text }) => names.some((name) => text.includes(name)))
   const near = [...holding, ...known, ...naming.documents, ...more.documents]
+  // A new instance may be handed to a library, whose types ask for the member by its name.
   const mayBreak =
     lookalikes.length > 0 ||
-    near.some(({ text }) => COMBINES.test(text)) ||
+    near.some(({ text }) => COMBINES.test(text) || names.some((name) => text.includes(`new ${name}`))) ||
     search.untouched().some((one) => isQuoted(one, search.name))
   return mayBreak ? [...new Set(near.map(({ file }) => file))] : []
 })

@@ -24,7 +24,7 @@ import { faultOfName } from "./names.ts"
 import { namingOfStart } from "./nearby.ts"
 import { type RenamedProject, renamedProject, type Renaming } from "./renamed-project.ts"
 import { type LanguageServerError, requireLanguage, serverRefusal, type Session, withSession } from "./server.ts"
-import { faultOfSpelling } from "./spelling.ts"
+import { faultOfSpelling, riskOfSpelling } from "./spelling.ts"
 import { findStart, type Selector, type Start } from "./start.ts"
 import { leftoversIn } from "./uses/find.ts"
 import { spelledLikeUses } from "./uses/receivers.ts"
@@ -127,7 +127,8 @@ const resolutionOf = Effect.fnUntraced(function* (found: Found, candidates: Cand
       Effect.map(candidates.source(file), ({ lines }): Leftover => ({ file, line: lines.indexAt(start) + 1 }))
     )
   const likely = spelledLikeUses(search, found.leftovers)
-  const warnings: Array<Problem> = []
+  const risk = riskOfSpelling(search, found.declaration)
+  const warnings: Array<Problem> = risk ? [risk] : []
   for (const [spelling, own] of likely) {
     warnings.push({ ...leftoversOf(spelling, yield* placesOf(own)), message: LIKELY_MISSED })
   }

@@ -1,9 +1,10 @@
 /** New names whose very spelling changes what the code means. No server objects to them. */
 import * as Effect from "effect/Effect"
+import type { Problem } from "../model/diagnostic.ts"
 import { groupBy } from "../model/group.ts"
 import { quoted } from "../model/names.ts"
 import { outlineOf } from "../syntax/symbols/outline.ts"
-import type { Edit, Search, Step } from "./uses/search.ts"
+import { type Edit, lineBefore, type Occurrence, type Search, type Step } from "./uses/search.ts"
 
 const isLowerCase = (name: string): boolean => /^[a-z]/.test(name)
 
@@ -44,3 +45,25 @@ export const faultOfSpelling: (search: Search) => Step<string | undefined> = Eff
   }
   return undefined
 })
+
+/** The members that a language or its standard library looks up by name, with no use in the project to show for it. */
+const IMPLICIT = new Map([
+  ["typescript", /^(?:toString|toJSON|valueOf|then|handleEvent|__proto__)$/],
+  ["python", /^_\w*[^\W_]\w*_$/],
+  ["go", /^(?:String|GoString|Error|Unwrap|(?:Unm|M)arshal(?:JSON|Text|Binary|XML))$/]
+])
+
+const isCapital = (name: string): boolean => /^\p{Lu}/u.test(name)
+
+/** The warning for a rename that compiles, but may change what the program does. */
+export const riskOfSpelling = ({ name, newName, workspace }: Search, declaration: Occurrence): Problem | undefined => {
+  const { language } = workspace
+  const implicit = [name, newName].find((one) => IMPLICIT.get(language)?.test(one))
+  const isHidden = language === "go" && isCapital(name) && !isCapital(newName)
+  const isMember = /^\s|[{)]/.test(lineBefore(declaration))
+  if (!isMember || (implicit === undefined && !isHidden)) return undefined
+  const message = implicit
+    ? `The language or its library may look up ${quoted(implicit)} by name. Such uses were not checked.`
+    : `Reflection, as in encoding/json or a template, does not see ${quoted(newName)}. Such uses were not checked.`
+  return { code: "NOT_CHECKED", message, hint: "Run the project's tests." }
+}

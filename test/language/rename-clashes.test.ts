@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process"
 import { describe, expect, test } from "vitest"
 import { marked, projectOf, renamesMarked, TSCONFIG } from "./project.ts"
 
@@ -57,6 +58,24 @@ describe("a TypeScript rename that leaves the build broken", { timeout: 60_000 }
     expect(data.leftovers).toEqual([{ file: "src/base.ts", line: 2 }])
   })
 
+  test("names an instance that no longer fits a library's type", async () => {
+    const project = await projectOf({
+      "tsconfig.json": TSCONFIG,
+      "src/a.ts": 'export class Fault {\n  name = ""\n  message = ""\n}\n',
+      "src/b.ts": 'import { Fault } from "./a"\nexport const error: Error = new Fault()\n'
+    })
+    const { text } = await project.rename({ file: "src/a.ts", symbol: "Fault.message", new: "text" })
+    expect(text).toContain("1 new type error, at src/b.ts:2")
+  })
+
+  test("lists the method of a mixin, and not that of a class with a known base", async () => {
+    const files = {
+      "a.js":
+        "class A {\n  «run»() {}\n}\nconst mix = (Base) => class extends Base {\n  run() {}\n}\nclass B extends Map {\n  run() {}\n}\n"
+    }
+    expect(await renamesMarked(files, { file: "a.js", symbol: "A.run", new: "go" })).toEqual(["a.js:5"])
+  })
+
   test("lists the shapes that may fill an optional member, although they give no error", async () => {
     const files = {
       "tsconfig.json": TSCONFIG,
@@ -100,4 +119,37 @@ describe("a Python name that arrives from elsewhere", { timeout: 120_000 }, () =
     }
     await project.renames({ file: "a.py", symbol: "A.one", new: "free" }, after)
   })
+})
+
+test("a Python fallback for a library's module is not renamed apart from its import", { timeout: 60_000 }, async () => {
+  const project = await projectOf({ "a.py": "try:\n    import ssl\nexcept ImportError:\n    ssl = None\nprint(ssl)\n" })
+  await project.refuses({ file: "a.py", old: "ssl", line: 4, new: "tls" }, "PATH_REFUSED")
+})
+
+describe("a member that is looked up by its name", { timeout: 60_000 }, () => {
+  const warns = async (files, file, old, line, name) => {
+    const { success, text } = await (await projectOf(files)).rename({ file, old, line, new: name })
+    expect(success).toBe(true)
+    return text.includes("Such uses were not checked")
+  }
+
+  test("gets a warning in JavaScript and Python, and a function of that name does not", async () => {
+    const script = { "a.js": "class A {\n  toJSON() {}\n}\nfunction toJSON() {}\n" }
+    expect(await warns(script, "a.js", "toJSON", 2, "plain")).toBe(true)
+    expect(await warns(script, "a.js", "toJSON", 4, "plain")).toBe(false)
+    expect(await warns({ "a.py": "class A:\n    def size(self): ...\n" }, "a.py", "size", 2, "__len__")).toBe(true)
+  })
+
+  test.runIf(spawnSync("gopls", ["version"]).status === 0)(
+    "gets one in Go, as does a field that goes private",
+    async () => {
+      const files = {
+        "go.mod": "module shop\n\ngo 1.21\n",
+        "a.go": 'package shop\n\ntype A struct {\n\tSize int\n}\n\nfunc (A) String() string { return "" }\n'
+      }
+      expect(await warns(files, "a.go", "String", 7, "Show")).toBe(true)
+      expect(await warns(files, "a.go", "Size", 4, "size")).toBe(true)
+      expect(await warns(files, "a.go", "Size", 4, "Count")).toBe(false)
+    }
+  )
 })

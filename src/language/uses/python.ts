@@ -37,7 +37,7 @@ export const findPythonUses: (search: Search, start: Occurrence) => Step<void> =
     const families = isNested ? yield* findFamilies(search) : []
     const isMember = families.some(({ members }) => members.some((member) => search.isRenamed(member)))
     const known = yield* search.withDefinitions(
-      search.occurrences().filter((one) => isMember || !search.isRenamed(one) || isImported(one))
+      search.occurrences().filter((one) => isNested || !search.isRenamed(one) || isImported(one))
     )
     // A use whose receiver has several types joins their declarations, as inheritance does.
     const groups = [

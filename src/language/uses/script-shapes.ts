@@ -68,3 +68,9 @@ export const holdersOf = (occurrences: ReadonlyArray<Occurrence>): Array<{ name:
       return name && (mayShareAll || statement.startsWith("export")) ? { name, isType: keyword !== undefined } : []
     })
   })
+
+/** The last class that starts before it has a base that is passed in or computed, and so may be any. */
+export const isInMixin = ({ document: { text }, start }: Occurrence): boolean => {
+  const header = [...text.slice(Math.max(0, start - REACH), start).matchAll(/^.*\bclass\b.*/gm)].at(-1)?.[0] ?? ""
+  return /(?:^|=>|\breturn)\s*class\s+extends\b|\breturn class\b.*\bextends\b|\bextends\s+[\w$.]+\(/.test(header)
+}
