@@ -47,13 +47,13 @@ const DiagnosticCode = Schema.Literals([
   "KEY_NOT_FOUND",
   /** The number of matches or files is not `expected_count`. */
   "COUNT_MISMATCH",
-  /** The new name is no identifier, is taken, or would shadow or be shadowed. */
+  /** The new name of a symbol or module is no identifier, is taken, or would shadow or be shadowed. */
   "NAME_CONFLICT",
   /** No language server takes the file. */
   "NO_LANGUAGE_SERVER",
   /** The server crashed, timed out, declined or gave a wrong edit. */
   "LANGUAGE_SERVER_FAILED",
-  /** Warning: the old name or path remains on the lines in `data.leftovers`. */
+  /** Warning: the old name or path remains in `data.leftovers`, or is still needed. */
   "LEFTOVERS",
   /** Warning: the batch breaks the listed imports. */
   "IMPORTS_LEFT",
@@ -61,7 +61,7 @@ const DiagnosticCode = Schema.Literals([
   "NO_CHANGE",
   /** A file would gain a syntax fault. */
   "SYNTAX_ERROR",
-  /** Warning: a file's syntax could not be checked. */
+  /** Warning: syntax, imports or a rename's types could not be checked. */
   "NOT_CHECKED",
   /** Warning: a selected file, or one that a patch only mentions, was left out. */
   "FILE_SKIPPED",

@@ -54,3 +54,20 @@ test("prose and data do not count, and code without a server has no verdict", as
   expect(success).toBe(true)
   expect(text).toContain("! Types were not checked. There is no language server for a.rb.")
 })
+
+test.each([
+  ["a comment at the top", { "a.py": "# A note.\r\n\r\n# type: ignore\r\nx = 1\r\n" }],
+  ["ignore", { "a.py": "x = 1\n", "pyproject.toml": '[tool.pyright]\nignore = ["*.py"]\n' }],
+  ["the mode", { "a.py": "x = 1\n", "pyrightconfig.json": '{"typeCheckingMode": "off"}' }]
+])("Python: there is no verdict on a file that %s silences", async (_, files) => {
+  const { report } = await projectOf(files)
+  expect((await report({ op: "append", file: "a.py", content: "missing()\n" })).data).toMatchObject({
+    typecheck: "no_verdict",
+    typecheck_note: expect.stringContaining("turns the checker off for a.py")
+  })
+})
+
+test("Python: a comment that silences one line leaves the verdict", async () => {
+  const { report } = await projectOf({ "a.py": "x: str = 1  # type: ignore\n" })
+  expect((await report({ op: "append", file: "a.py", content: "y = 2\n" })).data.typecheck).toBe("clean")
+})

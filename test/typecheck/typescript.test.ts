@@ -308,3 +308,22 @@ test("globals leave the program with the import, reference or file that brought 
   expect(await errors(swap("src/a.ts", 'import "setup"\n', ""))).toEqual(["src/u.ts:2 TS2304"])
   expect(await errors({ op: "delete", file: "src/b.ts" })).toEqual(["src/u.ts:3 TS2304"])
 })
+
+test("@ts-nocheck does not earn a clean verdict", async () => {
+  const { require, files } = await projectOf(SHOP)
+  const reply = await require(BREAK, { op: "prepend", file: "src/u.ts", content: "// @ts-nocheck\n" })
+  expect(reply.data).toMatchObject({
+    typecheck: "no_verdict",
+    typecheck_note: expect.stringContaining("turns the checker off for src/u.ts")
+  })
+  expect(files()).toEqual(SHOP)
+})
+
+test("errors are found although the configuration inherits noCheck", async () => {
+  const { errors } = await projectOf({
+    "base.json": tsconfig({}, { ...LIB, noCheck: true }),
+    "tsconfig.json": '{"extends": "./base.json"}',
+    "a.ts": "export {}\n"
+  })
+  expect(await errors({ op: "append", file: "a.ts", content: "missing()\n" })).toEqual(["a.ts:2 TS2304"])
+})

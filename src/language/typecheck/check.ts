@@ -13,11 +13,11 @@ import type { Finder } from "../../workspace/finder.ts"
 import { LanguageServer, LanguageServerError, type ServerDiagnostic } from "../server.ts"
 import { type ErrorsByFile, introducedErrors } from "./compare.ts"
 import { withoutExcluded } from "./exclusions.ts"
-import { uncheckedScripts } from "./javascript.ts"
 import { loadsOf } from "./links.ts"
 import { type Checker, ProjectIndex, readText } from "./project-index.ts"
 import { visibleChanges } from "./surface.ts"
 import { pathsAfter, pathsBefore, pathsOf, type TouchedCode, type TouchedFile } from "./touched.ts"
+import { silencedFiles, uncheckedScripts } from "./unchecked.ts"
 
 /** The most files that are checked beside those that the batch touched. */
 const MAX_DEPENDANTS = 2000
@@ -250,6 +250,7 @@ export const checkAgainst = (baseline: Baseline) =>
         ...introduced
       ]
       const scripts = yield* uncheckedScripts(checker, code, dependants)
+      const silenced = yield* silencedFiles(checker, code)
       const others = changed.filter((file) => !touched.has(file))
       const disturbed = index.withDependants(others)
       const errors = found.filter(({ file }) => !disturbed.has(file))
@@ -262,6 +263,8 @@ export const checkAgainst = (baseline: Baseline) =>
           `${doubtful[0].file} is in no tsconfig, so this may be no fault: ${doubtful[0].message}`,
         scripts.length > 0 &&
           `JavaScript has types only under checkJs or @ts-check, so ${scripts[0]}${andMore(scripts.length - 1)} went unchecked.`,
+        silenced.length > 0 &&
+          `A comment or a setting turns the checker off for ${silenced[0]}${andMore(silenced.length - 1)}.`,
         language === "rust" && "rust-analyzer misses whole kinds of error: run cargo check."
       ]
       return { errors: errors.map((error) => toTypeError(checker, error)), gaps: gaps.filter((gap) => gap !== false) }

@@ -1,42 +1,16 @@
 /** Servers check any file that they are asked about. This drops the errors that the project's own checker would not give. */
 import * as Effect from "effect/Effect"
-import { FileSystem } from "effect/FileSystem"
-import * as Glob from "effect/Glob"
-import { Path } from "effect/Path"
-import { isString } from "effect/Predicate"
-import { parse } from "jsonc-parser"
-import { parse as parseToml } from "smol-toml"
 import { groupBy } from "../../model/group.ts"
-import { foldersAbove, join } from "../imports/paths.ts"
-import { fieldAt } from "../json.ts"
+import { foldersAbove } from "../imports/paths.ts"
 import type { ServerDiagnostic } from "../server.ts"
 import type { Checker } from "./project-index.ts"
-
-const SETTINGS = new Map([
-  ["typescript", ["tsconfig.json", "jsconfig.json"]],
-  ["python", ["pyrightconfig.json", "pyproject.toml"]]
-])
-
-const excludeListOf = (name: string, text: string): unknown =>
-  name.endsWith(".toml") ? fieldAt(parseToml(text), "tool", "pyright", "exclude") : fieldAt(parse(text), "exclude")
+import { isListed, settingIn } from "./settings.ts"
 
 /** Whether the nearest configuration that has an `exclude` lists the file. */
-const isExcluded = Effect.fnUntraced(function* (root: string, language: string, file: string) {
-  const fs = yield* FileSystem
-  const paths = yield* Path
+const isExcluded = Effect.fnUntraced(function* (checker: Checker, file: string) {
   for (const folder of foldersAbove(file)) {
-    for (const name of SETTINGS.get(language) ?? []) {
-      const patterns = yield* fs.readFileString(paths.join(root, folder, name)).pipe(
-        Effect.flatMap((text) => Effect.try(() => excludeListOf(name, text))),
-        Effect.orElseSucceed(() => undefined)
-      )
-      if (!Array.isArray(patterns)) continue
-      // Only `*` and `?` are wildcards there.
-      const globs = patterns
-        .filter(isString)
-        .map((pattern) => join(folder, pattern).replace(/[^*?/]+/g, (plain) => Glob.escape(plain)))
-      return globs.some((glob) => [glob, `${glob}/**`].some((each) => Glob.match(Glob.make(each, { dot: true }), file)))
-    }
+    const patterns = yield* settingIn(checker, folder, "exclude")
+    if (Array.isArray(patterns)) return isListed(patterns, folder, file)
   }
   return false
 })
@@ -73,14 +47,14 @@ const isKnownPackage = ({ index, changed }: Context, name: string): boolean =>
  * checked even if it is excluded.
  */
 export const withoutExcluded = Effect.fnUntraced(function* (context: Context, all: ReadonlyArray<ServerDiagnostic>) {
-  const { root, language, session, index, touched } = context
+  const { language, session, index, touched } = context
   const errors: Array<ServerDiagnostic> = []
   const doubtful: Array<ServerDiagnostic> = []
   for (const [file, found] of groupBy(all, (error) => error.file)) {
     const isUnconfigured = language === "typescript" && !(yield* session.isInProject(file))
     if (isUnconfigured && !touched.has(file) && index.isIgnored(file)) continue
     const mayLackPackages = isUnconfigured || language === "python"
-    if (mayLackPackages && !touched.has(file) && (yield* isExcluded(root, language, file))) continue
+    if (mayLackPackages && !touched.has(file) && (yield* isExcluded(context, file))) continue
     for (const error of found) {
       if (isUnconfigured && NEEDS_CONFIGURATION.test(error.code)) continue
       // In an untouched file the import was found before the batch.

@@ -114,15 +114,20 @@ const overlaysOf = (root: string, file: string, packages: ReadonlyArray<Package>
   const siblings = siblingPaths(folder, packages)
   const defaults = usesNewDefaults(root, path) ? [] : Object.entries(DEFAULTS_BEFORE_6)
   const hasPaths = Boolean(options["baseUrl"] ?? options["paths"]) || Object.keys(siblings).length > 0
+  // `noCheck` makes builds faster, and would make every verdict clean.
+  const skipsChecks = options["noCheck"] === true
   const compilerOptions = {
     ...objectOf(configuration["compilerOptions"]),
+    ...(skipsChecks && { noCheck: false }),
     // An inherited value is stated again, since the overlay of another parent may hide it with a default.
     ...Object.fromEntries(defaults.map(([name, value]) => [name, options[name] ?? value])),
     ...(hasPaths && { baseUrl: null, paths: pathsFor(folder, options, siblings) })
   }
   const fallback = file.replace(/tsconfig\.json$/, "jsconfig.json")
   return [
-    ...(hasPaths || defaults.length > 0 ? [{ file, text: JSON.stringify({ ...configuration, compilerOptions }) }] : []),
+    ...(hasPaths || skipsChecks || defaults.length > 0
+      ? [{ file, text: JSON.stringify({ ...configuration, compilerOptions }) }]
+      : []),
     ...(hasPaths && !existsSync(join(root, fallback))
       ? [{ file: fallback, text: JSON.stringify(FALLBACK_CONFIGURATION) }]
       : [])
