@@ -203,6 +203,8 @@ test.each([
   ["a.js", "if ($A) $B", "if (a) b()\nelse c()", "a.js:2 (else)"],
   ["a.js", "var $A = $B", "var a = 1, b = 2", "a.js:1 (,)"],
   ["a.py", "if $A:\n  $$$B", "if a:\n  b\nelse:\n  c\n", "a.py:3 (else)"],
+  ["a.py", "x[$A]", "x[1,]", "a.py:1 (,])"],
+  ["a.rs", "dbg!($A)", "fn f() {\n dbg!(a + b); }", "in a macro or in code that does not parse: a.rs:2"],
   ["a.rb", "f($A)", "f(1) { x }", "a.rb:1 ({)"],
   ["a.rs", "$A.unwrap()", "fn f() {\n assert!(a.unwrap()); }", "in a macro or in code that does not parse: a.rs:2"]
 ])("%s: what %j would lose or cannot see is named, not matched", async (file, pattern, before, named) => {
@@ -234,6 +236,18 @@ describe("parentheses are added where the grammar is more lenient than the langu
     ["a.rs", "fn f() { x = …; }", "$A.n()", ["a as u8", "(a as u8).n()"]],
     ["a.rs", "fn f() { x = …; }", "$A < z", ["a as u8", "(a as u8) < z"], ["a == b", "(a == b) < z"]],
     ["a.rs", "fn f() { x = …; }", "$A(1)", ["a.b", "(a.b)(1)"], ["a::b", "a::b(1)"]],
+    ["a.rs", "fn f() { x = …; }", "$A?", ["a as T<U>", "(a as T<U>)?"], ["a..", "(a..)?"]],
+    ["a.rs", "fn f() { x = …; }", "$A - z", ["return", "(return) - z"], ["a..", "(a..) - z"], ["a", "a - z"]],
+    ["a.rs", "fn f() { x = …; }", "$A.n()", ["1.", "(1.).n()"], ["1.5", "1.5.n()"]],
+    ["a.rs", "fn f() { if let P = … {} }", "$A", ["a && b", "(a && b)"], ["S { a }", "(S { a })"], ["a", "a"]],
+    ["a.rs", "fn f() { let P = … else { return }; }", "$A", ["unsafe { a }", "(unsafe { a })"]],
+    ["A.java", "class A { int x = …; }", "z + $A", ["a = b", "z + (a = b)"], ["a += b", "z + (a += b)"]],
+    ["A.java", "class A { int x = …; }", "z ? 1 : $A", ["a = b", "z ? 1 : (a = b)"]],
+    ["a.c", "void f() { x = …; }", "z/$A", ["*p", "z/(*p)"]],
+    ["a.py", "x = …", "0 < $A > z", ["a or b", "0 < (a or b) > z"]],
+    ["a.py", "async def f(): x = …", "await $A", ["a ** b", "await (a ** b)"]],
+    ["a.py", "x = …", 'f"{$A}"', ["{a}", 'f"{({a})}"'], ["a := b", 'f"{(a := b)}"'], ["a + b", 'f"{a + b}"']],
+    ["a.ts", "x = …;", "z * $A", ["a += b", "z * (a += b)"], ["() => a", "z * (() => a)"]],
     ["a.ts", "x = …;", "$A ** 2", ["-a", "(-a) ** 2"], ["--a", "--a ** 2"]],
     ["a.ts", "x = …;", "$A ?? z", ["a || b", "(a || b) ?? z"]],
     ["a.ts", "x = …;", "$A as T", ["a || b", "(a || b) as T"]],
@@ -254,10 +268,48 @@ describe("parentheses are added where the grammar is more lenient than the langu
     await expectRewrite("a.rs", "$F(1)", "$F(2)", "fn f() { a.b(1); }\n", "fn f() { a.b(2); }\n")
   })
 
-  test("an if that would take another's else is refused", async () => {
-    const { edit } = project({ "a.js": "if (a) f(x); else g()\n" })
-    expect(codesOf(await edit(rewrite("a.js", "f($A)", "if (b) f($A)")))).toEqual(["INVALID_ARGUMENT"])
+  test.each([
+    ["a.js", "if (a) f(x); else g()", "if (b) f($A)"],
+    ["A.java", "if (a) f(x); else g();", "if (b) f($A)"],
+    ["A.java", "if (a) f(x); else g();", "for (T t : $A) if (t) f(t)"],
+    ["A.java", "if (a) if (c) h(); else f(x); else g();", "if (b) f($A)"]
+  ])("in %s, an if that would take the else of %j is refused", async (file, code, typed) => {
+    const { edit } = project({ [file]: file === "a.js" ? code : `class A { void m() { ${code} } }` })
+    expect(codesOf(await edit(rewrite(file, "f($A)", typed)))).toEqual(["INVALID_ARGUMENT"])
   })
+})
+
+describe("the tokens of a Rust macro", () => {
+  const inFunction = (code) => `fn f() { ${code}; }\n`
+
+  test.each([
+    ["assert!($$$A)", "assert!(!$$$A)", "assert!(a || b); assert!(a.b())", "assert!(!(a || b)); assert!(!a.b())"],
+    ["assert!($$$A)", "assert!(!$$$A)", 'assert!(a.b(), "why")', 'assert!(!a.b(), "why")'],
+    ["ok!($$$A)", "$$$A?", "ok!(&a + b)", "(&a + b)?"],
+    ["assert!($$$A == 0)", "assert_eq!($$$A, 0)", "assert!(a + 1 == 0)", "assert_eq!(a + 1, 0)"]
+  ])("stay one operand from %s to %s", (old, typed, before, after) =>
+    expectRewrite("a.rs", old, typed, inFunction(before), inFunction(after))
+  )
+
+  test.each([
+    ["assert!($$$A)", "assert!(!$$$A)", 'assert!(a || b, "why")'],
+    ["assert!($$$A == 0)", "assert_eq!($$$A, 0)", "assert!(x || a == 0)"],
+    ["assert!(!$$$A)", "refute!($$$A)", "assert!(!a && b)"]
+  ])("are not torn from %s to %s in %s", async (old, typed, before) => {
+    const { text } = await project({ "a.rs": inFunction(before) }).edit(rewrite("a.rs", old, typed))
+    expect(text).toContain("takes only a part of an item")
+  })
+})
+
+test("a comma or a semicolon that means something stays", async () => {
+  await expectRewrite("a.py", "x[$$$A]", "y[$$$A]", "x[1,]\nx[1, 2,]\n", "y[1,]\ny[1, 2]\n")
+  await expectRewrite(
+    "a.c",
+    "int $A = 0;",
+    "long $A = 0;",
+    "void f() { for (int i = 0;;) {} }\n",
+    "void f() { for (long i = 0;;) {} }\n"
+  )
 })
 
 test.each([

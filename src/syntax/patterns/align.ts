@@ -7,6 +7,7 @@ import type { Match, Range } from "../ast-grep.ts"
 import type { Grammar } from "../grammars.ts"
 import { LANGUAGES } from "../symbols/languages.ts"
 import { itemName } from "./compile.ts"
+import { masked } from "./lexical.ts"
 import type { Pattern, Variable } from "./pattern.ts"
 
 export interface Capture extends Range {
@@ -38,13 +39,17 @@ export const align = (pattern: Pattern, match: Match, text: string, grammar: Gra
   const commentSyntax = LANGUAGES[grammar]?.commentSyntax
   let at = match.start
 
+  /** In Python, `x[1,]` is not `x[1]`. */
+  const makesTuple = (comma: number): boolean =>
+    grammar === "python" && /[\w)\]]\[[^,[(]*$/.test(masked(text.slice(match.start, comma), grammar))
+
   /** Passes a space, a comment, or a separator that changes nothing, and says whether there was one. */
   const skipOne = (next: string): boolean => {
     const character = text.charAt(at)
     const isOptional =
       /\s/.test(character) ||
       (character === "\\" && /[\r\n]/.test(text.charAt(at + 1))) ||
-      (character === "," && /^[)\]}>]/.test(next)) ||
+      (character === "," && /^[)\]}>]/.test(next) && !makesTuple(at)) ||
       (character === ";" && (next === "" || grammar !== "rust"))
     const length = isOptional ? 1 : /[/#]/.test(character) ? commentSyntax?.exec(text.slice(at))?.[0].length : 0
     if (at >= match.end || !length) return false

@@ -72,8 +72,11 @@ const scanFor = Effect.fnUntraced(function* (
 ): Effect.fn.Return<ReadonlyArray<ReadonlyArray<Match>> | undefined, AstGrepError> {
   const rules = yield* compilePattern(pattern, grammar, language)
   if (rules === undefined) return undefined
+  // In a Rust macro `$A` is one token, so a call with a longer argument is passed over.
+  const missesMacros =
+    grammar === "rust" && /^[\w:#]+!\s*[([{]/.test(pattern.text) && pattern.variables.some(({ isList }) => !isList)
   const unparsed: Rule = {
-    ...kinds(language.unparsed ? `ERROR ${language.unparsed}` : "ERROR"),
+    ...kinds(["ERROR", language.unparsed, missesMacros && "macro_invocation"].filter(Boolean).join(" ")),
     regex: escapeRegex(fixedWords(pattern.text)[0] ?? "")
   }
   // ast-grep rejects a pattern that is several nodes, or that needs a context.

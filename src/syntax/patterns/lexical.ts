@@ -43,12 +43,14 @@ export const topLevelOf = (text: string, grammar: Grammar): string | undefined =
 
 /** A file's text for questions about what surrounds a place. */
 export class Code {
+  readonly source: string
   /** With its comments blanked. Strings stay, since they can embed code. */
   readonly text: string
   readonly grammar: Grammar
   #openers: Int32Array | undefined
 
   constructor(text: string, grammar: Grammar) {
+    this.source = text
     this.text = masked(text, grammar, true)
     this.grammar = grammar
   }

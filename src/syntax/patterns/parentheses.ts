@@ -14,10 +14,11 @@ interface Case {
 
 const SCRIPTS: ReadonlyArray<Grammar> = ["javascript", "typescript", "tsx"]
 const POSTFIX = /^(?:\s*(?:\??\.(?!\.)|\??->)|::|[([])/
-const OPERAND = /(?:&&|\|\||\?\?|[!=]=|(?<![-+\w)\]])[-+!~]) *$/
-const COMPARISON = / (?:[!=]=|[<>]=?) /
+const OPERAND = /(?:&&|\|\||\?\?|[!=]=| [<>]=| (?:[-+*/%&|^]|\*\*|<+|>+) |(?<![-+\w)\]])[-+!~]|\b(?:await|typeof)) *$/
+const COMPARISON = /[!=]=| [<>]=? /
+const ASSIGNMENT = / (?:[-+*/%&|^?]{1,2}|<<|>>>?)?= /.source
 /** At the start of a statement or a match arm, Rust ends an expression such as `if a {} else {}` at its last brace. */
-const RUST_BLOCK = /^(?:(?:if|match|loop|unsafe)\b[^{]*)?\{\}(?:\s*else\b[^{]*\{\})*/.source
+const RUST_BLOCK = /^(?:(?:if|match|loop|while|unsafe|const)\b[^{]*)?\{\}(?:\s*else\b[^{]*\{\})*/.source
 const RUST_OPERATOR = / *(?:[-+*/%&|^<>([]|[!=]=|\.\.|as\b)/.source
 const RUST_STATEMENT_START = /(?:[;{}]|=>)\s*$/
 
@@ -38,7 +39,16 @@ const CASES: ReadonlyArray<Case> = [
     after: new RegExp(`^${RUST_OPERATOR}`)
   },
   { grammars: ["rust"], piece: new RegExp(RUST_BLOCK + RUST_OPERATOR), before: RUST_STATEMENT_START },
-  { grammars: ["rust"], piece: / as [\w:]+$/, after: /^\s*[<?]/ },
+  { grammars: ["rust"], piece: / as /, after: /^\s*[<?]/ },
+  // A range, a jump or a number such as `1.` takes in what follows it.
+  {
+    grammars: ["rust"],
+    piece: /^(?![^]*;$)(?:return\b|break\b|.*\.\.|[\d_]+\.$)/,
+    after: new RegExp(`^(?:${RUST_OPERATOR}|[.?])`)
+  },
+  // The value of a `let` ends at these where it is a condition or has an `else`.
+  { grammars: ["rust"], piece: /&&|\|\||\.\.|\{\}/, before: /(?:\bif|\bwhile|&&) let [^=;]*= *$/ },
+  { grammars: ["rust"], piece: /&&|\|\||\}$/, before: /= *$/, after: /^\s*else\b/ },
   // A field that holds a function is not a method.
   { grammars: ["rust"], piece: /[^.]\.\w+$/, after: /^\(/ },
 
@@ -54,19 +64,24 @@ const CASES: ReadonlyArray<Case> = [
 
   // Operators that bind more loosely than the grammar has it.
   { grammars: SCRIPTS, piece: /&&|\|\||\?\?|[!=]=/, after: /^ +(?:as|satisfies) / },
-  { grammars: SCRIPTS, piece: /=>| = |^yield\b/, before: OPERAND },
+  { grammars: SCRIPTS, piece: new RegExp(`=>|${ASSIGNMENT}|^yield\\b`), before: OPERAND },
+  { grammars: SCRIPTS, piece: /\S (?:as|satisfies) /, before: /(?:\bawait|\*\*) +$/ },
+  { grammars: ["java", "c", "cpp", "csharp"], piece: new RegExp(ASSIGNMENT), before: OPERAND },
+  { grammars: ["java"], piece: new RegExp(ASSIGNMENT), before: /\?[^;:]*: *$/ },
+  { grammars: ["python"], piece: /\*\*/, before: /\bawait +$/ },
   { grammars: ["python"], piece: /^(?:lambda|not|yield)\b/, before: /(?:[!=]=|[-+~<>]) *$/ },
   { grammars: ["python"], piece: /^(?:lambda|yield)\b/, before: /\b(?:and|or|not|in) +$/ },
   { grammars: ["python"], piece: /^\w+ *:=/, before: /(?:=|\b(?:in|return)) +$/ },
   { grammars: ["python"], piece: /^\w+ *:=/, after: /^ +if\b/ },
+  { grammars: ["python"], piece: /^\{|^\w+ *:=|^lambda\b/, before: /\b[rR]?[fF][rR]?(?:"[^"\n]*|'[^'\n]*)\{$/ },
   { grammars: ["php", "ruby"], piece: / (?:and|x?or) /, before: /= *$/ },
   { grammars: ["swift"], piece: /^(?:try[?!]?|await) /, before: /(?:[-+*/<>]|&&|\|\||[!=]=) $/ },
 
   // An `if` would take the `else` of the one around it.
   {
     grammars: [...SCRIPTS, "c", "cpp", "csharp", "java", "kotlin", "php"],
-    piece: /^if\b(?![^]*\belse\b(?!\s*if\b))/,
-    before: /\)\s*$/,
+    piece: /^(?:(?:for|foreach|while)\s*\(\)\s*)*if\b(?![^]*\belse\b(?!\s*if\b))/,
+    before: /(?:\)|\belse)\s*$/,
     after: /^;?\s*else\b/
   }
 ]

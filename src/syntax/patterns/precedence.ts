@@ -54,16 +54,20 @@ const isObjectAfterArrow = (piece: Piece, before: Code, after: Code): boolean =>
 }
 
 /** "safe" needs no parentheses and "unsafe" does. For "unknown" the parser decides. */
-export const safetyOf = (piece: Piece, before: Code, after: Code): "safe" | "unsafe" | "unknown" => {
+type Safety = "safe" | "unsafe" | "unknown"
+
+export const safetyOf = (piece: Piece, before: Code, after: Code): Safety => {
   const { grammar } = after
   const { original, isCapture } = piece
   const text = after.text.slice(piece.start, piece.end)
   const [left, right] = neighboursOf(after, piece)
   if (isObjectAfterArrow(piece, before, after)) return "unsafe"
+  // After a slash, `*p` would open a comment.
+  if (after.source.startsWith("/*", piece.start - 1) && piece.start > 0) return "unsafe"
   // Without a semicolon, a line that starts with a bracket continues the one above.
   const mayJoin = isScript(after) && !isCapture && left.onOtherLine && /[\w)\]}"'`]$/.test(left.token)
   if (mayJoin && /^[([`]/.test(text) && text[0] !== before.text[original.start]) return "unknown"
-  if (/^\d+$/.test(text)) return right.token.startsWith(".") && !right.token.startsWith("..") ? "unknown" : "safe"
+  if (/^\d[\d_]*$/.test(text)) return right.token.startsWith(".") && !right.token.startsWith("..") ? "unknown" : "safe"
   const top = topLevelOf(text, grammar) ?? text
   if (needsParentheses(top, { code: after, range: piece }, { code: before, range: original })) return "unsafe"
   if (isStatement(top, grammar)) return "safe"
@@ -73,7 +77,8 @@ export const safetyOf = (piece: Piece, before: Code, after: Code): "safe" | "uns
   if (PRIMARY.test(top)) return left.token === "new" && top.includes("(") ? "unknown" : "safe"
   // The grammar would confirm `a + b` as the operand of the `!` in `a + b!`.
   if (isScript(after) && /^!(?!=)/.test(right.token) && !right.onOtherLine) return "unsafe"
-  if (left.token === "<" && right.token.startsWith(">")) return "safe"
+  // These are the brackets of type arguments, unless a space before the first makes it a comparison.
+  if (left.token === "<" && right.token.startsWith(">") && after.text[left.start - 1] !== " ") return "safe"
 
   const [oldLeft, oldRight] = neighboursOf(before, original)
   const isUnmoved = left.token === oldLeft.token && right.token === oldRight.token
@@ -85,8 +90,14 @@ export const safetyOf = (piece: Piece, before: Code, after: Code): "safe" | "uns
 }
 
 /** Parentheses do not mend everything, so the parser confirms them, except in Swift, whose grammar reads `!(a)` as a call. */
-export const safetyInParentheses = ({ start }: Piece, { grammar, text }: Code): "safe" | "unknown" =>
-  grammar === "swift" && /[-!~]/.test(text.charAt(start - 1)) ? "safe" : "unknown"
+export const safetyInParentheses = ({ start, end }: Piece, { grammar, text }: Code): Safety => {
+  // A grammar may find its way past a statement in parentheses.
+  const opening = /^\((if|for|foreach|while)\b/.exec(text.slice(start, end))?.[1]
+  if (opening !== undefined && grammar !== "rust" && isStatement(opening, grammar)) return "unsafe"
+  return grammar === "swift" && /[-!~]/.test(text.charAt(start - 1)) ? "safe" : "unknown"
+}
+
+export const isPrimary = (top: string): boolean => PRIMARY.test(top)
 
 /** Whether a range is one of a block's statements, so that several, or none, can take its place. */
 export const isInBlock = (code: Code, range: Range): boolean => {

@@ -9,6 +9,7 @@ import type { Grammar } from "../grammars.ts"
 import type { Capture, PatternMatch } from "./align.ts"
 import type { FileMatches } from "./find.ts"
 import { commentsIn, lexerName, masked, tokenAfter, tokenBefore } from "./lexical.ts"
+import { itemsOf, newOperators } from "./lists.ts"
 import type { Pattern } from "./pattern.ts"
 
 /** A part of the new text that must stay one node: a capture, or the whole replacement of a match. */
@@ -69,6 +70,7 @@ export const makeRenderer = (
   const { source, grammar } = found
   const { lines } = source
   const literals = literalsFor(template, found)
+  const operands = template.variables.map((_, at) => newOperators(template, at, found.pattern).includes(true))
   const indentAt = (offset: number): string => indentOf(lines.at(lines.indexAt(offset)))
 
   return (outermost, wrapped) => {
@@ -114,7 +116,7 @@ export const makeRenderer = (
     }
 
     /** A list that stood on lines of its own stays so. Gives what is left to write of the literal that follows it. */
-    const writeList = (list: Capture, match: PatternMatch, following: string): string => {
+    const writeList = (list: Capture, match: PatternMatch, following: string, isOperand: boolean): string => {
       const before = tokenBefore(lines.text, list.start)
       const after = tokenAfter(lines.text, list.end)
       const captured = lines.text.slice(list.start, list.end)
@@ -134,9 +136,13 @@ export const makeRenderer = (
       const hasOwnLines = keepsBreak && after.onOtherLine && /^[)\]}]/.test(after.token)
       const added = hasOwnLines && (!endsInComment || code.endsWith(",")) ? addedItems(following, grammar) : undefined
       const itemIndent = currentIndent()
-      const dropsComma = code.endsWith(",") && code.length === captured.length && !keepsClosing && !added
+      // In Python, `x[1,]` is not `x[1]`.
+      const keepsComma = keepsClosing || added || (grammar === "python" && before.token === "[" && list.nodes === 2)
+      const dropsComma = code.endsWith(",") && code.length === captured.length && !keepsComma
       const range = { start: list.start, end: list.end - (dropsComma ? 1 : 0) }
-      if (list.nodes === 1 && !endsInComment) writePiece(range, true, () => copyRewritten(range, match, base, to))
+      // In a Rust macro every token is a node, so one expression may be many.
+      const isOne = list.nodes === 1 || (isOperand && itemsOf(captured, grammar).length === 1)
+      if (isOne && !endsInComment) writePiece(range, true, () => copyRewritten(range, match, base, to))
       else copyRewritten(range, match, base, to)
 
       const hasComma = code === "" || (code.endsWith(",") && !dropsComma)
@@ -175,7 +181,7 @@ export const makeRenderer = (
           const capture = match.captures.get(name)
           const following = literals[at + 1] ?? ""
           if (capture === undefined) return writeLiteral(isList ? skipList(following) : typed + following)
-          if (isList && !inString) return writeLiteral(writeList(capture, match, following))
+          if (isList && !inString) return writeLiteral(writeList(capture, match, following, operands[at] === true))
           const from = indentAt(capture.start)
           const to = inString ? from : currentIndent()
           if (inString) copyRewritten(capture, match, from, to)

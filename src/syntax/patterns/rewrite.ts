@@ -17,6 +17,7 @@ import type { PatternMatch } from "./align.ts"
 import { astGrepRefusal, type FileMatches } from "./find.ts"
 import { PATTERN_LANGUAGES } from "./languages.ts"
 import { Code, commentsIn, tokenAfter, tokenBefore, topLevelOf } from "./lexical.ts"
+import { tornLists } from "./lists.ts"
 import { parseReplacement, type Pattern } from "./pattern.ts"
 import { isInBlock, isSeveralStatements, safetyInParentheses, safetyOf } from "./precedence.ts"
 import { chainBreak, makeRenderer, type Piece } from "./render.ts"
@@ -69,6 +70,11 @@ const obstacleOf = (found: FileMatches, template: Pattern, code: Code): Problem 
     const starts = dropped.map(({ start }) => start)
     return refusalAt(found, starts, `the rewrite would drop a comment: ${comment}`, hint)
   }
+  const torn = tornLists(found, levels.flat(), template).map(({ start }) => start)
+  if (torn.length > 0) {
+    const what = "an operator beside a $$$ list takes only a part of an item"
+    return refusalAt(found, torn, what, "First edit these places with replace.")
+  }
   const isSeveral = (match: PatternMatch): boolean => {
     const [only] = template.variables
     const list = only?.isList && only.typed === template.text ? match.captures.get(only.name) : undefined
@@ -87,7 +93,8 @@ const obstacleOf = (found: FileMatches, template: Pattern, code: Code): Problem 
 
 /** The match with the semicolon that `new` brings or has no use for. A removal takes the lines that it empties. */
 const extentOf = ({ source: { lines } }: FileMatches, { start, end }: Range, text: string): Range => {
-  const closed = lines.text[end] === ";" && (text === "" || text.endsWith(";")) ? end + 1 : end
+  const isOpen = lines.text[end] === ";" && lines.text[end - 1] !== ";"
+  const closed = isOpen && (text === "" || text.endsWith(";")) ? end + 1 : end
   if (text !== "") return { start, end: closed }
   const from = lines.start(lines.indexAt(start))
   const to = lines.start(lines.indexAt(closed - 1) + 1)
