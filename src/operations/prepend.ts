@@ -1,6 +1,7 @@
 /** `prepend`: whole lines at the top of files, below the lines that must stay first. */
+import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { splice } from "../plan/edits.ts"
+import { note, splice } from "../plan/edits.ts"
 import { withoutBom } from "../text/encoding/codec.ts"
 import { asWholeLines, Lines, typedLines } from "../text/lines.ts"
 import { defineOperation } from "./definition.ts"
@@ -35,6 +36,22 @@ const withoutOpening = (content: string, opening: string): string => {
   return content.slice(header.start(differs === -1 ? typedLines(opening).length : differs))
 }
 
+const COMMENTS = /^(?:\s|\/\/.*|#.*|\/\*[^]*?\*\/)*/
+/** What means something only as the first code of a file. */
+const FIRST_CODE = [
+  { name: "docstring", file: /\.pyi?$/, code: /^[ru]?["']/i },
+  { name: "directive", file: /\.[cm]?[jt]sx?$/, code: /^["']use \w/ }
+]
+
+const codeOf = (text: string): string => text.slice(0, 20_000).replace(COMMENTS, "")
+
+/** The name of what a header with code in it would put out of effect. */
+const displacedBy = (header: string, file: string, text: string): string | undefined => {
+  const first = FIRST_CODE.find((one) => one.file.test(file) && one.code.test(codeOf(text)))
+  const code = codeOf(header)
+  return code === "" || (first?.name === "directive" && first.code.test(code)) ? undefined : first?.name
+}
+
 export const prepend = defineOperation({
   schemas: [Schema.Struct({ op: Schema.Literal("prepend"), ...fileOrGlobs, content: Schema.String, ...common })],
   usage: "prepend {file or include, content}: below any shebang",
@@ -50,6 +67,10 @@ export const prepend = defineOperation({
       const start = SHEBANG.test(content) && !SHEBANG.test(lines.at(0)) ? 0 : below
       const text = asWholeLines(content, lines.count > 0 ? lines.endingNear(lines.indexAt(start)) : undefined)
       const span = { origin, start, end: start, text, wholeLines: true, order: -2 }
-      return splice(selected, selected.source, isThere ? [] : [span])
-    })
+      const displaced = isThere ? undefined : displacedBy(content, selected.file, lines.text)
+      return [
+        splice(selected, selected.source, isThere ? [] : [span]),
+        ...(displaced ? [note(selected, `its ${displaced} is no longer the first code, and so has no effect`)] : [])
+      ]
+    }).pipe(Effect.map((results) => results.flat()))
 })

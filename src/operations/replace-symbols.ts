@@ -16,6 +16,7 @@ import {
   notesOn
 } from "../syntax/symbols/checks.ts"
 import { insertSibling, replaceBody, replaceSymbol, requireBody, surroundBody } from "../syntax/symbols/edits.ts"
+import { notesOnLeaving, semicolonAfter } from "../syntax/symbols/neighbours.ts"
 import { outlinesByFile } from "../syntax/symbols/outline.ts"
 import { findSymbol, obstacleOf, type Selector } from "../syntax/symbols/select.ts"
 import { semicolonLeftBy } from "../syntax/symbols/separators.ts"
@@ -79,7 +80,7 @@ const targetOf = (edit: SymbolEdit, outline: Outline): Result.Result<Target, Pro
   })
 
 const placement = (
-  { origin, file, source }: SymbolEdit,
+  { origin, file, source }: Pick<SymbolEdit, "origin" | "file" | "source">,
   spans: ReadonlyArray<Span & Partial<SymbolSpan>>
 ): Placement => ({
   kind: "placement",
@@ -136,16 +137,28 @@ const place = Effect.fnUntraced(function* (
 })
 
 /** The removals of one file, with the blank lines that they would leave over. */
-const placeDepartures = (departures: readonly [Departure, ...Array<Departure>]): Array<Placement> => {
+const placeDepartures = (departures: readonly [Departure, ...Array<Departure>]): Array<Placement | Note> => {
   const { outline } = departures[0].target
   const { lines } = outline
   const leaving = departures.flatMap(({ target }) => (target.body ? [] : [target.symbol]))
   const widened = withLeftoverBlanks(lines, leaving)
-  return departures.map(({ edit, target: { symbol, body } }) => {
+  return departures.flatMap(({ edit, target: { symbol, body } }) => {
     const { from, to } = body ?? widened.get(symbol) ?? symbol
     const fate = body ? {} : edit.action.kind === "move" ? { moves: symbol } : { removes: symbol }
     const semicolon = body ? [] : semicolonLeftBy(outline, symbol, leaving)
-    return placement(edit, [{ start: lines.start(from), end: lines.start(to), text: "", ...fate }, ...semicolon])
+    return [
+      placement(edit, [{ start: lines.start(from), end: lines.start(to), text: "", ...fate }, ...semicolon]),
+      ...(body ? [] : notesOnLeaving(outline, symbol)).map((text) => note(edit, text))
+    ]
+  })
+}
+
+/** The semicolons that keep the lines below one file's placements from joining the code above them. */
+const placeSemicolons = (outline: Outline, placements: ReadonlyArray<Placement>): Array<Placement> => {
+  const all = placements.flatMap(({ spans = [] }) => spans)
+  return placements.flatMap(({ origin, file, source, spans = [] }) => {
+    const semicolons = spans.flatMap((span) => semicolonAfter(outline, span, all))
+    return semicolons.length > 0 ? placement({ origin, file, source }, semicolons) : []
   })
 }
 
@@ -181,9 +194,15 @@ export const placeSymbolEdits = Effect.fnUntraced(function* (
     const there = Result.getOrUndefined(outlineOf(action.destination.at.path))
     return [{ ...action.to, ...target, destination: action.destination, there, after: action.after }]
   })
-  return [
+  const placed = [
     ...results.filter((result) => result.kind !== "departure"),
     ...[...groupBy(departures, ({ target }) => target.outline).values()].flatMap(placeDepartures),
     ...placeArrivals(moves)
   ]
+  const placements = placed.filter((result) => result.kind === "placement")
+  const semicolons = [...groupBy(placements, ({ source }) => source.at.path)].flatMap(([path, group]) => {
+    const outline = Result.getOrUndefined(outlineOf(path))
+    return outline ? placeSemicolons(outline, group) : []
+  })
+  return [...placed, ...semicolons]
 })

@@ -520,6 +520,66 @@ test.each(["X = 1", "type X = int"])("the docstring of %s moves with it", async 
   expect(files).toEqual({ "a.py": "Y = 2\n", "b.py": `${code}\n"""Doc."""\n` })
 })
 
+test("an attribute's docstring goes with it across a comment", async () => {
+  expect(await edited("a.py", 'X = 1\n# Why.\n"""Doc."""\nY = 2\n', { symbol: "X", new: "" })).toBe("Y = 2\n")
+})
+
+test.each([
+  ["a.py", DOCUMENTED, "A.y", "L10"],
+  ["A.java", "class A {\n  /** The a. */\n\n  int a;\n  int b;\n}\n", "A.a", "L2"]
+])("in %s, documentation beyond a blank line is named as left behind", async (file, text, symbol, line) => {
+  const reply = await run({ [file]: text }, file, [{ symbol, new: "" }])
+  expect(reply.text).toContain(`left what may be its documentation, which was at ${line}`)
+})
+
+test.each([
+  ["const a = g\nfunction f() {}\n(h)()\n", [{ symbol: "f", new: "" }], "const a = g\n;(h)()\n"],
+  [
+    "const a = {\n}\nconst f = 1;\n// Why.\n[1].map(h)\n",
+    [{ symbol: "f", new: "" }],
+    "const a = {\n}\n// Why.\n;[1].map(h)\n"
+  ],
+  ["function f() {}\n(h)()\n", [{ symbol: "f", new: "const f = g" }], "const f = g\n;(h)()\n"],
+  [
+    "g()\nfunction e() {}\nfunction f() {}\n(h)()\n",
+    ["e", "f"].map((symbol) => ({ symbol, new: "" })),
+    "g()\n;(h)()\n"
+  ],
+  ["function e() {}\nfunction f() {}\n(h)()\n", [{ symbol: "f", new: "" }], "function e() {}\n(h)()\n"],
+  ["g();\nfunction f() {}\n(h)()\n", [{ symbol: "f", new: "" }], "g();\n(h)()\n"],
+  [
+    "function f() {\n  [a] = b\n}\n",
+    [{ symbol: "f", body: true, insert_before: "g()" }],
+    "function f() {\n  g()\n  ;[a] = b\n}\n"
+  ],
+  ["const a = [\n  [1]\n]\n", [{ symbol: "a", body: true, insert_before: "[0]" }], "const a = [\n  [0],\n  [1]\n]\n"]
+])("a line that starts with a bracket stays a statement of its own in %j", async (text, edits, after) => {
+  expect(await edited("a.js", text, ...edits)).toBe(after)
+})
+
+test.each([
+  ["a.js", 'function f() {\n  "use server"\n…  b()\n}\n', "a()", "  a()\n"],
+  ["a.js", 'function f() {\n  "use strict";\n…}\n', "a()", "  a()\n"],
+  ["a.rs", "fn f() {\n    #![allow(unused)]\n\n…    b();\n}\n", "a();", "    a();\n"]
+])("in %s, first lines go below what must stay first in %j", async (file, frame, typed, added) => {
+  const edit = { symbol: "f", body: true, insert_before: typed }
+  expect(await edited(file, frame.replace("…", ""), edit)).toBe(frame.replace("…", added))
+})
+
+test("a line that starts with a bracket gets no semicolon where it is meant to follow on", async () => {
+  const edit = { symbol: "f", body: true, indent: 1, insert_before: "if (a)" }
+  expect(await edited("a.js", "function f() {\n  (g)\n    (1)\n}\n", edit)).toBe(
+    "function f() {\n  if (a)\n    (g)\n      (1)\n}\n"
+  )
+})
+
+test("a docstring in single quotes replaces the old one", async () => {
+  const edit = { symbol: "f", body: true, new: '"New."\nreturn 2' }
+  expect(await edited("a.py", 'def f():\n    "Old."\n    return 1\n', edit)).toBe(
+    'def f():\n    "New."\n    return 2\n'
+  )
+})
+
 test("a constructor is replaced", async () => {
   const text = "class A {\n  A() {}\n}\n"
   expect(await edited("A.java", text, { symbol: "A.A", new: "A(int a) {}" })).toBe(text.replace("()", "(int a)"))

@@ -1,5 +1,6 @@
 /** From a file's nodes to its symbols: nesting, full names, signatures and overloads. */
 import { clip } from "../../text/display/clip.ts"
+import { isBlank } from "../../text/lines.ts"
 import type { Range } from "../ast-grep.ts"
 import { bodyOf, codeEndBefore } from "./body.ts"
 import { hasUncertainExtent } from "./parse-errors.ts"
@@ -117,7 +118,10 @@ const declare = (
   if (declaration === undefined || nameRange === undefined || nameRange.start === nameRange.end) return undefined
 
   const lineBelow = lastLineOf(lines, range) + 1
-  const isDocumentedBelow = docstring !== undefined && lines.indexAt(docstring.start) === lineBelow
+  const isDocumentedBelow =
+    docstring !== undefined &&
+    docstring.start >= lines.start(lineBelow) &&
+    !lines.slice(lineBelow, lines.indexAt(docstring.start)).some(isBlank)
   const statement = isDocumentedBelow ? { start: range.start, end: docstring.end } : range
   const extent = extentOf(parsed, statement, captures["BODY"] !== undefined, headerEnd)
   const { from, to, indent, comments, decorators, code, sharesLine } = extent

@@ -7,6 +7,7 @@ import type { LineSpan } from "../../text/anchors/match.ts"
 import { columnsOf } from "../../text/indent.ts"
 import type { Lines } from "../../text/lines.ts"
 import type { Span } from "../../text/splice.ts"
+import { withoutBlankEnds } from "./body.ts"
 import { isCallable } from "./declarations.ts"
 import { type WithLead, withLead } from "./lead.ts"
 import { type Block, reindent, typedBlock, unitOf } from "./reindent.ts"
@@ -164,7 +165,7 @@ const fillBody = (outline: Outline, symbol: CodeSymbol, body: Body, typed: Reado
   return { ...body.collapsed, text: ["", ...typed, symbol.indent].join(lines.endingNear(body.from)) }
 }
 
-const DOCSTRING = /^\s*[ru]?("""|''')(?:(?!\1)[^])*\1[ \t]*(?:\r?\n|$)/i
+const DOCSTRING = /^\s*[ru]?("""|'''|["'])(?:(?!\1)[^])*\1[ \t]*(?:\r?\n|$)/i
 
 export const replaceBody = (outline: Outline, symbol: CodeSymbol, inside: Body, text: string): Span => {
   // A docstring that is typed takes the place of the old one, below which it would mean nothing.
@@ -175,14 +176,28 @@ export const replaceBody = (outline: Outline, symbol: CodeSymbol, inside: Body, 
 
 const LIST_OR_TABLE = /^\s*(?:[-*+]\s|\d+[.)]\s|\|)/
 
+/** A script's directives and Rust's inner attributes and comments count only at the top of a body. */
+const PROLOGUE = /^\s*(?:(["'])use [\w :-]+\1;?\s*(?:\/\/.*)?$|#!\[.*\]\s*$|\/\/!)/
+
+const belowPrologue = ({ lines, language }: Outline, body: Body): Body => {
+  if (language?.blocks !== "brackets") return body
+  let { from } = body
+  for (let at = from; at < body.to; at++) {
+    if (PROLOGUE.test(lines.at(at))) from = at + 1
+    else if (!/^\s*(?:\/\/|$)/.test(lines.at(at))) break
+  }
+  return { ...body, ...withoutBlankEnds(lines, { from, to: body.to }) }
+}
+
 /** Adds first or last lines to a body, and shifts it by `indent` levels. */
 export const surroundBody = (
   outline: Outline,
   symbol: CodeSymbol,
-  body: Body,
+  inside: Body,
   typed: Surround
 ): Result.Result<Array<Span>, Problem> => {
   const { lines, language } = outline
+  const body = belowPrologue(outline, inside)
   const indent = bodyIndent(outline, symbol)
   const opening = typedBlock(typed.before.join("\n"), outline)
   const closing = typedBlock(typed.after.join("\n"), outline)
