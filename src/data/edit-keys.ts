@@ -6,6 +6,7 @@ import { Lines, withEnding } from "../text/lines.ts"
 import { overlaps, sortSpans, type Span, splice } from "../text/splice.ts"
 import { type Intent, isAsIntended, spellsValue } from "./compare.ts"
 import { type DataNode, type Format, KeyError, keyError } from "./format.ts"
+import { insertion } from "./layout.ts"
 import {
   follow,
   keyNotFound,
@@ -167,7 +168,7 @@ const apply = (
   const isFaithful =
     after.length === roots.length && roots.every((root, at) => after[at] && isAsIntended(root, after[at], intent))
   if (!isFaithful) throw new KeyError(UNFAITHFUL)
-  return result
+  return format.needsFinalNewline?.(text, result) ? spliced(result, [insertion(result.length, "\n")]) : result
 }
 
 export const editKeys = (format: Format, text: string, changes: ReadonlyArray<KeyChange>): EditedKeys => {

@@ -44,6 +44,8 @@ export interface Format {
   readonly name: string
   /** The roots of a text's documents. It throws if the text does not parse. */
   readonly parse: (text: string) => ReadonlyArray<DataNode>
+  /** Whether an edited text that lacks a final newline would be misread without one. */
+  readonly needsFinalNewline?: (before: string, after: string) => boolean
 }
 
 export const leaf = (kind: "scalar" | "alias", value: unknown, source?: string): DataNode => ({

@@ -210,10 +210,24 @@ const contextOf = (text: string, document: Document.Parsed): Context => {
   return { text, document, style, shared }
 }
 
+/** The text of a block scalar whose value ends in a line break, if the file ends with it and has none there. */
+const unendedBlock = (text: string): string | undefined => {
+  const document = text.endsWith("\n") ? undefined : parseAllDocuments(text, { logLevel: "silent" }).at(-1)
+  let block: string | undefined
+  visit(document ?? null, {
+    Scalar: (_, { type, range, source }) => {
+      if (type?.startsWith("BLOCK") && range?.[1] === text.length && source?.endsWith("\n")) block = source
+    }
+  })
+  return block
+}
+
 const DEFAULT_STYLE: YamlStyle = { mapIndent: 2, listIndent: 2, quote: '"' }
 
 export const yaml: Format = {
   name: "YAML",
+  // PyYAML and libyaml give such a block no last line break, although this parser does.
+  needsFinalNewline: (before, after) => ![undefined, unendedBlock(before)].includes(unendedBlock(after)),
   parse: (text) => {
     const documents = [...parseAllDocuments(text, { keepSourceTokens: true, logLevel: "silent", uniqueKeys: false })]
     const [error] = documents.flatMap(({ errors }) => errors)

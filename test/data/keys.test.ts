@@ -128,6 +128,14 @@ changes("b.yml", [
   ["quotes a string that YAML 1.1 took for a boolean", "a: yes\n", [setJson("a", '"yes"')], 'a: "yes"\n'],
   ["writes an exponent as YAML 1.1 needs it", "a: 1\n", [setJson("a", "1e-4")], "a: 1.0e-4\n"],
   ["keeps the comments of a map that is emptied", "a:\n  # c\n  b: 1\nd: 1\n", [unset("a/b")], "a: {}\n  # c\nd: 1\n"],
+  [
+    "ends a new block that keeps its last line break",
+    "a: 1\nb: |-\n  z",
+    [set("b", "x\ny\n")],
+    "a: 1\nb: |\n  x\n  y\n"
+  ],
+  ["ends a block that becomes the last value", "a: |\n  x\nb: 2", [unset("b")], "a: |\n  x\n"],
+  ["leaves a last block unended", "a: 1\nb: |\n  x", [setJson("a", "2")], "a: 2\nb: |\n  x"],
   ["empties a map at an unended last line", "a:\n  b: 1", [unset("a/b")], "a: {}"]
 ])
 
