@@ -66,9 +66,43 @@ function* matchHunks(lines: Lines, hunks: ReadonlyArray<Hunk>, report: Report): 
   return spans
 }
 
+/** How many lines below its number a hunk was found. */
+const offsetOf = (lines: Lines, { line = 0, old }: Hunk, { end }: EditSpan): number =>
+  lines.indexAt(end - 1) + 2 - (line + linesWithEndings(old).length)
+
+/**
+ * A hunk may have found a twin if it also fits at the offset of the hunk before or after it, or at the end of the file
+ * where its last line has no newline.
+ */
+const reportTwins = (
+  lines: Lines,
+  matched: ReadonlyMap<Hunk, EditSpan>,
+  hunks: ReadonlyArray<Hunk>,
+  report: Report
+): void => {
+  const placed = hunks.flatMap((hunk) => {
+    const span = matched.get(hunk)
+    return span && hunk.line !== undefined ? { hunk, line: hunk.line, offset: offsetOf(lines, hunk, span) } : []
+  })
+  placed.forEach(({ hunk, line, offset }, at) => {
+    const places = [placed[at - 1], placed[at + 1]].flatMap((other) => (other ? line + other.offset : []))
+    if (/[^\n]$/.test(hunk.new)) places.push(lines.count + 1 - linesWithEndings(hunk.old).length)
+    const twin = places.find(
+      (other) => other > 0 && other !== line + offset && exactSpan(lines, hunk, lines.start(other - 1))
+    )
+    if (twin === undefined) return
+    report(hunk.origin, {
+      code: "ANCHOR_AMBIGUOUS",
+      message: `The hunk matches at line ${line + offset}, but also at line ${twin}, where the rest of the patch would put it.`,
+      hint: "Correct the line numbers of the hunks, or add neighbouring lines as context."
+    })
+  })
+}
+
 /** Resolves the hunks of one section. */
 export function* hunkSpans(lines: Lines, hunks: ReadonlyArray<Hunk>, report: Report): Steps<Array<EditSpan>> {
   const matched = yield* matchHunks(lines, hunks, report)
+  reportTwins(lines, matched, hunks, report)
   const oldBlob = hunks.find(({ old }) => old === "")?.oldBlob
   // Added lines keep the patch's endings only if the file has none, or if git made the patch from these very bytes.
   const keepsEndings = lines.ending(0) === "" || (oldBlob !== undefined && isBlob(lines.text, oldBlob))
@@ -76,9 +110,7 @@ export function* hunkSpans(lines: Lines, hunks: ReadonlyArray<Hunk>, report: Rep
   let offset = 0
   const spans = hunks.flatMap((hunk): Array<EditSpan> => {
     const span = matched.get(hunk)
-    if (span && hunk.line !== undefined) {
-      offset = lines.indexAt(span.end - 1) + 2 - (hunk.line + linesWithEndings(hunk.old).length)
-    }
+    if (span && hunk.line !== undefined) offset = offsetOf(lines, hunk, span)
     if (hunk.old !== "") return span ? [withoutContext(lines, hunk, span)] : []
 
     const index = (hunk.line ?? (lines.count === 0 ? 1 : Infinity)) - 1 + offset

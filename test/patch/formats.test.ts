@@ -11,6 +11,19 @@ const diff = (body, file = "f") => `--- a/${file}\n+++ b/${file}\n${body}`
 const begin = (body) => `*** Begin Patch\n${body}\n*** End Patch\n`
 const update = (body) => begin(`*** Update File: f\n${body}`)
 
+test.each([
+  ["before", "new\nnew\nnew\na\nx\ny\nb\nx\ny\n", "@@ -1 +1 @@\n-a\n+A\n@@ -5,2 +5,2 @@\n x\n-y\n+Y\n"],
+  ["after", "x\ny\nnew\nx\ny\na\n", "@@ -1,2 +1,2 @@\n x\n-y\n+Y\n@@ -3 +3 @@\n-a\n+A\n"]
+])("a hunk that finds a twin at its number is refused if the one %s it shows that lines moved", async (_, f, hunks) => {
+  const result = await patched({ f }, diff(hunks))
+  expect([codesOf(result), result.files]).toEqual([["ANCHOR_AMBIGUOUS"], { f }])
+})
+
+test("a hunk that ends the file is refused where it finds a twin further up", async () => {
+  const hunk = "@@ -1 +1,2 @@\n x\n+y\n\\ No newline at end of file\n"
+  expect(codesOf(await patched({ f: "x\nnew\nx\n" }, diff(hunk)))).toEqual(["ANCHOR_AMBIGUOUS"])
+})
+
 describe("a unified diff", () => {
   test.each([
     ["with wrong numbers and counts", "a\nb\nc\n", diff("@@ -40,9 +40,1 @@\n a\n-b\n+x\n c\n"), "a\nx\nc\n"],

@@ -47,6 +47,11 @@ describe("a line hint", () => {
     expect((await replace(text, { old: "on = 0", new: "on = 1", line })).file).toBe(text.replace("0", "1"))
   })
 
+  test("at a twin with other blank lines does not beat an exact match further off", async () => {
+    const result = await replace(`a\nb\n${"#\n".repeat(10)}a\n\nb\n`, { old: "a\n\nb", new: "c", line: 1 })
+    expect(result.codes).toEqual(["ANCHOR_AMBIGUOUS"])
+  })
+
   test("that is a little off does not take the edit's own context for new", async () => {
     expect((await replace("x\na\nb\n", { old: "a\nb", new: "a", line: 1 })).file).toBe("x\na\n")
   })

@@ -122,8 +122,9 @@ const resolveAtHint = (lines: Lines, anchor: Anchor): Resolution | undefined => 
   const { hint } = anchor
   const match = hint === undefined ? undefined : matchAt(lines, anchor, hint)
   if (hint === undefined || match === undefined) return undefined
-  // A hint that is one off would otherwise pick the neighbouring brace.
-  const rivals = isExact(match) ? [] : matchesNear(lines, anchor, hint).filter(isExact)
+  // A hint that is one off would otherwise pick the neighbouring brace. Other blank lines suggest another place.
+  const reach = match.level === MatchLevel.blankLines ? MAX_RIVAL_REACH : HINT_REACH
+  const rivals = isExact(match) ? [] : matchesNear(lines, anchor, hint, reach).filter(isExact)
   return rivals.length === 0 ? { kind: "found", match, chosenByHint: false } : ambiguous([match, ...rivals])
 }
 
