@@ -191,6 +191,10 @@ test.each([
   ["a.js", "f($A)", "g($A)", "// f(1)\nf(1, 2)", "Comments and strings never match"],
   ["a.js", "f($A)", "g($A, $A)", `${"f(".repeat(40)}1${")".repeat(40)}`, "nested 40 deep"],
   ["a.js", "each($A)", "$A.map(f)", "x = y\neach([1])", "would not stay one node"],
+  ["a.js", 'f("$A")', "g(`$A`)", 'f("${a}")', "would read as its own"],
+  ["a.js", 'f("$A")', "g('$A')", `f("a' + b + 'c")`, "would read as its own"],
+  ["a.py", "str($A)", 'f"{$A}"', 'x = str(d["k"])\n', "would read as its own"],
+  ["a.py", "f($A)", "if $A: k()", "f(x); g()\n", "not a statement of a block"],
   ["a.txt", "f($A)", "g($A)", "f(1)", "Patterns work only in"]
 ])("%s: %j to %j is refused", async (file, old, typed, before, reason) => {
   const { success, text } = await project({ [file]: before }).edit(rewrite(file, old, typed))
@@ -242,6 +246,8 @@ describe("parentheses are added where the grammar is more lenient than the langu
     ["a.rs", "fn f() { if let P = … {} }", "$A", ["a && b", "(a && b)"], ["S { a }", "(S { a })"], ["a", "a"]],
     ["a.rs", "fn f() { let P = … else { return }; }", "$A", ["unsafe { a }", "(unsafe { a })"]],
     ["A.java", "class A { int x = …; }", "z + $A", ["a = b", "z + (a = b)"], ["a += b", "z + (a += b)"]],
+    ["A.java", "class A { int x = …; }", "(int) $A", ["a = b", "(int) (a = b)"]],
+    ["a.go", "package a\nvar x = …", "z<$A", ["-a", "z<(-a)"]],
     ["A.java", "class A { int x = …; }", "z ? 1 : $A", ["a = b", "z ? 1 : (a = b)"]],
     ["a.c", "void f() { x = …; }", "z/$A", ["*p", "z/(*p)"]],
     ["a.py", "x = …", "0 < $A > z", ["a or b", "0 < (a or b) > z"]],
@@ -299,6 +305,12 @@ describe("the tokens of a Rust macro", () => {
     const { text } = await project({ "a.rs": inFunction(before) }).edit(rewrite("a.rs", old, typed))
     expect(text).toContain("takes only a part of an item")
   })
+})
+
+test("a capture goes into a string whose quotes it does not have", async () => {
+  await expectRewrite("a.py", "str($A)", "f'{$A}'", 'x = str(d["k"])\n', `x = f'{d["k"]}'\n`)
+  await expectRewrite("a.js", 'f("$A")', "g(`$A`)", `f("it's {a}")\n`, "g(`it's {a}`)\n")
+  await expectRewrite("a.js", "f($A)", "`${$A}`", "x = f(`a`)\n", "x = `${`a`}`\n")
 })
 
 test("a comma or a semicolon that means something stays", async () => {

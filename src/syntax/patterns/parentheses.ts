@@ -60,14 +60,14 @@ const CASES: ReadonlyArray<Case> = [
   { grammars: SCRIPTS, piece: /\?\?/, before: /(?:&&|\|\|)\s*$/ },
   { grammars: ["rust", "swift"], piece: COMPARISON, after: /^\s*(?:[!=]=|[<>]=? )/ },
   { grammars: ["php"], piece: / \?[ :]/, after: /^\s*\?[ :]/ },
-  { grammars: ["go"], piece: /^-/, before: /-$/ },
+  { grammars: ["go"], piece: /^-/, before: /[-<]$/ },
 
   // Operators that bind more loosely than the grammar has it.
   { grammars: SCRIPTS, piece: /&&|\|\||\?\?|[!=]=/, after: /^ +(?:as|satisfies) / },
   { grammars: SCRIPTS, piece: new RegExp(`=>|${ASSIGNMENT}|^yield\\b`), before: OPERAND },
   { grammars: SCRIPTS, piece: /\S (?:as|satisfies) /, before: /(?:\bawait|\*\*) +$/ },
   { grammars: ["java", "c", "cpp", "csharp"], piece: new RegExp(ASSIGNMENT), before: OPERAND },
-  { grammars: ["java"], piece: new RegExp(ASSIGNMENT), before: /\?[^;:]*: *$/ },
+  { grammars: ["java"], piece: new RegExp(ASSIGNMENT), before: /(?:\?[^;:]*:|[-+]|[=(,] *\(\w+\)) *$/ },
   { grammars: ["python"], piece: /\*\*/, before: /\bawait +$/ },
   { grammars: ["python"], piece: /^(?:lambda|not|yield)\b/, before: /(?:[!=]=|[-+~<>]) *$/ },
   { grammars: ["python"], piece: /^(?:lambda|yield)\b/, before: /\b(?:and|or|not|in) +$/ },

@@ -15,6 +15,8 @@ export interface Variable {
   readonly isList: boolean
   /** It is text of a string, and not code that the string embeds. */
   readonly inString: boolean
+  /** How the string around it opens, such as `f"`, also if it is embedded code. Otherwise "". */
+  readonly opening: string
 }
 
 export interface Pattern {
@@ -29,6 +31,8 @@ const VARIABLE = /(?<![\w$])(?:\$\$\$(?:[A-Z_][A-Z0-9_]*)?|\$\$?[A-Z_][A-Z0-9_]*
 
 /** In a replacement a variable may also end a longer name, as in `get$NAME`. */
 const VARIABLE_IN_REPLACEMENT = new RegExp(VARIABLE.source.replace("(?<![\\w$])", "(?<!\\$)"), "g")
+
+const OPENING = /[a-zA-Z]*(?:"""|'''|["'`])/
 
 const parse = (typed: string, grammar: Grammar, syntax: RegExp): Pattern => {
   const lines = typed.replaceAll("\r\n", "\n").replace(/^\s*\n/, "")
@@ -46,7 +50,10 @@ const parse = (typed: string, grammar: Grammar, syntax: RegExp): Pattern => {
       typed: spelled,
       name: /^[A-Z]/.test(name) ? name : `ANONYMOUS__${variables.length}`,
       isList: spelled.startsWith("$$$"),
-      inString: string !== undefined && !/(?:\{[^}]*|\\\([^)]*)$/.test(text.slice(string.start, index))
+      inString: string !== undefined && !/(?:\{[^}]*|\\\([^)]*)$/.test(text.slice(string.start, index)),
+      opening: string
+        ? (OPENING.exec(text.slice(0, string.start + 3).slice(Math.max(0, string.start - 2)))?.[0] ?? "")
+        : ""
     })
     at = index + spelled.length
   }

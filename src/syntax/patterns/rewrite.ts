@@ -18,7 +18,7 @@ import { astGrepRefusal, type FileMatches } from "./find.ts"
 import { PATTERN_LANGUAGES } from "./languages.ts"
 import { Code, commentsIn, tokenAfter, tokenBefore, topLevelOf } from "./lexical.ts"
 import { tornLists } from "./lists.ts"
-import { parseReplacement, type Pattern } from "./pattern.ts"
+import { parseReplacement, type Pattern, type Variable } from "./pattern.ts"
 import { isInBlock, isSeveralStatements, safetyInParentheses, safetyOf } from "./precedence.ts"
 import { chainBreak, makeRenderer, type Piece } from "./render.ts"
 
@@ -53,6 +53,30 @@ const droppedComments = ({ source, grammar }: FileMatches, match: PatternMatch, 
     .filter(({ start, end }) => !template.text.includes(text.slice(start, end)))
 }
 
+/** Whether text that a variable puts into a string would end it, or be read as embedded code. */
+const breaksString = (text: string, { opening, inString }: Variable, grammar: Grammar): boolean => {
+  const quote = opening.replace(/^\w+/, "")
+  const plain = text.replace(/\\./gs, "")
+  // Before 3.12, Python ends an f-string at its quote even inside braces.
+  if (!inString) return grammar === "python" && plain.includes(quote)
+  const embeds = quote === "`" ? "${" : grammar === "python" && /f/i.test(opening) ? "{" : quote
+  return plain.includes(quote) || plain.includes(embeds)
+}
+
+/** The captures that do not fit in a string of the template, where that differs from the one they come from. */
+const misquoted = (
+  { source, grammar, pattern }: FileMatches,
+  matches: ReadonlyArray<PatternMatch>,
+  template: Pattern
+): Array<Range> =>
+  template.variables.flatMap((variable) => {
+    const { name, opening } = variable
+    if (opening === "" || pattern.variables.some((old) => old.name === name && old.opening === opening)) return []
+    return matches
+      .flatMap(({ captures }) => captures.get(name) ?? [])
+      .filter(({ start, end }) => breaksString(source.lines.text.slice(start, end), variable, grammar))
+  })
+
 /** Why the matches of a file cannot take the template, whatever parentheses they get. */
 const obstacleOf = (found: FileMatches, template: Pattern, code: Code): Problem | undefined => {
   const { source, grammar, matches } = found
@@ -75,13 +99,26 @@ const obstacleOf = (found: FileMatches, template: Pattern, code: Code): Problem 
     const what = "an operator beside a $$$ list takes only a part of an item"
     return refusalAt(found, torn, what, "First edit these places with replace.")
   }
+  const unfit = misquoted(found, levels.flat(), template).map(({ start }) => start)
+  if (unfit.length > 0) {
+    const what = "the capture has a quote or a brace that the string in new would read as its own"
+    return refusalAt(found, unfit, what, "Use other quotes in new, or first edit these places with replace.")
+  }
   const isSeveral = (match: PatternMatch): boolean => {
     const [only] = template.variables
     const list = only?.isList && only.typed === template.text ? match.captures.get(only.name) : undefined
     return list !== undefined && /[;\n]\s*\S/.test(topLevelOf(code.text.slice(list.start, list.end), grammar) ?? "")
   }
   const needsBlock = template.text === "" || isSeveralStatements(template.text, grammar)
-  const misplaced = levels.flat().filter((match) => (needsBlock || isSeveral(match)) && !isInBlock(code, match))
+  // In Python a block takes in the statements that follow on its last line.
+  const opensBlock = grammar === "python" && /^(?:if|for|while|with|try)\b/.test(template.text)
+  const misplaced = levels
+    .flat()
+    .filter(
+      (match) =>
+        ((needsBlock || isSeveral(match)) && !isInBlock(code, match)) ||
+        (opensBlock && /^ *; *\S/.test(code.text.slice(match.end, match.end + 80)))
+    )
   if (misplaced.length === 0) return undefined
   return refusalAt(
     found,
