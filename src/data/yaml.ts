@@ -40,6 +40,7 @@ interface Context {
 }
 
 const YAML_11_BOOLEAN = /^(?:yes|no|on|off)$/i
+const TAG_OF_NO_STRING = /^tag:yaml\.org,2002:(?!str$)/
 
 /** Where a node's own text ends. The parser's end of a block takes in the blank lines and comments after it. */
 const endOf = (text: string, node: ParsedNode): number => {
@@ -179,8 +180,10 @@ const nodeOf = (context: Context, node: ParsedNode | null, replace?: Member["rep
   const sharedAs = node?.anchor !== undefined && context.shared.has(node.anchor) ? node.anchor : undefined
   if (node === null || isScalar(node)) {
     const isYaml11Boolean = node?.type === "PLAIN" && YAML_11_BOOLEAN.test(node.source)
+    // This parser reads `!!float x` as the string "x", where others fail. With the tag, it equals no value that was set.
+    const isMistagged = typeof node?.value === "string" && TAG_OF_NO_STRING.test(node.tag ?? "")
     return {
-      ...leaf("scalar", node ? node.value : null, node?.source),
+      ...leaf("scalar", isMistagged ? `${node.tag} ${node.source}` : node ? node.value : null, node?.source),
       sharedAs,
       isYaml11Boolean,
       isBlank: formOf(node) === "blank"

@@ -221,3 +221,10 @@ test("a key mixes with other edits of its file, and one that is so already says 
   const result = await edited("a.yml", "a: x # old\nb: x\n", operations)
   expect([codesOf(result), result.after]).toEqual([["NO_CHANGE"], "a: z # new\nb: x\n"])
 })
+
+test("a string is not put under a YAML tag of another type", async () => {
+  const text = "a: !!float 1.5\nb: !!int oops\nc: !Ref x\n"
+  expect(codesOf(await edited("a.yml", text, [set("a", "x")]))).toEqual(["INVALID_ARGUMENT"])
+  const { after } = await edited("a.yml", text, [setJson("a", "2.5"), set("c", "z")])
+  expect(after).toBe("a: !!float 2.5\nb: !!int oops\nc: !Ref z\n")
+})
