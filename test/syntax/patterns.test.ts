@@ -195,6 +195,8 @@ test.each([
   ["a.js", 'f("$A")', "g('$A')", `f("a' + b + 'c")`, "would read as its own"],
   ["a.py", "str($A)", 'f"{$A}"', 'x = str(d["k"])\n', "would read as its own"],
   ["a.py", "f($A)", "if $A: k()", "f(x); g()\n", "not a statement of a block"],
+  ["a.js", "$A.f($B)", "f($A, $B)", "a?.b.f(1)", "skips the rest of the match"],
+  ["a.ts", "$A.length", "size($A)", "x = a?.b\n  .length", "skips the rest of the match"],
   ["a.txt", "f($A)", "g($A)", "f(1)", "Patterns work only in"]
 ])("%s: %j to %j is refused", async (file, old, typed, before, reason) => {
   const { success, text } = await project({ [file]: before }).edit(rewrite(file, old, typed))
@@ -247,6 +249,8 @@ describe("parentheses are added where the grammar is more lenient than the langu
     ["a.rs", "fn f() { let P = … else { return }; }", "$A", ["unsafe { a }", "(unsafe { a })"]],
     ["A.java", "class A { int x = …; }", "z + $A", ["a = b", "z + (a = b)"], ["a += b", "z + (a += b)"]],
     ["A.java", "class A { int x = …; }", "(int) $A", ["a = b", "(int) (a = b)"]],
+    ["A.java", "class A { U x = …; }", "(U) $A", ["++a", "(U) (++a)"]],
+    ["a.rs", "fn f() { …; }", "$A - z", ["m! {}", "(m! {}) - z"]],
     ["a.go", "package a\nvar x = …", "z<$A", ["-a", "z<(-a)"]],
     ["A.java", "class A { int x = …; }", "z ? 1 : $A", ["a = b", "z ? 1 : (a = b)"]],
     ["a.c", "void f() { x = …; }", "z/$A", ["*p", "z/(*p)"]],
@@ -311,6 +315,11 @@ test("a capture goes into a string whose quotes it does not have", async () => {
   await expectRewrite("a.py", "str($A)", "f'{$A}'", 'x = str(d["k"])\n', `x = f'{d["k"]}'\n`)
   await expectRewrite("a.js", 'f("$A")', "g(`$A`)", `f("it's {a}")\n`, "g(`it's {a}`)\n")
   await expectRewrite("a.js", "f($A)", "`${$A}`", "x = f(`a`)\n", "x = `${`a`}`\n")
+})
+
+test("an optional chain is rewritten where it goes on guarding what follows", async () => {
+  await expectRewrite("a.js", "$A.f($B)", "$A.g($B)", "a?.b.f(1)\n", "a?.b.g(1)\n")
+  await expectRewrite("a.js", "$A.f($B)", "f($A, $B)", "g(a?.b).f(c?.d)\n", "f(g(a?.b), c?.d)\n")
 })
 
 test("a comma or a semicolon that means something stays", async () => {

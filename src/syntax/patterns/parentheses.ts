@@ -39,6 +39,7 @@ const CASES: ReadonlyArray<Case> = [
     after: new RegExp(`^${RUST_OPERATOR}`)
   },
   { grammars: ["rust"], piece: new RegExp(RUST_BLOCK + RUST_OPERATOR), before: RUST_STATEMENT_START },
+  { grammars: ["rust"], piece: /^[\w:]+! *\{\}/, before: RUST_STATEMENT_START, after: new RegExp(`^${RUST_OPERATOR}`) },
   { grammars: ["rust"], piece: / as /, after: /^\s*[<?]/ },
   // A range, a jump or a number such as `1.` takes in what follows it.
   {
@@ -60,6 +61,7 @@ const CASES: ReadonlyArray<Case> = [
   { grammars: SCRIPTS, piece: /\?\?/, before: /(?:&&|\|\|)\s*$/ },
   { grammars: ["rust", "swift"], piece: COMPARISON, after: /^\s*(?:[!=]=|[<>]=? )/ },
   { grammars: ["php"], piece: / \?[ :]/, after: /^\s*\?[ :]/ },
+  { grammars: ["java"], piece: /^(?:\+\+|--)/, before: /[=(,] *\([A-Z][\w.]*\) *$/ },
   { grammars: ["go"], piece: /^-/, before: /[-<]$/ },
 
   // Operators that bind more loosely than the grammar has it.

@@ -14,6 +14,7 @@ import { type Range, scan } from "../ast-grep.ts"
 import type { Grammar } from "../grammars.ts"
 import { kinds } from "../rules.ts"
 import type { PatternMatch } from "./align.ts"
+import { lostGuards } from "./chains.ts"
 import { astGrepRefusal, type FileMatches } from "./find.ts"
 import { PATTERN_LANGUAGES } from "./languages.ts"
 import { Code, commentsIn, tokenAfter, tokenBefore, topLevelOf } from "./lexical.ts"
@@ -98,6 +99,11 @@ const obstacleOf = (found: FileMatches, template: Pattern, code: Code): Problem 
   if (torn.length > 0) {
     const what = "an operator beside a $$$ list takes only a part of an item"
     return refusalAt(found, torn, what, "First edit these places with replace.")
+  }
+  const unguarded = lostGuards(found, levels.flat(), template).map(({ start }) => start)
+  if (unguarded.length > 0) {
+    const what = "?. in the capture skips the rest of the match on null, which new would not do"
+    return refusalAt(found, unguarded, what, "First edit these places with replace.")
   }
   const unfit = misquoted(found, levels.flat(), template).map(({ start }) => start)
   if (unfit.length > 0) {
