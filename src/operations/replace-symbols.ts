@@ -11,12 +11,13 @@ import {
   checkBody,
   checkReplacement,
   keywordInGroup,
+  macroAboveConstructor,
   meantForExtension,
   methodAmongFields,
   notesOn
 } from "../syntax/symbols/checks.ts"
 import { insertSibling, replaceBody, replaceSymbol, requireBody, surroundBody } from "../syntax/symbols/edits.ts"
-import { notesOnLeaving, semicolonAfter } from "../syntax/symbols/neighbours.ts"
+import { notesOnGroup, notesOnLeaving, semicolonAfter } from "../syntax/symbols/neighbours.ts"
 import { outlinesByFile } from "../syntax/symbols/outline.ts"
 import { findSymbol, obstacleOf, type Selector } from "../syntax/symbols/select.ts"
 import { semicolonLeftBy } from "../syntax/symbols/separators.ts"
@@ -66,9 +67,11 @@ const typedText = (action: SymbolAction): string =>
 const targetOf = (edit: SymbolEdit, outline: Outline): Result.Result<Target, Problem> =>
   Result.flatMap(findSymbol(outline, edit), (symbol) => {
     const isSibling = edit.action.kind === "surround" && !edit.body
+    const isWhole = !edit.body && (edit.action.kind === "replace" || edit.action.kind === "move")
     const typed = typedText(edit.action)
     const problem =
       obstacleOf(outline, symbol) ??
+      (isWhole ? macroAboveConstructor(outline, symbol) : undefined) ??
       (edit.line || isSibling ? undefined : meantForExtension(outline, symbol, typed)) ??
       (edit.body ? methodAmongFields : keywordInGroup)(outline, symbol, typed)
     if (problem) return Result.fail(problem)
@@ -131,7 +134,7 @@ const place = Effect.fnUntraced(function* (
       const before = yield* orRefuse(insertSibling(outline, symbol, "before", action.before.join("\n")))
       const neighbours = { follows: adding[0] !== edit, precedes: adding.at(-1) !== edit }
       const after = yield* orRefuse(insertSibling(outline, symbol, "after", action.after.join("\n"), neighbours))
-      return [placement(edit, [...before, ...after])]
+      return [placement(edit, [...before, ...after]), ...notesOnGroup(outline, symbol).map((text) => note(edit, text))]
     }
   }
 })

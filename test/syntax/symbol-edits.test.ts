@@ -580,6 +580,23 @@ test("a docstring in single quotes replaces the old one", async () => {
   )
 })
 
+test.each([
+  ["\tA = iota\n\tB\n\tC // Last.\n", { new: "" }, true],
+  ["\tA = 1\n\tB = 2\n\tC\n", { new: "" }, true],
+  ["\tB = iota\n\tC = iota\n", { insert_after: "X" }, true],
+  ["\tA = iota\n\tB\n", { new: "" }, false],
+  ["\tB = 2\n\t// No iota here.\n\tC = 3\n", { new: "" }, false]
+])("in Go's group %j, %j names the constants that may change: %s", async (group, edit, isNamed) => {
+  const reply = await run({ "a.go": `package a\n\nconst (\n${group})\n` }, "a.go", [{ symbol: "B", ...edit }])
+  expect([reply.success, reply.text.includes("constants below it may have new values")]).toEqual([true, isNamed])
+})
+
+test("a macro above a C++ constructor is not taken with it", async () => {
+  const text = "class A {\n  Q_DISABLE_COPY(A)\n  A(int x) {\n    f();\n  }\n};\n"
+  expect(codesOf(await run({ "a.cpp": text }, "a.cpp", [{ symbol: "A.A", new: "" }]))).toEqual(["SYMBOL_AMBIGUOUS"])
+  expect(await edited("a.cpp", text, { symbol: "A.A", body: true, new: "g();" })).toBe(text.replace("f()", "g()"))
+})
+
 test("a constructor is replaced", async () => {
   const text = "class A {\n  A() {}\n}\n"
   expect(await edited("A.java", text, { symbol: "A.A", new: "A(int a) {}" })).toBe(text.replace("()", "(int a)"))

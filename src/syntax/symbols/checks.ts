@@ -6,6 +6,7 @@ import { clip } from "../../text/display/clip.ts"
 import { indentOf } from "../../text/indent.ts"
 import { typedLines } from "../../text/lines.ts"
 import { splice } from "../../text/splice.ts"
+import { grammarOf } from "../grammars.ts"
 import type { Replacement } from "./edits.ts"
 import { ownName, withoutSpace, wordsOf } from "./lead.ts"
 import { outlinesOf } from "./outline.ts"
@@ -97,6 +98,21 @@ export const keywordInGroup = (outline: Outline, symbol: CodeSymbol, typed: stri
         `${quoted(symbol.name)} is in a group, where a declaration cannot start with ${keyword}.`,
         `Leave out ${keyword}. To declare it outside the group, insert it beside a symbol there.`
       )
+}
+
+/** The grammar takes a macro above a constructor for its return type. It may be an attribute, or a member of its own. */
+export const macroAboveConstructor = (outline: Outline, symbol: CodeSymbol): Problem | undefined => {
+  const [owner, own] = wordsOf(symbol.name).slice(-2)
+  if (grammarOf(outline.file) !== "cpp" || owner !== own) return undefined
+  const macro = /^(\w+) *\(.*\)\s*\n/.exec(outline.lines.text.slice(symbol.code.start, symbol.nameRange.start))?.[1]
+  return macro === undefined
+    ? undefined
+    : {
+        code: "SYMBOL_AMBIGUOUS",
+        message: `The line of ${macro} above ${quoted(symbol.name)} may or may not belong to it.`,
+        hint: "Name the lines by their text or their numbers, without symbol.",
+        line: symbol.from + 1
+      }
 }
 
 /** In Go and Rust the inside of a type holds only its fields. */

@@ -4,7 +4,7 @@ import { overlaps, sortSpans, type Span, splice } from "../../text/splice.ts"
 import { grammarOf } from "../grammars.ts"
 import { Code, tokenAfter, tokenBefore } from "../patterns/lexical.ts"
 import { blanksAbove, blanksBelow } from "./spacing.ts"
-import type { CodeSymbol, Outline } from "./symbol.ts"
+import { type CodeSymbol, isInGroup, type Outline } from "./symbol.ts"
 
 /** The line of a docstring or doc comment that a blank line parts from the symbol. Tools still read it as the symbol's. */
 const detachedDoc = ({ lines, language }: Outline, symbol: CodeSymbol): number | undefined => {
@@ -23,10 +23,25 @@ const detachedDoc = ({ lines, language }: Outline, symbol: CodeSymbol): number |
   return symbol.indent !== "" && lines.text.startsWith("/**", start) ? lines.indexAt(start) : undefined
 }
 
+/** In Go's `const (…)`, a bare name repeats the expression above it, and `iota` counts the constants above. */
+const DEPENDS_ON_PLACE = /^\s+(?:[\p{L}\p{N}_, ]+(?:\/\/.*)?$|[^/]*\biota\b)/u
+
+/** What happens to the rest of a group of constants when one leaves it, or arrives beside `symbol`. */
+export const notesOnGroup = (outline: Outline, symbol: CodeSymbol): Array<string> => {
+  if (!isInGroup(outline, symbol) || symbol.kind !== "constant") return []
+  const { lines } = outline
+  for (let line = symbol.to; line < lines.count && !lines.at(line).startsWith(")"); line++) {
+    if (DEPENDS_ON_PLACE.test(lines.at(line))) return [`${symbol.name}: the constants below it may have new values`]
+  }
+  return []
+}
+
 /** What a symbol that is removed or moved leaves behind. */
 export const notesOnLeaving = (outline: Outline, symbol: CodeSymbol): Array<string> => {
   const line = detachedDoc(outline, symbol)
-  return line === undefined ? [] : [`${symbol.name}: left what may be its documentation, which was at L${line + 1}`]
+  const documentation =
+    line === undefined ? [] : [`${symbol.name}: left what may be its documentation, which was at L${line + 1}`]
+  return [...documentation, ...notesOnGroup(outline, symbol)]
 }
 
 const AWAITS_CODE = /^(?:if|else|for|while|do|await|yield|return)$/
