@@ -18,6 +18,33 @@ describe("rename in Python", { timeout: 120_000 }, () => {
     expect(await renamesMarked(files, { file: "p/sub.py", symbol: "Sub.get", new: "fetch" })).toEqual(["p/use.py:10"])
   })
 
+  test.each([2, 7])("takes each parameter that one keyword reaches through a union, from line %i", async (line) => {
+    const files = {
+      "a.py":
+        "class A:\n    def m(self, «x»):\n        return «x»\n\n\nclass B:\n    def m(self, *, «x»: int = 0):\n        return -«x»\n\n\nclass C:\n    def m(self, x): ...\n",
+      "b.py":
+        "from a import A, B, C\n\n\ndef use(one: A | B, x):\n    one.m(  # Why (.\n        «x»=x\n    )\n    B().m(«x»=2)\n    C().m(x=3)\n"
+    }
+    expect(await renamesMarked(files, { file: "a.py", old: "x", line, new: "y" })).toEqual([])
+  })
+
+  test("leaves what only looks like the parameter's keyword", async () => {
+    const files = {
+      "a.py": "def f(«x», /, **more): ...\ndef other(x): ...\n\n\nf(1, x=2)\n"
+    }
+    await renamesMarked(files, { file: "a.py", old: "x", line: 1, new: "y" })
+    const lambda = { "a.py": "def f(«x»): ...\ndef other(x): ...\n\n\nf(lambda a, x=1: x)\nf(«x»=2)\n" }
+    await renamesMarked(lambda, { file: "a.py", old: "x", line: 1, new: "y" })
+  })
+
+  test("lists a parameter that a renamed keyword may reach through a variable", async () => {
+    const files = {
+      "a.py":
+        "def f(«x»): ...\ndef h(x): ...\ndef other(x): ...\n\n\ndef use(c):\n    g = f if c else h\n    g(«x»=1)\n"
+    }
+    expect(await renamesMarked(files, { file: "a.py", old: "x", line: 1, new: "y" })).toEqual(["a.py:2"])
+  })
+
   test("names a likely missed use apart from many mentions of another method", async () => {
     const project = await projectOf({
       "a.py": "def test(runner):\n" + "    runner.invoke()\n".repeat(20) + "    getattr(runner, 'invoke')\n",

@@ -1,6 +1,7 @@
 /** Uses in Python. Pyright's rename leaves out overrides, and all files outside its `include`. */
 import * as Effect from "effect/Effect"
 import { findFamilies } from "./python-classes.ts"
+import { findKeywordUses, keepUnreachedKeywords } from "./python-keywords.ts"
 import { isForeign, keyOf, lineBefore, type Occurrence, type Search, type Step } from "./search.ts"
 
 /** An import may bring in a library's name, with the project's own definition as its fallback. */
@@ -39,9 +40,11 @@ export const findPythonUses: (search: Search, start: Occurrence) => Step<void> =
     const known = yield* search.withDefinitions(
       search.occurrences().filter((one) => isNested || !search.isRenamed(one) || isImported(one))
     )
+    const keywords = isNested ? yield* findKeywordUses(search) : []
     // A use whose receiver has several types joins their declarations, as inheritance does.
     const groups = [
       ...families,
+      ...keywords.map(({ use, parameters }) => ({ members: parameters, foreign: [], use })),
       ...known.map((one) => ({
         members: [
           ...one.definitions.flatMap((found) => search.occurrenceAt(found) ?? []),
@@ -59,6 +62,11 @@ export const findPythonUses: (search: Search, start: Occurrence) => Step<void> =
         if ("use" in group) search.markRenamed(group.use)
         for (const file of group.foreign) search.foreign.add(file)
       }
+    }
+
+    if (isNested) keepUnreachedKeywords(search)
+    for (const { possible } of keywords.filter(({ use }) => search.isRenamed(use))) {
+      for (const parameter of possible) if (!search.isRenamed(parameter)) search.doubt(parameter)
     }
 
     const edited = new Set([...search.edits.values()].map(({ document }) => document))
