@@ -19,6 +19,8 @@ import { keyOf, type Occurrence, type Search, type Step } from "./uses/search.ts
 
 /** The most files that are checked beside those that hold the name. */
 const MAX_FILES = 200
+/** Checking broken code is slow, so a clash is looked for in only so many of the files that break. */
+const MAX_CLASH_FILES = 20
 const MAX_MESSAGE_CHARS = 200
 
 export interface Fallout {
@@ -86,9 +88,10 @@ export const findFallout: (renamed: RenamedProject, renaming: Renaming) => Step<
       // An error that any other name would give too comes of a use that was missed, and not of this name.
       yield* renamed.show([...documents.values()])
       yield* renamed.show(withUnusedName(renamed, search))
-      const unavoidable = new Set((yield* errorsIn(fresh.map(({ file }) => file))).map(lineOf))
+      const nearest = [...new Set(fresh.map(({ file }) => file))].slice(0, MAX_CLASH_FILES)
+      const unavoidable = new Set((yield* errorsIn(nearest)).map(lineOf))
       yield* renamed.hide
-      const clashes = fresh.filter((error) => !unavoidable.has(lineOf(error)))
+      const clashes = fresh.filter((error) => nearest.includes(error.file) && !unavoidable.has(lineOf(error)))
       if (clashes.length > 0) {
         const conflict = nameConflict(`${quoted(search.newName)} would clash at ${described(clashes)}`)
         return { conflict, warnings: [], lookalikes: [] }
