@@ -1,6 +1,6 @@
-// Renames random symbols of a real repository, one call each, and has an outside program judge the result.
+// Renames random symbols of a real repository, has an outside program judge each result, and undoes it.
 // node test/language/judge.mjs ROOT GLOB SEED COUNT JUDGE [ARGUMENT…]
-// It edits ROOT, so give it a clone. The judge runs there before and afterwards, and its new lines are printed.
+// It edits ROOT, so give it a clone. Where the judge prints new lines, they are shown beside the reply's warnings.
 import { spawnSync } from "node:child_process"
 import { mkdtempSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
@@ -37,8 +37,7 @@ for (const { file } of listed.data.files) {
   symbols.push(...named.map((symbol) => ({ file, ...symbol })))
 }
 
-const left = []
-const totals = { renamed: 0, refused: 0, files: 0, leftovers: 0, longestReply: 0 }
+const totals = { renamed: 0, refused: 0, broke: 0, files: 0, leftovers: 0, longestReply: 0 }
 while (totals.renamed < Number(count)) {
   const { file, name, end_line: line } = pick(symbols)
   const operation = { op: "rename", file, symbol: name, line, new: name.split(".").at(-1) + SUFFIX }
@@ -47,15 +46,25 @@ while (totals.renamed < Number(count)) {
   const outcome = success ? `${data.files.length} files, ${data.leftovers.length} leftovers` : text.split("\n")[1]
   console.log(`${file} ${name}: ${outcome} (${Math.round(performance.now() - started)} ms)`)
   totals[success ? "renamed" : "refused"]++
-  for (const { file: holder, line: at } of data.leftovers ?? []) left.push(`${name} ${holder}:${at}`)
+  if (!success) continue
   totals.files += data.files.length
-  totals.leftovers += data.leftovers?.length ?? 0
+  totals.leftovers += data.leftovers.length
   totals.longestReply = Math.max(totals.longestReply, text.length)
+
+  const fresh = verdict().filter(({ key }) => !before.has(key))
+  if (fresh.length > 0) {
+    totals.broke++
+    const warnings = text.split("\n").filter((one) => one.startsWith("!"))
+    const shown = [
+      `${fresh.length} new lines from the judge:`,
+      ...fresh.slice(0, 5).map((one) => one.line),
+      ...warnings
+    ]
+    for (const one of shown) console.log(`  ${one}`)
+  }
+  const undone = await workspace.call("batch_rollback", { checkpoint: data.checkpoint })
+  if (!undone.success) throw new Error(undone.text)
 }
 await workspace.close()
 rmSync(stateDir, { recursive: true })
-
-const fresh = verdict().filter(({ key }) => !before.has(key))
-console.log(totals, `${fresh.length} new lines from the judge, beside ${before.size} older ones`)
-for (const { line } of fresh) console.log(line)
-if (fresh.length > 0) console.log(["Leftovers:", ...left].join("\n"))
+console.log(totals)
