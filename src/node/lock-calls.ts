@@ -14,13 +14,7 @@ export interface LockCall {
 
 const ADDON = "fs-native-extensions"
 
-// The addon calls `uv_get_osfhandle`, which Bun lacks outside Windows. That is a panic, and cannot be caught.
-const native = (): LockCall => ({
-  tryLock:
-    process.versions["bun"] !== undefined && process.platform !== "win32"
-      ? loadBunLock()
-      : createRequire(import.meta.url)(ADDON).tryLock
-})
+const addon = (): LockCall => ({ tryLock: createRequire(import.meta.url)(ADDON).tryLock })
 
 /** On Alpine the addon's loader looks for a musl build and finds none, but its glibc build needs nothing that musl lacks. */
 const glibcBuild = (): LockCall => {
@@ -63,13 +57,19 @@ const NO_LOCK: LockCall = {
   weakness: "There is no file lock on this system, so only one editset may edit a project at a time."
 }
 
+// The addon calls `uv_get_osfhandle`, which Bun lacks outside Windows. That is a panic, and cannot be caught.
+const NATIVE: ReadonlyArray<() => LockCall> =
+  process.versions["bun"] !== undefined && process.platform !== "win32"
+    ? [() => ({ tryLock: loadBunLock() })]
+    : [addon, glibcBuild]
+
 let loaded: LockCall | undefined
 
 /** The best way that works here. It is loaded once, and a weak one is reported then. */
 export const lockCall: Effect.Effect<LockCall> = Effect.suspend(() =>
   loaded
     ? Effect.succeed(loaded)
-    : Effect.firstSuccessOf([native, glibcBuild, flockProgram].map((load) => Effect.try(load))).pipe(
+    : Effect.firstSuccessOf([...NATIVE, flockProgram].map((load) => Effect.try(load))).pipe(
         Effect.orElseSucceed(() => NO_LOCK),
         Effect.tap((call) => {
           loaded = call

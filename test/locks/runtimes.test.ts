@@ -38,6 +38,12 @@ describeWith("bun", "under Bun", () => {
     expect(await race(["bun"], ["bun"], [process.execPath])).toEqual(["", "", ""])
   })
 
+  test.runIf(process.platform === "linux")("without its own lock, it does not crash in the addon", async () => {
+    const preload = 'require("bun:ffi").dlopen = () => { throw new Error("No such library.") }'
+    const bare = ["bun", "--preload", `${scratch({ "bare.cjs": preload })}/bare.cjs`]
+    for (const output of await race(bare, bare)) expect(output).toMatch(/^.*addon did not load.*\n$/)
+  })
+
   test("a rename, a search, a syntax check, a command and an undo work", async () => {
     const files = { "a.ts": "export const one = 1\n", "b.ts": 'import { one } from "./a"\nconsole.log(one)\n' }
     const options = { root: scratch(files), stateDir: scratch(), runCommand: true }
