@@ -3,6 +3,7 @@ import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as ChildProcess from "effect/process/ChildProcess"
+import { PreventSchedulerYield } from "effect/Scheduler"
 import * as Stream from "effect/Stream"
 import { causeOf } from "../model/diagnostic.ts"
 import { MIB } from "../model/limits.ts"
@@ -35,13 +36,15 @@ const layerSpawner = Layer.provide(layerNodeSpawner, [layerFileSystem, layerNode
 /** Runs a program to its end, and gives its exit code, or null after a signal. */
 export const runProcess = Effect.fnUntraced(
   function* ({ command, args, cwd, env, stdin }: Launch, listen: Listener) {
-    const child = yield* ChildProcess.make(command, args, {
+    // Node discards the output of a child that ends before its pipes are read, so nothing may pause the spawner.
+    const spawning = ChildProcess.make(command, args, {
       cwd,
       env,
       extendEnv: true,
       stdin: stdin === undefined ? "ignore" : Stream.succeed(Buffer.from(stdin)),
       forceKillAfter: TERMINATION_GRACE_MS
     })
+    const child = yield* Effect.provideService(spawning, PreventSchedulerYield, true)
     const forward = (name: "stdout" | "stderr") =>
       Stream.runForEach(child[name], ({ buffer, byteOffset, length }) =>
         Effect.sync(() => listen(name, Buffer.from(buffer, byteOffset, length)))
