@@ -94,7 +94,7 @@ it.prop(
       const place = [...key, Array.isArray(data) ? String(data.length) : name]
       expectOnly(read, text, added, place, fresh)
       // A YAML block that ends in a line break gives an unended file its final newline.
-      const isEnded = !text.endsWith("\n") && added.endsWith("\n")
+      const isEnded = format === yaml && !text.endsWith("\n") && added.endsWith("\n")
       const removed = change(format, added, place)
       expect(isEnded ? removed.replace(/\r?\n$/, "") : removed).toBe(text)
     }
