@@ -230,7 +230,10 @@ const DEFAULT_STYLE: YamlStyle = { mapIndent: 2, listIndent: 2, quote: '"' }
 export const yaml: Format = {
   name: "YAML",
   // PyYAML and libyaml give such a block no last line break, although this parser does.
-  needsFinalNewline: (before, after) => ![undefined, unendedBlock(before)].includes(unendedBlock(after)),
+  needsFinalNewline: (before, after) => {
+    const block = unendedBlock(after)
+    return block !== undefined && block !== unendedBlock(before)
+  },
   parse: (text) => {
     const documents = [...parseAllDocuments(text, { keepSourceTokens: true, logLevel: "silent", uniqueKeys: false })]
     const [error] = documents.flatMap(({ errors }) => errors)

@@ -47,9 +47,10 @@ const codeOf = (text: string): string => text.slice(0, 20_000).replace(COMMENTS,
 
 /** The name of what a header with code in it would put out of effect. */
 const displacedBy = (header: string, file: string, text: string): string | undefined => {
-  const first = FIRST_CODE.find((one) => one.file.test(file) && one.code.test(codeOf(text)))
   const code = codeOf(header)
-  return code === "" || (first?.name === "directive" && first.code.test(code)) ? undefined : first?.name
+  if (code === "") return undefined
+  const first = FIRST_CODE.find((one) => one.file.test(file) && one.code.test(codeOf(text)))
+  return first?.name === "directive" && first.code.test(code) ? undefined : first?.name
 }
 
 export const prepend = defineOperation({

@@ -24,6 +24,8 @@ const EXTENSIONS = {
 
 export type Grammar = keyof typeof EXTENSIONS
 
+export const SCRIPTS: ReadonlyArray<Grammar> = ["javascript", "typescript", "tsx"]
+
 const isGrammar = (name: string): name is Grammar => name in EXTENSIONS
 
 const BY_EXTENSION = new Map<string, Grammar>(

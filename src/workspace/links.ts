@@ -4,7 +4,7 @@ import { type File, FileSystem } from "effect/FileSystem"
 import { Path } from "effect/Path"
 import type { PlatformError } from "effect/PlatformError"
 import { foldCase } from "../model/names.ts"
-import { inspect, MAX_LINKS, namesOf } from "./locate.ts"
+import { inspect, joinName, MAX_LINKS, namesOf } from "./locate.ts"
 
 interface Entry {
   readonly absolute: string
@@ -18,14 +18,14 @@ export const entriesAt = Effect.fnUntraced(function* <E>(
   skipped?: string
 ) {
   const fs = yield* FileSystem
-  const { sep } = yield* Path
+  const paths = yield* Path
   const info = yield* Effect.catch(inspect(fs, top), (error) => unreadable(top, error))
   const entries: Array<Entry> = info ? [{ absolute: top, type: info.type }] : []
   for (const { absolute, type } of entries) {
-    if (type !== "Directory" || (skipped !== undefined && absolute.endsWith(sep + skipped))) continue
+    if (type !== "Directory" || (skipped !== undefined && absolute.endsWith(paths.sep + skipped))) continue
     const listing = yield* Effect.catch(fs.readDirectoryEntries(absolute), (error) => unreadable(absolute, error))
-    const folder = absolute.endsWith(sep) ? absolute : absolute + sep
-    for (const entry of listing ?? []) entries.push({ absolute: folder + entry.name, type: entry.type })
+    for (const entry of listing ?? [])
+      entries.push({ absolute: joinName(paths, absolute, entry.name), type: entry.type })
   }
   return entries
 })

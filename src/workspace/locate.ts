@@ -72,7 +72,7 @@ export const namesOf = (paths: Path, path: string): Array<string> =>
 const isUnderGit = (paths: Path, path: string): boolean => /git/i.test(path) && namesOf(paths, path).some(isGitName)
 
 /** `paths.join` for a plain name, which needs none of its normalising. */
-const joinName = ({ sep }: Path, folder: string, name: string): string =>
+export const joinName = ({ sep }: Path, folder: string, name: string): string =>
   folder.endsWith(sep) ? folder + name : folder + sep + name
 
 interface Locator {

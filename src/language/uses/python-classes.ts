@@ -153,7 +153,7 @@ export const findFamilies: (search: Search) => Step<Array<Family>> = Effect.fnUn
   const classesOf = Effect.fnUntraced(function* (documents: ReadonlyArray<Document>) {
     const texts = documents.map(({ text }) => text)
     const matches = yield* Effect.mapError(
-      texts.length > 0 ? scan("python", RULES, texts) : Effect.succeed([]),
+      scan("python", RULES, texts),
       ({ message }) =>
         new Refusal({ code: "IO_ERROR", message: `Overrides cannot be found. ${message}`, hint: "Use substitute." })
     )

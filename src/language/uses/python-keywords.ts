@@ -44,7 +44,7 @@ const itemAt = (code: Code, { document, start }: Occurrence, name: string): Arra
   return isAssigned && !isOfLambda ? [{ document, start, callee, kind: "keyword" }] : []
 }
 
-const itemsOf = (search: Search): Array<Item> => {
+export const itemsOf = (search: Search): Array<Item> => {
   const codes = new Map<Document, Code>()
   return search.occurrences().flatMap((one) => {
     const code = codes.get(one.document) ?? new Code(one.document.text, "python")
@@ -54,38 +54,38 @@ const itemsOf = (search: Search): Array<Item> => {
 }
 
 /** No keyword reaches a positional-only parameter, so if only such are renamed, the keywords stay. */
-export const keepUnreachedKeywords = (search: Search): void => {
-  const renamed = itemsOf(search).filter((one) => search.isRenamed(one))
+export const keepUnreachedKeywords = (search: Search, items: ReadonlyArray<Item>): void => {
+  const renamed = items.filter((one) => search.isRenamed(one))
   const kinds = new Set(renamed.map(({ kind }) => kind))
   if (!kinds.has("positional-only") || kinds.has("parameter")) return
   for (const one of renamed) if (one.kind === "keyword") search.edits.delete(keyOf(one))
 }
 
 /** There are none unless a parameter is being renamed, and another of that name is not. */
-export const findKeywordUses: (search: Search) => Step<Array<KeywordUse>> = Effect.fnUntraced(function* (search) {
-  const items = itemsOf(search)
-  const declared = items.filter(({ kind }) => kind === "parameter")
-  if (new Set(declared.map((one) => search.isRenamed(one))).size < 2) return []
+export const findKeywordUses: (search: Search, items: ReadonlyArray<Item>) => Step<Array<KeywordUse>> =
+  Effect.fnUntraced(function* (search, items) {
+    const declared = items.filter(({ kind }) => kind === "parameter")
+    if (new Set(declared.map((one) => search.isRenamed(one))).size < 2) return []
 
-  const parametersOf = (functions: ReadonlyArray<Location>): Array<Occurrence> =>
-    declared.filter(({ document, callee }) =>
-      functions.some(({ file, start }) => file === document.file && document.offsetAt(start) === callee)
-    )
-  const namedInAssignment = Effect.fnUntraced(function* ({ file, end }: Location) {
-    const document = search.workspace.documents.get(file)
-    if (document === undefined) return []
-    const from = document.offsetAt(end)
-    const rest = document.text.slice(from, lineEnd(document.text, from))
-    const words = /^\s*[:=]/.test(rest) ? [...rest.matchAll(/\p{ID_Continue}+/gu)] : []
-    const named = yield* search.withDefinitions(words.map(({ index }) => ({ document, start: from + index })))
-    return named.flatMap(({ definitions }) => definitions)
-  })
-  return yield* Effect.forEach(
-    items.filter(({ kind }) => kind === "keyword"),
-    Effect.fnUntraced(function* ({ document, start, callee }) {
-      const callees = yield* search.definitionsOf({ document, start: callee })
-      const named = yield* Effect.forEach(callees, namedInAssignment)
-      return { use: { document, start }, parameters: parametersOf(callees), possible: parametersOf(named.flat()) }
+    const parametersOf = (functions: ReadonlyArray<Location>): Array<Occurrence> =>
+      declared.filter(({ document, callee }) =>
+        functions.some(({ file, start }) => file === document.file && document.offsetAt(start) === callee)
+      )
+    const namedInAssignment = Effect.fnUntraced(function* ({ file, end }: Location) {
+      const document = search.workspace.documents.get(file)
+      if (document === undefined) return []
+      const from = document.offsetAt(end)
+      const rest = document.text.slice(from, lineEnd(document.text, from))
+      const words = /^\s*[:=]/.test(rest) ? [...rest.matchAll(/\p{ID_Continue}+/gu)] : []
+      const named = yield* search.withDefinitions(words.map(({ index }) => ({ document, start: from + index })))
+      return named.flatMap(({ definitions }) => definitions)
     })
-  )
-})
+    return yield* Effect.forEach(
+      items.filter(({ kind }) => kind === "keyword"),
+      Effect.fnUntraced(function* ({ document, start, callee }) {
+        const callees = yield* search.definitionsOf({ document, start: callee })
+        const named = yield* Effect.forEach(callees, namedInAssignment)
+        return { use: { document, start }, parameters: parametersOf(callees), possible: parametersOf(named.flat()) }
+      })
+    )
+  })

@@ -1,7 +1,7 @@
 /** Uses in Python. Pyright's rename leaves out overrides, and all files outside its `include`. */
 import * as Effect from "effect/Effect"
 import { findFamilies } from "./python-classes.ts"
-import { findKeywordUses, keepUnreachedKeywords } from "./python-keywords.ts"
+import { findKeywordUses, itemsOf, keepUnreachedKeywords } from "./python-keywords.ts"
 import { isForeign, keyOf, lineBefore, type Occurrence, type Search, type Step } from "./search.ts"
 
 /** An import may bring in a library's name, with the project's own definition as its fallback. */
@@ -40,7 +40,8 @@ export const findPythonUses: (search: Search, start: Occurrence) => Step<void> =
     const known = yield* search.withDefinitions(
       search.occurrences().filter((one) => isNested || !search.isRenamed(one) || isImported(one))
     )
-    const keywords = isNested ? yield* findKeywordUses(search) : []
+    const items = isNested ? itemsOf(search) : []
+    const keywords = yield* findKeywordUses(search, items)
     // A use whose receiver has several types joins their declarations, as inheritance does.
     const groups = [
       ...families,
@@ -64,7 +65,7 @@ export const findPythonUses: (search: Search, start: Occurrence) => Step<void> =
       }
     }
 
-    if (isNested) keepUnreachedKeywords(search)
+    keepUnreachedKeywords(search, items)
     for (const { possible } of keywords.filter(({ use }) => search.isRenamed(use))) {
       for (const parameter of possible) if (!search.isRenamed(parameter)) search.doubt(parameter)
     }

@@ -1,13 +1,13 @@
 /** Optional chains: in `a?.b.f()`, a null `a` skips the call too. A rewrite to `f(a?.b)` would make it. */
 import type { Range } from "../ast-grep.ts"
-import type { Grammar } from "../grammars.ts"
+import { type Grammar, SCRIPTS } from "../grammars.ts"
 import type { PatternMatch } from "./align.ts"
 import type { FileMatches } from "./find.ts"
 import { topLevelOf } from "./lexical.ts"
 import type { Pattern } from "./pattern.ts"
 
 /** In Kotlin and Ruby a null skips only the next link. */
-const SKIPS_REST_OF_CHAIN: ReadonlyArray<Grammar> = ["javascript", "typescript", "tsx", "csharp", "php", "swift"]
+const SKIPS_REST_OF_CHAIN: ReadonlyArray<Grammar> = [...SCRIPTS, "csharp", "php", "swift"]
 
 const OPTIONAL_LINK = /\?(?:\.(?!\d)|->)/
 const NEXT_LINK = /^(?:\s*(?:\.(?!\.)|->)|[([])/

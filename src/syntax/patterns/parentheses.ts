@@ -1,6 +1,6 @@
 /** Places where a grammar reads a piece of code as one node, although the language rejects it or reads it otherwise. */
 import type { Range } from "../ast-grep.ts"
-import type { Grammar } from "../grammars.ts"
+import { type Grammar, SCRIPTS } from "../grammars.ts"
 import { type Code, topLevelOf } from "./lexical.ts"
 
 interface Case {
@@ -12,7 +12,6 @@ interface Case {
   readonly after?: RegExp
 }
 
-const SCRIPTS: ReadonlyArray<Grammar> = ["javascript", "typescript", "tsx"]
 const POSTFIX = /^(?:\s*(?:\??\.(?!\.)|\??->)|::|[([])/
 const OPERAND = /(?:&&|\|\||\?\?|[!=]=| [<>]=| (?:[-+*/%&|^]|\*\*|<+|>+) |(?<![-+\w)\]])[-+!~]|\b(?:await|typeof)) *$/
 const COMPARISON = /[!=]=| [<>]=? /

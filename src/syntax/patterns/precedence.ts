@@ -1,6 +1,6 @@
 /** Tells which pieces of a rewrite could come apart beside their new neighbours. Only those cost a second parse. */
 import type { Range } from "../ast-grep.ts"
-import type { Grammar } from "../grammars.ts"
+import { type Grammar, SCRIPTS } from "../grammars.ts"
 import { PATTERN_LANGUAGES } from "./languages.ts"
 import { type Code, type Neighbour, tokenAfter, tokenBefore, topLevelOf } from "./lexical.ts"
 import { needsParentheses } from "./parentheses.ts"
@@ -41,7 +41,7 @@ const isStatement = (top: string, grammar: Grammar): boolean => {
   return top === "" || top.endsWith(";") || keywords.includes(/^[\p{L}\p{N}_$]*/u.exec(top)?.[0] ?? "")
 }
 
-const isScript = ({ grammar }: Code): boolean => /^(?:javascript|typescript|tsx)$/.test(grammar)
+const isScript = ({ grammar }: Code): boolean => SCRIPTS.includes(grammar)
 
 /** Whether an object follows an arrow, after which a brace would open a block. */
 const isObjectAfterArrow = (piece: Piece, before: Code, after: Code): boolean => {

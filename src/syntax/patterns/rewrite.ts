@@ -78,6 +78,25 @@ const misquoted = (
       .filter(({ start, end }) => breaksString(source.lines.text.slice(start, end), variable, grammar))
   })
 
+/** Each finds the captures that would mean something else in the template. */
+const CAPTURE_CHECKS = [
+  {
+    find: tornLists,
+    what: "an operator beside a $$$ list takes only a part of an item",
+    hint: "First edit these places with replace."
+  },
+  {
+    find: lostGuards,
+    what: "?. in the capture skips the rest of the match on null, which new would not do",
+    hint: "First edit these places with replace."
+  },
+  {
+    find: misquoted,
+    what: "the capture has a quote or a brace that the string in new would read as its own",
+    hint: "Use other quotes in new, or first edit these places with replace."
+  }
+]
+
 /** Why the matches of a file cannot take the template, whatever parentheses they get. */
 const obstacleOf = (found: FileMatches, template: Pattern, code: Code): Problem | undefined => {
   const { source, grammar, matches } = found
@@ -88,27 +107,17 @@ const obstacleOf = (found: FileMatches, template: Pattern, code: Code): Problem 
     const message = `Matches are nested ${levels.length} deep, which is too much to rewrite.`
     return { code: "LIMIT_EXCEEDED", message, hint: "Make the pattern more specific." }
   }
-  const dropped = levels.flat().flatMap((match) => droppedComments(found, match, template))
+  const all = levels.flat()
+  const dropped = all.flatMap((match) => droppedComments(found, match, template))
   if (dropped[0]) {
     const comment = clip(source.lines.text.slice(dropped[0].start, dropped[0].end), 80)
     const hint = "Capture it with a $$$ list that new uses, or first edit these places with replace."
     const starts = dropped.map(({ start }) => start)
     return refusalAt(found, starts, `the rewrite would drop a comment: ${comment}`, hint)
   }
-  const torn = tornLists(found, levels.flat(), template).map(({ start }) => start)
-  if (torn.length > 0) {
-    const what = "an operator beside a $$$ list takes only a part of an item"
-    return refusalAt(found, torn, what, "First edit these places with replace.")
-  }
-  const unguarded = lostGuards(found, levels.flat(), template).map(({ start }) => start)
-  if (unguarded.length > 0) {
-    const what = "?. in the capture skips the rest of the match on null, which new would not do"
-    return refusalAt(found, unguarded, what, "First edit these places with replace.")
-  }
-  const unfit = misquoted(found, levels.flat(), template).map(({ start }) => start)
-  if (unfit.length > 0) {
-    const what = "the capture has a quote or a brace that the string in new would read as its own"
-    return refusalAt(found, unfit, what, "Use other quotes in new, or first edit these places with replace.")
+  for (const { find, what, hint } of CAPTURE_CHECKS) {
+    const starts = find(found, all, template).map(({ start }) => start)
+    if (starts.length > 0) return refusalAt(found, starts, what, hint)
   }
   const isSeveral = (match: PatternMatch): boolean => {
     const [only] = template.variables
@@ -118,13 +127,11 @@ const obstacleOf = (found: FileMatches, template: Pattern, code: Code): Problem 
   const needsBlock = template.text === "" || isSeveralStatements(template.text, grammar)
   // In Python a block takes in the statements that follow on its last line.
   const opensBlock = grammar === "python" && /^(?:if|for|while|with|try)\b/.test(template.text)
-  const misplaced = levels
-    .flat()
-    .filter(
-      (match) =>
-        ((needsBlock || isSeveral(match)) && !isInBlock(code, match)) ||
-        (opensBlock && /^ *; *\S/.test(code.text.slice(match.end, match.end + 80)))
-    )
+  const misplaced = all.filter(
+    (match) =>
+      ((needsBlock || isSeveral(match)) && !isInBlock(code, match)) ||
+      (opensBlock && /^ *; *\S/.test(code.text.slice(match.end, match.end + 80)))
+  )
   if (misplaced.length === 0) return undefined
   return refusalAt(
     found,

@@ -10,7 +10,7 @@ import { grammarOf } from "../grammars.ts"
 import type { Replacement } from "./edits.ts"
 import { ownName, withoutSpace, wordsOf } from "./lead.ts"
 import { outlinesOf } from "./outline.ts"
-import { ambiguity } from "./select.ts"
+import { ambiguity, WITHOUT_SYMBOL } from "./select.ts"
 import { type CodeSymbol, isInGroup, type Outline } from "./symbol.ts"
 
 const TYPE_KEYWORDS = new Map([
@@ -110,7 +110,7 @@ export const macroAboveConstructor = (outline: Outline, symbol: CodeSymbol): Pro
     : {
         code: "SYMBOL_AMBIGUOUS",
         message: `The line of ${macro} above ${quoted(symbol.name)} may or may not belong to it.`,
-        hint: "Name the lines by their text or their numbers, without symbol.",
+        hint: WITHOUT_SYMBOL,
         line: symbol.from + 1
       }
 }

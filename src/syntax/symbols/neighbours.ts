@@ -1,7 +1,7 @@
 /** What an edit of a symbol does to the code around it, although that keeps its bytes. */
 import { indentOf } from "../../text/indent.ts"
 import { overlaps, sortSpans, type Span, splice } from "../../text/splice.ts"
-import { grammarOf } from "../grammars.ts"
+import { grammarOf, SCRIPTS } from "../grammars.ts"
 import { Code, tokenAfter, tokenBefore } from "../patterns/lexical.ts"
 import { blanksAbove, blanksBelow } from "./spacing.ts"
 import { type CodeSymbol, isInGroup, type Outline } from "./symbol.ts"
@@ -66,7 +66,7 @@ export const semicolonAfter = (
   spans: ReadonlyArray<Span>
 ): Array<Span> => {
   const grammar = grammarOf(file)
-  if (grammar !== "javascript" && grammar !== "typescript" && grammar !== "tsx") return []
+  if (grammar === undefined || !SCRIPTS.includes(grammar)) return []
   if (!/^(?:\s|\/\/.*\n|\/\*(?:[^*]|\*(?!\/))*\*\/)*[([`]/.test(lines.text.slice(span.end, span.end + 2000))) return []
   const old = new Code(lines.text, grammar)
   const { start, token } = tokenAfter(old.text, span.end)

@@ -139,6 +139,8 @@ export const findSymbol = ({ symbols, errorLine }: Outline, selector: Selector):
         : problem
   )
 
+export const WITHOUT_SYMBOL = "Name the lines by their text or their numbers, without symbol."
+
 /** Why the lines of a symbol cannot be taken for it. */
 export const obstacleOf = (
   { errorLine = 0 }: Outline,
@@ -147,7 +149,7 @@ export const obstacleOf = (
   const problem = (code: Problem["code"], why: string): Problem => ({
     code,
     message: `${quoted(name)} at L${from + 1}-${to} ${why}.`,
-    hint: "Name the lines by their text or their numbers, without symbol.",
+    hint: WITHOUT_SYMBOL,
     line: from + 1
   })
   switch (obstacle) {
