@@ -12,8 +12,7 @@ import * as Result from "effect/Result"
 import { ENGINE, type Engine } from "./adapters/engine.ts"
 import type { DraftOperation } from "./batch/api.ts"
 import type { BatchServices } from "./batch/apply.ts"
-import { refuseIgnoredRestrictions, restoreHostSettings } from "./batch/host-settings.ts"
-import { Verifiers } from "./batch/verify.ts"
+import { refuseIgnoredRestrictions } from "./batch/host-settings.ts"
 import { type Notice, passOnNotices, UnreadNotices } from "./commit/notices.ts"
 import { invalidArgument, Refusal } from "./model/diagnostic.ts"
 import type { JsonSchema } from "./model/json-schema.ts"
@@ -94,8 +93,8 @@ export interface Workspace extends AsyncDisposable {
   readonly batchRollback: Method<"batch_rollback", RollbackResult>
   /** Lists the edits that can be undone. */
   readonly listCheckpoints: Method<"list_checkpoints">
-  /** Gives the net diff of a checkpoint, or of all that this workspace has changed. A hand-written workspace may lack it. */
-  readonly showChanges?: Method<"show_changes">
+  /** Gives the net diff of a checkpoint, or of all that this workspace has changed. */
+  readonly showChanges: Method<"show_changes">
   /** Reads a file, or a part of one. */
   readonly readFile: Method<"read_file">
   /** Searches the files for text, a pattern or the uses of a name. */
@@ -114,12 +113,6 @@ export interface Workspace extends AsyncDisposable {
   readonly close: () => Promise<void>
 }
 
-/** What `openWorkspace` gives: a `Workspace` that has every method. */
-export interface OpenedWorkspace extends Workspace {
-  /** Gives the net diff of a checkpoint, or of all that this workspace has changed. */
-  readonly showChanges: Method<"show_changes">
-}
-
 const infoOf = ({ name, description, jsonSchema, readOnly }: AnyTool): ToolInfo => ({
   name,
   description,
@@ -131,18 +124,17 @@ const infoOf = ({ name, description, jsonSchema, readOnly }: AnyTool): ToolInfo 
 const configureServices = Effect.fnUntraced(function* (options: WorkspaceOptions) {
   yield* refuseIgnoredRestrictions(options, ["readOnly", "protect"])
   if (typeof options.root !== "string") return yield* new Refusal(invalidArgument("root must be a string.", ""))
-  const services = restoreHostSettings(yield* Effect.context<BatchServices>())
-  const given = Context.get(services, Host)
+  const given = yield* Host
+  const commands = given.commands && options.commands !== false
   const host = {
     ...given,
     roots: [yield* openRoot(options.root)],
     readOnly: given.readOnly || Boolean(options.readOnly),
-    commands: given.commands !== false && options.commands !== false,
-    protect: [...(given.protect ?? []), ...(yield* checkProtectGlobs(options.protect))]
+    commands,
+    verify: commands ? { ...given.verify, ...options.verify } : {},
+    protect: [...given.protect, ...(yield* checkProtectGlobs(options.protect))]
   }
-  const verifiers = options.commands === false ? {} : { ...Context.get(services, Verifiers), ...options.verify }
   return Context.make(Host, host).pipe(
-    Context.add(Verifiers, verifiers),
     // A program that does not use Effect cannot choose a logger, and its stdout may carry a protocol.
     Context.add(Logger.LogToStderr, true)
   )
@@ -151,7 +143,7 @@ const configureServices = Effect.fnUntraced(function* (options: WorkspaceOptions
 /**
  * Opens a directory for the tools. Rejects if `root` is not a directory, or if a restriction such as `readOnly` is misspelt.
  */
-export const openWorkspace = async (options: WorkspaceOptions): Promise<OpenedWorkspace> => {
+export const openWorkspace = async (options: WorkspaceOptions): Promise<Workspace> => {
   const configured = Layer.effectContext(configureServices(options))
   const runtime = ManagedRuntime.make(Layer.provideMerge(configured, options.layer ?? nodeLayer(options)))
   const commands = options.runCommand === true && options.commands !== false
@@ -206,7 +198,7 @@ export const openWorkspace = async (options: WorkspaceOptions): Promise<OpenedWo
     )
   const close = (): Promise<void> => (closing ??= Promise.all(running).then(() => runtime.dispose()))
 
-  const workspace: OpenedWorkspace = {
+  const workspace: Workspace = {
     root: roots[0] ?? options.root,
     tools: tools.map(infoOf),
     instructions,

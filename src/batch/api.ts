@@ -16,7 +16,6 @@ import { requireWritable } from "../workspace/host.ts"
 import { openRoot } from "../workspace/roots.ts"
 import { apply, type BatchServices, refusedResult } from "./apply.ts"
 import { check, checkResultOf } from "./check.ts"
-import { withHostSettings } from "./host-settings.ts"
 import { BatchOptions } from "./options.ts"
 import { plan, prepare } from "./plan.ts"
 import { resolveRequest } from "./request.ts"
@@ -108,7 +107,7 @@ export const planBatch = Effect.fn("planBatch")(function* (
   yield* requireInput(input)
   const { allow = [] } = yield* decodeOptions(options)
   return yield* plan(yield* openGivenRoot(root), input, allow)
-}, withHostSettings)
+})
 
 /** Every problem of a batch, its diff, and a draft that `batchApply` can take. */
 export const checkBatch = Effect.fn("checkBatch")(function* (
@@ -120,7 +119,7 @@ export const checkBatch = Effect.fn("checkBatch")(function* (
     onFailure: (refusal) => Effect.succeed(checkResultOf([callDiagnostic(refusal)])),
     onSuccess: check
   })
-}, withHostSettings)
+})
 
 /** Applies a batch wholly or not at all. A refusal is a result with `success: false`; an interruption undoes it. */
 export const batchApply = Effect.fn("batchApply")(function* (
@@ -133,7 +132,7 @@ export const batchApply = Effect.fn("batchApply")(function* (
     onSuccess: (batch) => apply(batch, "batchApply")
   })
   return outcomeOf(result)
-}, withHostSettings)
+})
 
 /** Records the paths that a batch would touch, and gives the checkpoint that puts them back as they are now. */
 export const createCheckpoint = Effect.fn("createCheckpoint")(function* (
@@ -144,7 +143,7 @@ export const createCheckpoint = Effect.fn("createCheckpoint")(function* (
   yield* requireInput(input)
   const opened = yield* openGivenRoot(root)
   return yield* snapshot(opened, yield* prepare(opened, input))
-}, withHostSettings)
+})
 
 /** The net diff of a checkpoint, or else of all that these Layers have changed. It fails on an unknown checkpoint. */
 export const showChanges = Effect.fn("showChanges")(function* (
@@ -157,7 +156,7 @@ export const showChanges = Effect.fn("showChanges")(function* (
     Effect.andThen(recoverBeforeReading(opened), review(opened, asked))
   )
   return { ...result, notes: [...notices, ...result.notes] }
-}, withHostSettings)
+})
 
 /** Undoes a checkpoint. A refusal, such as a file that has changed since, is a result with `ok: false`. */
 export const rollback = Effect.fn("rollback")(
@@ -175,6 +174,5 @@ export const rollback = Effect.fn("rollback")(
   Effect.catch(({ code, message }): Effect.Effect<RollbackResult> =>
     Effect.succeed({ ...invalidCheckpoint(message), valid: code === "FILE_READ_ONLY" })
   ),
-  Effect.map(rollbackOutcomeOf),
-  withHostSettings
+  Effect.map(rollbackOutcomeOf)
 )

@@ -1,33 +1,50 @@
-/**
- * The host's settings are references with defaults, so they appear in no type, and a program that hands on
- * `BatchServices` one by one leaves them behind. The services carry a copy, which each entry point puts back.
- */
-import * as Context from "effect/Context"
+/** From a host's options to its `Host` service. */
 import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import type { FileSystem } from "effect/FileSystem"
+import type { Path } from "effect/Path"
 import { StateFolder } from "../commit/state-folder.ts"
 import { badArgument, type Refusal } from "../model/diagnostic.ts"
 import { quoted } from "../model/names.ts"
 import { Host } from "../workspace/host.ts"
-import { Shell } from "./shell.ts"
-import { Verifiers } from "./verify.ts"
+import { checkProtectGlobs } from "../workspace/protect-globs.ts"
+import { openRoot, realPathOf } from "../workspace/roots.ts"
 
-/** `services` with their carried settings in force. Where two sources differ on a restriction, it holds. */
-export const restoreHostSettings = <R>(services: Context.Context<R>): Context.Context<R> => {
-  const given = Context.get(services, Host)
-  const carried = Context.getOrUndefined(services, StateFolder)?.host ?? given
-  const verifiers = { ...Context.getOrUndefined(services, Shell)?.verifiers, ...Context.get(services, Verifiers) }
-  const host = {
-    roots: given.roots.length > 0 ? given.roots : carried.roots,
-    reserved: [...new Set([...given.reserved, ...carried.reserved])],
-    readOnly: given.readOnly || carried.readOnly,
-    commands: given.commands !== false && carried.commands !== false,
-    protect: [...new Set([...(given.protect ?? []), ...(carried.protect ?? [])])]
-  }
-  return services.pipe(Context.add(Host, host), Context.add(Verifiers, verifiers))
+/** What a host opens, and what it forbids. */
+export interface HostOptions {
+  /** The directories that tools may work in. The functions of `editset` are given their root, and need none. */
+  readonly roots?: ReadonlyArray<string> | undefined
+  /** Write nothing, not even to recover from a crash. */
+  readonly readOnly?: boolean | undefined
+  /** With false, nothing from the project runs, not even its linters. */
+  readonly commands?: boolean | undefined
+  /** Globs of paths that no edit or undo may change, such as `.env*`. Commands are not held to them. */
+  readonly protect?: ReadonlyArray<string> | undefined
+  /** Command lines that a batch's `verify` may name. */
+  readonly verify?: Readonly<Record<string, string>> | undefined
 }
 
-export const withHostSettings = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
-  Effect.updateContext(effect, restoreHostSettings<R>)
+/**
+ * `Host`, for services that are built by hand. Fails if a root is not a directory,
+ * if a `protect` glob is malformed, or if a restriction such as `readOnly` is misspelt.
+ */
+export const layerHost = (options: HostOptions = {}): Layer.Layer<Host, Refusal, FileSystem | Path | StateFolder> =>
+  Layer.effect(
+    Host,
+    Effect.gen(function* () {
+      const { roots = [], readOnly = false, commands = true, verify = {} } = options
+      yield* refuseIgnoredRestrictions(options, ["readOnly", "protect"])
+      return {
+        protect: yield* checkProtectGlobs(options.protect),
+        roots: yield* Effect.forEach(roots, openRoot),
+        earlierRoots: [],
+        reserved: [yield* realPathOf((yield* StateFolder).path)],
+        readOnly,
+        commands,
+        verify: commands ? verify : {}
+      }
+    })
+  )
 
 const PROTECT_HINT = "Give protect to openWorkspace or to the Layer of editset/node."
 

@@ -30,8 +30,6 @@ export class Shell extends Context.Service<
   {
     /** Returns when the command exits. A timeout or an interruption kills its process group. */
     readonly run: (command: ShellCommand) => Effect.Effect<ShellOutcome, Refusal>
-    /** The command lines that `verify` may name. They hold wherever this service is handed on. */
-    readonly verifiers?: Readonly<Record<string, string>>
   }
 >()("editset/Shell") {
   /** Refuses every command. */

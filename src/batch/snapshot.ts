@@ -13,6 +13,7 @@ import type { Changes } from "../plan/edits.ts"
 import { limitBytes } from "../plan/limits.ts"
 import { touchedBy } from "../plan/planner.ts"
 import type { Finder } from "../workspace/finder.ts"
+import type { Host } from "../workspace/host.ts"
 import { makeLocate } from "../workspace/locate.ts"
 import { readState } from "../workspace/state.ts"
 
@@ -58,7 +59,7 @@ const decodeInline = Schema.decodeUnknownEffect(Schema.fromJsonString(InlineSnap
 export const readInlineSnapshot = Effect.fnUntraced(function* (
   root: string,
   json: string
-): Effect.fn.Return<TreeChange, Refusal, FileSystem | Path> {
+): Effect.fn.Return<TreeChange, Refusal, FileSystem | Path | Host> {
   const malformed = () =>
     badArgument("The checkpoint is not a snapshot of version 1.", "Send it exactly as it was given.")
   const { entries, created_dirs = [] } = yield* Effect.mapError(decodeInline(json), malformed)

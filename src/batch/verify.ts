@@ -1,20 +1,15 @@
 /** `verify` runs a command that the host declared. A model can only name one, so approving an edit approves no new command. */
 import * as Cause from "effect/Cause"
-import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import { badArgument, type Refusal } from "../model/diagnostic.ts"
 import { LIMITS } from "../model/limits.ts"
 import { quoted } from "../model/names.ts"
 import { joined, sliceWhole } from "../text/display/clip.ts"
+import { Host } from "../workspace/host.ts"
 import { Shell, type ShellOutcome } from "./shell.ts"
 
-/** Command lines by name. */
-export const Verifiers = Context.Reference<Readonly<Record<string, string>>>("editset/Verifiers", {
-  defaultValue: () => ({})
-})
-
-export const commandFor = Effect.fnUntraced(function* (name: string): Effect.fn.Return<string, Refusal> {
-  const declared = new Map(Object.entries(yield* Verifiers))
+export const commandFor = Effect.fnUntraced(function* (name: string): Effect.fn.Return<string, Refusal, Host> {
+  const declared = new Map(Object.entries((yield* Host).verify))
   const command = declared.get(name)
   if (command !== undefined) return command
   const hint =

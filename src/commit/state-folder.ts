@@ -5,7 +5,6 @@ import * as Latch from "effect/Latch"
 import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
 import { Refusal } from "../model/diagnostic.ts"
-import type { HostSettings } from "../workspace/host.ts"
 
 /** Waits for a lock and holds it until the scope closes. Waiting can be interrupted. */
 type Lock = Effect.Effect<void, Refusal, Scope.Scope>
@@ -22,8 +21,6 @@ export class StateFolder extends Context.Service<
      * takes `lock` for each commit.
      */
     readonly lockProject?: (root: string) => Lock
-    /** The settings of the Layer that made this service. They hold wherever it is handed on. */
-    readonly host?: HostSettings
   }
 >()("editset/StateFolder") {
   /** A state folder whose locks exclude only the users of this Layer: enough for a file system that no one else sees. */

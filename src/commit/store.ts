@@ -13,6 +13,7 @@ import { sumOf } from "../model/group.ts"
 import type { TreeChange } from "../model/plan.ts"
 import { runSteps } from "../model/steps.ts"
 import { sha256 } from "../workspace/checksum.ts"
+import type { Host } from "../workspace/host.ts"
 import { retryWhileHeld } from "../workspace/windows.ts"
 import { inDirectory, syncDirectory, writePrivateFile } from "./durable.ts"
 import { identityOf } from "./identity.ts"
@@ -28,7 +29,7 @@ import {
 } from "./journal.ts"
 import { StateFolder, stateUnavailable } from "./state-folder.ts"
 
-export type StoreServices = FileSystem | Path | StateFolder
+export type StoreServices = FileSystem | Path | StateFolder | Host
 
 type Folder = "pending" | "history"
 

@@ -15,6 +15,7 @@ import {
   type State,
   type TreeChange
 } from "../model/plan.ts"
+import type { Host } from "../workspace/host.ts"
 import { type Locate, type Location, makeLocate } from "../workspace/locate.ts"
 import { readState, sameState } from "../workspace/state.ts"
 import { isHalfWritten } from "./half-written.ts"
@@ -165,7 +166,7 @@ const seePath = Effect.fnUntraced(
 
 export const survey = Effect.fnUntraced(function* (
   tree: TreeChange
-): Effect.fn.Return<Survey, never, FileSystem | Path> {
+): Effect.fn.Return<Survey, never, FileSystem | Path | Host> {
   const locate = yield* makeLocate(tree.root)
   const findUnmoved = yield* makeFind(tree, locate, (path) => path)
   const renames = yield* forEachFile(tree.renames, (rename) => seeRename(rename, findUnmoved))

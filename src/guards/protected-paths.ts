@@ -10,7 +10,7 @@ import { makeProtection } from "../workspace/protection.ts"
 const HINT = 'Leave it out (in include, with "!" before its path), or ask the user to change it.'
 
 export const protectedPaths: Guard = Effect.fnUntraced(function* (outcomes, tree) {
-  const { protect = [] } = yield* Host
+  const { protect } = yield* Host
   if (protect.length === 0) return []
   const { ofName, ofChange, ofRename } = yield* makeProtection(tree.root, protect)
   const renamed = renamer(renamesOf(outcomes))

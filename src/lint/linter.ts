@@ -2,6 +2,7 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import type { Host } from "../workspace/host.ts"
 
 /** What lint may fix: only the problems that the `batch` caused, or all in each `file` that it touched. */
 export const LINT_SCOPES = ["batch", "file"] as const
@@ -52,7 +53,7 @@ export interface LintReport {
 /** Lints the files that a batch touched. It is given text and gives text back, and never writes the tree. */
 export class Linter extends Context.Service<
   Linter,
-  { readonly lint: (root: string, files: ReadonlyArray<LintInput>) => Effect.Effect<LintReport> }
+  { readonly lint: (root: string, files: ReadonlyArray<LintInput>) => Effect.Effect<LintReport, never, Host> }
 >()("editset/Linter") {
   /** Lints nothing. */
   static readonly layerNone: Layer.Layer<Linter> = Layer.succeed(Linter, {

@@ -5,6 +5,7 @@ import * as IgnoreFile from "effect/IgnoreFile"
 import { Path } from "effect/Path"
 import * as PathFilter from "effect/PathFilter"
 import { parentsOf } from "../model/plan.ts"
+import type { Host } from "../workspace/host.ts"
 import { projectOf } from "../workspace/project.ts"
 import { relativeTo } from "../workspace/roots.ts"
 import { isWindows } from "../workspace/windows.ts"
@@ -40,7 +41,7 @@ export const makeCache = <A, E = never, R = never>() => {
 
 export const makeToolLocator = Effect.fnUntraced(function* (
   root: string
-): Effect.fn.Return<ToolLocator, never, FileSystem | Path | Programs> {
+): Effect.fn.Return<ToolLocator, never, FileSystem | Path | Programs | Host> {
   const fs = yield* FileSystem
   const paths = yield* Path
   const programs = yield* Programs

@@ -123,9 +123,9 @@ const lintProject = Effect.fnUntraced(function* (
   root: string,
   inputs: ReadonlyArray<LintInput>,
   scope: LintScope
-): Effect.fn.Return<Report, never, FileSystem | Path | Programs> {
+): Effect.fn.Return<Report, never, FileSystem | Path | Programs | Host> {
   // A workspace may turn commands off around Layers that were built with them on.
-  if ((yield* Host).commands === false) return yield* lintWithoutCommands(inputs)
+  if (!(yield* Host).commands) return yield* lintWithoutCommands(inputs)
   const candidates = inputs.filter(({ file }) => TOOLS.some(({ extensions }) => extensions.test(file)))
   if (candidates.length === 0) return { files: [], warnings: [] }
   const locator = yield* makeToolLocator(root)
@@ -152,7 +152,7 @@ const lintWithoutCommands = (inputs: ReadonlyArray<LintInput>): Effect.Effect<Re
 
 /** A `Linter` that remembers which standing warnings it has given. */
 const makeLinter = (
-  run: (root: string, inputs: ReadonlyArray<LintInput>) => Effect.Effect<Report>
+  run: (root: string, inputs: ReadonlyArray<LintInput>) => Effect.Effect<Report, never, Host>
 ): Linter["Service"] => {
   const given = new Set<string | undefined>()
   return {

@@ -90,7 +90,7 @@ export class ClientRoots {
   within<R>(
     request: Request,
     call: Effect.Effect<ToolResult<object>, never, R>
-  ): Effect.Effect<ToolResult<object>, never, R | FileSystem> {
+  ): Effect.Effect<ToolResult<object>, never, R | FileSystem | Host> {
     return this.#current(request).pipe(
       Effect.flatMap((place) => {
         this.#newest = namedFrom(place.roots)

@@ -12,7 +12,7 @@ import * as FiberSet from "effect/FiberSet"
 import { Scheduler } from "effect/Scheduler"
 import type * as Scope from "effect/Scope"
 import type { BatchServices } from "../batch/apply.ts"
-import { refuseIgnoredRestrictions, withHostSettings } from "../batch/host-settings.ts"
+import { refuseIgnoredRestrictions } from "../batch/host-settings.ts"
 import type { TypecheckMode } from "../batch/options.ts"
 import { reportWhereConfigured, TypecheckDefault } from "../batch/typecheck.ts"
 import { passOnNotices, UnreadNotices } from "../commit/notices.ts"
@@ -63,7 +63,7 @@ class ToolServer extends Server {
 export const makeServerFactory = Effect.fnUntraced(function* (
   options: McpOptions
 ): Effect.fn.Return<(ownFolder?: StateFolder["Service"]) => Server, Refusal, BatchServices | Scope.Scope> {
-  const { roots, readOnly, protect = [] } = yield* Host
+  const { roots, readOnly, protect } = yield* Host
   yield* refuseIgnoredRestrictions(options, [
     ...(readOnly ? ["readOnly"] : []),
     ...(protect.length > 0 ? ["protect"] : [])
@@ -106,4 +106,4 @@ export const makeServerFactory = Effect.fnUntraced(function* (
     }
     return server
   }
-}, withHostSettings)
+})

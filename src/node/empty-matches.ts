@@ -7,6 +7,7 @@ import type { FileSystem } from "effect/FileSystem"
 import type { Path } from "effect/Path"
 import type { Refusal } from "../model/diagnostic.ts"
 import type { FileCount, SearchQuery } from "../workspace/finder.ts"
+import type { Host } from "../workspace/host.ts"
 import { makeLocate } from "../workspace/locate.ts"
 import { scanText } from "../workspace/scan.ts"
 import { matchTexts } from "./ripgrep-match.ts"
@@ -32,7 +33,7 @@ export const undercountedFiles = Effect.fnUntraced(function* (
   root: string,
   query: SearchQuery,
   counts: ReadonlyArray<FileCount>
-): Effect.fn.Return<ReadonlySet<string>, Refusal, FileSystem | Path> {
+): Effect.fn.Return<ReadonlySet<string>, Refusal, FileSystem | Path | Host> {
   const { source, spansLines } = expressionOf(query)
   // With a pattern that spans lines, `substitute` passes over that match too.
   if (!query.isRegex || spansLines || counts.length === 0 || !(yield* canEndLineEmpty(source))) return new Set()

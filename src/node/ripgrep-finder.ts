@@ -27,6 +27,7 @@ import {
   type SkipReason,
   type TextPattern
 } from "../workspace/finder.ts"
+import type { Host } from "../workspace/host.ts"
 import { skippedNames } from "../workspace/ignore.ts"
 import { compileInclude, type Include } from "../workspace/include.ts"
 import { projectOf } from "../workspace/project.ts"
@@ -37,7 +38,7 @@ import { matchForEdit } from "./ripgrep-match.ts"
 import { expressionOf, ripgrep, withinSearchTime } from "./ripgrep.ts"
 import { sniff } from "./sniff.ts"
 
-type Services = FileSystem | Path
+type Services = FileSystem | Path | Host
 
 /** What one run looks for. The expressions go through stdin, where their length has no limit. */
 interface Pass {
@@ -277,7 +278,7 @@ const search = Effect.fnUntraced(function* (
 })
 
 /** It also gives `TrackedFiles`, so that `list_dir` sees the same files. */
-export const layerFinder: Layer.Layer<Finder, never, Services> = Layer.effect(
+export const layerFinder: Layer.Layer<Finder, never, FileSystem | Path> = Layer.effect(
   Finder,
   Effect.gen(function* () {
     const provided = Effect.provideContext(

@@ -21,6 +21,7 @@ import {
   type SearchQuery,
   type SkippedFile
 } from "../workspace/finder.ts"
+import type { Host } from "../workspace/host.ts"
 import { compileInclude } from "../workspace/include.ts"
 import { walk } from "../workspace/walk.ts"
 import { matchForEdit, matchTexts } from "./ripgrep-match.ts"
@@ -50,7 +51,7 @@ const findStarts = Effect.fnUntraced(function* (texts: ReadonlyArray<string>, qu
 const search = Effect.fnUntraced(function* (
   root: string,
   query: SearchQuery
-): Effect.fn.Return<Found, Refusal, FileSystem | Path> {
+): Effect.fn.Return<Found, Refusal, FileSystem | Path | Host> {
   const fs = yield* FileSystem
   const paths = yield* Path
   const selected = query.file === undefined ? yield* files(root, query.include, query.noIgnore) : [query.file]

@@ -9,10 +9,11 @@ import type { FileState, State } from "../model/plan.ts"
 import type { EditSpan } from "../text/anchors/spans.ts"
 import type { Charset } from "../text/encoding/codec.ts"
 import type { Finder } from "../workspace/finder.ts"
+import type { Host } from "../workspace/host.ts"
 import { BatchLimit } from "./limits.ts"
 import type { TextFile, Tree } from "./tree.ts"
 
-export type ResolveServices = FileSystem | Path | Finder
+export type ResolveServices = FileSystem | Path | Finder | Host
 
 /** A part of the call, and its file as the caller spelled it. */
 export interface Subject {

@@ -5,6 +5,7 @@ import * as Option from "effect/Option"
 import { Path } from "effect/Path"
 import type { Refusal } from "../model/diagnostic.ts"
 import { foldCase } from "../model/names.ts"
+import type { Host } from "../workspace/host.ts"
 import { type LocateOptions, type Location, makeLocate } from "../workspace/locate.ts"
 import { makeDiskSpelling } from "./disk-spelling.ts"
 
@@ -62,7 +63,7 @@ const placeOf = (location: Location, nameId: string): Place => ({
 /** A `FindPlace` for one call. */
 export const makeFindPlace = Effect.fnUntraced(function* (
   root: string
-): Effect.fn.Return<FindPlace, never, FileSystem | Path> {
+): Effect.fn.Return<FindPlace, never, FileSystem | Path | Host> {
   const services = yield* Effect.context<FileSystem | Path>()
   const locate = yield* makeLocate(root)
   const disk = yield* makeDiskSpelling(root)

@@ -10,6 +10,7 @@ import { ABSENT, type Rename, renamer, type State } from "../model/plan.ts"
 import { type Charset, charsetOf, type DecodedText, decodeText, encodeText } from "../text/encoding/codec.ts"
 import { Lines } from "../text/lines.ts"
 import { checksumOfFile, sha256 } from "../workspace/checksum.ts"
+import type { Host } from "../workspace/host.ts"
 import { missingFile, notFound, requireFile } from "../workspace/read.ts"
 import { readState } from "../workspace/state.ts"
 import type { Entry, FileEdit, Request } from "./edits.ts"
@@ -242,7 +243,7 @@ const treeOf = (reader: Reader, written: View["written"], movedHere: View["moved
 export const makeTree = Effect.fnUntraced(function* (
   root: string,
   requests: ReadonlyArray<Request>
-): Effect.fn.Return<Tree, never, FileSystem | Path> {
+): Effect.fn.Return<Tree, never, FileSystem | Path | Host> {
   const encodings = new Map<string, Set<string>>()
   const reader: Reader = {
     root,

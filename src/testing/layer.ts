@@ -19,7 +19,15 @@ const STATE = "/state"
 export const layerMemory = (disk: MemoryDisk, fault?: Fault): Layer.Layer<BatchServices> => {
   const fileSystem = Layer.succeed(FileSystem, disk.fileSystem)
   return Layer.mergeAll(
-    Layer.succeed(Host, { roots: [disk.root], reserved: [STATE], readOnly: false }),
+    Layer.succeed(Host, {
+      roots: [disk.root],
+      earlierRoots: [],
+      reserved: [STATE],
+      readOnly: false,
+      commands: true,
+      protect: [],
+      verify: {}
+    }),
     StateFolder.layerInProcess(STATE),
     layerSyntaxChecker,
     layerAstGrep,

@@ -1,6 +1,5 @@
 /** What a host offers a model: its tools, and a few lines on them as a whole. Each line is there only if its tools are. */
 import * as Effect from "effect/Effect"
-import { Verifiers } from "../batch/verify.ts"
 import type { Refusal } from "../model/diagnostic.ts"
 import { withProperty } from "../model/json-schema.ts"
 import { clip } from "../text/display/clip.ts"
@@ -28,7 +27,7 @@ const LINES: ReadonlyArray<readonly [ToolName, string]> = [
 
 const instructionsFor = (
   tools: ReadonlyArray<ToolName>,
-  { roots, protect = [] }: HostSettings,
+  { roots, protect }: HostSettings,
   checks: ReadonlyArray<string>
 ): string => {
   const [first, ...others] = roots
@@ -55,9 +54,9 @@ const withChecks = (tool: AnyTool, checks: ReadonlyArray<string>): AnyTool => ({
 /** It fails on a name that is no tool. */
 export const offer = Effect.fnUntraced(function* (
   choice: Omit<ToolChoice, "readOnly">
-): Effect.fn.Return<{ readonly tools: Array<AnyTool>; readonly instructions: string }, Refusal> {
+): Effect.fn.Return<{ readonly tools: Array<AnyTool>; readonly instructions: string }, Refusal, Host> {
   const host = yield* Host
-  const checks = Object.keys(yield* Verifiers)
+  const checks = Object.keys(host.verify)
   const tools = yield* chooseTools({ ...choice, readOnly: host.readOnly })
   const names = tools.map(({ name }) => name)
   return { tools: tools.map((tool) => withChecks(tool, checks)), instructions: instructionsFor(names, host, checks) }

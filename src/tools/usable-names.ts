@@ -12,7 +12,7 @@ import { isWithin, relativeTo } from "../workspace/roots.ts"
 export const makeUsableName = Effect.fnUntraced(function* (
   root: string,
   path: string = "."
-): Effect.fn.Return<(file: string) => string, never, Path> {
+): Effect.fn.Return<(file: string) => string, never, Path | Host> {
   const paths = yield* Path
   const { roots } = yield* Host
   const defaultRoot = roots[0] ?? root

@@ -6,6 +6,7 @@ import { sumOf } from "../model/group.ts"
 import { LIMITS } from "../model/limits.ts"
 import type { Lines } from "../text/lines.ts"
 import type { RegexMatch } from "../text/regex.ts"
+import type { Host } from "./host.ts"
 
 /** What is looked for: literal text, or a regular expression in ripgrep's syntax. */
 export interface TextPattern {
@@ -109,8 +110,8 @@ export class Finder extends Context.Service<
   Finder,
   {
     /** The regular files that a search of `root` would look at, as sorted paths from the root. Binaries may be among them. */
-    readonly files: (root: string, query: FileQuery) => Effect.Effect<ReadonlyArray<string>, Refusal>
-    readonly search: (root: string, query: SearchQuery) => Effect.Effect<Found, Refusal>
+    readonly files: (root: string, query: FileQuery) => Effect.Effect<ReadonlyArray<string>, Refusal, Host>
+    readonly search: (root: string, query: SearchQuery) => Effect.Effect<Found, Refusal, Host>
     /** The matches of a regular expression in each text, with the `groups` asked for. `is_regex` in a `substitute` needs it. */
     readonly match?: (
       texts: ReadonlyArray<string>,

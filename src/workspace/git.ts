@@ -3,6 +3,7 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
 import { Path } from "effect/Path"
+import type { Host } from "./host.ts"
 import { projectOf } from "./project.ts"
 
 /**
@@ -47,7 +48,7 @@ const worktreeRecords = Effect.fnUntraced(function* (root: string) {
 export const withWrittenRoot = <A extends { readonly checkpoint?: string | undefined }>(
   root: string,
   result: A
-): Effect.Effect<A, never, FileSystem | Path> =>
+): Effect.Effect<A, never, FileSystem | Path | Host> =>
   result.checkpoint === undefined
     ? Effect.succeed(result)
     : Effect.map(worktreeRecords(root), (records) => (records.length > 0 ? { ...result, root } : result))
@@ -55,7 +56,7 @@ export const withWrittenRoot = <A extends { readonly checkpoint?: string | undef
 /** The linked worktrees of the root's own repository that lie below the root, as paths from it. */
 export const linkedWorktrees = Effect.fnUntraced(function* (
   root: string
-): Effect.fn.Return<Array<string>, never, FileSystem | Path> {
+): Effect.fn.Return<Array<string>, never, FileSystem | Path | Host> {
   const paths = yield* Path
   const worktrees: Array<string> = []
   for (const record of yield* worktreeRecords(root)) {

@@ -9,6 +9,7 @@ import { Path } from "effect/Path"
 import type * as PathFilter from "effect/PathFilter"
 import { baseName, childOf, parentOf } from "../model/plan.ts"
 import { commonGitFolder, readOptionalFile, TrackedFiles } from "./git.ts"
+import type { Host } from "./host.ts"
 import { projectOf } from "./project.ts"
 import { isWithin, relativeTo } from "./roots.ts"
 
@@ -113,7 +114,7 @@ const repositoryRules = Effect.fnUntraced(function* (root: string, top: string, 
 export const rootRules = Effect.fnUntraced(function* (
   root: string,
   noIgnore: boolean
-): Effect.fn.Return<IgnoreRules, never, FileSystem | Path> {
+): Effect.fn.Return<IgnoreRules, never, FileSystem | Path | Host> {
   const paths = yield* Path
   let rules: IgnoreRules = { ...NO_RULES, skippedNames: new Set(skippedNames(noIgnore)) }
   if (noIgnore) return rules

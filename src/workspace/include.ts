@@ -88,4 +88,5 @@ export const makeInclude = Effect.fnUntraced(function* (root: string) {
 export const compileInclude = (
   root: string,
   include: ReadonlyArray<string>
-): Effect.Effect<Include, never, FileSystem | Path> => Effect.flatMap(makeInclude(root), (compile) => compile(include))
+): Effect.Effect<Include, never, FileSystem | Path | Host> =>
+  Effect.flatMap(makeInclude(root), (compile) => compile(include))

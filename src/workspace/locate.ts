@@ -139,7 +139,7 @@ const locate = Effect.fnUntraced(function* (
 /** A `Locate` for one root. It remembers directories, so make one per call and not for longer. */
 export const makeLocate = Effect.fnUntraced(function* (
   root: string
-): Effect.fn.Return<Locate, never, FileSystem | Path> {
+): Effect.fn.Return<Locate, never, FileSystem | Path | Host> {
   const fs = yield* FileSystem
   const paths = yield* Path
   const { reserved } = yield* Host

@@ -14,7 +14,7 @@ export interface Project {
 /** The top is that of the git repository around `root` or, with none, the host's root around it. */
 export const projectOf = Effect.fnUntraced(function* (
   root: string
-): Effect.fn.Return<Project, never, FileSystem | Path> {
+): Effect.fn.Return<Project, never, FileSystem | Path | Host> {
   const fs = yield* FileSystem
   const paths = yield* Path
   const { roots } = yield* Host

@@ -97,7 +97,7 @@ const rulesOf = Effect.fnUntraced(function* (glob: string, folders: ReadonlyArra
 /** Globs start from each of the host's roots and their linked worktrees, so a call's own `path` cannot shift them. */
 const foldersFor = Effect.fnUntraced(function* (root: string) {
   const paths = yield* Path
-  const { roots, earlierRoots = [] } = yield* Host
+  const { roots, earlierRoots } = yield* Host
   const current = roots.some((open) => isWithin(paths, open, root)) ? roots : [...roots, root]
   const opened = [...new Set([...current, ...earlierRoots.filter((earlier) => isWithin(paths, earlier, root))])]
   const worktrees = yield* Effect.forEach(opened, (open) =>
@@ -153,7 +153,7 @@ const isAtAnyDepth = (rest: string): boolean => rest.startsWith("/**/")
 export const compileProtectGlobs = Effect.fnUntraced(function* (
   root: string,
   globs: ReadonlyArray<string>
-): Effect.fn.Return<ProtectedPaths, never, FileSystem | Path> {
+): Effect.fn.Return<ProtectedPaths, never, FileSystem | Path | Host> {
   const fs = yield* FileSystem
   const paths = yield* Path
   const folders = yield* foldersFor(root)

@@ -33,7 +33,7 @@ const hardLinkId = (info: File.Info | undefined): string | undefined =>
 export const makeProtection = Effect.fnUntraced(function* (
   root: string,
   globs: ReadonlyArray<string>
-): Effect.fn.Return<Protection, never, FileSystem | Path> {
+): Effect.fn.Return<Protection, never, FileSystem | Path | Host> {
   const fs = yield* FileSystem
   const paths = yield* Path
   const { ruleOf, ruleThrough, places } = yield* compileProtectGlobs(root, globs)
@@ -100,8 +100,8 @@ export const requireUnprotected = Effect.fnUntraced(function* ({
   root,
   changes,
   renames
-}: TreeChange): Effect.fn.Return<void, Refusal, FileSystem | Path> {
-  const { protect = [] } = yield* Host
+}: TreeChange): Effect.fn.Return<void, Refusal, FileSystem | Path | Host> {
+  const { protect } = yield* Host
   if (protect.length === 0) return
   const { ofChange, ofRename } = yield* makeProtection(root, protect)
   const renamed = renamer(renames)

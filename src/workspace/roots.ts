@@ -58,7 +58,7 @@ const openHostRoots = Effect.gen(function* () {
 /** The root that a tool's `path` names. It must lie in a root that the host opened. */
 export const resolveRoot = Effect.fnUntraced(function* (
   path: string = "."
-): Effect.fn.Return<string, Refusal, FileSystem | Path> {
+): Effect.fn.Return<string, Refusal, FileSystem | Path | Host> {
   const paths = yield* Path
   const { first, roots } = yield* openHostRoots
   const root = yield* openRoot(paths.resolve(first, path))
@@ -70,7 +70,7 @@ export const resolveRoot = Effect.fnUntraced(function* (
 export const resolveFile = Effect.fnUntraced(function* (args: {
   readonly path?: string | undefined
   readonly file?: string | undefined
-}): Effect.fn.Return<{ readonly root: string; readonly file: string }, Refusal, FileSystem | Path> {
+}): Effect.fn.Return<{ readonly root: string; readonly file: string }, Refusal, FileSystem | Path | Host> {
   const { path, file } = args
   if (file !== undefined) return { root: yield* resolveRoot(path), file }
   if (path === undefined) return yield* badArgument("file is missing.", "Send file.")

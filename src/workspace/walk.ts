@@ -5,6 +5,7 @@ import { Path } from "effect/Path"
 import { forEachFile } from "../model/concurrency.ts"
 import { ioRefusal, type Refusal } from "../model/diagnostic.ts"
 import { byPath, childOf, parentOf } from "../model/plan.ts"
+import type { Host } from "./host.ts"
 import { folderRules, type IgnoreRules, isIgnored, rootRules } from "./ignore.ts"
 import type { Include } from "./include.ts"
 
@@ -72,7 +73,7 @@ const selectionOf = (folders: ReadonlyMap<string, Folder>, include: Include): Se
 export const walk = Effect.fnUntraced(function* (
   root: string,
   { include, noIgnore, maxDepth = Infinity }: WalkOptions
-): Effect.fn.Return<Selection, Refusal, FileSystem | Path> {
+): Effect.fn.Return<Selection, Refusal, FileSystem | Path | Host> {
   const fs = yield* FileSystem
   const paths = yield* Path
   const folders = new Map<string, Folder>()

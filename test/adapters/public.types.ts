@@ -24,11 +24,15 @@ export interface TimedResult extends Editset.BatchResult {
   readonly milliseconds: number
 }
 
-/** A workspace that was written by hand before there was a `showChanges`. */
-export function adapt(older: Omit<Workspace, "showChanges">) {
-  const workspace: Workspace = older
-  return [adapters.toolsOf(workspace), adapters.mastraTools(workspace), adapters.effectToolkit(workspace)]
-}
+export const adapt = (workspace: Workspace) => [
+  adapters.toolsOf(workspace),
+  adapters.mastraTools(workspace),
+  adapters.effectToolkit(workspace)
+]
+
+declare const withoutHost: Layer.Layer<Exclude<Editset.BatchServices, Editset.Host>>
+// @ts-expect-error The host's restrictions cannot be left behind.
+export const unrestricted: Effect.Effect<unknown> = Effect.provide(Editset.batchApply(".", []), withoutHost)
 
 declare const lint: (root: string, files: ReadonlyArray<Editset.LintInput>) => Effect.Effect<Editset.LintReport>
 declare const check: (sources: ReadonlyArray<Editset.Source>) => Effect.Effect<Array<Editset.ParseResult>>

@@ -4,7 +4,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js"
 import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js"
 import * as editset from "editset"
 import * as mcp from "editset/mcp"
-import { layer } from "editset/node"
+import { layer, layerWalkingFinder } from "editset/node"
 import { openWorkspace } from "editset/promise"
 import { layerMemory, MemoryDisk } from "editset/testing"
 import { Context, Effect, FileSystem, Layer, Path } from "effect"
@@ -13,7 +13,7 @@ import { readFiles, scratch } from "../support/disk.ts"
 import { commandIn } from "../support/server.ts"
 import { node, replace, workspaceOf } from "../support/workspace.ts"
 
-const { Finder, Linter, Shell, StateFolder, SyntaxChecker } = editset
+const { Finder, Host, Linter, Shell, StateFolder, SyntaxChecker } = editset
 const { batchApply, checkBatch, createCheckpoint, planBatch, rollback }: any = editset
 const FILES = { "a.txt": "a\n" }
 const operations: any = [replace("a.txt", "a", "A")]
@@ -24,7 +24,7 @@ const forwarded = (services): any =>
   Layer.effectContext(
     Effect.map(
       Layer.build(services) as any,
-      Context.pick(FileSystem.FileSystem, Path.Path, Finder, Linter, Shell, StateFolder, SyntaxChecker) as any
+      Context.pick(FileSystem.FileSystem, Path.Path, Finder, Host, Linter, Shell, StateFolder, SyntaxChecker) as any
     )
   )
 
@@ -91,6 +91,23 @@ test("services that are handed on keep their checks, and guard their state folde
   expect((await run(batchApply(root, operations, { verify: "fail" }), services)).verify.exit_code).toBe(3)
   const intrusion = [{ op: "create", file: "state/x", content: "" }]
   expect((await run(batchApply(root, intrusion), services)).error).toContain("PATH_REFUSED")
+})
+
+test("services that are built by hand take their restrictions from layerHost", async () => {
+  const disk = new MemoryDisk({ ...FILES, ".env": "KEY=1\n" })
+  const services = Layer.mergeAll(
+    editset.layerHost({ protect: [".env"] }),
+    layerWalkingFinder,
+    Linter.layerNone,
+    Shell.layerNone,
+    SyntaxChecker.layerNone
+  ).pipe(
+    Layer.provideMerge(StateFolder.layerInProcess("/state")),
+    Layer.provideMerge(Layer.merge(Layer.succeed(FileSystem.FileSystem, disk.fileSystem), Path.layer))
+  )
+  expect((await run(batchApply(disk.root, [{ op: "delete", file: ".env" }]), services)).error).toContain("protected")
+  expect((await run(batchApply(disk.root, operations), services)).success).toBe(true)
+  expect(disk.files()).toEqual({ "a.txt": "A\n", ".env": "KEY=1\n" })
 })
 
 test("a workspace's commands and verify hold for a Layer that it is given", async () => {

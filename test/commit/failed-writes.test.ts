@@ -1,11 +1,10 @@
 // What a failed write may leave: never text in neither of two files, and never a hard link split in two.
 import fs from "node:fs"
 import { expect, it } from "@effect/vitest"
-import { Effect, Layer, Path } from "effect"
+import { Effect } from "effect"
 import { takeBack, undo } from "../../src/batch/rollback.ts"
-import { StateFolder } from "../../src/commit/state-folder.ts"
 import { commit } from "../../src/commit/transaction.ts"
-import { layerFileSystem } from "../../src/node/file-system.ts"
+import { layer as nodeLayer } from "../../src/node/layer.ts"
 import { layerMemory, MemoryDisk } from "../../src/testing/index.ts"
 import { scratch } from "../support/disk.ts"
 import { on } from "../support/memory.ts"
@@ -80,7 +79,7 @@ it.live("a batch that fails keeps its hard links, also to a name that it does no
     const before = inodes()
     // With a file in the place of history, the commit fails at its very last step.
     fs.writeFileSync(`${stateDir}/history`, "")
-    const services = Layer.mergeAll(layerFileSystem, Path.layer, StateFolder.layerInProcess(stateDir))
+    const services = nodeLayer({ stateDir })
     const failure = yield* Effect.flip(
       Effect.provide(commit({ root, changes, renames: [] }, { tool: "test" }), services)
     )

@@ -34,7 +34,16 @@ export function windowsProject(tree = {}, fails = (_method, _path): any => undef
     realPath: (path) => Effect.map(call("realPath", path), (found) => `C:${found.replaceAll("/", "\\")}`)
   })
   const layer = Layer.mergeAll(
-    Layer.succeed(Host, { roots: ["C:\\project"], reserved: ["C:\\state"], readOnly: false, ...host }),
+    Layer.succeed(Host, {
+      roots: ["C:\\project"],
+      earlierRoots: [],
+      reserved: ["C:\\state"],
+      readOnly: false,
+      commands: true,
+      protect: [],
+      verify: {},
+      ...host
+    }),
     StateFolder.layerInProcess("C:\\state"),
     Layer.fresh(layerWalkingFinder)
   ).pipe(Layer.provideMerge(Layer.merge(Layer.succeed(FileSystem.FileSystem, fs), NodePath.layerWin32)))

@@ -14,6 +14,7 @@ import {
   type State,
   type TreeChange
 } from "../../model/plan.ts"
+import type { Host } from "../../workspace/host.ts"
 import { makeLocate } from "../../workspace/locate.ts"
 import { readState, sameState } from "../../workspace/state.ts"
 import type { Content, Node, Overlay } from "./overlay.ts"
@@ -62,7 +63,7 @@ const isUnchanged = (before: State, after: State): boolean =>
 export const netChange = Effect.fnUntraced(function* (
   root: string,
   overlay: Overlay
-): Effect.fn.Return<TreeChange, PlatformError | Refusal, FileSystem | Path> {
+): Effect.fn.Return<TreeChange, PlatformError | Refusal, FileSystem | Path | Host> {
   const { placed, renames } = yield* placements(overlay)
   const locate = yield* makeLocate(root)
   const onDisk = (node: Node | undefined): Effect.Effect<State, Refusal, FileSystem | Path> =>

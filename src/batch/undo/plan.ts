@@ -11,6 +11,7 @@ import { ABSENT, type FileState, isAtOrBelow, type TreeChange } from "../../mode
 import { runSteps } from "../../model/steps.ts"
 import { mergeTexts } from "../../text/diffs/merge.ts"
 import { sameBytes } from "../../text/encoding/codec.ts"
+import type { Host } from "../../workspace/host.ts"
 import { sameMode, sameState } from "../../workspace/state.ts"
 
 /** What an undo does with a file that has changed since. */
@@ -150,7 +151,7 @@ export const planUndo = Effect.fnUntraced(function* (
   tree: TreeChange,
   onConflict: OnConflict,
   interrupted: boolean
-): Effect.fn.Return<UndoPlan, never, FileSystem | Path> {
+): Effect.fn.Return<UndoPlan, never, FileSystem | Path | Host> {
   const seen = yield* survey(tree)
   const restated = onConflict === "overwrite" ? yield* withoutStuckMoves(tree, seen) : seen
   return yield* planFromSurvey(restated, onConflict, interrupted)

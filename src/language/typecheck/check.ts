@@ -10,6 +10,7 @@ import { parentsOf } from "../../model/plan.ts"
 import type { NewTypeError } from "../../model/result.ts"
 import { counted } from "../../text/display/clip.ts"
 import type { Finder } from "../../workspace/finder.ts"
+import type { Host } from "../../workspace/host.ts"
 import { LanguageServer, LanguageServerError, type ServerDiagnostic } from "../server.ts"
 import { type ErrorsByFile, introducedErrors } from "./compare.ts"
 import { withoutExcluded } from "./exclusions.ts"
@@ -25,7 +26,7 @@ const MAX_DEPENDANTS = 2000
 const GROUP_SIZE = 100
 const MAX_INDEXES = 8
 
-type Services = FileSystem | Path | Finder
+type Services = FileSystem | Path | Finder | Host
 type Step<A> = Effect.fn.Return<A, LanguageServerError | Refusal, Services>
 
 export interface Baseline {

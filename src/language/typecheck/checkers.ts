@@ -4,6 +4,7 @@ import { FileSystem } from "effect/FileSystem"
 import * as Option from "effect/Option"
 import { Path } from "effect/Path"
 import { baseName, parentsOf, type TextChange } from "../../model/plan.ts"
+import type { Host } from "../../workspace/host.ts"
 import { projectOf } from "../../workspace/project.ts"
 import { fieldAt } from "../json.ts"
 
@@ -37,7 +38,7 @@ export const hasChecker = Effect.fnUntraced(function* (
   root: string,
   language: string,
   files: ReadonlyArray<string>
-): Effect.fn.Return<boolean, never, FileSystem | Path> {
+): Effect.fn.Return<boolean, never, FileSystem | Path | Host> {
   const settings = SETTINGS.get(language)
   if (settings === undefined) return false
   const fs = yield* FileSystem

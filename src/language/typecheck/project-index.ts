@@ -8,6 +8,7 @@ import type { Refusal } from "../../model/diagnostic.ts"
 import { IO_CONCURRENCY } from "../../model/limits.ts"
 import { decodeText } from "../../text/encoding/codec.ts"
 import { Finder } from "../../workspace/finder.ts"
+import type { Host } from "../../workspace/host.ts"
 import { foldersAbove, join } from "../imports/paths.ts"
 import type { ServerDiagnostic, Session } from "../server.ts"
 import { GLOBAL, type Linker, linkerFor, type Links } from "./links.ts"
@@ -165,7 +166,7 @@ export class ProjectIndex {
   }
 
   /** Catches up with the disk as the server sees it. An interruption keeps what has been read so far. */
-  refresh(listing: Session["listing"]): Effect.Effect<void, Refusal, FileSystem | Path | Finder> {
+  refresh(listing: Session["listing"]): Effect.Effect<void, Refusal, FileSystem | Path | Finder | Host> {
     return Effect.gen({ self: this }, function* () {
       const earlier = this.#listing
       const names = [...new Set([...earlier.files.keys(), ...listing.files.keys()])]

@@ -7,6 +7,7 @@ import { groupBy } from "../../model/group.ts"
 import { isAboutDirectory, type Plan, renamer, type TextChange } from "../../model/plan.ts"
 import { sameBytes } from "../../text/encoding/codec.ts"
 import { Finder } from "../../workspace/finder.ts"
+import type { Host } from "../../workspace/host.ts"
 import { languageFinder } from "../server.ts"
 import { isCode, languageConfiguredBy } from "./checkers.ts"
 
@@ -51,7 +52,7 @@ const movedFiles = Effect.fnUntraced(function* ({ root, renames }: Plan) {
 
 export const touchedCode = Effect.fnUntraced(function* (
   plan: Plan
-): Effect.fn.Return<Array<TouchedCode>, Refusal, FileSystem | Path | Finder> {
+): Effect.fn.Return<Array<TouchedCode>, Refusal, FileSystem | Path | Finder | Host> {
   const languageOf = yield* languageFinder
   const renamed = renamer(plan.renames)
   const texts = new Map(plan.texts.map((text) => [text.path, text]))
