@@ -5,6 +5,7 @@ import { notifyIfUnread, withNotices } from "../commit/notices.ts"
 import { exclusively } from "../commit/recovery.ts"
 import type { StoreServices } from "../commit/store.ts"
 import { commit, type CommitFailed } from "../commit/transaction.ts"
+import { plainly, type Provisional, provisionally } from "../commit/turn.ts"
 import type { Linter } from "../lint/linter.ts"
 import { callDiagnostic, type Diagnostic, isError, type Refusal } from "../model/diagnostic.ts"
 import { isEmpty, type Plan } from "../model/plan.ts"
@@ -67,12 +68,19 @@ const appliedResult = (
   rollback_failed: false
 })
 
+/** What one run of a batch carries from step to step. */
+interface Run {
+  readonly tool: string
+  readonly typecheck: Typecheck | undefined
+  /** Set if the batch stands only once it has passed a check. */
+  readonly provisional: Provisional | undefined
+  readonly onCommitted: (checkpoint: string) => void
+}
+
 /** Plans and commits. It gives no result, and writes nothing, if the type check needs its baseline first. */
 const write = Effect.fnUntraced(function* (
   { root, body, options, drafts }: Job & { readonly body: Changes },
-  tool: string,
-  typecheck: Typecheck | undefined,
-  onCommitted: (checkpoint: string) => void
+  { tool, typecheck, provisional, onCommitted }: Run
 ): Effect.fn.Return<
   { readonly planned: Plan; readonly result: BatchResult } | undefined,
   Refusal,
@@ -84,7 +92,7 @@ const write = Effect.fnUntraced(function* (
   if (typecheck && (yield* typecheck.needsBaseline(planned, body))) return undefined
   const committing: Effect.Effect<string | undefined, CommitFailed | Refusal, StoreServices> = isEmpty(planned)
     ? Effect.undefined
-    : commit(planned, { tool }, { onCommitted })
+    : commit(planned, { tool, id: provisional?.id }, { onCommitted })
   const result = yield* committing.pipe(
     Effect.map((checkpoint) => appliedResult(planned, checkpoint)),
     Effect.catchTag("CommitFailed", ({ message, pending }) => {
@@ -124,11 +132,11 @@ const verified = Effect.fnUntraced(function* (root: string, name: string, comman
 })
 
 /** Writes a batch, lints it and checks its types. */
-const edit = Effect.fnUntraced(function* (job: Job, tool: string, onCommitted: (checkpoint: string) => void) {
+const edit = Effect.fnUntraced(function* (job: Job, run: Run) {
   const { root, body, options } = job
   const changes = yield* prepare(root, body, options.allow)
-  const typecheck = yield* typecheckFor(root, options)
-  const writing = exclusively(root, write({ ...job, body: changes }, tool, typecheck, onCommitted))
+  const { typecheck } = run
+  const writing = exclusively(root, write({ ...job, body: changes }, run))
   // Only the plan tells which files need a baseline, and a server is never waited for under the lock.
   let outcome = yield* writing
   while (outcome === undefined) {
@@ -143,16 +151,31 @@ const edit = Effect.fnUntraced(function* (job: Job, tool: string, onCommitted: (
   return typecheck ? yield* typechecked(root, typecheck, linted) : linted
 }, Effect.scoped)
 
-const editAndVerify = Effect.fnUntraced(function* (job: Job, tool: string, onCommitted: (checkpoint: string) => void) {
-  const { verify } = job.options
-  if (verify === undefined) return yield* edit(job, tool, onCommitted)
-  const command = yield* commandFor(verify)
-  const result = yield* edit(job, tool, onCommitted)
-  return result.success ? yield* verified(job.root, verify, command, result) : result
+/** Lets a provisional batch stand. If that cannot be recorded, recovery would take it back later, so it is undone now. */
+const confirmed = (root: string, { confirm }: Provisional, result: BatchResult) =>
+  Effect.matchEffect(confirm, {
+    onSuccess: () => Effect.succeed(result),
+    onFailure: (cause) =>
+      Effect.andThen(
+        Effect.logError(cause.message),
+        undone(root, result, "The state folder could not record that the batch passed")
+      )
+  })
+
+const editAndVerify = Effect.fnUntraced(function* (job: Job, run: Run) {
+  const { root, options } = job
+  const verify =
+    options.verify === undefined ? undefined : { name: options.verify, command: yield* commandFor(options.verify) }
+  const edited = yield* edit(job, run)
+  const result = verify && edited.success ? yield* verified(root, verify.name, verify.command, edited) : edited
+  return run.provisional && result.success ? yield* confirmed(root, run.provisional, result) : result
 })
 
-/** Applies a batch wholly or not at all. Interrupted, it takes back even what it has committed. */
-export const apply = (job: Job, tool: string): Effect.Effect<BatchResult, never, BatchServices> =>
+const refusedFor = (refusal: Refusal): Effect.Effect<BatchResult> =>
+  Effect.succeed(refusedResult([callDiagnostic(refusal)]))
+
+/** Applies a batch whose turn has come. */
+const applyInTurn = (job: Job, run: Omit<Run, "onCommitted">): Effect.Effect<BatchResult, never, BatchServices> =>
   Effect.suspend(() => {
     const { root, body } = job
     let checkpoint: string | undefined
@@ -166,8 +189,8 @@ export const apply = (job: Job, tool: string): Effect.Effect<BatchResult, never,
         return Effect.succeed(result)
       return Effect.map(saveDraft({ ...job, body: sent }), (draft) => ({ ...result, ...draft }))
     }
-    return editAndVerify(job, tool, (id) => (checkpoint = id)).pipe(
-      Effect.catch((refusal) => Effect.succeed(refusedResult([callDiagnostic(refusal)]))),
+    return editAndVerify(job, { ...run, onCommitted: (id) => (checkpoint = id) }).pipe(
+      Effect.catch(refusedFor),
       Effect.flatMap(keepDraft),
       Effect.flatMap((result) => withWrittenRoot(root, result)),
       Effect.onExit((exit) => {
@@ -178,7 +201,15 @@ export const apply = (job: Job, tool: string): Effect.Effect<BatchResult, never,
           root,
           `A cancelled batch had already finished, and stands. Checkpoint ${checkpoint} undoes it.`
         )
-      }),
-      withNotices
+      })
     )
   })
+
+/** Applies a batch wholly or not at all. Interrupted, it takes back even what it has committed. */
+export const apply = (job: Job, tool: string): Effect.Effect<BatchResult, never, BatchServices> =>
+  Effect.flatMap(typecheckFor(job.root, job.options), (typecheck) => {
+    const run = (provisional?: Provisional) => applyInTurn(job, { tool, typecheck, provisional })
+    return job.options.verify !== undefined || typecheck?.isRequired
+      ? provisionally(job.root, run)
+      : plainly(job.root, run())
+  }).pipe(Effect.catch(refusedFor), withNotices)

@@ -9,6 +9,8 @@ export interface ShellCommand {
   readonly command: string
   /** Absolute. */
   readonly cwd: string
+  /** Added to the environment. */
+  readonly env?: Readonly<Record<string, string>>
   readonly timeoutMs: number
   /** How much of the output is kept: its head and its tail. */
   readonly maxChars: number

@@ -1,6 +1,8 @@
 /** `verify` runs a command that the host declared. A model can only name one, so approving an edit approves no new command. */
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
+import { enclosingBatches } from "../commit/provisional.ts"
+import type { StateFolder } from "../commit/state-folder.ts"
 import { badArgument, type Refusal } from "../model/diagnostic.ts"
 import { LIMITS } from "../model/limits.ts"
 import { quoted } from "../model/names.ts"
@@ -17,6 +19,9 @@ export const commandFor = Effect.fnUntraced(function* (name: string): Effect.fn.
   return yield* badArgument(`verify takes the name of a declared check, and ${quoted(name)} is none.`, hint)
 })
 
+/** Names the batches that a command is verifying, so that an editset which it starts does not wait for them. */
+export const VERIFYING_VARIABLE = "EDITSET_VERIFYING"
+
 const TAIL_CHARS = 3000
 
 const tail = (text: string): string =>
@@ -30,8 +35,14 @@ type VerifyOutcome = Pick<ShellOutcome, "exit_code" | "timed_out"> & {
 const notRun = (output: string): VerifyOutcome => ({ passed: false, exit_code: null, timed_out: false, output })
 
 /** A command that cannot be started has not passed. Nor has one whose `Shell` throws: the batch must still be undone. */
-export const runVerify = (root: string, command: string): Effect.Effect<VerifyOutcome, never, Shell> =>
-  Shell.use((shell) => shell.run({ command, cwd: root, timeoutMs: LIMITS.verifyMs, maxChars: 4 * TAIL_CHARS })).pipe(
+export const runVerify = (root: string, command: string): Effect.Effect<VerifyOutcome, never, Shell | StateFolder> =>
+  enclosingBatches.pipe(
+    Effect.flatMap((ids) => {
+      const env = { [VERIFYING_VARIABLE]: ids.join(",") }
+      return Shell.use((shell) =>
+        shell.run({ command, cwd: root, env, timeoutMs: LIMITS.verifyMs, maxChars: 4 * TAIL_CHARS })
+      )
+    }),
     Effect.match({
       onFailure: ({ message }) => notRun(message),
       onSuccess: ({ stdout, stderr, exit_code, timed_out }) => {

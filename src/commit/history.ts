@@ -104,7 +104,7 @@ const rebase = (paths: Path, root: string, journal: Journal): Journal => {
 }
 
 /** A batch with its lint folded in: each file goes from before the batch to after the lint. */
-const withLint = (batch: Journal, lint: Journal): Journal => {
+export const withLint = (batch: Journal, lint: Journal): Journal => {
   const linted = new Map(lint.changes.map(({ path, after }) => [path, after]))
   const renamed = renamer(batch.renames)
   return {

@@ -33,7 +33,7 @@ const StoredState = Schema.Union([
 type StoredState = typeof StoredState.Type
 
 /** Tells a directory from another that later takes its path. `born` is in milliseconds, and 0 where it is not kept. */
-const DirectoryIdentity = Schema.Struct({ inode: Schema.String, born: Schema.Finite })
+export const DirectoryIdentity = Schema.Struct({ inode: Schema.String, born: Schema.Finite })
 export type DirectoryIdentity = typeof DirectoryIdentity.Type
 
 const Label = Schema.Struct({
@@ -56,8 +56,8 @@ const Label = Schema.Struct({
 })
 type Label = typeof Label.Type
 
-/** What the maker of a journal says about it. */
-export type NewLabel = Omit<Label, "id" | "time" | "directory">
+/** What the maker of a journal says about it. Only a provisional batch has its `id` beforehand. */
+export type NewLabel = Omit<Label, "id" | "time" | "directory"> & { readonly id?: string | undefined }
 
 /** The `tool` of an undo, and of what recovery wrote. Neither is an edit of its own. */
 export const UNDO_TOOL = "batch_rollback"

@@ -1,4 +1,4 @@
-/** Finds the pending journals that concern a call. Other projects' journals may belong to commits that are running. */
+/** Finds the pending journals and markers that concern a call. Other projects' journals may belong to commits that are running. */
 import * as Effect from "effect/Effect"
 import { Path } from "effect/Path"
 import type { PlatformError } from "effect/PlatformError"
@@ -6,6 +6,7 @@ import { isNested, withAncestors } from "../workspace/roots.ts"
 import { isDirectory } from "./identity.ts"
 import { filesOf, type Header, newerFormat } from "./journal.ts"
 import { deliverNotices, notify } from "./notices.ts"
+import { type Marker, markersAmong } from "./provisional.ts"
 import { entriesAmong, type JournalEntry, readHeader, rootKeyOf, type StoreServices } from "./store.ts"
 
 export interface Pending {
@@ -16,7 +17,7 @@ export interface Pending {
 
 /** Where a journal's root is now, if it or a directory above it was renamed and it lies in or around one of `roots`. */
 const renamedRoot = Effect.fnUntraced(
-  function* ({ root, directory }: Header, roots: ReadonlyArray<string>) {
+  function* ({ root, directory }: Pick<Header, "root" | "directory">, roots: ReadonlyArray<string>) {
     if (directory === undefined || (yield* isDirectory(root, directory))) return undefined
     const paths = yield* Path
     const tails = withAncestors(paths, root).map((ancestor) => paths.relative(ancestor, root))
@@ -31,6 +32,20 @@ const renamedRoot = Effect.fnUntraced(
     Effect.as(Effect.logDebug("A pending journal's project was not found.", error.message), undefined)
   )
 )
+
+/** The markers among `names` that lie in or around `roots`, each with the `root` where its project is now. */
+export const markersFor = Effect.fnUntraced(function* (
+  roots: ReadonlyArray<string>,
+  names: ReadonlyArray<string>
+): Effect.fn.Return<Array<Marker>, PlatformError, StoreServices> {
+  const paths = yield* Path
+  const found: Array<Marker> = []
+  for (const marker of yield* markersAmong(names)) {
+    const root = (yield* renamedRoot(marker, roots)) ?? marker.root
+    if (roots.some((ours) => isNested(paths, ours, root))) found.push({ ...marker, root })
+  }
+  return found
+})
 
 /** The journals among `names`, which are those in `pending`, that touch `roots`. Newest first. */
 export const pendingFor = Effect.fnUntraced(function* (

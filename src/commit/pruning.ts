@@ -8,6 +8,7 @@ import { FileSystem } from "effect/FileSystem"
 import * as Option from "effect/Option"
 import { LIMITS, MIB } from "../model/limits.ts"
 import { NOTICE_EXTENSION } from "./notices.ts"
+import { MARKER_EXTENSION, OWNER_EXTENSION } from "./provisional.ts"
 import { StateFolder } from "./state-folder.ts"
 import { discard, entriesIn, type JournalEntry, namesIn, readHeader, statePath, unlessGone } from "./store.ts"
 
@@ -32,12 +33,13 @@ export const partitionHistory = Effect.gen(function* () {
   return { kept: entries.filter(isLive), expired: entries.filter((entry) => !isLive(entry)) }
 })
 
-/** The other files that are kept for a time. Only editset 0.1 writes to `rescued`. */
+/** The other files that are kept for a time. */
 const EXPIRING = [
   { folder: "drafts", extension: "", age: LIMITS.draftAgeMs },
   { folder: "pending", extension: NOTICE_EXTENSION, age: LIMITS.checkpointAgeMs },
-  { folder: "links", extension: "", age: LIMITS.checkpointAgeMs },
-  { folder: "rescued", extension: "", age: LIMITS.checkpointAgeMs }
+  { folder: "pending", extension: MARKER_EXTENSION, age: LIMITS.checkpointAgeMs },
+  { folder: "pending", extension: OWNER_EXTENSION, age: LIMITS.checkpointAgeMs },
+  { folder: "links", extension: "", age: LIMITS.checkpointAgeMs }
 ]
 
 const prune = Effect.gen(function* () {

@@ -156,12 +156,12 @@ let lastOrder = 0
 /** Writes a new journal for `tree` to `pending`, durably. */
 export const writeJournal = Effect.fnUntraced(function* (
   { root, changes, renames }: TreeChange,
-  label: NewLabel
+  { id = newId("c"), ...label }: NewLabel
 ): Effect.fn.Return<JournalEntry, PlatformError, StoreServices> {
   const time = yield* Clock.currentTimeMillis
   const directory = identityOf(yield* (yield* FileSystem).stat(root))
   lastOrder = Math.max(time * 1000, lastOrder + 1)
-  return yield* storeJournal({ id: newId("c"), time, ...label, directory, root, changes, renames }, lastOrder)
+  return yield* storeJournal({ id, time, ...label, directory, root, changes, renames }, lastOrder)
 })
 
 const moveJournal = Effect.fnUntraced(function* (entry: JournalEntry, folder: Folder, interrupted: boolean) {
@@ -184,6 +184,10 @@ export const markCommitted = (entry: JournalEntry): Effect.Effect<JournalEntry, 
 /** Moves a pending journal into history as a commit whose tree may be part old, part new. */
 export const markInterrupted = (entry: JournalEntry): Effect.Effect<JournalEntry, PlatformError, StoreServices> =>
   moveJournal(entry, "history", true)
+
+/** Moves a journal out of history again, as a commit that recovery must take back. */
+export const reopen = (entry: JournalEntry): Effect.Effect<JournalEntry, PlatformError, StoreServices> =>
+  moveJournal(entry, "pending", true)
 
 /** The failed commits of this process that a failing state folder could not record. */
 const unrecordedFailures = new Set<string>()

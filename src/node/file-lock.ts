@@ -4,11 +4,10 @@ import { dirname } from "node:path"
 import * as Effect from "effect/Effect"
 import type { PlatformError } from "effect/PlatformError"
 import type * as Scope from "effect/Scope"
+import type { LockMode } from "../commit/state-folder.ts"
 import type { TryLock } from "./bun-locks.ts"
 import { lockCall } from "./lock-calls.ts"
 import { attempt } from "./system-errors.ts"
-
-type LockMode = "shared" | "exclusive"
 
 /** Node's recursive mkdir never returns where a folder that exists answers ENOENT, as /proc does. */
 const makeFolder = (folder: string): void => {
@@ -42,6 +41,19 @@ export const openLock = Effect.fnUntraced(function* (
   )
   return attempt("lock", () => tryLock(descriptor, { shared: mode === "shared" }))
 })
+
+/** Whether someone holds `file` exclusively. It is not made if it is missing. */
+export const isLocked = Effect.fnUntraced(
+  function* (file: string) {
+    const { tryLock } = yield* lockCall
+    return yield* Effect.acquireUseRelease(
+      attempt("open", () => openSync(file, "r")),
+      (descriptor) => attempt("lock", () => !tryLock(descriptor, { shared: true })),
+      (descriptor) => Effect.sync(() => closeSync(descriptor))
+    )
+  },
+  Effect.catchReason("PlatformError", "NotFound", () => Effect.succeed(false))
+)
 
 /**
  * A waiter for `file` holds `turnstile`, so that a busy process cannot take the lock again and again ahead of it. The

@@ -10,7 +10,7 @@ import { setImmediate, setTimeout } from "node:timers/promises"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { outputPipes, type Pipe, unrefStream } from "./pipes.ts"
-import { type Listener, ProcessError, TERMINATION_GRACE_MS } from "./process.ts"
+import { type Launch, type Listener, ProcessError, TERMINATION_GRACE_MS } from "./process.ts"
 
 /** How long output is awaited from a pipe that outlives the shell. */
 const DRAIN_MS = 100
@@ -27,22 +27,58 @@ const signalGroup = ({ pid }: ChildProcess, signal: NodeJS.Signals): void => {
   }
 }
 
+/** Reads a process group's id, and ends the group unless a second line comes before the input closes. */
+const WATCHDOG = `read -r group || exit; read -r released && exit
+kill -s TERM -- "-$group" && sleep ${TERMINATION_GRACE_MS / 1000}; kill -s KILL -- "-$group"`
+
+/**
+ * Starts a child that leads a process group, and ends the group if this process dies before `release` is called. No
+ * handler runs on SIGKILL, but the kernel closes the watchdog's input. Windows ends the child itself, by libuv's job object.
+ */
+const watched = (spawnChild: () => ChildProcess): Pick<Started, "child" | "release"> => {
+  if (WINDOWS) return { child: spawnChild(), release: () => {} }
+  const watchdog = spawn(WATCHDOG, { shell: true, cwd: "/", detached: true, stdio: ["pipe", "ignore", "ignore"] })
+  // What keeps the watchdog from starting stops the child's shell too, and is reported there.
+  watchdog.on("error", () => {})
+  const input = watchdog.stdin.on("error", () => {})
+  try {
+    const child = spawnChild()
+    if (child.pid === undefined) input.end()
+    else input.write(`${child.pid}\n`)
+    return { child, release: () => void input.end("\n") }
+  } catch (error) {
+    input.end()
+    throw error
+  }
+}
+
+type ShellLaunch = Pick<Launch, "command" | "cwd" | "env">
+
 interface Started {
   readonly child: ChildProcess
+  /** Lets what is left of its process group outlive this process. */
+  readonly release: () => void
   /** Its stdout and its stderr. */
   readonly outputs: ReadonlyArray<Readable>
 }
 
-const start = (command: string, cwd: string, pipes: ReadonlyArray<Pipe>): Started => {
+const start = ({ command, cwd, env }: ShellLaunch, pipes: ReadonlyArray<Pipe>): Started => {
   try {
-    const child = spawn(command, {
-      cwd,
-      shell: true,
-      detached: !WINDOWS,
-      windowsHide: true,
-      stdio: ["ignore", pipes[0]?.descriptor ?? "pipe", pipes[1]?.descriptor ?? "pipe"]
-    })
-    return { child, outputs: [child.stdout, child.stderr].flatMap((own, index) => own ?? pipes[index]?.reader ?? []) }
+    const { child, release } = watched(() =>
+      spawn(command, {
+        cwd,
+        env: { ...process.env, ...env },
+        shell: true,
+        detached: !WINDOWS,
+        windowsHide: true,
+        stdio: ["ignore", pipes[0]?.descriptor ?? "pipe", pipes[1]?.descriptor ?? "pipe"]
+      })
+    )
+    return {
+      child,
+      release,
+      outputs: [child.stdout, child.stderr].flatMap((own, index) => own ?? pipes[index]?.reader ?? [])
+    }
   } finally {
     for (const { descriptor } of pipes) closeSync(descriptor)
   }
@@ -51,14 +87,15 @@ const start = (command: string, cwd: string, pipes: ReadonlyArray<Pipe>): Starte
 const cannotStart = (cause: unknown): Effect.Effect<never, ProcessError> =>
   Effect.fail(new ProcessError({ message: cause instanceof Error ? cause.message : String(cause), cause }))
 
-/** Gives the shell's exit code, or null after a signal. An interruption kills its process group. */
-export const runShell = (command: string, cwd: string, listen: Listener): Effect.Effect<number | null, ProcessError> =>
+/** Gives the shell's exit code, or null after a signal. An interruption kills its process group, as does the death of this process. */
+export const runShell = (launch: ShellLaunch, listen: Listener): Effect.Effect<number | null, ProcessError> =>
   Effect.flatMap(outputPipes, (pipes) =>
     Effect.callback((resume) => {
-      const started = Result.try(() => start(command, cwd, pipes))
+      const started = Result.try(() => start(launch, pipes))
       if (Result.isFailure(started)) return resume(cannotStart(started.failure))
-      const { child, outputs } = started.success
+      const { child, release, outputs } = started.success
       let listening = true
+      let isInterrupted = false
       outputs.forEach((output, index) =>
         output.on("data", (chunk: Buffer) => listening && listen(index === 0 ? "stdout" : "stderr", chunk))
       )
@@ -68,15 +105,18 @@ export const runShell = (command: string, cwd: string, listen: Listener): Effect
 
       // A child in the background keeps the pipes open. They are drained and not closed, since closing would kill it.
       void exited.then(async (code) => {
+        if (!isInterrupted) release()
         await Promise.race([drained, setTimeout(DRAIN_MS, undefined, { ref: false }).then(() => setImmediate())])
         listening = false
         outputs.forEach(unrefStream)
         resume(Effect.succeed(code))
       })
       return Effect.promise(async () => {
+        isInterrupted = true
         signalGroup(child, "SIGTERM")
         await Promise.race([drained, setTimeout(TERMINATION_GRACE_MS)])
         signalGroup(child, "SIGKILL")
+        release()
         for (const output of outputs) output.destroy()
       })
     })

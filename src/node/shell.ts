@@ -19,12 +19,13 @@ const reportSeconds = Effect.gen(function* () {
 const run = Effect.fnUntraced(function* ({
   command,
   cwd,
+  env,
   timeoutMs,
   maxChars
 }: ShellCommand): Effect.fn.Return<ShellOutcome, Refusal> {
   const kept = { stdout: new Excerpt(maxChars), stderr: new Excerpt(maxChars) }
   const decoders = { stdout: new TextDecoder(), stderr: new TextDecoder() }
-  const exit = yield* runShell(command, cwd, (stream, chunk) =>
+  const exit = yield* runShell({ command, cwd, env }, (stream, chunk) =>
     kept[stream].add(decoders[stream].decode(chunk, { stream: true }))
   ).pipe(
     Effect.raceFirst(reportSeconds),

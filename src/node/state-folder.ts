@@ -1,24 +1,18 @@
 /**
  * `StateFolder` on disk. A project is locked exclusively on its root and shared on each ancestor, so nested roots
- * exclude each other and unrelated ones do not. Above every root is the file `lock`, which editset 0.1 takes
- * exclusively for each commit. The other files are in `locks/`, named by a hash of their directory.
+ * exclude each other and unrelated ones do not. The files are in `locks/`, named by a hash of their directory.
  */
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
-import {
-  type LockTarget,
-  makeInProcessLock,
-  overlaps,
-  type StateFolder,
-  stateUnavailable
-} from "../commit/state-folder.ts"
+import { VERIFYING_VARIABLE } from "../batch/verify.ts"
+import { makeInProcessLocks, overlaps, type StateFolder, stateUnavailable } from "../commit/state-folder.ts"
 import { causeOf, Refusal } from "../model/diagnostic.ts"
 import { LIMITS } from "../model/limits.ts"
 import { sha256 } from "../workspace/checksum.ts"
 import { withAncestors } from "../workspace/roots.ts"
-import { type FileLock, holdLocks, openLock } from "./file-lock.ts"
+import { type FileLock, holdLocks, isLocked, openLock } from "./file-lock.ts"
 import { attempt } from "./system-errors.ts"
 import envPaths from "env-paths"
 
@@ -53,13 +47,12 @@ const listLockFiles = (folder: string): Effect.Effect<Array<string>> =>
   )
 
 /** Describes the processes that hold a project which overlaps `target`. A record counts only while its lock is held. */
-const holdersOf = Effect.fnUntraced(function* (folder: string, target: LockTarget) {
+const holdersOf = Effect.fnUntraced(function* (folder: string, target: string) {
   const holders: Array<string> = []
   for (const file of (yield* listLockFiles(folder)).filter((name) => name.endsWith(".holder"))) {
     const [, pid, root] = /^(\d+) (.+)$/s.exec(yield* readText(file)) ?? []
     if (root === undefined || !overlaps(target, root)) continue
-    const isFree = yield* Effect.scoped(Effect.flatten(openLock(lockFileOf(folder, root), "shared")))
-    if (!isFree) holders.push(`process ${pid}, editing ${root}`)
+    if (yield* isLocked(lockFileOf(folder, root))) holders.push(`process ${pid}, editing ${root}`)
   }
   return holders
 })
@@ -68,44 +61,43 @@ const lockTimeout = (holders: ReadonlyArray<string>): Refusal =>
   new Refusal({
     code: "LIMIT_EXCEEDED",
     message: `The project stayed locked for the whole ${LIMITS.lockWaitMs / 1000} s limit, by ${
-      holders.join(" and ") || "a process that left no name, such as editset 0.1, which locks every project"
+      holders.join(" and ") || "a process that left no name"
     }.`,
     hint: "Try again. A suspended editset process keeps its lock until it is resumed or ended."
   })
 
 const MAX_LOCK_FILES = 2000
 
-/** Lock files can be removed only while nobody holds or awaits one, which is so when `lock` can be had exclusively. */
+/** The directory above every root. On Windows it stands for all drives. */
+const TOP = "/"
+
+/** Lock files can be removed only while nobody holds or awaits one, which is so when the top one can be had exclusively. */
 const pruneLockFiles = Effect.fnUntraced(
   function* (folder: string) {
-    if ((yield* listLockFiles(folder)).length <= MAX_LOCK_FILES) return
-    if (yield* Effect.flatten(openLock(join(folder, "lock"), "exclusive")))
-      yield* attempt("remove", () => rmSync(join(folder, "locks"), { recursive: true, force: true }))
+    const files = yield* listLockFiles(folder)
+    const top = lockFileOf(folder, TOP)
+    if (files.length <= MAX_LOCK_FILES || !(yield* Effect.flatten(openLock(top, "exclusive")))) return
+    for (const file of files) if (!file.startsWith(top)) yield* attempt("remove", () => rmSync(file, { force: true }))
   },
   Effect.scoped,
   Effect.catch((error) => Effect.logWarning("Old lock files could not be removed.", error))
 )
 
-const locksOf = (folder: string, target: LockTarget): Array<FileLock> => {
-  const everything = { file: join(folder, "lock"), turnstile: join(folder, "turnstile") }
-  if (target === undefined) return [{ mode: "exclusive", ...everything }]
-  // Every process takes its locks outermost first, so none can deadlock.
-  const outermostFirst = withAncestors({ dirname }, target).reverse()
-  const directories = outermostFirst.map((directory): FileLock => {
+/** Every process takes its locks outermost first, so none can deadlock. */
+const locksOf = (folder: string, target: string): Array<FileLock> =>
+  [...new Set([TOP, ...withAncestors({ dirname }, target).reverse()])].map((directory) => {
     const file = lockFileOf(folder, directory)
     return { file, turnstile: `${file}.turnstile`, mode: directory === target ? "exclusive" : "shared" }
   })
-  return [{ mode: "shared", ...everything }, ...directories]
-}
 
 export const makeStateFolder = Effect.fnUntraced(function* (path: string): Effect.fn.Return<StateFolder["Service"]> {
-  const lockInProcess = makeInProcessLock()
+  const own = makeInProcessLocks()
   const pruneOnce = yield* Effect.cached(Effect.uninterruptible(pruneLockFiles(path)))
-  const makeLock = (target: LockTarget): Effect.Effect<void, Refusal, Scope.Scope> =>
+  const makeLock = (target: string): Effect.Effect<void, Refusal, Scope.Scope> =>
     pruneOnce.pipe(
-      Effect.andThen(lockInProcess(target)),
+      Effect.andThen(own.lockProject(target)),
       Effect.andThen(holdLocks(locksOf(path, target))),
-      Effect.andThen(target === undefined ? Effect.void : recordHolder(lockFileOf(path, target), target)),
+      Effect.andThen(recordHolder(lockFileOf(path, target), target)),
       Effect.timeoutOrElse({
         duration: LIMITS.lockWaitMs,
         orElse: () => Effect.flatMap(holdersOf(path, target), lockTimeout)
@@ -118,5 +110,13 @@ export const makeStateFolder = Effect.fnUntraced(function* (path: string): Effec
     if (last?.root !== root) last = { root, lock: makeLock(root) }
     return last.lock
   }
-  return { path, lock: makeLock(undefined), lockProject }
+  return {
+    path,
+    lockProject,
+    queue: own.queue,
+    // A system without file locks must still know the holds of this process.
+    hold: (file) => Effect.andThen(Effect.flatten(openLock(file, "exclusive")), own.hold(file)),
+    isHeld: (file) => Effect.flatMap(own.isHeld(file), (isOwn) => (isOwn ? Effect.succeed(true) : isLocked(file))),
+    startedBy: process.env[VERIFYING_VARIABLE]?.split(",") ?? []
+  }
 })

@@ -1,17 +1,14 @@
 import { spawn } from "node:child_process"
 import { once } from "node:events"
 import fs from "node:fs"
-import { createRequire } from "node:module"
 import { expect, it } from "@effect/vitest"
 import { Effect, Exit, Fiber, Option, Scope } from "effect"
 import { TestClock } from "effect/testing"
 import { onTestFinished } from "vitest"
-import { lockProject, StateFolder } from "../../src/commit/state-folder.ts"
+import { StateFolder } from "../../src/commit/state-folder.ts"
 import { makeStateFolder } from "../../src/node/state-folder.ts"
 import { scratch } from "../support/disk.ts"
 import { REPOSITORY } from "../support/server.ts"
-
-const { tryLock } = createRequire(import.meta.url)("fs-native-extensions")
 
 /** Whether a lock is had within `duration` on the test's clock. It is released at once. */
 const isFree = Effect.fnUntraced(function* (lock, duration: any = "2 seconds") {
@@ -34,30 +31,17 @@ it.effect.each([
     const roots = ["/", "/a", "/a/b", "/a/b/c", "/a/bc", "/z"]
     const free = Effect.filter(roots, (root) => isFree(other.lockProject(root), "20 millis"))
     expect(yield* free).toEqual(["/a/bc", "/z"])
-    expect(yield* isFree(other.lock, "20 millis")).toBe(false)
     yield* Scope.close(scope, Exit.void)
     expect(yield* free).toEqual(roots)
   })
 )
 
-it.effect("editset 0.1, which locks one file for all projects, excludes and is excluded", () =>
-  Effect.gen(function* () {
-    const folder = yield* makeStateFolder(scratch())
-    const descriptor = fs.openSync(`${folder.path}/lock`, "a+")
-    onTestFinished(() => fs.closeSync(descriptor))
-    const tryAsOld = Effect.sync(() => tryLock(descriptor))
-    expect(yield* Effect.scoped(Effect.andThen(folder.lockProject!("/a"), tryAsOld))).toBe(false)
-    expect(yield* tryAsOld).toBe(true)
-    expect(yield* isFree(folder.lockProject!("/a"))).toBe(false)
-  })
-)
-
-it.effect("a caller that waits for every project does not hold up an unrelated one", () =>
+it.effect("a caller that waits for an outer root does not hold up an unrelated one", () =>
   Effect.gen(function* () {
     const [holder, waiter, bystander] = yield* Effect.replicateEffect(makeStateFolder(scratch()), 3)
-    yield* holder.lockProject!("/a")
-    yield* Effect.forkChild(Effect.scoped(waiter.lock), { startImmediately: true })
-    expect(yield* isFree(bystander.lockProject!("/z"))).toBe(true)
+    yield* holder.lockProject("/a")
+    yield* Effect.forkChild(Effect.scoped(waiter.lockProject("/")), { startImmediately: true })
+    expect(yield* isFree(bystander.lockProject("/z"))).toBe(true)
   })
 )
 
@@ -75,13 +59,13 @@ it.effect("a timeout names the holder's process and root, and its death frees th
     onTestFinished(() => void holder.kill())
     yield* Effect.promise(() => once(holder.stdout, "data"))
     const folder = yield* makeStateFolder(stateDir)
-    yield* Effect.scoped(folder.lockProject!("/a/released"))
-    const waiting = yield* Effect.forkChild(Effect.flip(Effect.scoped(folder.lockProject!("/a"))))
+    yield* Effect.scoped(folder.lockProject("/a/released"))
+    const waiting = yield* Effect.forkChild(Effect.flip(Effect.scoped(folder.lockProject("/a"))))
     yield* TestClock.adjust("30 seconds")
     expect((yield* Fiber.join(waiting)).message).toMatch(new RegExp(`by process ${holder.pid}, editing /a/né b\\.$`))
     holder.kill("SIGKILL")
     yield* Effect.promise(() => once(holder, "exit"))
-    expect(yield* isFree(folder.lockProject!("/a"))).toBe(true)
+    expect(yield* isFree(folder.lockProject("/a"))).toBe(true)
   })
 )
 
@@ -92,23 +76,23 @@ it.effect("piled-up lock files are removed, but never under a holder", () =>
     const [holder, second, third] = yield* Effect.replicateEffect(makeStateFolder(stateDir), 3)
     yield* Effect.scoped(
       Effect.gen(function* () {
-        yield* holder.lockProject!("/a")
+        yield* holder.lockProject("/a")
         for (let at = 0; at < 2000; at++) fs.writeFileSync(`${stateDir}/locks/${at}`, "")
-        expect(yield* isFree(second.lockProject!("/a"), "20 millis")).toBe(false)
+        expect(yield* isFree(second.lockProject("/a"), "20 millis")).toBe(false)
       })
     )
-    yield* third.lockProject!("/a")
+    yield* third.lockProject("/a")
     expect(count()).toBeLessThan(10)
   })
 )
 
-it.effect("a StateFolder that has only `lock` is locked by it", () =>
+it.effect("a held file is seen by every process until it is let go, and looking does not make it", () =>
   Effect.gen(function* () {
-    let taken = 0
-    yield* Effect.provideService(lockProject("/a"), StateFolder, {
-      path: "/s",
-      lock: Effect.asVoid(Effect.sync(() => taken++))
-    })
-    expect(taken).toBe(1)
+    const [one, other] = yield* twoOnDisk
+    const file = `${one.path}/held`
+    const seen = Effect.all([one.isHeld(file), other.isHeld(file)])
+    expect([yield* seen, fs.existsSync(file)]).toEqual([[false, false], false])
+    expect(yield* Effect.scoped(Effect.andThen(one.hold(file), seen))).toEqual([true, true])
+    expect(yield* seen).toEqual([false, false])
   })
 )
