@@ -131,9 +131,9 @@ const place = Effect.fnUntraced(function* (
         const hint = "Add body: true to shift the lines inside it. To shift all of it, name its lines as a range."
         return yield* badArgument(`indent would take ${quoted(symbol.name)} out of its place.`, hint)
       }
-      const before = yield* orRefuse(insertSibling(outline, symbol, "before", action.before.join("\n")))
+      const before = yield* orRefuse(insertSibling(outline, symbol, "before", action.before))
       const neighbours = { follows: adding[0] !== edit, precedes: adding.at(-1) !== edit }
-      const after = yield* orRefuse(insertSibling(outline, symbol, "after", action.after.join("\n"), neighbours))
+      const after = yield* orRefuse(insertSibling(outline, symbol, "after", action.after, neighbours))
       return [placement(edit, [...before, ...after]), ...notesOnGroup(outline, symbol).map((text) => note(edit, text))]
     }
   }

@@ -1,6 +1,7 @@
 /** Reads OpenAI's `*** Begin Patch` format. */
 import { quoted } from "../model/names.ts"
 import { typedLines } from "../text/lines.ts"
+import { headerOf } from "./hunks.ts"
 import { type ChunkEdit, type Dialect, PatchFault, type ParsedSections, type Section } from "./section.ts"
 
 const BEGIN = /^(?:.*<<-?\s*["']?\w+["']?)?\s*\*\*\* Begin Patch\s*$/
@@ -25,16 +26,34 @@ const unreadable = ({ line, text }: Numbered, hint: string, file?: string): Patc
 const withoutSpacing = (body: ReadonlyArray<Numbered>): ReadonlyArray<Numbered> =>
   body.slice(0, body.findLastIndex(({ text }) => text !== "") + 1)
 
+const NUMBERS = /^@@ *-\d[\d, +]*@@/
+
+/** Where the numbers of an `@@` line put a chunk, after chunks that have added `grown` lines in all. */
+const numberedAt = (text: string, hasOldLines: boolean, grown: number): ChunkEdit["numbered"] => {
+  const header = headerOf(text)
+  if (header === undefined) return "unclear"
+  const { first, oldCount, newFirst } = header
+  if (hasOldLines) return first - 1
+  // A chunk with no old lines is numbered by the line before it.
+  return oldCount === 0 && [first + 1, first + 1 + grown].includes(newFirst) ? first : "unclear"
+}
+
 /** The scope that an `@@` line names; "" if it names none, and nothing for any other line. */
 const scopeOn = (text: string, dialect: Dialect): string | undefined => {
   if (!text.startsWith("@@")) return undefined
   const named = text.replace(/^@@ ?/, "")
   if (dialect === "agents-sdk") return named
-  return /^ *-\d[\d, +]*@@/.test(named) ? "" : named.replace(/(?:^|\s)@@\s*$/, "")
+  return NUMBERS.test(text) ? "" : named.replace(/(?:^|\s)@@\s*$/, "")
 }
 
 const readChunks = (file: string, body: ReadonlyArray<Numbered>, dialect: Dialect): Section["edits"] | PatchFault => {
-  const groups: Array<{ line: number; scopes: Array<string>; lines: Array<Numbered>; atEnd: boolean }> = []
+  const groups: Array<{
+    line: number
+    scopes: Array<string>
+    lines: Array<Numbered>
+    atEnd: boolean
+    numbers?: string
+  }> = []
   const meant = (lines: ReadonlyArray<Numbered>) => (dialect === "agents-sdk" ? lines : withoutSpacing(lines))
   for (const numbered of body) {
     const { line, text } = numbered
@@ -46,6 +65,7 @@ const readChunks = (file: string, body: ReadonlyArray<Numbered>, dialect: Dialec
       groups.push(group)
     }
     if (scope?.trim()) group.scopes.push(scope)
+    if (scope === "" && NUMBERS.test(text)) group.numbers = text
     if (scope !== undefined) group.lines = []
     else if (END_OF_FILE.test(text)) group.atEnd = true
     else if (/^[-+ ]|^$/.test(text)) group.lines.push(numbered)
@@ -53,12 +73,15 @@ const readChunks = (file: string, body: ReadonlyArray<Numbered>, dialect: Dialec
       return unreadable(numbered, 'Start each line of a chunk with " ", "-" or "+".', file)
     }
   }
-  return groups.flatMap(({ line, scopes, lines, atEnd }) => {
+  let grown = 0
+  return groups.flatMap(({ line, scopes, lines, atEnd, numbers }) => {
     const texts = meant(lines).map(({ text }) => text || " ")
     const without = (mark: string): string =>
       texts.flatMap((text) => (text.startsWith(mark) ? [] : `${text.slice(1)}\n`)).join("")
     const marks = texts.map((text) => text[0]).join("")
-    const chunk: ChunkEdit = { kind: "chunk", scopes, old: without("+"), new: without("-"), marks, atEnd }
+    const numbered = numbers === undefined ? undefined : numberedAt(numbers, /[- ]/.test(marks), grown)
+    grown += marks.replaceAll("-", "").length - marks.replaceAll("+", "").length
+    const chunk: ChunkEdit = { kind: "chunk", scopes, old: without("+"), new: without("-"), marks, atEnd, numbered }
     return marks === "" ? [] : [[line, chunk] as const]
   })
 }

@@ -1,4 +1,4 @@
-/** Places the chunks of a `*** Begin Patch`. They have no line numbers, so their scopes and their order decide. */
+/** Places the chunks of a `*** Begin Patch`. Their scopes and their order decide, and line numbers only for want of old lines. */
 import type { Origin } from "../model/change.ts"
 import { lowerBound } from "../model/group.ts"
 import { quoted } from "../model/names.ts"
@@ -92,6 +92,26 @@ const latestStarts = (found: ReadonlyArray<Matches | undefined>): Array<number> 
   return starts.toReversed().slice(1)
 }
 
+/** Places the chunks that have only added lines and line numbers. Nothing else confirms those, so any doubt refuses. */
+const placeNumbered = (lines: Lines, chunks: ReadonlyArray<Chunk>, placed: Map<Chunk, Match>, report: Report): void => {
+  const isOff = ({ old, numbered }: Chunk, { from }: Match): boolean =>
+    old !== "" && typeof numbered === "number" && numbered !== from
+  const areStale = [...placed].some(([chunk, match]) => isOff(chunk, match))
+  for (const chunk of chunks) {
+    const { old, numbered, scopes, atEnd, origin } = chunk
+    const match = placed.get(chunk)
+    if (old !== "" || numbered === undefined || match === undefined) continue
+    const fits = numbered !== "unclear" && numbered <= lines.count
+    if (fits && (scopes.length > 0 || atEnd ? numbered === match.from : !areStale)) {
+      placed.set(chunk, exactMatch(numbered, numbered))
+      continue
+    }
+    placed.delete(chunk)
+    const message = `The chunk has only added lines, and its line numbers do not fit ${fits ? "the rest of the patch" : "it or the file"}.`
+    report(origin, { code: "ANCHOR_NOT_FOUND", message, hint: "Add the lines around it as context." })
+  }
+}
+
 /**
  * The match of each chunk that has exactly one place; the others are reported. A chunk of only added lines has an empty
  * match. In the SDK's dialect, `lines` must end with the empty line that follows a final newline.
@@ -178,6 +198,7 @@ export function* placeChunks(
       refuse("ANCHOR_NOT_FOUND", `The chunk matches ${listed}, but not ${where}.`, hint)
     }
   }
+  placeNumbered(lines, chunks, placed, report)
   yield* reportMisses(lines, missing, report)
   return placed
 }

@@ -2,9 +2,10 @@
 import { linesWithEndings } from "../text/lines.ts"
 import type { PatchLines } from "./section.ts"
 
-interface Header {
+export interface Header {
   readonly first: number
   readonly oldCount: number
+  readonly newFirst: number
   readonly newCount: number
 }
 
@@ -23,10 +24,11 @@ export interface ParsedHunk {
 /** The line under which `git format-patch` signs. */
 export const SIGNATURE = "-- "
 
-const headerOf = (line: string = ""): Header | undefined => {
-  const [, first, oldCount = "1", newCount = "1"] = /^@@+ *-(\d+)(?:,(\d+))? +\+\d+(?:,(\d+))? *@@/.exec(line) ?? []
+export const headerOf = (line: string = ""): Header | undefined => {
+  const [, first, oldCount = "1", newFirst, newCount = "1"] =
+    /^@@+ *-(\d+)(?:,(\d+))? +\+(\d+)(?:,(\d+))? *@@/.exec(line) ?? []
   if (first === undefined) return undefined
-  return { first: Number(first), oldCount: Number(oldCount), newCount: Number(newCount) }
+  return { first: Number(first), oldCount: Number(oldCount), newFirst: Number(newFirst), newCount: Number(newCount) }
 }
 
 export const startsFile = (lines: PatchLines, at: number): boolean =>

@@ -26,6 +26,11 @@ export interface ChunkEdit {
   /** The lines named after `@@`, outermost first. */
   readonly scopes: ReadonlyArray<string>
   readonly atEnd: boolean
+  /**
+   * The index of its first old line, or of the line that it goes before, if its `@@` line has numbers as a unified diff's
+   * does. They are "unclear" where they contradict its lines or each other.
+   */
+  readonly numbered?: number | "unclear" | undefined
 }
 
 /** Whose meaning chunks have: that of `apply_patch`, or that of `applyDiff` in the OpenAI Agents SDK. */

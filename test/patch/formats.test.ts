@@ -319,3 +319,18 @@ test("an empty file that svn only names is reported", async () => {
   expect([codesOf(result), result.files]).toEqual([["FILE_SKIPPED"], { f: "b\n" }])
   expect(result.text).toContain("Index: empty")
 })
+
+test.each([
+  ["@@ -2,0 +3,1 @@\n+x", "a\nb\nx\nc\n"],
+  ["@@ -0,0 +1 @@\n+x", "x\na\nb\nc\n"],
+  ["@@ -1,0 +2,2 @@\n+x\n+y\n@@ -2,0 +5 @@\n+z\n@@ -3 +6 @@\n-c\n+C", "a\nx\ny\nb\nz\nC\n"],
+  ["@@ -3,0 +4 @@\n+x\n*** End of File", "a\nb\nc\nx\n"],
+  ["@@ -9,0 +10 @@\n+x", undefined],
+  ["@@ -2,0 +2 @@\n+x", undefined],
+  ["@@ -2,1 +2,2 @@\n+x", undefined],
+  ["@@ -2 @@\n+x", undefined],
+  ["@@ -1,0 +2 @@\n+x\n@@ -2 +3 @@\n-c\n+C", undefined]
+])("a numbered chunk of only added lines lands at its line, or is refused: %j", async (chunks, after) => {
+  const result = await patched({ f: "a\nb\nc\n" }, update(chunks))
+  expect([codesOf(result), result.files.f]).toEqual(after ? [[], after] : [["ANCHOR_NOT_FOUND"], "a\nb\nc\n"])
+})

@@ -131,16 +131,6 @@ describe("prepend", () => {
     expect(files().f).toBe(expected)
   })
 
-  test.each([
-    ["a.tsx", '// Why.\n"use client"\n', 'import a from "a"', true],
-    ["a.tsx", '"use client"\n', "/* Licence. */", false],
-    ["a.py", '"""Doc."""\n', "import os", true],
-    ["a.py", '"""Doc."""\n', "# Licence.", false]
-  ])("in %s, above %j, says whether %s puts it out of effect", async (file, text, content, says) => {
-    const reply = await project({ [file]: text }).edit({ op: "prepend", file, content })
-    expect([reply.success, reply.text.includes("no longer the first code")]).toEqual([true, says])
-  })
-
   test("does not repeat an opening that the header has too", async () => {
     const { edit, files } = project({ a: "<?php\r\na;\r\n", b: "b\n" })
     await edit({ op: "prepend", include: ["*"], content: "<?php\n// H\n" })

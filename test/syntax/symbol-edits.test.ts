@@ -615,3 +615,19 @@ test("old typed flush left draws a warning only outside a symbol, or if more tha
   ]
   for (const one of loose) expect((await run({ "a.py": text }, "a.py", [one])).text).toContain("ANCHOR_NORMALIZED")
 })
+
+test.each([
+  [{ symbol: "f", insert_before: "\n\n" }, "x = 1\n\n\ndef f():\n    a()\ny = 2\n"],
+  [{ symbol: "f", insert_after: "\n" }, "x = 1\ndef f():\n    a()\n\ny = 2\n"],
+  [{ symbol: "f", insert_before: "\n# Part two.\n\n" }, "x = 1\n\n# Part two.\n\ndef f():\n    a()\ny = 2\n"],
+  [{ symbol: "y", insert_after: "\nz = 3" }, "x = 1\ndef f():\n    a()\ny = 2\n\nz = 3\n"],
+  [{ symbol: "f", body: true, insert_before: "\n" }, "x = 1\ndef f():\n\n    a()\ny = 2\n"],
+  [
+    { symbol: "f", body: true, insert_before: "b()\n\n", insert_after: "\nc()" },
+    "x = 1\ndef f():\n    b()\n\n    a()\n\n    c()\ny = 2\n"
+  ],
+  [{ symbol: "f", old: "a()", insert_after: "\n" }, "x = 1\ndef f():\n    a()\n\ny = 2\n"],
+  [{ old: "y = 2", insert_before: "\n\n" }, "x = 1\ndef f():\n    a()\n\n\ny = 2\n"]
+])("the blank lines of %j are written", async (edit, after) => {
+  expect(await edited("a.py", "x = 1\ndef f():\n    a()\ny = 2\n", edit)).toBe(after)
+})

@@ -5,7 +5,7 @@ import { quoted } from "../../model/names.ts"
 import { type Surround, surroundLines } from "../../text/anchors/actions.ts"
 import type { LineSpan } from "../../text/anchors/match.ts"
 import { columnsOf } from "../../text/indent.ts"
-import type { Lines } from "../../text/lines.ts"
+import { isBlank, type Lines } from "../../text/lines.ts"
 import type { Span } from "../../text/splice.ts"
 import { withoutBlankEnds } from "./body.ts"
 import { isCallable } from "./declarations.ts"
@@ -16,6 +16,20 @@ import { blanksAbove, blanksBelow, isOutside, looksLikeDefinition, membersOf, us
 import type { Body, CodeSymbol, Outline } from "./symbol.ts"
 
 const blanks = (count: number): Array<string> => Array.from({ length: Math.max(0, count) }, () => "")
+
+interface Gaps {
+  readonly above: number
+  readonly below: number
+}
+
+/** The blank lines that were typed around some code. */
+const gapsOf = (typed: ReadonlyArray<string>): Gaps => ({
+  above: Math.max(
+    0,
+    typed.findIndex((line) => !isBlank(line))
+  ),
+  below: typed.length - 1 - typed.findLastIndex((line) => !isBlank(line))
+})
 
 /** A line that stays keeps its own ending, and a last line without one stays without. */
 const replaceLines = (lines: Lines, { from, to }: LineSpan, typed: ReadonlyArray<string>): Span => {
@@ -79,6 +93,8 @@ export interface SlotOptions {
   readonly precedes?: boolean
   /** The blank lines above it, in place of the usual number. */
   readonly gapAbove?: number | undefined
+  /** They are written on a side where it would otherwise touch its neighbour. */
+  readonly typedGaps?: Gaps
 }
 
 /** The spans that put a declaration in a slot, spaced as its neighbours are. */
@@ -86,7 +102,7 @@ export const fillSlot = (
   outline: Outline,
   { at, indent, parent, beside, order }: Slot,
   block: Block,
-  { isDefinition, follows = false, precedes = false, gapAbove }: SlotOptions
+  { isDefinition, follows = false, precedes = false, gapAbove, typedGaps }: SlotOptions
 ): Array<Span> => {
   const { lines, language } = outline
   // Without a blank line, an underlined heading would take the paragraph above it for its text.
@@ -104,18 +120,25 @@ export const fillSlot = (
 
   const position = { isNext: !isBefore && !follows, isLast: !isBefore && !precedes }
   const { lines: typed, spans } = separateBeside(outline, beside, reindent(block, indent, outline), position)
-  return [...spans, insertLines(lines, at, [...blanks(gapAbove ?? leading), ...typed, ...blanks(trailing)], order)]
+  const orTyped = (added: number, present: number, neighbour: number, wanted: number = 0): Array<string> =>
+    blanks(added > 0 || present > 0 || isOutside(lines, neighbour, indent) ? added : wanted)
+  const over = orTyped(gapAbove ?? leading, follows ? 0 : above, at - 1, typedGaps?.above)
+  const under = orTyped(trailing, below, at, typedGaps?.below)
+  return [...spans, insertLines(lines, at, [...over, ...typed, ...under], order)]
 }
 
 export const insertSibling = (
   outline: Outline,
   symbol: CodeSymbol,
   side: "before" | "after",
-  text: string,
+  typed: ReadonlyArray<string>,
   neighbours: Pick<SlotOptions, "follows" | "precedes"> = {}
 ): Result.Result<Array<Span>, Problem> => {
-  const block = typedBlock(text, outline)
-  if (block.lines.length === 0) return Result.succeed([])
+  if (typed.length === 0) return Result.succeed([])
+  const slot = slotBeside(symbol, side)
+  if (typed.every(isBlank)) return Result.succeed([insertLines(outline.lines, slot.at, typed, slot.order)])
+  const block = typedBlock(typed.join("\n"), outline)
+  const typedGaps = gapsOf(typed)
   if (columnsOf(block.indent) > columnsOf(symbol.indent)) {
     return Result.fail(
       invalidArgument(
@@ -129,12 +152,12 @@ export const insertSibling = (
   if (side === "before" && withLead(outline, symbol, lines).code === "") {
     const isDecorator = outline.language?.decorators?.start.test(lines.at(-1)?.trim() ?? "") === true
     const below = outline.lines.indexAt(symbol.comments.end)
-    return Result.succeed([
-      insertLines(outline.lines, isDecorator ? Math.max(symbol.from, below) : symbol.from, lines, 1)
-    ])
+    if (isDecorator) return Result.succeed([insertLines(outline.lines, Math.max(symbol.from, below), lines, 1)])
+    const over = blanks(typedGaps.above - blanksAbove(outline.lines, symbol.from))
+    return Result.succeed([insertLines(outline.lines, symbol.from, [...over, ...lines, ...blanks(typedGaps.below)], 1)])
   }
   const isDefinition = outline.language === undefined || looksLikeDefinition(block.lines)
-  return Result.succeed(fillSlot(outline, slotBeside(symbol, side), block, { isDefinition, ...neighbours }))
+  return Result.succeed(fillSlot(outline, slot, block, { isDefinition, typedGaps, ...neighbours }))
 }
 
 export const requireBody = (symbol: CodeSymbol): Result.Result<Body, Problem> =>
@@ -205,25 +228,38 @@ export const surroundBody = (
   const halves = typed.indent !== 0 && opening.lines.length > 0 ? { ...closing, indent: opening.indent } : closing
   const before = reindent(opening, indent, outline)
   const after = reindent(halves, indent, outline)
-  if (body.from === body.to) return Result.succeed([fillBody(outline, symbol, body, [...before, ...after])])
-  if (typed.indent !== 0) return surroundLines(lines, body, { before, after, indent: typed.indent }, outline.file)
+  const gaps = { before: gapsOf(typed.before), after: gapsOf(typed.after) }
+  // Blank lines are kept on the side that faces the body.
+  const spaced = {
+    before: [...before, ...blanks(gaps.before.below)],
+    after: after.length > 0 ? [...blanks(gaps.after.above), ...after] : typed.after
+  }
+  if (body.from === body.to) {
+    const code = [...before, ...after]
+    return Result.succeed([fillBody(outline, symbol, body, code.length > 0 ? code : [...typed.before, ...typed.after])])
+  }
+  if (typed.indent !== 0) return surroundLines(lines, body, { ...spaced, indent: typed.indent }, outline.file)
 
   const members = membersOf(outline, symbol)
   const add = (block: Block, added: ReadonlyArray<string>, side: "before" | "after"): Array<Span> => {
     const at = side === "before" ? body.from : body.to
-    if (added.length === 0) return []
+    if (typed[side].length === 0) return []
+    if (added.length === 0) return [insertLines(lines, at, typed[side], orderOf(side, indent))]
     const edge = side === "before" ? members.find(({ from }) => from === at) : members.findLast(({ to }) => to === at)
     const isDefinition = looksLikeDefinition(added)
     const holdsMembers = language !== undefined && !isCallable(symbol)
-    if (holdsMembers && edge) return fillSlot(outline, slotBeside(edge, side), block, { isDefinition })
+    if (holdsMembers && edge)
+      return fillSlot(outline, slotBeside(edge, side), block, { isDefinition, typedGaps: gaps[side] })
     const touching = side === "before" ? [added.at(-1), lines.at(at)] : [lines.at(at - 1), added[0]]
     const isSetOff = language
       ? holdsMembers && isDefinition && symbol.kind !== "variable"
       : !touching.every((line) => LIST_OR_TABLE.test(line ?? ""))
-    const gap = blanks(isSetOff ? 1 : 0)
+    const gap = blanks(isSetOff ? 1 : spaced[side].length - added.length)
     const { lines: item, spans } = separateInside(outline, symbol, body, added, side)
-    const spaced = side === "before" ? [...item, ...gap] : [...gap, ...item]
-    return [...spans, insertLines(lines, at, spaced, orderOf(side, indent))]
+    return [
+      ...spans,
+      insertLines(lines, at, side === "before" ? [...item, ...gap] : [...gap, ...item], orderOf(side, indent))
+    ]
   }
   return Result.succeed([...add(opening, before, "before"), ...add(closing, after, "after")])
 }
