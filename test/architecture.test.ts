@@ -7,22 +7,27 @@ import { OPERATIONS } from "../src/operations/all.ts"
 const repository = path.join(import.meta.dirname, "..")
 const source = path.join(repository, "src")
 
+const NODE_ENTRY = ["index.ts", "layer.ts"].map((name) => path.join("node", name))
+
 // From the bottom up. The entry files are in the top row, with the other entry points.
 const ROWS = [
   ["model"],
   ["text"],
   ["workspace", "syntax"],
   ["data"],
-  ["plan", "commit", "lint"],
-  ["language"],
+  ["plan", "commit"],
+  ["code"],
+  ["lint"],
+  ["language", "refactorings"],
   ["operations", "guards", "patch"],
   ["batch"],
   ["tools"],
   ["node"],
-  ["cli", "mcp", "adapters", "testing", "index.ts", "promise.ts"]
+  ["languages"],
+  ["cli", "mcp", "adapters", "testing", "index.ts", "promise.ts", ...NODE_ENTRY]
 ]
 const ENTRY_POINTS = ROWS.length - 1
-const partOf = (file) => file.split(path.sep)[0]
+const partOf = (file) => (NODE_ENTRY.includes(file) ? file : file.split(path.sep)[0])
 const rowOf = (file) => ROWS.findIndex((row) => row.includes(partOf(file)))
 
 const imports = fs
@@ -47,7 +52,7 @@ test("a folder imports only from the rows below it", () => {
 })
 
 test("the core imports nothing of Node but its hashing", () => {
-  const core = imports.filter(({ file }) => rowOf(file) < ENTRY_POINTS - 1)
+  const core = imports.filter(({ file }) => rowOf(file) < ENTRY_POINTS - 2)
   expect(core.filter(({ name }) => /^node:(?!crypto$)|platform-node/.test(name))).toEqual([])
 })
 

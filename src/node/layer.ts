@@ -4,6 +4,7 @@ import type { BatchServices } from "../batch/apply.ts"
 import { type HostOptions, layerHost } from "../batch/host-settings.ts"
 import { Shell } from "../batch/shell.ts"
 import { StateFolder } from "../commit/state-folder.ts"
+import { layerFrontEnds } from "../languages/layer.ts"
 import type { Refusal } from "../model/diagnostic.ts"
 import { layerAstGrep } from "./ast-grep.ts"
 import { layerFileSystem } from "./file-system.ts"
@@ -42,6 +43,7 @@ export const layer = (options: NodeOptions = {}): Layer.Layer<BatchServices, Ref
     layerAstGrep,
     layerLinter(options),
     layerLanguageServer(options),
+    layerFrontEnds(options),
     layerFinder
   ).pipe(Layer.provideMerge(Layer.merge(fileSystem, layerNodePath)))
 }

@@ -85,6 +85,13 @@ export const decodeText = (bytes: Uint8Array, label?: string): Result.Result<Dec
     return survives ? Result.succeed({ text: bom ? text.slice(1) : text, charset }) : Result.fail(undecodable(name))
   })
 
+/** Every byte decodes in it and encodes back, so ASCII can be edited in a file whose encoding is unknown. */
+export const LEGACY_ENCODING = "windows-1252"
+
+/** The text of a file that is only looked through, in which ASCII reads rightly whatever its encoding is. */
+export const decodeLoosely = (bytes: Uint8Array): Result.Result<DecodedText, Problem> =>
+  Result.orElse(decodeText(bytes), () => decodeText(bytes, LEGACY_ENCODING))
+
 /** The bytes of a text, provided that decoding them again gives the same text. */
 export const encodeText = (text: string, { name, bom }: Charset): Result.Result<Uint8Array, Problem> => {
   if (text.includes("\0")) {

@@ -1,0 +1,152 @@
+/** `Code` is what one language's compiler knows of one `Project`. Each front end in `languages/` gives one. */
+import * as Data from "effect/Data"
+import type * as Effect from "effect/Effect"
+import type { Problem, Refusal } from "../model/diagnostic.ts"
+import type { Rename } from "../model/plan.ts"
+import type { Range } from "../text/offsets.ts"
+import type { Span } from "../text/splice.ts"
+import type { Import, Module, Target } from "./module.ts"
+import type { Project } from "./project.ts"
+
+/** Why a compiler or language server gave no answer. */
+export class LanguageServerError extends Data.TaggedError("LanguageServerError")<{
+  /**
+   * "unavailable": there is no server to start. "unsupported": it lacks the request. "rejected": it answered with an
+   * error. "failed": it crashed, hung or could not load the project, and the next question starts another.
+   */
+  readonly reason: "unavailable" | "unsupported" | "rejected" | "failed"
+  /** Whole sentences. */
+  readonly message: string
+  readonly cause?: unknown
+}> {}
+
+export type Answer<A> = Effect.Effect<A, LanguageServerError | Refusal>
+
+/** The languages that share a `Code` answer for each other's files, as TypeScript does for JavaScript. */
+export interface Code {
+  readonly language: string
+  readonly project: Project
+  /** Nothing for a language whose imports are not read. Any of its files may then depend on any other. */
+  readonly modules: Modules | undefined
+  /** Its source files: the project's own, and those that git ignores but a configuration takes in. */
+  readonly files: Answer<ReadonlyArray<string>>
+  /** Where one declaration is meant, in the whole project. */
+  readonly uses: (query: UsesQuery) => Answer<Uses>
+  /** What the project's own checker says of each of `files`. A file that it passes over on purpose has no entry. */
+  readonly check: (files: ReadonlyArray<string>) => Answer<ReadonlyMap<string, FileCheck>>
+  /**
+   * Whether the change of `files` since `before` may give errors to files that import none of them, because it alters
+   * the checker's settings or what is declared globally. `Module.isGlobal` is heeded apart from this.
+   */
+  readonly reachesAll: (before: Project, files: ReadonlyArray<string>) => Answer<boolean>
+  /** The same language's answers about another state of the project. */
+  readonly of: (project: Project) => Code
+}
+
+/** The imports of a language. They are answered from syntax trees and configuration, with no type check. */
+export interface Modules {
+  /** A file that is absent or not text is an empty module. */
+  readonly read: (files: ReadonlyArray<string>) => Answer<ReadonlyArray<Module>>
+  /** What each import would mean in `file`, which need not exist. The imports may come from another state of the project. */
+  readonly resolve: (file: string, imports: ReadonlyArray<Import>) => Answer<ReadonlyArray<Target>>
+  /**
+   * Text finds the candidates, and only `resolve` confirms them: a file can import one of `files`, which need not
+   * exist, only if its `keysIn` and their `keysOf` have a key in common.
+   */
+  readonly keysOf: (files: ReadonlyArray<string>) => Answer<ReadonlyArray<string>>
+  readonly keysIn: (file: string) => ReadonlyArray<string>
+  /** What keeps the imports of `files` meaning what they did before the moves. This project is the one afterwards. */
+  readonly followMoves: (moves: Moves, files: ReadonlyArray<string>) => Answer<ReadonlyArray<Update>>
+  /** Other ways in which text may name a file or folder, such as Python's "shop.cart". */
+  readonly namesOf: (path: string) => ReadonlyArray<string>
+}
+
+export interface Moves {
+  readonly before: Project
+  /** Where a path of before is afterwards, and the reverse. They cover all of a batch's moves. */
+  readonly forward: (path: string) => string
+  readonly backward: (path: string) => string
+  /** The moves whose imports are to be updated. */
+  readonly moves: ReadonlyArray<Rename>
+  /** The one of `moves` that takes a path of before along. */
+  readonly moveOf: (path: string) => Rename | undefined
+  /** Whether the batch itself wrote this code into the file, so that it may be meant for the project of afterwards. */
+  readonly isTyped: (file: string, code: string) => boolean
+}
+
+/** What a move needs: a change to a file of afterwards, a problem, at `start` of that file, or a remark about a path. */
+export type Update = { readonly move: Rename; readonly file: string } & (
+  | Span
+  | { readonly problem: Problem; readonly start?: number }
+  | { readonly note: string }
+)
+
+export interface UsesQuery {
+  readonly file: string
+  /** Where the name stands, at its declaration or at any use. A private name's "#" and a key's quotes are not part of it. */
+  readonly offset: number
+  readonly name: string
+  /** If given, each use says how it is respelled. */
+  readonly newName?: string | undefined
+}
+
+export type UseKind =
+  /** The compiler says that this is the declaration, or means it. */
+  | "use"
+  /** Code that may mean it, such as a member on an untyped receiver. */
+  | "unsure"
+  | "string"
+  | "comment"
+
+/** One place, classed once. The range is that of the name, or of an alias for it. */
+export interface Use extends Range {
+  readonly file: string
+  readonly kind: UseKind
+  /**
+   * What takes the place of the range under the new name. That is more than the name where, say, a shorthand property
+   * must keep its key. Nothing for an alias, which stays, and for a built file, which is not edited.
+   */
+  readonly respelled?: string | undefined
+}
+
+export interface Uses {
+  /** In the files of this language. A place that is known to mean something else is left out. */
+  readonly uses: ReadonlyArray<Use>
+  /** The foreign files that declare it too, and so would have to change with it. */
+  readonly foreign: ReadonlyArray<string>
+  /** The files that bear its name, as a Rust module's does. */
+  readonly moves: ReadonlyArray<Rename>
+  /** What the language has against the new name, or cannot check of it. */
+  readonly problems: ReadonlyArray<Problem>
+  /**
+   * The language's own test of the new name, given the project as renamed and where each use then stands. It gives
+   * the conflicts, and warnings of what the rename breaks.
+   */
+  readonly conflicts: (renamed: Project, uses: ReadonlyArray<Use>) => Answer<ReadonlyArray<Problem>>
+}
+
+/** An error that a checker reports. Lines and columns count from 1, in UTF-16 code units. */
+export interface CodeError {
+  /** Usually the file that was checked, but the fault of a configuration is in that file. */
+  readonly file: string
+  readonly line: number
+  readonly column: number
+  /** Where the marked text ends, if that is on the same line. */
+  readonly endColumn?: number | undefined
+  readonly code: string
+  readonly message: string
+  /** What counts as the same error, where the checker has several codes for it. */
+  readonly kind?: string | undefined
+  /** The marked name means nothing. So it cannot have been renamed, and another name there is another error. */
+  readonly isUnresolved?: boolean | undefined
+  /** Why this may be no fault of the code, as a sentence. If it is new, there is no verdict. */
+  readonly doubt?: string | undefined
+}
+
+export interface FileCheck {
+  readonly errors: ReadonlyArray<CodeError>
+  /** Why there may be more, as a sentence in which "{files}" stands for the files of which it holds. */
+  readonly gap?: string | undefined
+  /** The project's checker leaves the file out, so its errors count only if the batch touches it. */
+  readonly isExcluded?: boolean | undefined
+}

@@ -1,0 +1,35 @@
+/** Where the project around a batch's root ends. */
+import * as Effect from "effect/Effect"
+import { FileSystem } from "effect/FileSystem"
+import { Path } from "effect/Path"
+import { Host } from "../workspace/host.ts"
+import { projectOf } from "../workspace/project.ts"
+import { isWithin, relativeTo, withAncestors } from "../workspace/roots.ts"
+import { LANGUAGES } from "./languages.ts"
+
+const MARKERS = [...LANGUAGES.values()].flatMap(({ markers }) => markers)
+
+const topmostConfiguration = Effect.fnUntraced(function* (root: string) {
+  const fs = yield* FileSystem
+  const paths = yield* Path
+  for (const folder of withAncestors(paths, root).toReversed()) {
+    for (const marker of MARKERS) {
+      if (yield* Effect.orElseSucceed(fs.exists(paths.join(folder, marker)), () => false)) return folder
+    }
+  }
+  return undefined
+})
+
+/**
+ * The top is that of the git repository or, without one, the folder of the topmost configuration, or else the host's
+ * root. It never lies above what the host opened.
+ */
+export const findEdge = Effect.fnUntraced(function* (root: string) {
+  const paths = yield* Path
+  const { roots } = yield* Host
+  const { folders, isRepository } = yield* projectOf(root)
+  const whole = (isRepository ? undefined : yield* topmostConfiguration(root)) ?? folders[0] ?? root
+  const isOpen = (folder: string): boolean => roots.length === 0 || roots.some((open) => isWithin(paths, open, folder))
+  const top = withAncestors(paths, root).findLast((folder) => isWithin(paths, whole, folder) && isOpen(folder)) ?? root
+  return { top, root: relativeTo(paths, top, root), isPartial: top !== whole }
+})

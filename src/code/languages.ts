@@ -1,0 +1,69 @@
+/** The languages that have a front end: their files, and what is known of them before a front end is loaded. */
+import { baseName } from "../model/plan.ts"
+import { type Language as Syntax, languageOf as syntaxOf } from "../syntax/languages.ts"
+
+export interface Language {
+  /** The kinds of source file that it answers for. */
+  readonly sources: ReadonlyArray<Syntax>
+  /** The names of the other files whose content its compiler reads. */
+  readonly settings: RegExp
+  /** The files that mark the folder of a project. */
+  readonly markers: ReadonlyArray<string>
+  /** The files that say that a project uses a checker, and what they must hold to say so. */
+  readonly checkers: Readonly<Record<string, RegExp | undefined>>
+  /** Matches the lines that may declare an export. Most edits touch none, and so cannot break an import. */
+  readonly mayExport?: RegExp
+}
+
+export const LANGUAGES: ReadonlyMap<string, Language> = new Map<string, Language>([
+  [
+    "typescript",
+    {
+      sources: ["typescript", "javascript", "vue", "svelte"],
+      settings: /\.json$/,
+      markers: ["tsconfig.json", "jsconfig.json", "package.json"],
+      checkers: { "tsconfig.json": undefined, "jsconfig.json": undefined },
+      mayExport: /export|^[ \t]*[\w$][\w$ ,:]*\r?$/m
+    }
+  ],
+  [
+    "python",
+    {
+      sources: ["python"],
+      settings: /^(?:pyrightconfig\.json|pyproject\.toml|setup\.cfg|\.?mypy\.ini|py\.typed|\.python-version)$/,
+      markers: ["pyproject.toml", "setup.py", "setup.cfg", "pyrightconfig.json"],
+      checkers: {
+        "pyrightconfig.json": undefined,
+        "mypy.ini": undefined,
+        ".mypy.ini": undefined,
+        "pyproject.toml": /^\s*\[+\s*tool\.(?:mypy|pyright|basedpyright)\b/m,
+        "setup.cfg": /^\[mypy\b/m
+      },
+      mayExport: /^(?:\S|[ \t]+(?:def |class |from |import |\w+ *[:=]|[\w ,]+\r?$))/m
+    }
+  ],
+  [
+    "go",
+    {
+      sources: ["go"],
+      settings: /^go\.(?:mod|sum|work)$/,
+      markers: ["go.mod", "go.work"],
+      checkers: { "go.mod": undefined }
+    }
+  ],
+  ["rust", { sources: ["rust"], settings: /^Cargo\.(?:toml|lock)$/, markers: ["Cargo.toml"], checkers: {} }]
+])
+
+const BY_SYNTAX = new Map<Syntax | undefined, string>(
+  [...LANGUAGES].flatMap(([name, { sources }]) => sources.map((syntax) => [syntax, name] as const))
+)
+
+/** The built-in language of a source file. */
+export const builtInLanguageOf = (file: string): string | undefined => BY_SYNTAX.get(syntaxOf(file))
+
+/** The built-in language whose compiler reads a file that is no source. */
+export const languageSetBy = (file: string): string | undefined => {
+  const name = baseName(file)
+  // Any JSON file may be imported or extended, so TypeScript has the last word.
+  return [...LANGUAGES].findLast(([, { settings }]) => settings.test(name))?.[0]
+}

@@ -1,0 +1,76 @@
+/** What a front end reads from one source file's syntax tree, in terms that all languages share. */
+import type { Range } from "../text/offsets.ts"
+
+/** A name, and where it stands. */
+export interface Name extends Range {
+  readonly name: string
+}
+
+/** One item of an import. The range holds its `as` too. */
+export interface ImportedName extends Name {
+  /** The export that it takes: also "default", or `WHOLE` for the module itself. */
+  readonly name: string
+  /** The name that it binds in this file. A re-export binds none. */
+  readonly local: string | undefined
+  /** The members that the file reads from the local name, such as `total` in `cart.total`, if it may be a module. */
+  readonly members: ReadonlyArray<Name>
+}
+
+/** The name of an item that stands for the whole module, as in `import * as cart` or Python's `import cart`. */
+export const WHOLE = "*"
+
+export type ImportForm =
+  /** A statement, which may bind names or only load the module. */
+  | "import"
+  /** A statement that passes names on, as `export { a } from` does. */
+  | "export"
+  /** A statement that takes or passes on all names: `export * from`, or Python's `from a import *`. */
+  | "star"
+  | "require"
+  | "dynamic"
+  /** Only the type checker follows it: an import type, a comment's `@import`, or a module's augmentation. */
+  | "type"
+  /** A path to a file that need not be a module: a reference comment, or Go's `go:embed`. */
+  | "path"
+  /** Nothing in the text spells it: a JSX runtime, the packages above a Python module, or a Go file's own package. */
+  | "implicit"
+
+/** One mention of another module. The range is that of the specifier, without quotes. */
+export interface Import extends Range {
+  readonly form: ImportForm
+  /** As the compiler reads it, such as "./cart.js", "..shop.cart" or "example.com/shop/cart". */
+  readonly specifier: string
+  readonly statement: Range
+  readonly names: ReadonlyArray<ImportedName>
+}
+
+export interface Module {
+  readonly file: string
+  readonly text: string
+  readonly imports: ReadonlyArray<Import>
+  /** The names that others can import from it, but for those that a "star" import brings. */
+  readonly exports: ReadonlySet<string>
+  /** It may offer any name, as one with `__getattr__` or a computed `module.exports` does. */
+  readonly isOpen: boolean
+  /** It declares names that other files use without an import. */
+  readonly isGlobal: boolean
+  /** The text without what no other file's types can depend on, such as the body of a function with a declared result. */
+  readonly surface: () => string
+}
+
+/** What an import means. */
+export type Target =
+  | {
+      readonly kind: "project"
+      /** The real paths of the module: the code that runs first, then its type declarations; or a package's files. */
+      readonly files: ReadonlyArray<string>
+      /** The imported names that are modules themselves, as in Python's `from package import module`. */
+      readonly submodules?: ReadonlyMap<string, ReadonlyArray<string>>
+    }
+  /** It is built in, or belongs to an installed package. */
+  | { readonly kind: "external" }
+  | { readonly kind: "unknown" }
+
+/** The files of the project that an import depends on. */
+export const filesOf = (target: Target | undefined): Array<string> =>
+  target?.kind === "project" ? [...target.files, ...(target.submodules?.values() ?? [])].flat() : []

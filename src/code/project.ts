@@ -1,0 +1,214 @@
+/**
+ * A `Project` is the code around a batch's root: the whole repository, as it is on disk or as a batch would leave it.
+ * In `code/`, `languages/` and `refactorings/` a `file` is a path from the project's top, with "/" between names.
+ */
+import * as Effect from "effect/Effect"
+import type { Refusal } from "../model/diagnostic.ts"
+import { baseName, parentOf, parentsOf, type Rename, renamer } from "../model/plan.ts"
+import { isWithin, join, relativePath } from "./paths.ts"
+
+/** One version of one file. The object is replaced when the file changes, so it can be the key of a `WeakMap`. */
+export interface Version {
+  /** Without a BOM. Nothing for a file that is unreadable or not text. */
+  readonly read: () => string | undefined
+}
+
+/** The disk at one moment. The same object is given again for as long as nothing changes. */
+export interface Listing {
+  /** The real, absolute path of the project's top. */
+  readonly top: string
+  /**
+   * Every file, ignored ones too, but for those in folders of installed packages. Changes of content are noticed in
+   * source and configuration files only.
+   */
+  readonly files: ReadonlyMap<string, Version>
+  /** Where each symbolic link really leads. A link is not among `files`, and is not followed. */
+  readonly links: ReadonlyMap<string, string>
+  /** The `node_modules` folders and Python environments, each with a stamp that an installation changes. */
+  readonly installed: ReadonlyMap<string, string>
+  /** The files that a search sees. Git ignores the others. */
+  readonly searched: ReadonlySet<string>
+  /** Those of `searched` that may hold one of `words`. */
+  readonly search: (words: ReadonlyArray<string>) => Effect.Effect<ReadonlyArray<string>, Refusal>
+  /** The text of any file by its absolute path, such as a configuration above the top. */
+  readonly readAt: (absolute: string) => string | undefined
+}
+
+/** What is done to a project: first the renames, and then the writes, where `undefined` removes a file. */
+export interface Delta {
+  readonly renames?: ReadonlyArray<Rename>
+  readonly written: ReadonlyMap<string, Version | undefined>
+}
+
+export const versionOf = (text: string | undefined): Version => ({ read: () => text })
+
+/** The files that are new, gone or another version in `after`. */
+export const changedFiles = (
+  before: ReadonlyMap<string, Version>,
+  after: ReadonlyMap<string, Version>
+): Array<string> => {
+  const changed: Array<string> = []
+  if (before === after) return changed
+  for (const [file, version] of after) if (before.get(file) !== version) changed.push(file)
+  for (const file of before.keys()) if (!after.has(file)) changed.push(file)
+  return changed
+}
+
+/** A function of a file's text whose results are kept for as long as that version of the file is. */
+export const perVersion = <A>(compute: (text: string, file: string) => A): ((project: Project, file: string) => A) => {
+  const known = new WeakMap<Version, { readonly value: A }>()
+  return (project, file) => {
+    const version = project.files.get(file) ?? versionOf("")
+    const result = known.get(version) ?? { value: compute(version.read() ?? "", file) }
+    known.set(version, result)
+    return result.value
+  }
+}
+
+const besideSearched = new WeakMap<Listing["searched"], ReadonlySet<string>>()
+
+/** The folders that hold a file which a search sees. One that has only a `.gitkeep` or the like holds built files. */
+const foldersOfSearched = ({ searched }: Listing): ReadonlySet<string> => {
+  const folders =
+    besideSearched.get(searched) ??
+    new Set([...searched].flatMap((file) => (baseName(file).startsWith(".") ? [] : parentOf(file))))
+  besideSearched.set(searched, folders)
+  return folders
+}
+
+interface Place {
+  /** The batch's root, as a path from the top. */
+  readonly root: string
+  /** The project goes on above its top, where the host has opened nothing. */
+  readonly isPartial: boolean
+}
+
+export class Project implements Place {
+  readonly disk: Listing
+  readonly root: string
+  readonly isPartial: boolean
+  /** How this differs from the disk. `undefined` stands for a file that is gone. */
+  readonly overlay: ReadonlyMap<string, Version | undefined>
+  readonly files: ReadonlyMap<string, Version>
+  /** The files of the overlay that only moved, and that were not the project's own where they came from. */
+  readonly #strays: ReadonlySet<string>
+  #folders: ReadonlySet<string> | undefined
+
+  constructor(disk: Listing, place: Place, overlay: Project["overlay"] = new Map(), strays = new Set<string>()) {
+    this.disk = disk
+    this.root = place.root
+    this.isPartial = place.isPartial
+    this.overlay = overlay
+    this.#strays = strays
+    this.files = disk.files
+    if (overlay.size === 0) return
+    const files = new Map(disk.files)
+    for (const [file, version] of overlay) {
+      if (version) files.set(file, version)
+      else files.delete(file)
+    }
+    this.files = files
+  }
+
+  get top(): string {
+    return this.disk.top
+  }
+
+  /** Every folder that holds a file, however deep. */
+  get folders(): ReadonlySet<string> {
+    if (this.#folders) return this.#folders
+    const folders = new Set([""])
+    for (const file of this.files.keys()) {
+      for (const parent of parentsOf(file)) if (folders.size === folders.add(parent).size) break
+    }
+    return (this.#folders = folders)
+  }
+
+  /** A file above the top or in an installed package is read from the disk. */
+  read(file: string): string | undefined {
+    if (this.files.has(file) || this.overlay.has(file)) return this.files.get(file)?.read()
+    return this.disk.readAt(this.absolute(file))
+  }
+
+  /** Whether a file is the project's own work: a search sees it, it stands among such files, or a batch writes it. */
+  isOwn(file: string): boolean {
+    if (this.overlay.has(file)) return !this.#strays.has(file)
+    return this.disk.searched.has(file) || foldersOfSearched(this.disk).has(parentOf(file))
+  }
+
+  /** The files that a search sees and that may hold one of `words`, and those of `others` that do hold one. */
+  holding(words: ReadonlyArray<string>, others: Iterable<string> = []): Effect.Effect<Array<string>, Refusal> {
+    const { disk, overlay } = this
+    return Effect.map(words.length > 0 ? disk.search(words) : Effect.succeed([]), (found) => {
+      const unseen = [...others].filter((file) => !disk.searched.has(file))
+      const read = [...new Set([...unseen, ...overlay.keys()])].filter((file) => {
+        const text = this.#strays.has(file) ? undefined : this.read(file)
+        return text !== undefined && words.some((word) => text.includes(word))
+      })
+      return [...found.filter((file) => !overlay.has(file)), ...read].sort()
+    })
+  }
+
+  /** The project afterwards. */
+  with({ renames = [], written }: Delta): Project {
+    const overlay = new Map(this.overlay)
+    const strays = new Set(this.#strays)
+    const forward = renamer(renames)
+    const moving = renames.length > 0 ? [...this.files].filter(([file]) => forward(file) !== file) : []
+    for (const [file] of moving) overlay.set(file, undefined)
+    for (const [file, { read }] of moving) {
+      // What is known of a version may depend on its path, so a moved file is a new version.
+      overlay.set(forward(file), { read })
+      if (!this.isOwn(file)) strays.add(forward(file))
+    }
+    for (const [file, version] of written) overlay.set(file, version)
+    return new Project(this.disk, this, overlay, strays)
+  }
+
+  /** The project with other texts in some files. */
+  withTexts(texts: Iterable<readonly [string, string]>): Project {
+    return this.with({ written: new Map(Array.from(texts, ([file, text]) => [file, versionOf(text)])) })
+  }
+
+  /** `file` without the symbolic links on the way to it. */
+  realPath(file: string): string {
+    const { links } = this.disk
+    const link = links.size > 0 ? [file, ...parentsOf(file)].findLast((path) => links.has(path)) : undefined
+    const real = link === undefined ? file : join(links.get(link) ?? link, file.slice(link.length))
+    return real === file ? file : this.realPath(real)
+  }
+
+  /** The other paths at which a symbolic link shows `file`. */
+  linkedPaths(file: string): Array<string> {
+    return [...this.disk.links].flatMap(([link, target]) =>
+      isWithin(target, file) && !isWithin(target, link) ? link + file.slice(target.length) : []
+    )
+  }
+
+  /** The absolute path of a file, with "/" between names on every system. */
+  absolute(file: string): string {
+    if (/^(?:\/|[a-z]:\/)/i.test(file)) return file
+    const top = this.top.replaceAll("\\", "/")
+    return (/^\/*/.exec(top)?.[0] ?? "") + join(top.replace(/^\/+/, ""), file)
+  }
+
+  /** The file at an absolute path. One outside the top keeps that path, and is foreign. */
+  fileAt(absolute: string): string {
+    const path = absolute.replaceAll("\\", "/")
+    const top = this.absolute("").replace(/\/?$/, "/")
+    const head = path.slice(0, top.length)
+    // Windows programs spell the drive's letter in either case.
+    const isInside = head === top || (!top.startsWith("/") && head.toLowerCase() === top.toLowerCase())
+    return isInside ? path.slice(top.length) : `${path}/` === top ? "" : path
+  }
+
+  /** The file that a batch names `path`. */
+  fileOf(path: string): string {
+    return join(this.root, path)
+  }
+
+  /** What a batch and its reply call `file`. It starts with ".." if the file lies outside the batch's root. */
+  pathOf(file: string): string {
+    return relativePath(this.root, file).replace(/^\.\//, "")
+  }
+}
