@@ -6,6 +6,7 @@ import { exclusively } from "../commit/recovery.ts"
 import type { StoreServices } from "../commit/store.ts"
 import { commit, type CommitFailed } from "../commit/transaction.ts"
 import { plainly, type Provisional, provisionally } from "../commit/turn.ts"
+import { asPreviewed } from "../guards/previewed.ts"
 import type { Linter } from "../lint/linter.ts"
 import { callDiagnostic, type Diagnostic, isError, type Refusal } from "../model/diagnostic.ts"
 import { isEmpty, type Plan } from "../model/plan.ts"
@@ -13,7 +14,7 @@ import { type BatchResult, type FileOutcome, preflightOf } from "../model/result
 import type { Changes } from "../plan/edits.ts"
 import type { PlanServices } from "../plan/planner.ts"
 import { counted } from "../text/display/clip.ts"
-import { withWrittenRoot } from "../workspace/git.ts"
+import { withSparseNote, withWrittenRoot } from "../workspace/git.ts"
 import { type Batch, requireUnspent, saveDraft, spendDraft } from "./drafts.ts"
 import { lintBatch } from "./lint.ts"
 import { type Body, plan, prepare } from "./plan.ts"
@@ -79,7 +80,7 @@ interface Run {
 
 /** Plans and commits. It gives no result, and writes nothing, if the type check needs its baseline first. */
 const write = Effect.fnUntraced(function* (
-  { root, body, options, drafts }: Job & { readonly body: Changes },
+  { root, body, options, drafts, previewed }: Job & { readonly body: Changes },
   { tool, typecheck, provisional, onCommitted }: Run
 ): Effect.fn.Return<
   { readonly planned: Plan; readonly result: BatchResult } | undefined,
@@ -87,7 +88,8 @@ const write = Effect.fnUntraced(function* (
   PlanServices | StoreServices
 > {
   if (drafts[0] !== undefined) yield* requireUnspent(drafts[0])
-  const planned = (typecheck && (yield* typecheck.earlierPlan())) ?? (yield* plan(root, body, options.allow))
+  const guards = previewed ? [asPreviewed(previewed, body)] : []
+  const planned = (typecheck && (yield* typecheck.earlierPlan())) ?? (yield* plan(root, body, options.allow, guards))
   if (planned.diagnostics.some(isError)) return { planned, result: refusedResult(planned.diagnostics, planned.details) }
   if (typecheck && (yield* typecheck.needsBaseline(planned, body))) return undefined
   const committing: Effect.Effect<string | undefined, CommitFailed | Refusal, StoreServices> = isEmpty(planned)
@@ -193,6 +195,7 @@ const applyInTurn = (job: Job, run: Omit<Run, "onCommitted">): Effect.Effect<Bat
       Effect.catch(refusedFor),
       Effect.flatMap(keepDraft),
       Effect.flatMap((result) => withWrittenRoot(root, result)),
+      Effect.flatMap((result) => withSparseNote(root, result)),
       Effect.onExit((exit) => {
         if (checkpoint === undefined) return Effect.void
         if (Exit.hasInterrupts(exit)) return takeBackCancelled(root, checkpoint)

@@ -6,6 +6,7 @@ import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { inDirectory } from "../commit/durable.ts"
 import { newId, statePath, type StoreServices } from "../commit/store.ts"
+import { Previewed } from "../guards/previewed.ts"
 import { asObject, isFiller } from "../model/arguments.ts"
 import { invalidArgument, type Problem, Refusal } from "../model/diagnostic.ts"
 import { LIMITS } from "../model/limits.ts"
@@ -19,7 +20,9 @@ const Batch = Schema.Struct({
   body: Schema.Union([Schema.Array(Schema.Unknown), Schema.String]),
   options: BatchOptions,
   /** The drafts that it grew from, newest first. Applying it removes them all. */
-  drafts: Schema.Array(Schema.String)
+  drafts: Schema.Array(Schema.String),
+  /** What its latest preview saw, if it or a draft that it grew from had one. */
+  previewed: Schema.optional(Previewed)
 })
 export type Batch = typeof Batch.Type
 
@@ -71,11 +74,17 @@ export const spendDraft = Effect.fnUntraced(function* (id: string): Effect.fn.Re
   yield* Effect.catch(removal, (error) => Effect.logWarning(`Draft ${id} could not be removed.`, error.message))
 })
 
+export interface Amended {
+  readonly operations: ReadonlyArray<unknown>
+  /** For each operation its index in the draft, or nothing for one that has just been sent. */
+  readonly formerly: ReadonlyArray<number | undefined>
+}
+
 /** A draft's operations after `amendments`: those with `replaces` take a place or drop it, and the others are added. */
 export const amend = (
   operations: ReadonlyArray<unknown>,
   amendments: ReadonlyArray<unknown>
-): Result.Result<Array<unknown>, Problem> => {
+): Result.Result<Amended, Problem> => {
   const places = new Map<number, ReadonlyArray<unknown>>()
   const added: Array<unknown> = []
   const refuse = (message: string): Result.Result<never, Problem> =>
@@ -100,5 +109,11 @@ export const amend = (
     else if (places.has(place)) return refuse(`Operation ${place} is replaced twice.`)
     else places.set(place, drops ? [] : [operation])
   }
-  return Result.succeed([...operations.flatMap((operation, at) => places.get(at + 1) ?? [operation]), ...added])
+  return Result.succeed({
+    operations: [...operations.flatMap((operation, at) => places.get(at + 1) ?? [operation]), ...added],
+    formerly: [
+      ...operations.flatMap((_, at) => places.get(at + 1)?.map(() => undefined) ?? [at]),
+      ...added.map(() => undefined)
+    ]
+  })
 }

@@ -1,4 +1,5 @@
 /** A plan or a checkpoint as a git diff. */
+import { createHash } from "node:crypto"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import {
@@ -14,7 +15,8 @@ import {
 } from "../model/plan.ts"
 import type { ChangedFile } from "../model/result.ts"
 import { unifiedHunks } from "../text/diffs/unified.ts"
-import { BOM, decodeText } from "../text/encoding/codec.ts"
+import { someOf } from "../text/display/clip.ts"
+import { BOM, decodeText, sameBytes } from "../text/encoding/codec.ts"
 
 const escapeCharacter = (character: string): string =>
   /["\\\t\n\r]/.test(character)
@@ -37,8 +39,15 @@ const textOf = (state: State, decoded: string | undefined): string | undefined =
   return text !== undefined && bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? BOM + text : text
 }
 
-const header = (from: string, to: string, modes: ReadonlyArray<string> = []): string => {
-  const renames = from === to ? [] : [`rename from ${gitName(from)}`, `rename to ${gitName(to)}`]
+const isText = (state: State): boolean => textOf(state, undefined) !== undefined
+
+const header = (
+  from: string,
+  to: string,
+  modes: ReadonlyArray<string> = [],
+  verb: "rename" | "copy" = "rename"
+): string => {
+  const renames = from === to ? [] : [`${verb} from ${gitName(from)}`, `${verb} to ${gitName(to)}`]
   return [`diff --git ${gitName(`a/${from}`)} ${gitName(`b/${to}`)}`, ...modes, ...renames, ""].join("\n")
 }
 
@@ -47,6 +56,11 @@ const modeLines = ({ before, after }: PathChange): Array<string> => {
   if (after.kind === "absent") return [`deleted file mode ${gitMode(before)}`]
   return gitMode(before) === gitMode(after) ? [] : [`old mode ${gitMode(before)}`, `new mode ${gitMode(after)}`]
 }
+
+const blobId = (state: State): string =>
+  state.kind === "file"
+    ? createHash("sha1").update(`blob ${state.bytes.length}\0`).update(state.bytes).digest("hex")
+    : "0".repeat(40)
 
 function* fileDiff(
   change: PathChange,
@@ -64,45 +78,66 @@ function* fileDiff(
   const oldName = before.kind === "absent" ? "/dev/null" : gitName(`a/${from}`)
   const newName = after.kind === "absent" ? "/dev/null" : gitName(`b/${to}`)
   yield header(from, to, modeLines(change))
+  if (keepsBytes(change)) return
   const old = textOf(before, text?.before)
   const fresh = textOf(after, text?.after)
-  if (old === undefined || fresh === undefined) return yield `Binary files ${oldName} and ${newName} differ\n`
+  if (old === undefined || fresh === undefined) {
+    // By whole ids git can delete a binary file, and write one that its repository has.
+    yield `index ${blobId(before)}..${blobId(after)}\n`
+    return yield `Binary files ${oldName} and ${newName} differ\n`
+  }
   if (old === fresh) return
   yield `--- ${oldName}\n+++ ${newName}\n`
   yield* unifiedHunks(old, fresh)
 }
 
-function* treeDiff({ changes, renames }: TreeChange, texts: ReadonlyArray<TextChange>): Generator<string> {
+/** A diff is UTF-8, so it cannot spell the lines of a file in another encoding. */
+const isUtf8 = (bytes: Uint8Array): boolean => Result.getOrUndefined(decodeText(bytes))?.charset.name === "utf-8"
+
+const isForeign = (state: State): boolean => state.kind === "file" && !isUtf8(state.bytes)
+
+const keepsBytes = ({ before, after }: PathChange): boolean =>
+  before.kind === "file" && after.kind === "file" && sameBytes(before.bytes, after.bytes)
+
+export const inexactNote = (files: ReadonlyArray<string>): Array<string> =>
+  files.length > 0 ? [`Not UTF-8, so the diff is for reading and will not apply to: ${someOf(files)}.`] : []
+
+/**
+ * The diff of a plan that has no directories, and the files to which git cannot apply it. `texts` are the decoded
+ * files, since bytes alone do not name a legacy encoding, and `copies` has the source of each copy. Each piece of the
+ * diff is a step of its own, so a long one can be interrupted and lets other fibers run.
+ */
+export const diffOf = Effect.fnUntraced(function* (
+  { changes, renames }: TreeChange,
+  texts: ReadonlyArray<TextChange>,
+  copies: ReadonlyMap<string, string>
+): Effect.fn.Return<{ readonly diff: string; readonly inexact: ReadonlyArray<string> }> {
   const renamed = renamer(renames)
   const textAt = new Map(texts.map((text) => [text.path, text]))
   const files = changes.filter((change) => !isAboutDirectory(change))
   const changed = new Set(files.map(({ path }) => path))
-  for (const { from, to } of renames) if (!changed.has(from)) yield header(from, to)
-  for (const change of files) yield* fileDiff(change, renamed(change.path), textAt.get(change.path))
-}
-
-/**
- * `texts` are the decoded files, where the caller has them: bytes alone do not name a legacy encoding. Each piece of
- * the diff is a step of its own, so a long one can be interrupted and lets other fibers run.
- */
-export const diffOf = Effect.fnUntraced(function* (
-  tree: TreeChange,
-  texts: ReadonlyArray<TextChange> = []
-): Effect.fn.Return<string> {
-  let diff = ""
-  for (const piece of treeDiff(tree, texts)) yield* Effect.sync(() => (diff += piece))
-  return diff
+  const inexact: Array<string> = []
+  let diff = renames.flatMap(({ from, to }) => (changed.has(from) ? [] : header(from, to))).join("")
+  for (const change of files) {
+    const { path, before, after } = change
+    const text = textAt.get(path)
+    const source = text === undefined && isForeign(after) ? copies.get(path) : undefined
+    if (source !== undefined) {
+      diff += header(source, renamed(path), [], "copy")
+      continue
+    }
+    const isDeletedById = after.kind === "absent" && !isText(before)
+    if ([before, after].some(isForeign) && !keepsBytes(change) && !isDeletedById) inexact.push(path)
+    for (const piece of fileDiff(change, renamed(path), text)) yield* Effect.sync(() => (diff += piece))
+  }
+  return { diff, inexact }
 })
-
-const isText = (state: State): boolean => textOf(state, undefined) !== undefined
 
 /** A journal does not name a legacy encoding. Windows-1252 reads any bytes, and shows at least the ASCII as it is. */
 const legacyTextOf = (state: State): string | undefined =>
   state.kind === "file" && !isText(state)
     ? Result.getOrUndefined(decodeText(state.bytes, "windows-1252"))?.text
     : textOf(state, undefined)?.replace(/^\uFEFF/, "")
-
-const isUtf8 = (bytes: Uint8Array): boolean => Result.getOrUndefined(decodeText(bytes))?.charset.name === "utf-8"
 
 const countStarts = (hunk: string, mark: string): number => {
   let count = 0
@@ -151,7 +186,7 @@ export const describeChanges = Effect.fnUntraced(function* (tree: TreeChange): E
     }
     const entry = { ...actionOf(change, to), ...counts }
     files.push(entry)
-    if (!counts.binary && sides.some((side) => side.kind === "file" && !isUtf8(side.bytes))) recoded.push(entry.file)
+    if (!counts.binary && !keepsBytes(change) && sides.some(isForeign)) recoded.push(entry.file)
   }
   return { diff, files, recoded }
 })

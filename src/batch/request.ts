@@ -1,9 +1,9 @@
 /** From what a caller sent (operations, a patch, a draft) to one whole batch. */
 import * as Effect from "effect/Effect"
-import * as Result from "effect/Result"
 import type { StoreServices } from "../commit/store.ts"
+import type { Previewed } from "../guards/previewed.ts"
 import { badArgument, Refusal } from "../model/diagnostic.ts"
-import { amend, type Batch, loadDraft } from "./drafts.ts"
+import { amend, type Amended, type Batch, loadDraft } from "./drafts.ts"
 import type { BatchOptions } from "./options.ts"
 
 export interface BatchRequest extends BatchOptions {
@@ -19,6 +19,11 @@ const rootClosed = (root: string): Refusal =>
     message: `The draft belongs to ${root}, which is not open.`,
     hint: "To make the change here, send its operations again."
   })
+
+const afterAmending = ({ digests, amended }: Previewed, { formerly }: Amended): Previewed => {
+  const earlier = new Set(amended)
+  return { digests, amended: formerly.flatMap((old, at) => (old === undefined || earlier.has(old) ? at : [])) }
+}
 
 /** `toRoot` decides what a `path` may be: tools confine it, and the library's caller is the host. */
 export const resolveRequest = Effect.fnUntraced(function* (
@@ -40,13 +45,14 @@ export const resolveRequest = Effect.fnUntraced(function* (
     )
   }
   const amended = Array.isArray(base?.body)
-    ? amend(base.body, operations)
-    : Result.succeed(base?.body ?? patch ?? operations)
-  if (Result.isFailure(amended)) return yield* new Refusal(amended.failure)
-  if (typeof amended.success !== "string" && amended.success.length === 0) {
+    ? yield* Effect.mapError(Effect.fromResult(amend(base.body, operations)), (problem) => new Refusal(problem))
+    : undefined
+  const body = amended?.operations ?? base?.body ?? patch ?? operations
+  if (typeof body !== "string" && body.length === 0) {
     return yield* badArgument("There are no operations.", "Send at least one in operations.")
   }
   const allow = [...new Set([...(base?.options.allow ?? []), ...(given.allow ?? [])])]
   const defined = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined))
-  return { root, body: amended.success, options: { ...base?.options, ...defined, allow }, drafts: base?.drafts ?? [] }
+  const previewed = base?.previewed && amended ? afterAmending(base.previewed, amended) : base?.previewed
+  return { root, body, options: { ...base?.options, ...defined, allow }, drafts: base?.drafts ?? [], previewed }
 })

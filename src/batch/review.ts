@@ -17,7 +17,7 @@ import { counted, someOf } from "../text/display/clip.ts"
 import { unreadableProject } from "../workspace/read.ts"
 import { isWithin, relativeTo } from "../workspace/roots.ts"
 import { backwards, fileChanges } from "./file-changes.ts"
-import { describeChanges } from "./git-diff.ts"
+import { describeChanges, inexactNote } from "./git-diff.ts"
 import { loadWhole, openCheckpoint, type Opened } from "./undo/checkpoint.ts"
 import { laterEdits, withoutCancelled } from "./undo/later-edits.ts"
 import { netChange } from "./undo/net-change.ts"
@@ -200,7 +200,7 @@ export const review = Effect.fnUntraced(function* (
         covered.filter(({ entry }) => entry.interrupted).map(({ entry }) => entry.id),
         "Interrupted, so perhaps written only in part"
       ),
-      ...noteOn(recoded, "Not UTF-8, so the diff is for reading and will not apply to")
+      ...inexactNote(recoded)
     ]
   }
 })

@@ -1,9 +1,10 @@
 /** Keeps hard links whole when a commit deletes one name of a file and is then taken back. */
 import * as Effect from "effect/Effect"
-import { FileSystem } from "effect/FileSystem"
+import { type File, FileSystem } from "effect/FileSystem"
 import * as Option from "effect/Option"
 import { Path } from "effect/Path"
-import type { PathChange, TreeChange } from "../model/plan.ts"
+import { forEachFile } from "../model/concurrency.ts"
+import { childOf, type PathChange, renamer, type TreeChange } from "../model/plan.ts"
 import { sameBytes } from "../text/encoding/codec.ts"
 import { sha256 } from "../workspace/checksum.ts"
 import { hasOtherNames } from "../workspace/locate.ts"
@@ -25,6 +26,46 @@ export const linkedPathIn = (changes: ReadonlyArray<PathChange>): ((change: Path
 
 const deletesFile = ({ before, after }: PathChange): boolean =>
   before.kind === "file" && after.kind !== "file" && before.sameAs === undefined
+
+/** The other names of a file may all lie outside the project, so the search for one ends after this many entries. */
+const MAX_SEARCHED = 100_000
+
+/** The size counts too, since inode numbers repeat on some shared folders. */
+const fileKey = ({ dev, ino, size }: File.Info): string => `${dev}:${Option.getOrUndefined(ino)}:${size}`
+
+/** Pairs each hard link that `tree` deletes with a name of the same file that stays in the project. Both are absolute. */
+export const otherNamesOfDeleted = Effect.fnUntraced(function* ({ root, changes, renames }: TreeChange) {
+  const fs = yield* FileSystem
+  const paths = yield* Path
+  const renamed = renamer(renames)
+  const absolute = (path: string): string => paths.join(root, renamed(path))
+  const inspectAll = (names: ReadonlyArray<string>) =>
+    forEachFile(names, (path) =>
+      Effect.match(fs.lstat(paths.join(root, path)), { onFailure: () => [], onSuccess: (info) => [{ path, info }] })
+    ).pipe(Effect.map((found) => found.flat()))
+
+  const deleted = yield* inspectAll(changes.filter(deletesFile).map(({ path }) => path))
+  const wanted = new Map(deleted.flatMap(({ path, info }) => (hasOtherNames(info) ? [[fileKey(info), path]] : [])))
+  const pairs: Array<readonly [string, string]> = []
+  if (wanted.size === 0) return pairs
+  const planned = new Set(changes.map(({ path }) => path))
+  const folders = [""]
+  let searched = 0
+  for (const folder of folders) {
+    if (wanted.size === 0 || searched > MAX_SEARCHED) break
+    const names = yield* Effect.orElseSucceed(fs.readDirectory(paths.join(root, folder)), () => [])
+    searched += names.length
+    const inside = names.flatMap((name) => (name === ".git" ? [] : childOf(folder, name)))
+    for (const { path, info } of yield* inspectAll(inside)) {
+      if (info.type === "Directory") folders.push(path)
+      const name = planned.has(path) ? undefined : wanted.get(fileKey(info))
+      if (name === undefined) continue
+      pairs.push([absolute(name), absolute(path)])
+      wanted.delete(fileKey(info))
+    }
+  }
+  return pairs
+})
 
 const sparePath = (id: string, path: string) => statePath("links", id, sha256(path))
 

@@ -51,6 +51,12 @@ const Label = Schema.Struct({
   partlyUndoes: optional(Schema.String),
   /** It records how paths were, and not what became of them. */
   snapshot: optional(Schema.Boolean),
+  /** For each rename, a few words of a few of its files, which tell them from others that later take their names. */
+  samples: optional(
+    Schema.Array(Schema.Array(Schema.Struct({ below: Schema.String, words: Schema.Array(Schema.String) })))
+  ),
+  /** Each deleted hard link, with a name of the same file that stayed. Both are absolute. */
+  otherNames: optional(Schema.Array(Schema.Tuple([Schema.String, Schema.String]))),
   /** Which directory the root was. Only journals that have it were written in the stages of `schedule.ts`. */
   directory: optional(DirectoryIdentity)
 })

@@ -12,6 +12,7 @@ import { makeSpareLinks, removeSpareLinks } from "./hard-links.ts"
 import { reversalOf } from "./invert.ts"
 import type { NewLabel } from "./journal.ts"
 import { ownCommits } from "./own-commits.ts"
+import { provenanceOf } from "./provenance.ts"
 import { pruneWhenDue } from "./pruning.ts"
 import { putBack } from "./put-back.ts"
 import {
@@ -76,13 +77,14 @@ export const commit = Effect.fnUntraced(function* (
   yield* requireWritable
   yield* requireUnprotected(tree)
   const own = yield* ownCommits
+  const recorded = { ...label, ...(yield* provenanceOf(tree)) }
   const touched: Touched = new Map()
   let hasSpareLinks = false
   let committed = false
   let restored = false
 
   const { entry, failures } = yield* Effect.gen(function* () {
-    const entry = yield* Effect.acquireRelease(orStateUnavailable(writeJournal(tree, label)), (journal) =>
+    const entry = yield* Effect.acquireRelease(orStateUnavailable(writeJournal(tree, recorded)), (journal) =>
       Effect.gen(function* () {
         if (!committed) {
           restored = yield* restore(journal.id, tree, touched)

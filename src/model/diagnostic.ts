@@ -25,7 +25,7 @@ const DiagnosticCode = Schema.Literals([
   "BINARY_FILE",
   /** The encoding does not fit the file's bytes or the new text. */
   "ENCODING_MISMATCH",
-  /** The file has changed since it was read. */
+  /** The file has changed since it was read or previewed. */
   "CHECKSUM_STALE",
   /** Something is already at the new path. */
   "CREATE_ON_EXISTING",
@@ -57,6 +57,8 @@ const DiagnosticCode = Schema.Literals([
   "LEFTOVERS",
   /** Warning: the batch breaks the listed imports. */
   "IMPORTS_LEFT",
+  /** Warning: a tracked file moves to where git ignores it. */
+  "IGNORED_BY_GIT",
   /** Warning: the operation changes nothing. */
   "NO_CHANGE",
   /** A file would gain a syntax fault. */

@@ -16,6 +16,7 @@ import {
   type SkippedFile,
   skipWarning
 } from "../workspace/finder.ts"
+import { sparseCheckoutWarning } from "../workspace/git.ts"
 import { Host } from "../workspace/host.ts"
 import { makeLocate } from "../workspace/locate.ts"
 import { resolveFile, resolveRoot } from "../workspace/roots.ts"
@@ -114,7 +115,13 @@ export const searchFiles = defineTool({
     }
 
     const usableName = yield* makeUsableName(root, args.path)
-    const warnings = [...skippedLines(skipped, usableName), ...unknownLines(uses, usableName), ...notes]
+    const sparse = uses && (yield* sparseCheckoutWarning(root))
+    const warnings = [
+      ...skippedLines(skipped, usableName),
+      ...unknownLines(uses, usableName),
+      ...(sparse ? [`! ${sparse}`] : []),
+      ...notes
+    ]
     let room = LIMITS.replyChars - 200 - warnings.join("\n").length
     const fits = ({ text }: { readonly text: string }): boolean => (room -= text.length + 1) >= 0
     const shownFiles = (filesOnly ? (counts ?? []).slice(offset, end) : [])

@@ -76,7 +76,7 @@ export const makeOverlay = Effect.fnUntraced(function* (
       }
     }
     const { state } = node.content
-    return state ? infoFor(state, rootInfo) : (node.info ?? rootInfo)
+    return state ? infoFor(state, node.info ?? rootInfo) : (node.info ?? rootInfo)
   })
 
   const childrenOf = Effect.fnUntraced(function* (node: Node) {
@@ -118,7 +118,10 @@ export const makeOverlay = Effect.fnUntraced(function* (
     }
     for (const { path, after } of changes) {
       const other = after.kind === "file" && after.sameAs !== undefined ? yield* nodeAt(after.sameAs) : undefined
-      if (other) yield* place(path, { origin: undefined, content: other.content })
+      if (other === undefined || after.kind !== "file") continue
+      // The new name has no file on the disk to read from.
+      other.content.state ??= after
+      yield* place(path, { origin: undefined, content: other.content })
     }
     const moving = yield* Effect.forEach(renames, ({ from }) => nodeAt(from))
     for (const { from } of renames) yield* place(from, undefined)

@@ -13,6 +13,7 @@ import { mergeTexts } from "../../text/diffs/merge.ts"
 import { sameBytes } from "../../text/encoding/codec.ts"
 import type { Host } from "../../workspace/host.ts"
 import { sameMode, sameState } from "../../workspace/state.ts"
+import { type Recorded, replacedMoves, withLinksRestored } from "./same-files.ts"
 
 /** What an undo does with a file that has changed since. */
 export type OnConflict = (typeof ON_CONFLICT)[number]
@@ -91,6 +92,7 @@ const occupiedDirectories = (reversals: ReadonlyArray<Reversal>, moved: Readonly
 
 const planFromSurvey = Effect.fnUntraced(function* (
   seen: Survey,
+  replaced: ReadonlyArray<SeenRename>,
   onConflict: OnConflict,
   interrupted: boolean
 ): Effect.fn.Return<UndoPlan> {
@@ -108,7 +110,8 @@ const planFromSurvey = Effect.fnUntraced(function* (
     const path = one.arrived ? one.rename.from : one.rename.to
     giveUp(path, { from: path, to: path }, one)
   }
-  const stranded = new Set(stuck.map(({ rename }) => rename.from))
+  for (const { rename } of replaced) conflicts.push(rename.to)
+  const stranded = new Set([...stuck, ...replaced].map(({ rename }) => rename.from))
 
   const wanted: Array<Reversal> = []
   for (const one of seen.paths) {
@@ -117,7 +120,7 @@ const planFromSurvey = Effect.fnUntraced(function* (
     if (decision === "changed") giveUpPath(one)
     else if (decision !== "stays") wanted.push(decision)
   }
-  const moved = seen.renames.filter(({ status }) => status === "after")
+  const moved = seen.renames.filter(({ rename, status }) => status === "after" && !stranded.has(rename.from))
   const occupied = occupiedDirectories(wanted, moved)
   for (const reversal of occupied) if (reversal.to.kind !== "absent") giveUpPath(reversal.seen)
   const reversals = wanted.filter((reversal) => !occupied.has(reversal))
@@ -148,11 +151,13 @@ const withoutStuckMoves = Effect.fnUntraced(function* (tree: TreeChange, seen: S
 
 /** Plans the undo of `tree`, and only reads. `interrupted` says that half-written files are the batch's own. */
 export const planUndo = Effect.fnUntraced(function* (
-  tree: TreeChange,
+  tree: Recorded,
   onConflict: OnConflict,
   interrupted: boolean
 ): Effect.fn.Return<UndoPlan, never, FileSystem | Path | Host> {
   const seen = yield* survey(tree)
   const restated = onConflict === "overwrite" ? yield* withoutStuckMoves(tree, seen) : seen
-  return yield* planFromSurvey(restated, onConflict, interrupted)
+  const replaced = onConflict === "overwrite" ? [] : yield* replacedMoves(tree, seen)
+  const planned = yield* planFromSurvey(restated, replaced, onConflict, interrupted)
+  return { ...planned, tree: yield* withLinksRestored(tree, planned.tree) }
 })
