@@ -1,0 +1,94 @@
+/** Syntax trees of Python and Go. The build copies the two grammars to `dist/grammars`. */
+import { createRequire } from "node:module"
+import { setImmediate } from "node:timers/promises"
+import * as Effect from "effect/Effect"
+import type { Parser, TreeCursor } from "web-tree-sitter"
+import { type Answer, LanguageServerError } from "../code/code.ts"
+import type { Range } from "../text/offsets.ts"
+
+/** A named node. It is a plain copy, since tree-sitter's own trees must be freed by hand. */
+export interface SyntaxNode extends Range {
+  readonly type: string
+  /** Its role in its parent, such as "name" or "body". */
+  readonly field: string | null
+  readonly children: ReadonlyArray<SyntaxNode>
+}
+
+/** Text with syntax errors has a tree too. `offset` is added to every range, for code that stands in a string. */
+export type Parse = (text: string, offset?: number) => SyntaxNode
+
+export const childAt = (node: SyntaxNode | undefined, field: string): SyntaxNode | undefined =>
+  node?.children.find((child) => child.field === field)
+
+/** A loop, since generated code may be nested more deeply than the call stack allows. */
+const copyTree = (cursor: TreeCursor, offset: number): SyntaxNode => {
+  const copy = (): SyntaxNode & { readonly children: Array<SyntaxNode> } => ({
+    type: cursor.nodeType,
+    field: cursor.currentFieldName,
+    start: cursor.startIndex + offset,
+    end: cursor.endIndex + offset,
+    children: []
+  })
+  const root = copy()
+  const parents = cursor.gotoFirstChild() ? [root] : []
+  while (parents.length > 0) {
+    if (cursor.nodeIsNamed) {
+      const node = copy()
+      parents.at(-1)?.children.push(node)
+      if (cursor.gotoFirstChild()) {
+        parents.push(node)
+        continue
+      }
+    }
+    while (!cursor.gotoNextSibling() && cursor.gotoParent()) parents.pop()
+  }
+  return root
+}
+
+const parseWith =
+  (parser: Parser): Parse =>
+  (text, offset = 0) => {
+    const tree = parser.parse(text)
+    if (tree === null) throw new Error("The parser has no language.")
+    const cursor = tree.walk()
+    try {
+      return copyTree(cursor, offset)
+    } finally {
+      cursor.delete()
+      tree.delete()
+    }
+  }
+
+let runtime: Promise<typeof import("web-tree-sitter")> | undefined
+
+const load = async (grammar: string): Promise<Parse> => {
+  runtime ??= import("web-tree-sitter").then((library) => library.Parser.init().then(() => library))
+  const { Language, Parser } = await runtime
+  const language = await Language.load(createRequire(import.meta.url).resolve(`#grammars/${grammar}.wasm`))
+  return parseWith(new Parser().setLanguage(language))
+}
+
+/** Gives what `make` builds on a grammar's parser. Both are made on first use, and once for the process. */
+export const withParser = <A>(grammar: "python" | "go", make: (parse: Parse) => A): Answer<A> => {
+  let made: Promise<A> | undefined
+  const message = `The grammar of ${grammar} cannot be loaded. Install editset again.`
+  return Effect.tryPromise({
+    try: () => (made ??= load(grammar).then(make)),
+    catch: (cause) => new LanguageServerError({ reason: "unavailable", message, cause })
+  })
+}
+
+const TIME_SLICE_MS = 25
+
+/** Maps files with a function that parses, letting other calls and a cancellation through between them. */
+export const mapFiles = Effect.fnUntraced(function* <A>(files: ReadonlyArray<string>, read: (file: string) => A) {
+  const results: Array<A> = []
+  let sliceStart = performance.now()
+  for (const file of files) {
+    results.push(read(file))
+    if (performance.now() - sliceStart < TIME_SLICE_MS) continue
+    yield* Effect.promise(() => setImmediate())
+    sliceStart = performance.now()
+  }
+  return results
+})
