@@ -146,8 +146,7 @@ const configureServices = Effect.fnUntraced(function* (options: WorkspaceOptions
 export const openWorkspace = async (options: WorkspaceOptions): Promise<Workspace> => {
   const configured = Layer.effectContext(configureServices(options))
   const runtime = ManagedRuntime.make(Layer.provideMerge(configured, options.layer ?? nodeLayer(options)))
-  const commands = options.runCommand === true && options.commands !== false
-  const opening = Effect.all([Host, offer({ commands, tools: options.tools })])
+  const opening = Effect.all([Host, offer({ runCommand: options.runCommand === true, tools: options.tools })])
   const [{ roots }, { tools, instructions }] = await runtime.runPromise(opening).catch(async (error: unknown) => {
     await runtime.dispose()
     throw error

@@ -22,7 +22,7 @@ export const call = Command.make(
   config,
   Effect.fnUntraced(function* ({ tool, args, json, ...options }) {
     const sent = yield* parseJson(args === "-" ? yield* readInput(args) : args)
-    const result = yield* inRoot(options, callTool(yield* chooseTools({}), tool, sent))
+    const result = yield* inRoot(options, callTool(yield* chooseTools({ tools: [tool] }), tool, sent))
     // A command that failed, or a check that found errors, is a successful call to a model but a failure to a shell.
     yield* print(result, json, result.success && !result.text.startsWith(`${tool} ✗`))
   })

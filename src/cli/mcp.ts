@@ -18,6 +18,10 @@ const config = {
   readOnly: switchFlag("read-only", "Offer only the tools that never write"),
   protect,
   tools: textFlag("tools", "A,B", "Offer only these tools"),
+  runCommand: switchFlag(
+    "run-command",
+    "Offer run_command too, a shell that the host's sandbox and rules do not cover"
+  ),
   noCommands: switchFlag("no-commands", "Run nothing from the project: no run_command, verify or project linters"),
   checks: repeatedFlag("verify", "NAME=COMMAND", "Declare a check that an edit's verify can name"),
   typecheck: typecheckFlag("For edits that name none (default: report where a checker is configured, within 3 s)"),
@@ -54,6 +58,7 @@ export const mcp = Command.make(
   Effect.fnUntraced(function* ({
     roots,
     tools,
+    runCommand,
     noCommands,
     checks,
     structured,
@@ -67,7 +72,8 @@ export const mcp = Command.make(
     const token = yield* takeToken
     if (http === undefined && allowedHosts.length > 0) return yield* misuse("--allow-host needs --http.")
     const endpoint = http === undefined ? undefined : yield* endpointOf(http, token, allowedHosts)
-    const offered = { commands, structured, typecheck, tools: tools?.split(",").map((name) => name.trim()) }
+    const named = tools?.split(",").map((name) => name.trim())
+    const offered = { structured, typecheck, tools: named, ...(runCommand && { runCommand }) }
     yield* Effect.provide(
       // Over HTTP a client's roots are those of another machine, and following them would open any folder to it.
       endpoint ? overHttp(endpoint, offered) : overStdio({ ...offered, followRoots: roots.length === 0 }),

@@ -45,7 +45,9 @@ export interface AnyTool extends ToolSpec<ToolName> {
 export interface ToolChoice {
   /** Only the tools that never write. */
   readonly readOnly?: boolean | undefined
-  /** With false, no `run_command`. */
+  /** Offer `run_command`, which is confined to nothing. Default: only if `tools` names it. */
+  readonly runCommand?: boolean | undefined
+  /** With false, no `run_command`, whatever else is asked. */
   readonly commands?: boolean | undefined
   /** Only these. */
   readonly tools?: ReadonlyArray<string> | undefined
@@ -71,10 +73,11 @@ export const callTool = (tools: ReadonlyArray<AnyTool>, name: string, args: unkn
   tools.find((tool) => tool.name === name)?.run(args) ?? Effect.succeed(refuseTool(name, tools))
 
 /** The tools that a host offers. It fails on a name that is no tool. */
-export const chooseTools = ({ readOnly, commands, tools }: ToolChoice): Effect.Effect<Array<AnyTool>, Refusal> => {
+export const chooseTools = (choice: ToolChoice): Effect.Effect<Array<AnyTool>, Refusal> => {
+  const { readOnly, commands = true, tools, runCommand: hasShell = tools?.includes("run_command") === true } = choice
   const unknown = tools?.find((name) => !Object.hasOwn(TOOLS, name))
   if (unknown !== undefined) return Effect.fail(new Refusal(noSuchTool(unknown, ALL)))
   const offered = ({ name, readOnly: onlyReads }: AnyTool): boolean =>
-    (onlyReads || !readOnly) && (name !== "run_command" || commands !== false) && (tools?.includes(name) ?? true)
+    (onlyReads || !readOnly) && (name !== "run_command" || (commands && hasShell)) && (tools?.includes(name) ?? true)
   return Effect.succeed(ALL.filter(offered))
 }

@@ -57,7 +57,8 @@ export const offer = Effect.fnUntraced(function* (
 ): Effect.fn.Return<{ readonly tools: Array<AnyTool>; readonly instructions: string }, Refusal, Host> {
   const host = yield* Host
   const checks = Object.keys(host.verify)
-  const tools = yield* chooseTools({ ...choice, readOnly: host.readOnly })
+  const commands = host.commands && choice.commands !== false
+  const tools = yield* chooseTools({ ...choice, commands, readOnly: host.readOnly })
   const names = tools.map(({ name }) => name)
   return { tools: tools.map((tool) => withChecks(tool, checks)), instructions: instructionsFor(names, host, checks) }
 })

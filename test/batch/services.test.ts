@@ -120,6 +120,21 @@ test("a workspace's commands and verify hold for a Layer that it is given", asyn
   expect(on.files()).toEqual({ "a.txt": "A\n", ran: "" })
 })
 
+test.each([
+  [{}, {}, false],
+  [{ commands: true }, {}, false],
+  [{ runCommand: true }, {}, true],
+  [{ tools: ["run_command"] }, {}, true],
+  [{ runCommand: true, tools: ["read_file"] }, {}, false],
+  [{ runCommand: true, commands: false }, {}, false],
+  [{ runCommand: true }, { commands: false }, false],
+  [{ runCommand: true }, { readOnly: true }, false]
+])("the MCP Layer with %j, on services with %j, offers run_command: %s", async (options, host, isOffered) => {
+  const services = layer({ roots: [scratch()], stateDir: scratch(), ...host })
+  const { tools } = await withClient(services, options, (client) => client.listTools())
+  expect(tools.some(({ name }) => name === "run_command")).toBe(isOffered)
+})
+
 test("a Shell that throws fails verify, and the batch is undone", async () => {
   const root = scratch(FILES)
   const shell = { run: () => Effect.die(new Error("no shell today")) }

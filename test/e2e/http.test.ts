@@ -18,7 +18,7 @@ const slowEdit = { operations: [{ op: "append", file: "f", content: "new\n" }], 
 
 async function listen(flags: Array<string> = []) {
   const root = scratch({ f: "old\n" })
-  const args = [BIN, "mcp", "--http", "0", "--state-dir", scratch(), "--verify", SLOW_CHECK, ...flags]
+  const args = [BIN, "mcp", "--http", "0", "--state-dir", scratch(), "--verify", SLOW_CHECK, "--run-command", ...flags]
   const server = spawn(process.execPath, args, { cwd: root, env: { ...process.env, EDITSET_HTTP_TOKEN: TOKEN } })
   const exited = once(server, "exit")
   const stop = async () => {

@@ -39,7 +39,7 @@ test("a change to several files, and its undo after a restart", async () => {
 })
 
 test("schemas, descriptions and instructions are small and plain, and annotations true", async () => {
-  const { client } = await serve(scratch(), { flags: ["--verify", "test=true"] })
+  const { client } = await serve(scratch(), { flags: ["--verify", "test=true", "--run-command"] })
   const { tools } = await client.listTools()
   expect(tools).toHaveLength(13)
   expect(Buffer.byteLength(JSON.stringify(tools))).toBeLessThan(20_000)
@@ -77,7 +77,7 @@ test("the 2.x client connects, and gets text alone", async () => {
     })
   )
   onTestFinished(() => client.close())
-  expect(await namesOf({ client })).toHaveLength(13)
+  expect(await namesOf({ client })).toHaveLength(12)
   const reply = await client.callTool({ name: "write_file", arguments: { file: "a.txt", content: "a" } })
   expect(reply).toEqual({ content: [{ type: "text", text: expect.stringContaining("write_file ✓") }] })
   expect(readFiles(root)).toEqual({ "a.txt": "a" })
@@ -92,8 +92,20 @@ test("flags choose the tools, and a tool that is off cannot be called", async ()
     "batch_edit",
     "read_file"
   ])
-  expect(await namesOf(await serve(root, { flags: ["--no-commands"] }))).not.toContain("run_command")
   expect(readFiles(root)).toEqual({})
+})
+
+test.each([
+  ["", false],
+  ["--run-command", true],
+  ["--tools run_command", true],
+  ["--run-command --no-commands", false]
+])("with the flags '%s', run_command runs: %s", async (flags, runs) => {
+  const root = scratch()
+  const server = await serve(root, { flags: flags.split(" ").filter(Boolean) })
+  expect((await namesOf(server)).includes("run_command")).toBe(runs)
+  expect((await server.call("run_command", { command: node("fs.writeFileSync('ran', '')") })).success).toBe(runs)
+  expect(readFiles(root)).toEqual(runs ? { ran: "" } : {})
 })
 
 test("path reaches each open root, and nothing else", async () => {
@@ -105,7 +117,7 @@ test("path reaches each open root, and nothing else", async () => {
 
 test("progress is sent during verify and commands, when it is asked for", async () => {
   const wait = node("setTimeout(() => {}, 1500)")
-  const { call } = await serve(scratch({ f: "a\n" }), { flags: ["--verify", `wait=${wait}`] })
+  const { call } = await serve(scratch({ f: "a\n" }), { flags: ["--run-command", "--verify", `wait=${wait}`] })
   for (const [name, args] of [
     ["run_command", { command: wait }],
     ["batch_edit", { operations: [replace("f", "a", "b")], verify: "wait" }]
