@@ -73,8 +73,20 @@ const platform = {
   }
 }
 
+// Likewise for the glob matcher, which must not change with the installed `effect`.
+const glob = {
+  input: "src/workspace/glob.ts",
+  platform: "neutral" as const,
+  output: {
+    file: "dist/workspace/glob.js",
+    comments: { legal: true, annotation: false, jsdoc: false },
+    banner: `/*! Includes parts of effect.\n\n${readFileSync("node_modules/effect/LICENSE", "utf8")}*/`
+  }
+}
+
 export default defineConfig([
   platform,
+  glob,
   bundle("editset", "src/cli/launcher.ts"),
   bundle("parser-process", "src/node/parser-process.ts")
 ])

@@ -9,7 +9,7 @@ import * as Layer from "effect/Layer"
 import * as Logger from "effect/Logger"
 import * as ManagedRuntime from "effect/ManagedRuntime"
 import * as Result from "effect/Result"
-import { ENGINE, type Engine } from "./adapters/engine.ts"
+import { type CallOptions, ENGINE, type Engine } from "./adapters/engine.ts"
 import type { DraftOperation } from "./batch/api.ts"
 import type { BatchServices } from "./batch/apply.ts"
 import { refuseIgnoredRestrictions } from "./batch/host-settings.ts"
@@ -26,7 +26,7 @@ import { Host } from "./workspace/host.ts"
 import { checkProtectGlobs } from "./workspace/protect-globs.ts"
 import { openRoot } from "./workspace/roots.ts"
 
-export type { ToolName, ToolResult }
+export type { CallOptions, ToolName, ToolResult }
 
 /** The options of `openWorkspace`. */
 export interface WorkspaceOptions extends Omit<NodeOptions, "roots"> {
@@ -41,14 +41,6 @@ export interface WorkspaceOptions extends Omit<NodeOptions, "roots"> {
    * `commands` and `verify` still apply. The state folder and the linter are the Layer's own.
    */
   readonly layer?: Layer.Layer<BatchServices, Refusal> | undefined
-}
-
-/** The options of one call of a tool. */
-export interface CallOptions {
-  /** Aborting undoes the call, which then rejects with the signal's reason. */
-  readonly signal?: AbortSignal | undefined
-  /** Is told each step of a long call, in a few words. */
-  readonly onProgress?: ((message: string) => void) | undefined
 }
 
 /** A tool as a model is shown it. */

@@ -34,10 +34,12 @@ const imports = fs
   .readdirSync(source, { recursive: true, encoding: "utf8" })
   .filter((file) => file.endsWith(".ts"))
   .flatMap((file) =>
-    [...fs.readFileSync(path.join(source, file), "utf8").matchAll(/(?:from |import\()"([^"]+)"/g)].map(([, name]) => ({
-      file,
-      name
-    }))
+    [...fs.readFileSync(path.join(source, file), "utf8").matchAll(/(?:from |import |import\()"([^"]+)"/g)].map(
+      ([, name]) => ({
+        file,
+        name
+      })
+    )
   )
 
 test("a folder imports only from the rows below it", () => {
@@ -49,6 +51,31 @@ test("a folder imports only from the rows below it", () => {
   expect(local.length).toBeGreaterThan(100)
   expect(local.filter(({ file }) => rowOf(file) === -1)).toEqual([])
   expect(upward).toEqual([])
+})
+
+/** The cycles of a graph, each as the path around it. */
+function cyclesOf(edges: Array<Array<string>>) {
+  const cycles: Array<Array<string>> = []
+  const done = new Set()
+  const visit = (node, way) => {
+    if (way.includes(node)) cycles.push([...way.slice(way.indexOf(node)), node])
+    else if (!done.has(node)) for (const [from, to] of edges) if (from === node) visit(to, [...way, node])
+    done.add(node)
+  }
+  for (const [from] of edges) visit(from, [])
+  return cycles
+}
+
+test("no files import each other in a cycle, not even for types or on first use", () => {
+  expect(cyclesOf(["ab", "bc", "cb"].map((edge) => edge.split("")))).toEqual([["b", "c", "b"]])
+  const local = imports.filter(({ name }) => name.startsWith("."))
+  expect(cyclesOf(local.map(({ file, name }) => [file, path.join(path.dirname(file), name)]))).toEqual([])
+})
+
+test("globs are matched by the bundled matcher, whichever Effect is installed", () => {
+  const users = imports.filter(({ name }) => name === "effect/Glob").map(({ file }) => file)
+  expect(users).toEqual([path.join("workspace", "glob.ts")])
+  expect(fs.readFileSync(path.join(repository, "dist/workspace/glob.js"), "utf8")).not.toMatch(/^import /m)
 })
 
 test("the core imports nothing of Node but its hashing", () => {

@@ -7,7 +7,6 @@ import { getBOMEncoding } from "@exodus/bytes/encoding.js"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
-import * as Glob from "effect/Glob"
 import * as Layer from "effect/Layer"
 import { Path } from "effect/Path"
 import type { Refusal } from "../model/diagnostic.ts"
@@ -27,6 +26,7 @@ import {
   type SkipReason,
   type TextPattern
 } from "../workspace/finder.ts"
+import { escapeGlob } from "../workspace/glob.ts"
 import type { Host } from "../workspace/host.ts"
 import { skippedNames } from "../workspace/ignore.ts"
 import { compileInclude, type Include } from "../workspace/include.ts"
@@ -92,7 +92,7 @@ const countNamed = Effect.fnUntraced(function* (root: string, pass: Pass, files:
 
 /** Only .gitignore files count. `include` is never passed as --glob, which would override them. */
 const walkFlags = Effect.fnUntraced(function* (root: string, include: Include, noIgnore: boolean) {
-  const pruned = [...skippedNames(noIgnore), ...include.closedFolders.map((folder) => `/${Glob.escape(folder)}/`)]
+  const pruned = [...skippedNames(noIgnore), ...include.closedFolders.map((folder) => `/${escapeGlob(folder)}/`)]
   const flags = ["--hidden", ...pruned.map((glob) => `--glob=!${glob}`)]
   if (noIgnore) return [...flags, "--no-ignore"]
   const outside = (yield* projectOf(root)).isRepository ? [] : ["--no-require-git", "--no-ignore-parent"]

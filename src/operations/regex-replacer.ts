@@ -1,7 +1,7 @@
 /** The matches and replacements of a `substitute` with `is_regex`. */
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import { badArgument, type Refusal } from "../model/diagnostic.ts"
+import type { Refusal } from "../model/diagnostic.ts"
 import { orRefuse } from "../plan/tree.ts"
 import type { Lines } from "../text/lines.ts"
 import { groupsOf, parseRegex, parseTemplate, type RegexMatch, replaceMatches } from "../text/regex.ts"
@@ -20,10 +20,6 @@ export const makeRegexReplacer = Effect.fnUntraced(function* (
   replacement: string
 ): Effect.fn.Return<Replacer, Refusal, Finder> {
   const { match } = yield* Finder
-  if (match === undefined) {
-    const message = "This host's Finder cannot match regular expressions."
-    return yield* badArgument(message, "Leave is_regex out, and substitute literal text.")
-  }
   const regex = parseRegex(pattern.pattern)
   const parsed = parseTemplate(replacement, regex.groups)
   // A pattern that does not parse is the first thing to correct, whatever its groups seem to be.

@@ -1,6 +1,5 @@
 /** The files of an operation that takes `file` or `include`. */
 import * as Effect from "effect/Effect"
-import * as Glob from "effect/Glob"
 import * as Result from "effect/Result"
 import { badArgument, type Problem, Refusal } from "../model/diagnostic.ts"
 import {
@@ -17,6 +16,7 @@ import { counted, joined } from "../text/display/clip.ts"
 import { decodeText } from "../text/encoding/codec.ts"
 import { isAscii } from "../text/encoding/spellings.ts"
 import { Finder, skipWarning } from "../workspace/finder.ts"
+import { escapeGlob } from "../workspace/glob.ts"
 import { literalPath, type Location } from "../workspace/locate.ts"
 
 export interface Selection extends Request {
@@ -60,7 +60,7 @@ export const readSelected = Effect.fnUntraced(function* (
   { encoding, written }: { readonly encoding: string | undefined; readonly written: string }
 ): Effect.fn.Return<TextFile, Refusal, ResolveServices> {
   const refusal = (message: string): Refusal => {
-    const hint = `Add ${JSON.stringify(`!/${Glob.escape(file)}`)} to include, and give the file an operation of its own, with the encoding that it is saved in.`
+    const hint = `Add ${JSON.stringify(`!/${escapeGlob(file)}`)} to include, and give the file an operation of its own, with the encoding that it is saved in.`
     return new Refusal({ code: "ENCODING_MISMATCH", message, hint })
   }
   const source = yield* Effect.mapError(tree.text(file, { encoding }), (error) =>

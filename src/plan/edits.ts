@@ -5,13 +5,11 @@ import type { Path } from "effect/Path"
 import type { Origin } from "../model/change.ts"
 import type { Problem, Refusal } from "../model/diagnostic.ts"
 import { forEachFile } from "../model/concurrency.ts"
-import type { FileState, State } from "../model/plan.ts"
 import type { EditSpan } from "../text/anchors/spans.ts"
-import type { Charset } from "../text/encoding/codec.ts"
 import type { Finder } from "../workspace/finder.ts"
 import type { Host } from "../workspace/host.ts"
 import { BatchLimit } from "./limits.ts"
-import type { TextFile, Tree } from "./tree.ts"
+import type { Move, NamedFile, TextFile, Tree, Write } from "./tree.ts"
 
 export type ResolveServices = FileSystem | Path | Finder | Host
 
@@ -20,18 +18,6 @@ export interface Subject {
   readonly origin: Origin
   readonly file: string
 }
-
-/** Text that is yet to be encoded. Without a mode, a file keeps its own or gets the default. */
-export interface TextEntry {
-  readonly kind: "text"
-  readonly text: string
-  readonly charset: Charset
-  readonly mode?: FileState["mode"] | undefined
-  /** The text that it was derived from, if that is not the text which it replaces. */
-  readonly original?: string | undefined
-}
-
-export type Entry = TextEntry | Exclude<State, { kind: "absent" }>
 
 export type FileEdit = Subject &
   /** Changes parts of a text. If `source` is absent from the disk, this makes it. */
@@ -43,18 +29,11 @@ export type FileEdit = Subject &
         /** Operations that the spans carry out too, although none has their origin. */
         readonly sharedBy?: ReadonlyArray<Origin>
       }
-    /** Puts an entry at a path. `existing` says what happens to a file that is there; "require" is a rewrite. */
-    | {
-        readonly kind: "write"
-        readonly entry: Entry
-        readonly existing: "refuse" | "overwrite" | "require"
-        /** The path of the file that this copies. */
-        readonly copyOf?: string
-      }
+    | Write
     | { readonly kind: "mode"; readonly executable: boolean }
     /** Removes one name. All that a directory holds must be removed by edits of its own. */
     | { readonly kind: "remove" }
-    | { readonly kind: "rename"; readonly to: string }
+    | Move
   )
 
 export type Splice = Extract<FileEdit, { kind: "splice" }>
@@ -74,11 +53,8 @@ export interface Note extends Subject {
 export type Resolution = ReadonlyArray<FileEdit | Finding | Note>
 
 /** One operation, with what it assumes of its file. */
-export interface Request extends Subject {
-  /** `file` stands for globs, and names no path. */
-  readonly isGlob?: boolean | undefined
+export interface Request extends Subject, NamedFile {
   readonly checksum?: string | undefined
-  readonly encoding?: string | undefined
 }
 
 export interface Resolver {

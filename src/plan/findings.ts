@@ -10,10 +10,10 @@ import {
   type Refusal
 } from "../model/diagnostic.ts"
 import { forEachFile } from "../model/concurrency.ts"
+import { inOrder } from "../model/leftover.ts"
 import { byPath, type Plan } from "../model/plan.ts"
 import { clip } from "../text/display/clip.ts"
 import type { Finding, Note, Subject } from "./edits.ts"
-import { inOrder } from "./leftovers.ts"
 import { BatchLimit } from "./limits.ts"
 
 const WARNINGS = ["ANCHOR_NORMALIZED", "NO_CHANGE", "NOT_CHECKED", "FILE_SKIPPED"]

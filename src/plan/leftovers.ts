@@ -2,8 +2,9 @@
 import * as Result from "effect/Result"
 import type { Leftover, Problem } from "../model/diagnostic.ts"
 import { groupBy } from "../model/group.ts"
+import { distinctPlaces } from "../model/leftover.ts"
 import { quoted } from "../model/names.ts"
-import { byPath, renamer } from "../model/plan.ts"
+import { renamer } from "../model/plan.ts"
 import { clip, counted, takeFitting } from "../text/display/clip.ts"
 import { decodeText } from "../text/encoding/codec.ts"
 import { Lines } from "../text/lines.ts"
@@ -29,16 +30,9 @@ export const leftoversOf = (
   leftovers: { text, places, when }
 })
 
-const distinct = (places: ReadonlyArray<Leftover>): Array<Leftover> => [
-  ...new Map(places.map(({ file, line }) => [`${line}:${file}`, { file, line }])).values()
-]
-
-export const inOrder = (places: ReadonlyArray<Leftover>): Array<Leftover> =>
-  distinct(places).sort((a, b) => byPath(a.file, b.file) || a.line - b.line)
-
 /** Such as "a.ts:3,9 b.md:1", cut short. */
 export const listPlaces = (places: ReadonlyArray<Leftover>): string => {
-  const lines = groupBy(distinct(places), ({ file }) => file)
+  const lines = groupBy(distinctPlaces(places), ({ file }) => file)
   const entries = [...lines].map(([file, own]) => {
     const numbers = own.slice(0, MAX_LINES_A_FILE).map(({ line }) => line)
     return `${clip(file, 200)}:${numbers.join()}${own.length > MAX_LINES_A_FILE ? ",…" : ""}`
@@ -111,7 +105,7 @@ export const leftoversAfter = (
   const renamed = renamer(renamesOf(outcomes))
   return (problem) => {
     const { text = "", places: given = [], when } = problem.leftovers ?? {}
-    const kept = distinct(given).flatMap(({ file, line: old }) => {
+    const kept = distinctPlaces(given).flatMap(({ file, line: old }) => {
       if (when === "after") return { file, line: old }
       const revision = revised.get(file)
       const line = revision ? lineAfter(revision, old, text) : old
@@ -122,7 +116,7 @@ export const leftoversAfter = (
       const revision = revised.get(path)
       return (revision ? linesWriting(revision, outcome, text) : []).map((line) => ({ file: renamed(path), line }))
     })
-    const places = distinct([...written, ...kept])
+    const places = distinctPlaces([...written, ...kept])
     if (places.length === 0) return undefined
     const message = `${quoted(text)} still stands on ${counted(places.length, "line")}: ${listPlaces(places)}`
     return { ...problem, message: message + problem.message, leftovers: { text, places } }

@@ -59,7 +59,7 @@ const resolve = Effect.fnUntraced(function* (root: string, changes: Changes, fin
     const own = takeEdits(yield* resolver.resolve(seen))
     requests.push(resolver.requests.map((request) => ({ tree: seen, ...request })))
     edits = edits.concat(own)
-    if (resolver.early) tree = yield* tree.after(own)
+    if (resolver.early) tree = yield* tree.after(own.filter((edit) => edit.kind === "write" || edit.kind === "rename"))
   }
   for (const { amend } of changes.resolvers) if (amend) edits = takeEdits(yield* amend(edits, original))
   const inOrder = edits.sort((a, b) => a.origin.op - b.origin.op)

@@ -8,9 +8,9 @@ import { CHECKSUM_DIGITS, CHECKSUM_HINT } from "../workspace/checksum.ts"
 import type { Location } from "../workspace/locate.ts"
 import { notAFile, requireFile } from "../workspace/read.ts"
 import { isWindows, windowsNameFault } from "../workspace/windows.ts"
-import type { Entry, Request } from "./edits.ts"
+import type { Request } from "./edits.ts"
 import { mayCreate, type Target } from "./targets.ts"
-import { madeAs, type Tree } from "./tree.ts"
+import { type Entry, madeAs, type Tree } from "./tree.ts"
 
 type Check = Effect.Effect<void, Refusal, FileSystem | Path>
 

@@ -5,8 +5,7 @@ import type { Path } from "effect/Path"
 import type { Refusal } from "../model/diagnostic.ts"
 import { charsetOf, withoutBom } from "../text/encoding/codec.ts"
 import { endingOf, withEnding } from "../text/lines.ts"
-import type { TextEntry } from "./edits.ts"
-import { orRefuse, type Tree } from "./tree.ts"
+import { orRefuse, type TextEntry, type Tree } from "./tree.ts"
 
 /** What is in the way is the planner's to report. A binary file leaves nothing to keep. */
 const NOTHING_TO_KEEP = new Set(["BINARY_FILE", "NOT_A_FILE", "FILE_NOT_FOUND"])

@@ -6,14 +6,13 @@ import * as Result from "effect/Result"
 import { forEachFile } from "../model/concurrency.ts"
 import { badArgument, ioRefusal, type Problem, Refusal } from "../model/diagnostic.ts"
 import { LIMITS } from "../model/limits.ts"
-import { ABSENT, type Rename, renamer, type State } from "../model/plan.ts"
+import { ABSENT, type FileState, type Rename, renamer, type State } from "../model/plan.ts"
 import { type Charset, charsetOf, type DecodedText, decodeText, encodeText } from "../text/encoding/codec.ts"
 import { Lines } from "../text/lines.ts"
 import { checksumOfFile, sha256 } from "../workspace/checksum.ts"
 import type { Host } from "../workspace/host.ts"
 import { missingFile, notFound, requireFile } from "../workspace/read.ts"
 import { readState } from "../workspace/state.ts"
-import type { Entry, FileEdit, Request } from "./edits.ts"
 import { limitBytes, limitFiles } from "./limits.ts"
 import { type FindPlace, makeFindPlace, type Place } from "./places.ts"
 
@@ -26,6 +25,42 @@ export interface TextFile {
   /** Without the BOM. */
   readonly lines: Lines
   readonly charset: Charset
+}
+
+/** Text that is yet to be encoded. Without a mode, a file keeps its own or gets the default. */
+export interface TextEntry {
+  readonly kind: "text"
+  readonly text: string
+  readonly charset: Charset
+  readonly mode?: FileState["mode"] | undefined
+  /** The text that it was derived from, if that is not the text which it replaces. */
+  readonly original?: string | undefined
+}
+
+export type Entry = TextEntry | Exclude<State, { kind: "absent" }>
+
+/** Puts an entry at a path. `existing` says what happens to a file that is there; "require" is a rewrite. */
+export interface Write {
+  readonly kind: "write"
+  readonly file: string
+  readonly entry: Entry
+  readonly existing: "refuse" | "overwrite" | "require"
+  /** The path of the file that this copies. */
+  readonly copyOf?: string
+}
+
+export interface Move {
+  readonly kind: "rename"
+  readonly file: string
+  readonly to: string
+}
+
+/** A file as an operation names it. */
+export interface NamedFile {
+  readonly file: string
+  /** `file` stands for globs, and names no path. */
+  readonly isGlob?: boolean | undefined
+  readonly encoding?: string | undefined
 }
 
 export interface TextOptions {
@@ -54,7 +89,7 @@ export interface Tree {
   /** The refusal for a place that does not exist. */
   readonly missing: (at: Place) => Read<never>
   /** This tree with the files that `edits` write, as `text` and `checksum` see it. */
-  readonly after: (edits: ReadonlyArray<FileEdit>) => Read<Tree>
+  readonly after: (edits: ReadonlyArray<Write | Move>) => Read<Tree>
 }
 
 const NO_BYTES = new Uint8Array()
@@ -208,12 +243,11 @@ const checksum = Effect.fnUntraced(function* (
 const after = Effect.fnUntraced(function* (
   reader: Reader,
   view: View,
-  edits: ReadonlyArray<FileEdit>
+  edits: ReadonlyArray<Write | Move>
 ): ReadSteps<Tree> {
   const written = new Map(view.written)
   const movedHere = [...view.movedHere]
   for (const edit of edits) {
-    if (edit.kind !== "write" && edit.kind !== "rename") continue
     const at = yield* tryLocate(reader, edit.file, edit.kind === "write")
     // A write that will be refused is not shown, or every other edit of that file would seem wrong too.
     if (at && edit.kind === "write" && !(at.info && edit.existing === "refuse")) written.set(at.fileId, edit.entry)
@@ -242,7 +276,7 @@ const treeOf = (reader: Reader, written: View["written"], movedHere: View["moved
 /** A tree for one call. `requests` name the encodings of their files. */
 export const makeTree = Effect.fnUntraced(function* (
   root: string,
-  requests: ReadonlyArray<Request>
+  requests: ReadonlyArray<NamedFile>
 ): Effect.fn.Return<Tree, never, FileSystem | Path | Host> {
   const encodings = new Map<string, Set<string>>()
   const reader: Reader = {

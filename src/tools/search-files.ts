@@ -1,6 +1,5 @@
 import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
-import * as Glob from "effect/Glob"
 import { Path } from "effect/Path"
 import * as Schema from "effect/Schema"
 import { badArgument, callDiagnostic, type Diagnostic } from "../model/diagnostic.ts"
@@ -17,6 +16,7 @@ import {
   skipWarning
 } from "../workspace/finder.ts"
 import { sparseCheckoutWarning } from "../workspace/git.ts"
+import { escapeGlob } from "../workspace/glob.ts"
 import { Host } from "../workspace/host.ts"
 import { makeLocate } from "../workspace/locate.ts"
 import { resolveFile, resolveRoot } from "../workspace/roots.ts"
@@ -98,7 +98,7 @@ export const searchFiles = defineTool({
       lines: filesOnly ? 0 : end + 1,
       ...(file === undefined
         ? { include, noIgnore: args.no_ignore ?? false }
-        : { include: [`/${Glob.escape(file)}`], noIgnore: true, file })
+        : { include: [`/${escapeGlob(file)}`], noIgnore: true, file })
     }
     if (args.is_pattern && args.defined_in !== undefined) {
       return yield* badArgument("is_pattern and defined_in exclude each other.", "Send one of them.")
@@ -109,10 +109,7 @@ export const searchFiles = defineTool({
         : yield* searchDefinedIn(root, file, { ...args, defined_in: args.defined_in })
     const found: Found & { readonly notes?: ReadonlyArray<string> } =
       uses ?? (args.is_pattern ? yield* searchPattern(root, query) : yield* finder.search(root, query))
-    const { hits, total, files, counts, skipped = [], notes = [] } = found
-    if (filesOnly && counts === undefined) {
-      return yield* badArgument("This host's search cannot count by file.", "Leave files_only out.")
-    }
+    const { hits, total, files, counts, skipped, notes = [] } = found
 
     const usableName = yield* makeUsableName(root, args.path)
     const sparse = uses && (yield* sparseCheckoutWarning(root))
@@ -124,7 +121,7 @@ export const searchFiles = defineTool({
     ]
     let room = LIMITS.replyChars - 200 - warnings.join("\n").length
     const fits = ({ text }: { readonly text: string }): boolean => (room -= text.length + 1) >= 0
-    const shownFiles = (filesOnly ? (counts ?? []).slice(offset, end) : [])
+    const shownFiles = (filesOnly ? counts.slice(offset, end) : [])
       .map((one) => ({ one, text: `${usableName(one.file)} ${one.count}` }))
       .filter(fits)
     const page = hits.slice(offset, end)

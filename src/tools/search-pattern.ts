@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { forEachFile } from "../model/concurrency.ts"
-import { badArgument, Refusal } from "../model/diagnostic.ts"
+import { Refusal } from "../model/diagnostic.ts"
 import { byPath } from "../model/plan.ts"
 import { findPattern, hasPatterns, NO_PATTERNS, PATTERN_HINT, requiredText } from "../syntax/patterns/find.ts"
 import { decodeText } from "../text/encoding/codec.ts"
@@ -17,8 +17,7 @@ export const searchPattern = Effect.fnUntraced(function* (root: string, query: S
   const required = yield* requiredText(query.pattern, { is_regex: query.isRegex, ignore_case: query.ignoreCase })
   if (query.file !== undefined && !hasPatterns(query.file)) return yield* new Refusal(NO_PATTERNS)
   const finder = yield* Finder
-  const { counts, skipped = [] } = yield* finder.search(root, { ...query, pattern: required, word: false, lines: 0 })
-  if (counts === undefined) return yield* badArgument("This host's search cannot list files.", NO_PATTERNS.hint)
+  const { counts, skipped } = yield* finder.search(root, { ...query, pattern: required, word: false, lines: 0 })
   const locate = yield* makeLocate(root)
   const read = Effect.fnUntraced(function* (file: string) {
     const bytes = yield* Effect.flatMap(locate(`./${file}`, { follow: true, write: false }), readBytes)

@@ -1,11 +1,11 @@
 /** `search_files` with `defined_in`. */
 import * as Effect from "effect/Effect"
-import * as Glob from "effect/Glob"
 import { Path } from "effect/Path"
 import type { Uses } from "../language/references.ts"
 import { badArgument } from "../model/diagnostic.ts"
 import { listPlaces } from "../plan/leftovers.ts"
 import { counted } from "../text/display/clip.ts"
+import { escapeGlob } from "../workspace/glob.ts"
 import { Host } from "../workspace/host.ts"
 import { makeLocate } from "../workspace/locate.ts"
 import { isWithin } from "../workspace/roots.ts"
@@ -33,7 +33,7 @@ export const searchDefinedIn = Effect.fnUntraced(function* (folder: string, file
     file: inFolder.info ? inFolder.path : args.defined_in,
     symbol: args.pattern,
     folder,
-    include: file === undefined ? (args.include ?? []) : [`/${Glob.escape(file)}`]
+    include: file === undefined ? (args.include ?? []) : [`/${escapeGlob(file)}`]
   })
 })
 

@@ -100,9 +100,9 @@ export interface Found {
   /** The matches in all files, and how many files have one. */
   readonly total: number
   readonly files: number
-  /** The matches in each file that has one, sorted by path. `files_only` needs them. */
-  readonly counts?: ReadonlyArray<FileCount> | undefined
-  readonly skipped?: ReadonlyArray<SkippedFile> | undefined
+  /** The matches in each file that has one, sorted by path. */
+  readonly counts: ReadonlyArray<FileCount>
+  readonly skipped: ReadonlyArray<SkippedFile>
 }
 
 /** Looks through a root's files, for `search_files` and for `include`. */
@@ -112,8 +112,8 @@ export class Finder extends Context.Service<
     /** The regular files that a search of `root` would look at, as sorted paths from the root. Binaries may be among them. */
     readonly files: (root: string, query: FileQuery) => Effect.Effect<ReadonlyArray<string>, Refusal, Host>
     readonly search: (root: string, query: SearchQuery) => Effect.Effect<Found, Refusal, Host>
-    /** The matches of a regular expression in each text, with the `groups` asked for. `is_regex` in a `substitute` needs it. */
-    readonly match?: (
+    /** The matches of a regular expression in each text, with the `groups` asked for. */
+    readonly match: (
       texts: ReadonlyArray<string>,
       pattern: TextPattern,
       groups: ReadonlyArray<number>

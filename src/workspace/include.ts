@@ -1,9 +1,9 @@
 /** The one glob matcher. A glob without "/" matches a name at any depth, one with it a path from the root. */
 import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
-import * as Glob from "effect/Glob"
 import { Path } from "effect/Path"
 import { linkedWorktrees } from "./git.ts"
+import { escapeGlob, globMatcher } from "./glob.ts"
 import { Host } from "./host.ts"
 import { isWithin, relativeTo } from "./roots.ts"
 import { isWindows, withForwardSlashes } from "./windows.ts"
@@ -26,8 +26,8 @@ const spellingsOf = Effect.fnUntraced(function* (root: string, glob: string) {
   const fs = yield* FileSystem
   const paths = yield* Path
   const bracketed = /^.*\][^/]*/.exec(glob)?.[0]
-  if (bracketed === undefined) return [glob, Glob.escape(glob)]
-  const literal = glob.replace(/[[\]]/g, (bracket) => Glob.escape(bracket))
+  if (bracketed === undefined) return [glob, escapeGlob(glob)]
+  const literal = glob.replace(/[[\]]/g, (bracket) => escapeGlob(bracket))
   return (yield* Effect.isSuccess(fs.access(paths.join(root, bracketed)))) ? [literal] : [glob, literal]
 })
 
@@ -41,12 +41,12 @@ export const compileGlob = Effect.fnUntraced(function* (
   const depth = glob.replace(/\/+$/, "").includes("/") ? "" : "**/"
   const ends = glob.endsWith("/") ? ["/**"] : /[*?][^/]*$/.test(bare) ? [""] : ["", "/**"]
   const compiled = [...new Set(yield* spellingsOf(root, bare))].flatMap((spelling) =>
-    ends.map((end) => Glob.make(depth + spelling + end, { dot: true }))
+    ends.map((end) => globMatcher(depth + spelling + end))
   )
   // Looking for the glob's longest plain part first is many times faster than matching it.
   const plainParts = bare.replace(/[[{\\][^]*/, "").split(/[*?/]/)
   const required = plainParts.reduce((longest, part) => (part.length > longest.length ? part : longest))
-  return (path) => path.includes(required) && compiled.some((pattern) => Glob.match(pattern, path))
+  return (path) => path.includes(required) && compiled.some((matches) => matches(path))
 })
 
 /** Gives the function that compiles an `include` for `root`. With no glob all is selected; one after "!" takes files out. */

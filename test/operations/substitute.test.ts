@@ -124,14 +124,14 @@ test("a name that is not UTF-8 blocks no glob", async () => {
   }
 })
 
-test("a host's own Finder is asked once for many globs, and need not match regular expressions", async () => {
+test("a host's own Finder is asked once for many globs", async () => {
   const disk = new MemoryDisk({ a: "x\n", b: "y\n" })
   let calls = 0
   const files = () => Effect.sync(() => (calls++, ["a", "b"]))
-  const services = Layer.merge(layerMemory(disk), Layer.succeed(Finder, { files, search: () => Effect.die("unused") }))
+  const unused = () => Effect.die("unused")
+  const services = Layer.merge(layerMemory(disk), Layer.succeed(Finder, { files, search: unused, match: unused }))
   const edit = (...operations): Promise<any> =>
     Effect.runPromise(Effect.provide(TOOLS.batch_edit.run({ operations }), services))
   await edit(everywhere("x", "1"), everywhere("y", "2", { include: ["b"] }))
   expect([calls, disk.files()]).toEqual([1, { a: "1\n", b: "2\n" }])
-  expect((await edit(regex("1", "2"))).text).toContain("cannot match regular expressions")
 })

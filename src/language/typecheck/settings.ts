@@ -1,11 +1,11 @@
 /** Reads the settings of a project's type checker. */
 import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
-import * as Glob from "effect/Glob"
 import { Path } from "effect/Path"
 import { isString } from "effect/Predicate"
 import { parse } from "jsonc-parser"
 import { parse as parseToml } from "smol-toml"
+import { escapeGlob, globMatcher } from "../../workspace/glob.ts"
 import { join } from "../imports/paths.ts"
 import { fieldAt } from "../json.ts"
 import type { Checker } from "./project-index.ts"
@@ -37,5 +37,5 @@ export const isListed = (patterns: unknown, folder: string, file: string): boole
   Array.isArray(patterns) &&
   patterns
     .filter(isString)
-    .map((pattern) => join(folder, pattern).replace(/[^*?/]+/g, (plain) => Glob.escape(plain)))
-    .some((glob) => [glob, `${glob}/**`].some((each) => Glob.match(Glob.make(each, { dot: true }), file)))
+    .map((pattern) => join(folder, pattern).replace(/[^*?/]+/g, (plain) => escapeGlob(plain)))
+    .some((glob) => [glob, `${glob}/**`].some((each) => globMatcher(each)(file)))

@@ -4,7 +4,15 @@ import { type Grammar, SCRIPTS } from "../grammars.ts"
 import { PATTERN_LANGUAGES } from "./languages.ts"
 import { type Code, type Neighbour, tokenAfter, tokenBefore, topLevelOf } from "./lexical.ts"
 import { needsParentheses } from "./parentheses.ts"
-import type { Piece } from "./render.ts"
+
+/** A part of the new text that must stay one node: a capture, or the whole replacement of a match. */
+export interface Piece extends Range {
+  /** It names the piece from one rendering to the next. */
+  readonly id: number
+  /** The code that it carries or replaces. */
+  readonly original: Range
+  readonly isCapture: boolean
+}
 
 /** Names, calls and indexes in a chain, which bind more tightly than any operator. */
 const PRIMARY = /^(?!!|@|#|->|\.)(?:[\p{L}\p{N}_$"]|!?\(\)|!?\[\]|\s*\??\.(?!\.)|::|->)+$/u

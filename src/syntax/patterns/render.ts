@@ -11,15 +11,7 @@ import type { FileMatches } from "./find.ts"
 import { commentsIn, lexerName, masked, tokenAfter, tokenBefore } from "./lexical.ts"
 import { itemsOf, newOperators } from "./lists.ts"
 import type { Pattern } from "./pattern.ts"
-
-/** A part of the new text that must stay one node: a capture, or the whole replacement of a match. */
-export interface Piece extends Range {
-  /** It names the piece from one rendering to the next. */
-  readonly id: number
-  /** The code that it carries or replaces. */
-  readonly original: Range
-  readonly isCapture: boolean
-}
+import type { Piece } from "./precedence.ts"
 
 export interface Rendering {
   readonly text: string

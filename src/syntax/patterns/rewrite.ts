@@ -20,8 +20,8 @@ import { PATTERN_LANGUAGES } from "./languages.ts"
 import { Code, commentsIn, tokenAfter, tokenBefore, topLevelOf } from "./lexical.ts"
 import { tornLists } from "./lists.ts"
 import { parseReplacement, type Pattern, type Variable } from "./pattern.ts"
-import { isInBlock, isSeveralStatements, safetyInParentheses, safetyOf } from "./precedence.ts"
-import { chainBreak, makeRenderer, type Piece } from "./render.ts"
+import { isInBlock, isSeveralStatements, safetyInParentheses, safetyOf, type Piece } from "./precedence.ts"
+import { chainBreak, makeRenderer } from "./render.ts"
 
 export type Rewritten = Result.Result<ReadonlyArray<Span>, Problem>
 

@@ -2,7 +2,6 @@
 import type { LineSpan } from "../../text/anchors/match.ts"
 import { indentAt, indentOf } from "../../text/indent.ts"
 import { isBlank, type Lines } from "../../text/lines.ts"
-import type { Extent } from "./extent.ts"
 import type { Language } from "./language.ts"
 import { lastLineOf, type Node, type Parsed, skipSpace, skipSpaceBack } from "./nodes.ts"
 import type { Body } from "./symbol.ts"
@@ -65,7 +64,7 @@ const bracketedBody = (parsed: Parsed, node: Node): Body | undefined => {
   return skipSpace(text, lines.start(last)) === closer ? bodyBelow(parsed, range.start + 1, last) : undefined
 }
 
-export const bodyOf = (parsed: Parsed, node: Node, extent: Extent): Body | undefined => {
+export const bodyOf = (parsed: Parsed, node: Node, extent: LineSpan): Body | undefined => {
   const { lines, language } = parsed
   const { BODY: block, DOC: docstring } = node.captures
   switch (language.blocks) {
