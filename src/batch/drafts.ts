@@ -1,6 +1,7 @@
 /** Drafts: a refused or checked batch, kept for a day so that a retry sends only what changes. */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import * as Equal from "effect/Equal"
 import { FileSystem } from "effect/FileSystem"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
@@ -76,7 +77,7 @@ export const spendDraft = Effect.fnUntraced(function* (id: string): Effect.fn.Re
 
 export interface Amended {
   readonly operations: ReadonlyArray<unknown>
-  /** For each operation its index in the draft, or nothing for one that has just been sent. */
+  /** For each operation its index in the draft, or nothing for one that is new or changed. */
   readonly formerly: ReadonlyArray<number | undefined>
 }
 
@@ -112,7 +113,9 @@ export const amend = (
   return Result.succeed({
     operations: [...operations.flatMap((operation, at) => places.get(at + 1) ?? [operation]), ...added],
     formerly: [
-      ...operations.flatMap((_, at) => places.get(at + 1)?.map(() => undefined) ?? [at]),
+      ...operations.flatMap(
+        (old, at) => places.get(at + 1)?.map((fresh) => (Equal.equals(fresh, old) ? at : undefined)) ?? [at]
+      ),
       ...added.map(() => undefined)
     ]
   })

@@ -65,6 +65,14 @@ test("a person's edit between two checkpoints refuses it whole, and merge keeps 
   expect((await undo("merge")).data).toMatchObject({ ok: true, restored: [] })
 })
 
+test("a file that one batch made in a directory that it moved is removed", async () => {
+  const { call, disk, edit } = project({ "d/a": "a\n" })
+  const before = disk.snapshot()
+  const { data } = await edit({ op: "move", file: "d", to: "e/f" }, { op: "create", file: "e/f/g/n", content: "n\n" })
+  await call("batch_rollback", { checkpoint: data.checkpoint, and_later: true })
+  expect(disk.snapshot()).toEqual(before)
+})
+
 test("moved directories and hard links keep their inodes", async () => {
   const { root, call, edit, files } = await workspaceOf({
     "d/f": "f\n",

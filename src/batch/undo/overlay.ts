@@ -124,8 +124,10 @@ export const makeOverlay = Effect.fnUntraced(function* (
       yield* place(path, { origin: undefined, content: other.content })
     }
     const moving = yield* Effect.forEach(renames, ({ from }) => nodeAt(from))
-    for (const { from } of renames) yield* place(from, undefined)
-    for (const { path, after } of changes) if (after.kind === "absent") yield* place(path, undefined)
+    // A removed path may lie in a directory that moves, or hold one.
+    const removed = changes.flatMap(({ path, after }) => (after.kind === "absent" ? path : []))
+    const leaving = [...removed, ...renames.map(({ from }) => from)]
+    for (const path of leaving.sort((a, b) => b.length - a.length)) yield* place(path, undefined)
     for (const [index, { to }] of renames.entries()) yield* place(to, moving[index])
   })
 

@@ -10,7 +10,9 @@ import { Path } from "effect/Path"
 import type { Journal } from "../../commit/journal.ts"
 import { MAX_SAMPLED_SIZE, someFilesAt, wordsOf } from "../../commit/provenance.ts"
 import type { SeenRename, Survey } from "../../commit/survey.ts"
+import { LIMITS } from "../../model/limits.ts"
 import { ABSENT, type PathChange, type TreeChange } from "../../model/plan.ts"
+import { filesBelow } from "../../workspace/files-below.ts"
 import { lastCheckout } from "../../workspace/git.ts"
 import type { Host } from "../../workspace/host.ts"
 import { inspect, makeLocate } from "../../workspace/locate.ts"
@@ -55,7 +57,10 @@ const isReplaced = Effect.fnUntraced(
         return kept >= (hasCheckout ? KEPT_AFTER_CHECKOUT : KEPT_AFTER_EDIT)
       })
     )
-    return same.length < files.length / 2
+    if (same.length < files.length / 2) return true
+    if (!hasCheckout || same.length === files.length) return false
+    // Untracked files outlast a checkout, so most of a directory can stay while git fills it with another's files.
+    return (yield* filesBelow(root, to, LIMITS.batchFiles)).some(({ info }) => isYounger(info, time))
   },
   // What cannot be read is not known to be the same.
   Effect.orElseSucceed(() => true)
