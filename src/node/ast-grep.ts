@@ -145,7 +145,7 @@ const scan = Effect.fnUntraced(
     if (texts.some(isTooLarge)) return yield* failed(`it reads no file of more than ${SKIPPED.lines} lines`)
     const command = yield* findBinary
     const cwd = yield* Effect.mapError(
-      temporaryFolder("editset-ast-grep-", (folder) => writeInputs(folder, grammar, Object.values(rules), texts)),
+      temporaryFolder((folder) => writeInputs(folder, grammar, Object.values(rules), texts)),
       ({ cause }) => failed(`it needs a folder in ${tmpdir()}, which cannot be made or written`, cause)
     )
 

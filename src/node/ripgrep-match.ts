@@ -6,6 +6,7 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Refusal } from "../model/diagnostic.ts"
+import { sumOf } from "../model/group.ts"
 import { LIMITS } from "../model/limits.ts"
 import type { RegexMatch } from "../text/regex.ts"
 import { badPattern, type TextPattern } from "../workspace/finder.ts"
@@ -26,10 +27,9 @@ const MatchMessage = Schema.Struct({
 const decodeMessage = Schema.decodeUnknownSync(Schema.fromJsonString(MatchMessage))
 
 const runOnFiles = Effect.fnUntraced(function* (texts: ReadonlyArray<string>, args: ReadonlyArray<string>) {
+  if (texts.length <= 1) return yield* ripgrep(".", [...args, "--multiline", "-"], texts.join(""))
   const folder = yield* Effect.mapError(
-    temporaryFolder("editset-", (made) =>
-      texts.forEach((text, index) => writeFileSync(join(made, String(index)), text))
-    ),
+    temporaryFolder((made) => texts.forEach((text, index) => writeFileSync(join(made, String(index)), text))),
     ({ cause }) =>
       new Refusal({
         code: "IO_ERROR",
@@ -59,21 +59,29 @@ export interface MatchOptions {
   readonly flags?: ReadonlyArray<string>
 }
 
+/** Texts that are matched line by line can share one stream. No separator would stop a match that spans lines. */
+const runOnTexts = Effect.fnUntraced(function* (
+  texts: ReadonlyArray<string>,
+  pattern: TextPattern,
+  flags: ReadonlyArray<string>
+) {
+  if (pattern.pattern.includes("\0")) return yield* badPattern("no text file holds NUL.")
+  const { source, spansLines } = expressionOf(pattern)
+  const args = [...flags, "--text", "--encoding=none", `--regexp=${source}`]
+  const inputs = texts.map((text) => (spansLines || text === "" || text.endsWith("\n") ? text : `${text}\n`))
+  const { stdout } = yield* spansLines ? runOnFiles(inputs, args) : ripgrep(".", [...args, "-"], inputs.join(""))
+  return { inputs, spansLines, stdout }
+})
+
 /** The matches in each text. One that starts or ends inside a character has -1 there. */
 export const matchTexts = Effect.fnUntraced(function* (
   texts: ReadonlyArray<string>,
   pattern: TextPattern,
   { groups, flags = [] }: MatchOptions
 ): Effect.fn.Return<Array<Array<RegexMatch>>, Refusal> {
-  if (pattern.pattern.includes("\0")) return yield* badPattern("no text file holds NUL.")
-  const { source, spansLines } = expressionOf(pattern)
   const separator = randomUUID()
-  const replacement = groups.map((group) => `\${${group}}`).join(separator)
-  const args = [...flags, "--json", "--text", "--encoding=none", `--replace=${replacement}`, `--regexp=${source}`]
-
-  // Texts that are matched line by line can share one stream. No separator would stop a match that spans lines.
-  const inputs = texts.map((text) => (spansLines || text === "" || text.endsWith("\n") ? text : `${text}\n`))
-  const { stdout } = yield* spansLines ? runOnFiles(inputs, args) : ripgrep(".", [...args, "-"], inputs.join(""))
+  const replacement = `--replace=${groups.map((group) => `\${${group}}`).join(separator)}`
+  const { inputs, spansLines, stdout } = yield* runOnTexts(texts, pattern, [...flags, "--json", replacement])
 
   const results = inputs.map((text) => ({
     matches: new Array<RegexMatch>(),
@@ -85,7 +93,7 @@ export const matchTexts = Effect.fnUntraced(function* (
   for (const line of stdout.split("\n")) {
     if (!line.startsWith('{"type":"match"')) continue
     const { path, absolute_offset: offset, submatches } = decodeMessage(line).data
-    if (spansLines) index = Number(path.text?.slice("./".length))
+    if (spansLines) index = inputs.length === 1 ? 0 : Number(path.text?.slice("./".length))
     else while (offset >= base + (results[index]?.size ?? Infinity)) base += results[index++]?.size ?? 0
     const result = results[index]
     for (const { start, end, replacement: printed } of submatches) {
@@ -99,18 +107,24 @@ export const matchTexts = Effect.fnUntraced(function* (
   return results.map(({ matches }) => matches)
 }, withinSearchTime)
 
+const countMatches = Effect.fnUntraced(function* (texts: ReadonlyArray<string>, pattern: TextPattern) {
+  const { stdout } = yield* runOnTexts(texts, pattern, ["--count-matches"])
+  return sumOf([...stdout.matchAll(/\0(\d+)/g)], ([, count]) => Number(count))
+}, withinSearchTime)
+
 /** `Finder`'s `match`. It refuses a match that cuts a character, since replacing that would corrupt the file. */
 export const matchForEdit = Effect.fnUntraced(function* (
   texts: ReadonlyArray<string>,
   pattern: TextPattern,
   groups: ReadonlyArray<number>
 ): Effect.fn.Return<Array<Array<RegexMatch>>, Refusal> {
-  const found = yield* matchTexts(texts, pattern, { groups, flags: [`--max-count=${LIMITS.batchEdits + 1}`] })
-  const all = found.flat()
-  if (all.length > LIMITS.batchEdits) {
+  // A match takes a kilobyte to print and read, and one line can hold millions, so they are counted first.
+  const mayBeTooMany = sumOf(texts, ({ length }) => length + 1) > LIMITS.batchEdits
+  if (mayBeTooMany && (yield* countMatches(texts, pattern)) > LIMITS.batchEdits) {
     const message = `old has more than ${LIMITS.batchEdits} matches, which is the limit for a batch.`
     return yield* new Refusal({ code: "LIMIT_EXCEEDED", message, hint: "Narrow include, or split the batch." })
   }
-  if (all.every(({ start, end }) => start >= 0 && end >= 0)) return found
+  const found = yield* matchTexts(texts, pattern, { groups })
+  if (found.flat().every(({ start, end }) => start >= 0 && end >= 0)) return found
   return yield* badPattern("it matches between the bytes of one character. Make it match at least one character.")
 })
