@@ -114,7 +114,7 @@ const remove = (
     const at = member && commaAfter(text, punctuation, member)
     return at === undefined ? [] : [{ start: at, end: at + 1 }]
   }
-  const ranges = members.flatMap((member): Array<Range> => {
+  const ranges = members.flatMap((member, index): Array<Range> => {
     if (!gone.has(member)) return []
     const comma = commaOf(member)
     const rest = indentBefore(text, member.start) === undefined ? undefined : restOfLine(text, punctuation, member)
@@ -127,7 +127,7 @@ const remove = (
     let from = member.start
     while (/[ \t]/.test(text.charAt(from - 1))) from--
     // The line before may end in a comment, which must not swallow the closing bracket.
-    const previous = commaOf(members[members.indexOf(member) - 1])[0]
+    const previous = commaOf(members[index - 1])[0]
     if (previous && text.slice(previous.end, from).trim() === "") from = previous.end
     return [{ start: from, end: member.end }, ...comma]
   })

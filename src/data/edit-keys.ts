@@ -1,13 +1,16 @@
 /** Sets and removes keys of one text. Every key means what it did before the batch, and the result is parsed again. */
 import { describeOrigin, type Origin } from "../model/change.ts"
 import type { Problem } from "../model/diagnostic.ts"
-import { groupBy } from "../model/group.ts"
+import { groupBy, sumOf } from "../model/group.ts"
 import { Lines, withEnding } from "../text/lines.ts"
 import { overlaps, sortSpans, type Span, splice } from "../text/splice.ts"
 import { type Intent, isAsIntended, spellsValue } from "./compare.ts"
-import { type DataNode, type Format, KeyError, keyError } from "./format.ts"
+import type { Excerpt } from "./excerpt.ts"
+import { type DataNode, type Format, KeyError, keyError, tooManyValues } from "./format.ts"
+import { type GappedText, gapsAfter } from "./gaps.ts"
 import { insertion } from "./layout.ts"
 import {
+  agreesWith,
   follow,
   keyNotFound,
   keyText,
@@ -16,7 +19,7 @@ import {
   requireCollection,
   requireUnshared
 } from "./lookup.ts"
-import type { Entry, Value } from "./value.ts"
+import { APPEND, type Entry, sizeOf, type Value } from "./value.ts"
 
 export interface KeyChange {
   readonly origin: Origin
@@ -27,8 +30,7 @@ export interface KeyChange {
   readonly isPlain: boolean
 }
 
-export interface EditedKeys {
-  readonly text: string
+export interface EditedKeys extends GappedText {
   /** The changes that were not so already. */
   readonly effective: ReadonlyArray<KeyChange & Pick<Reached, "missing">>
   readonly problems: ReadonlyArray<{ readonly change: KeyChange; readonly problem: Problem }>
@@ -39,22 +41,27 @@ interface Located extends KeyChange, Reached {
   readonly document: number
 }
 
-const APPEND = "-"
-
 const UNFAITHFUL: Problem = {
   code: "INVALID_ARGUMENT",
   message: "The way this part of the file is written does not let the key be changed alone.",
   hint: "Edit its lines with replace."
 }
 
-const locate = (roots: ReadonlyArray<DataNode>, change: KeyChange): Located => {
+export const notValid = (format: Format, why: string): Problem => ({
+  code: "SYNTAX_ERROR",
+  severity: "error",
+  message: `The file is not valid ${format.name}: ${why}.`,
+  hint: "Mend it first, or edit its lines with replace."
+})
+
+const locate = (roots: ReadonlyArray<DataNode>, { surveys }: Excerpt, change: KeyChange): Located => {
   const { key, value, isPlain } = change
-  const ways = roots.map((root, document) => ({ ...change, ...follow(root, key), document }))
+  const ways = roots.map((root, document) => ({ ...change, ...follow(root, key, surveys?.[document]), document }))
   const hasKey = ({ missing, node }: Reached): boolean =>
     missing.length === 0 || (missing.length === 1 && missing[0] === APPEND && node.kind === "list")
   const [located, other] = ways.length === 1 ? ways : ways.filter(hasKey)
   if (located === undefined || other) {
-    const message = `The file has ${ways.length} documents, and ${other ? "several have" : "none has"} ${keyText(key)}.`
+    const message = `The file has several documents, and ${other ? "several have" : "none has"} ${keyText(key)}.`
     throw new KeyError({
       code: other || value ? "INVALID_ARGUMENT" : "KEY_NOT_FOUND",
       message,
@@ -129,34 +136,36 @@ const intentOf = (changes: ReadonlyArray<Located>): Intent => {
   return intent
 }
 
-const spliced = (text: string, spans: ReadonlyArray<Span>): string => {
+const spliced = ({ text, gaps }: GappedText, spans: ReadonlyArray<Span>): GappedText => {
   const lines = new Lines(text)
   const sorted = sortSpans(
     spans.map((span) => ({ ...span, text: withEnding(span.text, lines.endingNear(lines.indexAt(span.start))) }))
   )
-  if (overlaps(sorted).length > 0) throw new KeyError(UNFAITHFUL)
-  return splice(lines, sorted).text
+  const moved = gapsAfter(gaps, sorted)
+  if (moved === undefined || overlaps(sorted).length > 0) throw new KeyError(UNFAITHFUL)
+  return { text: splice(lines, sorted).text, gaps: moved }
 }
 
 /** Values are written first and members removed afterwards, so that no two changes contend for one comma. */
 const apply = (
   format: Format,
-  text: string,
+  excerpt: Excerpt,
   roots: ReadonlyArray<DataNode>,
   changes: ReadonlyArray<Located>
-): string => {
+): GappedText => {
+  const { text, surveys } = excerpt
   const intent = intentOf(changes)
   // Of insertions at one place, those for the deeper collection come first, since it ends there first.
   const depths = new Map(changes.map(({ node, members }) => [node, members.length]))
   const added = [...intent.added].sort(([a], [b]) => (depths.get(b) ?? 0) - (depths.get(a) ?? 0))
-  const written = spliced(text, [
+  const written = spliced(excerpt, [
     ...[...intent.replaced].flatMap(([member, value]) => member.replace(value)),
     ...added.flatMap(([node, entries]) => node.insert(entries))
   ])
   const removals = changes.filter(({ value }) => value === undefined)
-  const current = written === text || removals.length === 0 ? roots : format.parse(written)
+  const current = written.text === text || removals.length === 0 ? roots : format.parse(written.text)
   const found = removals.flatMap(({ document, key }) =>
-    current.slice(document, document + 1).map((root) => follow(root, key))
+    current.slice(document, document + 1).map((root) => follow(root, key, surveys?.[document]))
   )
   const result = spliced(
     written,
@@ -164,14 +173,24 @@ const apply = (
       parent.remove(new Set(ways.flatMap(({ members }) => members.slice(-1))))
     )
   )
-  const after = format.parse(result)
+  const after = format.parse(result.text)
   const isFaithful =
     after.length === roots.length && roots.every((root, at) => after[at] && isAsIntended(root, after[at], intent))
   if (!isFaithful) throw new KeyError(UNFAITHFUL)
-  return format.needsFinalNewline?.(text, result) ? spliced(result, [insertion(result.length, "\n")]) : result
+  return format.needsFinalNewline?.(text, result.text) ? spliced(result, [insertion(result.text.length, "\n")]) : result
 }
 
-export const editKeys = (format: Format, text: string, changes: ReadonlyArray<KeyChange>): EditedKeys => {
+/** Parses an excerpt, and makes sure that the parser and the outline have read it alike. */
+const parseExcerpt = (format: Format, { text, surveys }: Excerpt): ReadonlyArray<DataNode> => {
+  const roots = format.parse(text)
+  const agrees =
+    surveys === undefined ||
+    (surveys.length === roots.length && surveys.every((survey, at) => roots[at] && agreesWith(roots[at], survey)))
+  if (!agrees) throw new KeyError(UNFAITHFUL)
+  return roots
+}
+
+export const editKeys = (format: Format, excerpt: Excerpt, changes: ReadonlyArray<KeyChange>): EditedKeys => {
   const problems: Array<EditedKeys["problems"][number]> = []
   /** Runs `work`, and reports what it throws against `about`. */
   const attempt = <A>(
@@ -184,22 +203,23 @@ export const editKeys = (format: Format, text: string, changes: ReadonlyArray<Ke
     } catch (error) {
       // A parser throws a RangeError on data that is nested too deeply.
       if (!(error instanceof KeyError || error instanceof SyntaxError || error instanceof RangeError)) throw error
-      problems.push(
-        ...about.map((change) => ({ change, problem: error instanceof KeyError ? error : otherwise(error) }))
-      )
+      const problem = error instanceof KeyError ? error : otherwise(error)
+      for (const change of about) problems.push({ change, problem })
       return undefined
     }
   }
-  const unreadable = ({ message }: Error): Problem => ({
-    code: "SYNTAX_ERROR",
-    severity: "error",
-    message: `The file is not valid ${format.name}: ${message}.`,
-    hint: "Mend it first, or edit its lines with replace."
-  })
-  const roots = attempt(changes, () => format.parse(text), unreadable)
-  if (roots === undefined) return { text, effective: [], problems }
+  const unreadable = ({ message }: Error): Problem => notValid(format, message)
+  const roots = attempt(
+    changes,
+    () => {
+      if (sumOf(changes, ({ value }) => (value ? sizeOf(value) : 0)) > format.maxValues) throw tooManyValues(format)
+      return parseExcerpt(format, excerpt)
+    },
+    unreadable
+  )
+  if (roots === undefined) return { ...excerpt, effective: [], problems }
 
-  const located = changes.flatMap((change) => attempt([change], () => locate(roots, change), unreadable) ?? [])
+  const located = changes.flatMap((change) => attempt([change], () => locate(roots, excerpt, change), unreadable) ?? [])
   const repeats = collisions(located)
   for (const [change, earlier] of repeats) {
     if (JSON.stringify([change.key, change.value]) === JSON.stringify([earlier.key, earlier.value])) continue
@@ -210,12 +230,12 @@ export const editKeys = (format: Format, text: string, changes: ReadonlyArray<Ke
   for (const change of effective) attempt([change], () => requireUnshared(change), unreadable)
   // A missing key does not stop the others, since an unset over globs passes over it.
   if (effective.length === 0 || problems.some(({ problem }) => problem.code !== "KEY_NOT_FOUND"))
-    return { text, effective: [], problems }
+    return { ...excerpt, effective: [], problems }
   const distinct = effective.filter((change) => !repeats.has(change))
   const result = attempt(
     distinct,
-    () => apply(format, text, roots, distinct),
+    () => apply(format, excerpt, roots, distinct),
     () => UNFAITHFUL
   )
-  return { text: result ?? text, effective, problems }
+  return { ...(result ?? excerpt), effective, problems }
 }

@@ -1,8 +1,10 @@
 /** What a data format provides: a tree with the place of each value, and the spans for three kinds of change. */
 import * as Data from "effect/Data"
 import type { Problem } from "../model/diagnostic.ts"
-import { groupBy } from "../model/group.ts"
+import { groupBy, lowerBound } from "../model/group.ts"
+import type { Steps } from "../model/steps.ts"
 import type { Span } from "../text/splice.ts"
+import type { OutlineReader } from "./outline.ts"
 import type { Entry, Value } from "./value.ts"
 
 /** A change that cannot be made. Formats throw it, and `editKeys` gives it as a problem. */
@@ -42,19 +44,35 @@ export interface Member {
 
 export interface Format {
   readonly name: string
+  /** The extension by which the syntax check reads a text as leniently as `parse` does. */
+  readonly extension: string
+  readonly maxBytes: number
+  /** The most values that `parse` is given. */
+  readonly maxValues: number
+  readonly outline: (text: string, reader: OutlineReader) => Steps<void>
   /** The roots of a text's documents. It throws if the text does not parse. */
   readonly parse: (text: string) => ReadonlyArray<DataNode>
   /** Whether an edited text that lacks a final newline would be misread without one. */
   readonly needsFinalNewline?: (before: string, after: string) => boolean
 }
 
+export const tooManyValues = ({ name, maxValues }: Format, why?: string): KeyError =>
+  new KeyError({
+    code: "LIMIT_EXCEEDED",
+    message: `More than ${maxValues} values of the file would be parsed, which is the limit for ${name}${why ? `, since ${why}` : ""}.`,
+    hint: "Change fewer keys in one batch, or edit the lines with replace or substitute."
+  })
+
+const NO_MEMBERS: DataNode["members"] = []
+const noSpans = (): ReadonlyArray<Span> => []
+
 export const leaf = (kind: "scalar" | "alias", value: unknown, source?: string): DataNode => ({
   kind,
   value,
   source,
-  members: [],
-  insert: () => [],
-  remove: () => []
+  members: NO_MEMBERS,
+  insert: noSpans,
+  remove: noSpans
 })
 
 /** The root of a file that holds no value yet, such as a new settings file. Its first keys go at its end. */
@@ -65,7 +83,7 @@ export const emptyFile = ({ length }: string, render: (entries: ReadonlyArray<En
   remove: () => []
 })
 
-const ORDERS: ReadonlyArray<(a: string, b: string) => number> = [
+export const ORDERS: ReadonlyArray<(a: string, b: string) => number> = [
   (a, b) => (a < b ? -1 : Number(a > b)),
   (a, b) => a.localeCompare(b, "en")
 ]
@@ -78,8 +96,9 @@ export const byPosition = (
   const isSorted = (order: (typeof ORDERS)[number]): boolean =>
     siblings.every((name, at) => at === 0 || order(siblings[at - 1] ?? "", name) < 0)
   const order = siblings.length >= 3 ? ORDERS.find(isSorted) : undefined
-  return groupBy(order ? entries.toSorted((a, b) => order(a.name, b.name)) : entries, (entry) => {
-    const next = order ? siblings.findIndex((name) => order(entry.name, name) < 0) : -1
-    return next === -1 ? siblings.length : next
-  })
+  if (order === undefined) return groupBy(entries, () => siblings.length)
+  return groupBy(
+    entries.toSorted((a, b) => order(a.name, b.name)),
+    (entry) => lowerBound(siblings, (name) => Number(order(entry.name, name) < 0), 1)
+  )
 }

@@ -1,10 +1,13 @@
 /** JSON, with comments and trailing commas too. */
-import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser"
+import { createScanner, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser"
+import { LIMITS } from "../model/limits.ts"
+import type { Steps } from "../model/steps.ts"
 import { indentAt } from "../text/indent.ts"
 import type { Range } from "../text/offsets.ts"
 import { bracketed, type Punctuation } from "./brackets.ts"
 import { type DataNode, emptyFile, type Format, leaf, type Member } from "./format.ts"
 import { indentBefore } from "./layout.ts"
+import { BracketOutline, type OutlineReader, TOKENS_PER_STEP } from "./outline.ts"
 import { entriesOf, type Entry, isNested, type Value } from "./value.ts"
 
 interface Style extends Punctuation {
@@ -79,8 +82,30 @@ const nodeOf = (text: string, node: Node, style: Style): DataNode => {
   })
 }
 
+function* outline(text: string, reader: OutlineReader): Steps<void> {
+  const scanner = createScanner(text, true)
+  const brackets = new BracketOutline(reader)
+  reader.openDocument(0)
+  for (let count = 1; scanner.getPosition() < text.length; count++) {
+    if (count % TOKENS_PER_STEP === 0) yield undefined
+    scanner.scan()
+    const start = scanner.getTokenOffset()
+    const first = text.charAt(start)
+    if (first === '"' && brackets.expectsKey) brackets.member(start, [scanner.getTokenValue()])
+    else {
+      brackets.token(start, first)
+      if (first === '"') reader.string({ start: start + 1, end: scanner.getPosition() - 1 })
+    }
+  }
+  reader.close()
+}
+
 export const json: Format = {
   name: "JSON",
+  extension: "jsonc",
+  maxBytes: LIMITS.fileBytes,
+  maxValues: LIMITS.jsonValues,
+  outline,
   parse: (text) => {
     const errors: Array<ParseError> = []
     const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true })

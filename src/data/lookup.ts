@@ -1,6 +1,7 @@
 /** Follows a key through a document, and refuses the paths and values that would change more than was asked. */
 import { groupBy } from "../model/group.ts"
 import { nearestName, quoted } from "../model/names.ts"
+import type { Survey } from "./excerpt.ts"
 import { type DataNode, KeyError, keyError, type Member } from "./format.ts"
 import type { Value } from "./value.ts"
 
@@ -11,8 +12,11 @@ export interface Reached {
   /** The collection that holds the last of them, and the value that the path ends in. */
   readonly parent: DataNode
   readonly node: DataNode
-  /** The names that do not exist. */
+  /** The names that exist, and those that do not. */
+  readonly path: ReadonlyArray<string>
   readonly missing: ReadonlyArray<string>
+  /** What the file has there, if `node` is from an excerpt. */
+  readonly survey: Survey | undefined
 }
 
 export const keyText = (key: ReadonlyArray<string>): string => `[${key.map(quoted).join(", ")}]`
@@ -25,19 +29,34 @@ const membersNamed = (node: DataNode, name: string): ReadonlyArray<Member> => {
   return index.get(name) ?? []
 }
 
-export const follow = (root: DataNode, key: ReadonlyArray<string>): Reached => {
+/** The items of a list have other indices in an excerpt. */
+const nameIn = (node: DataNode, survey: Survey | undefined, name: string): string =>
+  survey && node.kind === "list" ? String(survey.kept.get(name)) : name
+
+/** Whether the parser finds those members in an excerpt that were kept for it. */
+export const agreesWith = (node: DataNode, survey: Survey): boolean =>
+  new Set(node.members.map(({ name }) => name)).size === survey.kept.size &&
+  [...survey.kept.keys()].every((name) => {
+    const [member, twin] = membersNamed(node, nameIn(node, survey, name))
+    const inner = survey.children.get(name)
+    return member !== undefined && (twin !== undefined || inner === undefined || agreesWith(member.node, inner))
+  })
+
+export const follow = (root: DataNode, key: ReadonlyArray<string>, ofRoot: Survey | undefined): Reached => {
+  let survey = ofRoot
   const members: Array<Member> = []
   let parent = root
   let node = root
   for (const name of key) {
-    const [member, twin] = membersNamed(node, name)
+    const [member, twin] = membersNamed(node, nameIn(node, survey, name))
     if (twin) throw keyError(`${keyText(key.slice(0, members.length + 1))} stands twice in the file.`, "Use replace.")
     if (member === undefined) break
     members.push(member)
     parent = node
     node = member.node
+    survey = survey?.children.get(name)
   }
-  return { members, parent, node, missing: key.slice(members.length) }
+  return { members, parent, node, survey, path: key.slice(0, members.length), missing: key.slice(members.length) }
 }
 
 const sharedWithin = (node: DataNode): string | undefined =>
@@ -55,9 +74,9 @@ export const requireUnshared = ({ members, node, missing }: Reached): void => {
 }
 
 /** Refuses a path that ends in something that cannot hold the next name. */
-export const requireCollection = ({ members, node, missing }: Reached): void => {
+export const requireCollection = ({ path: names, node, missing }: Reached): void => {
   const [name] = missing
-  const path = members.length === 0 ? "The file's value" : keyText(members.map((member) => member.name))
+  const path = names.length === 0 ? "The file's value" : keyText(names)
   if (name === undefined || node.isBlank) return
   if (node.kind === "alias" || (missing.length > 1 && node.inherited?.(name))) {
     const source =
@@ -73,15 +92,14 @@ export const requireCollection = ({ members, node, missing }: Reached): void => 
     throw keyError(`${path} is a single value, so it has no ${quoted(name)}.`, "Set all of it with json.")
 }
 
-export const keyNotFound = ({ members, node, missing: [name = ""] }: Reached): KeyError => {
-  const path = members.map((member) => member.name)
-  const names = node.members.map((member) => member.name)
+export const keyNotFound = ({ path, node, survey, missing: [name = ""] }: Reached): KeyError => {
+  const names = survey?.names ?? node.members.map((member) => member.name)
   const nearest = node.kind === "map" ? nearestName(name, names) : undefined
   const known =
     names.length === 0
       ? "It is empty."
       : `Its keys: ${names.slice(0, 20).map(quoted).join(", ")}${names.length > 20 ? ", …" : ""}.`
-  const indices = `It is a list of ${names.length}: a name is an index from 0, and "-" adds at the end.`
+  const indices = `It is a list of ${survey?.length ?? names.length}: a name is an index from 0, and "-" adds at the end.`
   return new KeyError({
     code: "KEY_NOT_FOUND",
     message: `There is no ${quoted(name)} in ${path.length === 0 ? "the file" : keyText(path)}.`,

@@ -1,11 +1,13 @@
 /** TOML. A table may be spread over the file, in sections and dotted keys, so each keeps all the places that define it. */
 import { type AST, ParseError, parseTOML } from "toml-eslint-parser"
+import { LIMITS } from "../model/limits.ts"
 import { indentAt } from "../text/indent.ts"
 import { lineEnd, lineStart, nextLine, type Range } from "../text/offsets.ts"
 import type { Span } from "../text/splice.ts"
 import { bracketed } from "./brackets.ts"
 import { type DataNode, type Format, keyError, leaf, type Member, byPosition } from "./format.ts"
 import { aboveComments, insertion, lineDeletions } from "./layout.ts"
+import { outlineToml } from "./toml-outline.ts"
 import { renderPair, renderSections, renderValue } from "./toml-text.ts"
 import type { Entry, Value } from "./value.ts"
 
@@ -230,7 +232,7 @@ const replaceTable = (text: string, parent: Table, name: string, table: Table, v
     : renderSections(table.path, parent.kind === "list" ? { kind: "list", items: [value] } : value)
   if (first === undefined || typed === undefined) {
     throw keyError(
-      `${name} is a table with sections of its own.`,
+      `${table.path.join(".")} is a table with sections of its own.`,
       "Send an object as json, or unset it in a batch before."
     )
   }
@@ -251,6 +253,10 @@ const tableNode = (text: string, table: Table): DataNode => ({
 
 export const toml: Format = {
   name: "TOML",
+  extension: "toml",
+  maxBytes: LIMITS.yamlTomlBytes,
+  maxValues: LIMITS.yamlTomlValues,
+  outline: outlineToml,
   parse: (text) => {
     try {
       return [tableNode(text, tablesOf(parseTOML(text, { tomlVersion: "1.1" }).body[0].body))]

@@ -1,5 +1,10 @@
 /** A `Value` is data that is to be written. It keeps what JavaScript would lose: the digits of `1.10`, and key order. */
-import { type Node, parseTree } from "jsonc-parser"
+import { type Node, parseTree, visit } from "jsonc-parser"
+import { sumOf } from "../model/group.ts"
+import { LIMITS } from "../model/limits.ts"
+
+/** The name that stands for a new item at the end of a list. */
+export const APPEND = "-"
 
 export type Value =
   | { readonly kind: "string"; readonly text: string }
@@ -25,8 +30,13 @@ const fromNode = (node: Node, json: string): Value => {
   return { kind: "map", entries }
 }
 
-/** The value that a JSON text spells. It throws a `SyntaxError` if there is none. */
+/** The value that a JSON text spells. It throws a `SyntaxError` if there is none, and a `RangeError` if it is too large. */
 export const parseValue = (json: string): Value => {
+  let count = 0
+  const onValue = (): void => {
+    if (++count > LIMITS.jsonValues) throw new RangeError(`It holds more than ${LIMITS.jsonValues} values`)
+  }
+  visit(json, { onLiteralValue: onValue, onArrayBegin: onValue, onObjectBegin: onValue })
   JSON.parse(json)
   const root = parseTree(json)
   if (root === undefined) throw new SyntaxError("It is empty")
@@ -38,6 +48,9 @@ export const entriesOf = (value: Value): ReadonlyArray<Entry> => {
   if (value.kind === "list") return value.items.map((item) => ({ name: "", value: item }))
   return value.kind === "map" ? value.entries : []
 }
+
+/** How many values it is made of, itself included. */
+export const sizeOf = (value: Value): number => 1 + sumOf(entriesOf(value), (entry) => sizeOf(entry.value))
 
 /** Whether it is a collection with something in it. */
 export const isNested = (value: Value): boolean => entriesOf(value).length > 0

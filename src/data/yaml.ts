@@ -12,6 +12,7 @@ import {
   type YAMLMap,
   type YAMLSeq
 } from "yaml"
+import { LIMITS } from "../model/limits.ts"
 import { lineEnd, type Range } from "../text/offsets.ts"
 import type { Span } from "../text/splice.ts"
 import { bracketed } from "./brackets.ts"
@@ -27,6 +28,7 @@ import {
   sharedQuote,
   type YamlMember
 } from "./yaml-block.ts"
+import { outlineYaml } from "./yaml-outline.ts"
 import { renderBlockEntry, renderInline, renderInlineEntry, type YamlStyle } from "./yaml-text.ts"
 
 type Collection = YAMLMap.Parsed | YAMLSeq.Parsed
@@ -229,6 +231,10 @@ const DEFAULT_STYLE: YamlStyle = { mapIndent: 2, listIndent: 2, quote: '"' }
 
 export const yaml: Format = {
   name: "YAML",
+  extension: "yaml",
+  maxBytes: LIMITS.yamlTomlBytes,
+  maxValues: LIMITS.yamlTomlValues,
+  outline: outlineYaml,
   // PyYAML and libyaml give such a block no last line break, although this parser does.
   needsFinalNewline: (before, after) => {
     const block = unendedBlock(after)

@@ -7,6 +7,12 @@ const DAY_MS = 24 * 60 * 60 * 1000
 export const LIMITS = {
   /** A file that is edited or deleted; a larger one can still be moved or read by range. */
   fileBytes: 64 * MIB,
+  /** A YAML or TOML file whose keys are set; a larger one can still be edited as text. */
+  yamlTomlBytes: 16 * MIB,
+  /** Values that are parsed to set keys of a JSON file: those that a batch sends, and those around its keys. */
+  jsonValues: 200_000,
+  /** The same for a YAML or TOML file. */
+  yamlTomlValues: 50_000,
   /** Files in a batch. */
   batchFiles: 20_000,
   /** Edits in a batch. */

@@ -35,8 +35,14 @@ export class ParserProcess extends Context.Service<
 /** A process with no questions for this long is ended, to give its memory back. */
 const IDLE_MS = 60_000
 
-/** V8's optimising compiler would spend 370 MB and ten seconds on Ruff's WebAssembly, to make it a fifth faster. */
-const NODE_FLAGS = ["--max-old-space-size=1024", "--liftoff-only"]
+const NODE_FLAGS = [
+  "--max-old-space-size=1024",
+  // V8's optimising compiler would spend 370 MB and ten seconds on Ruff's WebAssembly, to make it a fifth faster.
+  "--liftoff-only",
+  // Left to itself, V8 keeps 48 MB for new objects, and the tree of one large file while it builds the next.
+  "--max-semi-space-size=2",
+  "--expose-gc"
+]
 
 /** Sources go about a MiB at a time, so that the time limit means the same for a batch of any size. */
 const inPortions = (sources: ReadonlyArray<Source>): Array<Array<Source>> => {

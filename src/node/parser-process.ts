@@ -51,10 +51,16 @@ const answer = async ({ task, sources }: Question): Promise<Array<Answer>> => {
   return answers
 }
 
+/** Beside parsing a text of this length, collecting the garbage afterwards takes little time. */
+const LARGE_TEXT = 512 * 1024
+
 // A parser that has thrown may be left in any state, so the process ends and the client starts another.
 process.on("message", (question: Question) => {
   answer(question).then(
-    (answers) => process.send?.(answers),
+    (answers) => {
+      process.send?.(answers)
+      if (question.sources.some(({ text }) => text.length > LARGE_TEXT)) setImmediate(() => globalThis.gc?.())
+    },
     () => process.exit(1)
   )
 })

@@ -5,7 +5,7 @@ import type { KeyChange } from "../data/edit-keys.ts"
 import { formatOf } from "../data/formats.ts"
 import { isFiller } from "../model/arguments.ts"
 import { badArgument, invalidArgument, Refusal } from "../model/diagnostic.ts"
-import { groupBy } from "../model/group.ts"
+import { groupBy, sumOf } from "../model/group.ts"
 import {
   type Finding,
   finding,
@@ -15,8 +15,8 @@ import {
   type ResolveServices,
   splice
 } from "../plan/edits.ts"
+import { limitBytes } from "../plan/limits.ts"
 import type { Tree } from "../plan/tree.ts"
-import { spansBetween } from "../text/diffs/spans.ts"
 import { defineOperation, type Numbered } from "./definition.ts"
 import { common, field, fileOrGlobs, optional } from "./fields.ts"
 import { fileCountProblem, type Selected, selectFiles } from "./selection.ts"
@@ -42,7 +42,7 @@ type KeyOperation = Numbered<typeof SetOp.Type | typeof UnsetOp.Type>
 type Job = Selected & { readonly change: KeyChange }
 
 /** They are loaded on first use, so that a server which sets no key starts without them. */
-const loadEditor = Effect.promise(() => Promise.all([import("../data/edit-keys.ts"), import("../data/value.ts")]))
+const loadEditor = Effect.promise(() => Promise.all([import("../data/edit-file.ts"), import("../data/value.ts")]))
 
 /** An object with keys is a value, even if all that it holds is empty. */
 const isEmpty = (sent: unknown): boolean => isFiller(sent) && Object.keys(sent ?? {}).length === 0
@@ -68,6 +68,10 @@ const changeOf = Effect.fnUntraced(function* (operation: KeyOperation): Effect.f
     try: () => parseValue(typeof sent === "string" ? sent : JSON.stringify(sent)),
     catch: (error) => {
       const why = error instanceof Error ? `: ${error.message.slice(0, 200)}` : ""
+      if (error instanceof RangeError) {
+        const hint = "Write the text itself, with replace or rewrite."
+        return new Refusal({ code: "LIMIT_EXCEEDED", message: `json is too large or too deep${why}.`, hint })
+      }
       return badArgument(`json is not valid JSON${why}.`, "Correct it, or send a string as value.")
     }
   })
@@ -92,7 +96,7 @@ const resolve = Effect.fnUntraced(function* (
       )
     })
   )
-  const [{ editKeys }] = yield* loadEditor
+  const [{ editFile }] = yield* loadEditor
   const resolution: Array<Resolution[number]> = selection.filter((one) => one.kind === "finding")
   const jobs = selection.filter((one) => one.kind === "selected")
   const passesOver = new Set(
@@ -100,6 +104,7 @@ const resolve = Effect.fnUntraced(function* (
   )
   const passedOver = new Set<Job>()
   const adding = new Set<Job>()
+  let written = 0
   for (const sharing of groupBy(jobs, ({ source }) => source.at.fileId).values()) {
     const [{ source }] = sharing
     const format = (yield* formatOf(source.name.path)) ?? (yield* formatOf(source.at.path))
@@ -107,11 +112,16 @@ const resolve = Effect.fnUntraced(function* (
       resolution.push(...sharing.map((job) => finding(job, NO_FORMAT)))
       continue
     }
-    const { text, effective, problems } = editKeys(
+    const {
+      spans: changed,
+      effective,
+      problems
+    } = yield* editFile(
       format,
       source.lines.text,
       sharing.map(({ change }) => change)
     )
+    yield* limitBytes((written += sumOf(changed, ({ text }) => text.length)))
     const jobOf = new Map(sharing.map((job) => [job.origin.op, job]))
     for (const { change, problem } of problems) {
       const job = jobOf.get(change.origin.op) ?? sharing[0]
@@ -123,7 +133,7 @@ const resolve = Effect.fnUntraced(function* (
       if (job && missing.length > 0 && !key.includes("-")) adding.add(job)
     }
     const { origin } = effective[0] ?? sharing[0]
-    const spans = spansBetween(source.lines, text).map((span) => ({ origin, ...span }))
+    const spans = changed.map((span) => ({ origin, ...span }))
     const sharedBy = effective.map((change) => change.origin)
     for (const job of sharing.filter((one) => !passedOver.has(one))) {
       resolution.push(

@@ -58,7 +58,7 @@ const within = (data, key: Array<string> = []) => [
 
 function change(format, text, key, fresh?) {
   const value = fresh === undefined ? undefined : ({ kind: "string", text: fresh } as const)
-  const edited = editKeys(format, text, [{ origin: { op: 0 }, key, value, isPlain: false }])
+  const edited = editKeys(format, { text, gaps: [] }, [{ origin: { op: 0 }, key, value, isPlain: false }])
   expect(edited.problems).toEqual([])
   return edited.text
 }

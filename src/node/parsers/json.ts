@@ -11,6 +11,7 @@ import {
 } from "../../syntax/checker.ts"
 import { isJsonWithComments, isStrictJson } from "../../syntax/languages.ts"
 import { isBlank, Lines } from "../../text/lines.ts"
+import { MAX_FAULTS } from "./load.ts"
 import { notebookFaults } from "./notebook.ts"
 
 /** Where JSON has no comments, people repeat keys such as "//" and "_comment" in their place. */
@@ -59,7 +60,7 @@ const inspect = (text: string): Findings => {
       },
       onObjectProperty: (key, offset) => {
         const keys = objects.at(-1)
-        if (keys?.has(key) && !COMMENT_KEY.test(key)) {
+        if (keys?.has(key) && !COMMENT_KEY.test(key) && found.duplicates.length < MAX_FAULTS) {
           found.duplicates.push(
             at(offset, `The key ${JSON.stringify(key)} is in this object twice, and only the last counts`)
           )

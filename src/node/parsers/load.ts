@@ -1,5 +1,8 @@
 /** Parsers are loaded on first use, and one that is missing is told apart from one that crashed. */
 
+/** Past this many repeated keys in a file, the rest go unlisted, since each fault takes far more memory than its key. */
+export const MAX_FAULTS = 10_000
+
 export class ParserMissing extends Error {
   readonly _tag = "ParserMissing"
 }

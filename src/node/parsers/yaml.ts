@@ -1,6 +1,9 @@
 /** YAML, as leniently as libyaml, which most programs read it with. */
-import { FAILSAFE_SCHEMA, loadAll, Type, YAMLException } from "js-yaml"
+import { CORE_SCHEMA, FAILSAFE_SCHEMA, loadAll, Type, YAMLException } from "js-yaml"
 import { type Document, isScalar, parseAllDocuments, visit } from "yaml"
+import { type MemberPath, NoOutline } from "../../data/outline.ts"
+import { outlineYaml } from "../../data/yaml-outline.ts"
+import { finishSteps } from "../../model/steps.ts"
 import {
   type Fault,
   faultAt,
@@ -11,6 +14,9 @@ import {
   wellFormed
 } from "../../syntax/checker.ts"
 import { Lines } from "../../text/lines.ts"
+import { MAX_FAULTS } from "./load.ts"
+
+const twice = (key: unknown): string => `The key "${String(key)}" is in this map twice`
 
 /** The library's own check for duplicate keys is quadratic, and it looks at aliases only when values are made. */
 const nameFaults = (document: Document, lines: Lines): Array<Fault> => {
@@ -28,7 +34,7 @@ const nameFaults = (document: Document, lines: Lines): Array<Fault> => {
       for (const { key } of items) {
         if (!isScalar(key) || key.source === "<<") continue
         if (seen.has(key.value)) {
-          faults.push(faultAt(lines, key.range?.[0] ?? 0, `The key "${key.source}" is in this map twice`))
+          faults.push(faultAt(lines, key.range?.[0] ?? 0, twice(key.source)))
         }
         seen.add(key.value)
       }
@@ -37,35 +43,79 @@ const nameFaults = (document: Document, lines: Lines): Array<Fault> => {
   return faults
 }
 
-const ANY_TAGS = FAILSAFE_SCHEMA.extend([
+const ANY_TAGS = [
   new Type("", { kind: "scalar", multi: true }),
   new Type("", { kind: "sequence", multi: true }),
   new Type("", { kind: "mapping", multi: true })
-])
+]
+const LENIENT = { schema: FAILSAFE_SCHEMA.extend(ANY_TAGS), json: true }
+/** This also refuses a key that stands twice, however it is spelled. */
+const STRICT = { schema: CORE_SCHEMA.extend(ANY_TAGS) }
+
+/** `yaml` has the better messages, but takes hundreds of times a text's size, so it reads only a short one. */
+const SHORT_TEXT = 64 * 1024
+
+const loadError = (text: string, options: typeof STRICT): YAMLException | undefined => {
+  try {
+    loadAll(text, null, options)
+    return undefined
+  } catch (error) {
+    if (error instanceof YAMLException) return error
+    throw error
+  }
+}
 
 /**
  * `yaml` keeps to the specification, but libyaml does not ask that a bracketed list or a quoted string be indented, nor
  * for a space before a comment. Neither does version 4 of js-yaml. Its version 5 does.
  */
-const loadsLeniently = (text: string): boolean => {
+const lenientError = (text: string): YAMLException | undefined =>
   // Only libyaml ends an alias at a colon, and takes a comment directly after the `|` of a block.
-  const spaced = text.replace(/\*[\w-]+(?=:\s)|\s[|>][-+\d]*(?=#)/g, "$& ")
+  loadError(text.replace(/\*[\w-]+(?=:\s)|\s[|>][-+\d]*(?=#)/g, "$& "), LENIENT)
+
+const TOO_DEEP: ParseResult = { kind: "unknown", reason: "it nests too deeply" }
+
+const parseShort = (text: string): ParseResult => {
+  const lines = new Lines(text)
+  const documents = parseAllDocuments(text, { uniqueKeys: false, prettyErrors: false, intAsBigInt: true })
+  const errors = documents.flatMap((document) => document.errors)
+  if (errors.some(({ code }) => code === "RESOURCE_EXHAUSTION")) return TOO_DEEP
+  const [error] = errors
+  if (error) return lenientError(text) ? malformed(faultAt(lines, error.pos[0], error.message)) : PARSES
+  return wellFormed(documents.flatMap((document) => nameFaults(document, lines)))
+}
+
+const repeatedKeys = (text: string): Array<Fault> => {
+  const lines = new Lines(text)
+  const faults: Array<Fault> = []
+  const maps: Array<Set<string>> = []
+  const ignore = (): void => {}
+  const open = (start: number, [name]: MemberPath): (() => void) => {
+    if (typeof name === "string" && name !== "<<") {
+      if (maps.at(-1)?.has(name) && faults.length < MAX_FAULTS) faults.push(faultAt(lines, start, twice(name)))
+      maps.at(-1)?.add(name)
+    }
+    maps.push(new Set())
+    return ignore
+  }
+  const close = (): void => void maps.pop()
+  finishSteps(outlineYaml(text, { openDocument: (start) => open(start, []), open, close, pin: ignore, string: ignore }))
+  return faults
+}
+
+const parseLong = (text: string): ParseResult => {
+  const error = lenientError(text)
+  if (error?.reason.includes("maxDepth")) return TOO_DEEP
+  if (error) return malformed({ line: error.mark.line + 1, column: error.mark.column + 1, message: error.reason })
   try {
-    loadAll(spaced, null, { schema: ANY_TAGS, json: true })
-    return true
-  } catch (error) {
-    if (error instanceof YAMLException) return false
-    throw error
+    return wellFormed(repeatedKeys(text))
+  } catch (failure) {
+    if (failure instanceof NoOutline) return { kind: "unknown", reason: failure.message }
+    throw failure
   }
 }
 
 export const parseYaml = ({ text }: Source): ParseResult => {
-  const lines = new Lines(text)
-  const documents = parseAllDocuments(text, { uniqueKeys: false, prettyErrors: false, intAsBigInt: true })
-  const errors = documents.flatMap((document) => document.errors)
-  if (errors.some(({ code }) => code === "RESOURCE_EXHAUSTION"))
-    return { kind: "unknown", reason: "it nests too deeply" }
-  const [error] = errors
-  if (error) return loadsLeniently(text) ? PARSES : malformed(faultAt(lines, error.pos[0], error.message))
-  return wellFormed(documents.flatMap((document) => nameFaults(document, lines)))
+  if (text.length <= SHORT_TEXT) return parseShort(text)
+  return loadError(text, STRICT) ? parseLong(text) : PARSES
 }
