@@ -1,9 +1,15 @@
 // Bundles the command, which then starts in a third of the time. Native and wasm packages must stay on disk.
-import { readFileSync } from "node:fs"
+import { cpSync, readFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { defineConfig, type Plugin } from "rolldown"
 
-const external = ["@astral-sh/ruff-wasm-nodejs", "@vscode/ripgrep", "fs-native-extensions", "oxc-parser"]
+const external = [
+  "@astral-sh/ruff-wasm-nodejs",
+  "@vscode/ripgrep",
+  "fs-native-extensions",
+  "oxc-parser",
+  "web-tree-sitter"
+]
 
 // The MCP SDK loads Ajv, half of its size, only to validate a user's answers to a server's questions. We ask none.
 const withoutAjv: Plugin = {
@@ -45,6 +51,17 @@ const withTablesApart: Plugin = {
   }
 }
 
+// The grammars' own packages are 11 MB of sources and native builds, of which only these files are needed.
+const withGrammars: Plugin = {
+  name: "with-grammars",
+  writeBundle() {
+    for (const name of ["python", "go"]) {
+      cpSync(`node_modules/tree-sitter-${name}/tree-sitter-${name}.wasm`, `dist/grammars/${name}.wasm`)
+      cpSync(`node_modules/tree-sitter-${name}/LICENSE`, `dist/grammars/${name}.LICENSE`)
+    }
+  }
+}
+
 const bundle = (name: string, input: string) => ({
   input: { [name]: input },
   platform: "node" as const,
@@ -65,6 +82,7 @@ const bundle = (name: string, input: string) => ({
 // This replaces the compiler's output for the one module of the library that imports @effect/platform-node-shared.
 const platform = {
   input: "src/node/platform.ts",
+  plugins: [withGrammars],
   platform: "node" as const,
   external: /^effect(\/|$)/,
   output: {

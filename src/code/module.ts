@@ -52,6 +52,8 @@ export interface Module {
   readonly exports: ReadonlySet<string>
   /** It may offer any name, as one with `__getattr__` or a computed `module.exports` does. */
   readonly isOpen: boolean
+  /** Whether a "star" import of it takes a name that it offers. Without this, one takes all but "default". */
+  readonly isTakenByStar?: (name: string) => boolean
   /** It declares names that other files use without an import. */
   readonly isGlobal: boolean
   /** The text without what no other file's types can depend on, such as the body of a function with a declared result. */

@@ -102,11 +102,12 @@ const insert = (
   })
 }
 
-const remove = (
+/** Takes members out of any list in brackets, each with its comma, and with its line if it has one to itself. */
+export const removeMembers = <M>(
   text: string,
   punctuation: Punctuation,
-  collection: Bracketed,
-  gone: ReadonlySet<Member>
+  collection: Range & { readonly members: ReadonlyArray<M & Range> },
+  gone: ReadonlySet<M>
 ): Array<Span> => {
   const { members, start, end } = collection
   const lastKept = members.findLast((member) => !gone.has(member))
@@ -142,5 +143,5 @@ export const bracketed = (text: string, punctuation: Punctuation, collection: Br
   kind: collection.kind,
   members: collection.members,
   insert: (entries) => insert(text, punctuation, collection, entries),
-  remove: (gone) => remove(text, punctuation, collection, gone)
+  remove: (gone) => removeMembers(text, punctuation, collection, gone)
 })

@@ -1,0 +1,93 @@
+/** What moves of Python modules need: new imports, and a word on what goes wrong although every import is right. */
+import * as Effect from "effect/Effect"
+import type { Moves, Update } from "../../code/code.ts"
+import { isWithin } from "../../code/paths.ts"
+import type { Project } from "../../code/project.ts"
+import type { Problem } from "../../model/diagnostic.ts"
+import { baseName, parentOf, parentsOf, type Rename } from "../../model/plan.ts"
+import { mapFiles } from "../tree-sitter.ts"
+import { Importer } from "./importer.ts"
+import { existsAt, isPython, placeOf, type Resolver, resolverOf } from "./resolver.ts"
+
+const nameConflict = (message: string): Problem => ({ code: "NAME_CONFLICT", message, hint: "Choose another name." })
+
+const conflictAt = (moves: Moves, before: Resolver, after: Resolver, { from, to }: Rename): Problem | undefined => {
+  const { project } = after
+  const [old, place] = [placeOf(from), placeOf(to)]
+  const both = [`${place}.py`, `${place}/__init__.py`]
+  if (both.every((file) => project.files.has(file)) && !both.every((file) => before.project.files.has(file))) {
+    const names = both.map((file) => project.pathOf(file)).join(" and ")
+    return nameConflict(`${names} would be one module, and Python finds only the package.`)
+  }
+  if (!existsAt(project, place) || (moves.backward(place) === place && existsAt(before.project, place)))
+    return undefined
+  // The package may import the module under that name already, or have hidden it before as well.
+  const wasHidden = baseName(old) === baseName(place) && moves.forward(parentOf(old)) === parentOf(place)
+  const rival = (wasHidden ? [] : after.rivalsOf(place)).find(
+    ({ file, binding }) => before.placeBoundBy(moves.backward(file), binding) !== old
+  )
+  return (
+    rival &&
+    nameConflict(
+      `${project.pathOf(rival.file)} binds ${baseName(place)} already, so the module and that name would hide each other.`
+    )
+  )
+}
+
+/** A module and its stub are imported by one name. */
+const twinLeftBy = ({ forward }: Moves, after: Project, { from, to }: Rename): Problem | undefined => {
+  const twin = from.endsWith(".py") ? `${from}i` : from.replace(/\.pyi$/, ".py")
+  if (twin === from || forward(twin) !== twin || !after.files.has(twin) || placeOf(from) === placeOf(to))
+    return undefined
+  const message = `${after.pathOf(twin)} stays behind, so the module and its types are apart.`
+  return { code: "LEFTOVERS", severity: "warning", message, hint: "Move it too." }
+}
+
+/** A star imports the modules that a package lists in `__all__`, and fails if one is gone. */
+const listingsOf = (moves: Moves, after: Resolver, move: Rename): Array<Update> => {
+  const place = placeOf(move.from)
+  const file = after.fileAt(moves.forward(parentOf(place)))
+  if (file === undefined || !existsAt(moves.before, place) || existsAt(after.project, place)) return []
+  const { all, module } = after.syntaxOf(file)
+  const listed = all?.names.find(({ name }) => name === baseName(place) && !module.bindings.has(name))
+  if (listed === undefined) return []
+  const message = `__all__ still lists ${listed.name}, which is no module of this package any more.`
+  const problem: Problem = { code: "LEFTOVERS", severity: "warning", message, hint: "Change or remove that entry." }
+  return [{ move, file, start: listed.start, problem }]
+}
+
+/** Python imports from a folder without `__init__.py`, but packaging tools may leave it out of a release. */
+const foldersWithoutInit = (
+  { before, backward }: Moves,
+  after: Project,
+  move: Rename,
+  files: ReadonlyArray<string>
+): Array<string> => {
+  const isPackage = (project: Project, folder: string): boolean => project.files.has(`${folder}/__init__.py`)
+  return files
+    .filter((file) => isWithin(move.to, file) && isPackage(before, parentOf(backward(file))))
+    .flatMap((file) => [...parentsOf(file)])
+    .filter((folder) => !before.folders.has(folder) && !isPackage(after, folder))
+    .filter((folder) => [...parentsOf(folder)].some((above) => isPackage(after, above)))
+}
+
+export const followMoves = Effect.fnUntraced(function* (project: Project, moves: Moves, files: ReadonlyArray<string>) {
+  const own = moves.moves.filter(({ from, to }) => isPython(from) || isPython(to) || existsAt(moves.before, from))
+  if (own.length === 0) return []
+  const before = yield* resolverOf(moves.before)
+  const after = yield* resolverOf(project)
+  const edits = yield* mapFiles(files, (file) => new Importer(moves, before, after, file).updates())
+  const problems = own.flatMap((move): Array<Update> => {
+    const problem = conflictAt(moves, before, after, move) ?? twinLeftBy(moves, project, move)
+    return problem ? [{ move, file: move.to, problem }] : listingsOf(moves, after, move)
+  })
+  const bare = new Map(
+    own.flatMap((move) => foldersWithoutInit(moves, project, move, files).map((folder) => [folder, move]))
+  )
+  const notes = [...bare].map(([file, move]) => ({
+    move,
+    file,
+    note: "has no __init__.py, unlike the package that holds it"
+  }))
+  return [...edits.flat(), ...problems, ...notes]
+})
