@@ -65,6 +65,20 @@ export const perVersion = <A>(compute: (text: string, file: string) => A): ((pro
   }
 }
 
+/** A function of a project and a key, whose results are kept for as long as that state of the project is. */
+export const perProject = <A>(
+  compute: (project: Project, key: string) => A
+): ((project: Project, key?: string) => A) => {
+  const known = new WeakMap<Project, Map<string, { readonly value: A }>>()
+  return (project, key = "") => {
+    const results = known.get(project) ?? new Map<string, { readonly value: A }>()
+    known.set(project, results)
+    const result = results.get(key) ?? { value: compute(project, key) }
+    results.set(key, result)
+    return result.value
+  }
+}
+
 const besideSearched = new WeakMap<Listing["searched"], ReadonlySet<string>>()
 
 /** The folders that hold a file which a search sees. One that has only a `.gitkeep` or the like holds built files. */

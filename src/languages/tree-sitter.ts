@@ -20,6 +20,10 @@ export type Parse = (text: string, offset?: number) => SyntaxNode
 export const childAt = (node: SyntaxNode | undefined, field: string): SyntaxNode | undefined =>
   node?.children.find((child) => child.field === field)
 
+/** A text with "..." in place of each of some ranges, which are in order. */
+export const textWithout = (text: string, ranges: ReadonlyArray<Range>): string =>
+  [...ranges, { start: text.length }].map(({ start }, at) => text.slice(ranges[at - 1]?.end ?? 0, start)).join("...")
+
 /** A loop, since generated code may be nested more deeply than the call stack allows. */
 const copyTree = (cursor: TreeCursor, offset: number): SyntaxNode => {
   const copy = (): SyntaxNode & { readonly children: Array<SyntaxNode> } => ({

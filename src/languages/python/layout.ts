@@ -8,7 +8,7 @@ import { parse as parseToml } from "smol-toml"
 import { fieldAt, type Json, objectOf, stringsIn } from "../../code/json.ts"
 import { LANGUAGES } from "../../code/languages.ts"
 import { foldersAbove, isForeign, isWithin, join } from "../../code/paths.ts"
-import type { Project } from "../../code/project.ts"
+import { perProject, type Project } from "../../code/project.ts"
 import { baseName, parentOf } from "../../model/plan.ts"
 import { entriesOf, sitePackagesOf } from "../../node/project-index.ts"
 
@@ -32,20 +32,6 @@ const MARKERS = new Set(LANGUAGES.get("python")?.markers)
 const ENVIRONMENT_NAMES = [".venv", "venv", "env"]
 
 export const isPackageFile = (file: string): boolean => /(?:^|\/)__init__\.pyi?$/.test(file)
-
-/** A function of a project and a key, whose results are kept for as long as that state of the project is. */
-export const perProject = <A>(
-  compute: (project: Project, key: string) => A
-): ((project: Project, key?: string) => A) => {
-  const known = new WeakMap<Project, Map<string, { readonly value: A }>>()
-  return (project, key = "") => {
-    const results = known.get(project) ?? new Map<string, { readonly value: A }>()
-    known.set(project, results)
-    const result = results.get(key) ?? { value: compute(project, key) }
-    results.set(key, result)
-    return result.value
-  }
-}
 
 /** Whether a folder is a package with an `__init__.py`, or lies in one. The top does not count. */
 export const isInPackage = perProject(

@@ -8,7 +8,7 @@ import { perVersion, type Project } from "../../code/project.ts"
 import { groupBy } from "../../model/group.ts"
 import { baseName, parentOf } from "../../model/plan.ts"
 import { lineStart } from "../../text/offsets.ts"
-import { mapFiles } from "../tree-sitter.ts"
+import { mapFiles, textWithout } from "../tree-sitter.ts"
 import { followMoves } from "./moves.ts"
 import {
   existsAt,
@@ -68,11 +68,6 @@ const importsOf = ({ imports, reads }: Syntax): Array<Import> => {
   })
 }
 
-const surfaceOf = ({ text, hiddenBodies }: Syntax): string =>
-  [...hiddenBodies, { start: text.length }]
-    .map(({ start }, at) => text.slice(hiddenBodies[at - 1]?.end ?? 0, start))
-    .join("...")
-
 const modules = new WeakMap<Syntax, Module>()
 
 const moduleOf = (file: string, syntax: Syntax): Module => {
@@ -86,7 +81,7 @@ const moduleOf = (file: string, syntax: Syntax): Module => {
       module.bindings.has("__getattr__") || reads.some((read) => read.name === "globals" && read.bindings.length === 0),
     isGlobal: baseName(file) === "__builtins__.pyi",
     isTakenByStar: (name: string) => isTakenByStar(syntax, name),
-    surface: () => surfaceOf(syntax)
+    surface: () => textWithout(text, syntax.hiddenBodies)
   }
   modules.set(syntax, known)
   return known

@@ -7,10 +7,10 @@ import { createRequire } from "node:module"
 import * as Effect from "effect/Effect"
 import type { Answer } from "../../code/code.ts"
 import { isForeign, isWithin, join } from "../../code/paths.ts"
-import type { Project } from "../../code/project.ts"
+import { perProject, type Project } from "../../code/project.ts"
 import { baseName, parentOf, parentsOf } from "../../model/plan.ts"
 import { entriesOf } from "../../node/project-index.ts"
-import { isPackageFile, layoutOf, likelyRootsOf, perProject, scriptFoldersOf } from "./layout.ts"
+import { isPackageFile, layoutOf, likelyRootsOf, scriptFoldersOf } from "./layout.ts"
 import { type Binding, boundName, fullName, pythonSyntax, type Syntax, type SyntaxOf } from "./syntax.ts"
 
 /** The code that runs comes first, and a package hides a module of its name. */
