@@ -9,6 +9,7 @@ import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
 import * as Layer from "effect/Layer"
 import { Path } from "effect/Path"
+import { isNotebook } from "../data/notebook/notebook.ts"
 import type { Refusal } from "../model/diagnostic.ts"
 import { LIMITS } from "../model/limits.ts"
 import { byPath } from "../model/plan.ts"
@@ -99,10 +100,12 @@ const walkFlags = Effect.fnUntraced(function* (root: string, include: Include, n
   return [...flags, "--no-ignore-dot", "--no-ignore-global", ...outside]
 })
 
-type Scope = Pick<SearchQuery, "include" | "noIgnore" | "file">
+type Scope = Pick<SearchQuery, "include" | "noIgnore" | "file" | "onNotebook">
 
 /** Gives the function that counts in every selected file, and the repositories that git would not list. */
-const makeCountSelected = Effect.fnUntraced(function* (root: string, { include: globs, noIgnore, file }: Scope) {
+const makeCountSelected = Effect.fnUntraced(function* (root: string, scope: Scope) {
+  const { include: globs, noIgnore, file, onNotebook } = scope
+  if (file !== undefined && isNotebook(file)) onNotebook?.(file)
   if (file !== undefined)
     return { countSelected: (pass: Pass) => countNamed(root, pass, [file]), unlisted: Effect.succeed([]) }
   const include = yield* compileInclude(root, globs)
@@ -110,6 +113,7 @@ const makeCountSelected = Effect.fnUntraced(function* (root: string, { include: 
   const walked = yield* Effect.cached(walk(root, { include, noIgnore }))
   const countSelected = Effect.fnUntraced(function* (pass: Pass) {
     const [found, selection] = yield* Effect.all([count(root, pass, [...flags, "./"]), walked], { concurrency: 2 })
+    if (onNotebook) for (const path of selection.filesNamed(isNotebook)) onNotebook(path)
     const missed = selection.easilyMissedFiles().filter((path) => !found.has(path))
     return new Map([
       ...[...found].filter(([path]) => selection.hasFile(path)),
@@ -193,7 +197,7 @@ const classifyMatches = Effect.fnUntraced(function* (
 })
 
 const files = Effect.fnUntraced(function* (root: string, query: FileQuery) {
-  const { include, containing, matchingAny, onUnlisted, onLargeBinary } = query
+  const { include, containing, matchingAny, onUnlisted, onLargeBinary, onNotebook } = query
   const given = matchingAny ?? [{ pattern: containing ?? "", isRegex: false, word: false }]
   const patterns = given.map((one) => (one.isRegex ? one : { ...one, pattern: sampleOf(one.pattern), word: false }))
   if (patterns.some(({ pattern }) => pattern === "" || pattern.includes("\0"))) {
@@ -203,7 +207,7 @@ const files = Effect.fnUntraced(function* (root: string, query: FileQuery) {
   }
   const { counts, skipped } = yield* classifyMatches(
     root,
-    { include, noIgnore: false },
+    { include, noIgnore: false, onNotebook },
     patterns,
     passOf(patterns, false)
   )

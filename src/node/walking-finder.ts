@@ -5,6 +5,7 @@ import { FileSystem } from "effect/FileSystem"
 import * as Layer from "effect/Layer"
 import { Path } from "effect/Path"
 import * as Result from "effect/Result"
+import { isNotebook } from "../data/notebook/notebook.ts"
 import type { Refusal } from "../model/diagnostic.ts"
 import { decodeText } from "../text/encoding/codec.ts"
 import { holdsAny, looseText, otherSpellings } from "../text/encoding/spellings.ts"
@@ -55,6 +56,7 @@ const search = Effect.fnUntraced(function* (
   const fs = yield* FileSystem
   const paths = yield* Path
   const selected = query.file === undefined ? yield* files(root, query.include, query.noIgnore) : [query.file]
+  for (const file of selected.filter(isNotebook)) query.onNotebook?.(file)
   const read = yield* Effect.forEach(selected, (file) =>
     Effect.match(fs.readFile(paths.join(root, file)), {
       onSuccess: (bytes) => ({ file, bytes, decoded: decodeText(bytes) }),

@@ -2,6 +2,8 @@
 import { TextDecoder } from "@exodus/bytes/encoding.js"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
+import { isNotebook } from "../data/notebook/notebook.ts"
+import { mayBeEscaped, searchedPassages } from "../data/notebook/passages.ts"
 import { forEachFile } from "../model/concurrency.ts"
 import type { Problem, Refusal } from "../model/diagnostic.ts"
 import { groupBy } from "../model/group.ts"
@@ -44,7 +46,7 @@ const listFiles = Effect.fnUntraced(function* (
   root: string,
   searches: ReadonlyArray<GlobSearch>,
   encoding: string | undefined,
-  listeners: Pick<FileQuery, "onUnlisted" | "onLargeBinary">
+  listeners: Pick<FileQuery, "onUnlisted" | "onLargeBinary" | "onNotebook">
 ) {
   const finder = yield* Finder
   const wanted = searches.flatMap(({ include }) => {
@@ -62,14 +64,22 @@ const listFiles = Effect.fnUntraced(function* (
   )
 })
 
+/** A notebook is read although it may hold no match, so whether it can be written is asked only once it does. */
 const readContent = Effect.fnUntraced(function* (tree: Tree, file: string, encoding: string | undefined) {
-  const bytes = yield* Effect.flatMap(locateSelected(tree, file), readBytes)
+  const location = isNotebook(file)
+    ? tree.locate(literalPath(file), { follow: true, write: false })
+    : locateSelected(tree, file)
+  const bytes = yield* Effect.flatMap(location, readBytes)
   const decoded = decodeText(bytes, encoding)
   const content: Content = Result.isSuccess(decoded)
     ? { file, text: decoded.success.text, problem: undefined, bytes: encoding === undefined ? undefined : bytes }
     : { file, text: looseText(bytes), problem: decoded.failure, bytes }
   return content
 })
+
+/** A notebook is searched cell by cell. */
+const textsOf = ({ file, text, problem }: Content): Array<string> =>
+  isNotebook(file) && !problem ? searchedPassages(file, new Lines(text)).map(({ lines }) => lines.text) : [text]
 
 /** A file that matches but cannot be decoded is kept, so that the operation is refused for it, as its count includes it. */
 const resultFor = (
@@ -101,13 +111,17 @@ const findInEncoding = Effect.fnUntraced(function* (
     )
   const largeBinaries: Array<string> = []
   const onLargeBinary = (file: string): void => void largeBinaries.push(file)
-  const listed = yield* Effect.result(listFiles(tree.root, searches, encoding, { onUnlisted, onLargeBinary }))
+  const notebooks: Array<string> = []
+  const onNotebook = searches.some(mayBeEscaped) ? (file: string): void => void notebooks.push(file) : undefined
+  const listeners = { onUnlisted, onLargeBinary, onNotebook }
+  const listed = yield* Effect.result(listFiles(tree.root, searches, encoding, listeners))
   if (Result.isFailure(listed)) return searches.map((search) => finding(search, listed.failure))
+  const holding = new Set(listed.success)
   const compile = yield* makeInclude(tree.root)
   const pending = searches.map((search) => ({
     search,
     sample: sampleOf(search.pattern),
-    untested: new Array<Content>()
+    untested: new Array<Content & { readonly texts: ReadonlyArray<string> }>()
   }))
   // Operations with the same globs match a path against them only once.
   const scopes = yield* Effect.forEach(
@@ -125,26 +139,35 @@ const findInEncoding = Effect.fnUntraced(function* (
     if (selecting.length === 0) return []
     const read = yield* Effect.result(readContent(tree, file, encoding))
     if (Result.isFailure(read)) {
-      const problem = read.failure.code === "IO_ERROR" ? skipWarning("unreadable") : read.failure
+      const isSkipped = read.failure.code === "IO_ERROR" || !holding.has(file)
+      const problem = isSkipped ? skipWarning("unreadable") : read.failure
       return selecting.map(({ search }) => finding({ origin: search.origin, file }, problem))
     }
-    for (const { search, untested } of selecting) if (search.test) untested.push(read.success)
-    const { text, bytes } = read.success
+    const texts = textsOf(read.success)
+    for (const { search, untested } of selecting) if (search.test) untested.push({ ...read.success, texts })
     const literals = selecting.flatMap(({ search, sample }) =>
-      !search.test && (bytes || text.includes(sample)) ? search : []
+      !search.test && (read.success.bytes || texts.some((text) => text.includes(sample))) ? search : []
     )
     if (literals.length === 0) return []
     const needles = literals.map(({ pattern, word }) => ({ old: pattern, new: "", word }))
-    const found = yield* runSteps(findOccurrences(new Lines(text), needles, 0))
-    return literals.flatMap((search, index) => resultFor(search, read.success, Boolean(found[index]?.spans.length)))
+    const found = yield* Effect.forEach(texts, (text) => runSteps(findOccurrences(new Lines(text), needles, 0)))
+    return literals.flatMap((search, index) =>
+      resultFor(
+        search,
+        read.success,
+        found.some((inText) => inText[index]?.spans.length)
+      )
+    )
   })
-  const literalResults = yield* forEachFile(listed.success, examine)
+  const literalResults = yield* forEachFile([...new Set([...holding, ...notebooks])], examine)
 
   const testedResults = yield* forEachSubject(
     pending.map(({ search, untested }) => ({ origin: search.origin, file: search.file, search, untested })),
     Effect.fnUntraced(function* ({ search, untested }) {
       if (search.test === undefined) return []
-      const found = yield* search.test(untested.map(({ text }) => text))
+      const tested = yield* search.test(untested.flatMap(({ texts }) => texts))
+      let next = 0
+      const found = untested.map(({ texts }) => tested.slice(next, (next += texts.length)).includes(true))
       const undecodable = untested.filter(
         ({ problem }, index) => !found[index] && problem?.code === "ENCODING_MISMATCH"
       )

@@ -1,7 +1,9 @@
 /** The matches and replacements of a `substitute` with `is_pattern`. */
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
+import { codeIn, type Passage } from "../data/notebook/passages.ts"
 import { Refusal } from "../model/diagnostic.ts"
+import { groupBy } from "../model/group.ts"
 import { type Finding, finding, type Request, type Splice, splice } from "../plan/edits.ts"
 import { findPattern, hasPatterns, NO_PATTERNS } from "../syntax/patterns/find.ts"
 import { rewriteMatches } from "../syntax/patterns/rewrite.ts"
@@ -12,19 +14,29 @@ export type PatternSplice = Splice & { readonly matchStarts: ReadonlyArray<numbe
 
 export const replacePattern = Effect.fnUntraced(function* (
   operation: Request & { readonly old: string; readonly new: string },
-  selected: ReadonlyArray<Selected>
+  selected: ReadonlyArray<Selected & { readonly passages: ReadonlyArray<Passage> }>
 ): Effect.fn.Return<Array<PatternSplice | Finding>, Refusal> {
-  const sources = selected.map((one) => ({ file: one.source.at.path, lines: one.source.lines, selected: one }))
+  const sources = selected.flatMap((one) =>
+    codeIn(one.source.at.path, one.source.lines, one.passages).map((code) => ({ ...code, selected: one }))
+  )
   if (!operation.isGlob && sources.some(({ file }) => !hasPatterns(file))) return yield* new Refusal(NO_PATTERNS)
   const { files, omissions } = yield* findPattern(operation.old, sources)
   const rewritten = yield* rewriteMatches(files, operation.new)
-  const results = files.flatMap(({ source: { selected: one }, starts }, at): Array<PatternSplice | Finding> => {
+  const matching = files.flatMap(({ source, starts }, at) => {
     const result = rewritten[at]
-    if (result === undefined || starts.length === 0) return []
-    if (Result.isFailure(result)) return [finding(one, result.failure)]
-    const spans = result.success.map((span) => ({ origin: one.origin, ...span }))
-    return [{ matchStarts: starts, ...splice(one, one.source, spans) }]
+    return result === undefined || starts.length === 0 ? [] : { ...source, starts, result }
   })
+  const results = [...groupBy(matching, (code) => code.selected)].flatMap(
+    ([one, own]): Array<PatternSplice | Finding> => {
+      const findings = own.flatMap(({ result }) => (Result.isFailure(result) ? finding(one, result.failure) : []))
+      if (findings.length > 0) return findings
+      const spans = own
+        .flatMap(({ passage, result }) => passage.spansInFile(Result.getOrElse(result, () => [])))
+        .map((span) => ({ origin: one.origin, ...span }))
+      const matchStarts = own.flatMap(({ passage, starts }) => starts.map(passage.offsetInFile))
+      return [{ matchStarts, ...splice(one, one.source, spans) }]
+    }
+  )
   const hint = "If they are meant, edit them in another operation."
   return [
     ...results,

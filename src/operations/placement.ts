@@ -32,7 +32,10 @@ const MAX_DESCRIBED = 20
 /** A cell's source is stored as JSON strings, so its lines are never lines of the file. */
 const withCellHint = (problem: Problem, file: string): Problem =>
   problem.code === "ANCHOR_NOT_FOUND" && isNotebook(file)
-    ? { ...problem, hint: 'To edit a cell as plain source, add symbol: its id, or "#2" as in the outline.' }
+    ? {
+        ...problem,
+        hint: 'To edit a cell as plain source, add symbol: its id, or "#2" as in the outline. Or use substitute.'
+      }
     : problem
 
 /** All the anchors of one text share a pass over it. */

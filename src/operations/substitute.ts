@@ -1,6 +1,8 @@
 /** `substitute`: every match of a text, in one file or in all that globs select. */
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { isNotebook } from "../data/notebook/notebook.ts"
+import { NOTEBOOK_RULE, type Passage, passagesOf } from "../data/notebook/passages.ts"
 import type { Problem, Refusal } from "../model/diagnostic.ts"
 import { groupBy, sumOf } from "../model/group.ts"
 import { LIMITS } from "../model/limits.ts"
@@ -16,13 +18,12 @@ import {
   splice
 } from "../plan/edits.ts"
 import { limitEdits } from "../plan/limits.ts"
-import type { Tree } from "../plan/tree.ts"
+import { orRefuse, type TextFile, type Tree } from "../plan/tree.ts"
 import { PATTERN_HINT, requiredText } from "../syntax/patterns/find.ts"
 import { lineList } from "../text/anchors/spans.ts"
 import { counted } from "../text/display/clip.ts"
-import type { Lines } from "../text/lines.ts"
 import type { Span } from "../text/splice.ts"
-import { findOccurrences } from "../text/substring.ts"
+import { findOccurrences, type Occurrences } from "../text/substring.ts"
 import type { TextPattern } from "../workspace/finder.ts"
 import { defineOperation, type Numbered } from "./definition.ts"
 import { common, fileOrGlobs, MatchCount, Name, optional } from "./fields.ts"
@@ -52,7 +53,7 @@ type Substitution = Numbered<SubstituteOp> & {
   /** What a file must hold to be read. */
   readonly search: TextPattern
 }
-type Candidate = Selected & { readonly operation: Substitution }
+type Candidate = Selected & { readonly operation: Substitution; readonly passages: ReadonlyArray<Passage> }
 
 const patternOf = ({ old, is_regex = false, word = false }: SubstituteOp): TextPattern => ({
   pattern: old,
@@ -91,33 +92,52 @@ const findCandidates = Effect.fnUntraced(function* (
     const files: ReadonlyArray<{ readonly file: string }> = include ? (selectedBy.get(origin.op) ?? []) : [operation]
     return files.map(({ file }) => ({ origin, file, operation }))
   })
+  // Operations that share a notebook share its cells, and so one pass over each.
+  const known = new Map<TextFile["lines"], ReturnType<typeof passagesOf>>()
   const read = yield* forEachSubject(subjects, (subject) => {
     const { include, encoding, new: written } = subject.operation
     const reading = include
       ? readSelected(tree, subject.file, { encoding, written })
       : tree.text(subject.file, { encoding })
-    return Effect.map(reading, (source): [Candidate] => [{ kind: "selected", ...subject, source }])
+    return Effect.flatMap(reading, (source) => {
+      const read = known.get(source.lines) ?? passagesOf(source.at.path, source.lines)
+      known.set(source.lines, read)
+      return Effect.map(orRefuse(read), (passages): [Candidate] => [{ kind: "selected", ...subject, source, passages }])
+    })
   })
   return [...selection.filter((one) => one.kind === "finding"), ...read]
 })
 
-const spliceOf = (candidate: Candidate, spans: ReadonlyArray<Span> = []): Splice =>
+/** `spansOf` gives the changes of each passage. */
+const spliceOf = (candidate: Candidate, spansOf: (passage: Passage) => ReadonlyArray<Span> | undefined): Splice =>
   splice(
     candidate,
     candidate.source,
-    spans.map((span) => ({ origin: candidate.origin, ...span }))
+    candidate.passages
+      .flatMap((passage) => passage.spansInFile(spansOf(passage) ?? []))
+      .map((span) => ({ origin: candidate.origin, ...span }))
   )
 
 /** All the literal substitutions of one text share a pass over it. */
-function* replaceLiterals(lines: Lines, candidates: ReadonlyArray<Candidate>): Steps<Array<Splice | Finding>> {
+function* replaceLiterals(candidates: readonly [Candidate, ...Array<Candidate>]): Steps<Array<Splice | Finding>> {
+  const [{ passages, source }] = candidates
   const needles = candidates.map(({ operation: { old, new: typed, word = false } }) => ({ old, new: typed, word }))
-  const found = yield* findOccurrences(lines, needles, LIMITS.batchEdits)
+  const found = new Map<Passage, ReadonlyArray<Occurrences>>()
+  let room: number = LIMITS.batchEdits
+  for (const passage of passages) {
+    const occurrences = yield* findOccurrences(passage.lines, needles, room)
+    found.set(passage, occurrences)
+    room -= sumOf(occurrences, ({ spans }) => spans.length)
+    if (room < 0) break
+  }
   return candidates.map((candidate, index) => {
-    const { spans = [], overlapping } = found[index] ?? {}
-    if (!overlapping) return spliceOf(candidate, spans)
+    const spansOf = (passage: Passage): ReadonlyArray<Span> | undefined => found.get(passage)?.[index]?.spans
+    const overlapping = passages.find((passage) => found.get(passage)?.[index]?.overlapping)
+    if (!overlapping) return spliceOf(candidate, spansOf)
+    const offset = overlapping.offsetInFile(spansOf(overlapping)?.at(-1)?.start ?? 0)
     return finding(candidate, {
       code: "ANCHOR_AMBIGUOUS",
-      message: `Two matches of old overlap each other at line ${lines.indexAt(spans.at(-1)?.start ?? 0) + 1}.`,
+      message: `Two matches of old overlap each other at line ${source.lines.indexAt(offset) + 1}.`,
       hint: "Add the text around it to old.",
       expected: candidate.operation.old
     })
@@ -127,8 +147,9 @@ function* replaceLiterals(lines: Lines, candidates: ReadonlyArray<Candidate>): S
 const matchStartsOf = (one: Splice | PatternSplice): ReadonlyArray<number> =>
   "matchStarts" in one ? one.matchStarts : one.spans.map(({ start }) => start)
 
-const noMatchHint = ({ is_pattern, is_regex, isGlob }: Substitution): string => {
+const noMatchHint = ({ is_pattern, is_regex, isGlob, file }: Substitution): string => {
   if (is_pattern) return `${PATTERN_HINT} Try a smaller one in search_files.`
+  if (isNotebook(file)) return `${NOTEBOOK_RULE} read_file with outline shows it; for metadata, use set.`
   const rule = is_regex
     ? "old must match, within a line unless it holds \\n"
     : "old is literal text and must match exactly"
@@ -176,8 +197,8 @@ const resolve = Effect.fnUntraced(function* (
     return limitEdits(total)
   }
   const literals = candidates.filter(({ operation }) => operation.replacer === undefined && !operation.is_pattern)
-  for (const [lines, sharing] of groupBy(literals, ({ source }) => source.lines)) {
-    yield* add(yield* runSteps(replaceLiterals(lines, sharing)))
+  for (const sharing of groupBy(literals, ({ passages }) => passages).values()) {
+    yield* add(yield* runSteps(replaceLiterals(sharing)))
   }
   for (const [operation, own] of groupBy(candidates, (candidate) => candidate.operation)) {
     if (operation.is_pattern) {
@@ -185,9 +206,11 @@ const resolve = Effect.fnUntraced(function* (
       yield* add(yield* forEachSubject([operation], () => replacePattern(operation, own)))
     }
     if (operation.replacer === undefined) continue
-    const replaced = Effect.map(operation.replacer.replace(own.map(({ source }) => source.lines)), (spans) =>
-      own.map((candidate, index) => spliceOf(candidate, spans[index]))
-    )
+    const passages = own.flatMap((candidate) => candidate.passages)
+    const replaced = Effect.map(operation.replacer.replace(passages.map(({ lines }) => lines)), (spans) => {
+      const found = new Map(passages.map((passage, index) => [passage, spans[index]]))
+      return own.map((candidate) => spliceOf(candidate, (passage) => found.get(passage)))
+    })
     yield* add(yield* forEachSubject([operation], () => replaced))
   }
 

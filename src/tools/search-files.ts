@@ -21,6 +21,7 @@ import { Host } from "../workspace/host.ts"
 import { makeLocate } from "../workspace/locate.ts"
 import { resolveFile, resolveRoot } from "../workspace/roots.ts"
 import { type SearchMatch, showHits } from "./search-lines.ts"
+import { searchText } from "./search-notebooks.ts"
 import { searchPattern } from "./search-pattern.ts"
 import { searchDefinedIn, unknownLines } from "./search-uses.ts"
 import { countArgument, defineTool, flagArgument, noIgnoreArgument, succeeded } from "./tool.ts"
@@ -108,7 +109,7 @@ export const searchFiles = defineTool({
         ? undefined
         : yield* searchDefinedIn(root, file, { ...args, defined_in: args.defined_in })
     const found: Found & { readonly notes?: ReadonlyArray<string> } =
-      uses ?? (args.is_pattern ? yield* searchPattern(root, query) : yield* finder.search(root, query))
+      uses ?? (args.is_pattern ? yield* searchPattern(root, query) : yield* searchText(root, query))
     const { hits, total, files, counts, skipped, notes = [] } = found
 
     const usableName = yield* makeUsableName(root, args.path)

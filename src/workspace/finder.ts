@@ -27,10 +27,12 @@ export interface FileQuery {
   readonly onUnlisted?: ((folder: string) => void) | undefined
   /** Is told each binary that may hold the text, but is left out because it is too large for an edit to read. */
   readonly onLargeBinary?: ((file: string) => void) | undefined
+  /** Is told each selected notebook, since a match in its source may not show in its JSON. */
+  readonly onNotebook?: ((file: string) => void) | undefined
 }
 
 /** What a `Finder` is asked to search for. */
-export interface SearchQuery extends TextPattern {
+export interface SearchQuery extends TextPattern, Pick<FileQuery, "onNotebook"> {
   readonly ignoreCase: boolean
   readonly include: ReadonlyArray<string>
   readonly noIgnore: boolean

@@ -27,6 +27,8 @@ export interface Selection {
   readonly entries: () => Array<Entry>
   /** The regular files among them. */
   readonly files: () => Array<string>
+  /** Those whose name passes a test, in no order. */
+  readonly filesNamed: (test: (name: string) => boolean) => Array<string>
   readonly hasFile: (path: string) => boolean
   /** The selected regular files that a program which only reads ignore files may pass over. */
   readonly easilyMissedFiles: () => Array<string>
@@ -56,6 +58,12 @@ const selectionOf = (folders: ReadonlyMap<string, Folder>, include: Include): Se
   return {
     entries,
     files: () => entries().flatMap(({ path, type }) => (type === "File" ? path : [])),
+    filesNamed: (test) =>
+      [...folders]
+        .flatMap(([folder, { rules, listing = [] }]) =>
+          selectedIn([folder, { rules, listing: listing.filter(({ name, type }) => type === "File" && test(name)) }])
+        )
+        .map(({ path }) => path),
     easilyMissedFiles: () => [...folders].flatMap(easilyMissedIn).map(({ path }) => path),
     unlisted: [...new Set([...folders.values()].flatMap(({ rules }) => rules.unlisted ?? []))],
     hasFile: (path) => {

@@ -1,5 +1,6 @@
-import { expect, test } from "vitest"
+import { describe, expect, test } from "vitest"
 import { codesOf, project } from "../support/memory.ts"
+import { workspaceOf } from "../support/workspace.ts"
 
 const linesOf = (source) => source.split(/(?<=\n)/).filter(Boolean)
 const image = { data: { "image/png": "QUJD".repeat(50) }, metadata: {}, output_type: "display_data" }
@@ -162,4 +163,56 @@ test("a notebook that is not JSON is refused with the line", async () => {
     replace({ symbol: "#1", new: "x" })
   )
   expect(text).toContain("not JSON at line 2")
+})
+
+describe("substitute", () => {
+  const code = 'if rows:\n\trows += f("é\\n")\nrows'
+  const cells = (source, prose = "All rows.") => [ran("rows", source), markdown("b", prose), fresh("c", "")]
+  const styles = [
+    (text) => text,
+    (text) => text.replaceAll("é", "\\u00e9").replaceAll("\n", "\r\n"),
+    (text) => JSON.stringify(JSON.parse(text), (key, value) => (key === "source" ? value.join("") : value))
+  ]
+
+  test.each<[any, number, string, string?]>([
+    [{ old: "rows", new: "n", word: true }, 4, 'if n:\n\tn += f("é\\n")\nn', "All n."],
+    [{ old: '"é\\n"', new: '"é\t"' }, 1, 'if rows:\n\trows += f("é\t")\nrows'],
+    [{ old: ":\n\trows", new: ":\n\ta()\n\tb" }, 1, 'if rows:\n\ta()\n\tb += f("é\\n")\nrows'],
+    [{ old: "if rows:\n\t", new: "" }, 1, 'rows += f("é\\n")\nrows'],
+    [{ old: "^rows$", new: "", is_regex: true }, 1, 'if rows:\n\trows += f("é\\n")\n'],
+    [{ old: "^\\t(\\w+)", new: "\tx\n\t$1", is_regex: true }, 1, 'if rows:\n\tx\n\trows += f("é\\n")\nrows'],
+    [{ old: "f($A)", new: "g($A, 1)", is_pattern: true }, 1, 'if rows:\n\trows += g("é\\n", 1)\nrows']
+  ])(
+    "%j changes only source, as often as a search says",
+    async ({ old, new: typed, ...flags }, count, after, prose) => {
+      for (const style of styles) {
+        for (const scope of [{ file: "n.ipynb" }, { include: ["*"] }]) {
+          const { call, edit, files } = project({ "n.ipynb": style(saved(cells(code))) })
+          expect((await call("search_files", { pattern: old, ...flags })).data.total).toBe(count)
+          const reply = await edit({ op: "substitute", ...scope, old, new: typed, ...flags, expected_count: count })
+          expect(files()["n.ipynb"], reply.text).toBe(style(saved(cells(after, prose))))
+        }
+      }
+    }
+  )
+
+  test("on a real disk, finds what only the unescaped source holds, and passes over the JSON", async () => {
+    const tree = { "a.ipynb": saved([ran("data", "x")]), "b.ipynb": saved([fresh("b", "\tdata")]), "c.py": "data\n" }
+    const { call, batchEdit, files } = await workspaceOf(tree)
+    const found = await call("search_files", { pattern: "DATA", word: true, ignore_case: true })
+    expect(found.data.matches.map(({ file }) => file)).toEqual(["b.ipynb", "c.py"])
+    expect(found.text).toContain("The JSON has more matches in a.ipynb")
+    const operation = { op: "substitute", include: ["*"], old: "data", new: "rows", word: true, expected_count: 2 }
+    await batchEdit({ operations: [operation], lint: false })
+    expect(files()).toEqual({ ...tree, "b.ipynb": saved([fresh("b", "\trows")]), "c.py": "rows\n" })
+  })
+
+  test("mixes with an edit of the same cell, and is refused for metadata or a broken notebook", async () => {
+    const { edit, files } = project({ "n.ipynb": saved([fresh("a", "x\ny\nz")]), "bad.ipynb": '{"cells": [x' })
+    const substitute = (file, old) => ({ op: "substitute", file, old, new: "w" })
+    await edit(substitute("n.ipynb", "x"), replace({ symbol: "a", old: "z", new: "u\nv" }))
+    expect(files()["n.ipynb"]).toBe(saved([fresh("a", "w\ny\nu\nv")]))
+    expect((await edit(substitute("n.ipynb", "nbformat_minor"))).text).toContain("for metadata, use set")
+    expect((await edit(substitute("bad.ipynb", "x"))).text).toContain("cells cannot be read")
+  })
 })

@@ -98,7 +98,7 @@ test.each([
     "if ($C) { $$$B }",
     "if (!$C) { $$$B }",
     "if (a || b) { c() }\nif (d) {}\n",
-    "if (!(a || b)) { c() }\nif (!d) { }\n"
+    "if (!(a || b)) { c() }\nif (!d) {}\n"
   ],
   ["a.ts", "$A === $B", "eq($A, $B)", "x = a !== b && c[k]!.d === e!\n", "x = a !== b && eq(c[k]!.d, e!)\n"],
   ["a.ts", "f($A)", "$A + 1", "x = f(a)!.b\n", "x = (a + 1)!.b\n"],
@@ -119,7 +119,7 @@ test.each([
   ["a.js", "f($$$R, $A)", "g($A, $$$R)", "f(1); f(1, 2, 3)\n", "g(1); g(3, 1, 2)\n"],
   ["a.py", "f($$$A, k=$V, $$$B)", "f($$$A, $$$B)", "f(k=1)\nf(a, k=1)\nf(k=1, b=2)\n", "f()\nf(a)\nf(b=2)\n"],
   ["a.js", "f($$$A)", "g($$$A)", "f(\n  a, // one\n  b // two\n)\n", "g(\n  a, // one\n  b // two\n)\n"],
-  ["a.py", "f($$$A)", "g(x, $$$A)", "if a:\n  f(\n    a,\n    b,\n  )\n", "if a:\n  g(x,\n    a,\n    b,\n  )\n"],
+  ["a.py", "f($$$A)", "g(x, $$$A)", "if a:\n  f(\n    a,\n    b,\n  )\n", "if a:\n  g(\n    x,\n    a,\n    b,\n  )\n"],
   ["a.js", "f($$$A)", "g($$$A, z)", "f(\n  a, // one\n)\n", "g(\n  a, // one\n  z,\n)\n"],
   [
     "a.ts",
@@ -130,7 +130,7 @@ test.each([
   ],
   ["a.py", "f($$$A)", "f($$$A, k=1)", "f(\n    a,\n    b,\n)\n", "f(\n    a,\n    b,\n    k=1,\n)\n"],
   ["a.py", "f($$$A)", "f($$$A, k=1)", "f(\n    a, b\n)\n", "f(\n    a, b, k=1\n)\n"],
-  ["a.js", "f($$$A)", "g($$$A, z)", "f(a // one\n)\nf(/* none */)\n", "g(a // one\n, z)\ng(/* none */ z)\n"],
+  ["a.js", "f($$$A)", "g($$$A, z)", "f(a // one\n)\nf(/* none */)\n", "g(a, // one\nz\n)\ng(/* none */ z)\n"],
   ["a.js", "f($_, $A)", "g($A)", "f(1, 2)\n", "g(2)\n"],
   ["a.js", "$A && $A.b", "$A?.b", "x = a.c && a.c.b; y = a && c.b\n", "x = a.c?.b; y = a && c.b\n"],
   // Layout
@@ -149,7 +149,7 @@ test.each([
     "def f():\n    a()\n    if b:\n        c()\n"
   ],
   ["a.py", "f($A)", 'g($A, """\n a\n""")', "if x:\n    f(1)\n", 'if x:\n    g(1, """\n a\n""")\n'],
-  ["a.js", "f($A)", "g($A)", "\ufefff(\n  {\n    a: `\n  b`\n  }\n)", "\ufeffg({\n  a: `\n  b`\n})"],
+  ["a.js", "f($A)", "g($A)", "\ufefff(\n  {\n    a: `\n  b`\n  }\n)", "\ufeffg(\n  {\n    a: `\n  b`\n  }\n)"],
   [
     "a.rs",
     "$A.unwrap()",
@@ -182,7 +182,7 @@ test.each([
   ["a.js", "// f", "", "// f", "does not parse"],
   ["a.js", "$A", "g($A)", "f(1)", "no code but variables"],
   ["a.js", "f($A)", "g($A", "f(1)", "brackets of new"],
-  ["a.js", "f($A, $B)", "g($A, $B)", "\nf(1, // why\n 2)", "line 2, the rewrite would drop a comment: // why"],
+  ["a.js", "f($A, $B)", "g($B)", "\nf(1, // why\n 2)", "line 2, the rewrite would drop a comment: // why"],
   ["a.py", "f($A, $B)", "g($A)", "f(1, [2, # why\n 3])", "drop a comment"],
   ["a.js", "f($A)", "a(); b($A)", "if (x)\n  f(1);", "cannot become several"],
   ["a.py", "f($A)", "a()\nb($A)", "if x: f(1)\n", "cannot become several"],
@@ -360,4 +360,106 @@ test.each([
   ]
 ])("in %s, a block that becomes the operand in %s stays one: %s", (file, typed, before, after) =>
   expectRewrite(file, "f($A)", typed, `${before}\n`, `${after}\n`)
+)
+
+test.each([
+  [
+    "a.py",
+    "f($A, $B, $$$R)",
+    "f($B, $A, $$$R)",
+    "if x:\n  f(\n    a,  # one\n    # Two.\n    b,\n    c=1,\n  )\n",
+    "if x:\n  f(\n    # Two.\n    b,\n    a,  # one\n    c=1,\n  )\n"
+  ],
+  [
+    "a.py",
+    "f($A, $$$R)",
+    "g($$$R, $A)",
+    "f(\n    a,\n)\nf(a,\n  b, c)\nf( a,b )\n",
+    "g(\n    a,\n)\ng(b, c,\n  a)\ng( b,a )\n"
+  ],
+  ["a.js", "f($A, $B)", "g($A, $B)", "f(1, // why\n 2)\n", "g(1, // why\n 2)\n"],
+  [
+    "a.js",
+    "f($A, $B)",
+    "f($A, $B, z)",
+    "f(\r\n\ta,\r\n\tb // two\r\n)\r\n",
+    "f(\r\n\ta,\r\n\tb, // two\r\n\tz\r\n)\r\n"
+  ],
+  ["a.js", "f($A, $B)", "f($B)", "f(\n  a,\n  { b:\n    1 },\n)\n", "f(\n  { b:\n    1 },\n)\n"],
+  [
+    "a.js",
+    "f($A, $B)",
+    "f({ a: $A, b: $B })",
+    "f(\n  1,\n  2,\n)\nf(1, 2)\n",
+    "f({\n  a: 1,\n  b: 2,\n})\nf({ a: 1, b: 2 })\n"
+  ],
+  ["a.js", "f($A, $B)", "log(f($A, $B))", "f(\n  1,\n  2\n)\n", "log(f(\n  1,\n  2\n))\n"],
+  [
+    "a.js",
+    "f($A, $B)",
+    "g($A, $B)",
+    "f(\n  f(\n    1,\n    2\n  ),\n  3\n)\n",
+    "g(\n  g(\n    1,\n    2\n  ),\n  3\n)\n"
+  ],
+  ["a.js", "f($A, $B)", "f(\n    $A, $B)", "f(\n  1,\n  2\n)\n", "f(\n  1, 2)\n"],
+  ["a.js", "$A.f($B)", "f($A, $B)", "x\n  .f(\n    b\n  )\n", "f(\n  x,\n  b\n)\n"],
+  ["a.js", "$A.a().b()", "$A.c().d()", "x\n  .a()\n  .b()\n", "x\n  .c()\n  .d()\n"],
+  ["a.js", "$A || $B", "$A ?? $B", "x =\n  a ||\n  b\n", "x =\n  a ??\n  b\n"],
+  ["a.js", "if ($C) { f($A) }", "if ($C) { g($A) }", "if (a) {\n  f(b);\n}\n", "if (a) {\n  g(b);\n}\n"],
+  ["a.py", "f($A + $B)", "$A + $B", "x = f(a +\n  b)\n", "x = a + b\n"],
+  ["a.py", "f($A)", "x[$A]", "f(\n  a,\n)\n", "x[a]\n"],
+  ["a.go", "f($A)", "f(ctx, $A)", "package a\nvar x = f(\n\ta,\n)\n", "package a\nvar x = f(\n\tctx,\n\ta,\n)\n"],
+  [
+    "a.tsx",
+    "<T $$$P />",
+    "<T $$$P wide />",
+    'x = [<T a="b" />, <T {...c} d />, <T />]\n',
+    'x = [<T a="b" wide />, <T {...c} d wide />, <T wide />]\n'
+  ],
+  ["a.jsx", "<T $$$P />", "<U id={1} $$$P />", "x = <T\n  a\n  b={c}\n/>\n", "x = <U\n  id={1}\n  a\n  b={c}\n/>\n"],
+  [
+    "a.jsx",
+    "<T $$$P>$$$C</T>",
+    "<T $$$P z>$$$C</T>",
+    "x = <T a>\n  <b />\n</T>\ny = <T>Hi,</T>\n",
+    "x = <T a z>\n  <b />\n</T>\ny = <T z>Hi,</T>\n"
+  ]
+])("%s: %j to %j keeps the layout", expectRewrite)
+
+test.each([
+  ["f($A)", "g($A)", "f(f(x for x in a) for a in b if a)\n", "g(g(x for x in a) for a in b if a)\n"],
+  ["f($A)", "g($A, 0)", "f(x for x in a)\nf((x for x in a))\n", "g((x for x in a), 0)\ng((x for x in a), 0)\n"],
+  ["f($$$A)", "g($$$A, k=1)", "f(\n    x\n    for x in é\n)\n", "g(\n    (x\n    for x in é),\n    k=1\n)\n"],
+  ["f($A)", "[$A]", "f(x for x in a)\n", "[(x for x in a)]\n"],
+  ["f($E for $V in $I)", "[$E for $V in $I]", "f(x for x in a)\n", "[x for x in a]\n"]
+])("%j to %j takes a bare generator", (...row) => expectRewrite("a.py", ...row))
+
+test.each([
+  ["a.ts", "h.get($U)", "h.get<Map<A, () => B>>(u)", "(<Map<A, () => B>>)"],
+  ["a.ts", "h.get($U)", "h?.get(u)", "(?."],
+  ["a.ts", "h.get($U)", "h.get?.(u)", "(?."],
+  ["a.ts", "h.get($U)", "h!.get(u)", "(!."],
+  ["a.ts", "$A.get($U)", "h()?.get<T>(u)", "(?."],
+  ["a.ts", "new Set($$$A)", "new Set<T>()", "(<T>"],
+  ["a.ts", "const $A = f()", "const a: T = f()", "(: T)"],
+  ["a.tsx", "<T $$$P />", "x = <T a>b</T>", ""],
+  ["a.py", "def f($$$A):\n  $$$B", "def f(a) -> int:\n  pass\n", "(-> int)"],
+  ["a.rs", "$A.parse()", "fn f() { a.parse::<u8>(); }", "(::<u8>)"],
+  ["A.java", "h.get($U)", "class A { int x = h.<T>get(u); }", "(<T>)"],
+  ["a.cs", "h.Get($U)", "class A { int x = h?.Get<T>(u); }", "(?."],
+  ["a.kt", "h.get($U)", "val x = h!!.get(u)", "(!!."],
+  ["a.rb", "h.get($U)", "h&.get(u)", "(&."]
+])("%s: %j names %j as a near match", async (file, pattern, before, extra) => {
+  const { data, text } = await project({ [file]: before }).call("search_files", { pattern, is_pattern: true })
+  expect(data.total).toBe(0)
+  expect(text).toContain(`${file}:1 ${extra}`.trim())
+})
+
+test.each([
+  ["a.rs", "fn f() { if … { g() } }", "return", "(return)"],
+  ["a.rs", "fn f() { while a && … {} }", "break", "(break)"],
+  ["a.rs", "fn f() { if x == … {} }", "S { a }", "(S { a })"],
+  ["a.go", "package a\nfunc f() {\n\tif x == … {\n\t}\n}\n", "T{1}", "(T{1})"]
+])("%s: in %j, %j does not take the block", (file, frame, code, after) =>
+  expectRewrite(file, "w($A)", "$A", frame.replace("…", `w(${code})`), frame.replace("…", after))
 )

@@ -1,13 +1,14 @@
 /** The JSON of changed, new and moved cells, and the spans that put cells into a notebook or take them out. */
 import type { Node } from "jsonc-parser"
 import { type Lines, linesWithEndings } from "../../text/lines.ts"
+import { commonEnds } from "../../text/offsets.ts"
 import type { Span } from "../../text/splice.ts"
 import { sha256 } from "../../workspace/checksum.ts"
 import { type Cell, endOf, keyOf, member, type Notebook } from "./notebook.ts"
 import { enclose, restyled, separatorAt, stringJson, type Style, styleOf } from "./style.ts"
 
 /** A cell is an item of a list in the notebook's object. */
-const CELL_DEPTH = 2
+export const CELL_DEPTH = 2
 
 const MARKDOWN_MARKER = /^# ?%% ?\[(?:markdown|md)\][ \t]*(?:\r?\n|$)/
 
@@ -106,7 +107,13 @@ export class CellWriter {
     const cleared = cell.type === "code" ? { outputs: "[]", execution_count: "null" } : {}
     return Object.entries({ source: this.#sourceJson(source, cell), ...cleared }).flatMap(([key, text]) => {
       const node = member(cell.node, key)
-      return node ? { start: node.offset, end: endOf(node), text } : []
+      if (node === undefined) return []
+      // Lines that stay are in no span, so that a substitute can change them in the same batch.
+      const [before, after] = [linesWithEndings(jsonOf(this.#notebook.lines, node)), linesWithEndings(text)]
+      const { head, tail } = commonEnds(before, after)
+      const start = node.offset + before.slice(0, head).join("").length
+      const end = endOf(node) - before.slice(before.length - tail).join("").length
+      return { start, end, text: after.slice(head, after.length - tail).join("") }
     })
   }
 

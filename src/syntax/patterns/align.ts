@@ -18,6 +18,8 @@ export interface Capture extends Range {
 export interface PatternMatch extends Range {
   /** A variable that matched nothing is absent: an empty list, or text in a string that only looks like one. */
   readonly captures: ReadonlyMap<string, Capture>
+  /** Where each character of the pattern's literals is, and each variable, which counts as one character between them. */
+  readonly offsets: ReadonlyArray<number | undefined>
   /** The matches inside its captures, in order. */
   readonly inner: Array<PatternMatch>
 }
@@ -57,13 +59,15 @@ export const align = (pattern: Pattern, match: Match, text: string, grammar: Gra
     return true
   }
 
-  const passLiteral = (literal: string, commaIsOptional: (index: number) => boolean): boolean => {
+  const offsets: Array<number | undefined> = []
+  const passLiteral = (literal: string, commaIsOptional: (index: number) => boolean, base?: number): boolean => {
     for (let index = 0; index < literal.length; index++) {
       const character = literal.charAt(index)
       if (/\s/.test(character)) continue
       const isThere = (): boolean =>
         text[at] === character && (!/^\/[/*]/.test(text.slice(at, at + 2)) || literal[index + 1] === text[at + 1])
       while (!isThere() && skipOne(character)) continue
+      if (isThere() && base !== undefined) offsets[base + index] = at
       if (isThere()) at++
       else if (character !== "," || !commaIsOptional(index)) return false
     }
@@ -71,12 +75,14 @@ export const align = (pattern: Pattern, match: Match, text: string, grammar: Gra
   }
 
   const captures = new Map<string, Capture>()
+  let base = 0
   for (const [index, literal] of pattern.literals.entries()) {
     const variable = pattern.variables[index]
     const isBesideList = (comma: number): boolean =>
       (pattern.variables[index - 1]?.isList === true && literal.slice(0, comma).trim() === "") ||
       (variable?.isList === true && literal.slice(comma + 1).trim() === "")
-    if (!passLiteral(literal, isBesideList)) return { extraAt: at }
+    if (!passLiteral(literal, isBesideList, base)) return { extraAt: at }
+    base += literal.length + 1
     if (variable === undefined) break
     const nodes = nodesOf(variable, match)
     const first = nodes[0]
@@ -87,10 +93,13 @@ export const align = (pattern: Pattern, match: Match, text: string, grammar: Gra
     }
     const isRepeated = pattern.variables.some((other) => other !== variable && other.name === variable.name)
     if (isRepeated) {
+      const from = at
       if (!passLiteral(text.slice(first.start, last.end), () => false)) return { extraAt: at }
+      offsets[base - 1] = from + masked(text.slice(from, at), grammar).search(/\S/)
     } else {
       while (at < first.start && skipOne("x")) continue
       if (at < first.start) return { extraAt: at }
+      offsets[base - 1] = first.start
       at = last.end
     }
     // In Python a list that stands for a block also takes the `else` or `except` below it.
@@ -100,7 +109,7 @@ export const align = (pattern: Pattern, match: Match, text: string, grammar: Gra
   }
   const end = at
   while (skipOne("")) continue
-  return at < match.end ? { extraAt: at } : { start: match.start, end, captures, inner: [] }
+  return at < match.end ? { extraAt: at } : { start: match.start, end, captures, offsets, inner: [] }
 }
 
 const isClause = (text: string, start: number, match: Range): boolean =>

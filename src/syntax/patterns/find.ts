@@ -13,11 +13,16 @@ import { align, type PatternMatch } from "./align.ts"
 import { compilePattern } from "./compile.ts"
 import { PATTERN_LANGUAGES, type PatternLanguage } from "./languages.ts"
 import { masked } from "./lexical.ts"
+import { extraIn, makeSimplifier, tagsLike } from "./near-matches.ts"
 import { fixedWords, parsePattern, type Pattern } from "./pattern.ts"
 
 export interface CodeFile {
+  /** It tells the language. */
   readonly file: string
   readonly lines: Lines
+  /** How a reply names the text, and the line of an offset in it. */
+  readonly shown: string
+  readonly lineAt: (offset: number) => number
 }
 
 export interface FileMatches<F extends CodeFile = CodeFile> {
@@ -128,13 +133,14 @@ export const findPattern = Effect.fnUntraced(function* <F extends CodeFile>(
   const unfit: Array<string> = []
   const unfitLanguages = new Set<string>()
   const longer: Array<string> = []
+  const otherTags: Array<string> = []
   const unparsed: Array<string> = []
   const words = fixedWords(typed).map((word) => new RegExp(/^\w+$/.test(word) ? `\\b${word}\\b` : escapeRegex(word)))
 
   for (const [grammar, group] of groupBy(sources, ({ file }) => grammarOf(file))) {
     const language = grammar && PATTERN_LANGUAGES[grammar]
     if (grammar === undefined || language === undefined) {
-      for (const { file, lines } of group) if (words.every((word) => word.test(lines.text))) unsupported.push(file)
+      for (const { shown, lines } of group) if (words.every((word) => word.test(lines.text))) unsupported.push(shown)
       continue
     }
     const pattern = parsePattern(typed, grammar)
@@ -142,12 +148,25 @@ export const findPattern = Effect.fnUntraced(function* <F extends CodeFile>(
     const found = yield* Effect.mapError(scanFor(pattern, grammar, language, texts), astGrepRefusal)
     if (found === undefined) {
       unfitLanguages.add(language.name)
-      for (const { file } of group) unfit.push(file)
+      for (const { shown } of group) unfit.push(shown)
       continue
     }
+    const simplified = texts.map(makeSimplifier(pattern, grammar))
+    const others = simplified.filter((one) => one !== undefined)
+    const rescan =
+      others.length > 0
+        ? scanFor(
+            pattern,
+            grammar,
+            language,
+            others.map(({ text }) => text)
+          )
+        : Effect.succeed([])
+    const rescanned = yield* Effect.mapError(rescan, astGrepRefusal)
+    const nearNodes = new Map(others.map((one, at) => [one, rescanned?.[at]]))
     group.forEach((source, at) => {
       const { text } = source.lines
-      const placeOf = (offset: number): string => `${source.file}:${source.lines.indexAt(offset) + 1}`
+      const placeOf = (offset: number): string => `${source.shown}:${source.lineAt(offset)}`
       const nodes = found[at] ?? []
       const aligned = nodes.flatMap((node) => {
         const result = node.rule === "match" ? align(pattern, node, text, grammar) : []
@@ -157,6 +176,18 @@ export const findPattern = Effect.fnUntraced(function* <F extends CodeFile>(
         return []
       })
       const nested = nest(aligned)
+      const seen = new Set(
+        nodes.flatMap(({ rule, start, end }) => (rule === "match" ? [start, `${start}-${end}`] : []))
+      )
+      const simple = simplified[at]
+      for (const node of (simple && nearNodes.get(simple)) ?? []) {
+        if (!simple || node.rule !== "match" || seen.has(`${node.start}-${node.end}`)) continue
+        const near = align(pattern, node, simple.text, grammar)
+        const extra = "extraAt" in near ? undefined : extraIn(near, simple)
+        const shown = extra && text.slice(extra.start, extra.end + Number(text[extra.end] === "."))
+        if (shown) longer.push(`${placeOf(extra.start)} (${clip(shown.replace(/\s+/g, " ").trim(), 30)})`)
+      }
+      for (const start of tagsLike(pattern, text, grammar)) if (!seen.has(start)) otherTags.push(placeOf(start))
       for (const { rule, start, end } of nodes) {
         if (rule !== "unparsed" || nested.starts.some((offset) => offset >= start && offset < end)) continue
         const code = masked(text.slice(start, end), grammar)
@@ -173,6 +204,7 @@ export const findPattern = Effect.fnUntraced(function* <F extends CodeFile>(
     files,
     omissions: [
       ...omission("Not matched, for code that the pattern lacks", longer),
+      ...omission("Not matched, for being closed otherwise or having other children", otherTags),
       ...omission("Not searched, in a macro or in code that does not parse", unparsed),
       ...omission(`${doesNotParse}, so these were not searched`, unfit),
       ...omission("Not searched, being in no language that has patterns", unsupported)

@@ -1,13 +1,14 @@
 /**
- * Two grammars apply a postfix operator to too much. Such places are respelled, at the same offsets, in a way that the
- * grammar reads rightly, and scanned again.
+ * Some grammars apply a postfix operator to too much, or leave an argument without a node. Such places are respelled in a
+ * way that the grammar reads rightly, and scanned again.
  */
 import * as Effect from "effect/Effect"
+import { lowerBound } from "../../model/group.ts"
 import { outerFirst } from "../../text/offsets.ts"
 import { type AstGrepError, type Match, type Range, type Rule, scan } from "../ast-grep.ts"
 import type { Grammar } from "../grammars.ts"
-import { kinds } from "../rules.ts"
-import { tokenBefore } from "./lexical.ts"
+import { kinds, parent } from "../rules.ts"
+import { masked, tokenBefore } from "./lexical.ts"
 
 /** Scans as `scan` does, with a rule for the pattern's matches and one for code that cannot be searched. */
 export type PatternScan = (
@@ -104,3 +105,50 @@ export const scanTypeScript = (asserts: boolean): PatternScan =>
       return [...restored, ...unparsed].sort(outerFirst)
     })
   })
+
+const BARE_GENERATOR: Rule = { kind: "generator_expression", all: [parent({ kind: "call" })], follows: { regex: "" } }
+
+/** Python's grammar reads `f(x for x in y)` as a call without a list of arguments. Further parentheses give it one. */
+export const scanPython: PatternScan = Effect.fnUntraced(function* (grammar, rules, texts) {
+  const results = (yield* scan(grammar, { ...rules, generator: BARE_GENERATOR }, texts)).map((nodes, at) => {
+    const text = texts[at] ?? ""
+    const generators = nodes.flatMap(({ rule, start, end }): Array<Range> => {
+      if (rule !== "generator") return []
+      const inside = masked(text.slice(start + 1, end - 1), grammar)
+      return [{ start: start + 1 + inside.search(/\S/), end: start + 1 + inside.trimEnd().length }]
+    })
+    const added = generators
+      .flatMap(({ start, end }) => [
+        { offset: start, bracket: "(" },
+        { offset: end, bracket: ")" }
+      ])
+      .sort((a, b) => a.offset - b.offset)
+    return { text, generators, added, first: nodes.filter(({ rule }) => rule !== "generator") }
+  })
+  const affected = results.filter(({ added }) => added.length > 0)
+  const respelled = affected.map(
+    ({ text, added }) =>
+      added.map(({ offset, bracket }, at) => text.slice(added[at - 1]?.offset ?? 0, offset) + bracket).join("") +
+      text.slice(added.at(-1)?.offset)
+  )
+  const found = yield* scan(grammar, { match: rules.match }, respelled)
+  const second = new Map(affected.map((result, at) => [result, found[at]]))
+  return results.map((result) => {
+    const places = result.added.map(({ offset }, at) => offset + at)
+    const original = (offset: number): number => offset - lowerBound(places, Number, offset)
+    const restore = ({ start, end }: Range): Range => ({ start: original(start), end: original(end) })
+    const keyOf = ({ start, end }: Range): string => `${start}-${end}`
+    const known = new Set(result.first.map(keyOf))
+    const generators = new Set(result.generators.map(keyOf))
+    const further = (second.get(result) ?? []).flatMap((match): Array<Match> => {
+      const captures = Object.entries(match.captures).map(([name, node]) => [name, restore(node)] as const)
+      const lists = Object.entries(match.lists).map(([name, nodes]) => [name, nodes.map(restore)] as const)
+      const nodes = [...captures.map(([, node]) => node), ...lists.flatMap(([, items]) => items)]
+      const range = restore(match)
+      return known.has(keyOf(range)) || !nodes.some((node) => generators.has(keyOf(node)))
+        ? []
+        : [{ ...match, ...range, captures: Object.fromEntries(captures), lists: Object.fromEntries(lists) }]
+    })
+    return further.length > 0 ? [...result.first, ...further].sort(outerFirst) : result.first
+  })
+})

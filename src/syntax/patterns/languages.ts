@@ -1,6 +1,6 @@
 /** What patterns need to know of each language. */
 import type { Grammar } from "../grammars.ts"
-import { type PatternScan, scanSwift, scanTypeScript } from "./grammar-workarounds.ts"
+import { type PatternScan, scanPython, scanSwift, scanTypeScript } from "./grammar-workarounds.ts"
 
 export interface PatternLanguage {
   readonly name: string
@@ -15,7 +15,7 @@ export interface PatternLanguage {
   /** Kinds whose text the grammar leaves unparsed. */
   readonly unparsed?: string
   /** What to scan with in place of `scan`, given the pattern, where the grammar misreads valid code. */
-  readonly scanFor?: (pattern: string) => PatternScan
+  readonly scanFor?: (pattern: string) => PatternScan | undefined
   /** Names that look like pattern variables but belong to the language. */
   readonly reserved?: RegExp
 }
@@ -64,9 +64,10 @@ export const PATTERN_LANGUAGES: Partial<Record<Grammar, PatternLanguage>> = {
   tsx: { ...typescript, operands: `${typescript.operands} ${JSX}` },
   python: {
     name: "Python",
+    scanFor: (pattern) => (/\(\s*\$/.test(pattern) ? scanPython : undefined),
     keywords: "return raise if for while with try def class import from assert del global",
     contexts: ["…", "x(…)", "x: … = x", "…\ndef x(): pass"],
-    operands: `${expressions("parenthesized conditional named")} ${suffixed("operator", "binary unary boolean comparison not")} lambda await yield call attribute subscript tuple expression_list concatenated_string assignment augmented_assignment`,
+    operands: `${expressions("parenthesized conditional named generator")} ${suffixed("operator", "binary unary boolean comparison not")} lambda await yield call attribute subscript tuple expression_list concatenated_string assignment augmented_assignment`,
     others: "keyword_argument generic_type decorator"
   },
   go: {

@@ -20,6 +20,7 @@ const ASSIGNMENT = / (?:[-+*/%&|^?]{1,2}|<<|>>>?)?= /.source
 const RUST_BLOCK = /^(?:(?:if|match|loop|while|unsafe|const)\b[^{]*)?\{\}(?:\s*else\b[^{]*\{\})*/.source
 const RUST_OPERATOR = / *(?:[-+*/%&|^<>([]|[!=]=|\.\.|as\b)/.source
 const RUST_STATEMENT_START = /(?:[;{}]|=>)\s*$/
+const CONDITION = /\b(?:if|while|match|switch|for)\b(?:[^{};()[\]]|\([^()]*\)|\[[^[\]]*\])*$/
 
 const CASES: ReadonlyArray<Case> = [
   // Casts and other operators that look like a part of a chain, as in `(T)a.b` and `a as T.b`.
@@ -49,6 +50,13 @@ const CASES: ReadonlyArray<Case> = [
   // The value of a `let` ends at these where it is a condition or has an `else`.
   { grammars: ["rust"], piece: /&&|\|\||\.\.|\{\}/, before: /(?:\bif|\bwhile|&&) let [^=;]*= *$/ },
   { grammars: ["rust"], piece: /&&|\|\||\}$/, before: /= *$/, after: /^\s*else\b/ },
+  // In a condition, a jump would take the block for its value, and a literal's braces would be taken for the block.
+  { grammars: ["rust"], piece: /\b(?:return|break)\b[^;]*$/, before: CONDITION, after: /^\s*\{/ },
+  {
+    grammars: ["rust", "go"],
+    piece: /^(?!(?:if|match|loop|while|for|unsafe|async|const|func|let)\b|[[|]|map\b).*[\w>] ?\{\}/,
+    before: CONDITION
+  },
   // A field that holds a function is not a method.
   { grammars: ["rust"], piece: /[^.]\.\w+$/, after: /^\(/ },
 

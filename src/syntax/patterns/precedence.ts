@@ -77,6 +77,15 @@ export const safetyOf = (piece: Piece, before: Code, after: Code): Safety => {
   if (mayJoin && /^[([`]/.test(text) && text[0] !== before.text[original.start]) return "unknown"
   if (/^\d[\d_]*$/.test(text)) return right.token.startsWith(".") && !right.token.startsWith("..") ? "unknown" : "safe"
   const top = topLevelOf(text, grammar) ?? text
+  // A generator goes without parentheses of its own only as the one argument of a call.
+  if (
+    grammar === "python" &&
+    isCapture &&
+    /^(?!async\b)\S.*\bfor\b/s.test(top) &&
+    tokenBefore(before.text, original.start).token === "("
+  ) {
+    return left.token === "(" && right.token === ")" ? "safe" : "unsafe"
+  }
   if (needsParentheses(top, { code: after, range: piece }, { code: before, range: original })) return "unsafe"
   if (isStatement(top, grammar)) return "safe"
   // Python ends a statement with its line, so an expression on several that leaves its brackets needs new ones.

@@ -5,12 +5,13 @@ import { linesInsideStrings, stringLinesOf } from "../../text/multiline-strings.
 import { contains } from "../../text/offsets.ts"
 import { indentationOf } from "../../text/shift.ts"
 import type { Range } from "../ast-grep.ts"
-import type { Grammar } from "../grammars.ts"
 import type { Capture, PatternMatch } from "./align.ts"
 import type { FileMatches } from "./find.ts"
-import { commentsIn, lexerName, masked, tokenAfter, tokenBefore } from "./lexical.ts"
+import { type Layout, makeLayout, MARKS } from "./layout.ts"
+import { type Code, commentsIn, lexerName, masked, tokenAfter, tokenBefore } from "./lexical.ts"
 import { itemsOf, newOperators } from "./lists.ts"
-import type { Pattern } from "./pattern.ts"
+import type { Pattern, Variable } from "./pattern.ts"
+import { attributesIn, tokensOf } from "./tokens.ts"
 import type { Piece } from "./precedence.ts"
 
 export interface Rendering {
@@ -41,28 +42,31 @@ const literalsFor = (template: Pattern, { source, grammar }: FileMatches): Reado
 export const chainBreak = (text: string, { end }: Range, match: Range, following: string): string =>
   following.startsWith(".") ? (/^\s*\n(?:\s|\/\/.*\n)*(?=\.)/.exec(text.slice(end, match.end))?.[0] ?? "") : ""
 
-/** Splits a literal such as `, last);` into the items that it adds to a list, and the rest from the closing bracket on. */
-const addedItems = (following: string, grammar: Grammar): { items: string; rest: string } | undefined => {
-  if (!/^ *,/.test(following)) return undefined
-  let depth = 0
-  for (const { 0: bracket, index } of masked(following, grammar).matchAll(/[()[\]{}]/g)) {
-    depth += "([{".includes(bracket) ? 1 : -1
-    if (depth >= 0) continue
-    const items = following.slice(following.indexOf(",") + 1, index).trim()
-    return items === "" || /\n|,$/.test(items) ? undefined : { items, rest: following.slice(index) }
+/** Gives a function that lays the template out for a match, once. */
+export const layoutsFor = (found: FileMatches, template: Pattern, code: Code): ((match: PatternMatch) => Layout) => {
+  const layOut = makeLayout(found.pattern, template, literalsFor(template, found), code)
+  const known = new Map<PatternMatch, Layout>()
+  return (match) => {
+    const layout = known.get(match) ?? layOut(match)
+    known.set(match, layout)
+    return layout
   }
-  return undefined
 }
+
+const MARK = new RegExp(`[\\n\\0${Object.values(MARKS).join("")}]`, "g")
 
 /** Gives a function that renders one outermost match, with parentheses around the pieces that `wrapped` names. */
 export const makeRenderer = (
   found: FileMatches,
-  template: Pattern
+  template: Pattern,
+  layoutOf: (match: PatternMatch) => Layout
 ): ((match: PatternMatch, wrapped: ReadonlySet<number>) => Rendering) => {
   const { source, grammar } = found
   const { lines } = source
-  const literals = literalsFor(template, found)
-  const operands = template.variables.map((_, at) => newOperators(template, at, found.pattern).includes(true))
+  const operands = new Set(
+    template.variables.filter((_, at) => newOperators(template, at, found.pattern).includes(true))
+  )
+  const attributes = attributesIn(tokensOf(template.literals, template.variables, grammar))
   const indentAt = (offset: number): string => indentOf(lines.at(lines.indexAt(offset)))
 
   return (outermost, wrapped) => {
@@ -108,11 +112,12 @@ export const makeRenderer = (
     }
 
     /** A list that stood on lines of its own stays so. Gives what is left to write of the literal that follows it. */
-    const writeList = (list: Capture, match: PatternMatch, following: string, isOperand: boolean): string => {
+    const writeList = (list: Capture, match: PatternMatch, following: string, variable: Variable): string => {
+      const isPlaced = layoutOf(match).placed.has(variable)
       const before = tokenBefore(lines.text, list.start)
       const after = tokenAfter(lines.text, list.end)
       const captured = lines.text.slice(list.start, list.end)
-      const keepsBreak = before.onOtherLine && /[([{,:] *$/.test(out.slice(-8))
+      const keepsBreak = !isPlaced && before.onOtherLine && /[([{,:] *$/.test(out.slice(-8))
       const from = indentAt(keepsBreak ? before.start : list.start)
       const to = currentIndent()
       if (keepsBreak) {
@@ -122,29 +127,29 @@ export const makeRenderer = (
         copy(before.start + before.token.length, list.start, opening, to)
       }
       const base = keepsBreak && before.token === "," ? indentAt(match.start) : from
-      const keepsClosing = after.onOtherLine && /^ *[)\]}]/.test(following) && (keepsBreak || captured.includes("\n"))
+      const keepsClosing =
+        !isPlaced && after.onOtherLine && /^ *[)\]}]/.test(following) && (keepsBreak || captured.includes("\n"))
       const endsInComment = after.onOtherLine && commentsIn(captured, grammar).at(-1)?.end === captured.trimEnd().length
       const code = masked(captured, grammar).trimEnd()
-      const hasOwnLines = keepsBreak && after.onOtherLine && /^[)\]}]/.test(after.token)
-      const added = hasOwnLines && (!endsInComment || code.endsWith(",")) ? addedItems(following, grammar) : undefined
-      const itemIndent = currentIndent()
-      // In Python, `x[1,]` is not `x[1]`.
-      const keepsComma = keepsClosing || added || (grammar === "python" && before.token === "[" && list.nodes === 2)
+      // In Python, `x[1,]` is not `x[1]`, and before a JSX tag a comma is text.
+      const keepsComma =
+        keepsClosing ||
+        after.token.startsWith("<") ||
+        (grammar === "python" && before.token === "[" && list.nodes === 2)
       const dropsComma = code.endsWith(",") && code.length === captured.length && !keepsComma
       const range = { start: list.start, end: list.end - (dropsComma ? 1 : 0) }
+      const commaGoesAhead = endsInComment && /[^,]$/.test(code) && following.startsWith(",")
       // In a Rust macro every token is a node, so one expression may be many.
-      const isOne = list.nodes === 1 || (isOperand && itemsOf(captured, grammar).length === 1)
-      if (isOne && !endsInComment) writePiece(range, true, () => copyRewritten(range, match, base, to))
-      else copyRewritten(range, match, base, to)
+      const isOne = list.nodes === 1 || (operands.has(variable) && itemsOf(captured, grammar).length === 1)
+      if (isOne && !endsInComment && !attributes.has(variable) && !after.token.startsWith("</"))
+        writePiece(range, true, () => copyRewritten(range, match, base, to))
+      else if (commaGoesAhead) {
+        copyRewritten({ start: list.start, end: list.start + code.length }, match, base, to)
+        out += ","
+        copy(list.start + code.length, list.end, base, to)
+      } else copyRewritten(range, match, base, to)
 
-      const hasComma = code === "" || (code.endsWith(",") && !dropsComma)
-      if (added) {
-        const gap = list.nodes > 1 && !captured.includes("\n") && !endsInComment ? " " : ending + itemIndent
-        // JavaScript allows no comma after a rest parameter.
-        const trailing = hasComma && !/\.\.\.[\w$]/.test(added.items) ? "," : ""
-        out += `${hasComma ? "" : ","}${gap}${added.items}${trailing}${ending}${to}`
-        return added.rest
-      }
+      const hasComma = commaGoesAhead || code === "" || (code.endsWith(",") && !dropsComma)
       const rest = hasComma ? following.replace(/^\s*,/, "") : following
       if (keepsClosing) {
         const comma = after.token === "," || (grammar === "go" && !hasComma && !endsInComment && /^ *\)/.test(rest))
@@ -165,18 +170,29 @@ export const makeRenderer = (
     const writeMatch = (match: PatternMatch): void =>
       writePiece(match, false, () => {
         const indent = currentIndent()
+        const { literals, variables } = layoutOf(match)
+        const listIndents: Array<string> = []
         const writeLiteral = (literal: string): void => {
-          out += literal.replaceAll("\n", ending).replaceAll("\0", indent)
+          let at = 0
+          for (const { 0: mark, index } of literal.matchAll(MARK)) {
+            out += literal.slice(at, index)
+            at = index + 1
+            if (mark === MARKS.open) listIndents.push(currentIndent())
+            else if (mark === MARKS.close) listIndents.pop()
+            else out += mark === "\n" ? ending : mark === "\0" ? indent : (listIndents.at(-1) ?? mark)
+          }
+          out += literal.slice(at)
         }
         writeLiteral(literals[0] ?? "")
-        template.variables.forEach(({ name, typed, isList, inString }, at) => {
+        variables.forEach((variable, at) => {
+          const { name, typed, isList, inString } = variable
           const capture = match.captures.get(name)
           const following = literals[at + 1] ?? ""
           if (capture === undefined) return writeLiteral(isList ? skipList(following) : typed + following)
-          if (isList && !inString) return writeLiteral(writeList(capture, match, following, operands[at] === true))
+          if (isList && !inString) return writeLiteral(writeList(capture, match, following, variable))
           const from = indentAt(capture.start)
           const to = inString ? from : currentIndent()
-          if (inString) copyRewritten(capture, match, from, to)
+          if (inString || attributes.has(variable)) copyRewritten(capture, match, from, to)
           else writePiece(capture, true, () => copyRewritten(capture, match, from, to))
           copy(capture.end, capture.end + chainBreak(lines.text, capture, match, following).length, from, to)
           return writeLiteral(following)

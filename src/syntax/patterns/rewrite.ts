@@ -17,13 +17,16 @@ import type { PatternMatch } from "./align.ts"
 import { lostGuards } from "./chains.ts"
 import { astGrepRefusal, type FileMatches } from "./find.ts"
 import { PATTERN_LANGUAGES } from "./languages.ts"
+import type { Layout } from "./layout.ts"
 import { Code, commentsIn, tokenAfter, tokenBefore, topLevelOf } from "./lexical.ts"
 import { tornLists } from "./lists.ts"
 import { parseReplacement, type Pattern, type Variable } from "./pattern.ts"
 import { isInBlock, isSeveralStatements, safetyInParentheses, safetyOf, type Piece } from "./precedence.ts"
-import { chainBreak, makeRenderer } from "./render.ts"
+import { chainBreak, layoutsFor, makeRenderer } from "./render.ts"
 
 export type Rewritten = Result.Result<ReadonlyArray<Span>, Problem>
+
+type LayoutOf = (match: PatternMatch) => Layout
 
 /** Rendering recurses into inner matches, and each level may cost a parse. */
 const MAX_DEPTH = 200
@@ -36,12 +39,17 @@ const levelsOf = (matches: ReadonlyArray<PatternMatch>): Array<ReadonlyArray<Pat
 }
 
 const refusalAt = ({ source }: FileMatches, offsets: ReadonlyArray<number>, what: string, hint: string): Problem => {
-  const numbers = offsets.map((offset) => source.lines.indexAt(offset) + 1).sort((a, b) => a - b)
+  const numbers = offsets.map((offset) => source.lineAt(offset)).sort((a, b) => a - b)
   return { ...invalidArgument(`At ${lineList(numbers)}, ${what}.`, hint), line: numbers[0] }
 }
 
-/** The comments of a match that are in no capture that `new` uses, and that `new` does not have itself. */
-const droppedComments = ({ source, grammar }: FileMatches, match: PatternMatch, template: Pattern): Array<Range> => {
+/** The comments of a match that neither a capture nor the layout carries, and that `new` does not have itself. */
+const droppedComments = (
+  { source, grammar }: FileMatches,
+  match: PatternMatch,
+  template: Pattern,
+  layout: Layout
+): Array<Range> => {
   const { text } = source.lines
   const kept = template.variables.flatMap(({ name, isList }, at) => {
     const capture = match.captures.get(name)
@@ -50,7 +58,7 @@ const droppedComments = ({ source, grammar }: FileMatches, match: PatternMatch, 
   })
   return commentsIn(text.slice(match.start, match.end), grammar)
     .map(({ start, end }) => ({ start: match.start + start, end: match.start + end }))
-    .filter(({ start }) => !kept.some((range) => range.start <= start && start < range.end))
+    .filter(({ start }) => ![...kept, ...layout.kept].some((range) => range.start <= start && start < range.end))
     .filter(({ start, end }) => !template.text.includes(text.slice(start, end)))
 }
 
@@ -98,7 +106,7 @@ const CAPTURE_CHECKS = [
 ]
 
 /** Why the matches of a file cannot take the template, whatever parentheses they get. */
-const obstacleOf = (found: FileMatches, template: Pattern, code: Code): Problem | undefined => {
+const obstacleOf = (found: FileMatches, template: Pattern, code: Code, layoutOf: LayoutOf): Problem | undefined => {
   const { source, grammar, matches } = found
   const levels = levelsOf(matches)
   const uses = Math.max(1, ...[...groupBy(template.variables, ({ name }) => name).values()].map(({ length }) => length))
@@ -108,7 +116,7 @@ const obstacleOf = (found: FileMatches, template: Pattern, code: Code): Problem 
     return { code: "LIMIT_EXCEEDED", message, hint: "Make the pattern more specific." }
   }
   const all = levels.flat()
-  const dropped = all.flatMap((match) => droppedComments(found, match, template))
+  const dropped = all.flatMap((match) => droppedComments(found, match, template, layoutOf(match)))
   if (dropped[0]) {
     const comment = clip(source.lines.text.slice(dropped[0].start, dropped[0].end), 80)
     const hint = "Capture it with a $$$ list that new uses, or first edit these places with replace."
@@ -186,9 +194,9 @@ interface Attempt {
 }
 
 /** Gives a function that renders the whole file with the parentheses that were added so far. */
-const makeAttempts = (found: FileMatches, template: Pattern, before: Code): (() => Attempt) => {
+const makeAttempts = (found: FileMatches, template: Pattern, before: Code, layoutOf: LayoutOf): (() => Attempt) => {
   const { source, grammar } = found
-  const render = makeRenderer(found, template)
+  const render = makeRenderer(found, template, layoutOf)
   const matches = found.matches.map((match) => ({ match, wrapped: new Set<number>() }))
   return () => {
     const spans: Array<Span> = []
@@ -270,9 +278,10 @@ const rewriteInGrammar = Effect.fnUntraced(function* (
   let pending = files.flatMap((found) => {
     if (found.matches.length === 0 || template === pattern) return []
     const code = new Code(found.source.lines.text, grammar)
-    const obstacle = obstacleOf(found, template, code)
+    const layoutOf = layoutsFor(found, template, code)
+    const obstacle = obstacleOf(found, template, code, layoutOf)
     if (obstacle) results.set(found, Result.fail(obstacle))
-    return obstacle ? [] : { found, code, attempt: makeAttempts(found, template, code) }
+    return obstacle ? [] : { found, code, attempt: makeAttempts(found, template, code, layoutOf) }
   })
   while (pending.length > 0) {
     const attempts = pending.map(({ attempt }) => attempt())
