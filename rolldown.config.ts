@@ -102,9 +102,18 @@ const glob = {
   }
 }
 
+// Node preloads only CommonJS into every thread.
+const lintGuard = {
+  input: "src/node/lint/guard.ts",
+  platform: "node" as const,
+  output: { file: "dist/bin/lint-guard.cjs", format: "cjs" as const }
+}
+
 export default defineConfig([
   platform,
   glob,
   bundle("editset", "src/cli/launcher.ts"),
+  lintGuard,
+  bundle("lint-worker", "src/node/lint/worker.ts"),
   bundle("parser-process", "src/node/parser-process.ts")
 ])

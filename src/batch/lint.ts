@@ -61,7 +61,9 @@ const lintAndCommit = Effect.fnUntraced(function* (
       : Effect.succeed(new Set<string>())
   const outcome = yield* Effect.result(committing)
   const isWritten = ({ file }: LintedFile): boolean => Result.isSuccess(outcome) && outcome.success.has(file)
-  const written = proposed.filter(isWritten)
+  const written = yield* Effect.forEach(proposed.filter(isWritten), (linted) =>
+    Effect.map(linted.onceWritten ?? Effect.succeed({}), (problems): LintedFile => ({ ...linted, ...problems }))
+  )
   const unwritten = proposed.filter((linted) => !isWritten(linted))
   if (unwritten.length > 0) {
     const reason = Result.isFailure(outcome)
@@ -71,8 +73,9 @@ const lintAndCommit = Effect.fnUntraced(function* (
   }
 
   const fixed = written.flatMap((linted) => linted.fixed)
+  const rewritten = new Map(written.map((linted) => [linted.file, linted]))
   const remaining = [
-    ...report.files.flatMap((linted) => linted.remaining),
+    ...report.files.flatMap((linted) => (rewritten.get(linted.file) ?? linted).remaining),
     ...unwritten.flatMap((linted) => linted.fixed)
   ]
   const older = remaining.filter((problem) => problem.older)

@@ -9,7 +9,7 @@ import { LanguageServerError } from "../language/server.ts"
 import { makeToolLocator, type ToolLocator } from "../lint/locator.ts"
 import { type Program, Programs } from "../lint/programs.ts"
 import { selectTool } from "../lint/select.ts"
-import type { LintTool } from "../lint/tool.ts"
+import { jobOf, type LintTool } from "../lint/tool.ts"
 import { biome } from "../lint/tools/biome.ts"
 import { gofmt } from "../lint/tools/gofmt.ts"
 import { prettier } from "../lint/tools/prettier.ts"
@@ -99,22 +99,22 @@ const linter = Effect.fnUntraced(function* (
     ran.push(program)
     return programs.run(program, stdin)
   }
-  const path = locator.paths.join(locator.root, file)
-  const { configFolder } = selection
-  return yield* tool
-    .lint({ file, path, before: undefined, after: text, scope: "batch", checkOnly: false, configFolder, locator })
-    .pipe(
-      Effect.provideService(Programs, { ...programs, run }),
-      Effect.timeout(LIMITS.linterMs),
-      Effect.match({
-        onSuccess: (): Part => ({ name, status: "ok", detail: ran[0] ? programName(ran[0]) : "found" }),
-        onFailure: (error): Part => {
-          const missing = error._tag === "LintError" && error.reason === "missing"
-          const detail = missing ? `It is not installed. Install it with: ${remedy}.` : `It failed: ${error.message}.`
-          return { name, status: "absent", detail }
-        }
-      })
-    )
+  const ask: typeof programs.ask = (job) => {
+    ran.push({ command: job.home, args: [], cwd: job.cwd })
+    return programs.ask(job)
+  }
+  return yield* tool.lint(jobOf({ file, before: undefined, after: text, ...selection }, "batch", locator)).pipe(
+    Effect.provideService(Programs, { ...programs, run, ask }),
+    Effect.timeout(LIMITS.linterMs),
+    Effect.match({
+      onSuccess: (): Part => ({ name, status: "ok", detail: ran[0] ? programName(ran[0]) : "found" }),
+      onFailure: (error): Part => {
+        const missing = error._tag === "LintError" && error.reason === "missing"
+        const detail = missing ? `It is not installed. Install it with: ${remedy}.` : `It failed: ${error.message}.`
+        return { name, status: "absent", detail }
+      }
+    })
+  )
 })
 
 /** For a script that Node runs, the script. */

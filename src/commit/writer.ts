@@ -9,6 +9,7 @@ import { causeOf } from "../model/diagnostic.ts"
 import { isAboutDirectory, parentOf, renamer, type TreeChange } from "../model/plan.ts"
 import { Progress } from "../model/progress.ts"
 import { retryWhileHeld } from "../workspace/windows.ts"
+import { recordWrite } from "../workspace/written.ts"
 import { syncDirectory } from "./durable.ts"
 import { type Item, pathOfItem, type Round, type Stage, stagesOf, type Step, withDirectoryModes } from "./schedule.ts"
 import { type OutsideWrite, writeStep } from "./steps.ts"
@@ -58,6 +59,12 @@ const directoriesChangedBy = (step: Step): Array<string> => {
 const isFirstOfTwo = ({ kind, item }: Step): boolean =>
   kind === "remove" && "path" in item && item.after.kind !== "absent"
 
+const record = (step: Step, absolute: (path: string) => string): void => {
+  if (step.kind === "rename") recordWrite(absolute(step.to))
+  else if (step.kind === "overwrite") recordWrite(absolute(step.path), step.before.bytes)
+  else if (step.kind === "create" && step.state.kind !== "directory") recordWrite(absolute(step.path))
+}
+
 /** One run of the writer. */
 interface Run {
   readonly paths: Path
@@ -86,6 +93,7 @@ const write = (run: Run, step: Step) => {
   const { item } = step
   const touch = (): void => {
     touched.set(item, "begun")
+    record(step, absolute)
     for (const directory of directoriesChangedBy(step)) unsynced.add(directory)
   }
   const once = writeStep(step, absolute, touch)

@@ -2,7 +2,7 @@
 import { byPath } from "../model/plan.ts"
 import type { LintDiff } from "../model/result.ts"
 import { changedRuns } from "../text/diffs/diff.ts"
-import { linesWithEndings } from "../text/lines.ts"
+import { endingOf, linesWithEndings, withEnding } from "../text/lines.ts"
 import type { LintProblem } from "./linter.ts"
 
 /** A diff below this size is always shown. */
@@ -25,15 +25,18 @@ export const extractRulesByFile = (
 }
 
 const compactDiff = (before: string, after: string): string => {
-  const beforeLines = linesWithEndings(before)
-  const afterLines = linesWithEndings(after)
-  const marked = (mark: string) => (line: string) => mark + line.replace(/\r?\n$/, "")
+  const beforeLines = linesWithEndings(withEnding(before, "\n"))
+  const afterLines = linesWithEndings(withEnding(after, "\n"))
+  const ending = endingOf(after)
+  const hasNewEnding = ending !== undefined && ending !== (endingOf(before) ?? "\n")
+  const marked = (mark: string) => (line: string) => mark + line.replace(/\n$/, "")
   return changedRuns(beforeLines, afterLines)
     .flatMap(({ from, to, newFrom, newTo }) => [
       `@L${from + 1}`,
       ...beforeLines.slice(from, to).map(marked("-")),
       ...afterLines.slice(newFrom, newTo).map(marked("+"))
     ])
+    .concat(hasNewEnding ? `Lines now end in ${ending === "\n" ? "LF" : "CRLF"}.` : [])
     .join("\n")
 }
 

@@ -32,12 +32,14 @@ export interface LintProblem {
 /** What lint made of one file. */
 export interface LintedFile {
   readonly file: string
-  /** The fixed and formatted text, with the line endings of the input. */
+  /** The fixed and formatted text, with the line endings that the file is to have. */
   readonly text: string
   /** The problems that `text` no longer has. */
   readonly fixed: ReadonlyArray<LintProblem>
   readonly remaining: ReadonlyArray<LintProblem>
   readonly removedImports: ReadonlyArray<string>
+  /** For a linter that lists problems only of files on disk. It is run once `text` is written, and replaces both lists. */
+  readonly onceWritten?: Effect.Effect<Pick<LintedFile, "fixed" | "remaining">> | undefined
 }
 
 /** What lint made of a batch. */

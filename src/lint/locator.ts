@@ -9,7 +9,7 @@ import type { Host } from "../workspace/host.ts"
 import { projectOf } from "../workspace/project.ts"
 import { relativeTo } from "../workspace/roots.ts"
 import { isWindows } from "../workspace/windows.ts"
-import { LintError, outputOf, type Program, Programs } from "./programs.ts"
+import { LintError, type Output, type Program, Programs } from "./programs.ts"
 import { findOnWindows } from "./windows-programs.ts"
 
 export interface ToolLocator {
@@ -22,11 +22,22 @@ export interface ToolLocator {
   readonly has: (folder: string, names: ReadonlyArray<string>) => Effect.Effect<boolean>
   /** A regular file's text, or "" if there is none. */
   readonly read: (folder: string, name: string) => Effect.Effect<string>
+  readonly realPath: (path: string) => Effect.Effect<string>
   /** Whether `patterns`, read as a `.gitignore` in `folder`, exclude an absolute path. */
   readonly excludes: (folder: string, patterns: string, path: string) => boolean
   readonly onPath: (name: string, cwd: string) => Effect.Effect<Program, LintError>
-  /** What a program prints when given no input. It is run once, however many files ask. */
-  readonly query: (program: Program, args: ReadonlyArray<string>) => Effect.Effect<string, LintError, Programs>
+  /** How a program ends when given no input. It is run once, however many files ask. */
+  readonly query: (program: Program, args: ReadonlyArray<string>) => Effect.Effect<Output, LintError>
+  /** No answer of this locator is older than this time. */
+  readonly madeAt: number
+  /** What earlier batches learned, each under a key of its tool's choosing. */
+  readonly kept: Map<string, Kept>
+}
+
+export interface Kept {
+  readonly output: string
+  /** The output is no older than this. */
+  readonly time: number
 }
 
 /** Runs `compute` once for each key, even when it is asked for concurrently. */
@@ -40,7 +51,8 @@ export const makeCache = <A, E = never, R = never>() => {
 }
 
 export const makeToolLocator = Effect.fnUntraced(function* (
-  root: string
+  root: string,
+  kept: ToolLocator["kept"] = new Map()
 ): Effect.fn.Return<ToolLocator, never, FileSystem | Path | Programs | Host> {
   const fs = yield* FileSystem
   const paths = yield* Path
@@ -48,7 +60,8 @@ export const makeToolLocator = Effect.fnUntraced(function* (
   const rootAndAbove = (yield* projectOf(root)).folders.toReversed()
   const cachedStat = makeCache<boolean>()
   const cachedText = makeCache<string>()
-  const cachedOutput = makeCache<string, LintError, Programs>()
+  const cachedOutput = makeCache<Output, LintError>()
+  const cachedRealPath = makeCache<string>()
 
   const isFile = (path: string): Effect.Effect<boolean> =>
     cachedStat(path, Effect.match(fs.stat(path), { onFailure: () => false, onSuccess: ({ type }) => type === "File" }))
@@ -63,6 +76,13 @@ export const makeToolLocator = Effect.fnUntraced(function* (
     root,
     paths,
     find,
+    kept,
+    madeAt: Date.now(),
+    realPath: (path) =>
+      cachedRealPath(
+        path,
+        Effect.orElseSucceed(fs.realPath(path), () => path)
+      ),
     ancestors: (file) => [...[...parentsOf(file)].map((parent) => paths.join(root, parent)), ...rootAndAbove],
     has: (folder, names) => Effect.map(find([folder], names), (path) => path !== undefined),
     read: Effect.fnUntraced(function* (folder, name) {
@@ -82,7 +102,8 @@ export const makeToolLocator = Effect.fnUntraced(function* (
       if (launch) return { ...launch, cwd }
       return yield* new LintError({ reason: "missing", message: "the project configures it, but it is not installed" })
     }),
-    query: (program, args) => cachedOutput(JSON.stringify([program, args]), outputOf(program, args, ""))
+    query: (program, args) =>
+      cachedOutput(JSON.stringify([program, args]), programs.run({ ...program, args: [...program.args, ...args] }, ""))
   }
   return locator
 })

@@ -28,6 +28,26 @@ const lineMapper = (before: ReadonlyArray<string>, after: ReadonlyArray<string>)
 /** Messages quote line numbers and lengths, which change while the problem stays the same. */
 const withoutNumbers = (message: string): string => message.replace(/\b\d+\b/g, "")
 
+const NAME = /[\p{ID_Start}_$][\p{ID_Continue}$]*/gu
+
+/** A rename leaves every use bound, so a name that is undefined under a new spelling is a new mistake. */
+const UNDEFINED_NAME = /^F82[12]$|no-undef|noUndeclared/
+
+/** Gives a message about `after` the spellings that its names had in `before`. */
+const respeller = (before: ReadonlyArray<string>, after: ReadonlyArray<string>) => {
+  const namesIn = (lines: ReadonlyArray<string>): Array<string> => lines.join("\n").match(NAME) ?? []
+  const spellings = new Map<string, string>()
+  for (const { from, to, newFrom, newTo } of changedRuns(before, after)) {
+    const [old, fresh] = [namesIn(before.slice(from, to)), namesIn(after.slice(newFrom, newTo))]
+    for (const run of changedRuns(old, fresh)) {
+      const [was, is] = [old.slice(run.from, run.to), fresh.slice(run.newFrom, run.newTo)]
+      const isOneName = was.length === is.length && new Set(was).size === 1 && new Set(is).size === 1
+      if (isOneName && is[0] !== undefined && was[0] !== undefined) spellings.set(is[0], was[0])
+    }
+  }
+  return (message: string): string => message.replace(NAME, (name) => spellings.get(name) ?? name)
+}
+
 /** The problems of `later` that match none of `earlier`. Each earlier problem is matched once, the surest match first. */
 export const unmatched = <P extends Located>(earlier: CheckedText, later: CheckedText<P>): Array<P> => {
   if (earlier.problems.length === 0 || later.problems.length === 0) return [...later.problems]
@@ -56,7 +76,12 @@ export const unmatched = <P extends Located>(earlier: CheckedText, later: Checke
     candidates = surplus(candidates, left, key)
     left = stillLeft
   }
-  return left.map(({ problem }) => problem)
+  if (left.length === 0 || candidates.length === 0) return left.map(({ problem }) => problem)
+  const respell = respeller(earlierLines, laterLines)
+  // Both sides are respelled, since a message may hold the new name as an ordinary word.
+  const renamed = ({ problem: { code, message } }: (typeof candidates)[number]): string =>
+    `${code} ${UNDEFINED_NAME.test(code) ? message : withoutNumbers(respell(message))}`
+  return surplus(left, candidates, renamed).map(({ problem }) => problem)
 }
 
 /** The problems that a batch caused. Where the earlier text did not parse, only those on changed lines can be known to be. */

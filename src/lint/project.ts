@@ -1,15 +1,17 @@
 /** The `Linter` Layers that run real linters. */
+import * as Arr from "effect/Array"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
 import * as Layer from "effect/Layer"
 import { Path } from "effect/Path"
 import * as Result from "effect/Result"
+import { groupBy } from "../model/group.ts"
 import { LIMITS } from "../model/limits.ts"
 import { byPath } from "../model/plan.ts"
 import { Progress } from "../model/progress.ts"
 import { counted } from "../text/display/clip.ts"
-import { endingOf, withEnding } from "../text/lines.ts"
+import { withEnding } from "../text/lines.ts"
 import { Host } from "../workspace/host.ts"
 import { lintEmbedded } from "./embedded.ts"
 import { type LintedFile, Linter, type LintInput, type LintScope } from "./linter.ts"
@@ -17,7 +19,7 @@ import { makeToolLocator, type ToolLocator } from "./locator.ts"
 import { LintError, Programs } from "./programs.ts"
 import { type Selection, selectTool, TOOLS } from "./select.ts"
 import { isTemplate } from "./templates.ts"
-import type { LintTool } from "./tool.ts"
+import { jobOf, type LintJob, type LintTool } from "./tool.ts"
 import { ruff } from "./tools/ruff.ts"
 
 interface Warning {
@@ -36,28 +38,24 @@ interface Failure {
   readonly error: LintError
 }
 
-/** Tools see LF only, and the file gets its own ending back, whichever they would have chosen. */
+/** Windows allows a command line 32,767 characters. */
+const GROUP_SIZE = 100
+
+type Selected = LintInput & Selection & Pick<LintJob, "group">
+
 const lintFile = Effect.fnUntraced(function* (
-  { file, before, after, tool, configFolder }: LintInput & Selection,
+  input: Selected,
   scope: LintScope,
   locator: ToolLocator
 ): Effect.fn.Return<LintedFile, LintError, Programs> {
-  const ending = endingOf(after) ?? "\n"
-  const normalized = withEnding(after, "\n")
+  const { file, after, tool } = input
   if (isTemplate(file, after)) return yield* new LintError({ reason: "skipped", message: "it is a template" })
-  const outcome = yield* tool.lint({
-    file,
-    path: locator.paths.join(locator.root, file),
-    before: before && withEnding(before, "\n"),
-    after: normalized,
-    checkOnly: ending === "mixed" || normalized.includes("\r"),
-    scope,
-    configFolder,
-    locator
-  })
+  const job = jobOf(input, scope, locator)
+  const outcome = yield* tool.lint(job)
   if (outcome === undefined) return yield* new LintError({ reason: "skipped", message: "the project excludes it" })
-  const text = outcome.text === normalized || ending === "mixed" ? after : withEnding(outcome.text, ending)
-  return { file, fixed: [], remaining: [], removedImports: [], ...outcome, text }
+  const { ending = job.endings.after, ...found } = outcome
+  const text = job.checkOnly ? after : withEnding(outcome.text, ending)
+  return { file, fixed: [], remaining: [], removedImports: [], ...found, text }
 })
 
 /** One warning for each cause, naming the first of its files. */
@@ -70,6 +68,7 @@ const warningsFor = (name: string, failures: ReadonlyArray<Failure>): Array<Warn
       missing: name,
       unusable: message,
       unsafe: text,
+      untrusted: `${name} ${message}`,
       skipped: `${name} ${message}`,
       failed: undefined
     }
@@ -92,14 +91,14 @@ const runEmbedded = Effect.fnUntraced(function* (
 
 const runTool = Effect.fnUntraced(function* (
   tool: LintTool,
-  inputs: ReadonlyArray<LintInput & Selection>,
+  inputs: ReadonlyArray<Selected>,
   scope: LintScope,
   locator: ToolLocator
 ): Effect.fn.Return<Report, never, Programs> {
   const { concurrency } = yield* Programs
   const progress = yield* Progress
   const results = new Map<LintInput, Result.Result<LintedFile, LintError>>()
-  const lintOne = Effect.fnUntraced(function* (input: LintInput & Selection) {
+  const lintOne = Effect.fnUntraced(function* (input: Selected) {
     results.set(input, yield* Effect.result(lintFile(input, scope, locator)))
     if (inputs.length > 20) progress(`${tool.name}: ${results.size} of ${inputs.length} files`)
   })
@@ -122,20 +121,30 @@ const runTool = Effect.fnUntraced(function* (
 const lintProject = Effect.fnUntraced(function* (
   root: string,
   inputs: ReadonlyArray<LintInput>,
-  scope: LintScope
+  scope: LintScope,
+  kept: ToolLocator["kept"]
 ): Effect.fn.Return<Report, never, FileSystem | Path | Programs | Host> {
   // A workspace may turn commands off around Layers that were built with them on.
   if (!(yield* Host).commands) return yield* lintWithoutCommands(inputs)
   const candidates = inputs.filter(({ file }) => TOOLS.some(({ extensions }) => extensions.test(file)))
   if (candidates.length === 0) return { files: [], warnings: [] }
-  const locator = yield* makeToolLocator(root)
+  const locator = yield* makeToolLocator(root, kept)
   const selected: Array<LintInput & Selection> = []
   for (const input of candidates) {
     const selection = yield* selectTool(input.file, locator)
     if (selection) selected.push({ ...input, ...selection })
   }
   const reports = yield* Effect.forEach(new Set(selected.map(({ tool }) => tool)), (tool) => {
-    const own = selected.filter((input) => input.tool === tool)
+    const byFolder = groupBy(
+      selected.filter((input) => input.tool === tool),
+      ({ configFolder }) => configFolder
+    )
+    const own = [...byFolder.values()]
+      .flatMap((same) => Arr.chunksOf(same, GROUP_SIZE))
+      .flatMap((chunk) => {
+        const group = chunk.map(({ file }) => locator.paths.join(root, file))
+        return chunk.map((input) => ({ ...input, group }))
+      })
     return runTool(tool, own, scope, locator)
   })
   return {
@@ -171,7 +180,8 @@ export const layerProject = (scope: LintScope): Layer.Layer<Linter, never, FileS
     Linter,
     Effect.map(Effect.context<FileSystem | Path | Programs>(), (context) => {
       const services = Context.pick(FileSystem, Path, Programs)(context)
-      return makeLinter((root, inputs) => Effect.provideContext(lintProject(root, inputs, scope), services))
+      const kept: ToolLocator["kept"] = new Map()
+      return makeLinter((root, inputs) => Effect.provideContext(lintProject(root, inputs, scope, kept), services))
     })
   )
 

@@ -1,6 +1,7 @@
 /** What each supported linter or formatter provides. One file in `tools/` holds each. */
 import type * as Effect from "effect/Effect"
-import type { LintProblem, LintScope } from "./linter.ts"
+import { type Ending, endingOf, withEnding } from "../text/lines.ts"
+import type { LintedFile, LintInput, LintProblem, LintScope } from "./linter.ts"
 import type { ToolLocator } from "./locator.ts"
 import type { LintError, Programs } from "./programs.ts"
 
@@ -13,6 +14,10 @@ export interface LintJob {
   /** Undefined for a new file. */
   readonly before: string | undefined
   readonly after: string
+  /** The line endings that the texts have on disk. */
+  readonly endings: { readonly before: Ending | "mixed" | undefined; readonly after: Ending }
+  /** The absolute paths of this file and of others of the batch, which one run of the tool can take together. */
+  readonly group: ReadonlyArray<string>
   readonly scope: LintScope
   /** The file's line endings could not be restored, so its text must stay as it is. */
   readonly checkOnly: boolean
@@ -21,11 +26,42 @@ export interface LintJob {
   readonly locator: ToolLocator
 }
 
+export const jobOf = (
+  {
+    file,
+    before,
+    after,
+    configFolder,
+    group
+  }: LintInput & Pick<LintJob, "configFolder"> & Partial<Pick<LintJob, "group">>,
+  scope: LintScope,
+  locator: ToolLocator
+): LintJob => {
+  const path = locator.paths.join(locator.root, file)
+  const ending = endingOf(after)
+  const normalized = withEnding(after, "\n")
+  return {
+    file,
+    path,
+    before: before && withEnding(before, "\n"),
+    after: normalized,
+    endings: { before: endingOf(before ?? ""), after: ending === "\r\n" ? ending : "\n" },
+    group: group ?? [path],
+    checkOnly: ending === "mixed" || normalized.includes("\r"),
+    scope,
+    configFolder,
+    locator
+  }
+}
+
 export interface LintOutcome {
   readonly text: string
+  /** The line ending that the file must get. By default it keeps its own. */
+  readonly ending?: Ending | undefined
   readonly fixed?: ReadonlyArray<LintProblem>
   readonly remaining?: ReadonlyArray<LintProblem>
   readonly removedImports?: ReadonlyArray<string>
+  readonly onceWritten?: LintedFile["onceWritten"]
 }
 
 export interface LintTool {

@@ -1,4 +1,5 @@
 /** `Linter` on this machine's programs. */
+import { existsSync, statSync } from "node:fs"
 import { availableParallelism } from "node:os"
 import { delimiter, isAbsolute, resolve } from "node:path"
 import * as Effect from "effect/Effect"
@@ -6,8 +7,11 @@ import type { FileSystem } from "effect/FileSystem"
 import * as Layer from "effect/Layer"
 import type { Path } from "effect/Path"
 import { LINT_SCOPES, type Linter, type LintScope } from "../lint/linter.ts"
-import { LintError, Programs } from "../lint/programs.ts"
+import { LintError, Programs, untrusted } from "../lint/programs.ts"
 import { layerEmbedded, layerProject } from "../lint/project.ts"
+import { writeCount, written } from "../workspace/written.ts"
+import { makeWorkers } from "./lint/worker-client.ts"
+import { CLOCK_TICK_MS, type WrittenFiles, writtenFilesOf, writtenWithin } from "./lint/written-files.ts"
 import { layerParserProcess, ParserProcess } from "./parser-client.ts"
 import { runProgram } from "./process.ts"
 
@@ -23,31 +27,71 @@ export interface LinterOptions {
   readonly pythonpath?: string | undefined
 }
 
+const LOADED_FOR_RUFF = ["ruff", "sitecustomize", "usercustomize"].flatMap((module) => [module, `${module}.py`])
+
 /** Linters run in the project, so a relative path is resolved now, against the host's working directory. */
 const declaredPython = ({ python, pythonpath }: LinterOptions): Programs["Service"]["python"] => {
   if (!python && !pythonpath) return undefined
   const name = python || (process.platform === "win32" ? "python" : "python3")
   const folders = pythonpath?.split(delimiter).map((folder) => resolve(folder))
-  return { command: /[/\\]/.test(name) ? resolve(name) : name, env: folders && { PYTHONPATH: folders.join(delimiter) } }
+  const command = /[/\\]/.test(name) ? resolve(name) : name
+  const environment = isAbsolute(command) ? resolve(command, "..", "..") : (process.env["VIRTUAL_ENV"] ?? "")
+  const parts = [
+    ...(environment && existsSync(resolve(environment, "pyvenv.cfg")) ? [environment] : []),
+    ...(folders ?? []).flatMap((folder) => LOADED_FOR_RUFF.map((module) => resolve(folder, module)))
+  ]
+  return { command, env: folders && { PYTHONPATH: folders.join(delimiter) }, parts }
 }
 
+let known: { readonly count: number; readonly files: WrittenFiles } | undefined
+
+const writtenFiles = (): WrittenFiles => {
+  if (known?.count !== writeCount()) known = { count: writeCount(), files: writtenFilesOf(written) }
+  return known.files
+}
+
+const findWritten = (paths: ReadonlyArray<string>): string | undefined =>
+  paths.map((path) => writtenWithin(writtenFiles(), path)).find((path) => path !== undefined)
+
+const changedSince = (paths: ReadonlyArray<string>, time: number): boolean =>
+  paths.some((path) => (statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? 0) > time - CLOCK_TICK_MS)
+
+const nativeTarget = (): string => {
+  const isMusl = ["x86_64", "aarch64"].some((machine) => existsSync(`/lib/ld-musl-${machine}.so.1`))
+  return `${process.platform}-${process.arch}${isMusl ? "-musl" : ""}`
+}
+
+const run: Programs["Service"]["run"] = (program, stdin) =>
+  Effect.suspend(() => {
+    const { command, args } = program
+    const path = findWritten(
+      (command === process.execPath ? args.slice(0, 1) : [command]).filter((file) => isAbsolute(file))
+    )
+    if (path !== undefined) return untrusted(path)
+    return Effect.mapError(
+      runProgram({ ...program, stdin }),
+      (cause) => new LintError({ reason: "failed", message: cause.message, cause })
+    )
+  })
+
 export const layerPrograms = (options: LinterOptions): Layer.Layer<Programs> => {
-  const programs = ParserProcess.useSync(({ ask }) =>
-    Programs.of({
-      run: (program, stdin) =>
-        Effect.mapError(
-          runProgram({ ...program, stdin }),
-          (cause) => new LintError({ reason: "failed", message: cause.message, cause })
-        ),
+  const programs = Effect.gen(function* () {
+    const { ask } = yield* ParserProcess
+    return Programs.of({
+      run,
+      ask: yield* makeWorkers(writtenFiles),
+      findWritten,
+      changedSince,
       embeddedRuff: (sources) =>
         Effect.map(ask({ task: "lint", sources }), (answers) => answers.map(({ problems }) => problems)),
       searchPath: (process.env["PATH"] ?? "").split(delimiter).filter((folder) => isAbsolute(folder)),
       activeVirtualEnv: process.env["VIRTUAL_ENV"],
       python: declaredPython(options),
       node: process.execPath,
+      nativeTarget: nativeTarget(),
       concurrency: Math.min(8, 2 * availableParallelism())
     })
-  )
+  })
   return Layer.provide(Layer.effect(Programs, programs), layerParserProcess)
 }
 

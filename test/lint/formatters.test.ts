@@ -1,5 +1,6 @@
 import { computeLintDiffs, extractRulesByFile } from "editset"
 import { afterEach, describe, expect, test, vi } from "vitest"
+import { scratch } from "../support/disk.ts"
 import { describeWith } from "../support/programs.ts"
 import { REPOSITORY } from "../support/server.ts"
 import { workspaceOf } from "../support/workspace.ts"
@@ -65,6 +66,23 @@ describe("Prettier", () => {
     ])
   })
 
+  test.each([
+    [{ ".prettierrc": '{"endOfLine":"crlf"}' }, "a()\n", "a();\r\n"],
+    [{ ".prettierrc": "{}", ".editorconfig": "[*]\nend_of_line = crlf\n" }, "a();\n", "a();\r\n"],
+    [{ ".prettierrc": '{"endOfLine":"auto"}' }, "a()\r\n", "a();\r\n"],
+    [{ "biome.json": '{"formatter":{"lineEnding":"crlf"}}' }, "a();\n", "a();\r\n"]
+  ])("a new file gets the line ending of %j", async (config, content, text) => {
+    const { edit, files } = await workspaceOf({ ...installed, ...config })
+    await edit({ op: "create", file: "a.js", content })
+    expect(files()["a.js"]).toBe(text)
+  })
+
+  test("is found behind a shim on PATH", async () => {
+    const text = `#!/bin/sh\nexec "${process.execPath}" "${REPOSITORY}/node_modules/prettier/bin/prettier.cjs" "$@"\n`
+    vi.stubEnv("PATH", scratch({ prettier: { text, mode: 0o755 } }))
+    expect(await append({ ".prettierrc": "{}", "a.js": "" }, "a.js", "a( )")).toEqual(["a();\n"])
+  })
+
   test("formats a workflow, whose expressions are no template", async () => {
     expect(await append({ ...installed, ".prettierrc": "{}", "ci.yml": "" }, "ci.yml", "a:   ${{ b }}")).toEqual([
       "a: ${{ b }}\n"
@@ -120,9 +138,45 @@ describe("Biome", () => {
     expect(await append({ ...project(), "a.ts": before }, "a.ts", "a( )")).toEqual([`${before}a();\n`])
   })
 
+  const OLDER = "export function f(a: any, b: number) {\n\treturn a == b;\n}\n"
+  test.each([
+    [
+      "as it was written",
+      OLDER.replace("\treturn", "\tdebugger;\n\treturn"),
+      "0 fixed, 1 remaining, and 2 older problems\na.ts:2:2: lint/suspicious/noDebugger"
+    ],
+    [
+      "where its fixes leave it",
+      OLDER.replace("\treturn", "let c = b; debugger;\n\treturn c ||"),
+      "1 fixed, 1 remaining, and 2 older problems\na.ts:3:2: lint/suspicious/noDebugger"
+    ],
+    [
+      "beside its older twin",
+      OLDER.replace("number", "any"),
+      "0 fixed, 1 remaining, and 2 older problems\na.ts:1:30: lint/suspicious/noExplicitAny"
+    ]
+  ])("lists a new problem %s, and counts older ones", async (_, content, words) => {
+    const { edit } = await workspaceOf({ ...project(), "a.ts": OLDER })
+    expect((await edit({ op: "create", file: "a.ts", content, overwrite: true })).text).toContain(words)
+  })
+
+  test("lists each file's own problems, whatever its name", async () => {
+    const { edit } = await workspaceOf(project())
+    const { data } = await edit(
+      { op: "create", file: "-b,%é.ts", content: "debugger;\n" },
+      { op: "create", file: "c.css", content: "a {\n\tcolr: red;\n}\n" },
+      { op: "create", file: "d.ts", content: "export {};\n" }
+    )
+    expect(data.lint_errors).toEqual([
+      expect.stringContaining("-b,%é.ts:1:1: lint/suspicious/noDebugger"),
+      expect.stringContaining("c.css:2:2: lint/correctness/noUnknownProperty")
+    ])
+  })
+
   test("is kept from text that its version damages, and gets the flags of its version", async () => {
     const script = `const args = process.argv.slice(2)
       if (args.includes("--assist-enabled=false")) process.exit(1)
+      if (args.includes("--reporter=github")) console.log("::error title=format,file=a.ts,line=1,endLine=1,col=2,endColumn=2::")
       const text = args[0] === "--version" ? "Version: 1.9.4" : require("fs").readFileSync(0, "utf8")
       process.stdout.write(text.replace("✔", "√").replace("( ", "("))`
     const files = {

@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process"
 import fs from "node:fs"
 import { expect, test } from "vitest"
 import { readFiles, scratch } from "../support/disk.ts"
-import { describeWith } from "../support/programs.ts"
+import { describeWith, pathOf } from "../support/programs.ts"
 import { commandIn, REPOSITORY, serve } from "../support/server.ts"
 import { replace, workspaceOf } from "../support/workspace.ts"
 
@@ -31,6 +31,11 @@ describeWith("ruff", "what Ruff may fix", () => {
       "a fixture that a test still asks for",
       "from m import db\n\nA = db\n\n\ndef test(db):\n    pass\n",
       "from m import db\n\nA = 1\n\n\ndef test(db):\n    pass\n"
+    ],
+    [
+      "an older problem whose name was respelled",
+      "try:\n    pass\nexcept OSError as e:\n    pass\n",
+      "try:\n    pass\nexcept OSError as err:\n    pass\n"
     ],
     ["an import that lost its noqa", "import os  # noqa: F401\n", "import os\n"],
     ["an added import that another rule would remove", "N = 1\n", "from __future__ import print_function\n\nN = 1\n"],
@@ -73,7 +78,7 @@ describeWith("ruff", "what Ruff may fix", () => {
       "a new file, with the import that its fix orphans",
       undefined,
       "import sys\nimport os\nfrom typing import List\nA:List[int]=[]\n",
-      "import os\nimport sys\n\nA: list[int] = []\n"
+      "import sys\nimport os\n\nA: list[int] = []\n"
     ]
   ])("fixes %s", async (_, before, after, linted) => {
     expect((await change(before, after)).linted).toBe(linted)
@@ -110,7 +115,13 @@ describeWith("ruff", "what Ruff may fix", () => {
     ["a yapf hook", { ".pre-commit-config.yaml": "repos:\n  - hooks:\n      - id: yapf\n" }, MESSY],
     ["Black nearer than Ruff", { ...RUFF, "p/pyproject.toml": "[tool.black]\n" }, MESSY],
     ["Ruff nearer than Black", { "p/ruff.toml": "", ".flake8": "" }, `${SORTED}A = (os, sys, "a")\n`],
-    ["Ruff beside Black", { ...RUFF, "pyproject.toml": "[tool.black]\n" }, `${SORTED}A=(os,sys,'a')\n`],
+    ["Ruff beside Black", { ...RUFF, "pyproject.toml": "[tool.black]\n" }, "import sys\nimport os\nA=(os,sys,'a')\n"],
+    ["rules without sorting", RUFF, 'import sys\nimport os\n\nA = (os, sys, "a")\n'],
+    [
+      "rules with sorting",
+      { "ruff.toml": 'lint.select = ["F"]\nlint.extend-select = ["I"]' },
+      `${SORTED}A = (os, sys, "a")\n`
+    ],
     [
       "sorting ignored in an extended configuration",
       { "ruff.toml": 'extend = "base.toml"', "base.toml": 'lint.ignore = ["I001"]' },
@@ -120,6 +131,54 @@ describeWith("ruff", "what Ruff may fix", () => {
     ["a .gitignore", { ".git/HEAD": "", ".gitignore": "p/\n" }, MESSY]
   ])("in a project with %s", async (_, files, linted) => {
     expect((await change(undefined, MESSY, files, "p/a.py")).linted).toBe(linted)
+  })
+
+  test("a name that is undefined under a new spelling is a new problem", async () => {
+    expect((await change("A = old\n", "A = fresh\n")).text).toContain("a.py:1:5: F821")
+  })
+
+  const WITH = `with open("${"a".repeat(40)}") as source, open("${"b".repeat(40)}") as target:\n    pass\n`
+  test.each([
+    [{ "setup.py": 'setup(python_requires=">=3.7, !=3.8.*, <4")' }, false],
+    [{ ...RUFF, "setup.cfg": "[options]\r\npython_requires = >=3.8\r\n" }, false],
+    [{ ...RUFF, "pyproject.toml": '[tool.poetry.dependencies]\nrich = "*"\npython = "^3.8"\n' }, false],
+    [{ "setup.py": '["Programming Language :: Python :: 3.12", "Programming Language :: Python :: 3.8"]' }, false],
+    [{ ".python-version": "3.8.18\n" }, false],
+    [{ "pyproject.toml": '[project]\nrequires-python = ">=3.11"\n', ".python-version": "3.8\n" }, true],
+    [{ "ruff.toml": 'target-version = "py311"', "setup.py": 'setup(python_requires=">=3.7")' }, true]
+  ])("formats for the oldest Python of %j", async (files, hasParentheses) => {
+    const { linted } = await change(undefined, WITH, files, "p/a.py")
+    expect([linted === WITH, linted.includes("with (")]).toEqual([false, hasParentheses])
+  })
+
+  test("a new file gets the line ending that the project asks for, and the reply says so", async () => {
+    const { linted, text } = await change(undefined, "A = 1\n", { "ruff.toml": 'format.line-ending = "cr-lf"' })
+    expect([linted, text]).toEqual(["A = 1\r\n", expect.stringContaining("Lines now end in CRLF.")])
+  })
+
+  test.each([
+    ['"""Reads {{ name }}."""\n\nA = "{%"  # <% too\nB = missing\n', "F821"],
+    ["A = {{ name }}\n", "it is a template"]
+  ])("in a folder of templates, %j gives %s", async (source, words) => {
+    expect((await change(undefined, source, RUFF, "templates/a.py")).text).toContain(words)
+  })
+
+  test("the project is listed once, until a file is new to the list or may have been excluded", async () => {
+    const log = `${scratch()}/log`
+    const ruff = { text: `#!/bin/sh\necho "$2" >> "${log}"\nexec "${pathOf("ruff")}" "$@"\n`, mode: 0o755 }
+    const project = await workspaceOf({ ".git/HEAD": "", ".venv/bin/ruff": ruff, "p/a.py": "", "p/b.py": "" })
+    const append = async (file) => [
+      (await project.edit({ op: "append", file, content: "A = 1\n" })).data.warnings?.length ?? 0,
+      fs.readFileSync(log, "utf8").match(/--show-files/g)?.length
+    ]
+    expect([await append("p/a.py"), await append("p/b.py")]).toEqual([
+      [0, 1],
+      [0, 1]
+    ])
+    project.write({ "p/c.py": "" })
+    expect(await append("p/c.py")).toEqual([0, 2])
+    project.write({ ".gitignore": "p/\n" })
+    expect(await append("p/a.py")).toEqual([1, 3])
   })
 
   test("without a configuration, new code is not modernised", async () => {

@@ -1,16 +1,20 @@
 /**
- * Biome fixes, sorts imports and formats. On stdin it lists no problems, so its fixes cannot be picked one by one:
- * each of the three steps is applied only to a file that did not need it before the batch.
+ * Biome lists problems, fixes, sorts imports and formats. Its fixes cannot be picked one by one, so each of the three
+ * steps is applied only to a file that did not need it before the batch.
  */
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { parse } from "jsonc-parser"
+import { LIMITS } from "../../model/limits.ts"
 import { lostScriptImports } from "../imports.ts"
-import { LintError } from "../programs.ts"
-import { pipeThrough, type Rewrite, rewriteIfWasClean } from "../rewrite.ts"
-import type { LintJob, LintTool } from "../tool.ts"
-import { locatePackage } from "./node-package.ts"
+import { unmatched } from "../matching.ts"
+import { LintError, type Output, type Program, Programs, stdoutOf } from "../programs.ts"
+import { pipeThrough, rewriteIfWasClean } from "../rewrite.ts"
+import type { LintJob, LintOutcome, LintTool } from "../tool.ts"
+import { requireUnwritten } from "../trust.ts"
+import { type Diagnostic, problemsOf, readReport, REPORT } from "./biome-report.ts"
+import { findPackage } from "./node-package.ts"
 
 const CONFIGS = ["biome.json", "biome.jsonc", ".biome.json", ".biome.jsonc"]
 
@@ -45,44 +49,122 @@ const isExcluded = Effect.fnUntraced(function* ({ file, path, locator }: LintJob
   return locator.excludes(locator.root, "node_modules/", path)
 })
 
+const Plugins = Schema.optionalKey(Schema.Array(Schema.Union([Schema.String, Schema.Struct({ path: Schema.String })])))
+const decodeReferences = Schema.decodeUnknownOption(
+  Schema.Struct({
+    extends: Schema.optionalKey(Schema.Union([Schema.String, Schema.Array(Schema.String)])),
+    plugins: Plugins,
+    overrides: Schema.optionalKey(Schema.Array(Schema.Struct({ plugins: Plugins })))
+  })
+)
+
+/** A configuration without plugins is only data, and may be one that this process wrote. */
+const requireUnwrittenPlugins = Effect.fnUntraced(function* ({ file, locator }: LintJob) {
+  const { paths } = locator
+  const found = yield* Effect.forEach(locator.ancestors(file), (folder) => locator.find([folder], CONFIGS))
+  const configs = new Set(found.filter((path) => path !== undefined))
+  const plugins: Array<string> = []
+  for (const config of configs) {
+    const settings = Option.getOrUndefined(decodeReferences(parse(yield* locator.read(locator.root, config))))
+    const resolve = (name: string): string => paths.resolve(config, "..", name)
+    for (const base of [settings?.extends ?? []].flat()) if (base !== "//") configs.add(resolve(base))
+    const named = [settings, ...(settings?.overrides ?? [])].flatMap((table) => table?.plugins ?? [])
+    plugins.push(...named.map((plugin) => resolve(typeof plugin === "string" ? plugin : plugin.path)))
+  }
+  if (plugins.length > 0) yield* requireUnwritten([...configs, ...plugins])
+})
+
+/** The native program where there is one, since the package's script costs a start of Node and of a shell. */
+const locate = Effect.fnUntraced(function* (
+  job: LintJob
+): Effect.fn.Return<{ readonly program: Program; readonly version: string }, LintError, Programs> {
+  const { configFolder: cwd, locator } = job
+  const { node, nativeTarget } = yield* Programs
+  const { home, manifest: { bin, version: installed } = {} } = (yield* findPackage(job, "@biomejs/biome")) ?? {}
+  const script = typeof bin === "object" ? bin["biome"] : bin
+  let program: Program
+  if (home === undefined || script === undefined) program = yield* locator.onPath("biome", cwd)
+  else {
+    const scopes = [locator.paths.join(home, "node_modules", "@biomejs"), locator.paths.dirname(home)]
+    const native = yield* locator.find(scopes, [`cli-${nativeTarget}/biome`, `cli-${nativeTarget}/biome.exe`])
+    // The script is given to Node itself, because the shims in `node_modules/.bin` need a shell on Windows.
+    program = { command: native ?? node, args: native ? [] : [locator.paths.join(home, script)], cwd }
+  }
+  const version = installed ?? (yield* Effect.flatMap(locator.query(program, ["--version"]), stdoutOf))
+  return { program, version: /\d+\.\d+\.\d+/.exec(version)?.[0] ?? "0.0.0" }
+})
+
+const diagnosticsIn = ({ path, configFolder, locator }: LintJob, output: Output) =>
+  Effect.map(readReport(output), (all) =>
+    all.filter(({ file }) => locator.paths.relative(path, locator.paths.resolve(configFolder, file)) === "")
+  )
+
+/** Runs the steps that `found` calls for, and those that an earlier one may have made needed. */
+const fix = Effect.fnUntraced(function* (
+  job: LintJob,
+  program: Program,
+  isVersion1: boolean,
+  found: ReadonlyArray<Diagnostic> | undefined
+): Effect.fn.Return<Pick<LintOutcome, "text" | "ending">, LintError, Programs> {
+  const { path, after } = job
+  const step = (category: RegExp, text: string, command: "check" | "lint", ...args: ReadonlyArray<string>) =>
+    text === after && found?.every(({ code }) => !category.test(code))
+      ? Effect.succeed({ text })
+      : rewriteIfWasClean(job, pipeThrough(program, [command, "--write", ...args, `--stdin-file-path=${path}`]), text)
+
+  const keepsAdded = (text: string): boolean => !lostScriptImports(job, text).hasAdded
+  let { text } = yield* step(/^lint/, after, "lint")
+  if (!keepsAdded(text)) ({ text } = yield* step(/^lint/, after, "lint", "--skip=correctness/noUnusedImports"))
+  if (!keepsAdded(text)) text = after
+  const sorted = yield* step(/^assist|^organize/, text, "check", "--formatter-enabled=false", "--linter-enabled=false")
+  // `check` passes where the project has turned the formatter off, while `format` fails.
+  const noSorting = isVersion1 ? "--organize-imports-enabled=false" : "--assist-enabled=false"
+  return yield* step(/^format/, sorted.text, "check", "--linter-enabled=false", noSorting)
+})
+
 export const biome: LintTool = {
   name: "Biome",
   extensions: /\.(?:[cm]?[jt]s|[jt]sx|jsonc?|css|graphql|gql)$/,
   isConfiguredIn: (folder, locator) => locator.has(folder, CONFIGS),
   lint: Effect.fnUntraced(function* (job) {
-    const { file, path, after, locator } = job
+    const { file, path, after, group, locator } = job
     if (yield* isExcluded(job)) return undefined
-    if (job.checkOnly) return yield* new LintError({ reason: "skipped", message: "it has mixed line endings" })
-    const program = yield* locatePackage(job, "@biomejs/biome", "biome")
-    const version = /\d+\.\d+\.\d+/.exec(yield* locator.query(program, ["--version"]))?.[0] ?? "0.0.0"
+    yield* requireUnwrittenPlugins(job)
+    const programs = yield* Programs
+    const { program, version } = yield* locate(job)
     const isBefore = (other: string): boolean => version.localeCompare(other, "en", { numeric: true }) < 0
     if (isBefore(FIRST_FAITHFUL_VERSION) && DAMAGED_CHARACTER.test(after)) {
       const message = `version ${version} damages some non-ASCII characters, such as ✔; ${FIRST_FAITHFUL_VERSION} does not`
       return yield* new LintError({ reason: "unsafe", message })
     }
 
-    const run = (command: "check" | "lint", ...args: ReadonlyArray<string>): Rewrite =>
-      pipeThrough(program, [command, "--write", ...args, `--stdin-file-path=${path}`])
-    // Most edits need nothing, which one run of all three steps shows.
-    if ((yield* run("check")(after)) === after) return { text: after }
+    // Most edits need nothing, which one run over all of the batch's files shows.
+    const isOnDisk = yield* locator.has(locator.root, [file])
+    const found = isOnDisk ? yield* diagnosticsIn(job, yield* locator.query(program, [...REPORT, ...group])) : undefined
+    const canFix = !found?.some(({ code }) => code === "parse")
+    const { text, ending } = canFix
+      ? yield* fix(job, program, isBefore("2.0.0"), found)
+      : { text: after, ending: undefined }
+    const outcome = { text, ending, removedImports: lostScriptImports(job, text).names }
+    const earlier = (found ?? []).filter(({ code }) => code !== "format").map((problem) => ({ ...problem, file }))
+    if (earlier.length === 0) return outcome
+    if (text === after) return { ...outcome, remaining: yield* problemsOf(job, program, after, earlier) }
 
-    const keepsAdded = (text: string): boolean => !lostScriptImports(job, text).hasAdded
-    let fixed = yield* rewriteIfWasClean(job, run("lint"), after)
-    if (!keepsAdded(fixed))
-      fixed = yield* rewriteIfWasClean(job, run("lint", "--skip=correctness/noUnusedImports"), after)
-    if (!keepsAdded(fixed)) fixed = after
-    const sorted = yield* rewriteIfWasClean(
-      job,
-      run("check", "--formatter-enabled=false", "--linter-enabled=false"),
-      fixed
+    const remaining = earlier.filter(({ isHint }) => !isHint)
+    const onceWritten = Effect.gen(function* () {
+      const later = yield* diagnosticsIn(
+        job,
+        yield* programs.run({ ...program, args: [...program.args, ...REPORT, path] }, "")
+      )
+      const fixed = unmatched({ text, problems: later }, { text: after, problems: earlier })
+      return { fixed, remaining: yield* problemsOf(job, program, text, later) }
+    }).pipe(
+      Effect.timeout(LIMITS.linterMs),
+      Effect.catch((error) =>
+        Effect.as(Effect.logWarning(`Biome did not check ${file} again.`, error), { fixed: [], remaining })
+      ),
+      Effect.provideService(Programs, programs)
     )
-    // `check` passes where the project has turned the formatter off, while `format` fails.
-    const noSorting = isBefore("2.0.0") ? "--organize-imports-enabled=false" : "--assist-enabled=false"
-    const text = yield* rewriteIfWasClean(job, run("check", "--linter-enabled=false", noSorting), sorted)
-    return {
-      text,
-      fixed: sorted === after ? [] : [{ file, line: 1, column: 1, code: "Biome", message: "Safe fixes" }],
-      removedImports: lostScriptImports(job, text).names
-    }
+    return { ...outcome, remaining, onceWritten }
   })
 }

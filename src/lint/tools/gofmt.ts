@@ -15,6 +15,6 @@ export const gofmt: LintTool = {
     if (locator.excludes(configFolder, SKIPPED, path) || locator.excludes(locator.root, "testdata/", path))
       return undefined
     const program = yield* locator.onPath("gofmt", locator.root)
-    return { text: yield* rewriteIfWasClean(job, pipeThrough(program, []), job.after) }
+    return yield* rewriteIfWasClean(job, pipeThrough(program, []), job.after)
   })
 }

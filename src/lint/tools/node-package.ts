@@ -3,31 +3,42 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import type { ToolLocator } from "../locator.ts"
-import { type LintError, type Program, Programs } from "../programs.ts"
+import type { LintError, Programs } from "../programs.ts"
 import type { LintJob } from "../tool.ts"
+import { requireUnwritten } from "../trust.ts"
 
+const optional = Schema.optionalKey
 const Manifest = Schema.Struct({
-  prettier: Schema.optionalKey(Schema.Unknown),
-  bin: Schema.optionalKey(Schema.Union([Schema.String, Schema.Record(Schema.String, Schema.String)]))
+  name: optional(Schema.String),
+  version: optional(Schema.String),
+  prettier: optional(Schema.Unknown),
+  eslintConfig: optional(Schema.Unknown),
+  bin: optional(Schema.Union([Schema.String, Schema.Record(Schema.String, Schema.String)]))
 })
+type Manifest = typeof Manifest.Type
 const decodeManifest = Schema.decodeUnknownOption(Schema.fromJsonString(Manifest))
 
-export const manifestIn = (folder: string, locator: ToolLocator): Effect.Effect<typeof Manifest.Type | undefined> =>
+export const manifestIn = (folder: string, locator: ToolLocator): Effect.Effect<Manifest | undefined> =>
   Effect.map(locator.read(folder, "package.json"), (json) => Option.getOrUndefined(decodeManifest(json)))
 
-/** The nearest copy in `node_modules`, or else the one on `PATH`. */
-export const locatePackage = Effect.fnUntraced(function* (
-  { file, configFolder, locator }: LintJob,
-  name: string,
-  bin: string
-): Effect.fn.Return<Program, LintError, Programs> {
-  const { node } = yield* Programs
+export interface Installed {
+  /** The package's folder, as a real path. */
+  readonly home: string
+  readonly manifest: Manifest
+}
+
+/** The nearest copy in `node_modules`. It fails if this process has written any of its files, or its shim. */
+export const findPackage = Effect.fnUntraced(function* (
+  { file, locator }: Pick<LintJob, "file" | "locator">,
+  name: string
+): Effect.fn.Return<Installed | undefined, LintError, Programs> {
+  const { paths } = locator
   for (const folder of locator.ancestors(file)) {
-    const installed = locator.paths.join(folder, "node_modules", name)
-    const bins = (yield* manifestIn(installed, locator))?.bin
-    const script = typeof bins === "object" ? bins[bin] : bins
-    // The script is given to Node itself, because the shims in `node_modules/.bin` need a shell on Windows.
-    if (script) return { command: node, args: [locator.paths.join(installed, script)], cwd: configFolder }
+    const installed = paths.join(folder, "node_modules", name)
+    const manifest = yield* manifestIn(installed, locator)
+    if (manifest === undefined) continue
+    yield* requireUnwritten([installed, paths.join(folder, "node_modules", ".bin", paths.basename(name))])
+    return { home: yield* locator.realPath(installed), manifest }
   }
-  return yield* locator.onPath(bin, configFolder)
+  return undefined
 })

@@ -1,9 +1,12 @@
 /** Prettier formats web files where the project configures it. */
 import * as Effect from "effect/Effect"
+import { withAncestors } from "../../workspace/roots.ts"
 import { lostScriptImports } from "../imports.ts"
-import { pipeThrough, rewriteIfWasClean } from "../rewrite.ts"
+import { LintError, Programs, stdoutOf } from "../programs.ts"
+import { type Rewrite, rewriteIfWasClean } from "../rewrite.ts"
 import type { LintJob, LintTool } from "../tool.ts"
-import { locatePackage, manifestIn } from "./node-package.ts"
+import { type ConfigFormat, requireUnwritten, trustedConfigs } from "../trust.ts"
+import { findPackage, manifestIn } from "./node-package.ts"
 
 const SCRIPTS = ["js", "cjs", "mjs", "ts", "cts", "mts"]
 const CONFIGS = [
@@ -11,6 +14,29 @@ const CONFIGS = [
   ...["json", "json5", "yaml", "yml", "toml", ...SCRIPTS].map((extension) => `.prettierrc.${extension}`),
   ...SCRIPTS.map((extension) => `prettier.config.${extension}`)
 ]
+
+const FORMAT: ConfigFormat = {
+  files: CONFIGS,
+  manifestKey: "prettier",
+  // Before version 3, `parser` could be a path.
+  loadsCode: (key, value) =>
+    key === "parser"
+      ? !/^[\w-]+$/.test(String(value))
+      : ["plugins", "pluginSearchDirs"].includes(key) && Boolean(value) && JSON.stringify(value) !== "[]"
+}
+
+/** Makes Node print the script that it was about to run. */
+const NAME_SCRIPT = { NODE_OPTIONS: "--import=data:text/javascript,console.log(process.argv[1]);process.exit()" }
+
+/** The package behind the `prettier` on `PATH`, which may be a link, or the shim of a package or version manager. */
+const homeOnPath = Effect.fnUntraced(function* ({ configFolder, locator }: LintJob) {
+  const program = yield* locator.onPath("prettier", configFolder)
+  const script = yield* Effect.flatMap(locator.query({ ...program, env: NAME_SCRIPT }, ["--version"]), stdoutOf)
+  for (const home of withAncestors(locator.paths, yield* locator.realPath(script.trim()))) {
+    if ((yield* manifestIn(home, locator))?.name === "prettier") return yield* Effect.as(requireUnwritten([home]), home)
+  }
+  return yield* new LintError({ reason: "unusable", message: `${program.command} does not start Prettier's package` })
+})
 
 /** Prettier reads only its working directory's ignore files, and a project may run it from any folder above the file. */
 const isIgnored = Effect.fnUntraced(function* ({ file, path, locator }: LintJob) {
@@ -30,10 +56,15 @@ export const prettier: LintTool = {
   }),
   lint: Effect.fnUntraced(function* (job) {
     if (yield* isIgnored(job)) return undefined
-    const program = yield* locatePackage(job, "prettier", "prettier")
-    const text = yield* rewriteIfWasClean(job, pipeThrough(program, [`--stdin-filepath=${job.path}`]), job.after)
+    const { file, path, configFolder: cwd, locator } = job
+    const { ask } = yield* Programs
+    const home = (yield* findPackage(job, "prettier"))?.home ?? (yield* homeOnPath(job))
+    const folders = locator.ancestors(file)
+    const configs = yield* trustedConfigs(folders.slice(0, folders.indexOf(cwd) + 1), FORMAT, locator)
+    const format: Rewrite = (text) => Effect.map(ask({ tool: "prettier", home, cwd, ...configs, path, text }), String)
+    const { text, ending } = yield* rewriteIfWasClean(job, format, job.after)
     // A plugin may remove unused imports, and one that the batch added must stay.
     const { names, hasAdded } = lostScriptImports(job, text)
-    return hasAdded ? { text: job.after } : { text, removedImports: names }
+    return hasAdded ? { text: job.after } : { text, ending, removedImports: names }
   })
 }

@@ -3,12 +3,12 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { lostImports, pythonImports } from "../imports.ts"
 import type { LintProblem } from "../linter.ts"
-import { makeCache } from "../locator.ts"
 import { hasSyntaxError, markOlder, unmatched } from "../matching.ts"
-import { LintError, outputOf, type Program, Programs } from "../programs.ts"
-import { pipeThrough, type Rewrite, rewriteIfWasClean } from "../rewrite.ts"
+import { LintError, outputOf, type Program, Programs, stdoutOf } from "../programs.ts"
+import { oncePerText, pipeThrough, rewriteIfWasClean } from "../rewrite.ts"
 import type { LintJob, LintTool } from "../tool.ts"
-import { ruffPolicy } from "./ruff-config.ts"
+import { requireUnwritten } from "../trust.ts"
+import { exclusionSources, ruffPolicy } from "./ruff-config.ts"
 import { type Check, type Checked, fixProblems, UNSORTED_IMPORTS } from "./ruff-fixes.ts"
 import { readReport } from "./ruff-report.ts"
 
@@ -18,6 +18,10 @@ const CHECK = ["check", "--no-fix", "--no-fix-only", "--exit-zero", "--output-fo
 const IN_VIRTUAL_ENV = ["bin/ruff", "Scripts/ruff.exe"]
 const IN_PROJECT = [".venv", "venv"].flatMap((folder) => IN_VIRTUAL_ENV.map((name) => `${folder}/${name}`))
 
+/** Like `-m ruff`, but that would take a `ruff.py` from the working directory, which is the project. */
+const RUN_MODULE =
+  'import sys; sys.path[:] = filter(None, sys.path); import runpy; runpy.run_module("ruff", run_name="__main__", alter_sys=True)'
+
 /** The declared runtime's Ruff, else a virtualenv's, else the one on `PATH`. No environment is ever made. */
 const locate = Effect.fnUntraced(function* ({
   file,
@@ -25,8 +29,9 @@ const locate = Effect.fnUntraced(function* ({
 }: LintJob): Effect.fn.Return<Program, LintError, Programs> {
   const { python, activeVirtualEnv } = yield* Programs
   if (python) {
-    const declared = { ...python, args: ["-m", "ruff"], cwd: locator.root }
-    yield* Effect.mapError(locator.query(declared, ["--version"]), (cause) => {
+    const declared = { command: python.command, env: python.env, args: ["-c", RUN_MODULE], cwd: locator.root }
+    yield* requireUnwritten(python.parts)
+    yield* Effect.mapError(Effect.flatMap(locator.query(declared, ["--version"]), stdoutOf), (cause) => {
       const message = `the declared runtime ${python.command} cannot run it: ${cause.message}`
       return new LintError({ reason: "unusable", message, cause })
     })
@@ -35,24 +40,31 @@ const locate = Effect.fnUntraced(function* ({
   const command =
     (yield* locator.find(locator.ancestors(file), IN_PROJECT)) ??
     (yield* locator.find(activeVirtualEnv ? [activeVirtualEnv] : [], IN_VIRTUAL_ENV))
-  return command === undefined ? yield* locator.onPath("ruff", locator.root) : { command, args: [], cwd: locator.root }
+  const program =
+    command === undefined ? yield* locator.onPath("ruff", locator.root) : { command, args: [], cwd: locator.root }
+  yield* requireUnwritten([program.command])
+  return program
 })
 
-/** Given one file, Ruff obeys neither `.gitignore` nor the exclusions of a configuration above the nearest one. */
-const isSkipped = ({ path, locator }: LintJob, program: Program): Effect.Effect<boolean, never, Programs> =>
-  locator.query(program, ["check", "--show-files", "--no-cache"]).pipe(
-    Effect.map((listing) => {
-      const isListing = listing === "" || listing.startsWith(locator.root)
-      return isListing && !listing.includes(`${path}\n`)
-    }),
-    // A broken configuration in any folder fails the listing, though this file's own may be sound.
-    Effect.catch((error) => Effect.as(Effect.logDebug("Ruff could not list the project's files.", error), false))
-  )
-
-const oncePerText = <A>(run: (text: string) => Effect.Effect<A, LintError, Programs>): typeof run => {
-  const cached = makeCache<A, LintError, Programs>()
-  return (text) => cached(text, run(text))
-}
+/**
+ * Given one file, Ruff obeys neither `.gitignore` nor the exclusions of a configuration above the nearest one, so it
+ * is asked to list the project. A listing that has the file holds until something changes that could exclude it.
+ */
+const isSkipped = Effect.fnUntraced(
+  function* (job: LintJob, program: Program) {
+    const { path, locator } = job
+    const { changedSince } = yield* Programs
+    const key = JSON.stringify(program)
+    const earlier = locator.kept.get(key)
+    const isListedIn = (listing: string): boolean => `\n${listing}`.includes(`\n${path}\n`)
+    if (earlier && isListedIn(earlier.output) && !changedSince(yield* exclusionSources(job), earlier.time)) return false
+    const output = yield* Effect.flatMap(locator.query(program, ["check", "--show-files", "--no-cache"]), stdoutOf)
+    locator.kept.set(key, { output, time: locator.madeAt })
+    return (output === "" || output.startsWith(locator.root)) && !isListedIn(output)
+  },
+  // A broken configuration in any folder fails the listing, though this file's own may be sound.
+  Effect.catch((error) => Effect.as(Effect.logDebug("Ruff could not list the project's files.", error), false))
+)
 
 const withoutFix = ({ file, line, column, code, message }: LintProblem): LintProblem => ({
   file,
@@ -66,11 +78,11 @@ export const ruff: LintTool = {
   name: "Ruff",
   extensions: /\.pyi?$/,
   lint: Effect.fnUntraced(function* (job) {
-    const { file, path, scope, locator } = job
+    const { file, path, scope } = job
     const program = yield* locate(job)
     if (yield* isSkipped(job, program)) return undefined
-    const { reportedRules, sortsImports, fixes, unsafeFixes, formats } = yield* ruffPolicy(file, locator)
-    const onStdin = ["--no-cache", "--force-exclude", `--stdin-filename=${path}`, "-"]
+    const { reportedRules, sortsImports, fixes, unsafeFixes, formats, target } = yield* ruffPolicy(job)
+    const onStdin = [...target, "--no-cache", "--force-exclude", `--stdin-filename=${path}`, "-"]
     const checkWith =
       (rules: ReadonlyArray<string>): Check =>
       (text) =>
@@ -87,12 +99,12 @@ export const ruff: LintTool = {
         : Effect.succeed({ text: job.before ?? "", problems: [] })
 
     const mayChange = !job.checkOnly && !hasSyntaxError(after.problems)
-    const formatter = oncePerText(pipeThrough(program, ["format", ...onStdin]))
-    const format: Rewrite = (text) =>
-      mayChange && formats ? rewriteIfWasClean(job, formatter, text) : Effect.succeed(text)
+    const formatter = pipeThrough(program, ["format", ...onStdin])
+    const format = (text: string): ReturnType<typeof rewriteIfWasClean> =>
+      mayChange && formats ? rewriteIfWasClean(job, formatter, text) : Effect.succeed({ text })
     // The formatted text must be checked in any case. If it is clean, the unformatted one needs no check of its own.
     const checkFixed: Check = Effect.fnUntraced(function* (text) {
-      const formatted = yield* Effect.option(Effect.flatMap(format(text), check))
+      const formatted = yield* Effect.option(Effect.flatMap(format(text), (result) => check(result.text)))
       return Option.exists(formatted, ({ problems }) => problems.length === 0)
         ? { text, problems: [] }
         : yield* check(text)
@@ -101,15 +113,16 @@ export const ruff: LintTool = {
       mayChange && fixes
         ? yield* fixProblems(job, yield* baseline(after.problems.length > 0), after, check, checkFixed)
         : after
-    const text = yield* format(fixed.text)
+    const { text, ending } = yield* format(fixed.text)
     const last = yield* check(text)
     // Unsorted imports are reported only if the project itself selects that rule.
     const isUnsorted = sortsImports && last.problems.some(({ code }) => code === UNSORTED_IMPORTS)
     const { problems } = isUnsorted ? yield* checkWith(reportedRules)(text) : last
     const remaining = markOlder(yield* baseline(problems.length > 0), { text, problems: problems.map(withoutFix) })
-    if (text === job.after) return { text, remaining }
+    if (text === job.after) return { text, ending, remaining }
     return {
       text,
+      ending,
       remaining,
       fixed: unmatched(last, after).map(withoutFix),
       removedImports: lostImports(pythonImports(job.after), pythonImports(text)).map(({ imported }) => imported)

@@ -1,8 +1,11 @@
 /** rustfmt formats the files of a Rust project. */
 import * as Effect from "effect/Effect"
-import { relativeTo } from "../../workspace/roots.ts"
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
+import { relativeTo, withAncestors } from "../../workspace/roots.ts"
 import { pipeThrough, rewriteIfWasClean } from "../rewrite.ts"
 import type { LintJob, LintTool } from "../tool.ts"
+import { requireUnwritten } from "../trust.ts"
 
 const CONFIGS = ["rustfmt.toml", ".rustfmt.toml"]
 const IGNORE_LIST = /^\s*ignore\s*=\s*\[((?:"[^"]*"|[^\]"])*)\]/m
@@ -43,6 +46,23 @@ const isSkipped = Effect.fnUntraced(function* ({ file, path, locator }: LintJob)
   return false
 })
 
+const TOOLCHAIN_FILES = ["rust-toolchain", "rust-toolchain.toml"]
+const decodeToolchain = Schema.decodeUnknownOption(Schema.Struct({ toolchain: Schema.Struct({ path: Schema.String }) }))
+
+/** rustup runs the rustfmt that the nearest toolchain file names, which may be any program or a download. */
+const requireUnwrittenToolchain = Effect.fnUntraced(function* ({ path, locator }: LintJob) {
+  const { paths } = locator
+  const file = yield* locator.find(withAncestors(paths, paths.dirname(path)), TOOLCHAIN_FILES)
+  if (file === undefined) return
+  const [{ parse }, text] = [yield* Effect.promise(() => import("smol-toml")), yield* locator.read(locator.root, file)]
+  // The older form of the file is a bare name or path.
+  const named = Option.match(Option.flatMap(Option.liftThrowable(parse)(text), decodeToolchain), {
+    onNone: () => text.trim(),
+    onSome: ({ toolchain }) => toolchain.path
+  })
+  yield* requireUnwritten(named === "" ? [file] : [file, paths.resolve(file, "..", named)])
+})
+
 export const rustfmt: LintTool = {
   name: "rustfmt",
   extensions: /\.rs$/,
@@ -50,11 +70,12 @@ export const rustfmt: LintTool = {
   lint: Effect.fnUntraced(function* (job) {
     const { file, path, locator } = job
     if (yield* isSkipped(job)) return undefined
+    yield* requireUnwrittenToolchain(job)
     // On stdin, rustfmt looks for its configuration from its working directory, and never reads Cargo's edition.
     const program = yield* locator.onPath("rustfmt", locator.paths.dirname(path))
     const manifests = yield* Effect.forEach(locator.ancestors(file), (folder) => locator.read(folder, "Cargo.toml"))
     const edition = /^\s*edition\s*=\s*["'](\d{4})["']/m.exec(manifests.join("\n"))?.[1]
     const format = pipeThrough(program, edition === undefined ? [] : [`--edition=${edition}`])
-    return { text: yield* rewriteIfWasClean(job, format, job.after) }
+    return yield* rewriteIfWasClean(job, format, job.after)
   })
 }
