@@ -1,5 +1,5 @@
 /** The outline of TOML: sections hold statements, and those hold what stands between brackets. */
-import { getStaticTOMLValue, parseTOML } from "toml-eslint-parser"
+import { parse } from "smol-toml"
 import type { Steps } from "../model/steps.ts"
 import { BracketOutline, type MemberPath, type OutlineReader, TOKENS_PER_STEP } from "./outline.ts"
 
@@ -9,7 +9,7 @@ const TOKEN =
 const nameOf = (token: string): string => {
   if (!/^["']/.test(token)) return token
   if (!token.includes("\\")) return token.slice(1, -1)
-  return Object.keys(getStaticTOMLValue(parseTOML(`${token} = 0`, { tomlVersion: "1.1" })))[0] ?? ""
+  return Object.keys(parse(`${token} = 0`))[0] ?? ""
 }
 
 /** A table on the way to an array of tables, or that array, with the last of its tables so far. */

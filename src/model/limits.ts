@@ -1,4 +1,5 @@
 /** Every limit in one place. Past one, a call is refused by name; below, cost is linear in the input. */
+import type { Problem } from "./diagnostic.ts"
 
 export const MIB = 1024 * 1024
 const DAY_MS = 24 * 60 * 60 * 1000
@@ -43,6 +44,13 @@ export const LIMITS = {
   historyBytes: 2048 * MIB,
   /** Age of a draft. */
   draftAgeMs: DAY_MS
+}
+
+/** An edit's result is past `fileBytes`. */
+export const TOO_LARGE: Problem = {
+  code: "LIMIT_EXCEEDED",
+  message: `The file would be past the limit of ${LIMITS.fileBytes / MIB} MiB for a file that is edited.`,
+  hint: "Write less to it."
 }
 
 /** File calls in flight at once. More gains nothing on Node's thread pool. */

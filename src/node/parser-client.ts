@@ -40,7 +40,7 @@ const NODE_FLAGS = [
   // V8's optimising compiler would spend 370 MB and ten seconds on Ruff's WebAssembly, to make it a fifth faster.
   "--liftoff-only",
   // Left to itself, V8 keeps 48 MB for new objects, and the tree of one large file while it builds the next.
-  "--max-semi-space-size=2",
+  "--max-semi-space-size=1",
   "--expose-gc"
 ]
 

@@ -5,6 +5,7 @@ import type { Path } from "effect/Path"
 import * as Schema from "effect/Schema"
 import type { Refusal } from "../model/diagnostic.ts"
 import { type FileEdit, forEachSubject, type Resolution } from "../plan/edits.ts"
+import { inTotal, limitFiles } from "../plan/limits.ts"
 import { destinationTaken } from "../plan/preconditions.ts"
 import { namesDirectory, notAFileName, type Tree } from "../plan/tree.ts"
 import { literalPath } from "../workspace/locate.ts"
@@ -17,7 +18,8 @@ const CopyOp = Schema.Struct({ op: Schema.Literal("copy"), file: File, to: Desti
 
 const resolveOne = Effect.fnUntraced(function* (
   { origin, file, to }: Numbered<typeof CopyOp.Type>,
-  tree: Tree
+  tree: Tree,
+  limitCopies: typeof limitFiles
 ): Effect.fn.Return<Resolution, Refusal, FileSystem | Path> {
   const source = yield* tree.locate(file, { follow: false, write: false })
   if (!source.info) return yield* tree.missing(source)
@@ -27,6 +29,7 @@ const resolveOne = Effect.fnUntraced(function* (
   const target = yield* tree.locate(to, { follow: false, write: true })
   if (target.info) return yield* destinationTaken(target.path)
   const places = isDirectory ? yield* wholeDirectory(source, tree) : [source]
+  yield* limitCopies(places.length)
   return yield* forEachSubject(
     places.map((place) => ({ origin, file: place.path, place })),
     ({ place }) =>
@@ -46,5 +49,8 @@ export const copy = defineOperation({
   usage: "copy {file, to}",
   meaning: "Copies a file or directory with its modes, and links as links. It never overwrites.",
   early: true,
-  resolve: (operations, tree) => forEachSubject(operations, (operation) => resolveOne(operation, tree))
+  resolve: (operations, tree) => {
+    const limitCopies = inTotal(limitFiles)
+    return forEachSubject(operations, (operation) => resolveOne(operation, tree, limitCopies))
+  }
 })

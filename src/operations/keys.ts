@@ -15,7 +15,7 @@ import {
   type ResolveServices,
   splice
 } from "../plan/edits.ts"
-import { limitBytes } from "../plan/limits.ts"
+import { inTotal, limitBytes } from "../plan/limits.ts"
 import type { Tree } from "../plan/tree.ts"
 import { defineOperation, type Numbered } from "./definition.ts"
 import { common, field, fileOrGlobs, optional } from "./fields.ts"
@@ -104,7 +104,7 @@ const resolve = Effect.fnUntraced(function* (
   )
   const passedOver = new Set<Job>()
   const adding = new Set<Job>()
-  let written = 0
+  const limitWritten = inTotal(limitBytes)
   for (const sharing of groupBy(jobs, ({ source }) => source.at.fileId).values()) {
     const [{ source }] = sharing
     const format = (yield* formatOf(source.name.path)) ?? (yield* formatOf(source.at.path))
@@ -121,7 +121,7 @@ const resolve = Effect.fnUntraced(function* (
       source.lines.text,
       sharing.map(({ change }) => change)
     )
-    yield* limitBytes((written += sumOf(changed, ({ text }) => text.length)))
+    yield* limitWritten(sumOf(changed, ({ text }) => text.length))
     const jobOf = new Map(sharing.map((job) => [job.origin.op, job]))
     for (const { change, problem } of problems) {
       const job = jobOf.get(change.origin.op) ?? sharing[0]

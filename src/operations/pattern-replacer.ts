@@ -14,14 +14,15 @@ export type PatternSplice = Splice & { readonly matchStarts: ReadonlyArray<numbe
 
 export const replacePattern = Effect.fnUntraced(function* (
   operation: Request & { readonly old: string; readonly new: string },
-  selected: ReadonlyArray<Selected & { readonly passages: ReadonlyArray<Passage> }>
+  selected: ReadonlyArray<Selected & { readonly passages: ReadonlyArray<Passage> }>,
+  limitWritten: (length: number) => Effect.Effect<void, Refusal>
 ): Effect.fn.Return<Array<PatternSplice | Finding>, Refusal> {
   const sources = selected.flatMap((one) =>
     codeIn(one.source.at.path, one.source.lines, one.passages).map((code) => ({ ...code, selected: one }))
   )
   if (!operation.isGlob && sources.some(({ file }) => !hasPatterns(file))) return yield* new Refusal(NO_PATTERNS)
   const { files, omissions } = yield* findPattern(operation.old, sources)
-  const rewritten = yield* rewriteMatches(files, operation.new)
+  const rewritten = yield* rewriteMatches(files, operation.new, limitWritten)
   const matching = files.flatMap(({ source, starts }, at) => {
     const result = rewritten[at]
     return result === undefined || starts.length === 0 ? [] : { ...source, starts, result }

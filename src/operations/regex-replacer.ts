@@ -1,10 +1,19 @@
 /** The matches and replacements of a `substitute` with `is_regex`. */
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import type { Refusal } from "../model/diagnostic.ts"
+import { Refusal } from "../model/diagnostic.ts"
+import { sumOf } from "../model/group.ts"
+import { LIMITS, TOO_LARGE } from "../model/limits.ts"
 import { orRefuse } from "../plan/tree.ts"
 import type { Lines } from "../text/lines.ts"
-import { groupsOf, parseRegex, parseTemplate, type RegexMatch, replaceMatches } from "../text/regex.ts"
+import {
+  groupsOf,
+  lengthOfReplacements,
+  parseRegex,
+  parseTemplate,
+  type RegexMatch,
+  replaceMatches
+} from "../text/regex.ts"
 import type { Span } from "../text/splice.ts"
 import { Finder, type TextPattern } from "../workspace/finder.ts"
 
@@ -12,7 +21,11 @@ import { Finder, type TextPattern } from "../workspace/finder.ts"
 export interface Replacer {
   /** Says which texts hold a match. */
   readonly test: (texts: ReadonlyArray<string>) => Effect.Effect<Array<boolean>, Refusal>
-  readonly replace: (texts: ReadonlyArray<Lines>) => Effect.Effect<Array<Array<Span>>, Refusal>
+  /** `limitWritten` is given the length of all the replacements before they are built. */
+  readonly replace: (
+    texts: ReadonlyArray<Lines>,
+    limitWritten: (length: number) => Effect.Effect<void, Refusal>
+  ) => Effect.Effect<Array<Array<Span>>, Refusal>
 }
 
 export const makeRegexReplacer = Effect.fnUntraced(function* (
@@ -39,9 +52,12 @@ export const makeRegexReplacer = Effect.fnUntraced(function* (
   })
   return {
     test: (texts) => Effect.map(matchAll(texts), (found) => found.map((matches) => matches.length > 0)),
-    replace: (texts) =>
-      Effect.map(matchAll(texts.map(({ text }) => text)), (found) =>
-        texts.map((lines, index) => replaceMatches(lines, found[index] ?? [], template, regex))
-      )
+    replace: Effect.fnUntraced(function* (texts, limitWritten) {
+      const found = yield* matchAll(texts.map(({ text }) => text))
+      const lengths = found.map((matches) => lengthOfReplacements(matches, template))
+      if (lengths.some((length) => length > LIMITS.fileBytes)) return yield* new Refusal(TOO_LARGE)
+      yield* limitWritten(sumOf(lengths, Number))
+      return texts.map((lines, index) => replaceMatches(lines, found[index] ?? [], template, regex))
+    })
   }
 })

@@ -7,7 +7,7 @@ import { isFiller } from "../model/arguments.ts"
 import { type Problem, Refusal } from "../model/diagnostic.ts"
 import { sumOf } from "../model/group.ts"
 import { asFinding, type Finding, finding, forEachSubject, type ResolveServices } from "../plan/edits.ts"
-import { limitEdits } from "../plan/limits.ts"
+import { inTotal, limitBytes, limitEdits } from "../plan/limits.ts"
 import type { Tree } from "../plan/tree.ts"
 import { exactMatch, typedAnchor } from "../text/anchors/match.ts"
 import { type Report, spanOfMatch } from "../text/anchors/spans.ts"
@@ -67,7 +67,8 @@ const destinationOf = Effect.fnUntraced(function* (
 
 const placementsOf = Effect.fnUntraced(function* (
   { origin: { op }, file, edits, checksum, encoding }: Numbered<typeof AnyReplaceOp.Type>,
-  tree: Tree
+  tree: Tree,
+  limitWritten: typeof limitBytes
 ): Effect.fn.Return<Array<Placement | SymbolEdit | Finding>, Refusal, ResolveServices> {
   const results: Array<Placement | SymbolEdit | Finding> = []
   const report: Report = (origin, problem) => void results.push(finding({ origin, file }, problem))
@@ -96,6 +97,8 @@ const placementsOf = Effect.fnUntraced(function* (
         const range = { origin, file: at.path, surround, old: lines.slice(line - 1, endLine), new: typedLines(typed) }
         const spans = spanOfMatch(lines, range, exactMatch(line - 1, endLine), report)
         results.push({ kind: "placement", origin, file, source, spans })
+        // Unlike an anchor, a range can be far longer than the request that shifts it.
+        yield* limitWritten(sumOf(spans, ({ text }) => text.length))
       }
       if (action.kind !== "move") continue
       const moved = lines.text.slice(lines.start(line - 1), lines.start(endLine))
@@ -142,7 +145,8 @@ export const replace = defineOperation({
       : undefined,
   resolve: Effect.fnUntraced(function* (operations, tree) {
     yield* limitEdits(sumOf(operations, ({ edits }) => edits.length))
-    const results = yield* forEachSubject(operations, (operation) => placementsOf(operation, tree))
+    const limitWritten = inTotal(limitBytes)
+    const results = yield* forEachSubject(operations, (operation) => placementsOf(operation, tree, limitWritten))
     const named = results.filter((result) => result.kind === "symbol")
     const symbols = named.length > 0 ? yield* Effect.promise(() => import("./replace-symbols.ts")) : undefined
     const bySymbol = symbols

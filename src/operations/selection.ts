@@ -11,6 +11,7 @@ import {
   type Subject
 } from "../plan/edits.ts"
 import { limitFiles } from "../plan/limits.ts"
+import { inTotal, limitBytes, limitEdits } from "../plan/limits.ts"
 import type { TextFile, Tree } from "../plan/tree.ts"
 import { counted, joined } from "../text/display/clip.ts"
 import { decodeText } from "../text/encoding/codec.ts"
@@ -148,10 +149,16 @@ export const forEachSelected = <Operation extends Selection, A>(
   operations: ReadonlyArray<Operation>,
   tree: Tree,
   edit: (operation: Operation, selected: Selected) => A
-): Effect.Effect<Array<A | Finding>, Refusal, ResolveServices> =>
-  forEachSubject(operations, (operation) =>
-    Effect.map(selectFiles(operation, tree), (selection) => {
+): Effect.Effect<Array<A | Finding>, Refusal, ResolveServices> => {
+  const limitWritten = inTotal(limitBytes)
+  const limitReached = inTotal(limitEdits)
+  return forEachSubject(
+    operations,
+    Effect.fnUntraced(function* (operation) {
+      const selection = yield* selectFiles(operation, tree)
       const files = selection.filter((one) => one.kind === "selected")
+      yield* limitReached(files.length)
+      yield* limitWritten(files.length * (operation.content?.length ?? 0))
       const findings = selection.filter((one) => one.kind === "finding")
       const isComplete = findings.every(({ problem }) => problem.code === "FILE_SKIPPED")
       const miscount = isComplete ? fileCountProblem(operation, files) : undefined
@@ -162,3 +169,4 @@ export const forEachSelected = <Operation extends Selection, A>(
       ]
     })
   )
+}

@@ -17,7 +17,7 @@ import {
   type Splice,
   splice
 } from "../plan/edits.ts"
-import { limitEdits } from "../plan/limits.ts"
+import { inTotal, limitBytes, limitEdits } from "../plan/limits.ts"
 import { orRefuse, type TextFile, type Tree } from "../plan/tree.ts"
 import { PATTERN_HINT, requiredText } from "../syntax/patterns/find.ts"
 import { lineList } from "../text/anchors/spans.ts"
@@ -188,6 +188,7 @@ const resolve = Effect.fnUntraced(function* (
   const candidates = selection.filter((one) => one.kind === "selected")
 
   const resolution: Array<Splice | Finding> = [...prepared, ...selection].filter((one) => one.kind === "finding")
+  const limitWritten = inTotal(limitBytes)
   let total = 0
   const add = (results: ReadonlyArray<Splice | Finding>): Effect.Effect<void, Refusal> => {
     for (const result of results) {
@@ -203,11 +204,12 @@ const resolve = Effect.fnUntraced(function* (
   for (const [operation, own] of groupBy(candidates, (candidate) => candidate.operation)) {
     if (operation.is_pattern) {
       const { replacePattern } = yield* Effect.promise(() => import("./pattern-replacer.ts"))
-      yield* add(yield* forEachSubject([operation], () => replacePattern(operation, own)))
+      yield* add(yield* forEachSubject([operation], () => replacePattern(operation, own, limitWritten)))
     }
     if (operation.replacer === undefined) continue
     const passages = own.flatMap((candidate) => candidate.passages)
-    const replaced = Effect.map(operation.replacer.replace(passages.map(({ lines }) => lines)), (spans) => {
+    const texts = passages.map(({ lines }) => lines)
+    const replaced = Effect.map(operation.replacer.replace(texts, limitWritten), (spans) => {
       const found = new Map(passages.map((passage, index) => [passage, spans[index]]))
       return own.map((candidate) => spliceOf(candidate, (passage) => found.get(passage)))
     })

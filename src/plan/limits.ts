@@ -24,3 +24,9 @@ const withCommas = (count: number): string => String(count).replace(/\B(?=(?:\d{
 export const limitFiles = within(LIMITS.batchFiles, `${withCommas(LIMITS.batchFiles)} files`)
 export const limitEdits = within(LIMITS.batchEdits, `${withCommas(LIMITS.batchEdits)} edits`)
 export const limitBytes = within(LIMITS.batchBytes, `${LIMITS.batchBytes / MIB} MiB`)
+
+/** Gives a function that adds each amount to those before it, so that work in several parts stops at the limit. */
+export const inTotal = (limit: typeof limitBytes): typeof limitBytes => {
+  let total = 0
+  return (amount) => Effect.suspend(() => limit((total += amount)))
+}

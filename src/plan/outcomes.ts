@@ -2,7 +2,7 @@
 import * as Result from "effect/Result"
 import type { Origin } from "../model/change.ts"
 import type { Problem } from "../model/diagnostic.ts"
-import { LIMITS, MIB } from "../model/limits.ts"
+import { LIMITS, TOO_LARGE } from "../model/limits.ts"
 import {
   ABSENT,
   type FileState,
@@ -37,12 +37,6 @@ export interface Outcome {
   readonly text?: TextChange | undefined
   /** All the text that the caller supplied, beside what it replaces. */
   readonly replacements?: ReadonlyArray<Replacements>
-}
-
-const TOO_LARGE: Problem = {
-  code: "LIMIT_EXCEEDED",
-  message: `The file would be past the limit of ${LIMITS.fileBytes / MIB} MiB for a file that is edited.`,
-  hint: "Write less to it."
 }
 
 /** How long a revision's content will be, known before it is built. */

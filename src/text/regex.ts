@@ -1,6 +1,7 @@
 /** Regular expressions in ripgrep's syntax: what a pattern holds, and what replaces its matches. Nothing here matches one. */
 import * as Result from "effect/Result"
 import { invalidArgument, type Problem } from "../model/diagnostic.ts"
+import { groupBy, sumOf } from "../model/group.ts"
 import { quoted } from "../model/names.ts"
 import { type Lines, withEnding } from "./lines.ts"
 import type { Span } from "./splice.ts"
@@ -105,6 +106,19 @@ export interface RegexMatch {
   readonly end: number
   /** The text of each group that was asked for, in that order; "" for one that took no part. */
   readonly captures: ReadonlyArray<string>
+}
+
+/** How long the replacements of all `matches` are, line endings aside, known before any is built. */
+export const lengthOfReplacements = (matches: ReadonlyArray<RegexMatch>, template: Template): number => {
+  const typed = sumOf(template, (part) => (typeof part === "string" ? part.length : 0))
+  const uses = groupBy(template, (part) => part)
+  const weights = groupsOf(template).map((group) => uses.get(group)?.length ?? 0)
+  const captured = ({ start, end, captures }: RegexMatch): number =>
+    captures.reduce(
+      (sum, { length }, at) => sum + length * (weights[at] ?? 0),
+      (end - start) * (uses.get(0)?.length ?? 0)
+    )
+  return typed * matches.length + sumOf(matches, captured)
 }
 
 /** The replacement of each match. Typed lines take the file's endings, and only a pattern that names CR can split a CRLF. */

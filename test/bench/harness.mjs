@@ -40,6 +40,7 @@ async function serve(args) {
       assert.ok(ok, text)
       return text
     },
+    ping: () => client.ping(),
     list: () =>
       client.request({ method: "tools/list" }, { parse: (it) => it, safeParse: (data) => ({ success: true, data }) }),
     /** "VmRSS" is now and "VmHWM" the peak, of the server and its children. Linux only. */

@@ -7,6 +7,7 @@ import { rgPath } from "@vscode/ripgrep"
 import { globs, keys, patterns, symbols } from "./edits.mjs"
 import { assertHolds, editset, interleaved, median, milliseconds, peer, range, row, tree } from "./harness.mjs"
 import { jobs } from "./jobs.mjs"
+import { memory } from "./memory.mjs"
 import { rename, typecheck } from "./meaning.mjs"
 import { perform, TASKS } from "./tasks.mjs"
 
@@ -290,6 +291,7 @@ export const SCENARIOS = {
   history,
   lint,
   keys,
+  memory,
   globs,
   symbols,
   patterns,

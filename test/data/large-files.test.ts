@@ -9,6 +9,7 @@ import { parseValue } from "../../src/data/value.ts"
 import { yaml } from "../../src/data/yaml.ts"
 import { LIMITS } from "../../src/model/limits.ts"
 import { finishSteps } from "../../src/model/steps.ts"
+import { parseToml } from "../../src/node/parsers/toml.ts"
 import { codesOf, project } from "../support/memory.ts"
 
 const rows = (count, row) => Array.from({ length: count }, (_, at) => row(at, String(at).padStart(2, "0"))).join("")
@@ -112,6 +113,29 @@ test("the syntax check finds a second repeated key in a large YAML file", async 
   const { edit } = project({ "a.yaml": `a: 1\na: 2\n${LARGE["a.yaml"]}` })
   expect(codesOf(await edit({ op: "append", file: "a.yaml", content: "e: 1" }))).toEqual([])
   expect((await edit({ op: "append", file: "a.yaml", content: "d: 1" })).text).toContain('"d" is in this map twice')
+})
+
+test("a large TOML file is judged as a small one, however far apart its definitions are", () => {
+  const lines = [
+    "a = 1",
+    "a.b = 1",
+    "b = {}",
+    '"\\u0061" = 1',
+    "[a]",
+    "[a.b]",
+    "[[a]]",
+    "[[a.b]]",
+    "[a] x",
+    "c = [",
+    "]"
+  ]
+  const filler = `# ${"x".repeat(70_000)}\n`
+  for (const first of lines) {
+    for (const pair of lines.flatMap((second) => lines.map((third) => [second, third]))) {
+      const verdict = (gap) => parseToml({ file: "a.toml", text: [first, ...pair].join(`\n${gap}`) })
+      expect(verdict(filler), [first, ...pair].join()).toEqual(verdict("#\n"))
+    }
+  }
 })
 
 test.each([

@@ -2,12 +2,13 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { invalidArgument, type Problem, Refusal } from "../../model/diagnostic.ts"
-import { groupBy } from "../../model/group.ts"
-import { LIMITS } from "../../model/limits.ts"
+import { groupBy, sumOf } from "../../model/group.ts"
+import { LIMITS, TOO_LARGE } from "../../model/limits.ts"
 import { lineList } from "../../text/anchors/spans.ts"
 import { clip } from "../../text/display/clip.ts"
 import { indentOf } from "../../text/indent.ts"
 import { isBlank } from "../../text/lines.ts"
+import { contains } from "../../text/offsets.ts"
 import { escapeRegex } from "../../text/regex.ts"
 import type { Span } from "../../text/splice.ts"
 import { type Range, scan } from "../ast-grep.ts"
@@ -105,6 +106,19 @@ const CAPTURE_CHECKS = [
   }
 ]
 
+/** About how long the rewritten matches are, known before any is rendered. */
+const lengthRewritten = ({ matches }: FileMatches, template: Pattern): number => {
+  const uses = [...groupBy(template.variables, ({ name }) => name)]
+  const lengthOf = (match: PatternMatch): number =>
+    template.text.length +
+    sumOf(uses, ([name, { length: count }]) => {
+      const capture = match.captures.get(name) ?? { start: 0, end: 0 }
+      const inside = match.inner.filter((inner) => contains(capture, inner))
+      return count * (capture.end - capture.start + sumOf(inside, (one) => lengthOf(one) - (one.end - one.start)))
+    })
+  return sumOf(matches, lengthOf)
+}
+
 /** Why the matches of a file cannot take the template, whatever parentheses they get. */
 const obstacleOf = (found: FileMatches, template: Pattern, code: Code, layoutOf: LayoutOf): Problem | undefined => {
   const { source, grammar, matches } = found
@@ -115,6 +129,7 @@ const obstacleOf = (found: FileMatches, template: Pattern, code: Code, layoutOf:
     const message = `Matches are nested ${levels.length} deep, which is too much to rewrite.`
     return { code: "LIMIT_EXCEEDED", message, hint: "Make the pattern more specific." }
   }
+  if (lengthRewritten(found, template) > LIMITS.fileBytes) return TOO_LARGE
   const all = levels.flat()
   const dropped = all.flatMap((match) => droppedComments(found, match, template, layoutOf(match)))
   if (dropped[0]) {
@@ -266,7 +281,8 @@ const parenthesesProblem = (found: FileMatches, broken: ReadonlyArray<UnsafePiec
 const rewriteInGrammar = Effect.fnUntraced(function* (
   files: readonly [FileMatches, ...Array<FileMatches>],
   replacement: string,
-  results: Map<FileMatches, Rewritten>
+  results: Map<FileMatches, Rewritten>,
+  limitWritten: (length: number) => Effect.Effect<void, Refusal>
 ): Effect.fn.Return<void, Refusal> {
   const [{ grammar, pattern }] = files
   const parsed = parseReplacement(replacement, pattern, grammar)
@@ -283,6 +299,7 @@ const rewriteInGrammar = Effect.fnUntraced(function* (
     if (obstacle) results.set(found, Result.fail(obstacle))
     return obstacle ? [] : { found, code, attempt: makeAttempts(found, template, code, layoutOf) }
   })
+  yield* limitWritten(sumOf(pending, ({ found }) => lengthRewritten(found, template)))
   while (pending.length > 0) {
     const attempts = pending.map(({ attempt }) => attempt())
     const broken = yield* brokenPieces(grammar, attempts)
@@ -301,11 +318,12 @@ const rewriteInGrammar = Effect.fnUntraced(function* (
 /** The spans for each file, in order. A replacement that suits no match at all is a refusal. */
 export const rewriteMatches = Effect.fnUntraced(function* (
   files: ReadonlyArray<FileMatches>,
-  replacement: string
+  replacement: string,
+  limitWritten: (length: number) => Effect.Effect<void, Refusal>
 ): Effect.fn.Return<Array<Rewritten>, Refusal> {
   const results = new Map<FileMatches, Rewritten>()
   for (const group of groupBy(files, ({ grammar }) => grammar).values()) {
-    yield* rewriteInGrammar(group, replacement, results)
+    yield* rewriteInGrammar(group, replacement, results, limitWritten)
   }
   return files.map((found) => results.get(found) ?? Result.succeed([]))
 })

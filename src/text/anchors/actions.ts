@@ -1,6 +1,7 @@
 /** What an edit does with the lines of its target, however that was found. */
 import * as Result from "effect/Result"
 import type { Problem } from "../../model/diagnostic.ts"
+import { LIMITS, TOO_LARGE } from "../../model/limits.ts"
 import { indentOf } from "../indent.ts"
 import type { Lines } from "../lines.ts"
 import { indentationOf, shiftLine } from "../shift.ts"
@@ -71,6 +72,7 @@ const shiftedText = (
   file: string
 ): Result.Result<string, Problem> => {
   const { unit, insideStrings } = indentationOf(lines, file)
+  if ((to - from) * levels * unit.length > LIMITS.fileBytes) return Result.fail(TOO_LARGE)
   const shifted = lines
     .slice(from, to)
     .map((line, offset) => (insideStrings.has(from + offset) ? line : shiftLine(line, levels, unit)))
