@@ -8,7 +8,7 @@ import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client"
 import { expect, onTestFinished, test } from "vitest"
 import { MAX_SESSIONS } from "../../src/mcp/sessions.ts"
 import { LIMITS } from "../../src/model/limits.ts"
-import { readFiles, scratch } from "../support/disk.ts"
+import { readFiles, scratch, writeFiles } from "../support/disk.ts"
 import { callerOf, legacyClient, modernClient, SLOW_CHECK } from "../support/mcp.ts"
 import { BIN, commandIn } from "../support/server.ts"
 
@@ -87,7 +87,7 @@ test("each session has its own changes, and hears of its own cancelled batch", a
   await new Promise((onprogress) =>
     ours("batch_edit", slowEdit, { onprogress, signal: controller.signal }).catch(() => {})
   )
-  await theirs("edit_file", { file: "f", old: "new", new: "newer" })
+  writeFiles(root, { f: "old\nnewer\n" })
   controller.abort()
   await expect.poll(() => theirs("list_checkpoints"), { timeout: 30_000 }).toContain("still applied")
   expect(await ours("list_checkpoints")).toContain("still applied")
