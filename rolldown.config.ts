@@ -115,5 +115,6 @@ export default defineConfig([
   bundle("editset", "src/cli/launcher.ts"),
   lintGuard,
   bundle("lint-worker", "src/node/lint/worker.ts"),
+  bundle("pyright-langserver", "src/languages/python/pyright/langserver.ts"),
   bundle("parser-process", "src/node/parser-process.ts")
 ])

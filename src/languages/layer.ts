@@ -24,10 +24,9 @@ export interface LanguageServerOptions {
 const BUILT_IN = new Map<string, () => Promise<MakeFrontEnd>>([
   // ["typescript", async () => (await import("./typescript/front-end.ts")).typescript],
   //
-  // ["python", async () => (await import("./python/front-end.ts")).python],
-  //
-  // ["go", async () => (await import("./go/front-end.ts")).go],
-  // ["rust", async () => (await import("./rust/front-end.ts")).rust]
+  ["python", async () => (await import("./python/front-end.ts")).python],
+  ["go", async () => (await import("./go/front-end.ts")).go],
+  ["rust", async () => (await import("./rust/front-end.ts")).rust]
 ])
 
 /** How many projects' listings are kept. */
@@ -43,10 +42,10 @@ const make = Effect.fnUntraced(function* (options: LanguageServerOptions) {
   const { commands = true, languageServers = {} } = options
   const loaders = new Map(BUILT_IN)
   const declared = new Map<string, string>()
-  for (const [list] of Object.entries(languageServers)) {
+  for (const [list, command] of Object.entries(languageServers)) {
     // The dot keeps the name apart from the built-in ones.
     const language = `.${list}`
-    // loaders.set(language, async () => (await import("./declared.ts")).declaredServer(language, command))
+    loaders.set(language, async () => (await import("./declared.ts")).declaredServer(language, command))
     for (const extension of extensionsIn(list)) {
       if (commands || builtInLanguageOf(`.${extension}`) === undefined) declared.set(extension, language)
     }

@@ -83,15 +83,22 @@ const configurationIn = perProject((project, folder) =>
     .find((file) => pyrightSettingsIn(project, file) !== undefined)
 )
 
-/** A setting of Pyright's, with the folder that its paths start in. It may come from a file that is extended. */
-const pyrightSetting = (project: Project, configuration: string | undefined, key: string): [unknown, string] => {
+/** Pyright's settings in a configuration and in those that it extends, each with the folder that its paths start in. */
+export const pyrightSettingsOf = (project: Project, configuration: string | undefined): Array<[Json, string]> => {
   const chain = new Set(configuration === undefined ? [] : [configuration])
+  const all: Array<[Json, string]> = []
   for (const file of chain) {
-    const { [key]: value, extends: base } = objectOf(pyrightSettingsIn(project, file))
-    if (value !== undefined) return [value, parentOf(file)]
-    if (typeof base === "string") chain.add(join(parentOf(file), base))
+    const settings = objectOf(pyrightSettingsIn(project, file))
+    all.push([settings, parentOf(file)])
+    if (typeof settings["extends"] === "string") chain.add(join(parentOf(file), settings["extends"]))
   }
-  return [undefined, ""]
+  return all
+}
+
+export const pyrightSetting = (project: Project, configuration: string | undefined, key: string): [unknown, string] => {
+  const [settings, folder = ""] =
+    pyrightSettingsOf(project, configuration).find(([one]) => one[key] !== undefined) ?? []
+  return [settings?.[key], folder]
 }
 
 const listOf = (value: unknown): Array<unknown> => (Array.isArray(value) ? value : [])

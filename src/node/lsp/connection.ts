@@ -36,6 +36,7 @@ const DRAIN_MS = 100
 /** With these codes a server says that it was still loading, and that the request may be sent again. */
 const RETRY_CODES = new Set([-32801, -32802])
 const RETRY_MS = 50
+const SHUTDOWN_MS = 1000
 
 /**
  * Kills a process group once this process has gone, however it went: `read` returns when the pipe closes. On Windows,
@@ -172,6 +173,17 @@ export class Connection {
     return failure
   }
 
+  /** Lets an idle server put its caches and temporary files away, and then stops it. */
+  async end(): Promise<void> {
+    if (this.failure) return
+    const late = setTimeout(() => this.stop("was stopped"), SHUTDOWN_MS)
+    await this.request("shutdown")
+      .then(() => this.rpc.sendNotification("exit"))
+      .catch(() => {})
+    this.stop("was stopped")
+    clearTimeout(late)
+  }
+
   onStop(listener: () => void): void {
     this.#waiting.add(listener)
   }
@@ -203,12 +215,12 @@ export class Connection {
     send().catch(() => {})
   }
 
-  request(method: string, params: object, signal?: AbortSignal): Promise<unknown> {
+  request(method: string, params?: object, signal?: AbortSignal): Promise<unknown> {
     const cancellation = new CancellationTokenSource()
     signal?.addEventListener("abort", () => this.failure ?? cancellation.cancel())
     const send = async (): Promise<unknown> => {
       try {
-        return await this.rpc.sendRequest(method, params, cancellation.token)
+        return await this.rpc.sendRequest(method, ...(params ? [params] : []), cancellation.token)
       } catch (cause) {
         if (!(cause instanceof ResponseError) || cause.code === ErrorCodes.MessageWriteError || this.failure) {
           await new Promise((resolve) => setTimeout(resolve, 2 * DRAIN_MS))

@@ -47,9 +47,10 @@ export interface Servers {
 const hold = (semaphore: Semaphore.Semaphore): Effect.Effect<unknown, never, Scope> =>
   Effect.acquireRelease(semaphore.take(1), () => semaphore.release(1), { interruptible: true })
 
-const stop = (slot: Slot<Server>): void => {
-  slot.server?.connection.stop("was stopped")
+const stop = async (slot: Slot<Server>): Promise<void> => {
+  const { server } = slot
   slot.server = undefined
+  await server?.connection.end()
 }
 
 /** An idle server's countdown must not keep a program from ending. */
@@ -71,12 +72,12 @@ export const makeServers = (limits: Partial<PoolLimits> = {}): Servers => {
   const makeRoom = (): void => {
     const running = [...slots].filter(({ server }) => server && !server.connection.hasEnded)
     const [oldest] = running.toSorted((a, b) => a.usedAt - b.usedAt)
-    if (oldest && running.length >= servers) stop(oldest)
+    if (oldest && running.length >= servers) void stop(oldest)
   }
 
   const pool = Effect.fnUntraced(function* <S extends Server>(): Effect.fn.Return<Pool<S>, never, Scope> {
     const open = Effect.sync((): Slot<S> => ({ turn: Semaphore.makeUnsafe(1), usedAt: 0 }))
-    const close = (slot: Slot<S>) => Effect.sync(() => slots.delete(slot) && stop(slot))
+    const close = (slot: Slot<S>) => Effect.promise(async () => slots.delete(slot) && stop(slot))
     const map = yield* Effect.provideService(
       RcMap.make({ lookup: (_: string) => Effect.acquireRelease(open, close), idleTimeToLive: idleMs }),
       Clock.Clock,
@@ -91,7 +92,7 @@ export const makeServers = (limits: Partial<PoolLimits> = {}): Servers => {
       yield* Effect.addFinalizer(() => Effect.sync(() => (slot.usedAt = performance.now())))
       const { server } = slot
       if (server && !server.connection.hasEnded && (isCurrent?.(server) ?? true)) return server
-      stop(slot)
+      void stop(slot)
       makeRoom()
       return yield* Effect.uninterruptibleMask((restore) =>
         Effect.map(restore(start), (started) => (slot.server = started))

@@ -1,0 +1,169 @@
+/** Go: imports from syntax trees, and the rest from gopls on `PATH`. */
+import * as Effect from "effect/Effect"
+import type { Answer, CodeError, FileCheck, Uses, UsesQuery } from "../../code/code.ts"
+import type { FrontEnd } from "../../code/front-ends.ts"
+import type { Project } from "../../code/project.ts"
+import type { Problem } from "../../model/diagnostic.ts"
+import { groupBy } from "../../model/group.ts"
+import { quoted } from "../../model/names.ts"
+import { baseName } from "../../model/plan.ts"
+import { type Client, findProgram } from "../../node/lsp/client.ts"
+import { Document } from "../../node/lsp/document.ts"
+import { lineStart } from "../../text/offsets.ts"
+import type { MakeFrontEnd } from "../front-end.ts"
+import { checkWith, makeServe, type Serve, serverCode } from "../language-server.ts"
+import { type Occurrence, Search } from "../server-search.ts"
+import { candidatesOf } from "../sources.ts"
+import { goModules } from "./modules.ts"
+
+/** It downloads neither modules nor toolchains, and runs no driver in place of `go list`. */
+const ENVIRONMENT = { GOPROXY: "off", GONOPROXY: "none", GOTOOLCHAIN: "local", GOPACKAGESDRIVER: "off" }
+
+export const findGopls: Answer<string> = findProgram("gopls", "go install golang.org/x/tools/gopls@latest")
+
+/** `tags` are build tags with commas between them. */
+const setUp = Effect.fnUntraced(function* (_: Project, tags: string) {
+  const command = yield* findGopls
+  yield* findProgram("go", "the installer from https://go.dev/dl")
+  return {
+    launch: { command, args: ["serve"], env: ENVIRONMENT },
+    settings: {
+      pullDiagnostics: true,
+      staticcheck: false,
+      telemetryPrompt: false,
+      buildFlags: tags ? [`-tags=${tags}`] : []
+    },
+    languageId: (file: string) => (file.endsWith(".go") ? "go" : /^go\.(?:mod|sum|work)$/.exec(baseName(file))?.[0]),
+    absentText: (file: string) => (file.endsWith(".go") ? "//go:build ignore\n\npackage ignored\n" : undefined)
+  }
+})
+
+const PLATFORMS =
+  `aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd openbsd plan9 solaris wasip1 windows zos
+  386 amd64 arm arm64 loong64 mips mipsle mips64 mips64le ppc64 ppc64le riscv64 s390x sparc64 wasm`.split(/\s+/)
+
+const constraintOf = (text: string): string | undefined =>
+  /^\/\/go:build (.*)/m.exec(text.slice(0, text.search(/^package\b/m)))?.[1]
+
+/** The tags that a file asks for. gopls finds a platform that takes a file in by itself, but no other tag. */
+const tagsOf = (project: Project, file: string): string =>
+  (constraintOf(project.read(file) ?? "")?.match(/!\([^)]*\)|!?[\w.]+/g) ?? [])
+    .filter((tag) => !PLATFORMS.includes(tag) && !/^(?:!.*|go1\..*|unix|cgo|gc|gccgo|ignore)$/.test(tag))
+    .sort()
+    .join()
+
+const isConditional = ({ file, text }: Document): boolean =>
+  constraintOf(text) !== undefined || PLATFORMS.includes(/_([a-z\d]+?)(?:_test)?\.go$/.exec(file)?.[1] ?? "")
+
+/** gopls looks at embedded files only when it loads a package, so its own errors about them may be stale. */
+const STALE_EMBED = /^pattern .*: (?:no matching files found|cannot embed)/
+
+const missingEmbeds = Effect.fnUntraced(function* (project: Project, file: string) {
+  if (!project.read(file)?.includes("//go:embed")) return []
+  const modules = goModules(project)
+  const [module] = yield* modules.read([file])
+  const embeds = module?.imports.filter(({ form }) => form === "path") ?? []
+  const targets = yield* modules.resolve(file, embeds)
+  return embeds
+    .filter((_, at) => targets[at]?.kind === "unknown")
+    .map(({ start, specifier }): CodeError => {
+      const { line, character } = new Document(file, module?.text ?? "").positionAt(start)
+      return {
+        file,
+        line: line + 1,
+        column: character + 1,
+        code: "embed",
+        message: `pattern ${specifier}: no matching files found`
+      }
+    })
+})
+
+const check = Effect.fnUntraced(function* (project: Project, serve: Serve, files: ReadonlyArray<string>) {
+  const checks = new Map<string, FileCheck>()
+  for (const [tags, own] of groupBy(files, (file) => tagsOf(project, file))) {
+    for (const [file, { errors, gap }] of yield* serve(project, own, (client) => checkWith(client, own), tags)) {
+      const current = errors.filter(({ message }) => !STALE_EMBED.test(message))
+      checks.set(file, {
+        errors: [...current, ...(yield* missingEmbeds(project, file))],
+        gap: gap && "No Go build takes in {files}."
+      })
+    }
+  }
+  return checks
+})
+
+/** gopls renames a method that implements an interface only from the interface, and its refusal says where that is. */
+const INTERFACE_METHOD = /([^\s/\\]+):(\d+):\d+:\s*\(rename \S+ if you intend to change both types\)/
+
+const renameWithInterface = (search: Search, client: Client, start: Occurrence): Answer<void> =>
+  Effect.catchTag(search.renameFrom(client, start), "LanguageServerError", (error) => {
+    const [, name, line] = INTERFACE_METHOD.exec(error.message) ?? []
+    const method = search.occurrences.find(
+      ({ document, start: at }) => baseName(document.file) === name && document.positionAt(at).line + 1 === Number(line)
+    )
+    return method
+      ? Effect.andThen(search.renameFrom(client, method), () => (search.isUse(start) ? Effect.void : error))
+      : error
+  })
+
+/** The methods that the standard library looks up by name, with no use in the project to show for it. */
+const IMPLICIT = /^(?:String|GoString|Error|Unwrap|(?:Unm|M)arshal(?:JSON|Text|Binary|XML))$/
+
+const isExported = (name: string): boolean => /^\p{Lu}/u.test(name)
+
+/** The warning for a member's new name that compiles, but may change what the program does. */
+const risksOf = ({ document: { text }, start }: Occurrence, name: string, newName: string): Array<Problem> => {
+  const implicit = [name, newName].find((one) => IMPLICIT.test(one))
+  const isMember = /^\s|[{)]/.test(text.slice(lineStart(text, start), start))
+  if (!isMember || (implicit === undefined && (!isExported(name) || isExported(newName)))) return []
+  const message = implicit
+    ? `The language or its library may look up ${quoted(implicit)} by name. Such uses were not checked.`
+    : `Reflection, as in encoding/json or a template, does not see ${quoted(newName)}. Such uses were not checked.`
+  return [{ code: "NOT_CHECKED", message, hint: "Run the project's tests." }]
+}
+
+const findUses: (project: Project, serve: Serve, sources: ReadonlyArray<string>, query: UsesQuery) => Answer<Uses> =
+  Effect.fnUntraced(function* (project, serve, sources, query) {
+    const candidates = yield* candidatesOf(project, sources, query)
+    const search = new Search(project, query, candidates)
+    // The first group holds the file that the search starts in.
+    for (const [tags, files] of groupBy(candidates, (file) => tagsOf(project, file))) {
+      const here = search.occurrences.filter(({ document }) => files.includes(document.file))
+      const find = Effect.fnUntraced(function* (client: Client) {
+        if (files.includes(query.file)) {
+          yield* renameWithInterface(search, client, search.start)
+          const [declaration = search.start] = yield* search.ask(client, "definition", search.start)
+          if (query.newName !== undefined) search.problems.push(...risksOf(declaration, query.name, query.newName))
+        }
+        yield* search.settle(client, here)
+        yield* search.doubtTwins(
+          client,
+          here.filter(({ document }) => isConditional(document))
+        )
+        // gopls links a method with an interface's only where it sees the one assigned to the other.
+        yield* search.doubtImplementations(client)
+      })
+      yield* serve(project, files, find, tags)
+    }
+    return search.result
+  })
+
+export const go: MakeFrontEnd = Effect.fnUntraced(function* (settings) {
+  const serve = yield* makeServe(settings, "gopls", setUp)
+  const of: FrontEnd = (project) => {
+    const code = serverCode(project, "go", settings, serve)
+    // The go command passes over these.
+    const files = Effect.map(code.files, (all) =>
+      all.filter((file) => !/(?:^|\/)(?:[._]|(?:testdata|vendor)\/)/.test(file))
+    )
+    return {
+      ...code,
+      of,
+      files,
+      modules: goModules(project),
+      check: (asked) => check(project, serve, asked),
+      uses: (query) => Effect.flatMap(files, (sources) => findUses(project, serve, sources, query))
+    }
+  }
+  return of
+})

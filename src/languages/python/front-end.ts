@@ -1,0 +1,73 @@
+/** Python: imports and scopes from syntax trees, and types from Pyright. */
+import * as Effect from "effect/Effect"
+import type { FileCheck } from "../../code/code.ts"
+import type { FrontEnd } from "../../code/front-ends.ts"
+import { stringsIn } from "../../code/json.ts"
+import { languageSetBy } from "../../code/languages.ts"
+import { join } from "../../code/paths.ts"
+import { perProject, type Project } from "../../code/project.ts"
+import { baseName } from "../../model/plan.ts"
+import { escapeGlob, globMatcher } from "../../workspace/glob.ts"
+import type { MakeFrontEnd } from "../front-end.ts"
+import { layoutOf, pyrightSetting, pyrightSettingsOf } from "./layout.ts"
+import { pythonModules } from "./modules.ts"
+import { makePyright } from "./pyright/client.ts"
+import type { Checked } from "./pyright/protocol.ts"
+import { findUses } from "./uses/find.ts"
+
+const UNRESOLVED = /^report(?:UndefinedVariable|MissingImports|UnboundVariable)$/
+
+const checkOf = (file: string, { errors, isSilenced, isExcluded }: typeof Checked.Type): FileCheck => ({
+  errors: errors.map((error) => ({ ...error, file, isUnresolved: UNRESOLVED.test(error.code) })),
+  gap: isSilenced ? "A comment or a setting turns the checker off for {files}." : undefined,
+  isExcluded
+})
+
+/** All that decides how the files beside `file` are checked. Most edits of a `pyproject.toml` change none of it. */
+const settingsAt = (project: Project, file: string): string => {
+  const layout = layoutOf(project, file)
+  return JSON.stringify([layout, pyrightSettingsOf(project, layout.configuration)])
+}
+
+/** Matches the files that a configuration takes in by its `include`. Only `*` and `?` are wildcards there. */
+const inclusionBy = perProject((project, configuration) => {
+  const matcherOf = (key: string): ((file: string) => boolean) => {
+    const [patterns, folder] = pyrightSetting(project, configuration || undefined, key)
+    const globs = stringsIn(patterns).map((pattern) => join(folder, pattern).replace(/[^*?/]+/g, escapeGlob))
+    const matchers = globs.filter(Boolean).flatMap((glob) => [glob, `${glob}/**`].map(globMatcher))
+    return (file) => matchers.some((matches) => matches(file))
+  }
+  const [includes, excludes] = [matcherOf("include"), matcherOf("exclude")]
+  return (file: string) => includes(file) && !excludes(file)
+})
+
+const isIncluded = (project: Project, file: string): boolean =>
+  inclusionBy(project, layoutOf(project, file).configuration)(file)
+
+export const python: MakeFrontEnd = Effect.fnUntraced(function* ({ servers, isSource }) {
+  const pyright = yield* makePyright(servers)
+  const of: FrontEnd = (project) => {
+    const files = Effect.sync(() =>
+      [...project.files.keys()].filter((file) => isSource(file) && (project.isOwn(file) || isIncluded(project, file)))
+    )
+    const changesSettings = (before: Project, file: string): boolean =>
+      baseName(file) === "py.typed" ||
+      ((languageSetBy(file) === "python" || /\.(?:json|toml)$/.test(file)) &&
+        settingsAt(before, file) !== settingsAt(project, file))
+    return {
+      language: "python",
+      project,
+      of,
+      files,
+      modules: pythonModules(project),
+      uses: (query) => Effect.flatMap(files, (sources) => findUses(project, pyright, sources, query)),
+      check: (asked) =>
+        Effect.map(
+          pyright.check(project, asked),
+          (all) => new Map(Array.from(all, ([file, checked]) => [file, checkOf(file, checked)]))
+        ),
+      reachesAll: (before, changed) => Effect.sync(() => changed.some((file) => changesSettings(before, file)))
+    }
+  }
+  return of
+})
