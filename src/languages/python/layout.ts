@@ -2,8 +2,9 @@
  * Where a Python file's imports are looked for, as its project's configuration and virtual environment say. No
  * interpreter is asked, since starting one runs the environment's `.pth` files.
  */
-import { parse as parseJson } from "jsonc-parser"
+import { resolve } from "node:path"
 import * as Option from "effect/Option"
+import { parse as parseJson } from "jsonc-parser"
 import { parse as parseToml } from "smol-toml"
 import { fieldAt, type Json, objectOf, stringsIn } from "../../code/json.ts"
 import { LANGUAGES } from "../../code/languages.ts"
@@ -43,7 +44,7 @@ export const isInPackage = perProject(
 )
 
 const pathIn = (project: Project, folder: string, path: string): string =>
-  project.fileAt(project.absolute(/^(?:\/|[a-z]:[/\\])/i.test(path) ? path : join(folder, path.replaceAll("\\", "/"))))
+  project.fileAt(resolve(project.absolute(folder), path))
 
 /** A folder and all above it, up to the root of the disk. */
 const upwardFrom = (project: Project, folder: string): Array<string> => {
@@ -209,9 +210,7 @@ const readEnvironment = perProject((project, environment) => {
       .filter(({ name }) => name.endsWith(".pth"))
       .flatMap(({ name }) => project.read(`${packages}/${name}`)?.split("\n") ?? [])
       .filter((line) => !/^(?:#|import\s|\s*$)/.test(line))
-      .map((line) =>
-        pathIn(project, "", /^(?:\/|[a-z]:)/i.test(line) ? line.trim() : `${project.absolute(packages)}/${line.trim()}`)
-      )
+      .map((line) => pathIn(project, packages, line.trim()))
   )
   const stated = /^version(?:_info)?\s*=\s*(\d+\.\d+)/m.exec(project.read(`${environment}/pyvenv.cfg`) ?? "")
   return { sitePackages, linked, version: (stated ?? /(\d+\.\d+)t?\/site-packages$/.exec(sitePackages[0] ?? ""))?.[1] }

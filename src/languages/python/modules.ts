@@ -6,8 +6,7 @@ import { wordsOf } from "../../code/names.ts"
 import { isWithin, join, routeBetween } from "../../code/paths.ts"
 import { perVersion, type Project } from "../../code/project.ts"
 import { groupBy } from "../../model/group.ts"
-import { baseName, parentOf } from "../../model/plan.ts"
-import { lineStart } from "../../text/offsets.ts"
+import { baseName, childOf, parentOf } from "../../model/plan.ts"
 import { mapFiles, textWithout } from "../tree-sitter.ts"
 import { followMoves } from "./moves.ts"
 import {
@@ -105,24 +104,39 @@ const resolve = (resolver: Resolver, file: string, { specifier, names }: Import)
   return { kind: isExternal ? "external" : "unknown" }
 }
 
-const IMPORT_LIST = /\bimport\b(?:[ \t]*\((?:#[^\n]*\n|[^#)])*\)|.*)/g
-const DOTTED_NAME = /(?<![\w\x80-\uffff])([\w\x80-\uffff]+)(?:\s*\.\s*[\w\x80-\uffff]+)+/g
+/** The last two names of a place. The first name of an absolute import has none before it, whatever its root. */
+const keyOf = (place: string): string => `${baseName(parentOf(place))}.${baseName(place)}`
 
-/** The words of the import statements, those after a dot that follows one, and the folders that dots alone name. */
+const IMPORT =
+  /(?:\bfrom\b([\w\x80-\uffff. \t\f]{1,500}?))?\bimport\b(?=[ \t]*\(((?:#[^\n]*\n|[^#)])*)\)|([^\n;#"']*))/g
+const DOTTED_NAME = /(?<![\w\x80-\uffff])[\w\x80-\uffff]+(?:\s*\.\s*[\w\x80-\uffff]+)+/g
+
+/** The keys of all on the way to what the text may import, and to the attributes that it reads from that. */
 const keysIn = perVersion((source, file): ReadonlyArray<string> => {
   const text = source.replace(/\\\r?\n/g, " ")
   const keys = new Set<string>()
-  let end = 0
-  for (const { index, 0: list } of text.matchAll(IMPORT_LIST)) {
-    const head = text.slice(Math.max(end, lineStart(text, index)), index)
-    end = index + list.length
-    for (const word of wordsOf(head + list)) keys.add(word)
-    for (const [, dots = ""] of (head + list).matchAll(/\bfrom\s*(\.[.\s]*)import\b/g)) {
-      keys.add(baseName(join(parentOf(file), "../".repeat(leadingDots(dots.replace(/\s/g, "")) - 1))))
+  const descend = (start: string, names: ReadonlyArray<string>): string =>
+    names.reduce((above, name) => {
+      keys.add(keyOf(childOf(above, name)))
+      return childOf(above, name)
+    }, start)
+  const locals = new Map<string, Set<string>>()
+  for (const [, from, inBrackets, bare] of text.matchAll(IMPORT)) {
+    const dots = leadingDots(from?.replace(/\s/g, "") ?? "")
+    const base = dots > 0 ? join(parentOf(file), "../".repeat(dots - 1)) : ""
+    if (dots > 0) keys.add(keyOf(base))
+    const module = descend(base, wordsOf(from ?? ""))
+    for (const item of (inBrackets ?? bare ?? "").replace(/#.*/g, "").split(",")) {
+      const [names = [], [alias] = []] = item.split(/\sas\s/).map(wordsOf)
+      const place = descend(module, names)
+      const local = alias ?? names[0] ?? ""
+      locals.set(local, (locals.get(local) ?? new Set<string>()).add(alias ? place : childOf(module, local)))
     }
   }
-  const dotted = [...text.matchAll(DOTTED_NAME)].filter(([, first = ""]) => keys.has(first))
-  return [...new Set([...keys, ...dotted.flatMap(([name]) => wordsOf(name))])]
+  for (const name of new Set(text.match(DOTTED_NAME))) {
+    for (const place of locals.get(boundName({ name }).trimEnd()) ?? []) descend(place, wordsOf(name).slice(1))
+  }
+  return [...keys]
 })
 
 export const pythonModules = (project: Project): Modules => {
@@ -135,7 +149,10 @@ export const pythonModules = (project: Project): Modules => {
     resolve: (file, imports) =>
       Effect.map(resolverOf(project), (resolver) => imports.map((one) => resolve(resolver, file, one))),
     keysOf: (files) =>
-      Effect.sync(() => [...new Set(files.filter(isPython).flatMap(withLinked).map(placeOf).map(baseName))]),
+      Effect.sync(() => {
+        const places = files.filter(isPython).flatMap(withLinked).map(placeOf)
+        return [...new Set(places.flatMap((place) => [keyOf(place), keyOf(baseName(place))]))]
+      }),
     keysIn: (file) => keysIn(project, file),
     followMoves: (moves, files) => followMoves(project, moves, files),
     namesOf: (path) =>
