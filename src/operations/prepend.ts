@@ -69,6 +69,14 @@ const prependTo = (selected: Selected, typed: string): Resolution => {
     const ending = lines.count > 0 ? lines.endingNear(lines.indexAt(start)) : undefined
     return { origin, start, end: start, text: asWholeLines(text, ending), wholeLines: true, order: -2 }
   })
+  // Without its semicolon, a directive would be called or indexed by a line that starts with a bracket.
+  const last = items.at(-1)
+  const quoted =
+    last?.kind === "directive" ? /^(["']).*?\1(?![ \t]*;)/.exec(lines.text.slice(last.start, last.end)) : null
+  if (last && quoted && missing.some(({ kind, text }) => kind === "code" && /^\s*[([`]/.test(text))) {
+    const end = last.start + quoted[0].length
+    spans.push({ origin, start: end, end, text: ";", wholeLines: false, order: -3 })
+  }
   const displaces = [missing, items].every((all) => all.some(({ kind }) => kind === "docstring"))
   return [
     splice(selected, source, spans),

@@ -19,7 +19,7 @@ export const openingEnd = (lines: Lines): number => {
 }
 
 /** The kinds of thing at the top of a file, in the order that they must keep. Not even a comment may precede a header. */
-export const PREAMBLE_ORDER = ["header", "pragma", "docstring", "directive", "package", "import", "code"] as const
+const PREAMBLE_ORDER = ["header", "pragma", "docstring", "directive", "package", "import", "code"] as const
 
 export type PreambleKind = (typeof PREAMBLE_ORDER)[number]
 

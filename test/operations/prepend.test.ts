@@ -47,6 +47,7 @@ test.each([
 
 test.each([
   ["a.js", "'use strict'; b()\n", IMPORT, `'use strict'; \n${IMPORT}b()\n`],
+  ["a.js", "'use strict'\nb()\n", "(() => {})();", "'use strict';\n(() => {})();\nb()\n"],
   ["a.py", '"""Doc."""', "import os", '"""Doc."""\nimport os\n'],
   ["a.py", '"""Doc."""\n\nimport os\n', "import os", '"""Doc."""\n\nimport os\n'],
   ["a.ts", "'use client'\nb()\n", `// @ts-nocheck\n${IMPORT}`, `// @ts-nocheck\n'use client'\n${IMPORT}b()\n`],

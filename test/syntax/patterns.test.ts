@@ -406,6 +406,25 @@ test.each([
   ["a.js", "$A.a().b()", "$A.c().d()", "x\n  .a()\n  .b()\n", "x\n  .c()\n  .d()\n"],
   ["a.js", "$A || $B", "$A ?? $B", "x =\n  a ||\n  b\n", "x =\n  a ??\n  b\n"],
   ["a.js", "if ($C) { f($A) }", "if ($C) { g($A) }", "if (a) {\n  f(b);\n}\n", "if (a) {\n  g(b);\n}\n"],
+  [
+    "a.js",
+    "if ($C) { $$$B }",
+    "if ($C) { a(); $$$B }",
+    "if (x) {\n  b()\n  c()\n}\n",
+    "if (x) {\n  a();\n  b()\n  c()\n}\n"
+  ],
+  ["a.py", "def f():\n  $$$B", "def g():\n  $$$B", "def f():\n\n    a()\n", "def g():\n\n    a()\n"],
+  ["a.py", "f($A)", "g($A)", "f(\n  [a[0]],\n)\n", "g(\n  [a[0]],\n)\n"],
+  [
+    "a.rs",
+    "S { a: $A }",
+    "S { a: $A, ..b }",
+    "const X: S = S {\n  a: 1,\n};\n",
+    "const X: S = S {\n  a: 1,\n  ..b\n};\n"
+  ],
+  ["a.tsx", "<T $$$P />", "<T $$$P z />", "x = <T<A> b />\n", "x = <T<A> b z />\n"],
+  ["a.js", "[, $A] = f()", "[, $A] = g()", "[, a] = f()\n", "[, a] = g()\n"],
+  ["a.py", "x[$A, $B]", "y[$B, $A]", "x[\n  a,\n  b,\n]\n", "y[\n  b,\n  a,\n]\n"],
   ["a.py", "f($A + $B)", "$A + $B", "x = f(a +\n  b)\n", "x = a + b\n"],
   ["a.py", "f($A)", "x[$A]", "f(\n  a,\n)\n", "x[a]\n"],
   ["a.go", "f($A)", "f(ctx, $A)", "package a\nvar x = f(\n\ta,\n)\n", "package a\nvar x = f(\n\tctx,\n\ta,\n)\n"],

@@ -71,7 +71,7 @@ const extensionOf = ({ root }: Notebook): string => {
   return textOf(member(member(metadata, "language_info"), "file_extension")) ?? (/^python/i.test(language) ? ".py" : "")
 }
 
-export const wholeText = (file: string, lines: Lines): Passage => ({
+const wholeText = (file: string, lines: Lines): Passage => ({
   lines,
   language: file,
   cell: undefined,

@@ -51,7 +51,7 @@ export const align = (pattern: Pattern, match: Match, text: string, grammar: Gra
     const isOptional =
       /\s/.test(character) ||
       (character === "\\" && /[\r\n]/.test(text.charAt(at + 1))) ||
-      (character === "," && /^[)\]}>]/.test(next) && !makesTuple(at)) ||
+      (character === "," && /^[)\]}>]/.test(next) && !(next === "]" && makesTuple(at))) ||
       (character === ";" && (next === "" || grammar !== "rust"))
     const length = isOptional ? 1 : /[/#]/.test(character) ? commentSyntax?.exec(text.slice(at))?.[0].length : 0
     if (at >= match.end || !length) return false

@@ -82,6 +82,15 @@ const pairLists = (old: Tokens, typed: Tokens, tokens: ReadonlyMap<Token, Token>
 const NO_CALLEE = /^(?:if|elif|while|switch|return|yield|await|not|and|or|in|assert|typeof|void|sizeof|throw|raise)$/
 const TAKE_LAST_COMMA: ReadonlyArray<Grammar> = [...SCRIPTS, "python", "go", "rust", "ruby", "php", "kotlin"]
 
+/** What starts an item that no comma may follow: a rest parameter, a struct's base or a block argument. */
+const NOTHING_FOLLOWS: Partial<Record<Grammar, RegExp>> = {
+  javascript: /^\.\.\./,
+  typescript: /^\.\.\./,
+  tsx: /^\.\.\./,
+  rust: /^\.\./,
+  ruby: /^&/
+}
+
 /** A bracket with an operand before it starts a call or an index, and any other a literal or a group. */
 const roleOf = ({ open }: List, { tokens }: Tokens): string => {
   const before = tokens[open.index - 1]
@@ -165,7 +174,10 @@ export const makeLayout = (
       const before = oldItems.flatMap(([first]) => offsetOf(first) ?? []).map((at) => gapBefore(code, at, match))
       if (open === undefined || close === undefined || list.close === undefined) return
       if (before.length < oldItems.length || own.some(({ gap }) => gap.includes("\n"))) return
-      if ((items.length === 0) !== (oldItems.length === 0)) return
+      const hasHole = [list, model].some(
+        (one) => !one.isTag && one.items.slice(0, -1).some(({ length }) => length === 0)
+      )
+      if (hasHole || (items.length === 0) !== (oldItems.length === 0)) return
       const closing = gapBefore(code, close, match)
       const isBroken = [...before, closing].some(({ space }) => space.includes("\n"))
       const isAlike = bracketOf(list) === bracketOf(model)
@@ -178,13 +190,16 @@ export const makeLayout = (
       const keepsLast = spelled(last) === spelled(oldItems.at(-1) ?? [])
       const endsInComma = !list.isTag && code.text.slice(open, close).trimEnd().endsWith(",")
       const role = roleOf(list, typed)
-      // A comma after one item can make a tuple, and none may follow a rest parameter or a block argument.
+      // A comma after one item can make a tuple.
       const takesComma =
         (role === roleOf(model, old) || TAKE_LAST_COMMA.includes(grammar)) &&
-        (role === "x(" || role === "[" || role === "{" || (role === "(" && items.length > 1))
+        (role === "x(" ||
+          role === "[" ||
+          role === "{" ||
+          (items.length > 1 && (role === "(" || role === roleOf(model, old))))
       const typedComma = items.length > 0 && typed.tokens[list.close.index - 1]?.text === ","
       if ((endsInComma && !takesComma) || (typedComma && !isBroken)) return
-      const isRest = !keepsLast && /^(?:\.\.\.|&)$/.test(last[0]?.text ?? "") && grammar !== "go" && grammar !== "rust"
+      const isRest = !keepsLast && NOTHING_FOLLOWS[grammar]?.test(last[0]?.text ?? "") === true
       const lastComma = typedComma || (endsInComma && closing.space.includes("\n") && !isRest) ? "," : ""
 
       const inside = topLevelOf(source.slice(before[0]?.end ?? close, close), grammar)?.replace(/<.*>/g, "") ?? ""
@@ -217,9 +232,18 @@ export const makeLayout = (
         const inPlace = at === 0 || items.length === oldItems.length ? before[at] : undefined
         const carried = origin > 0 ? before[origin]?.space : undefined
         const space = inPlace?.space ?? lineEach?.space.replace(/^[^]*\n/, "\n") ?? carried ?? (first.gap || " ")
-        gaps.set(first, (at === 0 || list.isTag ? "" : ",") + withComments(list.isTag ? space || " " : space, at))
+        // A tag's type arguments are captured as its first attribute.
+        const needsSpace = list.isTag && !(origin === 0 && source[open + model.open.text.length] === "<")
+        gaps.set(first, (at === 0 || list.isTag ? "" : ",") + withComments(space || (needsSpace ? " " : ""), at))
         if (item.length === 1) for (const variable of first.variables) placed.add(variable)
       })
+      // In a block that has a line for each statement, so has a new one.
+      const lineBreak = role === "{" ? /\n.*$/.exec(before[0]?.space ?? "")?.[0] : undefined
+      for (const token of own) {
+        const previous = typed.tokens[token.index - 1]
+        if (!lineBreak || previous?.text !== ";" || token === list.close || gaps.has(token)) continue
+        gaps.set(token, rebased(lineBreak, open, MARKS.indent))
+      }
       gaps.set(list.close, lastComma + semicolonBefore(list.close, closing) + withComments(closing.space, items.length))
       opened.add(list)
     }
@@ -249,7 +273,13 @@ export const makeLayout = (
       // The lines of a chain are kept by the renderer, wherever its start goes, and so are those of a list of statements.
       if (previous.text === HOLE && token.text.startsWith(".")) return
       const isBesideList = [previous, token].some(({ variables }) => variables.some(({ isList }) => isList))
-      if (isBesideList && !/^>$|^<$/.test(previous.text === HOLE ? token.text : previous.text)) return
+      if (
+        isEmptyList(token) ||
+        (isBesideList &&
+          !token.gap.includes("\n") &&
+          !/^>$|^<$/.test(previous.text === HOLE ? token.text : previous.text))
+      )
+        return
       const gap = gapBefore(code, offset, match)
       const isSame = spelled([previous, token]) === spelled([oldPrevious, counterpart])
       const isBroken = gap.space.includes("\n")
