@@ -1,4 +1,7 @@
+import fs from "node:fs"
+import path from "node:path"
 import { defineConfig } from "vitest/config"
+import { BaseSequencer, type TestSpecification } from "vitest/node"
 
 // Vitest reports failures with Map.groupBy, which Node 20 lacks.
 Map.groupBy ??= (items, keyOf) => {
@@ -8,7 +11,35 @@ Map.groupBy ??= (items, keyOf) => {
   return groups
 }
 
+const folder = path.join(import.meta.dirname, "test")
+// Loading the source takes seconds, so test files share processes, except those that fake something with `vi`.
+const faking = fs
+  .readdirSync(folder, { recursive: true, encoding: "utf8" })
+  .filter((file) => file.endsWith(".test.ts"))
+  .filter((file) => /^import \{[^}]*\bvi\b/m.test(fs.readFileSync(path.join(folder, file), "utf8")))
+  .map((file) => `test/${file.replaceAll(path.sep, "/")}`)
+
+/** Vitest starts with the longest files. Property tests are short but slow, and would keep one core busy at the end. */
+class PropertiesFirst extends BaseSequencer {
+  override async sort(files: Array<TestSpecification>): Promise<Array<TestSpecification>> {
+    const isProperty = ({ moduleId }: TestSpecification) => /\bruns\(/.test(fs.readFileSync(moduleId, "utf8"))
+    const sorted = await super.sort(files)
+    return [...sorted.filter(isProperty), ...sorted.filter((file) => !isProperty(file))]
+  }
+}
+
 export default defineConfig({
-  // Many tests wait for other processes, so Vitest need not keep a core free.
-  test: { include: ["test/**/*.test.ts"], maxWorkers: "100%", testTimeout: 120_000, hookTimeout: 120_000 }
+  test: {
+    // Many tests wait for other processes, so Vitest need not keep a core free.
+    maxWorkers: "100%",
+    sequence: { sequencer: PropertiesFirst },
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    // Node loads the built package as it is, which is faster and is what users get.
+    server: { deps: { external: [/[/\\]dist[/\\]/] } },
+    projects: [
+      { extends: true, test: { name: "shared", include: ["test/**/*.test.ts"], exclude: faking, isolate: false } },
+      { extends: true, test: { name: "isolated", include: faking } }
+    ]
+  }
 })

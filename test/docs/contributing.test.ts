@@ -1,10 +1,10 @@
-import { expect, test } from "vitest"
-import { OPERATIONS } from "../../src/operations/all.ts"
-import { empty } from "./empty-operation.ts"
+import { expect, test, vi } from "vitest"
 
 test("an operation needs only its file and a place in the list", async () => {
+  vi.resetModules()
+  const { OPERATIONS } = await import("../../src/operations/all.ts")
   // The tools read the list when they are loaded, so they are imported after it has grown.
-  ;(OPERATIONS as any).push(empty)
+  ;(OPERATIONS as any).push((await import("./empty-operation.ts")).empty)
   const { TOOLS } = await import("../../src/tools/all.ts")
   const { project } = await import("../support/memory.ts")
   expect(TOOLS.batch_edit.description).toContain("empty {file}")

@@ -5,6 +5,14 @@ import { MemoryDisk } from "../../src/testing/index.ts"
 import { on } from "./memory.ts"
 import { coin } from "./property.ts"
 
+/** A fault test makes errors by the hundred thousand, and their stacks would take a sixth of its time. */
+const withoutStacks = <A, E, R>(effect: Effect.Effect<A, E, R>) =>
+  Effect.acquireUseRelease(
+    Effect.sync(() => Error.stackTraceLimit),
+    () => Effect.suspend(() => ((Error.stackTraceLimit = 0), effect)),
+    (limit) => Effect.sync(() => void (Error.stackTraceLimit = limit))
+  )
+
 /** Runs a call with a fault at its Nth file call. "interrupt" interrupts it there. */
 const withFault = Effect.fnUntraced(function* (disk, tool, args, at, kind) {
   const reached = yield* Deferred.make<void>()
@@ -51,7 +59,7 @@ const forEveryN = Effect.fnUntraced(function* ({ prepare, tool }, trial) {
     if (complaint) return `call ${at}: ${complaint}\n${describe(old, fresh, disk.snapshot())}`
     if (!reached) return at > 10 ? undefined : "too few calls were made"
   }
-})
+}, withoutStacks)
 
 export const applying = ({ tree, operations }) => ({
   tool: "batch_edit",
