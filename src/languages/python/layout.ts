@@ -21,6 +21,8 @@ export interface Layout {
   readonly configuration: string | undefined
   /** The folders that the project puts on `sys.path`, in the order in which they are tried. */
   readonly roots: ReadonlyArray<string>
+  /** Those of `roots` that come before the standard library. The others belong to projects that are installed. */
+  readonly ownRoots: ReadonlyArray<string>
   /** Where the nearest virtual environment keeps its packages. */
   readonly sitePackages: ReadonlyArray<string>
   /** Such as "3.11": that of the environment, or else of `.python-version`. */
@@ -237,9 +239,12 @@ const layoutIn = perProject((project, here): Layout => {
   const around = projectFolders(project).filter((folder) => isWithin(folder, here))
   // The projects of one repository are usually installed together.
   const others = projectFolders(project).filter((folder) => !SAMPLE_FOLDER.test(folder))
-  const roots = [
+  const ownRoots = [
     ...pyrightRoots(project, configuration, here),
-    ...around.flatMap((folder) => rootsOfProject(project, folder)),
+    ...around.flatMap((folder) => rootsOfProject(project, folder))
+  ]
+  const roots = [
+    ...ownRoots,
     ...(environment?.linked ?? []),
     ...others.flatMap((folder) => rootsOfProject(project, folder))
   ]
@@ -247,6 +252,7 @@ const layoutIn = perProject((project, here): Layout => {
     folder: around.find((folder) => [...MARKERS].some((name) => project.files.has(join(folder, name)))) ?? "",
     configuration: configuration && pathIn(project, "", configuration),
     roots: [...new Set(roots)].filter((root) => isForeign(root) || project.folders.has(root)),
+    ownRoots,
     sitePackages: environment?.sitePackages ?? [],
     version: environment?.version ?? nearest(pinnedVersionIn)
   }

@@ -138,13 +138,15 @@ export class Resolver {
     const [first = ""] = parts
     if (BUILT_IN.test(first)) return undefined
     const roots = rootsOf(project, importer)
-    const { roots: declared, sitePackages, version } = layoutOf(project, importer)
+    const { roots: declared, ownRoots, sitePackages, version } = layoutOf(project, importer)
     const isLibrary = this.isLibrary(importer, first)
     const regular = roots.find((root) => {
       const file = this.fileAt(join(root, first))
       // A script that imports its own name means the library.
       if (file === undefined || (file === importer && !isPackageFile(file))) return false
-      return !isLibrary || declared.includes(root) || this.#meansSibling(importer, root, first)
+      // What is installed under the name of another project's package is a copy of it.
+      const isOriginal = declared.includes(root) && isPackageFile(file) && !isStandard(first, version)
+      return !isLibrary || isOriginal || ownRoots.includes(root) || this.#meansSibling(importer, root, first)
     })
     if (regular !== undefined || isStandard(first, version)) return regular
 
