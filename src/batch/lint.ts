@@ -13,7 +13,11 @@ import type { LintResult } from "../model/result.ts"
 import { clip } from "../text/display/clip.ts"
 import { encodeText } from "../text/encoding/codec.ts"
 import { sameState } from "../workspace/state.ts"
+import { RepliesFollow, tellLater } from "./late.ts"
 import type { BatchOptions } from "./options.ts"
+
+/** How long a server's reply waits for a linter that can go on in the background. */
+const LATE_AFTER_MS = 3000
 
 /** Commits the fixes of the files that are still as the batch left them, and gives those files. */
 const commitFixes = Effect.fnUntraced(function* (root: string, fixes: ReadonlyArray<PathChange>, parent: string) {
@@ -43,7 +47,8 @@ const lintAndCommit = Effect.fnUntraced(function* (
   const texts = new Map(plan.texts.map((text) => [renamed(text.path), text]))
   const report = yield* linter.lint(
     plan.root,
-    [...texts].map(([file, { original, before, after }]) => ({ file, before: original ?? before, after }))
+    [...texts].map(([file, { original, before, after }]) => ({ file, before: original ?? before, after })),
+    (yield* RepliesFollow) ? LATE_AFTER_MS : undefined
   )
   const warnings = [...report.warnings]
 
@@ -72,6 +77,12 @@ const lintAndCommit = Effect.fnUntraced(function* (
     warnings.push(`Lint's changes to ${unwritten.map(({ file }) => file).join(", ")} were not written. ${reason}`)
   }
 
+  const { late } = report
+  if (late) {
+    warnings.push(`${late.name} is still running and will fix nothing. A later reply tells any new problems.`)
+    yield* tellLater(plan.root, checkpoint, late, printProblem)
+  }
+
   const fixed = written.flatMap((linted) => linted.fixed)
   const rewritten = new Map(written.map((linted) => [linted.file, linted]))
   const remaining = [
@@ -93,7 +104,8 @@ const lintAndCommit = Effect.fnUntraced(function* (
     ...(warnings.length > 0 && { warnings }),
     ...(repeatedWarnings.length > 0 && { repeated_warnings: repeatedWarnings }),
     ...(removals.length > 0 && { import_removals: byFile(removals, ({ removedImports }) => removedImports) }),
-    ...(diffs.length > 0 && { lint_diffs: diffs })
+    ...(diffs.length > 0 && { lint_diffs: diffs }),
+    ...(late && { checks_pending: true })
   }
 })
 

@@ -11,6 +11,7 @@ import { type Program, Programs } from "../lint/programs.ts"
 import { selectTool } from "../lint/select.ts"
 import { jobOf, type LintTool } from "../lint/tool.ts"
 import { biome } from "../lint/tools/biome.ts"
+import { eslint, eslintFolder } from "../lint/tools/eslint.ts"
 import { gofmt } from "../lint/tools/gofmt.ts"
 import { prettier } from "../lint/tools/prettier.ts"
 import { ruff } from "../lint/tools/ruff.ts"
@@ -80,6 +81,7 @@ const LINTERS: ReadonlyArray<{ tool: LintTool; file: string; text: string; remed
   { tool: ruff, file: "py", text: "a = 1\n", remedy: "pip install ruff. Until then the embedded Ruff only reports" },
   { tool: biome, file: "ts", text: "export {}\n", remedy: "npm install --save-dev @biomejs/biome" },
   { tool: prettier, file: "ts", text: "export {}\n", remedy: "npm install --save-dev prettier" },
+  { tool: eslint, file: "js", text: "\n", remedy: "npm install --save-dev eslint" },
   { tool: gofmt, file: "go", text: "package a\n", remedy: "the installer from https://go.dev/dl" },
   { tool: rustfmt, file: "rs", text: "fn a() {}\n", remedy: "rustup component add rustfmt" }
 ]
@@ -92,7 +94,9 @@ const linter = Effect.fnUntraced(function* (
   const { name } = tool
   const file = `editset_doctor.${extension}`
   const selection = yield* selectTool(file, locator)
-  if (selection?.tool !== tool) return { name, status: "unused", detail: "the root does not configure it" }
+  const selected = selection?.tool === tool ? selection.configFolder : undefined
+  const configFolder = tool === eslint ? yield* eslintFolder(file, locator) : selected
+  if (configFolder === undefined) return { name, status: "unused", detail: "the root does not configure it" }
   const programs = yield* Programs
   const ran: Array<Program> = []
   const run: typeof programs.run = (program, stdin) => {
@@ -101,20 +105,22 @@ const linter = Effect.fnUntraced(function* (
   }
   const ask: typeof programs.ask = (job) => {
     ran.push({ command: job.home, args: [], cwd: job.cwd })
-    return programs.ask(job)
+    return locator.ask(job)
   }
-  return yield* tool.lint(jobOf({ file, before: undefined, after: text, ...selection }, "batch", locator)).pipe(
-    Effect.provideService(Programs, { ...programs, run, ask }),
-    Effect.timeout(LIMITS.linterMs),
-    Effect.match({
-      onSuccess: (): Part => ({ name, status: "ok", detail: ran[0] ? programName(ran[0]) : "found" }),
-      onFailure: (error): Part => {
-        const missing = error._tag === "LintError" && error.reason === "missing"
-        const detail = missing ? `It is not installed. Install it with: ${remedy}.` : `It failed: ${error.message}.`
-        return { name, status: "absent", detail }
-      }
-    })
-  )
+  return yield* tool
+    .lint(jobOf({ file, before: undefined, after: text, configFolder }, "batch", { ...locator, ask }))
+    .pipe(
+      Effect.provideService(Programs, { ...programs, run }),
+      Effect.timeout(LIMITS.linterMs),
+      Effect.match({
+        onSuccess: (): Part => ({ name, status: "ok", detail: ran[0] ? programName(ran[0]) : "found" }),
+        onFailure: (error): Part => {
+          const missing = error._tag === "LintError" && error.reason === "missing"
+          const detail = missing ? `It is not installed. Install it with: ${remedy}.` : `It failed: ${error.message}.`
+          return { name, status: "absent", detail }
+        }
+      })
+    )
 })
 
 /** For a script that Node runs, the script. */

@@ -86,13 +86,42 @@ export const deliverNotices = Effect.fnUntraced(function* (roots: ReadonlyArray<
   }
 })
 
+/** Gives a notice's texts as they are true at that moment, or undefined while they are not known. */
+type Poll = Effect.Effect<ReadonlyArray<string> | undefined>
+
+const awaited = new WeakMap<StateFolder["Service"], Set<{ readonly root: string; readonly poll: Poll }>>()
+
+/** Has this caller's later calls run `poll` as they end, until one of them gets its texts. */
+export const notifyWhenReady = (root: string, poll: Poll): Effect.Effect<void, never, StateFolder> =>
+  StateFolder.useSync((folder) => void awaited.set(folder, (awaited.get(folder) ?? new Set()).add({ root, poll })))
+
+const deliverReady = Effect.gen(function* () {
+  const waiting = awaited.get(yield* StateFolder)
+  if (!waiting?.size) return
+  const paths = yield* Path
+  const { roots } = yield* Host
+  const ours = [...waiting].filter(({ root }) => roots.some((open) => isNested(paths, open, root)))
+  const deliver = Effect.fnUntraced(function* (notice: (typeof ours)[number]) {
+    // A notice is out of the set while it is polled, so that of two calls only one tells it.
+    if (!waiting.delete(notice)) return
+    const texts = yield* Effect.onInterrupt(notice.poll, () => Effect.sync(() => waiting.add(notice)))
+    if (texts === undefined) waiting.add(notice)
+    for (const text of texts ?? []) yield* notify(notice.root, text)
+  })
+  yield* Effect.forEach(ours, deliver, { concurrency: "unbounded" })
+})
+
 /** Adds the notices given during `effect` to its result. If it has none, they go to the next call. */
 export const withNotices = <A extends object, E, R>(
   effect: Effect.Effect<A, E, R>
 ): Effect.Effect<A & { readonly notices?: ReadonlyArray<string> }, E, R | StoreServices> =>
   Effect.suspend(() => {
     const notices: Array<Notice> = []
-    return Effect.provideService(effect, Notices, notices).pipe(
+    return Effect.provideService(
+      Effect.tap(effect, () => deliverReady),
+      Notices,
+      notices
+    ).pipe(
       Effect.map((result) =>
         notices.length > 0 ? { ...result, notices: [...new Set(notices.map(({ text }) => text))] } : result
       ),

@@ -2,6 +2,7 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import type { LateCheck } from "../model/late.ts"
 import type { Host } from "../workspace/host.ts"
 
 /** What lint may fix: only the problems that the `batch` caused, or all in each `file` that it touched. */
@@ -50,12 +51,20 @@ export interface LintReport {
   readonly warnings: ReadonlyArray<string>
   /** Those of `warnings` that an earlier report has given. A reply's text leaves them out. */
   readonly repeatedWarnings?: ReadonlyArray<string>
+  /** A linter that did not end within `waitMs`, and goes on. */
+  readonly late?: LateCheck<LintProblem> | undefined
 }
 
 /** Lints the files that a batch touched. It is given text and gives text back, and never writes the tree. */
 export class Linter extends Context.Service<
   Linter,
-  { readonly lint: (root: string, files: ReadonlyArray<LintInput>) => Effect.Effect<LintReport, never, Host> }
+  {
+    readonly lint: (
+      root: string,
+      files: ReadonlyArray<LintInput>,
+      waitMs?: number
+    ) => Effect.Effect<LintReport, never, Host>
+  }
 >()("editset/Linter") {
   /** Lints nothing. */
   static readonly layerNone: Layer.Layer<Linter> = Layer.succeed(Linter, {

@@ -28,6 +28,8 @@ export interface ToolLocator {
   readonly onPath: (name: string, cwd: string) => Effect.Effect<Program, LintError>
   /** How a program ends when given no input. It is run once, however many files ask. */
   readonly query: (program: Program, args: ReadonlyArray<string>) => Effect.Effect<Output, LintError>
+  /** A worker's answer. It is asked once about each text. */
+  readonly ask: Programs["Service"]["ask"]
   /** No answer of this locator is older than this time. */
   readonly madeAt: number
   /** What earlier batches learned, each under a key of its tool's choosing. */
@@ -61,6 +63,7 @@ export const makeToolLocator = Effect.fnUntraced(function* (
   const cachedStat = makeCache<boolean>()
   const cachedText = makeCache<string>()
   const cachedOutput = makeCache<Output, LintError>()
+  const cachedAnswer = makeCache<unknown, LintError>()
   const cachedRealPath = makeCache<string>()
 
   const isFile = (path: string): Effect.Effect<boolean> =>
@@ -77,6 +80,7 @@ export const makeToolLocator = Effect.fnUntraced(function* (
     paths,
     find,
     kept,
+    ask: (job) => cachedAnswer(`${job.tool}\0${job.path}\0${job.text}`, programs.ask(job)),
     madeAt: Date.now(),
     realPath: (path) =>
       cachedRealPath(

@@ -19,24 +19,18 @@ export interface LintJob {
   /** The absolute paths of this file and of others of the batch, which one run of the tool can take together. */
   readonly group: ReadonlyArray<string>
   readonly scope: LintScope
-  /** The file's line endings could not be restored, so its text must stay as it is. */
+  /** The text must stay as it is, as where its line endings could not be restored. */
   readonly checkOnly: boolean
   /** The folder of the configuration that picked the tool. */
   readonly configFolder: string
   readonly locator: ToolLocator
 }
 
-export const jobOf = (
-  {
-    file,
-    before,
-    after,
-    configFolder,
-    group
-  }: LintInput & Pick<LintJob, "configFolder"> & Partial<Pick<LintJob, "group">>,
-  scope: LintScope,
-  locator: ToolLocator
-): LintJob => {
+/** A file, with the folder of the configuration that picked its tool. */
+export type Target = LintInput & Pick<LintJob, "configFolder"> & Partial<Pick<LintJob, "group" | "checkOnly">>
+
+export const jobOf = (target: Target, scope: LintScope, locator: ToolLocator): LintJob => {
+  const { file, before, after, configFolder, group, checkOnly = false } = target
   const path = locator.paths.join(locator.root, file)
   const ending = endingOf(after)
   const normalized = withEnding(after, "\n")
@@ -47,7 +41,7 @@ export const jobOf = (
     after: normalized,
     endings: { before: endingOf(before ?? ""), after: ending === "\r\n" ? ending : "\n" },
     group: group ?? [path],
-    checkOnly: ending === "mixed" || normalized.includes("\r"),
+    checkOnly: checkOnly || ending === "mixed" || normalized.includes("\r"),
     scope,
     configFolder,
     locator

@@ -14,6 +14,7 @@ import type * as Scope from "effect/Scope"
 import type { BatchServices } from "../batch/apply.ts"
 import { refuseIgnoredRestrictions } from "../batch/host-settings.ts"
 import type { TypecheckMode } from "../batch/options.ts"
+import { RepliesFollow } from "../batch/late.ts"
 import { reportWhereConfigured, TypecheckDefault } from "../batch/typecheck.ts"
 import { passOnNotices, UnreadNotices } from "../commit/notices.ts"
 import { StateFolder } from "../commit/state-folder.ts"
@@ -90,6 +91,7 @@ export const makeServerFactory = Effect.fnUntraced(function* (
       const tool = callTool(tools, String(params?.["name"]), params?.["arguments"])
       const call = (clientRoots?.within(request, tool) ?? tool).pipe(
         Effect.provideService(TypecheckDefault, typecheck),
+        Effect.provideService(RepliesFollow, true),
         Effect.map((result) => replyOf(result, options.structured)),
         Effect.tapDefect((defect) => Effect.logError("A tool call died.", Cause.die(defect))),
         Effect.catchDefect((defect) => Effect.succeed(bugReply(defect)))

@@ -68,7 +68,9 @@ const LintResult = Schema.Struct({
   /** Those of `warnings` that an earlier result has given. */
   repeated_warnings: optional(Strings),
   import_removals: optional(Schema.Record(Schema.String, Strings)),
-  lint_diffs: optional(Schema.Array(LintDiff))
+  lint_diffs: optional(Schema.Array(LintDiff)),
+  /** A check goes on in the background, and a later result's `notices` tell what it finds. */
+  checks_pending: optional(Schema.Boolean)
 })
 export type LintResult = typeof LintResult.Type
 

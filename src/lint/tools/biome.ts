@@ -7,6 +7,7 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { parse } from "jsonc-parser"
 import { LIMITS } from "../../model/limits.ts"
+import { withEnding } from "../../text/lines.ts"
 import { lostScriptImports } from "../imports.ts"
 import { unmatched } from "../matching.ts"
 import { LintError, type Output, type Program, Programs, stdoutOf } from "../programs.ts"
@@ -113,6 +114,13 @@ const fix = Effect.fnUntraced(function* (
       : rewriteIfWasClean(job, pipeThrough(program, [command, "--write", ...args, `--stdin-file-path=${path}`]), text)
 
   const keepsAdded = (text: string): boolean => !lostScriptImports(job, text).hasAdded
+  if (job.checkOnly || found?.length === 0) return { text: after }
+  // In a file that needed none of the steps before, one run does all three.
+  const check = pipeThrough(program, ["check", "--write", `--stdin-file-path=${path}`])
+  const whole = yield* rewriteIfWasClean(job, check, after)
+  const isWhole = whole.text === withEnding(yield* check(withEnding(after, job.endings.after)), "\n")
+  if (isWhole && keepsAdded(whole.text)) return whole
+
   let { text } = yield* step(/^lint/, after, "lint")
   if (!keepsAdded(text)) ({ text } = yield* step(/^lint/, after, "lint", "--skip=correctness/noUnusedImports"))
   if (!keepsAdded(text)) text = after
@@ -141,14 +149,16 @@ export const biome: LintTool = {
     // Most edits need nothing, which one run over all of the batch's files shows.
     const isOnDisk = yield* locator.has(locator.root, [file])
     const found = isOnDisk ? yield* diagnosticsIn(job, yield* locator.query(program, [...REPORT, ...group])) : undefined
+    // ESLint's fixes are not written yet.
+    const isWritten = withEnding(yield* locator.read(locator.root, file), "\n") === after
     const canFix = !found?.some(({ code }) => code === "parse")
     const { text, ending } = canFix
-      ? yield* fix(job, program, isBefore("2.0.0"), found)
+      ? yield* fix(job, program, isBefore("2.0.0"), isWritten ? found : undefined)
       : { text: after, ending: undefined }
     const outcome = { text, ending, removedImports: lostScriptImports(job, text).names }
     const earlier = (found ?? []).filter(({ code }) => code !== "format").map((problem) => ({ ...problem, file }))
-    if (earlier.length === 0) return outcome
-    if (text === after) return { ...outcome, remaining: yield* problemsOf(job, program, after, earlier) }
+    if (found === undefined || (isWritten && earlier.length === 0)) return outcome
+    if (isWritten && text === after) return { ...outcome, remaining: yield* problemsOf(job, program, after, earlier) }
 
     const remaining = earlier.filter(({ isHint }) => !isHint)
     const onceWritten = Effect.gen(function* () {

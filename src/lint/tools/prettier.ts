@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import { withAncestors } from "../../workspace/roots.ts"
 import { lostScriptImports } from "../imports.ts"
-import { LintError, Programs, stdoutOf } from "../programs.ts"
+import { LintError, stdoutOf } from "../programs.ts"
 import { type Rewrite, rewriteIfWasClean } from "../rewrite.ts"
 import type { LintJob, LintTool } from "../tool.ts"
 import { type ConfigFormat, requireUnwritten, trustedConfigs } from "../trust.ts"
@@ -57,11 +57,11 @@ export const prettier: LintTool = {
   lint: Effect.fnUntraced(function* (job) {
     if (yield* isIgnored(job)) return undefined
     const { file, path, configFolder: cwd, locator } = job
-    const { ask } = yield* Programs
     const home = (yield* findPackage(job, "prettier"))?.home ?? (yield* homeOnPath(job))
     const folders = locator.ancestors(file)
     const configs = yield* trustedConfigs(folders.slice(0, folders.indexOf(cwd) + 1), FORMAT, locator)
-    const format: Rewrite = (text) => Effect.map(ask({ tool: "prettier", home, cwd, ...configs, path, text }), String)
+    const format: Rewrite = (text) =>
+      Effect.map(locator.ask({ tool: "prettier", home, cwd, ...configs, path, text }), String)
     const { text, ending } = yield* rewriteIfWasClean(job, format, job.after)
     // A plugin may remove unused imports, and one that the batch added must stay.
     const { names, hasAdded } = lostScriptImports(job, text)

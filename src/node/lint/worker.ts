@@ -60,6 +60,7 @@ const importedData = new Set<string>()
 
 const noteModules = (): void => {
   noteAdmitted()
+  for (const path of sources.keys()) if (loaded.has(path)) sources.delete(path)
   // Node keeps JSON here, whether it was required or imported.
   for (const path of Object.keys(require.cache).filter((name) => name.endsWith(".json") && !importedData.has(name))) {
     requireUnwritten(path)
@@ -100,34 +101,36 @@ const openESLint = async ({ home, cwd, configFiles }: WorkerJob): Promise<ESLint
   return new Engine({ cwd })
 }
 
-/** Gives null for a file that the configuration does not take in. */
-const lint = async (job: WorkerJob): Promise<ReadonlyArray<ESLint.Linter.LintMessage> | null> => {
+/** The value is null for a file that the configuration does not take in. */
+const lint = async (job: WorkerJob): Promise<Answer> => {
   const { cwd, configuration, path, text } = job
   const key = `${cwd}\0${configuration}`
   const eslint = eslints.get(key) ?? (await openESLint(job))
   eslints.set(key, eslint)
-  if (await configuring(() => eslint.isPathIgnored(path))) return null
+  if (await configuring(() => eslint.isPathIgnored(path))) return { value: null }
   // typescript-eslint watches no files, and learns of a change only when it is given the new text to lint.
   for (const filePath of changedAmong(sources).filter((other) => other !== path)) {
+    if (!fs.existsSync(filePath) || (await eslint.isPathIgnored(filePath))) return { stale: true }
     sources.delete(filePath)
     await eslint.lintText(fs.readFileSync(filePath, "utf8"), { filePath })
   }
   const [result] = await eslint.lintText(text, { filePath: path })
-  if (sources.has(path)) sources.set(path, fs.readFileSync(path, "utf8") === text ? stateOf(path) : "other text")
-  return result?.messages ?? null
+  noteModules()
+  if (sources.size > 0 && fs.existsSync(path)) {
+    sources.set(path, fs.readFileSync(path, "utf8") === text ? stateOf(path) : "other text")
+  }
+  return { value: result?.messages ?? null }
 }
 
 const answer = async ({ job, askedAt, ...question }: Question): Promise<Answer> => {
   if (question.written) written = { paths: new Set(question.written.paths), inodes: new Set(question.written.inodes) }
-  if (changedAmong(loaded).length > 0 || [...sources.keys()].some((path) => !fs.existsSync(path))) {
-    return { stale: true }
-  }
+  if (changedAmong(loaded).length > 0) return { stale: true }
   setEnvironmentData(RULES, { written, askedAt })
   rules.postMessage({ written, askedAt })
   try {
     // Plugins are looked for from the working directory.
     process.chdir(job.cwd)
-    return { value: await (job.tool === "prettier" ? format(job) : lint(job)) }
+    return job.tool === "prettier" ? { value: await format(job) } : await lint(job)
   } catch (error) {
     // Prettier's parsers say where in the text they stopped.
     const isAboutText = error instanceof Error && "loc" in error

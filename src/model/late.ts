@@ -1,0 +1,18 @@
+/** A check that goes on after its batch has replied. */
+import type * as Effect from "effect/Effect"
+
+export interface Findings<Problem> {
+  /** Only those that the batch caused. */
+  readonly problems: ReadonlyArray<Problem>
+  /** A sentence for each thing that was left unchecked. */
+  readonly gaps: ReadonlyArray<string>
+}
+
+export interface LateCheck<Problem> {
+  /** Starts a sentence, as "ESLint" or "The type check" does. */
+  readonly name: string
+  /** Ends when the check does. */
+  readonly findings: Effect.Effect<Findings<Problem>>
+  /** Those of the problems that the files on disk still have, where they now stand. */
+  readonly recheck: (problems: ReadonlyArray<Problem>) => Effect.Effect<Findings<Problem>>
+}
