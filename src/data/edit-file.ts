@@ -58,10 +58,17 @@ const partToParse = Effect.fnUntraced(function* (
   return problem ? Result.fail(problem) : yield* runSteps(tryExcerpt(format, text, changes))
 })
 
-export const editFile = (format: Format, text: string, changes: ReadonlyArray<KeyChange>): Effect.Effect<EditedFile> =>
-  Effect.map(partToParse(format, text, changes), (part) => {
-    if (Result.isFailure(part))
-      return { spans: [], effective: [], problems: changes.map((change) => ({ change, problem: part.failure })) }
-    const edited = editKeys(format, part.success, changes)
-    return { spans: spansOfWhole(text, edited), effective: edited.effective, problems: edited.problems }
-  })
+export const editFile = Effect.fnUntraced(function* (
+  format: Format,
+  text: string,
+  changes: ReadonlyArray<KeyChange>
+): Effect.fn.Return<EditedFile> {
+  const part = yield* partToParse(format, text, changes)
+  if (Result.isFailure(part)) {
+    // The problem is the file's, so it is told once, however many keys there are.
+    const problems = changes.slice(0, 1).map((change) => ({ change, problem: part.failure }))
+    return { spans: [], effective: [], problems }
+  }
+  const edited = yield* runSteps(editKeys(format, part.success, changes))
+  return { spans: spansOfWhole(text, edited), effective: edited.effective, problems: edited.problems }
+})

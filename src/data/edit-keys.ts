@@ -2,6 +2,7 @@
 import { describeOrigin, type Origin } from "../model/change.ts"
 import type { Problem } from "../model/diagnostic.ts"
 import { groupBy, sumOf } from "../model/group.ts"
+import { type Steps } from "../model/steps.ts"
 import { Lines, withEnding } from "../text/lines.ts"
 import { overlaps, sortSpans, type Span, splice } from "../text/splice.ts"
 import { type Intent, isAsIntended, spellsValue } from "./compare.ts"
@@ -147,12 +148,12 @@ const spliced = ({ text, gaps }: GappedText, spans: ReadonlyArray<Span>): Gapped
 }
 
 /** Values are written first and members removed afterwards, so that no two changes contend for one comma. */
-const apply = (
+function* apply(
   format: Format,
   excerpt: Excerpt,
   roots: ReadonlyArray<DataNode>,
   changes: ReadonlyArray<Located>
-): GappedText => {
+): Steps<GappedText> {
   const { text, surveys } = excerpt
   const intent = intentOf(changes)
   // Of insertions at one place, those for the deeper collection come first, since it ends there first.
@@ -162,6 +163,7 @@ const apply = (
     ...[...intent.replaced].flatMap(([member, value]) => member.replace(value)),
     ...added.flatMap(([node, entries]) => node.insert(entries))
   ])
+  yield undefined
   const removals = changes.filter(({ value }) => value === undefined)
   const current = written.text === text || removals.length === 0 ? roots : format.parse(written.text)
   const found = removals.flatMap(({ document, key }) =>
@@ -173,7 +175,9 @@ const apply = (
       parent.remove(new Set(ways.flatMap(({ members }) => members.slice(-1))))
     )
   )
+  yield undefined
   const after = format.parse(result.text)
+  yield undefined
   const isFaithful =
     after.length === roots.length && roots.every((root, at) => after[at] && isAsIntended(root, after[at], intent))
   if (!isFaithful) throw new KeyError(UNFAITHFUL)
@@ -190,36 +194,36 @@ const parseExcerpt = (format: Format, { text, surveys }: Excerpt): ReadonlyArray
   return roots
 }
 
-export const editKeys = (format: Format, excerpt: Excerpt, changes: ReadonlyArray<KeyChange>): EditedKeys => {
+export function* editKeys(format: Format, excerpt: Excerpt, changes: ReadonlyArray<KeyChange>): Steps<EditedKeys> {
   const problems: Array<EditedKeys["problems"][number]> = []
+  const report = (about: ReadonlyArray<KeyChange>, error: unknown, otherwise?: Problem): void => {
+    // A parser throws a RangeError on data that is nested too deeply.
+    if (!(error instanceof KeyError || error instanceof SyntaxError || error instanceof RangeError)) throw error
+    const problem = error instanceof KeyError ? error : (otherwise ?? notValid(format, error.message))
+    for (const change of about) problems.push({ change, problem })
+  }
   /** Runs `work`, and reports what it throws against `about`. */
-  const attempt = <A>(
-    about: ReadonlyArray<KeyChange>,
-    work: () => A,
-    otherwise: (error: Error) => Problem
-  ): A | undefined => {
+  const attempt = <A>(about: ReadonlyArray<KeyChange>, work: () => A): A | undefined => {
     try {
       return work()
     } catch (error) {
-      // A parser throws a RangeError on data that is nested too deeply.
-      if (!(error instanceof KeyError || error instanceof SyntaxError || error instanceof RangeError)) throw error
-      const problem = error instanceof KeyError ? error : otherwise(error)
-      for (const change of about) problems.push({ change, problem })
+      report(about, error)
       return undefined
     }
   }
-  const unreadable = ({ message }: Error): Problem => notValid(format, message)
-  const roots = attempt(
-    changes,
-    () => {
-      if (sumOf(changes, ({ value }) => (value ? sizeOf(value) : 0)) > format.maxValues) throw tooManyValues(format)
-      return parseExcerpt(format, excerpt)
-    },
-    unreadable
-  )
+  const roots = attempt(changes, () => {
+    if (sumOf(changes, ({ value }) => (value ? sizeOf(value) : 0)) > format.maxValues) throw tooManyValues(format)
+    return parseExcerpt(format, excerpt)
+  })
   if (roots === undefined) return { ...excerpt, effective: [], problems }
 
-  const located = changes.flatMap((change) => attempt([change], () => locate(roots, excerpt, change), unreadable) ?? [])
+  const located: Array<Located> = []
+  for (const change of changes) {
+    // The hint for a missing key reads all the names beside it.
+    yield undefined
+    const found = attempt([change], () => locate(roots, excerpt, change))
+    if (found) located.push(found)
+  }
   const repeats = collisions(located)
   for (const [change, earlier] of repeats) {
     if (JSON.stringify([change.key, change.value]) === JSON.stringify([earlier.key, earlier.value])) continue
@@ -227,15 +231,15 @@ export const editKeys = (format: Format, excerpt: Excerpt, changes: ReadonlyArra
     problems.push({ change, problem: { code: "OVERLAPPING_EDITS", message, hint: "Make the two one operation." } })
   }
   const effective = located.filter((change) => !isSoAlready(change))
-  for (const change of effective) attempt([change], () => requireUnshared(change), unreadable)
+  for (const change of effective) attempt([change], () => requireUnshared(change))
   // A missing key does not stop the others, since an unset over globs passes over it.
   if (effective.length === 0 || problems.some(({ problem }) => problem.code !== "KEY_NOT_FOUND"))
     return { ...excerpt, effective: [], problems }
   const distinct = effective.filter((change) => !repeats.has(change))
-  const result = attempt(
-    distinct,
-    () => apply(format, excerpt, roots, distinct),
-    () => UNFAITHFUL
-  )
-  return { ...(result ?? excerpt), effective, problems }
+  try {
+    return { ...(yield* apply(format, excerpt, roots, distinct)), effective, problems }
+  } catch (error) {
+    report(distinct, error, UNFAITHFUL)
+    return { ...excerpt, effective, problems }
+  }
 }

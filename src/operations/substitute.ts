@@ -5,7 +5,7 @@ import { isNotebook } from "../data/notebook/notebook.ts"
 import { NOTEBOOK_RULE, type Passage, passagesOf } from "../data/notebook/passages.ts"
 import type { Problem, Refusal } from "../model/diagnostic.ts"
 import { groupBy, sumOf } from "../model/group.ts"
-import { LIMITS } from "../model/limits.ts"
+import { LIMITS, TOO_LARGE } from "../model/limits.ts"
 import { byPath } from "../model/plan.ts"
 import { runSteps, type Steps } from "../model/steps.ts"
 import {
@@ -118,6 +118,8 @@ const spliceOf = (candidate: Candidate, spansOf: (passage: Passage) => ReadonlyA
       .map((span) => ({ origin: candidate.origin, ...span }))
   )
 
+const lengthOf = (spans: ReadonlyArray<Span>): number => sumOf(spans, ({ text }) => text.length)
+
 /** All the literal substitutions of one text share a pass over it. */
 function* replaceLiterals(candidates: readonly [Candidate, ...Array<Candidate>]): Steps<Array<Splice | Finding>> {
   const [{ passages, source }] = candidates
@@ -130,9 +132,13 @@ function* replaceLiterals(candidates: readonly [Candidate, ...Array<Candidate>])
     room -= sumOf(occurrences, ({ spans }) => spans.length)
     if (room < 0) break
   }
+  let allEscaped = 0
   return candidates.map((candidate, index) => {
     const spansOf = (passage: Passage): ReadonlyArray<Span> | undefined => found.get(passage)?.[index]?.spans
     const overlapping = passages.find((passage) => found.get(passage)?.[index]?.overlapping)
+    // Matches share one replacement until each is escaped for its place in a notebook.
+    const escaped = sumOf(passages, (passage) => (passage.cell ? lengthOf(spansOf(passage) ?? []) : 0))
+    if ((allEscaped += escaped) > LIMITS.fileBytes) return finding(candidate, TOO_LARGE)
     if (!overlapping) return spliceOf(candidate, spansOf)
     const offset = overlapping.offsetInFile(spansOf(overlapping)?.at(-1)?.start ?? 0)
     return finding(candidate, {
@@ -199,7 +205,9 @@ const resolve = Effect.fnUntraced(function* (
   }
   const literals = candidates.filter(({ operation }) => operation.replacer === undefined && !operation.is_pattern)
   for (const sharing of groupBy(literals, ({ passages }) => passages).values()) {
-    yield* add(yield* runSteps(replaceLiterals(sharing)))
+    const results = yield* runSteps(replaceLiterals(sharing))
+    yield* add(results)
+    yield* limitWritten(sumOf(results, (one) => (one.kind === "splice" ? lengthOf(one.spans) : 0)))
   }
   for (const [operation, own] of groupBy(candidates, (candidate) => candidate.operation)) {
     if (operation.is_pattern) {

@@ -59,7 +59,7 @@ test.each([
       const value = typed === undefined ? undefined : parseValue(typed)
       const changes = [{ origin: { op: 0 }, key: key.split("/"), value, isPlain: true }]
       const outcome = (excerpt) => {
-        const edited = editKeys(format, excerpt, changes)
+        const edited = finishSteps(editKeys(format, excerpt, changes))
         return {
           text: spansOfWhole(text, edited).reduceRight(
             (whole, span) => whole.slice(0, span.start) + span.text + whole.slice(span.end),
@@ -96,8 +96,9 @@ test.each([
 
 test.each(Object.keys(LARGE))("a large %s with a fault far from the key is refused", async (file) => {
   const { edit } = project({ [file]: LARGE[file].replace("7654", "[7654") })
-  const { text } = await edit({ op: "set", file, key: ["d", "0", "id"], json: "1" })
-  expect(text).toMatch(/SYNTAX_ERROR: The file is not valid/)
+  const result = await edit(...["0", "1"].map((index) => ({ op: "set", file, key: ["d", index, "id"], json: "5" })))
+  expect(codesOf(result)).toEqual(["SYNTAX_ERROR"])
+  expect(result.text).toContain("The file is not valid")
 })
 
 test("aliases are never expanded, and one that is far away still protects its anchor", async () => {

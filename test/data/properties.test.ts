@@ -7,6 +7,7 @@ import { editKeys } from "../../src/data/edit-keys.ts"
 import { json } from "../../src/data/json.ts"
 import { toml } from "../../src/data/toml.ts"
 import { yaml } from "../../src/data/yaml.ts"
+import { finishSteps } from "../../src/model/steps.ts"
 import { fromChoices } from "../../src/testing/choices.ts"
 import { runs } from "../support/property.ts"
 
@@ -58,7 +59,7 @@ const within = (data, key: Array<string> = []) => [
 
 function change(format, text, key, fresh?) {
   const value = fresh === undefined ? undefined : ({ kind: "string", text: fresh } as const)
-  const edited = editKeys(format, { text, gaps: [] }, [{ origin: { op: 0 }, key, value, isPlain: false }])
+  const edited = finishSteps(editKeys(format, { text, gaps: [] }, [{ origin: { op: 0 }, key, value, isPlain: false }]))
   expect(edited.problems).toEqual([])
   return edited.text
 }

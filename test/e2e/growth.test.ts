@@ -18,6 +18,7 @@ write("line.txt", "a".repeat(3_000_000))
 write("tall.txt", "a\\n".repeat(1_000_000))
 write("calls.js", "f(x)\\n".repeat(2000))
 write("call.js", "f('" + "x".repeat(200_000) + "')\\n")
+write("a.ipynb", JSON.stringify({ cells: [{ cell_type: "raw", metadata: {}, source: "a ".repeat(5000) }], nbformat: 4 }))
 fs.mkdirSync(root + "/many")
 for (let n = 0; n < 500; n++) write("many/" + n + ".txt", "a\\r\\n")
 
@@ -26,6 +27,7 @@ const all = { op: "substitute", expected_count: -1 }
 const checksum = createHash("sha256").update(fs.readFileSync(root + "/tall.txt")).digest("hex")
 const batches = {
   literal: [{ ...all, file: "lines.txt", old: "a", new: big }],
+  inNotebook: [{ ...all, file: "a.ipynb", old: "a", new: big }],
   regex: [{ ...all, file: "lines.txt", is_regex: true, old: "(a)", new: big + "$1" }],
   regexInManyFiles: [{ ...all, include: ["many/*"], is_regex: true, old: "(a)", new: big + "$1" }],
   repeatedGroup: [{ ...all, file: "line.txt", is_regex: true, old: "(a+)", new: "$1$0".repeat(500) }],
