@@ -55,6 +55,8 @@ export interface Modules {
    */
   readonly keysOf: (files: ReadonlyArray<string>) => Answer<ReadonlyArray<string>>
   readonly keysIn: (file: string) => ReadonlyArray<string>
+  /** Files that git ignores and no configuration lists, but through which types may pass if something imports them. */
+  readonly generated?: () => ReadonlyArray<string>
   /** What keeps the imports of `files` meaning what they did before the moves. This project is the one afterwards. */
   readonly followMoves: (moves: Moves, files: ReadonlyArray<string>) => Answer<ReadonlyArray<Update>>
   /** Other ways in which text may name a file or folder, such as Python's "shop.cart". */

@@ -104,6 +104,8 @@ export class Project implements Place {
   /** How this differs from the disk. `undefined` stands for a file that is gone. */
   readonly overlay: ReadonlyMap<string, Version | undefined>
   readonly files: ReadonlyMap<string, Version>
+  /** The project as it was opened, from which `with` made this one. */
+  readonly origin: Project
   /** The files of the overlay that only moved, and that were not the project's own where they came from. */
   readonly #strays: ReadonlySet<string>
   #folders: ReadonlySet<string> | undefined
@@ -112,6 +114,7 @@ export class Project implements Place {
     this.disk = disk
     this.root = place.root
     this.isPartial = place.isPartial
+    this.origin = place instanceof Project ? place.origin : this
     this.overlay = overlay
     this.#strays = strays
     this.files = disk.files

@@ -22,7 +22,7 @@ export interface LanguageServerOptions {
 }
 
 const BUILT_IN = new Map<string, () => Promise<MakeFrontEnd>>([
-  // ["typescript", async () => (await import("./typescript/front-end.ts")).typescript],
+  ["typescript", async () => (await import("./typescript/front-end.ts")).typescript]
   //
   ["python", async () => (await import("./python/front-end.ts")).python],
   ["go", async () => (await import("./go/front-end.ts")).go],

@@ -1,0 +1,222 @@
+/** The errors that the project's own `tsc` would give, and the files of which it would say nothing. */
+import { type Diagnostic, DiagnosticCategory, flattenDiagnosticMessage } from "typescript/async"
+import type { CodeError, FileCheck } from "../../code/code.ts"
+import { isRelative } from "../../code/paths.ts"
+import { groupBy } from "../../model/group.ts"
+import { baseName, parentOf } from "../../model/plan.ts"
+import { namesIn, type Program, type View } from "./compiler.ts"
+import { type Configuration, isSetting } from "./configurations.ts"
+import { droppedRules } from "./defaults.ts"
+import { errorsOfDroppedRules, isOnlyForInterop } from "./dropped-rules.ts"
+import { isJavaScript, isScript } from "./files.ts"
+import { keysIn } from "./keys.ts"
+import { readModule } from "./module.ts"
+import { manifestIn } from "./packages.ts"
+
+/** TypeScript gives an error another code when it has a spelling to suggest. */
+const WITHOUT_SUGGESTION = new Map([
+  [2552, 2304],
+  [2551, 2339],
+  [2724, 2305],
+  [2561, 2353]
+])
+
+const UNRESOLVED = new Set([2304, 2305, 2307, 2339, 2353, 2882])
+
+/**
+ * The faults of a tsconfig on which TypeScript 5 and 7 agree: an unknown option, a wrong value, a missing file or type
+ * package, and options that contradict each other.
+ */
+const CONFIGURATION_FAULTS = new Set([
+  5023, 5024, 5025, 6046, 5083, 6053, 2688, 5052, 5053, 5069, 5095, 5096, 5109, 5110
+])
+
+/** The errors that a loose file may owe to settings which are not its own: implicit `any`, `null`, missing type packages. */
+const NEEDS_CONFIGURATION =
+  /^TS(?:7\d{3}|1804[6-9]|253[1-3]|2564|2571|2683|258[0-4]|259[1-3]|286[78]|2875|5097|1259|17004|6142)$/
+
+/** Aliases, assets and a bundler's virtual modules do not look like this. */
+const PACKAGE_NAME = /^(?:@\w[\w.-]*\/)?\w[\w-]*(?:\/[\w-]+)*$/
+
+const errorOf = ({ project }: View, diagnostic: Diagnostic): CodeError => {
+  const { fileName = "", startPosition: start, endPosition: end, code } = diagnostic
+  const kind = WITHOUT_SUGGESTION.get(code) ?? code
+  return {
+    file: project.fileAt(fileName),
+    line: (start?.line ?? 0) + 1,
+    column: (start?.character ?? 0) + 1,
+    endColumn: end && end.line === start?.line ? end.character + 1 : undefined,
+    code: `TS${code}`,
+    message: flattenDiagnosticMessage(diagnostic, "\n").replaceAll(`${project.absolute(project.root)}/`, ""),
+    kind: String(kind),
+    isUnresolved: UNRESOLVED.has(kind)
+  }
+}
+
+const errorsIn = async (view: View, configuration: Configuration, loaded: Program, files: ReadonlyArray<string>) => {
+  const { program } = loaded
+  const { options, version, isLoose } = configuration
+  const paths = files.map((file) => view.project.absolute(file))
+  const rules = droppedRules(options, version)
+  const diagnostics = await Promise.all([
+    program.getSyntacticDiagnostics(paths),
+    program.getSemanticDiagnostics(paths),
+    !isLoose && (options.declaration ?? options.composite) ? program.getDeclarationDiagnostics(paths) : []
+  ])
+  const errors = diagnostics
+    .flat()
+    .filter((one) => one.category === DiagnosticCategory.Error && !(rules.lacksInterop && isOnlyForInterop(one)))
+  const doubts = await Promise.all(files.map((file) => errorsOfDroppedRules(loaded, view.project, file, rules)))
+  return [...errors.map((one) => errorOf(view, one)), ...doubts.flat()]
+}
+
+/** The compiler is shown a changed copy of a configuration, so its positions say nothing of the real file. */
+const faultsOf = async (view: View, { path }: Configuration, { program }: Program): Promise<Array<CodeError>> =>
+  (await Promise.all([program.getConfigFileParsingDiagnostics(), program.getProgramDiagnostics()]))
+    .flat()
+    .filter(({ code }) => CONFIGURATION_FAULTS.has(code))
+    .map((one) => ({
+      ...errorOf(view, one),
+      file: view.project.fileAt(path),
+      line: 1,
+      column: 1,
+      endColumn: undefined
+    }))
+
+/** A loose file's errors, without those that may come of judging it by a configuration that is not its own. */
+const excused = ({ project }: View, errors: ReadonlyArray<CodeError>): Array<CodeError> =>
+  errors.flatMap((error) => {
+    if (NEEDS_CONFIGURATION.test(error.code)) return []
+    const name = /^TS(?:2307|2882)$/.test(error.code) ? /'(.*?)'/.exec(error.message)?.[1] : undefined
+    if (name === undefined || isRelative(name)) return error
+    // A package that other files import too is no mistake here: it is only not installed.
+    const key = baseName(name).toLowerCase()
+    const isImported = (file: string): boolean =>
+      file !== error.file && isScript(file) && project.disk.searched.has(file) && keysIn(project, file).includes(key)
+    const isOwn = [...project.files.keys()].some((file) => baseName(file).startsWith(`${key}.`))
+    if (name.startsWith("node:") || (!isOwn && [...project.files.keys()].some(isImported))) return []
+    const doubt = `${project.pathOf(error.file)} is in no tsconfig, so this may be no fault: ${error.message}`
+    return PACKAGE_NAME.test(name) ? error : { ...error, doubt }
+  })
+
+/** A directive counts only among the comments that start a file. */
+const directiveOf = (text: string): string | undefined =>
+  /^\s*\/\/\/?\s*@ts-(check|nocheck)\b/m.exec(/^(?:#!.*)?(?:\s|\/\/.*|\/\*[^]*?\*\/)*/.exec(text)?.[0] ?? "")?.[1]
+
+const gapOf = (file: string, text: string, configurations: ReadonlyArray<Configuration>): string | undefined => {
+  const directive = directiveOf(text)
+  if (directive === "nocheck") return "A comment turns the checker off for {files}."
+  if (!isJavaScript(file)) return undefined
+  if (directive === undefined && !configurations.some(({ options }) => options.checkJs)) {
+    return "JavaScript has types only under checkJs or @ts-check, so {files} went unchecked."
+  }
+  const isOld = configurations.some(({ options, version }) => droppedRules(options, version).hasConstructorFunctions)
+  return isOld && /\.prototype(?:\.[\w$]+)?\s*=[^=]|@(?:constructor|class)\b/.test(text)
+    ? "The project's TypeScript gives types to constructor functions, as in {files}, and the bundled one does not."
+    : undefined
+}
+
+/** Whether the nearest configuration's `exclude` names a file. The compiler says which files it would list without `include`. */
+const isExcluded = async (view: View, { raw }: Configuration, file: string): Promise<boolean> => {
+  const parent = raw["extends"]
+  if (typeof parent !== "string") return false
+  const path = view.project.absolute(file)
+  const json = { extends: parent, compilerOptions: { allowJs: true }, files: [], include: [path] }
+  return (await view.api.parseJsonConfigFileContent(json, { configDirectory: parentOf(parent) })).fileNames.length === 0
+}
+
+export const check = async (view: View, files: ReadonlyArray<string>): Promise<Map<string, FileCheck>> => {
+  const owners = []
+  for (const file of files.filter(isScript))
+    for (const owner of await view.programsOf(file)) owners.push({ ...owner, file })
+
+  const errors = new Map(files.map((file) => [file, new Map<string, CodeError>()]))
+  for (const [program, own] of groupBy(owners, (owner) => owner.program)) {
+    const [{ configuration, file: first }] = own
+    const found = await errorsIn(
+      view,
+      configuration,
+      program,
+      own.map(({ file }) => file)
+    )
+    const counted = !configuration.isLoose
+      ? [...found, ...(await faultsOf(view, configuration, program))]
+      : view.configurations.isEmpty && !("extends" in configuration.raw)
+        ? found
+        : excused(view, found)
+    for (const error of counted) {
+      const { file, line, column, code, message } = error
+      ;(errors.get(file) ?? errors.get(first))?.set(
+        JSON.stringify([file, line, column, code, line > 1 || message]),
+        error
+      )
+    }
+  }
+
+  const byFile = groupBy(owners, ({ file }) => file)
+  const checkOf = async (file: string): Promise<readonly [string, FileCheck]> => {
+    const configurations = byFile.get(file)?.map(({ configuration }) => configuration) ?? []
+    const [first] = configurations
+    if (first === undefined) return [file, { errors: [], gap: "No bundled checker reads {files}." }]
+    return [
+      file,
+      {
+        errors: [...(errors.get(file)?.values() ?? [])],
+        gap: gapOf(file, view.project.read(file) ?? "", configurations),
+        isExcluded: first.isLoose && (await isExcluded(view, first, file))
+      }
+    ]
+  }
+  return new Map(await Promise.all(files.map(checkOf)))
+}
+
+/** The fields of a package.json that decide what an import finds, and how a file is read. */
+const RESOLUTION_FIELDS = ["name", "type", "main", "module", "types", "typings", "typesVersions", "exports", "imports"]
+
+const resolutionIn = ({ project }: View, folder: string): string => {
+  const manifest = manifestIn(project, folder)
+  const pins = JSON.stringify([manifest["devDependencies"], manifest["dependencies"]]).match(/"typescript":"\D*\d+/g)
+  return JSON.stringify([pins, RESOLUTION_FIELDS.map((field) => manifest[field])])
+}
+
+/** Matches a text that is no module, or that declares something for every file of its program. */
+const MAY_BE_GLOBAL =
+  /^(?![^]*(?:^|\n)\s*(?:import|export)\b)|\bdeclare\s+(?:global|module)\b|\bexport\s+as\s+namespace\b/
+
+/** Whether a file that may declare globals comes into a program, or leaves it, with the imports of `file`. */
+const movesGlobals = async (
+  before: View,
+  after: View,
+  file: string,
+  changed: ReadonlySet<string>
+): Promise<boolean> => {
+  const loadsIn = async ({ api, project }: View): Promise<string> => {
+    const { imports, text } = await readModule(api, project, file)
+    return JSON.stringify([imports.map(({ specifier }) => specifier), text.match(/^\/\/\/.*/gm)])
+  }
+  if ((await loadsIn(before)) === (await loadsIn(after))) return false
+  const holder = after.project.files.has(file) ? after : before
+  for (const { configuration } of await holder.programsOf(file)) {
+    const namesOf = async (view: View): Promise<ReadonlySet<string>> => {
+      const same = await view.configurations.counterpartOf(configuration)
+      const program = same && (await view.program(same))
+      return program ? namesIn(program) : new Set()
+    }
+    const [old, now] = [await namesOf(before), await namesOf(after)]
+    const moved = [...[...old].filter((name) => !now.has(name)), ...[...now].filter((name) => !old.has(name))]
+    const others = moved.map((name) => after.project.fileAt(name)).filter((one) => isScript(one) && !changed.has(one))
+    if (others.some((one) => MAY_BE_GLOBAL.test(after.project.read(one) ?? ""))) return true
+  }
+  return false
+}
+
+export const reachesAll = async (before: View, after: View, files: ReadonlyArray<string>): Promise<boolean> => {
+  const isResettled = (file: string): boolean =>
+    baseName(file) === "package.json"
+      ? resolutionIn(before, parentOf(file)) !== resolutionIn(after, parentOf(file))
+      : isSetting(file, before.project.read(file), after.project.read(file))
+  if (files.some((file) => file.endsWith(".json") && isResettled(file))) return true
+  const changed = new Set(files)
+  for (const file of files.filter(isScript)) if (await movesGlobals(before, after, file, changed)) return true
+  return false
+}

@@ -1,0 +1,67 @@
+/** TypeScript and JavaScript, answered by the bundled compiler's API. */
+import * as Effect from "effect/Effect"
+import type { Answer, Code } from "../../code/code.ts"
+import type { Project } from "../../code/project.ts"
+import { attempt } from "../../node/lsp/connection.ts"
+import type { MakeFrontEnd } from "../front-end.ts"
+import { check, reachesAll } from "./check.ts"
+import { Compiler, type View } from "./compiler.ts"
+import { isJavaScript, isScript } from "./files.ts"
+import { keysIn, keysOf } from "./keys.ts"
+import { knownModule, readModule } from "./module.ts"
+import { followMoves } from "./moves.ts"
+import { NAME } from "./process.ts"
+import { resolverOf } from "./resolver.ts"
+
+export const typescript: MakeFrontEnd = Effect.fnUntraced(function* ({ servers, isSource }) {
+  const pool = yield* servers.pool<Compiler>()
+
+  const codeOf = (project: Project): Code => {
+    const ask = <A>(question: (view: View, viewOf: (other: Project) => View) => Promise<A>): Answer<A> => {
+      const start = attempt(NAME, async () => new Compiler(project.top, servers.deadlineMs))
+      const answer = (compiler: Compiler) =>
+        attempt(NAME, () => compiler.run((viewOf) => question(viewOf(project), viewOf)))
+      return Effect.scoped(Effect.flatMap(pool({ key: project.top, start }), answer))
+    }
+    const sources = (): Array<string> => [...project.files.keys()].filter(isSource)
+
+    const files: Answer<ReadonlyArray<string>> = Effect.suspend(() => {
+      const all = sources()
+      if (all.every((file) => project.isOwn(file))) return Effect.succeed(all)
+      return ask(async ({ configurations }) => {
+        const taken = await Promise.all(
+          all.map(async (file) => project.isOwn(file) || (await configurations.listing(file)).length > 0)
+        )
+        return all.filter((_, at) => taken[at])
+      })
+    })
+
+    return {
+      language: "typescript",
+      project,
+      files,
+      modules: {
+        read: (wanted) => {
+          const known = wanted.flatMap((file) => knownModule(project, file) ?? [])
+          if (known.length === wanted.length) return Effect.succeed(known)
+          return ask(({ api }) => Promise.all(wanted.map((file) => readModule(api, project, file))))
+        },
+        resolve: (file, imports) =>
+          imports.length === 0
+            ? Effect.succeed([])
+            : ask((view) => Promise.all(imports.map((one) => resolverOf(view).resolve(file, one)))),
+        keysOf: (targets) => ask((view) => keysOf(view, targets)),
+        keysIn: (file) => keysIn(project, file),
+        generated: () => sources().filter((file) => !project.isOwn(file) && isScript(file) && !isJavaScript(file)),
+        followMoves: (moves, importers) =>
+          ask((view, viewOf) => followMoves(viewOf(moves.before), view, moves, importers)),
+        namesOf: () => []
+      },
+      uses: () => Effect.die("no"),
+      check: (wanted) => ask((view) => check(view, wanted)),
+      reachesAll: (before, changed) => ask((view, viewOf) => reachesAll(viewOf(before), view, changed)),
+      of: codeOf
+    }
+  }
+  return codeOf
+})

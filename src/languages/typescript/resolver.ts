@@ -1,0 +1,156 @@
+/** From a specifier to its file. The compiler resolves it, as leniently as a bundler would. */
+import { isBuiltin } from "node:module"
+import { ModuleKind, ModuleResolutionKind, type ModuleResolver } from "typescript/async"
+import { objectOf } from "../../code/json.ts"
+import type { Import, Target } from "../../code/module.ts"
+import { foldersAbove, installedPathOf, isRelative, join } from "../../code/paths.ts"
+import { parentOf } from "../../model/plan.ts"
+import type { View } from "./compiler.ts"
+import { type Configuration, ownPaths } from "./configurations.ts"
+import { ignoresExports, isNodeStyle } from "./defaults.ts"
+import { declarationName, isDeclarationFile, isJavaScript, outputName } from "./files.ts"
+import { JSX_RUNTIME } from "./module.ts"
+import { manifestIn, type Paths, pathsOfEntries } from "./packages.ts"
+
+export type Resolved = Target & {
+  /** The compiler does not find it, but some bundlers add such an extension. */
+  readonly isGuessed?: boolean
+}
+
+/** A specifier and a path from the top, which share one `*` or have none. */
+export interface Alias {
+  readonly pattern: string
+  readonly target: string
+  /** It is how other packages name the file. */
+  readonly isPackage: boolean
+}
+
+/** What `*` stands for when `pattern` matches `text`. */
+export const matchPattern = (pattern: string, text: string): string | undefined => {
+  const [head = "", tail] = pattern.split("*")
+  if (tail === undefined) return pattern === text ? "" : undefined
+  const fits = text.length > head.length + tail.length && text.startsWith(head) && text.endsWith(tail)
+  return fits ? text.slice(head.length, text.length - tail.length) : undefined
+}
+
+export const fillPattern = (pattern: string, value: string): string => pattern.split("*").join(value)
+
+export const aliasesOf = ({ project }: View, paths: Paths, isPackage: boolean = false): Array<Alias> =>
+  Object.entries(paths).flatMap(([pattern, targets]) =>
+    targets.map((target) => ({
+      pattern,
+      target: project.fileAt(project.absolute(join("", project.fileAt(target)))),
+      isPackage
+    }))
+  )
+
+/** The aliases of the `imports` in a folder's manifest. */
+export const subpathImports = (view: View, folder: string): Array<Alias> =>
+  aliasesOf(view, pathsOfEntries(view.project, folder, objectOf(manifestIn(view.project, folder)["imports"])))
+
+const GUESSED_EXTENSIONS = [".mjs", ".mts", ".cjs", ".cts", ".json", ".vue"]
+
+/** The trace says where the compiler looked, which is also where a file of a kind that it does not know would be. */
+const LOOKED_AT = /^File '(.*?)(?:\.d(\.\w+))?\.ts' does not exist/
+
+const EXTERNAL: Resolved = { kind: "external" }
+const UNKNOWN: Resolved = { kind: "unknown" }
+
+export class Resolver {
+  readonly #view: View
+  readonly #resolvers = new Map<string, Promise<ModuleResolver>>()
+
+  constructor(view: View) {
+    this.#view = view
+  }
+
+  #folderOf(configuration: Configuration | undefined): string {
+    return configuration ? parentOf(configuration.path) : this.#view.project.absolute("")
+  }
+
+  #resolverFor(configuration: Configuration | undefined, traceResolution: boolean): Promise<ModuleResolver> {
+    const view = this.#view
+    const make = async (): Promise<ModuleResolver> => {
+      const { options = {}, version } = configuration ?? {}
+      const readsExports = configuration === undefined || !ignoresExports(options, version)
+      const resolver = await view.api.createModuleResolver({
+        ...options,
+        module: ModuleKind.Preserve,
+        moduleResolution: ModuleResolutionKind.Bundler,
+        customConditions: [...(options.customConditions ?? []), ...(isNodeStyle(options) ? ["node"] : [])],
+        resolvePackageJsonExports: readsExports,
+        paths: { ...(await view.configurations.packagePaths(this.#folderOf(configuration))), ...ownPaths(options) },
+        allowJs: true,
+        resolveJsonModule: true,
+        preserveSymlinks: false,
+        traceResolution
+      })
+      return view.keep(resolver)
+    }
+    const key = `${traceResolution} ${configuration?.path}`
+    const resolver = this.#resolvers.get(key) ?? make()
+    this.#resolvers.set(key, resolver)
+    return resolver
+  }
+
+  /** The aliases that hold in a file. */
+  async aliasesIn(file: string): Promise<Array<Alias>> {
+    const view = this.#view
+    const configuration = await view.configurations.governing(file)
+    const scope = foldersAbove(file).find((folder) => view.project.files.has(join(folder, "package.json")))
+    return [
+      ...aliasesOf(view, ownPaths(configuration?.options ?? {})),
+      ...(scope === undefined ? [] : subpathImports(view, scope)),
+      ...aliasesOf(view, await view.configurations.packagePaths(this.#folderOf(configuration)), true)
+    ]
+  }
+
+  /** The module that is at `path`. The compiler prefers types, but an import has to keep finding the code that runs. */
+  #targetAt(importer: string, path: string): Resolved {
+    const { project } = this.#view
+    const file = project.realPath(project.fileAt(path))
+    if (installedPathOf(file) !== undefined) return EXTERNAL
+    const running = isDeclarationFile(file) || isJavaScript(importer) ? outputName(file) : file
+    const files = [...new Set([running, file, declarationName(running)])]
+    return { kind: "project", files: files.filter((one) => one === file || project.files.has(one)) }
+  }
+
+  async resolve(importer: string, { form, specifier: written }: Pick<Import, "form" | "specifier">): Promise<Resolved> {
+    const view = this.#view
+    const { project } = view
+    const configuration = await view.configurations.governing(importer)
+    const options = configuration?.options ?? {}
+    const runtime = `${options.jsxImportSource ?? "react"}/jsx-runtime`
+    const specifier =
+      written === JSX_RUNTIME ? runtime : form === "path" && !isRelative(written) ? `./${written}` : written
+    if (isBuiltin(specifier) && options.paths?.[specifier] === undefined) return EXTERNAL
+
+    const mode = form === "require" ? ModuleKind.CommonJS : ModuleKind.ESNext
+    const folder = project.absolute(parentOf(importer))
+    const snapshot = await view.files()
+    const ask = async (isTraced: boolean) =>
+      (await this.#resolverFor(configuration, isTraced)).resolveModuleName(specifier, folder, mode, { snapshot })
+    const { resolvedModule } = await ask(false)
+    // Under `allowArbitraryExtensions` an asset resolves to its declarations, which do not run.
+    const found = resolvedModule?.resolvedFileName.replace(/\.d(\.\w+)\.ts$/, (_, extension: string) => extension)
+    if (found !== undefined) return this.#targetAt(importer, found)
+
+    const places = ((await ask(true)).trace ?? []).flatMap((line) => {
+      const [, stem, extension = ""] = LOOKED_AT.exec(line) ?? []
+      return stem === undefined ? [] : stem + extension
+    })
+    const exists = (path: string): boolean => project.files.has(project.realPath(project.fileAt(path)))
+    const asset = places.find(exists)
+    if (asset !== undefined) return this.#targetAt(importer, asset)
+    const guess = places.flatMap((place) => GUESSED_EXTENSIONS.map((extension) => place + extension)).find(exists)
+    return guess === undefined ? UNKNOWN : { ...this.#targetAt(importer, guess), isGuessed: true }
+  }
+}
+
+const resolvers = new WeakMap<View, Resolver>()
+
+export const resolverOf = (view: View): Resolver => {
+  const resolver = resolvers.get(view) ?? new Resolver(view)
+  resolvers.set(view, resolver)
+  return resolver
+}
