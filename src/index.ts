@@ -9,17 +9,10 @@ export type { BatchOptions } from "./batch/options.ts"
 export type { ReviewOptions } from "./batch/review.ts"
 export { Shell, type ShellCommand, type ShellOutcome } from "./batch/shell.ts"
 export type { OnConflict } from "./batch/undo/plan.ts"
+export { type Code, LanguageServerError } from "./code/code.ts"
+export { type FrontEnd, LanguageServer } from "./code/front-ends.ts"
+export type { Project } from "./code/project.ts"
 export { StateFolder } from "./commit/state-folder.ts"
-export { LanguageServer, LanguageServerError } from "./language/server.ts"
-export type {
-  Location,
-  OpenFile,
-  Position,
-  ServerDiagnostic,
-  Session,
-  TextEdit,
-  WorkspaceEdit
-} from "./language/server.ts"
 export { computeLintDiffs, extractRulesByFile } from "./lint/diffs.ts"
 export { type LintedFile, Linter, type LintInput, type LintProblem, type LintReport } from "./lint/linter.ts"
 export { Diagnostic, Refusal } from "./model/diagnostic.ts"

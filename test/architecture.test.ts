@@ -18,7 +18,7 @@ const ROWS = [
   ["plan", "commit"],
   ["code"],
   ["lint"],
-  ["language", "refactorings"],
+  ["refactorings"],
   ["operations", "guards", "patch"],
   ["batch"],
   ["tools"],

@@ -17,7 +17,7 @@ import { openRoot } from "../workspace/roots.ts"
 import { apply, type BatchServices, refusedResult } from "./apply.ts"
 import { check, checkResultOf } from "./check.ts"
 import { BatchOptions } from "./options.ts"
-import { plan, prepare } from "./plan.ts"
+import { changesOf, plan } from "./plan.ts"
 import { resolveRequest } from "./request.ts"
 import { review, type ReviewOptions } from "./review.ts"
 import { invalidCheckpoint, undo } from "./rollback.ts"
@@ -142,7 +142,7 @@ export const createCheckpoint = Effect.fn("createCheckpoint")(function* (
   yield* requireWritable
   yield* requireInput(input)
   const opened = yield* openGivenRoot(root)
-  return yield* snapshot(opened, yield* prepare(opened, input))
+  return yield* snapshot(opened, yield* changesOf(input))
 })
 
 /** The net diff of a checkpoint, or else of all that these Layers have changed. It fails on an unknown checkpoint. */

@@ -1,8 +1,8 @@
-/** Applying a batch: plan and commit under the lock, then lint, check types and verify outside it. */
+/** Applying a batch: plan, commit under the lock, and then lint, check types and verify outside it. */
+import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import { notifyIfUnread, withNotices } from "../commit/notices.ts"
-import { exclusively } from "../commit/recovery.ts"
 import type { StoreServices } from "../commit/store.ts"
 import { commit, type CommitFailed } from "../commit/transaction.ts"
 import { plainly, type Provisional, provisionally } from "../commit/turn.ts"
@@ -11,16 +11,16 @@ import type { Linter } from "../lint/linter.ts"
 import { callDiagnostic, type Diagnostic, isError, type Refusal } from "../model/diagnostic.ts"
 import { isEmpty, type Plan } from "../model/plan.ts"
 import { type BatchResult, type FileOutcome, preflightOf } from "../model/result.ts"
-import type { Changes } from "../plan/edits.ts"
 import type { PlanServices } from "../plan/planner.ts"
 import { counted } from "../text/display/clip.ts"
 import { withSparseNote, withWrittenRoot } from "../workspace/git.ts"
+import { withCurrentPlan } from "./current-plan.ts"
 import { type Batch, requireUnspent, saveDraft, spendDraft } from "./drafts.ts"
 import { lintBatch } from "./lint.ts"
-import { type Body, plan, prepare } from "./plan.ts"
+import { type Body, changesOf, planOnProject } from "./plan.ts"
 import { takeBack, takeBackCancelled } from "./rollback.ts"
 import type { Shell } from "./shell.ts"
-import { type Typecheck, typecheckFor } from "./typecheck.ts"
+import { checkTypes, type Typecheck, typecheckFor } from "./typecheck.ts"
 import { commandFor, runVerify } from "./verify.ts"
 
 /** Every service that a batch needs. `layer` of `editset/node` provides them all. */
@@ -72,26 +72,20 @@ const appliedResult = (
 /** What one run of a batch carries from step to step. */
 interface Run {
   readonly tool: string
-  readonly typecheck: Typecheck | undefined
+  readonly typecheck: Typecheck | "off"
   /** Set if the batch stands only once it has passed a check. */
   readonly provisional: Provisional | undefined
   readonly onCommitted: (checkpoint: string) => void
 }
 
-/** Plans and commits. It gives no result, and writes nothing, if the type check needs its baseline first. */
+/** Commits a plan that has no errors. The caller holds the lock. */
 const write = Effect.fnUntraced(function* (
-  { root, body, options, drafts, previewed }: Job & { readonly body: Changes },
-  { tool, typecheck, provisional, onCommitted }: Run
-): Effect.fn.Return<
-  { readonly planned: Plan; readonly result: BatchResult } | undefined,
-  Refusal,
-  PlanServices | StoreServices
-> {
+  planned: Plan,
+  drafts: Job["drafts"],
+  { tool, provisional, onCommitted }: Run
+): Effect.fn.Return<{ readonly planned: Plan; readonly result: BatchResult }, Refusal, PlanServices | StoreServices> {
   if (drafts[0] !== undefined) yield* requireUnspent(drafts[0])
-  const guards = previewed ? [asPreviewed(previewed, body)] : []
-  const planned = (typecheck && (yield* typecheck.earlierPlan())) ?? (yield* plan(root, body, options.allow, guards))
   if (planned.diagnostics.some(isError)) return { planned, result: refusedResult(planned.diagnostics, planned.details) }
-  if (typecheck && (yield* typecheck.needsBaseline(planned, body))) return undefined
   const committing: Effect.Effect<string | undefined, CommitFailed | Refusal, StoreServices> = isEmpty(planned)
     ? Effect.undefined
     : commit(planned, { tool, id: provisional?.id }, { onCommitted })
@@ -117,9 +111,15 @@ const undone = Effect.fnUntraced(function* (root: string, result: BatchResult, f
   return { ...refusedResult(result.preflight.diagnostics), error: `${failed}, so the batch was undone.` }
 })
 
-const typechecked = Effect.fnUntraced(function* (root: string, typecheck: Typecheck, result: BatchResult) {
-  const outcome = yield* typecheck.finish()
-  if (!typecheck.isRequired || outcome.typecheck === "clean") return { ...result, ...outcome }
+const typechecked = Effect.fnUntraced(function* (
+  planned: Plan,
+  typecheck: Typecheck,
+  result: BatchResult,
+  committedAt: number
+) {
+  const { root } = planned
+  const outcome = yield* checkTypes(planned, typecheck, { checkpoint: result.checkpoint, committedAt })
+  if (typecheck !== "require" || outcome.typecheck === "clean") return { ...result, ...outcome }
   const count = outcome.type_errors?.length ?? 0
   const failed = count > 0 ? `typecheck found ${counted(count, "new error")}` : "typecheck gave no verdict"
   return { ...(yield* undone(root, result, failed)), ...outcome }
@@ -135,23 +135,19 @@ const verified = Effect.fnUntraced(function* (root: string, name: string, comman
 
 /** Writes a batch, lints it and checks its types. */
 const edit = Effect.fnUntraced(function* (job: Job, run: Run) {
-  const { root, body, options } = job
-  const changes = yield* prepare(root, body, options.allow)
-  const { typecheck } = run
-  const writing = exclusively(root, write({ ...job, body: changes }, run))
-  // Only the plan tells which files need a baseline, and a server is never waited for under the lock.
-  let outcome = yield* writing
-  while (outcome === undefined) {
-    if (typecheck) yield* typecheck.takeBaseline()
-    outcome = yield* writing
-  }
-  const { planned, result: written } = outcome
+  const { root, body, options, drafts, previewed } = job
+  const changes = yield* changesOf(body, options.allow)
+  const planning = planOnProject(root, changes, options.allow, previewed ? [asPreviewed(previewed, changes)] : [])
+  const { planned, result: written } = yield* withCurrentPlan(root, changes, planning, (plan) =>
+    write(plan, drafts, run)
+  )
+  const committedAt = yield* Clock.currentTimeMillis
   const { success, checkpoint } = written
   if (!success) return written
   const isLinted = checkpoint !== undefined && options.lint !== false
   const linted: BatchResult = isLinted ? { ...written, ...(yield* lintBatch(planned, checkpoint, options)) } : written
-  return typecheck ? yield* typechecked(root, typecheck, linted) : linted
-}, Effect.scoped)
+  return run.typecheck === "off" ? linted : yield* typechecked(planned, run.typecheck, linted, committedAt)
+})
 
 /** Lets a provisional batch stand. If that cannot be recorded, recovery would take it back later, so it is undone now. */
 const confirmed = (root: string, { confirm }: Provisional, result: BatchResult) =>
@@ -210,9 +206,9 @@ const applyInTurn = (job: Job, run: Omit<Run, "onCommitted">): Effect.Effect<Bat
 
 /** Applies a batch wholly or not at all. Interrupted, it takes back even what it has committed. */
 export const apply = (job: Job, tool: string): Effect.Effect<BatchResult, never, BatchServices> =>
-  Effect.flatMap(typecheckFor(job.root, job.options), (typecheck) => {
+  Effect.flatMap(typecheckFor(job.options), (typecheck) => {
     const run = (provisional?: Provisional) => applyInTurn(job, { tool, typecheck, provisional })
-    return job.options.verify !== undefined || typecheck?.isRequired
+    return job.options.verify !== undefined || typecheck === "require"
       ? provisionally(job.root, run)
       : plainly(job.root, run())
   }).pipe(Effect.catch(refusedFor), withNotices)

@@ -12,7 +12,7 @@ import type { Tree } from "../plan/tree.ts"
 import { type Batch, saveDraft } from "./drafts.ts"
 import { fileChanges } from "./file-changes.ts"
 import { diffOf, inexactNote } from "./git-diff.ts"
-import { plan, prepare } from "./plan.ts"
+import { changesOf, plan } from "./plan.ts"
 
 export const checkResultOf = (diagnostics: ReadonlyArray<Diagnostic>, diff: string = ""): CheckResult => {
   const { blocking, errors, warnings } = preflightOf(diagnostics)
@@ -28,7 +28,7 @@ export const checkResultOf = (diagnostics: ReadonlyArray<Diagnostic>, diff: stri
 
 /** Plans a batch, and records what the plan rests on. */
 const preview = Effect.fnUntraced(function* ({ root, body, options: { allow } }: Batch) {
-  const changes = yield* prepare(root, body, allow)
+  const changes = yield* changesOf(body, allow)
   let outcomes: ReadonlyArray<Outcome> = []
   let seenTree: Tree | undefined
   const watching: Guard = (found, tree) =>

@@ -5,7 +5,10 @@ import { FileSystem } from "effect/FileSystem"
 import type { BatchServices } from "../batch/apply.ts"
 import { listSummaries } from "../commit/history.ts"
 import { lockProject, StateFolder } from "../commit/state-folder.ts"
-import { LanguageServerError } from "../language/server.ts"
+import { findGopls } from "../languages/go/front-end.ts"
+import { findPyright } from "../languages/python/pyright/client.ts"
+import { findRustAnalyzer } from "../languages/rust/front-end.ts"
+import { findCompiler, NAME } from "../languages/typescript/process.ts"
 import { makeToolLocator, type ToolLocator } from "../lint/locator.ts"
 import { type Program, Programs } from "../lint/programs.ts"
 import { selectTool } from "../lint/select.ts"
@@ -18,14 +21,10 @@ import { ruff } from "../lint/tools/ruff.ts"
 import { rustfmt } from "../lint/tools/rustfmt.ts"
 import type { Refusal } from "../model/diagnostic.ts"
 import { LIMITS } from "../model/limits.ts"
-import type { Adapter } from "../node/language/adapter.ts"
-import { gopls } from "../node/language/servers/gopls.ts"
-import { pyright } from "../node/language/servers/pyright.ts"
-import { rustAnalyzer } from "../node/language/servers/rust-analyzer.ts"
-import { typescript } from "../node/language/servers/typescript.ts"
 import type { NodeOptions } from "../node/layer.ts"
 import { layerPrograms } from "../node/linter.ts"
 import { lockCall } from "../node/lock-calls.ts"
+import { attempt } from "../node/lsp/connection.ts"
 import { ProcessError, runProgram } from "../node/process.ts"
 import { ripgrep } from "../node/ripgrep.ts"
 import { scan } from "../syntax/ast-grep.ts"
@@ -134,15 +133,13 @@ const firstLineOf = Effect.fnUntraced(function* (command: string, args: Readonly
   return code === 0 ? line : yield* new ProcessError({ message: `${command} does not run: ${line}` })
 }, Effect.timeout(LIMITS.linterMs))
 
-const serverProgram = (adapter: Adapter): Effect.Effect<string, Error> =>
-  Effect.try({
-    try: () => programName(adapter.setUp([]).launch),
-    catch: (cause) => (cause instanceof LanguageServerError ? cause : new ProcessError({ message: String(cause) }))
-  })
-
 /** It is run, because rustup puts a `rust-analyzer` on `PATH` even where that component is not installed. */
-const installedServer = Effect.fnUntraced(function* (adapter: Adapter, versionArgument: string, remedy: string) {
-  const command = yield* serverProgram(adapter)
+const installedServer = Effect.fnUntraced(function* (
+  program: Effect.Effect<string, Error>,
+  versionArgument: string,
+  remedy: string
+) {
+  const command = yield* program
   const version = yield* Effect.mapError(
     firstLineOf(command, [versionArgument]),
     ({ message }) => new ProcessError({ message: `${message} Install it with: ${remedy}.` })
@@ -177,10 +174,14 @@ export const probeAll = Effect.fnUntraced(function* (
     yield* probe("ripgrep", "broken", Effect.as(ripgrep(root, ["a", "-"], "a\n"), "bundled"), REINSTALL),
     yield* probe("git", "absent", firstLineOf("git", ["--version"]), GET_GIT),
     ...(yield* Effect.provide(linters, layerPrograms(options))),
-    yield* probe("TypeScript language server", "broken", serverProgram(typescript(root))),
-    yield* probe("Python language server", "broken", serverProgram(pyright(root))),
-    yield* probe("Go language server", "absent", installedServer(gopls(), "version", GET_GOPLS)),
-    yield* probe("Rust language server", "absent", installedServer(rustAnalyzer(), "--version", GET_RUST_ANALYZER)),
+    yield* probe(
+      "TypeScript language server",
+      "broken",
+      attempt(NAME, async () => findCompiler())
+    ),
+    yield* probe("Python language server", "broken", findPyright),
+    yield* probe("Go language server", "absent", installedServer(findGopls, "version", GET_GOPLS)),
+    yield* probe("Rust language server", "absent", installedServer(findRustAnalyzer, "--version", GET_RUST_ANALYZER)),
     ...declared
   ]
 })

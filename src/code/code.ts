@@ -118,6 +118,8 @@ export interface Uses {
   readonly foreign: ReadonlyArray<string>
   /** The files that bear its name, as a Rust module's does. */
   readonly moves: ReadonlyArray<Rename>
+  /** With false, the new name cannot mean anything else where the project's own files do not hold it. */
+  readonly mayInherit?: boolean
   /** What the language has against the new name, or cannot check of it. */
   readonly problems: ReadonlyArray<Problem>
   /**

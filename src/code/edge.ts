@@ -2,10 +2,14 @@
 import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
 import { Path } from "effect/Path"
+import type { Problem } from "../model/diagnostic.ts"
+import { someOf } from "../text/display/clip.ts"
 import { Host } from "../workspace/host.ts"
 import { projectOf } from "../workspace/project.ts"
 import { isWithin, relativeTo, withAncestors } from "../workspace/roots.ts"
 import { LANGUAGES } from "./languages.ts"
+import { foldersAbove, isWithin as holds } from "./paths.ts"
+import type { Project } from "./project.ts"
 
 const MARKERS = [...LANGUAGES.values()].flatMap(({ markers }) => markers)
 
@@ -33,3 +37,20 @@ export const findEdge = Effect.fnUntraced(function* (root: string) {
   const top = withAncestors(paths, root).findLast((folder) => isWithin(paths, whole, folder) && isOpen(folder)) ?? root
   return { top, root: relativeTo(paths, top, root), isPartial: top !== whole }
 })
+
+export const PARTIAL_PROJECT = "The project goes on above the open roots, so only a part of it was seen."
+
+/** The problem of an edit that is needed in `files`, if some of them lie outside the batch's root. */
+export const outsideRoot = (project: Project, files: ReadonlyArray<string>): Problem | undefined => {
+  const outside = [...new Set(files)].filter((file) => !holds(project.root, file))
+  if (outside.length === 0) return undefined
+  const wider = foldersAbove(project.root).find((folder) => outside.every((file) => holds(folder, file))) ?? ""
+  return {
+    code: "PATH_REFUSED",
+    message: `${someOf(
+      outside.map((file) => project.pathOf(file)),
+      3
+    )} would have to change too, outside path.`,
+    hint: `Set path to ${project.absolute(wider)}, and name the files from there.`
+  }
+}

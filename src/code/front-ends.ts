@@ -1,4 +1,4 @@
-/** `FrontEnds` opens projects and their `Code`. The service is optional: reach it through the functions below. */
+/** `LanguageServer` opens projects and their `Code`. The service is optional: reach it through the functions below. */
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
@@ -11,8 +11,8 @@ import type { Project } from "./project.ts"
 export type FrontEnd = (project: Project) => Code
 
 /** The service behind `rename`, `update_imports`, `defined_in` and `typecheck`, which are refused without it. */
-export class FrontEnds extends Context.Service<
-  FrontEnds,
+export class LanguageServer extends Context.Service<
+  LanguageServer,
   {
     /**
      * The language of a file: "typescript" (with JavaScript), "python", "go", "rust", or a name for one that the host
@@ -23,11 +23,11 @@ export class FrontEnds extends Context.Service<
     readonly project: (root: string) => Effect.Effect<Project, Refusal, ResolveServices>
     readonly frontEnd: (language: string) => Answer<FrontEnd>
   }
->()("editset/FrontEnds") {}
+>()("editset/LanguageServer") {}
 
-const optional = Effect.map(Effect.serviceOption(FrontEnds), Option.getOrUndefined)
+const optional = Effect.map(Effect.serviceOption(LanguageServer), Option.getOrUndefined)
 
-const required: Answer<FrontEnds["Service"]> = Effect.flatMap(optional, (service) => {
+const required: Answer<LanguageServer["Service"]> = Effect.flatMap(optional, (service) => {
   const message = "This host provides no language servers (layerLanguageServer of editset/node)."
   return service ? Effect.succeed(service) : Effect.fail(new LanguageServerError({ reason: "unavailable", message }))
 })
@@ -38,8 +38,21 @@ export const languageFinder: Effect.Effect<(file: string) => string | undefined>
   (service) => service?.languageOf ?? (() => undefined)
 )
 
-export const openProject = (root: string): Effect.Effect<Project, LanguageServerError | Refusal, ResolveServices> =>
-  Effect.flatMap(required, (service) => service.project(root))
+/** Holds the project that was first opened for one plan. */
+const Opened = Context.Reference<{ project?: Project } | undefined>("editset/Opened", { defaultValue: () => undefined })
+
+export const openProject = Effect.fnUntraced(function* (root: string) {
+  const opened = yield* Opened
+  const project = opened?.project ?? (yield* (yield* required).project(root))
+  return opened ? (opened.project ??= project) : project
+})
+
+/** Runs `work` so that all its steps see the project as the first of them found it, and gives that project too. */
+export const onOneProject = <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<[A, Project | undefined], E, R> =>
+  Effect.suspend(() => {
+    const opened: { project?: Project } = {}
+    return Effect.map(Effect.provideService(work, Opened, opened), (result) => [result, opened.project])
+  })
 
 export const codeOf = (project: Project, language: string): Answer<Code> =>
   Effect.flatMap(required, (service) => Effect.map(service.frontEnd(language), (frontEnd) => frontEnd(project)))

@@ -11,6 +11,8 @@ export interface Language {
   readonly markers: ReadonlyArray<string>
   /** The files that say that a project uses a checker, and what they must hold to say so. */
   readonly checkers: Readonly<Record<string, RegExp | undefined>>
+  /** A file of any kind may be a part of its programs. */
+  readonly embeds?: boolean
   /** Matches the lines that may declare an export. Most edits touch none, and so cannot break an import. */
   readonly mayExport?: RegExp
 }
@@ -48,7 +50,8 @@ export const LANGUAGES: ReadonlyMap<string, Language> = new Map<string, Language
       sources: ["go"],
       settings: /^go\.(?:mod|sum|work)$/,
       markers: ["go.mod", "go.work"],
-      checkers: { "go.mod": undefined }
+      checkers: { "go.mod": undefined },
+      embeds: true
     }
   ],
   ["rust", { sources: ["rust"], settings: /^Cargo\.(?:toml|lock)$/, markers: ["Cargo.toml"], checkers: {} }]
@@ -59,7 +62,9 @@ const BY_SYNTAX = new Map<Syntax | undefined, string>(
 )
 
 /** The built-in language of a source file. */
-export const builtInLanguageOf = (file: string): string | undefined => BY_SYNTAX.get(syntaxOf(file))
+export const builtInLanguageOf = (file: string): string | undefined =>
+  // No parser checks the syntax of an Astro component, but its scripts import like any other.
+  BY_SYNTAX.get(file.endsWith(".astro") ? "svelte" : syntaxOf(file))
 
 /** The built-in language whose compiler reads a file that is no source. */
 export const languageSetBy = (file: string): string | undefined => {
@@ -67,3 +72,15 @@ export const languageSetBy = (file: string): string | undefined => {
   // Any JSON file may be imported or extended, so TypeScript has the last word.
   return [...LANGUAGES].findLast(([, { settings }]) => settings.test(name))?.[0]
 }
+
+/** Whether a file of this name is one that code commonly imports or embeds. */
+export const isImportable = (file: string): boolean =>
+  builtInLanguageOf(file) !== undefined ||
+  /\.(?:json|s?css|sass|less|svg|png|jpe?g|gif|webp|wasm|graphql|mdx|sql|html|tmpl)$/.test(file)
+
+/** Whether a file holds a program, in any language. */
+export const isCode = (file: string): boolean =>
+  builtInLanguageOf(file) !== undefined ||
+  /\.(?:bash|c|cc|clj|cpp|cs|cxx|dart|elm|erl|ex|exs|fs|groovy|h|hh|hpp|hs|ipynb|java|jl|kt|kts|lua|m|ml|mm|nim|php|pl|ps1|r|rb|scala|sh|sol|swift|vb|zig|zsh)$/i.test(
+    file
+  )

@@ -12,6 +12,8 @@ export interface ImportedName extends Name {
   readonly name: string
   /** The name that it binds in this file. A re-export binds none. */
   readonly local: string | undefined
+  /** The name under which a re-export offers it. */
+  readonly exported?: string | undefined
   /** The members that the file reads from the local name, such as `total` in `cart.total`, if it may be a module. */
   readonly members: ReadonlyArray<Name>
 }

@@ -1,97 +1,115 @@
 /** Warns of the imports that a batch breaks by moving or removing a file, or by taking a name from its exports. */
 import * as Effect from "effect/Effect"
-import type { Dangling } from "../language/imports/dangling.ts"
-import { type Loss, lostExports, mayRemoveExport } from "../language/imports/exports.ts"
-import { isGo, isImportable, isPython, isScript } from "../language/imports/paths.ts"
-import type { Delta } from "../language/imports/snapshot.ts"
+import type { BrokenImport } from "../code/broken-imports.ts"
+import { changeBy } from "../code/change.ts"
+import { codeOf, languageFinder, openProject } from "../code/front-ends.ts"
+import { builtInLanguageOf, isImportable, LANGUAGES } from "../code/languages.ts"
+import type { Project } from "../code/project.ts"
 import type { Problem } from "../model/diagnostic.ts"
 import { groupBy } from "../model/group.ts"
 import { inOrder } from "../model/leftover.ts"
 import { MIB } from "../model/limits.ts"
-import { parentsOf, renamer, reversed } from "../model/plan.ts"
+import { parentsOf } from "../model/plan.ts"
+import { assemble } from "../plan/assemble.ts"
 import { finding } from "../plan/edits.ts"
 import { listPlaces } from "../plan/leftovers.ts"
-import { type Outcome, renamesOf } from "../plan/outcomes.ts"
+import type { Outcome } from "../plan/outcomes.ts"
 import type { Guard } from "../plan/planner.ts"
 import { clip, counted } from "../text/display/clip.ts"
+import type { Lines } from "../text/lines.ts"
+import { lineNumberAt } from "../text/offsets.ts"
+import type { Span } from "../text/splice.ts"
 
 /** A larger file is generated, and reading its exports would slow down every edit of it. */
 const MAX_CHARS = 2 * MIB
 
-const isRemoval = ({ change }: Outcome): boolean => change?.after.kind === "absent"
+const takesModule = ({ rename, change, target: { at } }: Outcome): boolean =>
+  rename
+    ? at.info?.type === "Directory" || isImportable(at.path)
+    : change?.after.kind === "absent" && isImportable(at.path)
 
-const isDirectory = ({ target }: Outcome): boolean => target.at.info?.type === "Directory"
+/** One line that declares one name, up to its value or its parameters. */
+const DECLARATION_HEAD = /^([^=(\n]*[=(])(?![^\n]*export)[^,={\n]*\n?$/
 
-const takesModule = (outcome: Outcome): boolean =>
-  outcome.rename
-    ? isDirectory(outcome) || isImportable(outcome.rename.from)
-    : isRemoval(outcome) && isImportable(outcome.target.at.path)
-
-const lossOf = ({ text, replacements = [] }: Outcome): Loss | undefined => {
-  if (text?.before === undefined || text.before.length > MAX_CHARS) return undefined
-  const { path, before, after } = text
-  if (!isScript(path) && !isPython(path)) return undefined
-  const mayLose = replacements.some(({ lines, spans }) => spans.some((span) => mayRemoveExport(path, lines, span)))
-  return mayLose ? lostExports(path, before, after) : undefined
+/** Whether a span takes text from a line that may declare an export, or may turn such lines into a comment or a string. */
+const mayRemoveExport = (mayExport: RegExp, lines: Lines, { start, end, text }: Span): boolean => {
+  const from = lines.start(lines.indexAt(start))
+  const old = lines.text.slice(from, lines.start(lines.indexAt(Math.max(start, end - 1)) + 1))
+  if (text.split(/\/\*|\*\/|"""|'''/).length % 2 === 0) return true
+  const head = DECLARATION_HEAD.exec(old)?.[1]
+  return !(head !== undefined && (lines.text.slice(from, start) + text).startsWith(head)) && mayExport.test(old)
 }
 
-const deltaOf = (outcomes: ReadonlyArray<Outcome>): Delta => {
-  const files = outcomes.filter((outcome) => !isDirectory(outcome))
-  const writes = files.filter(({ change }) => change?.after.kind === "file" || change?.after.kind === "symlink")
-  return {
-    renames: renamesOf(outcomes),
-    named: files.flatMap(({ target: { at } }) => (at.info ? at.path : [])),
-    removed: new Set(files.filter(isRemoval).map(({ target }) => target.at.path)),
-    written: new Map(writes.map(({ target, text }) => [target.at.path, text?.after]))
-  }
+const mayLoseExport = ({ text, replacements = [] }: Outcome): boolean => {
+  if (text?.before === undefined || text.before.length > MAX_CHARS) return false
+  const mayExport = LANGUAGES.get(builtInLanguageOf(text.path) ?? "")?.mayExport
+  return (
+    !!mayExport &&
+    replacements.some(({ lines, spans }) => spans.some((span) => mayRemoveExport(mayExport, lines, span)))
+  )
 }
 
-const warning = (found: ReadonlyArray<Dangling>, { rename }: Outcome): Problem => {
-  const places = inOrder(found)
+const warning = (project: Project, found: ReadonlyArray<BrokenImport>, { rename, target }: Outcome): Problem => {
+  const places = inOrder(
+    found.map(({ module: { file, text }, offset }) => ({
+      file: project.pathOf(file),
+      line: lineNumberAt(text, offset)
+    }))
+  )
   const names = [...new Set(found.flatMap(({ name }) => name ?? []))]
   const what = names.length > 0 ? ` of ${clip(names.join(", "), 120)}` : ""
+  const couldUpdate = rename && !(target.edit.kind === "rename" && target.edit.updatesImports)
   return {
     code: "IMPORTS_LEFT",
     severity: "warning",
     message: `This breaks ${counted(places.length, "import")}${what}: ${listPlaces(places)}`,
-    hint:
-      rename && !found.every(({ file }) => isGo(file))
-        ? "Mend them. A move with update_imports does so, unless they go through a name in a configuration."
-        : "Mend or remove them."
+    hint: couldUpdate ? "Mend them. A move with update_imports does so." : "Mend or remove them."
   }
 }
 
-export const danglingImports: Guard = Effect.fnUntraced(function* (outcomes, tree) {
-  const taking = outcomes.filter(takesModule)
-  const losing = outcomes.flatMap((outcome) => {
-    const loss = lossOf(outcome)
-    return loss ? { outcome, path: outcome.target.at.path, loss } : []
+export const danglingImports: Guard = Effect.fnUntraced(function* (outcomes, { root }) {
+  const languageOf = yield* languageFinder
+  const causes = outcomes.filter((outcome) => takesModule(outcome) || mayLoseExport(outcome))
+  const [first] = causes
+  if (first === undefined || languageOf("a.ts") === undefined) return []
+
+  const warnings = Effect.gen(function* () {
+    const { findBrokenImports } = yield* Effect.promise(() => import("../code/broken-imports.ts"))
+    const project = yield* openProject(root)
+    const change = changeBy(project, assemble(root, outcomes))
+    const edited = causes.flatMap(({ text }) => (text ? project.fileOf(text.path) : []))
+    const gone = change.files.flatMap(({ from, to }) => (from !== undefined && from !== to ? from : []))
+    // Any language may import a file that is no source.
+    const importing = gone.some((file) => languageOf(file) === undefined) ? project.files.keys() : gone
+    const languages = new Set([...edited, ...importing].flatMap((file) => languageOf(file) ?? []))
+    const found: Array<BrokenImport> = []
+    for (const language of [...languages].filter((name) => LANGUAGES.has(name))) {
+      const isSource = (file: string): boolean => languageOf(file) === language
+      found.push(
+        ...(yield* findBrokenImports(yield* codeOf(project, language), change, isSource, edited.filter(isSource)))
+      )
+    }
+
+    const byFile = new Map(causes.map((outcome) => [project.fileOf(outcome.target.at.path), outcome]))
+    const causeAt = (file: string) => [file, ...parentsOf(file)].map((one) => byFile.get(one)).find(Boolean)
+    const causeOf = ({ module, target, name }: BrokenImport): Outcome =>
+      causeAt(target) ??
+      (name === undefined
+        ? causeAt(change.backward(module.file))
+        : causes.find(({ text }) => text?.before?.includes(name))) ??
+      first
+    return [...groupBy(found, (one) => causeOf(one).target.edit.origin.op).values()].map((group) =>
+      finding(causeOf(group[0]).target.edit, warning(project, group, causeOf(group[0])))
+    )
   })
-  const first = taking[0] ?? losing[0]?.outcome
-  if (first === undefined) return []
-
-  const delta = deltaOf(outcomes)
-  const takers = new Map(taking.map((outcome) => [outcome.target.at.path, outcome]))
-  const takerOf = (path: string) => [path, ...parentsOf(path)].map((one) => takers.get(one)).find(Boolean)
-  const backward = renamer(delta.renames.map(reversed))
-  const causeOf = ({ file, target, name }: Dangling): Outcome => {
-    const losers = losing.filter(({ loss }) => name !== undefined && (loss.stars || loss.names.includes(name)))
-    const loser = losers.find(({ path }) => path === target) ?? losers[0]
-    return loser?.outcome ?? takerOf(target) ?? takerOf(backward(file)) ?? first
-  }
-
-  const { findDangling } = yield* Effect.promise(() => import("../language/imports/dangling.ts"))
-  return yield* Effect.match(findDangling(tree, delta, new Map(losing.map(({ path, loss }) => [path, loss]))), {
-    onSuccess: (found) =>
-      [...groupBy(found, (one) => causeOf(one).target.edit.origin.op).values()].map((group) =>
-        finding(causeOf(group[0]).target.edit, warning(group, causeOf(group[0])))
-      ),
-    onFailure: ({ message }) => [
+  return yield* Effect.catch(warnings, ({ message }) => {
+    const hint = "Look for importers with search_files."
+    return Effect.succeed([
       finding(first.target.edit, {
         code: "NOT_CHECKED",
         message: `Whether this breaks imports was not checked. ${message}`,
-        hint: "Look for importers with search_files."
+        hint
       })
-    ]
+    ])
   })
 })

@@ -1,10 +1,10 @@
-/** `FrontEnds` on this machine's compilers and language servers. Each front end is loaded when it is first needed. */
+/** `LanguageServer` on this machine's compilers and language servers. Each front end is loaded when it is first needed. */
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as RcMap from "effect/RcMap"
 import { LanguageServerError } from "../code/code.ts"
 import { findEdge } from "../code/edge.ts"
-import { FrontEnds } from "../code/front-ends.ts"
+import { LanguageServer } from "../code/front-ends.ts"
 import { builtInLanguageOf, languageSetBy } from "../code/languages.ts"
 import { Project } from "../code/project.ts"
 import { makeServers, type PoolLimits } from "../node/lsp/pool.ts"
@@ -22,8 +22,7 @@ export interface LanguageServerOptions {
 }
 
 const BUILT_IN = new Map<string, () => Promise<MakeFrontEnd>>([
-  ["typescript", async () => (await import("./typescript/front-end.ts")).typescript]
-  //
+  ["typescript", async () => (await import("./typescript/front-end.ts")).typescript],
   ["python", async () => (await import("./python/front-end.ts")).python],
   ["go", async () => (await import("./go/front-end.ts")).go],
   ["rust", async () => (await import("./rust/front-end.ts")).rust]
@@ -66,7 +65,7 @@ const make = Effect.fnUntraced(function* (options: LanguageServerOptions) {
 
   let indexes = new Map<string, ProjectIndex>()
   const isWatched = (file: string): boolean => (languageOf(file) ?? languageSetBy(file)) !== undefined
-  return FrontEnds.of({
+  return LanguageServer.of({
     languageOf,
     frontEnd: (language) => Effect.scoped(RcMap.get(frontEnds, language)),
     project: Effect.fnUntraced(function* (root) {
@@ -80,5 +79,5 @@ const make = Effect.fnUntraced(function* (options: LanguageServerOptions) {
 })
 
 /** Provides `LanguageServer`. A server starts on first use, and ends when idle or with the layer. */
-export const layerFrontEnds = (options: LanguageServerOptions = {}): Layer.Layer<FrontEnds> =>
-  Layer.effect(FrontEnds, make(options))
+export const layerLanguageServer = (options: LanguageServerOptions = {}): Layer.Layer<LanguageServer> =>
+  Layer.effect(LanguageServer, make(options))

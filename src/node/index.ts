@@ -2,7 +2,7 @@
 import "./unbundled.ts"
 
 export { layerAstGrep } from "./ast-grep.ts"
-export { type LanguageServerOptions, layerLanguageServer } from "./language/layer.ts"
+export { type LanguageServerOptions, layerLanguageServer } from "../languages/layer.ts"
 export { layer, type NodeOptions } from "./layer.ts"
 export { layerLinter, type LinterOptions } from "./linter.ts"
 export { layerSyntaxChecker } from "./parser-client.ts"

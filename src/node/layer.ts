@@ -4,12 +4,11 @@ import type { BatchServices } from "../batch/apply.ts"
 import { type HostOptions, layerHost } from "../batch/host-settings.ts"
 import { Shell } from "../batch/shell.ts"
 import { StateFolder } from "../commit/state-folder.ts"
-import { layerFrontEnds } from "../languages/layer.ts"
+import { type LanguageServerOptions, layerLanguageServer } from "../languages/layer.ts"
 import type { Refusal } from "../model/diagnostic.ts"
 import { layerAstGrep } from "./ast-grep.ts"
 import { layerFileSystem } from "./file-system.ts"
 import { layerJunctions } from "./junctions.ts"
-import { type LanguageServerOptions, layerLanguageServer } from "./language/layer.ts"
 import { layerLinter, type LinterOptions } from "./linter.ts"
 import { layerSyntaxChecker } from "./parser-client.ts"
 import { layerNodeFileSystem, layerNodePath } from "./platform.ts"
@@ -43,7 +42,6 @@ export const layer = (options: NodeOptions = {}): Layer.Layer<BatchServices, Ref
     layerAstGrep,
     layerLinter(options),
     layerLanguageServer(options),
-    layerFrontEnds(options),
     layerFinder
   ).pipe(Layer.provideMerge(Layer.merge(fileSystem, layerNodePath)))
 }

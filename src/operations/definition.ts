@@ -7,7 +7,6 @@ import type { Origin } from "../model/change.ts"
 import type { Problem, Refusal } from "../model/diagnostic.ts"
 import {
   type Changes,
-  type FileEdit,
   type Finding,
   finding,
   type Request,
@@ -42,14 +41,8 @@ export interface Definition<Schemas extends ReadonlyArray<OperationSchema>> {
   readonly early?: true
   /** A better message for a common mistake than decoding would give. */
   readonly mistake?: (sent: Record<string, unknown>) => Problem | undefined
-  /** Slow work, which runs before the lock is taken. Its splices are refused if their files change meanwhile. */
-  readonly prepare?: Definition<Schemas>["resolve"]
-  /** Work that depends on the edits of all operations. What it gives replaces `edits`. */
-  readonly amend?: (
-    operations: ReadonlyArray<Numbered<Schemas[number]["Type"]>>,
-    edits: ReadonlyArray<FileEdit>,
-    tree: Tree
-  ) => Effect.Effect<Resolution, Refusal, ResolveServices>
+  /** Whether it reaches across the project. Its batch is then planned before the lock is taken. */
+  readonly isRefactoring?: (operation: Schemas[number]["Type"]) => boolean
   /** Takes all operations of this kind at once, so that they can share a pass over a file. */
   readonly resolve: (
     operations: ReadonlyArray<Numbered<Schemas[number]["Type"]>>,
@@ -80,7 +73,7 @@ export const defineOperation = <const Schemas extends ReadonlyArray<OperationSch
   definition: Definition<Schemas>
 ): OperationKind<Schemas> => {
   type A = Schemas[number]["Type"]
-  const { schemas, usage, meaning, early, mistake, prepare, amend, resolve } = definition
+  const { schemas, usage, meaning, early, mistake, isRefactoring, resolve } = definition
   const decoders = new Map<unknown, ReturnType<typeof argumentDecoder<A>>>(
     schemas.map((schema: OperationSchema<A>) => [schema.fields.op.literal, argumentDecoder(schema, isUnfilled)])
   )
@@ -107,7 +100,8 @@ export const defineOperation = <const Schemas extends ReadonlyArray<OperationSch
     const operations = decoded.flatMap(({ operation, origin }): Array<Numbered<A>> => {
       if (operation === undefined) return []
       const { file, include }: AnyOperation = operation
-      return [{ origin, isGlob: file === undefined, ...operation, file: file ?? include?.join(", ") ?? "" }]
+      const reach = { isGlob: file === undefined, isRefactoring: isRefactoring?.(operation) }
+      return [{ origin, ...reach, ...operation, file: file ?? include?.join(", ") ?? "" }]
     })
     const malformed = new Set(findings.map(({ origin }) => `${origin.op}.${origin.edit}`))
     // A placeholder is wrong too, but its edit has been reported already.
@@ -116,8 +110,6 @@ export const defineOperation = <const Schemas extends ReadonlyArray<OperationSch
     const resolver = {
       requests: operations,
       early,
-      prepare: prepare && ((tree: Tree) => prepare(operations, tree)),
-      amend: amend && ((edits: ReadonlyArray<FileEdit>, tree: Tree) => amend(operations, edits, tree)),
       resolve: (tree: Tree) => Effect.map(resolve(operations, tree), (resolution) => resolution.filter(isUnreported))
     }
     return { resolvers: operations.length > 0 ? [resolver] : [], findings }

@@ -22,12 +22,15 @@ export const move = defineOperation({
   meaning:
     "Renames a file or directory. It makes parents, and never overwrites. With `update_imports` it rewrites the TypeScript, JavaScript and Python imports of and in what moves.",
   early: true,
+  isRefactoring: ({ update_imports }) => update_imports === true,
   resolve: (operations) =>
-    Effect.succeed(operations.map(({ origin, file, to }) => ({ kind: "rename", origin, file, to }))),
-  amend: Effect.fnUntraced(function* (operations, edits, tree) {
-    const wanted = new Set(operations.flatMap(({ origin, update_imports }) => (update_imports ? origin.op : [])))
-    if (wanted.size === 0) return edits
-    const { updateImports } = yield* Effect.promise(() => import("../language/imports/update.ts"))
-    return yield* updateImports(wanted, edits, tree)
-  })
+    Effect.succeed(
+      operations.map(({ origin, file, to, update_imports }) => ({
+        kind: "rename",
+        origin,
+        file,
+        to,
+        updatesImports: update_imports
+      }))
+    )
 })

@@ -38,10 +38,10 @@ export const rename = defineOperation({
     "rename {file, symbol, new} or {file, old, line, new}: a name and its true uses, project-wide (TS, JS, Python, Go, Rust). Check its LEFTOVERS",
   meaning: "Renames a declaration and its [uses](guide.md#rename-a-declaration) in the whole project.",
   mistake,
-  prepare: (operations, tree) =>
+  isRefactoring: () => true,
+  resolve: (operations, tree) =>
     Effect.flatMap(
-      Effect.promise(() => import("../language/rename.ts")),
+      Effect.promise(() => import("../refactorings/rename.ts")),
       ({ resolveRenames }) => resolveRenames(operations, tree)
-    ),
-  resolve: () => Effect.succeed([])
+    )
 })

@@ -33,7 +33,8 @@ export type FileEdit = Subject &
     | { readonly kind: "mode"; readonly executable: boolean }
     /** Removes one name. All that a directory holds must be removed by edits of its own. */
     | { readonly kind: "remove" }
-    | Move
+    /** With `updatesImports`, the imports of and in what moves are kept working. */
+    | (Move & { readonly updatesImports?: boolean | undefined })
   )
 
 export type Splice = Extract<FileEdit, { kind: "splice" }>
@@ -55,20 +56,14 @@ export type Resolution = ReadonlyArray<FileEdit | Finding | Note>
 /** One operation, with what it assumes of its file. */
 export interface Request extends Subject, NamedFile {
   readonly checksum?: string | undefined
+  /** It reaches across the project, and asks a compiler, which may take long. */
+  readonly isRefactoring?: boolean | undefined
 }
 
 export interface Resolver {
   readonly requests: ReadonlyArray<Request>
   /** It runs before the others, and those after it see the files that it writes. */
   readonly early?: boolean | undefined
-  /** It runs before the lock is taken, on the tree as it is then. What it gives is added to what `resolve` gives. */
-  readonly prepare?: Resolver["resolve"] | undefined
-  /** Its `prepare` has run, and `resolve` gives those edits. */
-  readonly isPrepared?: boolean | undefined
-  /** It runs after every `resolve`, for work that depends on all the edits of the batch. What it gives replaces them. */
-  readonly amend?:
-    | ((edits: ReadonlyArray<FileEdit>, tree: Tree) => Effect.Effect<Resolution, Refusal, ResolveServices>)
-    | undefined
   /** A failure refuses the whole batch; the problems of one operation are findings. */
   readonly resolve: (tree: Tree) => Effect.Effect<Resolution, Refusal, ResolveServices>
 }

@@ -19,6 +19,7 @@ import { withoutModes } from "./modes.ts"
 import { lengthAfter, type Outcome, removeOutcome, renameOutcome, writeOutcome } from "./outcomes.ts"
 import type { Place } from "./places.ts"
 import { checkChecksum, checkPaths } from "./preconditions.ts"
+import { type Retouch, withRetouches } from "./retouch.ts"
 import { revisionsOf } from "./revisions.ts"
 import { findTargets, type Target } from "./targets.ts"
 import { makeTree, type Tree } from "./tree.ts"
@@ -31,13 +32,30 @@ export type Guard = (
   tree: Tree
 ) => Effect.Effect<ReadonlyArray<Finding | Note>, Refusal, PlanServices>
 
+/** Sees what the batch's own edits would do, and gives the changes to imports that they call for. */
+export type ImportWriter = (
+  outcomes: ReadonlyArray<Outcome>,
+  tree: Tree
+) => Effect.Effect<ReadonlyArray<Retouch | Finding | Note>, Refusal, ResolveServices>
+
+/** What the planner is given beside a batch. */
+export interface Stages {
+  readonly writeImports: ImportWriter
+  readonly guards: ReadonlyArray<Guard>
+}
+
 type Step<A> = Effect.fn.Return<A, Refusal, ResolveServices>
 
 interface Resolved {
   readonly tree: Tree
-  readonly targets: ReadonlyArray<Target>
+  readonly edits: ReadonlyArray<FileEdit>
   /** Each request, with the tree that its resolver saw. */
   readonly requests: ReadonlyArray<Request & { readonly tree: Tree }>
+}
+
+const takeEdits = (resolution: Resolution, findings: Findings): Array<FileEdit> => {
+  for (const found of resolution) if (found.kind === "finding" || found.kind === "note") findings.add(found)
+  return resolution.filter((edit) => edit.kind !== "finding" && edit.kind !== "note")
 }
 
 const resolve = Effect.fnUntraced(function* (root: string, changes: Changes, findings: Findings): Step<Resolved> {
@@ -48,29 +66,28 @@ const resolve = Effect.fnUntraced(function* (root: string, changes: Changes, fin
 
   const original = yield* makeTree(root, all)
   const requests: Array<Resolved["requests"]> = []
-  const takeEdits = (resolution: Resolution): Array<FileEdit> => {
-    for (const found of resolution) if (found.kind === "finding" || found.kind === "note") findings.add(found)
-    return resolution.filter((edit) => edit.kind !== "finding" && edit.kind !== "note")
-  }
   let edits: Array<FileEdit> = []
   let tree = original
   for (const resolver of changes.resolvers.toSorted((a, b) => Number(!a.early) - Number(!b.early))) {
     const seen = tree
-    const own = takeEdits(yield* resolver.resolve(seen))
+    const own = takeEdits(yield* resolver.resolve(seen), findings)
     requests.push(resolver.requests.map((request) => ({ tree: seen, ...request })))
     edits = edits.concat(own)
     if (resolver.early) tree = yield* tree.after(own.filter((edit) => edit.kind === "write" || edit.kind === "rename"))
   }
-  for (const { amend } of changes.resolvers) if (amend) edits = takeEdits(yield* amend(edits, original))
-  const inOrder = edits.sort((a, b) => a.origin.op - b.origin.op)
+  return { tree: original, requests: requests.flat(), edits }
+})
+
+const targetsOf = Effect.fnUntraced(function* ({ edits, tree }: Resolved, findings: Findings): Step<Array<Target>> {
+  const inOrder = edits.toSorted((a, b) => a.origin.op - b.origin.op)
   yield* limitFiles(new Set(inOrder.map(({ file }) => file)).size)
   yield* limitEdits(sumOf(inOrder, (edit) => (edit.kind === "splice" ? edit.spans.length : 0)))
-  return { tree: original, requests: requests.flat(), targets: yield* findTargets(inOrder, original, findings) }
+  return yield* findTargets(inOrder, tree, findings)
 })
 
 /** The targets that are in no conflict, and whose paths are fit for their edits. Stale checksums are reported too. */
 const checkTargets = Effect.fnUntraced(function* (resolved: Resolved, findings: Findings): Step<Array<Target>> {
-  const apart = withoutConflicts(resolved.targets, findings)
+  const apart = withoutConflicts(yield* targetsOf(resolved, findings), findings)
   const made = new Map(apart.flatMap(({ edit, at }) => (edit.kind === "write" ? [[at.path, edit.entry]] : [])))
   const targets = yield* findings.keepPassing(
     apart,
@@ -94,13 +111,8 @@ const checkTargets = Effect.fnUntraced(function* (resolved: Resolved, findings: 
   return targets
 })
 
-const findOutcomes = Effect.fnUntraced(function* (
-  root: string,
-  changes: Changes,
-  guards: ReadonlyArray<Guard>,
-  findings: Findings
-): Effect.fn.Return<Array<Outcome>, Refusal, PlanServices> {
-  const resolved = yield* resolve(root, changes, findings)
+/** What the edits do to each file. */
+const carryOut = Effect.fnUntraced(function* (resolved: Resolved, findings: Findings) {
   const { tree } = resolved
   const checked = yield* checkTargets(resolved, findings)
   const { targets, warned } = isWindows(yield* Path)
@@ -125,6 +137,37 @@ const findOutcomes = Effect.fnUntraced(function* (
   const outcomes = [...written, ...removed, ...targets.map(renameOutcome)]
     .filter((outcome) => outcome !== undefined)
     .sort((a, b) => a.target.edit.origin.op - b.target.edit.origin.op)
+  return { outcomes, revisions, incomplete, warned }
+})
+
+/** The edits with those of the imports among them. The problems of the others are reported when all are carried out. */
+const withImports = Effect.fnUntraced(function* (
+  resolved: Resolved,
+  writeImports: ImportWriter,
+  findings: Findings
+): Step<Resolved> {
+  const { edits, tree } = resolved
+  if (!edits.some((edit) => edit.kind === "rename" && edit.updatesImports)) return resolved
+  const { outcomes, revisions, incomplete } = yield* carryOut(resolved, new Findings([]))
+  const unfinished = new Set([...incomplete].map(({ target }) => target.at.path))
+  const written = yield* writeImports(outcomes, tree)
+  const retouches = written.filter((one) => one.kind === "retouch").filter(({ file }) => !unfinished.has(file))
+  const all = [
+    ...(yield* withRetouches(edits, revisions, retouches, tree)),
+    ...written.filter((one) => one.kind !== "retouch")
+  ]
+  return { ...resolved, edits: takeEdits(all, findings) }
+})
+
+const findOutcomes = Effect.fnUntraced(function* (
+  root: string,
+  changes: Changes,
+  { writeImports, guards }: Stages,
+  findings: Findings
+): Effect.fn.Return<Array<Outcome>, Refusal, PlanServices> {
+  const resolved = yield* withImports(yield* resolve(root, changes, findings), writeImports, findings)
+  const { tree } = resolved
+  const { outcomes, revisions, incomplete, warned } = yield* carryOut(resolved, findings)
   for (const guard of guards) {
     for (const found of yield* guard(outcomes, tree)) findings.add(found)
   }
@@ -144,11 +187,11 @@ const findOutcomes = Effect.fnUntraced(function* (
 export const makePlan = Effect.fnUntraced(function* (
   root: string,
   changes: Changes,
-  guards: ReadonlyArray<Guard>,
+  stages: Stages,
   allow: ReadonlyArray<AllowableCode>
 ): Effect.fn.Return<Plan, never, PlanServices> {
   const findings = new Findings(allow)
-  const outcomes = yield* Effect.catch(findOutcomes(root, changes, guards, findings), (refusal) => {
+  const outcomes = yield* Effect.catch(findOutcomes(root, changes, stages, findings), (refusal) => {
     findings.report({ origin: { op: -1 }, file: "" }, refusal)
     return Effect.succeed([])
   })
@@ -168,10 +211,13 @@ const UNCLEAR: ReadonlyArray<Diagnostic["code"]> = [
 /** The paths that `changes` would touch, whether or not their edits would apply. */
 export const touchedBy = Effect.fnUntraced(function* (
   root: string,
-  changes: Changes
+  changes: Changes,
+  writeImports: ImportWriter
 ): Step<Array<{ readonly at: Place; readonly to?: Place; readonly edit?: FileEdit }>> {
   const findings = new Findings([])
-  const { tree, targets, requests } = yield* resolve(root, changes, findings)
+  const resolved = yield* withImports(yield* resolve(root, changes, findings), writeImports, findings)
+  const { tree, requests } = resolved
+  const targets = yield* targetsOf(resolved, findings)
   const problem = findings.summary().diagnostics.find((found) => isError(found) && UNCLEAR.includes(found.code))
   if (problem) return yield* new Refusal(problem)
   const unresolved = requests.filter(({ origin, isGlob }) => !isGlob && findings.failed(origin))

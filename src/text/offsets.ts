@@ -38,3 +38,6 @@ export const commonEnds = <A>(a: ArrayLike<A>, b: ArrayLike<A>): { readonly head
   while (head + tail < shorter && a[a.length - 1 - tail] === b[b.length - 1 - tail]) tail++
   return { head, tail }
 }
+
+/** The number of the line that holds `at`, counted from 1. */
+export const lineNumberAt = (text: string, at: number): number => countLines(text, 0, lineStart(text, at)) + 1

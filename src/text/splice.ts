@@ -1,5 +1,5 @@
 /** Every text change is a `Span` of the original text, and `splice` applies them all at once. */
-import type { Lines } from "./lines.ts"
+import { Lines } from "./lines.ts"
 
 /** `text` takes the place of the original's characters from `start` up to but not including `end`. */
 export interface Span {
@@ -94,3 +94,7 @@ export const splice = (lines: Lines, sorted: ReadonlyArray<Span>): Spliced => {
   }
   return { text: parts.join(""), changed }
 }
+
+/** `text` with spans that do not overlap, in any order. */
+export const applySpans = (text: string, spans: ReadonlyArray<Span>): string =>
+  splice(new Lines(text), sortSpans(spans)).text

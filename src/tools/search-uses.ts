@@ -1,7 +1,7 @@
 /** `search_files` with `defined_in`. */
 import * as Effect from "effect/Effect"
 import { Path } from "effect/Path"
-import type { Uses } from "../language/references.ts"
+import type { Uses } from "../refactorings/find-uses.ts"
 import { badArgument } from "../model/diagnostic.ts"
 import { listPlaces } from "../plan/leftovers.ts"
 import { counted } from "../text/display/clip.ts"
@@ -28,7 +28,7 @@ export const searchDefinedIn = Effect.fnUntraced(function* (folder: string, file
   const root = (yield* Host).roots.find((open) => isWithin(paths, open, folder)) ?? folder
   const locate = yield* makeLocate(root)
   const inFolder = yield* locate(paths.resolve(folder, args.defined_in), { follow: true, write: false })
-  const { searchUses } = yield* Effect.promise(() => import("../language/references.ts"))
+  const { searchUses } = yield* Effect.promise(() => import("../refactorings/find-uses.ts"))
   return yield* searchUses(root, {
     file: inFolder.info ? inFolder.path : args.defined_in,
     symbol: args.pattern,

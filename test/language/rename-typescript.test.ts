@@ -150,7 +150,7 @@ describe("rename in TypeScript", { timeout: 60_000 }, () => {
       const project = await projectOf({ ...before, ...built })
       fs.mkdirSync(path.join(project.root, "node_modules/@my"), { recursive: true })
       fs.symlinkSync("../../a", path.join(project.root, "node_modules/@my/a"))
-      expect(await project.renames({ ...start, new: "Basket" }, after)).toEqual(["a/dist/index.d.ts:1"])
+      expect(await project.renames({ ...start, new: "Basket" }, after)).toEqual([])
     })
 
     test("that is neither built nor linked follows", async () => {
@@ -177,7 +177,7 @@ describe("rename in TypeScript", { timeout: 60_000 }, () => {
     const refused = (keys, name) => project.refuses({ file: "src/a.ts", ...keys, new: name }, "NAME_CONFLICT")
     expect(await refused({ symbol: "a" }, "1 bad")).toContain("not an identifier")
     expect(await refused({ symbol: "a" }, "class")).toContain("reserved")
-    expect(await refused({ symbol: "a" }, "b")).toContain("already declared at src/a.ts:2")
+    expect(await refused({ symbol: "a" }, "b")).toContain("would clash at src/a.ts:1,2")
     expect(await refused({ symbol: "a" }, "mine")).toContain("src/b.ts:2")
     expect(await refused({ symbol: "a" }, "inner")).toContain("would hide it at src/a.ts:6")
     expect(await refused({ symbol: "a" }, "parseInt")).toContain("something else at src/a.ts:6")
@@ -325,7 +325,7 @@ test("a member may take a name that is only read from other types, but not one t
   const project = await projectOf(before)
   const keys = { file: "src/cart.ts", symbol: "Cart.put" }
   expect(await project.refuses({ ...keys, new: "valueOf" }, "NAME_CONFLICT")).toContain("src/own.ts:4")
-  expect(await project.refuses({ ...keys, new: "has" }, "NAME_CONFLICT")).toContain("src/own.ts:5")
+  expect(await project.refuses({ ...keys, new: "has" }, "NAME_CONFLICT")).toContain("lib.es2015.collection.d.ts")
   expect(await project.refuses({ ...keys, new: "extra" }, "NAME_CONFLICT")).toContain("src/own.ts:6")
   await project.renames({ ...keys, new: "add" }, after)
 })

@@ -196,7 +196,7 @@ test("a component that may be affected leaves no verdict", async () => {
   expect(await errors(swap("b.ts", "1", '"s"'))).toEqual([])
   expect((await report(swap("a.ts", "1", '"s"'))).data).toMatchObject({
     typecheck: "no_verdict",
-    typecheck_note: "There is no language server for 1 dependant, such as U.vue."
+    typecheck_note: "No bundled checker reads U.vue."
   })
 })
 

@@ -165,13 +165,17 @@ export class View {
     return program
   }
 
-  /** The programs that a file is checked in. One that no configuration takes in has a program of loose files. */
-  async programsOf(file: string): Promise<Array<{ readonly configuration: Configuration; readonly program: Program }>> {
+  /** The first `most` programs that a file is checked in. One that no configuration takes in has a program of loose files. */
+  async programsOf(
+    file: string,
+    most: number = Infinity
+  ): Promise<Array<{ readonly configuration: Configuration; readonly program: Program }>> {
     const holding = async (configurations: ReadonlyArray<Configuration>) => {
       const found = []
       for (const configuration of configurations) {
         const program = await this.program(configuration)
         if (program && (await namesIn(program)).has(this.project.absolute(file))) found.push({ configuration, program })
+        if (found.length >= most) break
       }
       return found
     }

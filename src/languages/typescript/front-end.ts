@@ -6,12 +6,14 @@ import { attempt } from "../../node/lsp/connection.ts"
 import type { MakeFrontEnd } from "../front-end.ts"
 import { check, reachesAll } from "./check.ts"
 import { Compiler, type View } from "./compiler.ts"
+import { findConflicts } from "./conflicts.ts"
 import { isJavaScript, isScript } from "./files.ts"
 import { keysIn, keysOf } from "./keys.ts"
 import { knownModule, readModule } from "./module.ts"
 import { followMoves } from "./moves.ts"
 import { NAME } from "./process.ts"
 import { resolverOf } from "./resolver.ts"
+import { findUses } from "./uses.ts"
 
 export const typescript: MakeFrontEnd = Effect.fnUntraced(function* ({ servers, isSource }) {
   const pool = yield* servers.pool<Compiler>()
@@ -57,7 +59,18 @@ export const typescript: MakeFrontEnd = Effect.fnUntraced(function* ({ servers, 
           ask((view, viewOf) => followMoves(viewOf(moves.before), view, moves, importers)),
         namesOf: () => []
       },
-      uses: () => Effect.die("no"),
+      uses: Effect.fnUntraced(function* (query) {
+        const candidates = (name: string) =>
+          Effect.map(
+            Effect.flatMap(files, (own) => project.holding([name], own)),
+            (found) => found.filter(isSource)
+          )
+        const found = yield* findUses({ ask, candidates }, query)
+        return {
+          ...found,
+          conflicts: (renamed, uses) => findConflicts(codeOf(project), { ...query, ...found }, renamed, uses, isSource)
+        }
+      }),
       check: (wanted) => ask((view) => check(view, wanted)),
       reachesAll: (before, changed) => ask((view, viewOf) => reachesAll(viewOf(before), view, changed)),
       of: codeOf

@@ -67,8 +67,13 @@ const importAt = (node: ts.Node): readonly [ImportForm, ts.Node | undefined, Arr
   if (ts.isExportDeclaration(node)) {
     const { exportClause: clause, moduleSpecifier } = node
     if (clause === undefined) return ["star", moduleSpecifier, []]
-    if (ts.isNamespaceExport(clause)) return ["export", moduleSpecifier, [item(clause, WHOLE)]]
-    return ["export", moduleSpecifier, clause.elements.map((one) => item(one, (one.propertyName ?? one.name).text))]
+    if (ts.isNamespaceExport(clause))
+      return ["export", moduleSpecifier, [{ ...item(clause, WHOLE), exported: clause.name.text }]]
+    return [
+      "export",
+      moduleSpecifier,
+      clause.elements.map((one) => ({ ...item(one, (one.propertyName ?? one.name).text), exported: one.name.text }))
+    ]
   }
   if (ts.isImportEqualsDeclaration(node) && ts.isExternalModuleReference(node.moduleReference)) {
     return ["require", node.moduleReference.expression, [item(node.name, WHOLE, node.name)]]

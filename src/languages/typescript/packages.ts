@@ -77,7 +77,11 @@ const entriesOf = (name: string, { exports, source, types, typings, module, main
   const subpaths = Object.entries(objectOf(exports)).filter(([key]) => key.startsWith("."))
   if (subpaths.length > 0) return Object.fromEntries(subpaths.map(([key, value]) => [name + key.slice(1), value]))
   if (exports) return { [name]: exports }
-  return { [name]: [source, types, typings, module, main, "index.js", "dist/index.js"], [`${name}/*`]: ["*", "dist/*"] }
+  return {
+    [name]: [source, types, typings, module, main, "index.js", "dist/index.js"],
+    [`${name}/*`]: "*",
+    [`${name}/dist/*`]: "dist/*"
+  }
 }
 
 /** The folders that hold a manifest. */

@@ -1,0 +1,132 @@
+/** Checks the types of committed plans, nearest first, and collects what it finds as it goes. */
+import * as Arr from "effect/Array"
+import * as Cause from "effect/Cause"
+import * as Effect from "effect/Effect"
+import * as Latch from "effect/Latch"
+import { changeThrough, pathsOf, type Planned } from "../code/change.ts"
+import { languagesReading } from "../code/checkers.ts"
+import type { Answer } from "../code/code.ts"
+import { PARTIAL_PROJECT } from "../code/edge.ts"
+import { codeOf, languageFinder, openProject } from "../code/front-ends.ts"
+import { isCode } from "../code/languages.ts"
+import type { Project } from "../code/project.ts"
+import { type Check, type Gap, planCheck } from "../code/verdict.ts"
+import { groupBy } from "../model/group.ts"
+import { byPath } from "../model/plan.ts"
+import type { NewTypeError, TypecheckResult } from "../model/result.ts"
+import type { ResolveServices } from "../plan/edits.ts"
+import { clip, counted } from "../text/display/clip.ts"
+
+/** So many files are checked in one question, between which others can ask theirs. */
+const GROUP_SIZE = 50
+
+/** What a check has found so far. Files are named as a reply names them. */
+export class Tally {
+  readonly errors = new Map<string, NewTypeError>()
+  readonly gaps: Array<Gap> = []
+  /** It opens once the touched files, and those that use what changed, have been checked. */
+  readonly near = Latch.makeUnsafe()
+  checked = 0
+
+  /** `unfinished` says why the check has not come to its end, if it has not. */
+  result(unfinished?: string): TypecheckResult {
+    const errors = [...this.errors.values()].sort(
+      (a, b) => byPath(a.file, b.file) || a.line - b.line || a.column - b.column
+    )
+    const notes = [...groupBy(this.gaps, ({ why }) => why)].map(([why, [{ file }, ...others]]) =>
+      why.split("{files}").join(others.length > 0 ? `${file} and ${counted(others.length, "more file")}` : file)
+    )
+    const note = [...notes, ...(unfinished === undefined ? [] : [unfinished])].join(" ")
+    const isOpen = unfinished !== undefined || this.gaps.some(({ isClose }) => isClose)
+    return {
+      typecheck: errors.length > 0 ? "errors" : isOpen ? "no_verdict" : "clean",
+      type_errors: errors,
+      ...(note !== "" && { typecheck_note: note })
+    }
+  }
+}
+
+const judgeInto = Effect.fnUntraced(function* (
+  tally: Tally,
+  project: Project,
+  check: Check,
+  files: ReadonlyArray<string>
+) {
+  const { errors, gaps } = yield* check.judge(files)
+  for (const { file, line, column, code, message } of errors) {
+    const error = { file: project.pathOf(file), line, column, code, message }
+    tally.errors.set(JSON.stringify(error), error)
+  }
+  tally.gaps.push(...gaps.map((gap) => ({ ...gap, file: project.pathOf(gap.file) })))
+  tally.checked += files.length
+})
+
+/** Whatever stops a step becomes the reason why there is no verdict. */
+const orGap = <A, R>(
+  tally: Tally,
+  step: Effect.Effect<A, Effect.Error<Answer<never>>, R>
+): Effect.Effect<A | undefined, never, R> => {
+  const fail = (why: string): Effect.Effect<undefined> =>
+    Effect.sync(() => void tally.gaps.push({ file: "", why, isClose: true }))
+  return step.pipe(
+    Effect.catch(({ message }) => fail(message)),
+    Effect.catchDefect((defect) =>
+      Effect.andThen(
+        Effect.logError("The type check crashed.", Cause.die(defect)),
+        fail(`The type check crashed: ${clip(String(defect), 300)}`)
+      )
+    )
+  )
+}
+
+/** `only` names the languages to check. Without it all are, and code that no checker reads leaves no verdict. */
+export const findTypeErrors = (
+  root: string,
+  plans: ReadonlyArray<Planned>,
+  only: ReadonlySet<string> | undefined,
+  tally: Tally
+): Effect.Effect<void, never, ResolveServices> => {
+  const work = Effect.gen(function* () {
+    const project = yield* openProject(root)
+    const languageOf = yield* languageFinder
+    const change = changeThrough(project, plans)
+    const readers = change.files.flatMap((file) =>
+      [...new Set(pathsOf([file]).flatMap((path) => languagesReading(path, path !== file.to, languageOf)))].map(
+        (language) => ({ language, file })
+      )
+    )
+    const unread = pathsOf(change.files).filter((file) => only === undefined && isCode(file) && !languageOf(file))
+    tally.gaps.push(
+      ...unread.map((file) => ({
+        file: project.pathOf(file),
+        why: "There is no language server for {files}.",
+        isClose: true
+      }))
+    )
+
+    const checks: Array<Check> = []
+    for (const [language, own] of groupBy(readers, (reader) => reader.language)) {
+      const isSource = (file: string): boolean => languageOf(file) === language
+      if (only?.has(language) === false || ![...project.files.keys(), ...pathsOf(change.files)].some(isSource)) continue
+      const near = Effect.gen(function* () {
+        const check = yield* planCheck(
+          yield* codeOf(project, language),
+          change,
+          own.map(({ file }) => file),
+          isSource
+        )
+        yield* judgeInto(tally, project, check, check.near)
+        checks.push(check)
+      })
+      yield* orGap(tally, near)
+    }
+    if (project.isPartial && checks.length > 0) tally.gaps.push({ file: "", why: PARTIAL_PROJECT, isClose: false })
+    yield* tally.near.open
+    for (const check of checks) {
+      const judgeAll = (files: ReadonlyArray<string>) =>
+        Effect.forEach(Arr.chunksOf(files, GROUP_SIZE), (group) => judgeInto(tally, project, check, group))
+      yield* orGap(tally, Effect.flatMap(check.far, judgeAll))
+    }
+  })
+  return Effect.ensuring(Effect.asVoid(orGap(tally, work)), tally.near.open)
+}
