@@ -124,7 +124,7 @@ const namesLeaf = (
   if (names.after.includes(names.before[0] ?? "") || !`${token.text}.`.startsWith(`${name}.`)) return false
   if (isQuoted(token) && token.text === name && /\b(?:import_module|__import__)\(/.test(code)) return true
   const isHolder =
-    /^__init__\./.test(baseName(file)) && parentOf(file) === parentOf(from.replace(/\/__init__\.\w+$/, ""))
+    baseName(file).startsWith("__init__.") && parentOf(file) === parentOf(from.replace(/\/__init__\.\w+$/, ""))
   const bound = code.match(/\b(?:import\s(?:\s*\([^)]*|[^\n(]*)|(?:def|class) \w+)/g)?.join(" ") ?? ""
   return (
     isHolder && (token.text !== name || /["']$/.test(token.left)) && occurrencesOf(name, bound, undefined).length === 0

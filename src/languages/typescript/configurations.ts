@@ -1,6 +1,6 @@
 /** Which configuration takes a file in. The compiler parses them, and is then shown adjusted copies to load. */
 import type { API, CompilerOptions, ParsedCommandLine } from "typescript/async"
-import { fieldAt, type Json, objectOf } from "../../code/json.ts"
+import { fieldAt, type Json, objectOf, stringsIn } from "../../code/json.ts"
 import { foldersAbove, join } from "../../code/paths.ts"
 import type { Project } from "../../code/project.ts"
 import { groupBy } from "../../model/group.ts"
@@ -205,7 +205,7 @@ export class Configurations {
 
   /** What stands here for a configuration of another state of the project. */
   async counterpartOf({ path, raw, isLoose }: Configuration): Promise<Configuration | undefined> {
-    const same = isLoose ? await this.#looseBelow(String(raw["extends"] ?? "")) : await this.#at(path)
+    const same = isLoose ? await this.#looseBelow(stringsIn(raw["extends"]).join()) : await this.#at(path)
     return same?.path === path ? same : undefined
   }
 
