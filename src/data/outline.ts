@@ -26,7 +26,7 @@ export class NoOutline extends Error {
 }
 
 /** How many tokens an outline reads between two pauses. */
-export const TOKENS_PER_STEP = 4096
+export const TOKENS_PER_STEP = 1024
 
 /** Reports the members between brackets, where commas separate them. */
 export class BracketOutline {
