@@ -33,6 +33,7 @@ export default defineConfig({
     // Many tests wait for other processes, so Vitest need not keep a core free.
     maxWorkers: "100%",
     sequence: { sequencer: PropertiesFirst },
+    globalSetup: "test/support/run-folder.ts",
     testTimeout: 120_000,
     hookTimeout: 120_000,
     // Node loads the built package as it is, which is faster and is what users get.

@@ -1,6 +1,6 @@
 // A project on disk, and renames in it that are judged by the files that they change.
 import { expect } from "vitest"
-import { workspaceOf } from "../support/workspace.ts"
+import { warmWorkspaceOf } from "../support/workspace.ts"
 
 export const TSCONFIG = JSON.stringify({
   compilerOptions: { strict: true, module: "esnext", moduleResolution: "bundler", target: "es2022", lib: ["es2022"] },
@@ -8,7 +8,7 @@ export const TSCONFIG = JSON.stringify({
 })
 
 export async function projectOf(files, options = {}) {
-  const workspace = await workspaceOf(files, options)
+  const workspace = await warmWorkspaceOf(files, options)
   const batch = (...operations): Promise<any> => workspace.call("batch_edit", { operations, lint: false })
   const rename = (...renames) => batch(...renames.map((keys) => ({ op: "rename", ...keys })))
   return {

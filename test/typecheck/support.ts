@@ -1,4 +1,4 @@
-import { workspaceOf } from "../support/workspace.ts"
+import { warmWorkspaceOf } from "../support/workspace.ts"
 
 export const tsconfig = (more = {}, options = {}) =>
   JSON.stringify({
@@ -26,7 +26,7 @@ export const BREAK = swap("src/a.ts", "n: number", "n: string")
 export const placesOf = ({ data }) => data.type_errors.map(({ file, line, code }) => `${file}:${line} ${code}`)
 
 export async function projectOf(files, options = {}) {
-  const workspace = await workspaceOf(files, options)
+  const workspace = await warmWorkspaceOf(files, options)
   const run = (typecheck, operations) => workspace.call("batch_edit", { operations, typecheck, lint: false })
   const report = (...operations) => run("report", operations)
   /** The new errors of a batch that must apply and get a verdict. */
