@@ -14,7 +14,7 @@ import type { AllowableCode } from "../model/diagnostic.ts"
 import type { Plan } from "../model/plan.ts"
 import { readOperations } from "../operations/read.ts"
 import type { Changes } from "../plan/edits.ts"
-import { type Guard, type ImportWriter, makePlan, type PlanServices } from "../plan/planner.ts"
+import { type Guard, makePlan, type PlanServices } from "../plan/planner.ts"
 
 /** Operations as they were sent, the text of a patch, or what a one-file tool has made of its arguments. */
 export type Body = ReadonlyArray<unknown> | string | Changes
@@ -37,12 +37,6 @@ export const changesOf = (body: Body, allow: ReadonlyArray<AllowableCode> = []):
       )
     : Effect.sync(() => ("resolvers" in body ? body : readOperations(body)))
 
-export const writeImports: ImportWriter = (outcomes, tree) =>
-  Effect.flatMap(
-    Effect.promise(() => import("../refactorings/update-imports.ts")),
-    ({ updateImports }) => updateImports(outcomes, tree)
-  )
-
 /**
  * The plan, and the project that it rests on if it asked about one. `CREATE_ON_EXISTING` can be allowed for a patch
  * alone: an operation has `overwrite`.
@@ -55,7 +49,7 @@ export const planOnProject = (
 ): Effect.Effect<[Plan, Project | undefined], never, PlanServices> => {
   const guards = [...GUARDS, partialProject(changes), ...moreGuards]
   const allowed = allow.filter((code) => code !== "CREATE_ON_EXISTING")
-  return onOneProject(makePlan(root, changes, { writeImports, guards }, allowed))
+  return onOneProject(makePlan(root, changes, guards, allowed))
 }
 
 export const plan = (

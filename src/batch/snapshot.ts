@@ -16,7 +16,6 @@ import type { Finder } from "../workspace/finder.ts"
 import type { Host } from "../workspace/host.ts"
 import { makeLocate } from "../workspace/locate.ts"
 import { readState } from "../workspace/state.ts"
-import { writeImports } from "./plan.ts"
 
 const unchanged = (path: string, state: State): PathChange => ({ path, before: state, after: state })
 
@@ -25,7 +24,7 @@ export const snapshot = (root: string, changes: Changes): Effect.Effect<string, 
   exclusively(
     root,
     Effect.gen(function* () {
-      const targets = yield* touchedBy(root, changes, writeImports)
+      const targets = yield* touchedBy(root, changes)
       const moves = targets.flatMap(({ at, to }) => (at.info && to && !to.info ? { from: at.path, to: to.path } : []))
       const made = new Set([
         ...targets.flatMap(({ at, to }) => (to ?? at).missingParents),

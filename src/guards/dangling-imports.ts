@@ -49,7 +49,7 @@ const mayLoseExport = ({ text, replacements = [] }: Outcome): boolean => {
   )
 }
 
-const warning = (project: Project, found: ReadonlyArray<BrokenImport>, { rename, target }: Outcome): Problem => {
+const warning = (project: Project, found: ReadonlyArray<BrokenImport>, { rename }: Outcome): Problem => {
   const places = inOrder(
     found.map(({ module: { file, text }, offset }) => ({
       file: project.pathOf(file),
@@ -58,12 +58,11 @@ const warning = (project: Project, found: ReadonlyArray<BrokenImport>, { rename,
   )
   const names = [...new Set(found.flatMap(({ name }) => name ?? []))]
   const what = names.length > 0 ? ` of ${clip(names.join(", "), 120)}` : ""
-  const couldUpdate = rename && !(target.edit.kind === "rename" && target.edit.updatesImports)
   return {
     code: "IMPORTS_LEFT",
     severity: "warning",
     message: `This breaks ${counted(places.length, "import")}${what}: ${listPlaces(places)}`,
-    hint: couldUpdate ? "Mend them. A move with update_imports does so." : "Mend or remove them."
+    hint: rename ? "Mend them. A move with update_imports does so wherever it can." : "Mend or remove them."
   }
 }
 

@@ -9,6 +9,7 @@ import {
   type Changes,
   type Finding,
   finding,
+  type Refactoring,
   type Request,
   type Resolution,
   type ResolveServices
@@ -43,8 +44,10 @@ export interface Definition<Schemas extends ReadonlyArray<OperationSchema>> {
   readonly mistake?: (sent: Record<string, unknown>) => Problem | undefined
   /** Whether it reaches across the project. Its batch is then planned before the lock is taken. */
   readonly isRefactoring?: (operation: Schemas[number]["Type"]) => boolean
+  /** What it does on the result of the batch's edits. Kinds run in the order of their list. */
+  readonly refactorings?: (operations: ReadonlyArray<Numbered<Schemas[number]["Type"]>>) => ReadonlyArray<Refactoring>
   /** Takes all operations of this kind at once, so that they can share a pass over a file. */
-  readonly resolve: (
+  readonly resolve?: (
     operations: ReadonlyArray<Numbered<Schemas[number]["Type"]>>,
     tree: Tree
   ) => Effect.Effect<Resolution, Refusal, ResolveServices>
@@ -73,7 +76,16 @@ export const defineOperation = <const Schemas extends ReadonlyArray<OperationSch
   definition: Definition<Schemas>
 ): OperationKind<Schemas> => {
   type A = Schemas[number]["Type"]
-  const { schemas, usage, meaning, early, mistake, isRefactoring, resolve } = definition
+  const {
+    schemas,
+    usage,
+    meaning,
+    early,
+    mistake,
+    isRefactoring,
+    refactorings,
+    resolve = () => Effect.succeed([])
+  } = definition
   const decoders = new Map<unknown, ReturnType<typeof argumentDecoder<A>>>(
     schemas.map((schema: OperationSchema<A>) => [schema.fields.op.literal, argumentDecoder(schema, isUnfilled)])
   )
@@ -110,6 +122,7 @@ export const defineOperation = <const Schemas extends ReadonlyArray<OperationSch
     const resolver = {
       requests: operations,
       early,
+      refactorings: refactorings?.(operations),
       resolve: (tree: Tree) => Effect.map(resolve(operations, tree), (resolution) => resolution.filter(isUnreported))
     }
     return { resolvers: operations.length > 0 ? [resolver] : [], findings }

@@ -24,13 +24,12 @@ export const move = defineOperation({
   early: true,
   isRefactoring: ({ update_imports }) => update_imports === true,
   resolve: (operations) =>
-    Effect.succeed(
-      operations.map(({ origin, file, to, update_imports }) => ({
-        kind: "rename",
-        origin,
-        file,
-        to,
-        updatesImports: update_imports
-      }))
-    )
+    Effect.succeed(operations.map(({ origin, file, to }) => ({ kind: "rename", origin, file, to }))),
+  refactorings: (operations) => {
+    const asking = operations.filter(({ update_imports }) => update_imports)
+    const load = Effect.promise(() => import("../refactorings/update-imports.ts"))
+    return asking.length > 0
+      ? [(interim) => Effect.flatMap(load, ({ updateImports }) => updateImports(asking)(interim))]
+      : []
+  }
 })

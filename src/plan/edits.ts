@@ -5,7 +5,9 @@ import type { Path } from "effect/Path"
 import type { Origin } from "../model/change.ts"
 import type { Problem, Refusal } from "../model/diagnostic.ts"
 import { forEachFile } from "../model/concurrency.ts"
+import type { Plan, Rename } from "../model/plan.ts"
 import type { EditSpan } from "../text/anchors/spans.ts"
+import type { Range } from "../text/offsets.ts"
 import type { Finder } from "../workspace/finder.ts"
 import type { Host } from "../workspace/host.ts"
 import { BatchLimit } from "./limits.ts"
@@ -33,8 +35,7 @@ export type FileEdit = Subject &
     | { readonly kind: "mode"; readonly executable: boolean }
     /** Removes one name. All that a directory holds must be removed by edits of its own. */
     | { readonly kind: "remove" }
-    /** With `updatesImports`, the imports of and in what moves are kept working. */
-    | (Move & { readonly updatesImports?: boolean | undefined })
+    | Move
   )
 
 export type Splice = Extract<FileEdit, { kind: "splice" }>
@@ -60,12 +61,39 @@ export interface Request extends Subject, NamedFile {
   readonly isRefactoring?: boolean | undefined
 }
 
+/** One of a file's spans, with the range that its text has afterwards. */
+export interface PlacedSpan extends Range {
+  readonly span: EditSpan
+}
+
+/** What a batch has done so far. Paths are real, and those of before its moves. */
+export interface Interim extends Pick<Plan, "changes" | "texts"> {
+  readonly tree: Tree
+  readonly renames: ReadonlyArray<Rename & Subject>
+  /** The spans of a file's edits, in order. Nothing for a file that the batch writes whole. */
+  readonly placedIn: (path: string) => ReadonlyArray<PlacedSpan> | undefined
+}
+
+/** Changes to the text that a file has so far, which is empty if it is yet to be made. Without spans it is removed. */
+export interface Retouch extends Subject {
+  readonly kind: "retouch"
+  readonly text: string
+  readonly spans: ReadonlyArray<EditSpan> | undefined
+}
+
+/** Work that is judged on the result of the batch's edits, such as mending the imports that its moves break. */
+export type Refactoring = (
+  interim: Interim
+) => Effect.Effect<ReadonlyArray<Retouch | Finding | Note>, Refusal, ResolveServices>
+
 export interface Resolver {
   readonly requests: ReadonlyArray<Request>
   /** It runs before the others, and those after it see the files that it writes. */
   readonly early?: boolean | undefined
   /** A failure refuses the whole batch; the problems of one operation are findings. */
   readonly resolve: (tree: Tree) => Effect.Effect<Resolution, Refusal, ResolveServices>
+  /** They run in turn once every resolver has, and each sees what the earlier ones did. */
+  readonly refactorings?: ReadonlyArray<Refactoring> | undefined
 }
 
 /** Operations, patches and the one-file tools all become this. */

@@ -11,7 +11,7 @@ import type { SyntaxChecker } from "../syntax/checker.ts"
 import { isWindows } from "../workspace/windows.ts"
 import { assemble } from "./assemble.ts"
 import { withoutConflicts } from "./conflicts.ts"
-import type { Changes, FileEdit, Finding, Note, Request, Resolution, ResolveServices } from "./edits.ts"
+import type { Changes, FileEdit, Finding, Note, Refactoring, Request, Resolution, ResolveServices } from "./edits.ts"
 import { Findings } from "./findings.ts"
 import { leftoversAfter } from "./leftovers.ts"
 import { limitBytes, limitEdits, limitFiles } from "./limits.ts"
@@ -19,7 +19,7 @@ import { withoutModes } from "./modes.ts"
 import { lengthAfter, type Outcome, removeOutcome, renameOutcome, writeOutcome } from "./outcomes.ts"
 import type { Place } from "./places.ts"
 import { checkChecksum, checkPaths } from "./preconditions.ts"
-import { type Retouch, withRetouches } from "./retouch.ts"
+import { placedIn, withRetouches } from "./retouch.ts"
 import { revisionsOf } from "./revisions.ts"
 import { findTargets, type Target } from "./targets.ts"
 import { makeTree, type Tree } from "./tree.ts"
@@ -32,23 +32,13 @@ export type Guard = (
   tree: Tree
 ) => Effect.Effect<ReadonlyArray<Finding | Note>, Refusal, PlanServices>
 
-/** Sees what the batch's own edits would do, and gives the changes to imports that they call for. */
-export type ImportWriter = (
-  outcomes: ReadonlyArray<Outcome>,
-  tree: Tree
-) => Effect.Effect<ReadonlyArray<Retouch | Finding | Note>, Refusal, ResolveServices>
-
-/** What the planner is given beside a batch. */
-export interface Stages {
-  readonly writeImports: ImportWriter
-  readonly guards: ReadonlyArray<Guard>
-}
-
 type Step<A> = Effect.fn.Return<A, Refusal, ResolveServices>
 
 interface Resolved {
   readonly tree: Tree
   readonly edits: ReadonlyArray<FileEdit>
+  /** The operations that have changed a text which a refactoring then changed too. */
+  readonly effective: ReadonlyArray<number>
   /** Each request, with the tree that its resolver saw. */
   readonly requests: ReadonlyArray<Request & { readonly tree: Tree }>
 }
@@ -75,7 +65,11 @@ const resolve = Effect.fnUntraced(function* (root: string, changes: Changes, fin
     edits = edits.concat(own)
     if (resolver.early) tree = yield* tree.after(own.filter((edit) => edit.kind === "write" || edit.kind === "rename"))
   }
-  return { tree: original, requests: requests.flat(), edits }
+  let resolved: Resolved = { tree: original, requests: requests.flat(), edits, effective: [] }
+  for (const refactoring of changes.resolvers.flatMap(({ refactorings = [] }) => refactorings)) {
+    resolved = yield* refactored(resolved, refactoring, findings)
+  }
+  return resolved
 })
 
 const targetsOf = Effect.fnUntraced(function* ({ edits, tree }: Resolved, findings: Findings): Step<Array<Target>> {
@@ -140,32 +134,51 @@ const carryOut = Effect.fnUntraced(function* (resolved: Resolved, findings: Find
   return { outcomes, revisions, incomplete, warned }
 })
 
-/** The edits with those of the imports among them. The problems of the others are reported when all are carried out. */
-const withImports = Effect.fnUntraced(function* (
+/** The edits with those of a refactoring among them. The problems of the others are reported when all are carried out. */
+const refactored = Effect.fnUntraced(function* (
   resolved: Resolved,
-  writeImports: ImportWriter,
+  refactoring: Refactoring,
   findings: Findings
 ): Step<Resolved> {
   const { edits, tree } = resolved
-  if (!edits.some((edit) => edit.kind === "rename" && edit.updatesImports)) return resolved
   const { outcomes, revisions, incomplete } = yield* carryOut(resolved, new Findings([]))
+  const { changes, texts } = assemble(tree.root, outcomes)
+  const revised = new Map(revisions.map((revision) => [revision.target.at.path, revision]))
+  const written = new Map(texts.map(({ path, after }) => [path, after]))
+  const results = yield* refactoring({
+    tree,
+    changes,
+    texts,
+    renames: outcomes.flatMap(({ rename, target: { edit } }) =>
+      rename ? { ...rename, origin: edit.origin, file: edit.file } : []
+    ),
+    placedIn: (path) => {
+      const [revision, text] = [revised.get(path), written.get(path)]
+      return revision?.write ? undefined : revision && text !== undefined ? placedIn(revision, text) : []
+    }
+  })
   const unfinished = new Set([...incomplete].map(({ target }) => target.at.path))
-  const written = yield* writeImports(outcomes, tree)
-  const retouches = written.filter((one) => one.kind === "retouch").filter(({ file }) => !unfinished.has(file))
+  const retouches = results.filter((one) => one.kind === "retouch")
+  const possible = retouches.filter(({ file }) => !unfinished.has(file))
   const all = [
-    ...(yield* withRetouches(edits, revisions, retouches, tree)),
-    ...written.filter((one) => one.kind !== "retouch")
+    ...(yield* withRetouches(edits, revisions, possible, tree)),
+    ...results.filter((one) => one.kind !== "retouch")
   ]
-  return { ...resolved, edits: takeEdits(all, findings) }
+  const origins = [...outcomes.flatMap((outcome) => outcome.origins), ...retouches.map(({ origin }) => origin)]
+  return {
+    ...resolved,
+    edits: takeEdits(all, findings),
+    effective: [...resolved.effective, ...origins.map(({ op }) => op)]
+  }
 })
 
 const findOutcomes = Effect.fnUntraced(function* (
   root: string,
   changes: Changes,
-  { writeImports, guards }: Stages,
+  guards: ReadonlyArray<Guard>,
   findings: Findings
 ): Effect.fn.Return<Array<Outcome>, Refusal, PlanServices> {
-  const resolved = yield* withImports(yield* resolve(root, changes, findings), writeImports, findings)
+  const resolved = yield* resolve(root, changes, findings)
   const { tree } = resolved
   const { outcomes, revisions, incomplete, warned } = yield* carryOut(resolved, findings)
   for (const guard of guards) {
@@ -175,7 +188,7 @@ const findOutcomes = Effect.fnUntraced(function* (
 
   const skipped = [...incomplete].flatMap(({ edits }) => edits.map(({ origin }) => origin))
   const settled = new Set([...skipped, ...outcomes.flatMap(({ origins }) => origins)].map(({ op }) => op))
-  for (const op of warned) settled.add(op)
+  for (const op of [...warned, ...resolved.effective]) settled.add(op)
   for (const request of resolved.requests) {
     if (settled.has(request.origin.op) || findings.failed(request.origin)) continue
     findings.report(request, { code: "NO_CHANGE", message: "This changes nothing.", hint: "The file is already so." })
@@ -187,11 +200,11 @@ const findOutcomes = Effect.fnUntraced(function* (
 export const makePlan = Effect.fnUntraced(function* (
   root: string,
   changes: Changes,
-  stages: Stages,
+  guards: ReadonlyArray<Guard>,
   allow: ReadonlyArray<AllowableCode>
 ): Effect.fn.Return<Plan, never, PlanServices> {
   const findings = new Findings(allow)
-  const outcomes = yield* Effect.catch(findOutcomes(root, changes, stages, findings), (refusal) => {
+  const outcomes = yield* Effect.catch(findOutcomes(root, changes, guards, findings), (refusal) => {
     findings.report({ origin: { op: -1 }, file: "" }, refusal)
     return Effect.succeed([])
   })
@@ -211,11 +224,10 @@ const UNCLEAR: ReadonlyArray<Diagnostic["code"]> = [
 /** The paths that `changes` would touch, whether or not their edits would apply. */
 export const touchedBy = Effect.fnUntraced(function* (
   root: string,
-  changes: Changes,
-  writeImports: ImportWriter
+  changes: Changes
 ): Step<Array<{ readonly at: Place; readonly to?: Place; readonly edit?: FileEdit }>> {
   const findings = new Findings([])
-  const resolved = yield* withImports(yield* resolve(root, changes, findings), writeImports, findings)
+  const resolved = yield* resolve(root, changes, findings)
   const { tree, requests } = resolved
   const targets = yield* targetsOf(resolved, findings)
   const problem = findings.summary().diagnostics.find((found) => isError(found) && UNCLEAR.includes(found.code))

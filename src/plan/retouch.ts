@@ -1,12 +1,12 @@
-/** Further changes to the texts that a batch's edits leave, as edits of that batch. The imports are written so. */
+/** Further changes to the texts that a batch's edits leave, as edits of that batch. */
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import { describeOrigin } from "../model/change.ts"
 import { Refusal } from "../model/diagnostic.ts"
+import { sumOf } from "../model/group.ts"
 import type { EditSpan } from "../text/anchors/spans.ts"
 import { decodeText, LEGACY_ENCODING } from "../text/encoding/codec.ts"
 import { isAscii } from "../text/encoding/spellings.ts"
-import { applySpans, type Span } from "../text/splice.ts"
+import { applySpans, sortSpans, type Span } from "../text/splice.ts"
 import {
   type FileEdit,
   forEachSubject,
@@ -14,29 +14,23 @@ import {
   type ResolveServices,
   type Splice,
   splice,
-  type Subject
+  type PlacedSpan,
+  type Retouch
 } from "./edits.ts"
 import type { Revision } from "./revisions.ts"
 import type { Tree } from "./tree.ts"
-
-/** Changes to the text that a file has once the batch's own edits are made. `file` is its real path of before. */
-export interface Retouch extends Subject {
-  readonly kind: "retouch"
-  readonly text: string
-  readonly spans: ReadonlyArray<EditSpan>
-}
 
 type Edits = Effect.Effect<Array<FileEdit>, Refusal, ResolveServices>
 
 /** The edit that makes `spans` in a file which was read apart from `tree`, and then held `text`. */
 export const spliceAsRead = Effect.fnUntraced(function* (
   tree: Tree,
-  { origin, file: path, text, spans }: Omit<Retouch, "kind">,
+  { origin, file: path, text, spans }: Pick<Retouch, "origin" | "file" | "text"> & Pick<Splice, "spans">,
   encoding?: string
 ): Effect.fn.Return<Splice, Refusal, ResolveServices> {
   const file = path.startsWith("~/") ? `./${path}` : path
   const source = yield* Effect.catchIf(
-    tree.text(file),
+    tree.text(file, { orEmpty: text === "" }),
     ({ code }) => code === "ENCODING_MISMATCH" && (encoding !== undefined || spans.every((span) => isAscii(span.text))),
     () => tree.text(file, { encoding: encoding ?? LEGACY_ENCODING })
   )
@@ -48,47 +42,48 @@ export const spliceAsRead = Effect.fnUntraced(function* (
   })
 })
 
-const keyOf = ({ start, end, text }: Span): string => `${start} ${end} ${text}`
-
-/** A change inside the new text of a span alters that span. Any other becomes a span of the original text. */
-const retouchSplices = (first: Splice, { edits, spans }: Revision, { text, spans: changes }: Retouch): Edits => {
+/** Where each span of a revision stands in `text`, which it leaves. */
+export const placedIn = ({ spans }: Revision, text: string): Array<PlacedSpan> => {
   let shift = 0
-  const placed = spans.map((span) => {
+  return spans.map((span) => {
     // Whole lines after an unfinished one are given a line break first.
-    const at = span.start + shift
-    const isEnded = !span.wholeLines || span.text === "" || at === 0 || text[at - 1] === "\n"
-    const start = isEnded ? at : text.indexOf("\n", at) + 1
-    shift = start + span.text.length - span.end
-    return { span, start, end: start + span.text.length, shift, inside: new Array<Span>() }
+    const start = span.start + shift
+    const isEnded = !span.wholeLines || span.text === "" || start === 0 || text[start - 1] === "\n"
+    const end = (isEnded ? start : text.indexOf("\n", start) + 1) + span.text.length
+    shift = end - span.end
+    return { span, start, end }
   })
-  const own: Array<EditSpan> = []
-  for (const change of changes) {
-    const around = placed.find(({ start, end }) => start <= change.start && change.end <= end && start < end)
-    const crossed = placed.find(({ start, end }) => start < change.end && change.start < end)
-    if (around) around.inside.push({ ...change, start: change.start - around.start, end: change.end - around.start })
-    else if (crossed) {
-      const message = `An import that has to change is in part edited by ${describeOrigin(crossed.span.origin)}.`
-      const hint = "Leave that import to update_imports, or replace its whole line."
-      return Effect.fail(new Refusal({ code: "OVERLAPPING_EDITS", message, hint }))
-    } else {
-      const offset = placed.findLast(({ end }) => end <= change.start)?.shift ?? 0
-      own.push({ ...change, start: change.start - offset, end: change.end - offset })
-    }
-  }
-  const amended = new Map(placed.map(({ span, inside }) => [keyOf(span), applySpans(span.text, inside)]))
-  const revised = edits.map((edit) =>
-    edit.kind !== "splice"
-      ? edit
-      : {
-          ...edit,
-          spans: edit.spans.map((span) => ({ ...span, text: amended.get(keyOf(span)) ?? span.text }))
-        }
-  )
-  const origin = own[0]?.origin
-  return Effect.succeed([...revised, ...(origin ? [splice({ origin, file: first.file }, first.source, own)] : [])])
 }
 
-const retouchWrite = (edit: FileEdit, { spans }: Retouch): FileEdit => {
+/** The spans of the original that do what `placed` did to leave `text`, and then `changes`. Those that meet become one. */
+const composed = (
+  text: string,
+  placed: ReadonlyArray<PlacedSpan>,
+  changes: ReadonlyArray<EditSpan>
+): Array<EditSpan> => {
+  const parts = [...placed, ...sortSpans(changes)].sort((a, b) => a.start - b.start || a.end - b.end)
+  const groups: Array<{ start: number; end: number; readonly parts: typeof parts }> = []
+  for (const part of parts) {
+    const last = groups.at(-1)
+    if (last === undefined || part.start >= last.end) groups.push({ start: part.start, end: part.end, parts: [part] })
+    else if (last.parts.push(part)) last.end = Math.max(last.end, part.end)
+  }
+  let shift = 0
+  return groups.flatMap(({ start, end, parts: own }, order) => {
+    const earlier = own.filter((part) => "span" in part)
+    const later = own.filter((part) => "origin" in part)
+    const from = start - shift
+    shift += sumOf(earlier, (one) => one.end - one.start - (one.span.end - one.span.start))
+    const inside = later.map((change) => ({ ...change, start: change.start - start, end: change.end - start }))
+    const owner = earlier.find((one) => one.start === start && one.end === end)?.span ?? later[0]
+    const wholeLines = earlier.length === 0 && owner?.wholeLines === true
+    return owner
+      ? { ...owner, start: from, end: end - shift, text: applySpans(text.slice(start, end), inside), wholeLines, order }
+      : []
+  })
+}
+
+const retouchWrite = (edit: FileEdit, spans: ReadonlyArray<Span>): FileEdit => {
   if (edit.kind !== "write" || (edit.entry.kind !== "text" && edit.entry.kind !== "file")) return edit
   const { entry } = edit
   const decoded = entry.kind === "text" ? entry : Result.getOrUndefined(decodeText(entry.bytes))
@@ -97,12 +92,24 @@ const retouchWrite = (edit: FileEdit, { spans }: Retouch): FileEdit => {
   return { ...edit, entry: { ...decoded, ...copied, kind: "text", text: applySpans(decoded.text, spans) } }
 }
 
-const retouchFile = (revision: Revision | undefined, retouch: Retouch, tree: Tree): Edits => {
+const retouchFile = (revision: Revision | undefined, { origin, file, text, spans }: Retouch, tree: Tree): Edits => {
   const edits = revision?.edits ?? []
   const first = edits.find((edit) => edit.kind === "splice")
-  if (revision && first) return retouchSplices(first, revision, retouch)
-  if (revision?.write) return Effect.succeed(edits.map((edit) => retouchWrite(edit, retouch)))
-  return Effect.map(spliceAsRead(tree, retouch), (edit) => [...edits, edit])
+  if (spans === undefined) {
+    return Effect.succeed(revision && !revision.target.at.info ? [] : [{ kind: "remove", origin, file }])
+  }
+  if (revision && first) {
+    const all = composed(text, placedIn(revision, text), spans)
+    const sharedBy = [
+      origin,
+      ...[...revision.spans, ...revision.repeats].map((span) => span.origin),
+      ...(first.sharedBy ?? [])
+    ]
+    const emptied = edits.map((edit): FileEdit => (edit.kind === "splice" ? { ...edit, spans: [] } : edit))
+    return Effect.succeed(emptied.with(edits.indexOf(first), { ...first, spans: all, sharedBy }))
+  }
+  if (revision?.write) return Effect.succeed(edits.map((edit) => retouchWrite(edit, spans)))
+  return Effect.map(spliceAsRead(tree, { origin, file, text, spans }), (edit) => [...edits, edit])
 }
 
 /** `edits`, which make `revisions`, changed so that they make `retouches` too. */

@@ -5,21 +5,18 @@
  *     import { total } from "./cart"   →   import { total } from "./shop/cart"
  */
 import * as Effect from "effect/Effect"
-import { type Change, changeBy } from "../code/change.ts"
-import type { Answer, Code, Moves, Update } from "../code/code.ts"
-import { outsideRoot } from "../code/edge.ts"
-import { codeOf, languageFinder, openProject, refusalOf } from "../code/front-ends.ts"
+import type { Change } from "../code/change.ts"
+import type { Code, Moves, Update } from "../code/code.ts"
+import { codeOf, languageFinder } from "../code/front-ends.ts"
 import { graphOf } from "../code/graph.ts"
 import { isCode } from "../code/languages.ts"
 import { findMentions } from "../code/mentions.ts"
+import { lineAt } from "../code/places.ts"
+import { onStage, type Stage } from "../code/stage.ts"
 import type { Problem } from "../model/diagnostic.ts"
 import { groupBy } from "../model/group.ts"
 import { parentsOf, type Rename } from "../model/plan.ts"
-import { assemble } from "../plan/assemble.ts"
-import { type Finding, finding, type Note, note, type Subject } from "../plan/edits.ts"
-import type { ImportWriter } from "../plan/planner.ts"
-import type { Retouch } from "../plan/retouch.ts"
-import { lineNumberAt } from "../text/offsets.ts"
+import { type Finding, finding, type Note, note, type Refactoring, type Subject } from "../plan/edits.ts"
 import { applySpans } from "../text/splice.ts"
 
 const TEXTUAL_WAY = "Leave update_imports out, and mend the imports with substitute."
@@ -60,95 +57,65 @@ const otherLanguageIn = (files: ReadonlyArray<string>, isKnown: (file: string) =
     : { code: "NO_LANGUAGE_SERVER", message, hint: TEXTUAL_WAY }
 }
 
-/** The updates of one file, as the planner takes them. */
-const carriedOut = (
-  { after, backward }: Change,
-  subjectOf: (move: Rename) => Subject,
-  updates: readonly [Update, ...Array<Update>]
-) => {
-  const [{ file, move }] = updates
-  const text = after.read(file) ?? ""
-  const path = after.pathOf(backward(file))
-  const results = updates.flatMap((update): Array<Finding | Note> => {
-    const subject = subjectOf(update.move)
-    if ("note" in update) return [note({ ...subject, file: after.pathOf(file) }, update.note)]
-    if (!("problem" in update)) return []
-    const { problem, start } = update
-    if (start === undefined) return [finding(subject, problem)]
-    return [finding({ ...subject, file: path }, { ...problem, line: lineNumberAt(text, start) })]
-  })
-  const spans = updates.flatMap((update) =>
-    "text" in update
-      ? { origin: subjectOf(update.move).origin, start: update.start, end: update.end, text: update.text }
-      : []
-  )
-  const retouch: Retouch = { kind: "retouch", origin: subjectOf(move).origin, file: path, text, spans }
-  return { file, results, retouch: spans.length > 0 ? retouch : undefined }
+/** What an update has to say, if it is no change to a text. */
+const remarkOf = ({ after, backward }: Change, subject: Subject, update: Update): Array<Finding | Note> => {
+  const { file } = update
+  if ("note" in update) return [note({ ...subject, file: after.pathOf(file) }, update.note)]
+  if (!("problem" in update)) return []
+  const { problem, start } = update
+  if (start === undefined) return [finding(subject, problem)]
+  const { line } = lineAt(after, { file, start })
+  return [finding({ ...subject, file: after.pathOf(backward(file)) }, { ...problem, line })]
 }
 
-export const updateImports: ImportWriter = Effect.fnUntraced(function* (outcomes, { root }) {
-  const asking = outcomes.flatMap(({ rename, target: { edit } }) =>
-    rename && edit.kind === "rename" && edit.updatesImports ? { origin: edit.origin, file: edit.file, rename } : []
+const update = Effect.fnUntraced(function* (stage: Stage, own: readonly [Move, ...Array<Move>]) {
+  const { project, change } = stage
+  const languageOf = yield* languageFinder
+  const moves = movesOf(change, own)
+  const subjectOf = (move: Rename): Subject => own.find(({ from }) => from === move.from) ?? own[0]
+  const taken = change.files.flatMap(({ from, to }) =>
+    from !== undefined && to !== undefined && moves.moveOf(from) ? from : []
   )
-  const [first] = asking
-  if (first === undefined) return []
-  const work = Effect.gen(function* () {
-    const project = yield* openProject(root)
-    const languageOf = yield* languageFinder
-    const change = changeBy(project, assemble(root, outcomes))
-    const own = asking.map(({ rename, ...subject }) => ({
-      ...subject,
-      from: project.fileOf(rename.from),
-      to: project.fileOf(rename.to)
-    }))
-    const moves = movesOf(change, own)
-    const subjectOf = (move: Rename): Subject => own.find(({ from }) => from === move.from) ?? first
-    const taken = change.files.flatMap(({ from, to }) =>
-      from !== undefined && to !== undefined && moves.moveOf(from) ? from : []
-    )
 
-    // Any language may import a file that is no source.
-    const importing = taken.every(languageOf) ? taken : [...project.files.keys()].filter((file) => project.isOwn(file))
-    const languages = [...new Set(importing.flatMap((file) => languageOf(file) ?? []))]
-    const codes = (yield* Effect.forEach(languages, (language) => codeOf(change.after, language))).filter(
-      ({ modules }) => modules
-    )
-    const updating: Answer<Array<ReadonlyArray<Update>>> = Effect.forEach(codes, (code) =>
-      updatesIn(code, moves, taken)
-    )
-    const files = [...groupBy((yield* updating).flat(), ({ file }) => file).values()].map((some) =>
-      carriedOut(change, subjectOf, some)
-    )
-
-    const isKnown = (file: string): boolean => codes.some(({ language }) => language === languageOf(file))
-    const retouched = files.flatMap(({ file, retouch }) => (retouch ? { file, retouch } : []))
-    const outside = outsideRoot(
-      project,
-      retouched.map(({ file }) => file)
-    )
-    const problems = [
-      ...files.flatMap(({ results }) => results),
-      ...(outside ? [finding(first, outside)] : []),
-      ...[...groupBy(taken, moves.moveOf)].flatMap(([move, some]) => {
-        const problem = otherLanguageIn(some, isKnown)
-        return move && problem ? finding(subjectOf(move), problem) : []
-      })
-    ]
-    const isRefused = problems.some(
-      (one) => one.kind === "finding" && one.problem.severity !== "warning" && one.problem.code !== "NOT_CHECKED"
-    )
-    if (isRefused) return problems
-    const finished = change.after.withTexts(
-      retouched.map(({ file, retouch }) => [file, applySpans(retouch.text, retouch.spans)])
-    )
-    const mentions = yield* findMentions(moves, finished, codes, languageOf)
-    return [
-      ...retouched.map(({ retouch }) => retouch),
-      ...problems,
-      ...mentions.map(({ move, problem }) => finding(subjectOf(move), problem))
-    ]
-  })
-  return yield* Effect.catchTag(work, "LanguageServerError", (error) =>
-    Effect.succeed([finding(first, refusalOf(error, TEXTUAL_WAY))])
+  // Any language may import a file that is no source.
+  const importing = taken.every(languageOf) ? taken : [...project.files.keys()].filter((file) => project.isOwn(file))
+  const languages = [...new Set(importing.flatMap((file) => languageOf(file) ?? []))]
+  const codes = (yield* Effect.forEach(languages, (language) => codeOf(project, language))).filter(
+    ({ modules }) => modules
   )
+  const updates = (yield* Effect.forEach(codes, (code) => updatesIn(code, moves, taken))).flat()
+  const spans = updates.flatMap(({ move, ...one }) => ("text" in one ? { ...one, origin: subjectOf(move).origin } : []))
+
+  const isKnown = (file: string): boolean => codes.some(({ language }) => language === languageOf(file))
+  const results = [
+    ...stage.retouch(own[0], spans),
+    ...updates.flatMap((one) => remarkOf(change, subjectOf(one.move), one)),
+    ...[...groupBy(taken, moves.moveOf)].flatMap(([move, some]) => {
+      const problem = otherLanguageIn(some, isKnown)
+      return move && problem ? finding(subjectOf(move), problem) : []
+    })
+  ]
+  const findings = results.filter((one) => one.kind === "finding")
+  if (findings.some(({ problem }) => problem.severity !== "warning" && problem.code !== "NOT_CHECKED")) return findings
+  const texts = [...groupBy(spans, ({ file }) => file)].map(
+    ([file, some]) => [file, applySpans(project.read(file) ?? "", some)] as const
+  )
+  const mentions = yield* findMentions(moves, project.withTexts(texts), codes, languageOf)
+  return [...results, ...mentions.map(({ move, problem }) => finding(subjectOf(move), problem))]
 })
+
+export const updateImports =
+  (operations: ReadonlyArray<Subject>): Refactoring =>
+  (interim) => {
+    const wanted = new Set(operations.map(({ origin }) => origin.op))
+    const [first, ...others] = interim.renames.filter(({ origin }) => wanted.has(origin.op))
+    if (first === undefined) return Effect.succeed([])
+    return onStage(first, TEXTUAL_WAY, (stage) => {
+      const placed = (move: Move): Move => ({
+        ...move,
+        from: stage.project.fileOf(move.from),
+        to: stage.project.fileOf(move.to)
+      })
+      return update(stage, [placed(first), ...others.map(placed)])
+    })(interim)
+  }
