@@ -1,6 +1,5 @@
 // Each server here has a heap of 384 MB, and must still answer afterwards.
 import fs from "node:fs"
-import { createRequire } from "node:module"
 import { expect, test } from "vitest"
 import { scratch } from "../support/disk.ts"
 import { serve } from "../support/server.ts"
@@ -102,13 +101,4 @@ test("awkward shapes stay within the heap", async () => {
       )
     ).data.applied
   ).toBe(10_001)
-})
-
-test("waiting for the lock ends after 30 s", async () => {
-  const { edit, stateDir } = await capped({ f: "a\n" })
-  const held = fs.openSync(`${stateDir}/lock`, "a")
-  expect(createRequire(import.meta.url)("fs-native-extensions").tryLock(held)).toBe(true)
-  expect((await edit(replace("f", "a", "b"))).text).toMatch(/LIMIT_EXCEEDED.*30 s/)
-  fs.closeSync(held)
-  expect((await edit(replace("f", "a", "b"))).success).toBe(true)
 })

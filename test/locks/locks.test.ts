@@ -62,7 +62,10 @@ it.effect("a timeout names the holder's process and root, and its death frees th
     yield* Effect.scoped(folder.lockProject("/a/released"))
     const waiting = yield* Effect.forkChild(Effect.flip(Effect.scoped(folder.lockProject("/a"))))
     yield* TestClock.adjust("30 seconds")
-    expect((yield* Fiber.join(waiting)).message).toMatch(new RegExp(`by process ${holder.pid}, editing /a/né b\\.$`))
+    expect(yield* Fiber.join(waiting)).toMatchObject({
+      code: "LIMIT_EXCEEDED",
+      message: expect.stringMatching(`30 s limit, by process ${holder.pid}, editing /a/né b\\.$`)
+    })
     holder.kill("SIGKILL")
     yield* Effect.promise(() => once(holder, "exit"))
     expect(yield* isFree(folder.lockProject("/a"))).toBe(true)
