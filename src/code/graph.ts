@@ -24,6 +24,9 @@ export const namesAsked = ({ form, names, target }: Link, file: string): Array<N
   if (form === "star" && target.files.includes(file)) return undefined
   const asked = names.map((item) => {
     if (target.submodules?.get(item.name)?.includes(file)) return item.members.length > 0 ? item.members : undefined
+    // A module that is read as a member of its package, as in `shop.cart.total`, may be asked for anything.
+    if (item.name === WHOLE && item.members.some(({ name }) => target.submodules?.get(name)?.includes(file)))
+      return undefined
     if (!target.files.includes(file)) return []
     return item.name !== WHOLE ? [item] : item.members.length > 0 ? item.members : undefined
   })

@@ -94,7 +94,8 @@ export class Importer {
     const roots = rootsOf(project, this.#file)
     // A script finds its siblings from wherever it is, and a `src` that a package enters is not a part of its name.
     const isMovedScript = this.#file !== this.#oldFile && rootsOf(this.#before.project, this.#oldFile)[0] === old.root
-    const entered = layoutOf(project, this.#file).roots.filter((root) => !isWithin(root, old.place))
+    const declared = [...layoutOf(project, this.#file).roots, ...roots.filter((root) => baseName(root) === "src")]
+    const entered = declared.filter((root) => !isWithin(root, old.place))
     const preferred = [
       ...roots.slice(0, isMovedScript ? 1 : 0),
       ...entered.sort((a, b) => b.length - a.length),

@@ -263,10 +263,12 @@ export const layoutOf = (project: Project, file: string): Layout => layoutIn(pro
 
 /**
  * The folders that are on `sys.path` if a file, or a script or test above it, is run: those around it that are in no
- * package, the nearest first. Pyright tries them unasked, after all others.
+ * package, the nearest first, each with its `src`.
  */
 export const scriptFoldersOf = (project: Project, file: string): Array<string> =>
-  foldersAbove(file).filter((folder) => !isInPackage(project, folder))
+  foldersAbove(file)
+    .flatMap((folder) => (project.folders.has(join(folder, "src")) ? [folder, join(folder, "src")] : folder))
+    .filter((folder) => !isInPackage(project, folder))
 
 /**
  * Other folders that hold a package, which code may put on `sys.path` as it runs. They are those on the disk, since a
