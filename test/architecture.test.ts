@@ -18,7 +18,7 @@ const ROWS = [
   ["plan", "commit"],
   ["code"],
   ["lint"],
-  ["refactorings"],
+  ["refactorings", "resolvers"],
   ["operations", "guards", "patch"],
   ["batch"],
   ["tools"],
@@ -99,12 +99,12 @@ test("the planner knows no operation and no patch", () => {
   expect(knowing).toEqual([])
 })
 
-test("every operation that is defined is in the list", () => {
+test("operations/ holds the operations of the list, and nothing else", () => {
   const folder = path.join(source, "operations")
-  const defined = fs
-    .readdirSync(folder, { recursive: true, encoding: "utf8" })
-    .filter(
-      (file) => file.endsWith(".ts") && fs.readFileSync(path.join(folder, file), "utf8").includes("= defineOperation({")
-    )
+  const files = fs.readdirSync(folder).filter((file) => file !== "all.ts")
+  const defined = files.filter((file) =>
+    fs.readFileSync(path.join(folder, file), "utf8").includes("= defineOperation({")
+  )
+  expect(defined).toEqual(files)
   expect(defined).toHaveLength(OPERATIONS.length)
 })

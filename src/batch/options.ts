@@ -1,7 +1,7 @@
 /** The options of a batch. A draft keeps them with its operations. */
 import * as Schema from "effect/Schema"
 import { AllowableCode } from "../model/diagnostic.ts"
-import { optional } from "../operations/fields.ts"
+import { optional } from "../resolvers/fields.ts"
 
 export const TYPECHECK_MODES = ["report", "require", "off"] as const
 export type TypecheckMode = (typeof TYPECHECK_MODES)[number]

@@ -12,9 +12,9 @@ import { symbols } from "../guards/symbols.ts"
 import { syntax } from "../guards/syntax.ts"
 import type { AllowableCode } from "../model/diagnostic.ts"
 import type { Plan } from "../model/plan.ts"
-import { readOperations } from "../operations/read.ts"
 import type { Changes } from "../plan/edits.ts"
 import { type Guard, makePlan, type PlanServices } from "../plan/planner.ts"
+import { readOperations } from "./read-operations.ts"
 
 /** Operations as they were sent, the text of a patch, or what a one-file tool has made of its arguments. */
 export type Body = ReadonlyArray<unknown> | string | Changes

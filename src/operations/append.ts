@@ -4,11 +4,11 @@ import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { isNotebook, parseNotebook } from "../data/notebook/notebook.ts"
 import { type Resolution, splice } from "../plan/edits.ts"
+import { defineOperation } from "../resolvers/definition.ts"
+import { common, File, fileOrGlobs } from "../resolvers/fields.ts"
+import { NotebookChanges } from "../resolvers/replace/notebook-changes.ts"
+import { forEachSelected, type Selected } from "../resolvers/selection.ts"
 import { asWholeLines, isBlank } from "../text/lines.ts"
-import { defineOperation } from "./definition.ts"
-import { common, File, fileOrGlobs } from "./fields.ts"
-import { NotebookChanges } from "./notebook-changes.ts"
-import { forEachSelected, type Selected } from "./selection.ts"
 
 /** Adds whole lines at the end of one file. */
 export const AppendOp = Schema.Struct({ op: Schema.Literal("append"), file: File, content: Schema.String, ...common })

@@ -1,8 +1,8 @@
 /** `chmod`: sets or clears a file's executable bits. */
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { defineOperation } from "./definition.ts"
-import { common, File } from "./fields.ts"
+import { defineOperation } from "../resolvers/definition.ts"
+import { common, File } from "../resolvers/fields.ts"
 
 export const chmod = defineOperation({
   schemas: [Schema.Struct({ op: Schema.Literal("chmod"), file: File, executable: Schema.Boolean, ...common })],

@@ -8,10 +8,10 @@ import { type FileEdit, forEachSubject, type Resolution } from "../plan/edits.ts
 import { inTotal, limitFiles } from "../plan/limits.ts"
 import { destinationTaken } from "../plan/preconditions.ts"
 import { namesDirectory, notAFileName, type Tree } from "../plan/tree.ts"
+import { defineOperation, type Numbered } from "../resolvers/definition.ts"
+import { wholeDirectory } from "../resolvers/directory.ts"
+import { common, File } from "../resolvers/fields.ts"
 import { literalPath } from "../workspace/locate.ts"
-import { defineOperation, type Numbered } from "./definition.ts"
-import { wholeDirectory } from "./directory.ts"
-import { common, File } from "./fields.ts"
 import { Destination } from "./move.ts"
 
 const CopyOp = Schema.Struct({ op: Schema.Literal("copy"), file: File, to: Destination, ...common })

@@ -7,8 +7,8 @@ import type { Refusal } from "../model/diagnostic.ts"
 import { type FileEdit, forEachSubject } from "../plan/edits.ts"
 import { textToWrite } from "../plan/text-entry.ts"
 import type { Tree } from "../plan/tree.ts"
-import { defineOperation, type Numbered } from "./definition.ts"
-import { common, File, optional } from "./fields.ts"
+import { defineOperation, type Numbered } from "../resolvers/definition.ts"
+import { common, File, optional } from "../resolvers/fields.ts"
 
 /** Makes a file and its parents. */
 export const CreateOp = Schema.Struct({

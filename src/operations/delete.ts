@@ -3,10 +3,10 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Refusal } from "../model/diagnostic.ts"
 import { type FileEdit, forEachSubject } from "../plan/edits.ts"
+import { defineOperation } from "../resolvers/definition.ts"
+import { wholeDirectory } from "../resolvers/directory.ts"
+import { common, File, optional } from "../resolvers/fields.ts"
 import { literalPath } from "../workspace/locate.ts"
-import { defineOperation } from "./definition.ts"
-import { wholeDirectory } from "./directory.ts"
-import { common, File, optional } from "./fields.ts"
 
 /** Removes a file or link, or with `recursive` a directory and all in it. */
 export const DeleteOp = Schema.Struct({

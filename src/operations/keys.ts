@@ -17,9 +17,9 @@ import {
 } from "../plan/edits.ts"
 import { inTotal, limitBytes } from "../plan/limits.ts"
 import type { Tree } from "../plan/tree.ts"
-import { defineOperation, type Numbered } from "./definition.ts"
-import { common, field, fileOrGlobs, optional } from "./fields.ts"
-import { fileCountProblem, type Selected, selectFiles } from "./selection.ts"
+import { defineOperation, type Numbered } from "../resolvers/definition.ts"
+import { common, field, fileOrGlobs, optional } from "../resolvers/fields.ts"
+import { fileCountProblem, type Selected, selectFiles } from "../resolvers/selection.ts"
 
 const Key = field(
   Schema.Array(Schema.Union([Schema.String, Schema.Int])).check(Schema.isMinLength(1)),

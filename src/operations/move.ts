@@ -1,8 +1,8 @@
 /** `move`: a new name for a file or directory. */
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { defineOperation } from "./definition.ts"
-import { common, field, File, Name, optional } from "./fields.ts"
+import { defineOperation } from "../resolvers/definition.ts"
+import { common, field, File, Name, optional } from "../resolvers/fields.ts"
 
 export const Destination = field(Name, "the whole new path.")
 

@@ -2,12 +2,12 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { note, type Resolution, splice } from "../plan/edits.ts"
+import { defineOperation } from "../resolvers/definition.ts"
+import { common, fileOrGlobs } from "../resolvers/fields.ts"
+import { forEachSelected, type Selected } from "../resolvers/selection.ts"
 import { openingEnd, preambleEnd, type PreambleKind, preambleOf, SHEBANG } from "../syntax/preamble.ts"
 import { withoutBom } from "../text/encoding/codec.ts"
 import { asWholeLines, isBlank, Lines, typedLines } from "../text/lines.ts"
-import { defineOperation } from "./definition.ts"
-import { common, fileOrGlobs } from "./fields.ts"
-import { forEachSelected, type Selected } from "./selection.ts"
 
 /** Lines of the content that go to one place. */
 interface Part {

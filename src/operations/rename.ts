@@ -3,8 +3,8 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { isFiller } from "../model/arguments.ts"
 import type { Problem } from "../model/diagnostic.ts"
-import { defineOperation } from "./definition.ts"
-import { common, File, Name, optional } from "./fields.ts"
+import { defineOperation } from "../resolvers/definition.ts"
+import { common, File, Name, optional } from "../resolvers/fields.ts"
 
 const RenameOp = Schema.Struct({
   op: Schema.Literal("rename"),

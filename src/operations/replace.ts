@@ -9,17 +9,17 @@ import { sumOf } from "../model/group.ts"
 import { asFinding, type Finding, finding, forEachSubject, type ResolveServices } from "../plan/edits.ts"
 import { inTotal, limitBytes, limitEdits } from "../plan/limits.ts"
 import type { Tree } from "../plan/tree.ts"
+import { defineOperation, type Numbered } from "../resolvers/definition.ts"
+import { common, File } from "../resolvers/fields.ts"
+import { arrival } from "../resolvers/replace/arrival.ts"
+import { placeCellEdits } from "../resolvers/replace/cells.ts"
+import { AnyEdit, Edit, parseEdit } from "../resolvers/replace/edit.ts"
+import { type Placement, spliceAll } from "../resolvers/replace/placement.ts"
+import type { SymbolEdit } from "../resolvers/replace/symbols.ts"
 import { exactMatch, typedAnchor } from "../text/anchors/match.ts"
 import { type Report, spanOfMatch } from "../text/anchors/spans.ts"
 import { renderDifference } from "../text/display/invisibles.ts"
 import { type Lines, typedLines } from "../text/lines.ts"
-import { arrival } from "./arrival.ts"
-import { defineOperation, type Numbered } from "./definition.ts"
-import { common, File } from "./fields.ts"
-import { type Placement, spliceAll } from "./placement.ts"
-import { placeCellEdits } from "./replace-cells.ts"
-import { AnyEdit, Edit, parseEdit } from "./replace-edit.ts"
-import type { SymbolEdit } from "./replace-symbols.ts"
 
 export { Edit }
 
@@ -148,7 +148,8 @@ export const replace = defineOperation({
     const limitWritten = inTotal(limitBytes)
     const results = yield* forEachSubject(operations, (operation) => placementsOf(operation, tree, limitWritten))
     const named = results.filter((result) => result.kind === "symbol")
-    const symbols = named.length > 0 ? yield* Effect.promise(() => import("./replace-symbols.ts")) : undefined
+    const symbols =
+      named.length > 0 ? yield* Effect.promise(() => import("../resolvers/replace/symbols.ts")) : undefined
     const bySymbol = symbols
       ? yield* symbols.placeSymbolEdits(named.filter(({ source }) => !isNotebook(source.at.path)))
       : []

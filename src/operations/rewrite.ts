@@ -3,9 +3,9 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { type FileEdit, forEachSubject } from "../plan/edits.ts"
 import { orRefuse } from "../plan/tree.ts"
+import { defineOperation } from "../resolvers/definition.ts"
+import { Checksum, common, File } from "../resolvers/fields.ts"
 import { charsetOf } from "../text/encoding/codec.ts"
-import { defineOperation } from "./definition.ts"
-import { Checksum, common, File } from "./fields.ts"
 
 /** Writes exactly this content over an existing text file. */
 export const RewriteOp = Schema.Struct({

@@ -19,18 +19,18 @@ import {
 } from "../plan/edits.ts"
 import { inTotal, limitBytes, limitEdits } from "../plan/limits.ts"
 import { orRefuse, type TextFile, type Tree } from "../plan/tree.ts"
+import { defineOperation, type Numbered } from "../resolvers/definition.ts"
+import { common, fileOrGlobs, MatchCount, Name, optional } from "../resolvers/fields.ts"
+import { countMismatch, isExpected, readSelected, requireOneSelector, type Selected } from "../resolvers/selection.ts"
+import { findMatchingFiles, type GlobSearch } from "../resolvers/substitute/matching-files.ts"
+import type { PatternSplice } from "../resolvers/substitute/pattern-replacer.ts"
+import { makeRegexReplacer, type Replacer } from "../resolvers/substitute/regex-replacer.ts"
 import { PATTERN_HINT, requiredText } from "../syntax/patterns/find.ts"
 import { lineList } from "../text/anchors/spans.ts"
 import { counted } from "../text/display/clip.ts"
 import type { Span } from "../text/splice.ts"
 import { findOccurrences, type Occurrences } from "../text/substring.ts"
 import type { TextPattern } from "../workspace/finder.ts"
-import { defineOperation, type Numbered } from "./definition.ts"
-import { common, fileOrGlobs, MatchCount, Name, optional } from "./fields.ts"
-import { findMatchingFiles, type GlobSearch } from "./matching-files.ts"
-import type { PatternSplice } from "./pattern-replacer.ts"
-import { makeRegexReplacer, type Replacer } from "./regex-replacer.ts"
-import { countMismatch, isExpected, readSelected, requireOneSelector, type Selected } from "./selection.ts"
 
 /** Replaces every match of a text. The matches in all files must add up to `expected_count`. */
 export const SubstituteOp = Schema.Struct({
@@ -211,7 +211,7 @@ const resolve = Effect.fnUntraced(function* (
   }
   for (const [operation, own] of groupBy(candidates, (candidate) => candidate.operation)) {
     if (operation.is_pattern) {
-      const { replacePattern } = yield* Effect.promise(() => import("./pattern-replacer.ts"))
+      const { replacePattern } = yield* Effect.promise(() => import("../resolvers/substitute/pattern-replacer.ts"))
       yield* add(yield* forEachSubject([operation], () => replacePattern(operation, own, limitWritten)))
     }
     if (operation.replacer === undefined) continue

@@ -3,8 +3,8 @@ import * as Schema from "effect/Schema"
 import { groupBy } from "../model/group.ts"
 import { type JsonSchema, jsonSchemaOf, withoutHints, withProperty } from "../model/json-schema.ts"
 import { OPERATIONS } from "../operations/all.ts"
-import type { OperationKind } from "../operations/definition.ts"
-import { optional } from "../operations/fields.ts"
+import type { OperationKind } from "../resolvers/definition.ts"
+import { optional } from "../resolvers/fields.ts"
 
 const REPLACES: JsonSchema = {
   type: "integer",

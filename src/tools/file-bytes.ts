@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
-import { common, optional } from "../operations/fields.ts"
+import { common, optional } from "../resolvers/fields.ts"
 import { counted, joined, sliceWhole } from "../text/display/clip.ts"
 import { firstDifference } from "../text/display/invisibles.ts"
 import { AnomalyScanner, type LiteralEscape, type NonAscii } from "../text/encoding/anomalies.ts"

@@ -5,7 +5,7 @@ import * as Schema from "effect/Schema"
 import { badArgument, callDiagnostic, type Diagnostic } from "../model/diagnostic.ts"
 import { groupBy } from "../model/group.ts"
 import { LIMITS } from "../model/limits.ts"
-import { optional } from "../operations/fields.ts"
+import { optional } from "../resolvers/fields.ts"
 import { clip, counted, joined, someOf } from "../text/display/clip.ts"
 import {
   type FileCount,

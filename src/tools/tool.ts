@@ -6,7 +6,7 @@ import { argumentDecoder } from "../model/arguments.ts"
 import { callDiagnostic, type Diagnostic, type Problem, type Refusal } from "../model/diagnostic.ts"
 import { type JsonSchema, jsonSchemaOf } from "../model/json-schema.ts"
 import { LIMITS } from "../model/limits.ts"
-import { optional } from "../operations/fields.ts"
+import { optional } from "../resolvers/fields.ts"
 import { fitLines } from "../text/display/clip.ts"
 
 /** What a failed call's `data` has when the tool never got to run. */

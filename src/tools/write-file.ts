@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { readOperations } from "../operations/read.ts"
+import { readOperations } from "../batch/read-operations.ts"
 import { applyToFile, fileArguments, fileOptions, locateFile, refusedFile } from "./one-file.ts"
 import { batchReply } from "./report.ts"
 import { defineTool } from "./tool.ts"

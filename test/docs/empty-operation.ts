@@ -1,9 +1,9 @@
 // The operation that docs/contributing.md shows how to add.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { defineOperation } from "../../src/operations/definition.ts"
-import { common, File } from "../../src/operations/fields.ts"
 import { forEachSubject, splice } from "../../src/plan/edits.ts"
+import { defineOperation } from "../../src/resolvers/definition.ts"
+import { common, File } from "../../src/resolvers/fields.ts"
 
 export const empty = defineOperation({
   schemas: [Schema.Struct({ op: Schema.Literal("empty"), file: File, ...common })],

@@ -1,12 +1,12 @@
 /** The edits of `replace` that name a symbol. Those of one file are placed together, since removals share blank lines. */
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import { badArgument, type Problem, type Refusal } from "../model/diagnostic.ts"
-import { groupBy } from "../model/group.ts"
-import { quoted } from "../model/names.ts"
-import { type Finding, finding, forEachSubject, type Note, note, type Subject } from "../plan/edits.ts"
-import { orRefuse, type TextFile } from "../plan/tree.ts"
-import type { SymbolSpan } from "../syntax/symbols/changes.ts"
+import { badArgument, type Problem, type Refusal } from "../../model/diagnostic.ts"
+import { groupBy } from "../../model/group.ts"
+import { quoted } from "../../model/names.ts"
+import { type Finding, finding, forEachSubject, type Note, note, type Subject } from "../../plan/edits.ts"
+import { orRefuse, type TextFile } from "../../plan/tree.ts"
+import type { SymbolSpan } from "../../syntax/symbols/changes.ts"
 import {
   checkBody,
   checkReplacement,
@@ -15,19 +15,19 @@ import {
   meantForExtension,
   methodAmongFields,
   notesOn
-} from "../syntax/symbols/checks.ts"
-import { insertSibling, replaceBody, replaceSymbol, requireBody, surroundBody } from "../syntax/symbols/edits.ts"
-import { notesOnGroup, notesOnLeaving, semicolonAfter } from "../syntax/symbols/neighbours.ts"
-import { outlinesByFile } from "../syntax/symbols/outline.ts"
-import { findSymbol, obstacleOf, type Selector } from "../syntax/symbols/select.ts"
-import { semicolonLeftBy } from "../syntax/symbols/separators.ts"
-import { membersOf, withLeftoverBlanks } from "../syntax/symbols/spacing.ts"
-import type { Body, CodeSymbol, Outline } from "../syntax/symbols/symbol.ts"
-import type { Surround } from "../text/anchors/actions.ts"
-import type { AnchorRequest } from "../text/anchors/spans.ts"
-import { isBlank } from "../text/lines.ts"
-import type { Span } from "../text/splice.ts"
-import { type Move, placeArrivals } from "./move-symbols.ts"
+} from "../../syntax/symbols/checks.ts"
+import { insertSibling, replaceBody, replaceSymbol, requireBody, surroundBody } from "../../syntax/symbols/edits.ts"
+import { notesOnGroup, notesOnLeaving, semicolonAfter } from "../../syntax/symbols/neighbours.ts"
+import { outlinesByFile } from "../../syntax/symbols/outline.ts"
+import { findSymbol, obstacleOf, type Selector } from "../../syntax/symbols/select.ts"
+import { semicolonLeftBy } from "../../syntax/symbols/separators.ts"
+import { membersOf, withLeftoverBlanks } from "../../syntax/symbols/spacing.ts"
+import type { Body, CodeSymbol, Outline } from "../../syntax/symbols/symbol.ts"
+import type { Surround } from "../../text/anchors/actions.ts"
+import type { AnchorRequest } from "../../text/anchors/spans.ts"
+import { isBlank } from "../../text/lines.ts"
+import type { Span } from "../../text/splice.ts"
+import { type Move, placeArrivals } from "./moved-symbols.ts"
 import type { Placement } from "./placement.ts"
 
 export type SymbolAction =

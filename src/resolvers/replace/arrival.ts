@@ -1,7 +1,7 @@
 /** Lines that `move_to` carries into a file. */
-import type { Subject } from "../plan/edits.ts"
-import type { TextFile } from "../plan/tree.ts"
-import { asWholeLines, endingOf, typedLines } from "../text/lines.ts"
+import type { Subject } from "../../plan/edits.ts"
+import type { TextFile } from "../../plan/tree.ts"
+import { asWholeLines, endingOf, typedLines } from "../../text/lines.ts"
 import type { Placement } from "./placement.ts"
 
 /** Puts `moved` below the anchor `after`, or else at the end. */

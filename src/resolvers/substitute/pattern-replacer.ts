@@ -1,13 +1,13 @@
 /** The matches and replacements of a `substitute` with `is_pattern`. */
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import { codeIn, type Passage } from "../data/notebook/passages.ts"
-import { Refusal } from "../model/diagnostic.ts"
-import { groupBy } from "../model/group.ts"
-import { type Finding, finding, type Request, type Splice, splice } from "../plan/edits.ts"
-import { findPattern, hasPatterns, NO_PATTERNS } from "../syntax/patterns/find.ts"
-import { rewriteMatches } from "../syntax/patterns/rewrite.ts"
-import type { Selected } from "./selection.ts"
+import { codeIn, type Passage } from "../../data/notebook/passages.ts"
+import { Refusal } from "../../model/diagnostic.ts"
+import { groupBy } from "../../model/group.ts"
+import { type Finding, finding, type Request, type Splice, splice } from "../../plan/edits.ts"
+import { findPattern, hasPatterns, NO_PATTERNS } from "../../syntax/patterns/find.ts"
+import { rewriteMatches } from "../../syntax/patterns/rewrite.ts"
+import type { Selected } from "../selection.ts"
 
 /** Matches inside matches share a span, so spans cannot be counted in their place. */
 export type PatternSplice = Splice & { readonly matchStarts: ReadonlyArray<number> }

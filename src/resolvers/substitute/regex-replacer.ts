@@ -1,11 +1,11 @@
 /** The matches and replacements of a `substitute` with `is_regex`. */
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import { Refusal } from "../model/diagnostic.ts"
-import { sumOf } from "../model/group.ts"
-import { LIMITS, TOO_LARGE } from "../model/limits.ts"
-import { orRefuse } from "../plan/tree.ts"
-import type { Lines } from "../text/lines.ts"
+import { Refusal } from "../../model/diagnostic.ts"
+import { sumOf } from "../../model/group.ts"
+import { LIMITS, TOO_LARGE } from "../../model/limits.ts"
+import { orRefuse } from "../../plan/tree.ts"
+import type { Lines } from "../../text/lines.ts"
 import {
   groupsOf,
   lengthOfReplacements,
@@ -13,9 +13,9 @@ import {
   parseTemplate,
   type RegexMatch,
   replaceMatches
-} from "../text/regex.ts"
-import type { Span } from "../text/splice.ts"
-import { Finder, type TextPattern } from "../workspace/finder.ts"
+} from "../../text/regex.ts"
+import type { Span } from "../../text/splice.ts"
+import { Finder, type TextPattern } from "../../workspace/finder.ts"
 
 /** Works on all of an operation's texts at once, since each call starts a process. */
 export interface Replacer {

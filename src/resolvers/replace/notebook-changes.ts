@@ -1,12 +1,12 @@
 /** Collects what a batch does to the cells of one notebook, and turns it into spans of the file. */
-import { CellWriter, typedCell } from "../data/notebook/cells.ts"
-import { type Cell, member, type Notebook } from "../data/notebook/notebook.ts"
-import { finishSteps } from "../model/steps.ts"
-import { type Finding, finding, type Note, note, type Resolution, splice, type Subject } from "../plan/edits.ts"
-import type { TextFile } from "../plan/tree.ts"
-import { type AnchorRequest, anchorSpans, type EditSpan } from "../text/anchors/spans.ts"
-import { overlaps, sortSpans, type Span, splice as applySpans } from "../text/splice.ts"
-import { suspicionOf } from "../text/suspect.ts"
+import { CellWriter, typedCell } from "../../data/notebook/cells.ts"
+import { type Cell, member, type Notebook } from "../../data/notebook/notebook.ts"
+import { finishSteps } from "../../model/steps.ts"
+import { type Finding, finding, type Note, note, type Resolution, splice, type Subject } from "../../plan/edits.ts"
+import type { TextFile } from "../../plan/tree.ts"
+import { type AnchorRequest, anchorSpans, type EditSpan } from "../../text/anchors/spans.ts"
+import { overlaps, sortSpans, type Span, splice as applySpans } from "../../text/splice.ts"
+import { suspicionOf } from "../../text/suspect.ts"
 
 /** The edits of one cell's source. */
 interface SourceEdits {

@@ -3,9 +3,9 @@ import * as Result from "effect/Result"
 import { asObject, isFiller, isFillerOrList } from "../model/arguments.ts"
 import { invalidArgument, type Problem } from "../model/diagnostic.ts"
 import { nearestName, quoted } from "../model/names.ts"
+import { OPERATIONS } from "../operations/all.ts"
 import { type Changes, type Finding, finding } from "../plan/edits.ts"
-import { OPERATIONS } from "./all.ts"
-import type { OperationKind, Sent } from "./definition.ts"
+import type { OperationKind, Sent } from "../resolvers/definition.ts"
 
 const KINDS = new Map<string, { readonly kind: OperationKind; readonly fields: object }>(
   OPERATIONS.flatMap((kind: OperationKind) => kind.schemas.map(({ fields }) => [fields.op.literal, { kind, fields }]))

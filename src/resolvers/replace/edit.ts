@@ -1,11 +1,11 @@
 /** One edit of a `replace`: its keys as they are sent, and what they mean as a target and an action. */
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
-import { invalidArgument, type Problem } from "../model/diagnostic.ts"
-import type { Surround } from "../text/anchors/actions.ts"
-import { typedLines } from "../text/lines.ts"
-import { CHECKSUM_HINT } from "../workspace/checksum.ts"
-import { field, Name, optional } from "./fields.ts"
+import { invalidArgument, type Problem } from "../../model/diagnostic.ts"
+import type { Surround } from "../../text/anchors/actions.ts"
+import { typedLines } from "../../text/lines.ts"
+import { CHECKSUM_HINT } from "../../workspace/checksum.ts"
+import { field, Name, optional } from "../fields.ts"
 
 const LineNumber = Schema.Int.check(Schema.isGreaterThanOrEqualTo(1))
 

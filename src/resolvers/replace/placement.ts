@@ -1,20 +1,20 @@
 /** Turns the placed edits of `replace` into splices. */
 import * as Effect from "effect/Effect"
-import { isNotebook } from "../data/notebook/notebook.ts"
-import type { Problem } from "../model/diagnostic.ts"
-import { groupBy } from "../model/group.ts"
-import { runSteps, type Steps } from "../model/steps.ts"
-import { type Finding, finding, type Resolution, splice, type Subject } from "../plan/edits.ts"
-import type { TextFile } from "../plan/tree.ts"
-import { hasSymbols, outlinesOf } from "../syntax/symbols/outline.ts"
-import { enclosingSymbol } from "../syntax/symbols/select.ts"
+import { isNotebook } from "../../data/notebook/notebook.ts"
+import type { Problem } from "../../model/diagnostic.ts"
+import { groupBy } from "../../model/group.ts"
+import { runSteps, type Steps } from "../../model/steps.ts"
+import { type Finding, finding, type Resolution, splice, type Subject } from "../../plan/edits.ts"
+import type { TextFile } from "../../plan/tree.ts"
+import { hasSymbols, outlinesOf } from "../../syntax/symbols/outline.ts"
+import { enclosingSymbol } from "../../syntax/symbols/select.ts"
 import {
   type AnchorRequest,
   anchorSpans,
   type DescribeLine,
   type EditSpan,
   type Report
-} from "../text/anchors/spans.ts"
+} from "../../text/anchors/spans.ts"
 
 /** One edit in one file: a span that is known already, or an anchor that is still to be found. */
 export interface Placement extends Subject {

@@ -1,16 +1,16 @@
 /** The edits of `replace` whose symbol is a cell of a notebook. */
 import * as Result from "effect/Result"
-import { typedCell, withoutCells } from "../data/notebook/cells.ts"
-import { type Cell, findCell, isNotebook, type Notebook, parseNotebook } from "../data/notebook/notebook.ts"
-import { invalidArgument, type Problem } from "../model/diagnostic.ts"
-import { finding, note, type Resolution } from "../plan/edits.ts"
-import type { TextFile } from "../plan/tree.ts"
-import { surroundLines } from "../text/anchors/actions.ts"
-import { asWholeLines, isBlank, Lines } from "../text/lines.ts"
+import { typedCell, withoutCells } from "../../data/notebook/cells.ts"
+import { type Cell, findCell, isNotebook, type Notebook, parseNotebook } from "../../data/notebook/notebook.ts"
+import { invalidArgument, type Problem } from "../../model/diagnostic.ts"
+import { finding, note, type Resolution } from "../../plan/edits.ts"
+import type { TextFile } from "../../plan/tree.ts"
+import { surroundLines } from "../../text/anchors/actions.ts"
+import { asWholeLines, isBlank, Lines } from "../../text/lines.ts"
 import { arrival } from "./arrival.ts"
 import { NotebookChanges } from "./notebook-changes.ts"
 import type { Placement } from "./placement.ts"
-import type { SymbolEdit } from "./replace-symbols.ts"
+import type { SymbolEdit } from "./symbols.ts"
 
 type Placed = Array<Placement | Resolution[number]>
 
