@@ -1,6 +1,7 @@
 /** The uses of a local or of a module's name. Scopes and imports tell them, in every platform's branch, with no types. */
 import * as Effect from "effect/Effect"
 import type { Answer } from "../../../code/code.ts"
+import { wordsOf } from "../../../code/names.ts"
 import { isForeign, join } from "../../../code/paths.ts"
 import { quoted } from "../../../model/names.ts"
 import { baseName } from "../../../model/plan.ts"
@@ -102,22 +103,17 @@ export const holdersOf = ({ tools: { resolver } }: Search, site: Site): Array<Ho
   return [...places, ...starred, ...twin, ...(scope?.parent ? [scope] : [])]
 }
 
+const IMPORTED_ITEMS = /\bimport\b(?:\s*\((?:#.*\r?\n|[^#)])*|(?:\\\r?\n|.)*)/g
+
 /** Whether one of the modules at `places` is passed around, so that an attribute of any object may be one of its names. */
 const isUsedAsValue = Effect.fnUntraced(function* (search: Search, places: ReadonlySet<Holder>) {
   const { resolver } = search.tools
   const names = [...places].flatMap((place) => (typeof place === "string" && baseName(place)) || [])
   const isValueIn = (file: string): boolean => {
     const text = search.project.read(file) ?? ""
-    // Most files only take names from the module, and need not be parsed.
-    if (
-      !names.some((name) =>
-        text
-          .split(name)
-          .slice(1)
-          .some((after) => !/^(?:[\w.]|\s+import\b)/.test(after))
-      )
-    )
-      return false
+    // Most files do not import the module whole, and need not be parsed.
+    const imported = new Set(text.match(IMPORTED_ITEMS)?.flatMap(wordsOf))
+    if (!names.some((name) => imported.has(name))) return false
     return resolver
       .syntaxOf(file)
       .reads.some((read) => modulesRead(resolver, file, read, Infinity).some((place) => places.has(place)))
