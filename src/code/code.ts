@@ -143,6 +143,8 @@ export interface CodeError {
   readonly kind?: string | undefined
   /** The marked name means nothing. So it cannot have been renamed, and another name there is another error. */
   readonly isUnresolved?: boolean | undefined
+  /** The package that an import does not find. If the project did without it before too, it is only not installed. */
+  readonly missingPackage?: string | undefined
   /** Why this may be no fault of the code, as a sentence. If it is new, there is no verdict. */
   readonly doubt?: string | undefined
 }

@@ -105,6 +105,18 @@ const compare = Effect.fnUntraced(function* (
   )
 })
 
+/** Whether some file imports a package of this name that is not the project's own. */
+const importsPackage = Effect.fnUntraced(function* ({ project, modules, files }: Code, name: string) {
+  const sources = new Set(yield* files)
+  for (const file of (yield* project.holding([name], sources)).filter((one) => sources.has(one))) {
+    const [module] = modules ? yield* modules.read([file]) : []
+    const imports = module?.imports.filter(({ specifier }) => `${specifier}.`.startsWith(`${name}.`)) ?? []
+    const targets = modules ? yield* modules.resolve(file, imports) : []
+    if (targets.length > 0) return targets.every(({ kind }) => kind === "unknown")
+  }
+  return false
+})
+
 /** `touched` are the files of `change` that this language's compiler reads. */
 export const planCheck = Effect.fnUntraced(function* (
   code: Code,
@@ -159,9 +171,14 @@ export const planCheck = Effect.fnUntraced(function* (
   const judge = Effect.fnUntraced(function* (files: ReadonlyArray<string>) {
     const all = files.length > 0 ? yield* after.check(files) : []
     const checks = new Map([...all].filter(([file, { isExcluded }]) => own.has(file) || !isExcluded))
-    const introduced = (yield* compare(code, change, touched, checks, isSource)).filter(
+    const fresh = (yield* compare(code, change, touched, checks, isSource)).filter(
       // The old faults of a configuration are known only through old files.
       ({ file }) => checks.has(file) || resettles
+    )
+    const introduced = yield* Effect.filter(fresh, ({ missingPackage }) =>
+      missingPackage === undefined
+        ? Effect.succeed(true)
+        : Effect.map(importsPackage(before, missingPackage), (is) => !is)
     )
     const unchecked = [...checks].flatMap(([file, { gap }]) => (gap === undefined ? [] : { file, why: gap }))
     const closest = unchecked.every(({ file }) => near.has(file)) ? near : yield* close

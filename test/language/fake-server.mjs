@@ -30,6 +30,13 @@ const occurrences = (word) =>
     )
   )
 
+const publish = (uri) => {
+  const diagnostics = occurrences("fault").flatMap((one) =>
+    one.uri === uri ? { range: one.range, message: "A fault." } : []
+  )
+  if (behaviour === "pushes") void rpc.sendNotification("textDocument/publishDiagnostics", { uri, diagnostics })
+}
+
 rpc.onRequest("initialize", () => ({ capabilities: { renameProvider: true } }))
 rpc.onNotification("initialized", async () => {
   if (isIndexed) return
@@ -41,8 +48,15 @@ rpc.onNotification("initialized", async () => {
     void rpc.sendNotification("$/progress", { token: "index", value: { kind: "end" } })
   }, 1000)
 })
-rpc.onNotification("textDocument/didOpen", ({ textDocument }) => void open.set(textDocument.uri, textDocument.text))
-rpc.onNotification("textDocument/didClose", ({ textDocument }) => void open.delete(textDocument.uri))
+rpc.onRequest("shutdown", () => fs.appendFileSync(record, "shutdown\n"))
+rpc.onNotification("textDocument/didOpen", ({ textDocument }) => {
+  open.set(textDocument.uri, textDocument.text)
+  setTimeout(publish, 500, textDocument.uri)
+})
+rpc.onNotification("textDocument/didClose", ({ textDocument }) => {
+  open.delete(textDocument.uri)
+  publish(textDocument.uri)
+})
 rpc.onNotification("textDocument/didChange", ({ textDocument, contentChanges }) => {
   open.set(textDocument.uri, contentChanges[0].text)
 })
@@ -64,12 +78,12 @@ rpc.onRequest("textDocument/rename", async ({ textDocument, position, newName },
   }))
   if (behaviour === "repeats")
     edits.push({ ...edits[0], textDocument: { uri: edits[0].textDocument.uri.replace(/x$/, "%78") } })
-  if (behaviour === "moves")
-    edits.push({
-      kind: "rename",
-      oldUri: textDocument.uri,
-      newUri: textDocument.uri.replace(/\w+\.x$/, `${newName}.x`)
-    })
+  const move = { kind: "rename", oldUri: textDocument.uri, newUri: textDocument.uri.replace(/\w+\.x$/, `${newName}.x`) }
+  if (behaviour === "moves") edits.push(move)
+  if (behaviour === "moves-first") {
+    for (const edit of edits) if (edit.textDocument.uri === move.oldUri) edit.textDocument.uri = move.newUri
+    edits.unshift(move)
+  }
   return { documentChanges: edits }
 })
 rpc.listen()

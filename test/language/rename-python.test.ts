@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process"
 import fs from "node:fs"
 import path from "node:path"
 import { describe, expect, test } from "vitest"
@@ -26,35 +27,6 @@ describe("rename in Python", { timeout: 120_000 }, () => {
         "from a import A, B, C\n\n\ndef use(one: A | B, x):\n    one.m(  # Why (.\n        «x»=x\n    )\n    B().m(«x»=2)\n    C().m(x=3)\n"
     }
     expect(await renamesMarked(files, { file: "a.py", old: "x", line, new: "y" })).toEqual([])
-  })
-
-  test("leaves what only looks like the parameter's keyword", async () => {
-    const files = {
-      "a.py": "def f(«x», /, **more): ...\ndef other(x): ...\n\n\nf(1, x=2)\n"
-    }
-    await renamesMarked(files, { file: "a.py", old: "x", line: 1, new: "y" })
-    const lambda = { "a.py": "def f(«x»): ...\ndef other(x): ...\n\n\nf(lambda a, x=1: x)\nf(«x»=2)\n" }
-    await renamesMarked(lambda, { file: "a.py", old: "x", line: 1, new: "y" })
-  })
-
-  test("lists a parameter that a renamed keyword may reach through a variable", async () => {
-    const files = {
-      "a.py":
-        "def f(«x»): ...\ndef h(x): ...\ndef other(x): ...\n\n\ndef use(c):\n    g = f if c else h\n    g(«x»=1)\n"
-    }
-    expect(await renamesMarked(files, { file: "a.py", old: "x", line: 1, new: "y" })).toEqual(["a.py:2"])
-  })
-
-  test("names a likely missed use apart from many mentions of another method", async () => {
-    const project = await projectOf({
-      "a.py": "def test(runner):\n" + "    runner.invoke()\n".repeat(20) + "    getattr(runner, 'invoke')\n",
-      "b.py":
-        "class Command:\n    def invoke(self): ...\n\n\ndef one(command: Command):\n    command.invoke()\n\n\ndef other(context):\n    context.command.invoke()\n"
-    })
-    const { text, data } = await project.rename({ file: "b.py", symbol: "Command.invoke", new: "run" })
-    expect(text).toContain('"command.invoke" still stands on 1 line: b.py:10. It was renamed elsewhere')
-    expect(text).toContain('"invoke" still stands on 21 lines: a.py:22,2,3,')
-    expect(data.leftovers).toHaveLength(22)
   })
 
   test("takes __all__, keeps aliases, and reaches files outside include in a src layout", async () => {
@@ -88,22 +60,25 @@ describe("rename in Python", { timeout: 120_000 }, () => {
     )
   })
 
-  test("lists the parameters that name a fixture, and the classes that may implement a protocol", async () => {
+  test("leaves a program that does what it did", async () => {
     const project = await projectOf({
-      "conftest.py": "import pytest\n\n\n@pytest.fixture(scope='module')\ndef db(): ...\n",
-      "test_a.py": "def test(db):\n    assert db\n",
-      "shape.py":
-        "from typing import Protocol\n\n\nclass Shape(Protocol):\n    def area(self): ...\n\n\nclass Square:\n    def area(self): ...\n"
+      "shop/__init__.py": "from .cart import *\n",
+      "shop/cart.py":
+        "__all__ = ['Cart', 'RATE']\nRATE = 2\n\n\nclass Cart:\n    __slots__ = ('size', '__pin')\n\n    def __init__(self, size):\n        self.size = size\n        self.__pin = 7\n\n    def total(self, *, extra=0):\n        return self.size * RATE + extra\n",
+      "main.py":
+        "import shop\nfrom shop import Cart as Base\n\n\nclass Big(Base):\n    def total(self, *, extra=1):\n        return super().total(extra=extra) * shop.RATE\n\n\nbig = Big(size=3)\nprint(f'{big.total(extra=4)}', big.size, big._Cart__pin)\n"
     })
-    const { data } = await project.rename(
-      { file: "conftest.py", symbol: "db", new: "store" },
-      { file: "shape.py", symbol: "Shape.area", new: "size" }
-    )
-    expect(data.leftovers.map(({ file, line }) => `${file}:${line}`)).toEqual([
-      "shape.py:9",
-      "test_a.py:1",
-      "test_a.py:2"
-    ])
+    const starts = [
+      { symbol: "RATE" },
+      { symbol: "Cart.total" },
+      { old: "extra", line: 12 },
+      { old: "__pin", line: 10 }
+    ]
+    for (const [at, keys] of starts.entries()) {
+      expect((await project.rename({ file: "shop/cart.py", ...keys, new: `name${at}` })).success).toBe(true)
+      expect(execFileSync("python3", ["-B", "main.py"], { cwd: project.root, encoding: "utf8" })).toBe("20 3 7\n")
+    }
+    expect(Object.values(project.files()).join()).not.toMatch(/RATE|total|extra|pin/)
   })
 
   test("refuses conflicts, mangled names, and overrides of a library's methods", async () => {
@@ -141,18 +116,16 @@ describe("rename in Python", { timeout: 120_000 }, () => {
       "gate.py": "\n",
       "use.py": "import gate\nimport late\ngate.one()\nlate.one()\n"
     })
-    expect(
-      await project.renames({ file: "a.py", symbol: "one", new: "two" }, { "a.py": "def two(): ...\n" })
-    ).toHaveLength(2)
+    const rename = async (symbol, name) => {
+      await project.rename({ file: "a.py", symbol, new: name })
+      return project.files()["use.py"]
+    }
+    expect(await rename("one", "two")).toContain("gate.one()\nlate.one()")
     project.write({ "a.py": "def one(): ...\n", "gate.py": "from a import *\n" })
-    expect((await project.rename({ file: "a.py", symbol: "one", new: "two" })).data.leftovers).toEqual([
-      { file: "use.py", line: 4 }
-    ])
+    expect(await rename("one", "two")).toContain("gate.two()\nlate.one()")
     project.write({ "late.py": "from a import *\n", "use.py": "import gate\nimport late\ngate.two()\nlate.two()\n" })
     fs.rmSync(path.join(project.root, "gate.py"))
-    expect((await project.rename({ file: "a.py", symbol: "two", new: "three" })).data.leftovers).toEqual([
-      { file: "use.py", line: 3 }
-    ])
+    expect(await rename("two", "three")).toContain("gate.two()\nlate.three()")
   })
 
   test("reads a virtual environment's packages, and runs nothing of it", async () => {

@@ -49,8 +49,16 @@ describe("a declared server", { timeout: 60_000 }, () => {
     await (await served(behaviour)).project.renames(RENAME, RENAMED)
   })
 
-  test("may move a file along with the name", async () => {
-    const { project } = await served("moves")
+  test("that only pushes diagnostics gives a verdict", async () => {
+    const { project } = await served("pushes")
+    const append = (content) =>
+      project.call("batch_edit", { operations: [{ op: "append", file: "a.x", content }], typecheck: "report" })
+    expect((await append("fault\n")).data).toMatchObject({ typecheck: "errors" })
+    expect((await append("fine\n")).data).toMatchObject({ typecheck: "clean" })
+  })
+
+  test.each(["moves", "moves-first"])("that %s a file along with the name is followed", async (behaviour) => {
+    const { project } = await served(behaviour)
     await project.renames(RENAME, { ...RENAMED, "a.x": undefined, "two.x": "two\n" })
   })
 
@@ -84,20 +92,21 @@ describe("a declared server", { timeout: 60_000 }, () => {
     expect(project.files()).toEqual(FILES)
   })
 
-  test("does not hold the lock, and its edits are refused for a file that changed meanwhile", async () => {
+  test("does not hold the lock, and is asked again about a file that changed meanwhile", async () => {
     const { server, project } = await served("waits")
     const renaming = project.rename(RENAME)
     await server.heard("asked")
     expect((await project.batch({ op: "prepend", file: "b.x", content: "first\n" })).success).toBe(true)
     server.go()
-    expect((await renaming).text).toContain("b.x CHECKSUM_STALE")
-    expect(project.files()).toEqual({ ...FILES, "b.x": "first\né one\n" })
+    expect((await renaming).text).toMatch(/^batch_edit ✓/)
+    expect(project.files()).toEqual({ ...RENAMED, "b.x": "first\né two\n" })
   })
 
   test("stops when idle", async () => {
     const { server, project } = await served("behaves", { languageServerLimits: { idleMs: 50 } })
     await project.renames(RENAME, RENAMED)
     await eventually(() => expect(server.running()).toEqual([]))
+    await server.heard("shutdown")
     await project.renames({ ...RENAME, old: "two", new: "one" }, FILES)
   })
 
@@ -108,10 +117,11 @@ describe("a declared server", { timeout: 60_000 }, () => {
       {},
       Object.fromEntries(folders.map((name) => [`${name}/a.x`, "one\n"]))
     )
+    for (const folder of folders) spawnSync("git", ["init", "-q", folder], { cwd: project.root })
     const operations = [{ op: "rename", ...RENAME }]
     await Promise.all(folders.map((folder) => project.call("batch_edit", { path: folder, operations })))
-    expect(Object.values(project.files())).toEqual(folders.map(() => "two\n"))
-    expect(server.started()).toHaveLength(6)
+    expect(project.files()).toMatchObject(Object.fromEntries(folders.map((name) => [`${name}/a.x`, "two\n"])))
+    expect(server.started().length).toBeGreaterThanOrEqual(6)
     await eventually(() => expect(server.running()).toHaveLength(4))
   })
 

@@ -81,6 +81,11 @@ describe("the uses of a Python name", () => {
         "a.py":
           "«▸last» = 0\ndef f(xs):\n    global «last»\n    return [(«last» := x) for x in xs]\ndef g():\n    last = 1\n    def h():\n        nonlocal last\nclass C:\n    last = «last»\n    other = last\n"
       },
+      "imports that only resolve as the code runs": {
+        "tools/deep/a.py": "def «▸load»(): ...\n",
+        "lazy.py": "def __getattr__(name): ...\n",
+        "b.py": "import a, lazy, requests\nfrom lazy import ‹load›\n‹load›(a.‹load›, lazy.‹load›, requests.load)\n"
+      },
       "a library's alias": { "a.py": "import json as «▸j»\n«j».dumps(1)\n" },
       "overrides, mixins, unions and untyped receivers": {
         "base.py":

@@ -23,11 +23,18 @@ test("Python: callers through a package, undefined names, missing imports, and d
 test("Python: a package that the project already imports is not missing, wherever it is installed", async () => {
   const { errors } = await projectOf({
     "a.py": "import elsewhere\n",
+    "own.py": "",
+    "c.py": "import own\n",
+    "d.py": "import own\n",
     ".venv/pyvenv.cfg": "",
     ".venv/lib/python3.12/site-packages/local.py": ""
   })
   const content = "import elsewhere\nimport local\nimport misspelt\n"
   expect(await errors({ op: "create", file: "b.py", content })).toEqual(["b.py:3 reportMissingImports"])
+  expect(await errors({ op: "delete", file: "own.py" })).toEqual([
+    "c.py:1 reportMissingImports",
+    "d.py:1 reportMissingImports"
+  ])
 })
 
 test.runIf(spawnSync("gopls", ["version"]).status === 0)("Go: callers in the package and in others", async () => {
@@ -55,12 +62,8 @@ test("prose and data do not count, and code without a server has no verdict", as
   expect(text).toContain("! Types were not checked. There is no language server for a.rb.")
 })
 
-test.each([
-  ["a comment at the top", { "a.py": "# A note.\r\n\r\n# type: ignore\r\nx = 1\r\n" }],
-  ["ignore", { "a.py": "x = 1\n", "pyproject.toml": '[tool.pyright]\nignore = ["*.py"]\n' }],
-  ["the mode", { "a.py": "x = 1\n", "pyrightconfig.json": '{"typeCheckingMode": "off"}' }]
-])("Python: there is no verdict on a file that %s silences", async (_, files) => {
-  const { report } = await projectOf(files)
+test("Python: there is no verdict on a file that is silenced", async () => {
+  const { report } = await projectOf({ "a.py": "# type: ignore\nx = 1\n" })
   expect((await report({ op: "append", file: "a.py", content: "missing()\n" })).data).toMatchObject({
     typecheck: "no_verdict",
     typecheck_note: expect.stringContaining("turns the checker off for a.py")

@@ -13,12 +13,28 @@ import { layoutOf, pyrightSetting, pyrightSettingsOf } from "./layout.ts"
 import { pythonModules } from "./modules.ts"
 import { makePyright } from "./pyright/client.ts"
 import type { Checked } from "./pyright/protocol.ts"
+import { existsAt, rootsOf } from "./resolver.ts"
 import { findUses } from "./uses/find.ts"
 
 const UNRESOLVED = /^report(?:UndefinedVariable|MissingImports|UnboundVariable)$/
 
-const checkOf = (file: string, { errors, isSilenced, isExcluded }: typeof Checked.Type): FileCheck => ({
-  errors: errors.map((error) => ({ ...error, file, isUnresolved: UNRESOLVED.test(error.code) })),
+/** The first name of an import that is not found, unless the project has a module of that name. */
+const missingPackageOf = (project: Project, file: string, message: string): string | undefined => {
+  const name = /^Import "([^".]+)/.exec(message)?.[1]
+  return name && !rootsOf(project, file).some((root) => existsAt(project, join(root, name))) ? name : undefined
+}
+
+const checkOf = (
+  project: Project,
+  file: string,
+  { errors, isSilenced, isExcluded }: typeof Checked.Type
+): FileCheck => ({
+  errors: errors.map((error) => ({
+    ...error,
+    file,
+    isUnresolved: UNRESOLVED.test(error.code),
+    missingPackage: error.code === "reportMissingImports" ? missingPackageOf(project, file, error.message) : undefined
+  })),
   gap: isSilenced ? "A comment or a setting turns the checker off for {files}." : undefined,
   isExcluded
 })
@@ -64,7 +80,7 @@ export const python: MakeFrontEnd = Effect.fnUntraced(function* ({ servers, isSo
       check: (asked) =>
         Effect.map(
           pyright.check(project, asked),
-          (all) => new Map(Array.from(all, ([file, checked]) => [file, checkOf(file, checked)]))
+          (all) => new Map(Array.from(all, ([file, checked]) => [file, checkOf(project, file, checked)]))
         ),
       reachesAll: (before, changed) => Effect.sync(() => changed.some((file) => changesSettings(before, file)))
     }

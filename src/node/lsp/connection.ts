@@ -193,7 +193,10 @@ export class Connection {
     return new Promise((resolve, reject) => {
       const late = (): void => void this.stop(`gave no answer within ${this.#deadlineMs / 1000} s`)
       const timer = setTimeout(late, this.#deadlineMs)
+      // The deadline of abandoned work still stands, so that a server that hangs is replaced.
+      const abandon = (): void => void timer.unref()
       const release = (): void => {
+        signal?.removeEventListener("abort", abandon)
         clearTimeout(timer)
         this.#waiting.delete(fail)
       }
@@ -202,8 +205,7 @@ export class Connection {
         reject(error)
       }
       this.#waiting.add(fail)
-      // The deadline of abandoned work still stands, so that a server that hangs is replaced.
-      signal?.addEventListener("abort", () => timer.unref())
+      signal?.addEventListener("abort", abandon)
       work.then(resolve, fail).finally(release)
       if (this.failure) fail(this.failure)
     })

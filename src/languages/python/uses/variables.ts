@@ -7,7 +7,7 @@ import { quoted } from "../../../model/names.ts"
 import { baseName } from "../../../model/plan.ts"
 import { mapFiles } from "../../tree-sitter.ts"
 import { existsAt, filesAt, isTakenByStar, placeOf, type Resolver } from "../resolver.ts"
-import type { Binding, Read, Scope } from "../syntax.ts"
+import { type Binding, boundName, type Read, type Scope } from "../syntax.ts"
 import { closureOf, objectOfLookup, type Search, type Site } from "./search.ts"
 
 /** The places of the modules whose names a file takes with a star. */
@@ -140,6 +140,48 @@ export const doubtFixtureUses = (search: Search, own: ReadonlyArray<Site>, sites
   }
 }
 
+/**
+ * An import may lead to the variable in a way that only shows as the code runs: from a module of the project that does
+ * not bind the name but has a `__getattr__` or the like, or by the module's name from a folder put on `sys.path`.
+ */
+const doubtUnresolved = (
+  search: Search,
+  sites: ReadonlyArray<Site>,
+  groups: ReadonlyArray<ReadonlyArray<Holder>>,
+  reached: ReadonlySet<Holder>
+): void => {
+  const { resolver } = search.tools
+  const modules = new Set([...reached].flatMap((holder) => (typeof holder === "string" ? baseName(holder) : [])))
+  const isLost = (file: string, module: string): boolean =>
+    modules.has(module.replace(/.*\./, "")) &&
+    !resolver.locate(file, module) &&
+    !resolver.isLibrary(file, boundName({ name: module }))
+  const doubted = sites.filter(({ file, name, statement, read, scope }, at) => {
+    const [source] = groups[at] ?? []
+    if (statement?.from && isLost(file, statement.from.name)) return true
+    if (
+      read &&
+      !scope &&
+      read.bindings.some(({ imported }) => imported && !imported.statement.from && isLost(file, imported.item.name))
+    )
+      return true
+    const isTaken = statement?.from
+      ? resolver.locate(file, statement.from.name) !== undefined
+      : read !== undefined && !scope
+    if (!isTaken || typeof source !== "string" || existsAt(search.project, join(source, name))) return false
+    const holder = resolver.fileAt(source)
+    const syntax = holder === undefined ? undefined : resolver.syntaxOf(holder)
+    return (
+      syntax !== undefined &&
+      !syntax.module.bindings.has(name) &&
+      !syntax.imports.some(({ items }) => items[0]?.name === "*")
+    )
+  })
+  const bound = new Set(doubted.flatMap((site) => site.scope ?? []))
+  for (const site of sites)
+    if (doubted.includes(site) || (site.scope && bound.has(site.scope))) search.add(site, "unsure")
+}
+
 /** The name of an import is the other module's, so that must be the project's, and be no module's own name. */
 const checkImport = (search: Search, { file, name, binding, statement }: Site): void => {
   const { resolver } = search.tools
@@ -201,6 +243,7 @@ export const findVariable: (
     const message = `The project does not declare this ${quoted(name)}.`
     search.problems.push({ code: "PATH_REFUSED", message, hint: "Leave the name: it is built in, or a library's." })
   }
+  if (!isLocal) doubtUnresolved(search, sites, groups, reached)
   const others = sites.filter((_, at) => groups[at]?.length === 0)
   const attributes = others.filter((site) => search.roleOf(site) === "attribute")
   if (!isLocal && attributes.length > 0 && (yield* isUsedAsValue(search, reached))) {
