@@ -73,8 +73,13 @@ const namesPath = Effect.fnUntraced(function* (search: Search, { from, to }: Ren
   if (isBareWord && (!isQuoted(token) || isSource(file))) return false
   if ((yield* leadsTo(after, codes, file, text)) !== undefined) return false
   const led = yield* leadsTo(moves.before, codes, oldFile, text)
-  if (isWithin(from, led ?? join(parentOf(oldFile), text))) return true
-  if (isBareWord) return text === from
+  // From within a moved folder any text would seem to lead into it.
+  if (
+    led === undefined ? !isWithin(from, oldFile) && isWithin(from, join(parentOf(oldFile), text)) : isWithin(from, led)
+  )
+    return true
+  // A folder has no extension, so `cart.Total` is no path to `cart`.
+  if (isBareWord || (!text.includes("/") && moves.before.folders.has(from))) return text === from
 
   // The path may also be given from another folder, as part of a URL, or as that of the file's build output.
   const built = /(?:^|\/)(?:dist|build|lib|out)\/(?:(?:[ce]js|esm|types)\/)?(.+)/.exec(text)?.[1]

@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process"
 import { expect, test } from "vitest"
 import { move, run } from "./support.ts"
 
@@ -145,4 +146,117 @@ test("a module that leaves a package for a new folder in it is told that the fol
   const init = { op: "create", file: "p/new/__init__.py", content: "" }
   expect((await run(PACKAGES, move("p/a.py", "p/new/a.py"), init)).text).not.toContain("has no")
   expect((await run(PACKAGES, move("p/a.py", "scripts/a.py"))).text).not.toContain("has no")
+})
+
+/** What a real interpreter prints for a module, with `roots` on `sys.path`. */
+const outputOf = ({ root }, module, roots = "") => {
+  const env = { ...process.env, PYTHONPATH: roots }
+  const { stdout, stderr } = spawnSync("python3", ["-B", "-m", module], { cwd: root, encoding: "utf8", env })
+  return (stdout + stderr).trim()
+}
+
+test.each([
+  ["pyproject.toml", '[tool.setuptools.packages.find]\nwhere = ["lib"]\n'],
+  ["pyproject.toml", '[tool.setuptools]\npackage-dir = { mill = "lib/mill" }\n'],
+  ["pyproject.toml", '[tool.poetry]\npackages = [{ include = "mill", from = "lib" }]\n'],
+  ["pyproject.toml", '[tool.hatch.build.targets.wheel]\npackages = ["lib/mill"]\n'],
+  ["pyproject.toml", '[tool.pdm.build]\npackage-dir = "lib"\n'],
+  ["pyproject.toml", '[tool.maturin]\npython-source = "lib"\n'],
+  ["pyproject.toml", '[tool.uv.build-backend]\nmodule-root = "lib"\n'],
+  ["setup.cfg", "[options]\r\npackage_dir =\r\n    = lib\r\npackages = find:\r\n"],
+  ["setup.py", 'setup(package_dir={"": "lib"})\n'],
+  ["pytest.ini", "[pytest]\npythonpath = . lib\n"],
+  ["mypy.ini", "[mypy]\nmypy_path = $MYPY_CONFIG_FILE_DIR/lib\n"],
+  ["pyrightconfig.json", '{ "executionEnvironments": [{ "root": "checks", "extraPaths": ["lib"] }], /* Why. */ }'],
+  [".venv/lib/python3.11/site-packages/mill.pth", "import os\n../../../../lib\n"]
+])("a namespace package is found in the folder that %s names: %j", async (file, settings) => {
+  const files = { ".venv/pyvenv.cfg": "", "lib/mill/a.py": "A = 1\n", "checks/t.py": "from mill.a import A\n" }
+  const { changed } = await run({ ...files, [file]: settings }, move("lib/mill/a.py", "lib/mill/b.py"))
+  expect(changed["checks/t.py"]).toBe("from mill.b import A\n")
+})
+
+test("a module of a namespace package hides no library, but a script's sibling does", async () => {
+  const shop = await run(
+    {
+      "src/shop/types.py": "Price = int\n",
+      "src/shop/cart.py": "from types import SimpleNamespace as N\nfrom shop.types import Price\nprint(N(p=Price()))\n"
+    },
+    move("src/shop/types.py", "src/shop/money.py")
+  )
+  expect(outputOf(shop.workspace, "shop.cart", "src")).toBe("namespace(p=0)")
+  const scripts = { "s/queue.py": "JOBS = 2\n", "s/run.py": "import queue\nprint(queue.JOBS)\n" }
+  expect(outputOf((await run(scripts, move("s/queue.py", "s/jobs.py"))).workspace, "run", "s")).toBe("2")
+})
+
+test("a module of a namespace package hides nothing in the virtual environment", async () => {
+  const files = {
+    ".venv/pyvenv.cfg": "version = 3.11.7\n",
+    ".venv/lib/python3.11/site-packages/redis/__init__.py": "",
+    "shop/redis.py": "POOL = 1\n",
+    "shop/cart.py": "from redis import Redis\n"
+  }
+  expect(Object.keys((await run(files, move("shop/redis.py", "shop/cache.py"))).changed)).toEqual(["shop/cache.py"])
+})
+
+test("a module is followed through a linked folder", async () => {
+  const { workspace } = await run(
+    {
+      "libs/kit/a.py": "A = 1\n",
+      "app/shared": { symlink: "../libs/kit" },
+      "app/t.py": "import shared.a\nprint(shared.a.A)\n"
+    },
+    move("libs/kit/a.py", "libs/kit/b.py")
+  )
+  expect(workspace.files()["app/t.py"]).toBe("import shared.b\nprint(shared.b.A)\n")
+})
+
+test("quoted types, a package's own view of its module and an ignored importer follow", async () => {
+  const { workspace } = await run(
+    {
+      ".gitignore": "local.py\n",
+      "main.py": "",
+      "p/__init__.py": "from .a import A\nB = a.A\n",
+      "p/a.py": "A = int\n",
+      "local.py": "import p, typing\ndef f(x: 'p.a.A'): pass\nprint(typing.get_type_hints(f)['x'] is p.B)\n"
+    },
+    move("p/a.py", "p/b.py")
+  )
+  expect(outputOf(workspace, "local")).toBe("True")
+})
+
+test.each([
+  ["from .k import K as b\n", false],
+  ["from .k import *\n", false],
+  ["from . import a as b\n", true],
+  ["def f(b): pass\n", true]
+])("a module may take the name b in a package that says %j: %s", async (init, isAllowed) => {
+  const { success, codes } = await run(
+    { ...PACKAGES, "p/__init__.py": init, "p/k.py": "K = b = 1\n" },
+    move("p/a.py", "p/b.py")
+  )
+  expect({ success, hasConflict: codes.includes("NAME_CONFLICT") }).toEqual({
+    success: isAllowed,
+    hasConflict: !isAllowed
+  })
+})
+
+test("a module that its package lists in __all__ does not leave unsaid", async () => {
+  const { text } = await run({ ...PACKAGES, "p/__init__.py": '__all__ = ["a"]\n' }, move("p/a.py", "q/a.py"))
+  expect(text).toContain("__all__ still lists a")
+})
+
+test("another project of the repository is found, but hides no standard module", async () => {
+  const { changed } = await run(
+    {
+      "a/pyproject.toml": "",
+      "a/main.py": "import logging\nfrom kit.text import T\n",
+      "b/pyproject.toml": "",
+      "b/logging.py": "",
+      "b/kit/__init__.py": "",
+      "b/kit/text.py": "T = 1\n"
+    },
+    move("b/logging.py", "b/logs.py"),
+    move("b/kit/text.py", "b/kit/words.py")
+  )
+  expect(changed["a/main.py"]).toBe("import logging\nfrom kit.words import T\n")
 })
