@@ -29,7 +29,7 @@ interface Attempt<P> {
 export const tellLater = Effect.fnUntraced(function* <P extends { readonly file: string }>(
   root: string,
   checkpoint: string,
-  { name, findings, recheck }: LateCheck<P>,
+  { name, findings, recheck, isOutdated: hasMoved = Effect.succeed(false) }: LateCheck<P>,
   print: (problem: P) => string
 ): Effect.fn.Return<void, never, StoreServices> {
   const fs = yield* FileSystem
@@ -48,7 +48,7 @@ export const tellLater = Effect.fnUntraced(function* <P extends { readonly file:
   /** A change to any file can mend a problem, but another program's is seen only in the problem's own. */
   const isOutdated = Effect.fnUntraced(function* ({ startedAt, lastCommit }: Attempt<P>, problems: ReadonlyArray<P>) {
     if (problems.length === 0) return false
-    if (lastCommit !== commits.at(-1)?.id) return true
+    if (lastCommit !== commits.at(-1)?.id || (yield* hasMoved)) return true
     for (const file of new Set(problems.map((problem) => problem.file))) {
       const changedAt = Option.flatMap(yield* Effect.option(fs.stat(paths.join(root, file))), ({ mtime }) => mtime)
       if (!Option.exists(changedAt, (time) => time.getTime() < startedAt)) return true

@@ -27,6 +27,8 @@ export class Tally {
   /** It opens once the touched files, and those that use what changed, have been checked. */
   readonly near = Latch.makeUnsafe()
   checked = 0
+  /** The project as the check found it. */
+  project: Project | undefined
 
   /** `unfinished` says why the check has not come to its end, if it has not. */
   result(unfinished?: string): TypecheckResult {
@@ -61,6 +63,9 @@ const judgeInto = Effect.fnUntraced(function* (
   tally.checked += files.length
 })
 
+const judgeInGroups = (tally: Tally, project: Project, check: Check, files: ReadonlyArray<string>): Answer<void> =>
+  Effect.forEach(Arr.chunksOf(files, GROUP_SIZE), (group) => judgeInto(tally, project, check, group), { discard: true })
+
 /** Whatever stops a step becomes the reason why there is no verdict. */
 const orGap = <A, R>(
   tally: Tally,
@@ -79,15 +84,23 @@ const orGap = <A, R>(
   )
 }
 
-/** `only` names the languages to check. Without it all are, and code that no checker reads leaves no verdict. */
+export interface Scope {
+  /** The committed plans, the oldest first. */
+  readonly plans: ReadonlyArray<Planned>
+  /** The languages to check. Without them all are, and code that no checker reads leaves no verdict. */
+  readonly languages?: ReadonlySet<string> | undefined
+  /** The only files to check, as a reply names them. */
+  readonly files?: ReadonlyArray<string> | undefined
+}
+
 export const findTypeErrors = (
   root: string,
-  plans: ReadonlyArray<Planned>,
-  only: ReadonlySet<string> | undefined,
+  { plans, languages: only, files }: Scope,
   tally: Tally
 ): Effect.Effect<void, never, ResolveServices> => {
   const work = Effect.gen(function* () {
     const project = yield* openProject(root)
+    tally.project = project
     const languageOf = yield* languageFinder
     const change = changeThrough(project, plans)
     const readers = change.files.flatMap((file) =>
@@ -115,7 +128,12 @@ export const findTypeErrors = (
           own.map(({ file }) => file),
           isSource
         )
-        yield* judgeInto(tally, project, check, check.near)
+        const asked = files
+          ?.map((file) => project.fileOf(file))
+          .filter((file) => project.files.has(file) && isSource(file))
+        if (asked) return yield* judgeInGroups(tally, project, check, asked)
+        yield* judgeInto(tally, project, check, check.touched)
+        yield* judgeInGroups(tally, project, check, check.near.slice(check.touched.length))
         checks.push(check)
       })
       yield* orGap(tally, near)
@@ -123,9 +141,10 @@ export const findTypeErrors = (
     if (project.isPartial && checks.length > 0) tally.gaps.push({ file: "", why: PARTIAL_PROJECT, isClose: false })
     yield* tally.near.open
     for (const check of checks) {
-      const judgeAll = (files: ReadonlyArray<string>) =>
-        Effect.forEach(Arr.chunksOf(files, GROUP_SIZE), (group) => judgeInto(tally, project, check, group))
-      yield* orGap(tally, Effect.flatMap(check.far, judgeAll))
+      yield* orGap(
+        tally,
+        Effect.flatMap(check.far, (files) => judgeInGroups(tally, project, check, files))
+      )
     }
   })
   return Effect.ensuring(Effect.asVoid(orGap(tally, work)), tally.near.open)

@@ -11,6 +11,8 @@ export interface Language {
   readonly markers: ReadonlyArray<string>
   /** The files that say that a project uses a checker, and what they must hold to say so. */
   readonly checkers: Readonly<Record<string, RegExp | undefined>>
+  /** Its checker comes with editset, and runs nothing of the project. */
+  readonly isBundled?: boolean
   /** A file of any kind may be a part of its programs. */
   readonly embeds?: boolean
   /** Matches the lines that may declare an export. Most edits touch none, and so cannot break an import. */
@@ -25,6 +27,7 @@ export const LANGUAGES: ReadonlyMap<string, Language> = new Map<string, Language
       settings: /\.json$/,
       markers: ["tsconfig.json", "jsconfig.json", "package.json"],
       checkers: { "tsconfig.json": undefined, "jsconfig.json": undefined },
+      isBundled: true,
       mayExport: /export|^[ \t]*[\w$][\w$ ,:]*\r?$/m
     }
   ],
@@ -41,6 +44,7 @@ export const LANGUAGES: ReadonlyMap<string, Language> = new Map<string, Language
         "pyproject.toml": /^\s*\[+\s*tool\.(?:mypy|pyright|basedpyright)\b/m,
         "setup.cfg": /^\[mypy\b/m
       },
+      isBundled: true,
       mayExport: /^(?:\S|[ \t]+(?:def |class |from |import |\w+ *[:=]|[\w ,]+\r?$))/m
     }
   ],

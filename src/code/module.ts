@@ -14,6 +14,8 @@ export interface ImportedName extends Name {
   readonly local: string | undefined
   /** The name under which a re-export offers it. */
   readonly exported?: string | undefined
+  /** Only its type is taken. */
+  readonly isType?: boolean | undefined
   /** The members that the file reads from the local name, such as `total` in `cart.total`, if it may be a module. */
   readonly members: ReadonlyArray<Name>
 }
@@ -46,6 +48,14 @@ export interface Import extends Range {
   readonly names: ReadonlyArray<ImportedName>
 }
 
+/** A statement of a module's own scope, other than an import. */
+export interface Part extends Range {
+  /** The names whose types it may bear on. */
+  readonly declares: ReadonlyArray<string>
+  /** Its share of the module's surface. */
+  readonly text: string
+}
+
 export interface Module {
   readonly file: string
   readonly text: string
@@ -60,6 +70,8 @@ export interface Module {
   readonly isGlobal: boolean
   /** The text without what no other file's types can depend on, such as the body of a function with a declared result. */
   readonly surface: () => string
+  /** The surface by statement. Nothing if a name's type may come from elsewhere than those that mention it. */
+  readonly parts?: (() => ReadonlyArray<Part>) | undefined
 }
 
 /** What an import means. */

@@ -4,13 +4,10 @@
  */
 import * as Effect from "effect/Effect"
 import { groupBy } from "../model/group.ts"
-import { changedRuns } from "../text/diffs/diff.ts"
 import { type Change, type ChangedFile, pathsOf } from "./change.ts"
 import type { Answer, Code, CodeError, FileCheck } from "./code.ts"
-import { graphOf, type Names } from "./graph.ts"
-import type { Module } from "./module.ts"
-import { wordsOf } from "./names.ts"
 import { newProblems } from "./new-problems.ts"
+import { reachOf } from "./reach.ts"
 
 /** A file that was not checked, or not wholly. */
 export interface Gap {
@@ -28,51 +25,14 @@ export interface Findings {
 
 /** The work of one verdict. Files have their paths of afterwards. */
 export interface Check {
-  /** The touched files, and those that use the names which changed. */
+  /** Errors move between these, so they must be judged in one piece. */
+  readonly touched: ReadonlyArray<string>
+  /** The touched files, and then those that use the names which changed. */
   readonly near: ReadonlyArray<string>
   /** All others that may be affected, the nearest first. */
   readonly far: Answer<ReadonlyArray<string>>
-  /** Errors move between touched files, so `near` must be judged in one piece. */
   readonly judge: (files: ReadonlyArray<string>) => Answer<Findings>
 }
-
-/** The exports that are named where two surfaces differ, or at the head of the declaration there. */
-const changedNames = (before: Module, after: Module): Names => {
-  const [old, now] = [before.surface().split("\n"), after.surface().split("\n")]
-  const around = (lines: ReadonlyArray<string>, from: number, to: number): Array<string> =>
-    from === to && /^(?:\S|$)/.test(lines[from] ?? "") && !/^[)\]}]/.test(lines[from] ?? "")
-      ? []
-      : [lines.slice(0, from + 1).findLast((line) => /^[^\s)\]}]/.test(line)) ?? "", ...lines.slice(from, to)]
-  const words = changedRuns(old, now).flatMap(({ from, to, newFrom, newTo }) =>
-    wordsOf([...around(old, from, to), ...around(now, newFrom, newTo)].join("\n"))
-  )
-  const starsOf = ({ imports }: Module): string =>
-    imports.map((one) => (one.form === "star" ? one.specifier : "")).join("")
-  if (starsOf(before) !== starsOf(after)) return "all"
-  return new Set(words.filter((word) => before.exports.has(word) || after.exports.has(word)))
-}
-
-/** What other files can notice of each changed file, under its paths on both sides. */
-const noticeable = Effect.fnUntraced(function* (
-  before: Code,
-  after: Code,
-  files: ReadonlyArray<ChangedFile>,
-  isSource: (file: string) => boolean
-) {
-  const read = ({ modules }: Code, side: keyof ChangedFile) =>
-    Effect.map(
-      modules?.read(files.flatMap((file) => file[side] ?? []).filter(isSource)) ?? Effect.succeed([]),
-      (all) => new Map<string | undefined, Module>(all.map((module) => [module.file, module]))
-    )
-  const [was, is] = [yield* read(before, "from"), yield* read(after, "to")]
-  return files.flatMap(({ from, to }) => {
-    const [old, now] = [was.get(from), is.get(to)]
-    const isEdited = old !== undefined && now !== undefined && from === to
-    if (isEdited && old.surface() === now.surface()) return []
-    const names: Names = isEdited ? changedNames(old, now) : "all"
-    return { from, to, names, isGlobal: old?.isGlobal === true || now?.isGlobal === true }
-  })
-})
 
 const compare = Effect.fnUntraced(function* (
   code: Code,
@@ -125,47 +85,17 @@ export const planCheck = Effect.fnUntraced(function* (
   isSource: (file: string) => boolean
 ): Effect.fn.Return<Check, Effect.Error<Answer<never>>> {
   const [before, after] = [code.of(change.before), code.of(change.after)]
-  const [old, now] = [graphOf(before), graphOf(after)]
   const own = new Set(touched.flatMap(({ to }) => (to !== undefined && isSource(to) ? to : [])))
-  const noticed = yield* noticeable(before, after, touched, isSource)
   const resettles = yield* after.reachesAll(change.before, pathsOf(touched))
-  const reachesAll = resettles || (noticed.length > 0 && now === undefined) || noticed.some(({ isGlobal }) => isGlobal)
-
-  /** The importers of a file that has gone are known only from before. */
-  const usersOf = Effect.fnUntraced(function* (namesOf: (one: (typeof noticed)[number]) => Names) {
-    if (old === undefined || now === undefined) return []
-    const wanted = (side: keyof ChangedFile, some: typeof noticed) =>
-      new Map(some.flatMap((one) => (one[side] === undefined ? [] : [[one[side], namesOf(one)] as const])))
-    const former = yield* old.users(
-      wanted(
-        "from",
-        noticed.filter(({ from, to }) => from !== to)
-      )
-    )
-    const present = yield* now.users(wanted("to", noticed))
-    return [...former.map(({ file }) => change.forward(file)), ...present.map(({ file }) => file)].filter((file) =>
-      change.after.files.has(file)
-    )
-  })
+  const reach = yield* reachOf(code, change, touched, isSource)
   const sources = yield* Effect.cached(Effect.map(after.files, (files) => new Set(files)))
   const among = (files: ReadonlyArray<string>): Answer<Array<string>> =>
     files.length === 0 ? Effect.succeed([]) : Effect.map(sources, (all) => files.filter((file) => all.has(file)))
-  const users = yield* usersOf(({ names }) => names)
-  const near = new Set([...own, ...(yield* among(users))])
-  const close = yield* Effect.cached(
-    Effect.map(
-      usersOf(() => "all"),
-      (files) => new Set([...own, ...files])
-    )
-  )
-
+  const near = new Set([...own, ...(yield* among(reach.users))])
   const far = Effect.gen(function* () {
-    const starts = [...noticed.flatMap(({ to }) => to ?? []), ...users]
-    const dependants = now === undefined || reachesAll ? [] : yield* now.dependants(starts)
-    const reached = [...dependants, ...(now === undefined ? [] : yield* now.modules(users))]
-    const isEverywhere = reachesAll || reached.some(({ isGlobal }) => isGlobal)
-    const files = [...(yield* among(dependants.map(({ file }) => file))), ...(isEverywhere ? yield* sources : [])]
-    return [...new Set(files)].filter((file) => !near.has(file))
+    const dependants = resettles ? "all" : yield* reach.dependants
+    const files = dependants === "all" ? [...(yield* sources)] : yield* among(dependants)
+    return files.filter((file) => !near.has(file))
   })
 
   const judge = Effect.fnUntraced(function* (files: ReadonlyArray<string>) {
@@ -181,14 +111,16 @@ export const planCheck = Effect.fnUntraced(function* (
         : Effect.map(importsPackage(before, missingPackage), (is) => !is)
     )
     const unchecked = [...checks].flatMap(([file, { gap }]) => (gap === undefined ? [] : { file, why: gap }))
-    const closest = unchecked.every(({ file }) => near.has(file)) ? near : yield* close
+    const closest = unchecked.every(({ file }) => near.has(file))
+      ? near
+      : new Set([...near, ...(yield* reach.importers)])
     return {
       errors: introduced.filter(({ doubt }) => doubt === undefined),
       gaps: [
         ...introduced.flatMap(({ file, doubt }) => (doubt === undefined ? [] : { file, why: doubt, isClose: true })),
-        ...unchecked.map((gap) => ({ ...gap, isClose: closest.has(gap.file) || now === undefined }))
+        ...unchecked.map((gap) => ({ ...gap, isClose: closest.has(gap.file) }))
       ]
     }
   })
-  return { near: [...near], far, judge }
+  return { touched: [...own], near: [...near], far, judge }
 })

@@ -16,6 +16,7 @@ import { refuseIgnoredRestrictions } from "../batch/host-settings.ts"
 import type { TypecheckMode } from "../batch/options.ts"
 import { RepliesFollow } from "../batch/late.ts"
 import { reportWhereConfigured, TypecheckDefault } from "../batch/typecheck.ts"
+import { OnRead, warmingUp } from "../batch/warm-up.ts"
 import { passOnNotices, UnreadNotices } from "../commit/notices.ts"
 import { StateFolder } from "../commit/state-folder.ts"
 import type { Refusal } from "../model/diagnostic.ts"
@@ -71,6 +72,7 @@ export const makeServerFactory = Effect.fnUntraced(function* (
   ])
   const { tools, instructions } = yield* offer(options)
   const typecheck = options.typecheck ?? (yield* reportWhereConfigured)
+  const onRead = tools.every((tool) => tool.readOnly) ? () => Effect.void : yield* warmingUp
   const run = yield* FiberSet.makeRuntimePromise<BatchServices, CallToolResult | void, never>()
   const calls = trackCalls()
   const scheduler = withTimeSlices(yield* Scheduler)
@@ -92,6 +94,7 @@ export const makeServerFactory = Effect.fnUntraced(function* (
       const call = (clientRoots?.within(request, tool) ?? tool).pipe(
         Effect.provideService(TypecheckDefault, typecheck),
         Effect.provideService(RepliesFollow, true),
+        Effect.provideService(OnRead, onRead),
         Effect.map((result) => replyOf(result, options.structured)),
         Effect.tapDefect((defect) => Effect.logError("A tool call died.", Cause.die(defect))),
         Effect.catchDefect((defect) => Effect.succeed(bugReply(defect)))

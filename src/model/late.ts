@@ -13,6 +13,8 @@ export interface LateCheck<Problem> {
   readonly name: string
   /** Ends when the check does. */
   readonly findings: Effect.Effect<Findings<Problem>>
+  /** Whether anything that the findings rest on has changed since, beyond their own files and editset's commits. */
+  readonly isOutdated?: Effect.Effect<boolean>
   /** Those of the problems that the files on disk still have, where they now stand. */
   readonly recheck: (problems: ReadonlyArray<Problem>) => Effect.Effect<Findings<Problem>>
 }

@@ -230,3 +230,6 @@ export const Checkpoint = Schema.Struct({
   state: Schema.Literals(["applied", "undone", "interrupted"])
 })
 export type Checkpoint = typeof Checkpoint.Type
+
+export const printTypeError = ({ file, line, column, code, message }: NewTypeError): string =>
+  `${file}:${line}:${column}: ${[code, message.replace(/\s*\n\s*/g, " ")].filter(Boolean).join(" ")}`

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
+import { OnRead } from "../batch/warm-up.ts"
 import { isNotebook } from "../data/notebook/notebook.ts"
 import { badArgument, callDiagnostic, type Diagnostic } from "../model/diagnostic.ts"
 import { withoutHints, withProperty } from "../model/json-schema.ts"
@@ -47,6 +48,7 @@ const readOne = Effect.fnUntraced(function* (
   encoding: string | undefined
 ) {
   const location = yield* locateFile(place)
+  yield* (yield* OnRead)(location.absolute.slice(0, -location.path.length - 1), location.path)
   const selector = symbol ? { symbol, line: hint || start_line } : undefined
   const asked = { start: start_line || 1, end: end_line || Infinity }
   if ((outline || selector) && isNotebook(location.path))

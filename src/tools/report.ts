@@ -2,7 +2,7 @@
 import { AllowableCode, type Diagnostic, isError } from "../model/diagnostic.ts"
 import { sumOf } from "../model/group.ts"
 import { LIMITS } from "../model/limits.ts"
-import type { BatchResult, FileOutcome } from "../model/result.ts"
+import { type BatchResult, type FileOutcome, printTypeError } from "../model/result.ts"
 import { clip, counted, fitLines, joined } from "../text/display/clip.ts"
 import type { ToolResult } from "./tool.ts"
 
@@ -107,15 +107,14 @@ const lintLines = (result: BatchResult): Array<string> => {
 
 const MAX_TYPE_ERRORS = 20
 
-const typesText = ({ typecheck, type_errors = [], typecheck_note }: BatchResult): string => {
-  const lines = type_errors.slice(0, MAX_TYPE_ERRORS).map(({ file, line, column, code, message }) => {
-    const brief = clip(message.replace(/\s*\n\s*/g, " "), 240)
-    return `${file}:${line}:${column}: ${joined([code, brief], " ")}`
-  })
+const typesText = ({ typecheck, type_errors = [], typecheck_note, checks_pending }: BatchResult): string => {
+  const lines = type_errors.slice(0, MAX_TYPE_ERRORS).map((error) => clip(printTypeError(error), 400))
   const rest = type_errors.slice(MAX_TYPE_ERRORS)
   const files = new Set(rest.map(({ file }) => file))
   const more = rest.length > 0 && `… ${counted(rest.length, "more type error")} in ${counted(files.size, "file")}`
-  const gap = typecheck_note && `! Types were not ${typecheck === "errors" ? "all " : ""}checked. ${typecheck_note}`
+  const gap =
+    typecheck_note &&
+    `! ${typecheck === "no_verdict" && !checks_pending ? "Types were not checked. " : ""}${typecheck_note}`
   return joined([fitLines(lines, LIMITS.refusalChars / 2), more, gap && clip(gap, 1000)])
 }
 

@@ -2,7 +2,6 @@
 import fs from "node:fs"
 import path from "node:path"
 import { expect, test } from "vitest"
-import { sha256 } from "../../src/workspace/checksum.ts"
 import { readFiles, scratch } from "../support/disk.ts"
 import { commandIn, serve } from "../support/server.ts"
 import { BREAK, placesOf, projectOf, SHOP, swap } from "./support.ts"
@@ -55,14 +54,32 @@ test("the server reports unasked only where a checker is configured, and not wit
   expect((await edit(append("a.py", "# more\n"))).data.typecheck).toBeDefined()
 })
 
-test("after a miss, edits do not wait until a check has finished in time", async () => {
-  const { root, edit } = await serveGo({ loading: "" })
-  const missed = await edit(append("a.go", "// BAD\n"))
-  expect(missed).toMatchObject({ success: true, data: { typecheck: "no_verdict", type_errors: [] } })
-  expect(missed.text).toContain("! Types were not checked. The checker needed more than 3 s.")
-  expect((await edit(append("a.go", "// BAD\n"))).text).toContain("Too slow;")
+test("what a slow check finds is told once, in a later reply, and batches meanwhile do not wait for each other", async () => {
+  const { root, edit, call } = await serveGo({ loading: "", "b.go": "package shop\n" })
+  const first = await edit(append("a.go", "// BAD\n"))
+  expect(first).toMatchObject({
+    success: true,
+    data: { typecheck: "no_verdict", type_errors: [], checks_pending: true }
+  })
+  expect(first.text).toContain("a later reply tells")
+  const second = await edit(append("b.go", "// BAD\n"))
   fs.rmSync(`${root}/loading`)
-  await expect.poll(async () => (await edit(append("a.go", "// BAD\n"))).data.type_errors.length, POLL).toBe(1)
+  const notices: Array<string> = []
+  const look = async () => notices.push(...((await call("list_dir", {})).data.notices ?? []))
+  await expect.poll(look, POLL).toBeGreaterThan(0)
+  await look()
+  expect(notices).toEqual(["a.go:4", "b.go:3"].map((place) => expect.stringContaining(place)))
+  for (const { data } of [first, second]) expect(notices[0]).toContain(data.checkpoint)
+})
+
+test("an error that someone mends before it is told is not told", async () => {
+  const { root, edit, call } = await serveGo({ loading: "", "b.go": "package shop\n" })
+  await edit(append("a.go", "// BAD\n"), append("b.go", "// BAD\n"))
+  fs.rmSync(`${root}/loading`)
+  fs.writeFileSync(`${root}/a.go`, "package shop\n")
+  let notices
+  await expect.poll(async () => (notices = (await call("list_dir", {})).data.notices), POLL).toBeDefined()
+  expect(notices).toEqual([expect.stringContaining("b.go:3")])
 })
 
 test("Rust is never clean", async () => {
@@ -107,88 +124,4 @@ test.each([
   expect([success, data.typecheck, files()]).toEqual([false, "no_verdict", { "a.x": "good\n" }])
   expect(data.typecheck_note).toContain(note)
   expect(await errors(swap("a.x", "good", "BAD"))).toEqual(["a.x:1 E1"])
-})
-
-test("too many dependants is no verdict", async () => {
-  const others = Object.fromEntries(Array.from({ length: 2001 }, (_, at) => [`${at}.x`, ""]))
-  const { report } = await projectOf({ "a.x": "good\n", ...others }, { languageServers: { x: SCRIPTED } })
-  const { data } = await report(swap("a.x", "good", "fine"))
-  expect(data).toMatchObject({ typecheck: "no_verdict", typecheck_note: expect.stringContaining("2000 of 2001") })
-})
-
-test.each([
-  ["another program edits its file", ({ write }) => write({ "a.x": "good\nnew\n" }), { "a.x": "fine\nnew\n" }],
-  [
-    "another batch adds a file that it selects",
-    ({ edit }) => edit({ op: "create", file: "b.x", content: "good\n" }),
-    { "a.x": "fine\n", "b.x": "fine\n" }
-  ]
-])("a batch is planned again if, during its baseline, %s", async (_, meanwhile, expected) => {
-  const project = await projectOf({ "a.x": "good\n", loading: "" }, { languageServers: { x: SCRIPTED } })
-  const progress: Array<string> = []
-  const operations = [{ op: "substitute", include: ["*.x"], old: "good", new: "fine", expected_count: -1 }]
-  const options = { onProgress: (message) => progress.push(message) }
-  const checking = project.call("batch_edit", { operations, typecheck: "report", lint: false }, options)
-  await expect.poll(() => progress, POLL).toContain("Checking types")
-  await meanwhile(project)
-  fs.rmSync(path.join(project.root, "loading"))
-  await checking
-  expect(project.files()).toEqual(expected)
-})
-
-const relink = (root: string, link: string, target: string) => {
-  fs.rmSync(path.join(root, link))
-  fs.symlinkSync(target, path.join(root, link))
-}
-
-test.each([
-  [
-    "adds a file that its glob selects",
-    [{ op: "substitute", include: ["*.x"], old: "good", new: "fine", expected_count: -1 }],
-    ({ write }) => write({ "c.x": "good\n" }),
-    { "a.x": "fine\n", "c.x": "fine\n" }
-  ],
-  [
-    "edits the source of its copy",
-    [{ op: "copy", file: "b.x", to: "c.x" }],
-    ({ write }) => write({ "b.x": "newer\n" }),
-    { "c.x": "newer\n" }
-  ],
-  [
-    "edits a file whose checksum it gives",
-    [append("a.x", "more\n"), { op: "rewrite", file: "b.x", content: "other\n", checksum: sha256("other\n") }],
-    ({ write }) => write({ "b.x": "newer\n" }),
-    { "a.x": "good\n", "b.x": "newer\n" }
-  ],
-  [
-    "points its link elsewhere",
-    [append("link.x", "more\n")],
-    ({ root }) => relink(root, "link.x", "b.x"),
-    { "a.x": "good\n", "b.x": "other\nmore\n" }
-  ],
-  [
-    "points the link elsewhere that it moves lines to",
-    [
-      {
-        op: "replace",
-        file: "b.x",
-        checksum: sha256("other\n"),
-        edits: [{ old: "other", line: 1, end_line: 1, end_old: "other", move_to: { file: "link.x" } }]
-      }
-    ],
-    ({ root, write }) => [write({ "c.x": "third\n" }), relink(root, "link.x", "c.x")],
-    { "a.x": "good\n", "c.x": "third\nother\n" }
-  ]
-])("a batch is planned again if, during its baseline, a person %s", async (_, operations, meanwhile, expected) => {
-  const files = { "a.x": "good\n", "b.x": "other\n", loading: "" }
-  const project = await projectOf(files, { languageServers: { x: SCRIPTED } })
-  fs.symlinkSync("a.x", path.join(project.root, "link.x"))
-  const progress: Array<string> = []
-  const options = { onProgress: (message) => progress.push(message) }
-  const checking = project.call("batch_edit", { operations, typecheck: "report", lint: false }, options)
-  await expect.poll(() => progress, { ...POLL, interval: 20 }).toContain("Checking types")
-  meanwhile(project)
-  fs.rmSync(path.join(project.root, "loading"))
-  await checking
-  expect(project.files()).toMatchObject(expected)
 })

@@ -1,9 +1,18 @@
 /** A script's imports, exports and surface, from the compiler's syntax tree. */
 import * as ts from "typescript/ast"
 import type { API } from "typescript/async"
-import { type Import, type ImportedName, type ImportForm, type Module, type Name, WHOLE } from "../../code/module.ts"
+import {
+  type Import,
+  type ImportedName,
+  type ImportForm,
+  type Module,
+  type Name,
+  type Part,
+  WHOLE
+} from "../../code/module.ts"
+import { wordsOf } from "../../code/names.ts"
 import type { Project, Version } from "../../code/project.ts"
-import { groupBy } from "../../model/group.ts"
+import { groupBy, lowerBound } from "../../model/group.ts"
 import { scriptsOf } from "../../syntax/components.ts"
 import type { Range } from "../../text/offsets.ts"
 import { isJavaScript, isScript } from "./files.ts"
@@ -35,7 +44,14 @@ const isExports = (node: ts.Node): boolean =>
 
 type Item = Omit<ImportedName, "members">
 
-const item = (node: ts.Node, name: string, local?: ts.Node): Item => ({ ...rangeOf(node), name, local: nameOf(local) })
+const item = (node: ts.Node, name: string, local?: ts.Node): Item => ({
+  ...rangeOf(node),
+  name,
+  local: nameOf(local),
+  isType: ts.isTypeOnlyImportOrExportDeclaration(
+    ts.isImportClause(node.parent) && node.parent.name === node ? node.parent : node
+  )
+})
 
 const itemsOfClause = (clause: ts.ImportClause | undefined): Array<Item> => {
   const bindings = clause?.namedBindings
@@ -150,6 +166,38 @@ const textWithout = (text: string, hidden: ReadonlyArray<Range>): string => {
   return kept + text.slice(from)
 }
 
+type Declaring = Range & { readonly declares: ReadonlyArray<string> | undefined }
+
+/** What a statement declares. One that declares nothing may still add a property to whatever it mentions. */
+const declarationsOf = (statement: ts.Statement): Array<Declaring> => {
+  const clause = ts.isExportDeclaration(statement) ? statement.exportClause : undefined
+  if (clause && ts.isNamedExports(clause) && !ts.isTypeOnlyExportDeclaration(clause.elements[0] ?? clause)) {
+    return clause.elements.map((one) => ({ ...rangeOf(one), declares: [one.name.text] }))
+  }
+  const own = ts.isVariableStatement(statement)
+    ? statement.declarationList.declarations.flatMap(({ name }) => boundNames(name))
+    : boundNames(declaredNameOf(statement))
+  const declares = [...own, ...exportedBy(statement)]
+  return [{ ...rangeOf(statement), declares: declares.length > 0 ? declares : undefined }]
+}
+
+const partsOf = (text: string, statements: ReadonlyArray<Declaring>, hidden: ReadonlyArray<Range>): Array<Part> => {
+  const sorted = hidden.toSorted((a, b) => a.start - b.start)
+  const from = (offset: number): number => lowerBound(sorted, ({ start }) => start, offset)
+  return statements.map(({ start, end, declares }) => {
+    const inside = sorted
+      .slice(from(start), from(end))
+      .map((one) => ({ start: one.start - start, end: one.end - start }))
+    const visible = textWithout(text.slice(start, end), inside)
+    return { start, end, text: visible, declares: declares ?? [...new Set(wordsOf(visible))] }
+  })
+}
+
+const lazily = <A>(compute: () => A): (() => A) => {
+  let known: A | undefined
+  return () => (known ??= compute())
+}
+
 const moduleOf = (file: string, text: string, source: ts.SourceFile): Module => {
   const found = new Map<number, Omit<Import, "names"> & { readonly names: ReadonlyArray<Item> }>()
   const members: Array<Name & { readonly of: string }> = []
@@ -215,6 +263,11 @@ const moduleOf = (file: string, text: string, source: ts.SourceFile): Module => 
   )
   const references = [source.referencedFiles, source.typeReferenceDirectives, source.libReferenceDirectives]
   const referenced = references.flat().map(({ fileName }) => fileName)
+  const statements = source.statements.flatMap((statement) => {
+    const isImport =
+      ts.isImportDeclaration(statement) || (ts.isExportDeclaration(statement) && statement.moduleSpecifier)
+    return isImport ? [] : declarationsOf(statement)
+  })
   hidden.push({ start: source.endOfFileToken.pos, end: text.length })
   return {
     file,
@@ -227,6 +280,10 @@ const moduleOf = (file: string, text: string, source: ts.SourceFile): Module => 
     isOpen: isOpen || !isScript(file),
     isGlobal: isScript(file) && (augments || (!isModule && source.statements.length > 0)),
     // Any assignment in JavaScript may declare a property, and its comments hold types.
+    parts:
+      isJavaScript(file) || !isScript(file) || isOpen || source.isDeclarationFile
+        ? undefined
+        : lazily(() => partsOf(text, statements, hidden)),
     surface: () => (isJavaScript(file) ? text : referenced.join() + textWithout(text, hidden))
   }
 }

@@ -1,0 +1,63 @@
+// A check follows types name by name. Whatever it leaves out, tsc must find no error in either.
+import { spawnSync } from "node:child_process"
+import path from "node:path"
+import { expect, test } from "vitest"
+import { projectOf, swap, tsconfig } from "./support.ts"
+
+const TSC = path.join(import.meta.dirname, "../../node_modules/typescript/bin/tsc")
+const USE = 'import { out } from "./b"\nexport const n: number = out\n'
+
+test.each([
+  ["a private helper", "const own = 1\nexport const a = own\n", 'import { a } from "./a"\nexport const out = a\n'],
+  [
+    "a list of exports",
+    "const own = 1\nexport { own as a }\n",
+    'import { a as c } from "./a"\nconst d = c\nexport { d as out }\n'
+  ],
+  ["a default export", "export default 1\n", 'import a from "./a"\nexport const out = a\n'],
+  [
+    "a namespace that is a value",
+    "export const a = 1\nexport const z = 0\n",
+    'import * as all from "./a"\nall.z\nconst copy = { ...all }\nexport const out = copy.a\n'
+  ],
+  ["a renaming re-export", "export const a = 1\n", 'export { a as out } from "./a"\n'],
+  ["a star", "export const out = 1\n", 'export * from "./a"\n'],
+  ["an import type", "export const a = 1\n", 'export declare const out: typeof import("./a").a\n'],
+  ["a dynamic import", "export const a = 1\n", 'export const out = (await import("./a")).a\n'],
+  [
+    "a property that is assigned",
+    "export function a() {}\na.size = 1\n",
+    'import { a } from "./a"\nexport const out = a.size\n'
+  ],
+  [
+    "a destructuring",
+    "export const { a } = { a: 1 }\n",
+    'import { a } from "./a"\nclass C {\n  v = a\n}\nexport const out = new C().v\n'
+  ]
+])("an error arrives through %s", async (_, a, b) => {
+  const files = { "tsconfig.json": tsconfig({}, { lib: ["es2022"], noEmit: true }), "a.ts": a, "b.ts": b, "c.ts": USE }
+  const { errors, root } = await projectOf(files)
+  expect(await errors(swap("a.ts", "1", '"1"'))).toEqual(["c.ts:2 TS2322"])
+  expect(spawnSync(process.execPath, [TSC], { cwd: root, encoding: "utf8" }).stdout).toMatch(
+    /^c\.ts\(2,\d+\): error TS2322[^\n]*\n$/
+  )
+})
+
+test("an export that becomes a type alone breaks the users of its value", async () => {
+  const { errors } = await projectOf({
+    "tsconfig.json": tsconfig({}, { lib: ["es2022"] }),
+    "a.ts": "export class A {}\n",
+    "b.ts": 'export { A } from "./a"\n',
+    "c.ts": 'import { A } from "./b"\nnew A()\n'
+  })
+  expect(await errors(swap("b.ts", "export {", "export type {"))).toEqual(["c.ts:2 TS1362"])
+})
+
+test("a component that takes only other names costs no verdict", async () => {
+  const { errors } = await projectOf({
+    "tsconfig.json": tsconfig({}, { lib: ["es2022"] }),
+    "a.ts": "export const a = 1\nexport const b = 2\n",
+    "U.vue": '<script setup lang="ts">\nimport { a } from "./a"\n</script>\n'
+  })
+  expect(await errors(swap("a.ts", "2", '"2"'))).toEqual([])
+})
