@@ -1,11 +1,9 @@
 /** Finds what still names a moved path once the imports are updated: strings, mocks, configuration and docs. */
 import * as Effect from "effect/Effect"
-import type { Leftover, Problem } from "../model/diagnostic.ts"
 import { groupBy } from "../model/group.ts"
 import { baseName, parentOf, type Rename } from "../model/plan.ts"
-import { leftoversOf } from "../plan/leftovers.ts"
-import { Lines } from "../text/lines.ts"
 import type { Answer, Code, Moves } from "./code.ts"
+import type { Mention, Mentions } from "./leftovers.ts"
 import { filesOf } from "./module.ts"
 import { occurrencesOf } from "./names.ts"
 import { isRelative, isWithin, join } from "./paths.ts"
@@ -167,7 +165,7 @@ export const findMentions = Effect.fnUntraced(function* (
   after: Project,
   codes: ReadonlyArray<Code>,
   languageOf: (file: string) => string | undefined
-): Effect.fn.Return<Array<{ readonly move: Rename; readonly problem: Problem }>, Effect.Error<Answer<never>>> {
+): Effect.fn.Return<Array<Mentions & { readonly move: Rename }>, Effect.Error<Answer<never>>> {
   const search = { moves, after, codes, isSource: (file: string) => languageOf(file) !== undefined }
   const namesOf = (project: Project, path: string) =>
     codes.flatMap((code) => code.of(project).modules?.namesOf(path) ?? [])
@@ -175,16 +173,16 @@ export const findMentions = Effect.fnUntraced(function* (
     move,
     words: wordsFor(move.from),
     names: { before: namesOf(moves.before, move.from), after: namesOf(after, move.to) },
-    places: new Array<Leftover>()
+    places: new Array<Mention>()
   }))
   const moved = [...after.overlay.keys()].filter(
     (file) => after.files.has(file) && after.isOwn(file) && moves.moveOf(moves.backward(file))
   )
-  const own: Array<Leftover & { readonly what: string; readonly move: Rename }> = []
+  const own: Array<Mention & { readonly what: string; readonly move: Rename }> = []
   for (const file of new Set([...(yield* after.holding(searches.flatMap(({ words }) => words))), ...moved])) {
     const text = after.read(file) ?? ""
-    const lines = new Lines(text)
-    const placeAt = (offset: number): Leftover => ({ file: after.pathOf(file), line: lines.indexAt(offset) + 1 })
+    const kind = /\.(?:mdx?|rst|txt)$/.test(file) ? "docs" : "strings"
+    const placeAt = (start: number): Mention => ({ file, start, end: start + 1, kind })
     for (const { move, words, names, places } of searches) {
       for (const [word, offset] of words.flatMap((one) =>
         occurrencesOf(one, text, undefined).map((at) => [one, at] as const)
@@ -202,20 +200,14 @@ export const findMentions = Effect.fnUntraced(function* (
       for (const { what, offset } of yield* ownPaths(search, file, text)) own.push({ what, move, ...placeAt(offset) })
   }
 
-  const isProse = ({ file }: Leftover): number => Number(/\.(?:mdx?|rst|txt)$/.test(file))
   const hint = "These start from the moved file's folder: check that they still lead where they did."
   return [
-    ...searches.map(({ move, places }) => ({
-      move,
-      problem: leftoversOf(
-        after.pathOf(move.from),
-        places.sort((a, b) => isProse(a) - isProse(b)),
-        "after"
-      )
-    })),
-    ...[...groupBy(own, ({ what }) => what)].map(([what, places]) => ({
-      move: places[0].move,
-      problem: { ...leftoversOf(what, places, "after"), hint }
+    ...searches.map(({ move, places }) => ({ move, name: after.pathOf(move.from), mentions: places })),
+    ...[...groupBy(own, ({ what }) => what)].map(([name, mentions]) => ({
+      move: mentions[0].move,
+      name,
+      mentions,
+      hint
     }))
   ]
 })

@@ -27,6 +27,8 @@ import type { Project } from "./project.ts"
 
 export type Step<A> = Effect.Effect<A, Refusal | LanguageServerError, ResolveServices>
 
+export type FileRange = Range & { readonly file: string }
+
 /** A change to a file of the stage. An absent file is empty, and is made. */
 export type FileSpan = Span & { readonly file: string }
 
@@ -34,6 +36,7 @@ export class Stage {
   readonly interim: Interim
   readonly change: Change
   readonly project: Project
+  readonly #placed = new Map<string, ReturnType<Interim["placedIn"]>>()
 
   constructor(interim: Interim, disk: Project) {
     this.interim = interim
@@ -47,7 +50,31 @@ export class Stage {
   }
 
   #placedIn(file: string): ReturnType<Interim["placedIn"]> {
-    return this.interim.placedIn(this.project.pathOf(this.change.backward(file)))
+    if (!this.#placed.has(file)) {
+      this.#placed.set(file, this.interim.placedIn(this.project.pathOf(this.change.backward(file))))
+    }
+    return this.#placed.get(file)
+  }
+
+  /** Where a range of before the batch is now. Nothing if the batch has replaced any of it, or removed its file. */
+  carry<P extends FileRange>(place: P): P | undefined {
+    const { start, end } = place
+    const file = this.change.forward(place.file)
+    const placed = this.project.files.has(file) ? this.#placedIn(file) : undefined
+    if (!placed || placed.some(({ span }) => span.start < end && start < span.end)) return undefined
+    const previous = placed.findLast(({ span }) => span.end <= start)
+    const shift = previous ? previous.end - previous.span.end : 0
+    return { ...place, file, start: start + shift, end: end + shift }
+  }
+
+  /** The reverse of `carry`. Nothing for text that the batch has written. */
+  origin<P extends FileRange>(place: P): P | undefined {
+    const { file, start, end } = place
+    const placed = this.#placedIn(file)
+    if (!placed || placed.some((one) => one.start < end && start < one.end)) return undefined
+    const previous = placed.findLast((one) => one.end <= start)
+    const shift = previous ? previous.span.end - previous.end : 0
+    return { ...place, file: this.change.backward(file), start: start + shift, end: end + shift }
   }
 
   /** Whether the batch itself typed all of a range. A rename's respelling does not count. */

@@ -7,12 +7,11 @@ import { builtInLanguageOf, isImportable, LANGUAGES } from "../code/languages.ts
 import type { Project } from "../code/project.ts"
 import type { Problem } from "../model/diagnostic.ts"
 import { groupBy } from "../model/group.ts"
-import { inOrder } from "../model/leftover.ts"
+import { inOrder, listLines } from "../model/leftover.ts"
 import { MIB } from "../model/limits.ts"
 import { parentsOf } from "../model/plan.ts"
 import { assemble } from "../plan/assemble.ts"
 import { finding } from "../plan/edits.ts"
-import { listPlaces } from "../plan/leftovers.ts"
 import type { Outcome } from "../plan/outcomes.ts"
 import type { Guard } from "../plan/planner.ts"
 import { clip, counted } from "../text/display/clip.ts"
@@ -61,7 +60,7 @@ const warning = (project: Project, found: ReadonlyArray<BrokenImport>, { rename 
   return {
     code: "IMPORTS_LEFT",
     severity: "warning",
-    message: `This breaks ${counted(places.length, "import")}${what}: ${listPlaces(places)}`,
+    message: `This breaks ${counted(places.length, "import")}${what}: ${listLines(places)}`,
     hint: rename ? "Mend them. A move with update_imports does so wherever it can." : "Mend or remove them."
   }
 }

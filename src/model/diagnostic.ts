@@ -2,6 +2,7 @@
 import * as Data from "effect/Data"
 import type { PlatformError } from "effect/PlatformError"
 import * as Schema from "effect/Schema"
+import type { Pending } from "./leftover.ts"
 
 // The comment on each code is its entry in docs/reference.md.
 const DiagnosticCode = Schema.Literals([
@@ -49,6 +50,8 @@ const DiagnosticCode = Schema.Literals([
   "COUNT_MISMATCH",
   /** The new name of a symbol or module is no identifier, is taken, or would shadow or be shadowed. */
   "NAME_CONFLICT",
+  /** Code may use what is renamed, and no compiler can tell. `also` changes it, and `allow` leaves it. */
+  "UNSURE_USES",
   /** No language server takes the file. */
   "NO_LANGUAGE_SERVER",
   /** The server crashed, timed out, declined or gave a wrong edit. */
@@ -79,7 +82,7 @@ const DiagnosticCode = Schema.Literals([
 export type DiagnosticCode = typeof DiagnosticCode.Type
 
 /** The errors that `allow` can turn into warnings. */
-export const AllowableCode = Schema.Literals(["SYNTAX_ERROR", "SUSPECT_CONTENT", "CREATE_ON_EXISTING"])
+export const AllowableCode = Schema.Literals(["SYNTAX_ERROR", "SUSPECT_CONTENT", "CREATE_ON_EXISTING", "UNSURE_USES"])
 export type AllowableCode = typeof AllowableCode.Type
 
 /** One finding of the planner. Indices count from 0; `op_index` is -1 when it is about the whole call. */
@@ -96,10 +99,6 @@ export const Diagnostic = Schema.Struct({
 })
 export type Diagnostic = typeof Diagnostic.Type
 
-/** A line that still mentions what was renamed or moved. */
-export const Leftover = Schema.Struct({ file: Schema.String, line: Schema.Int })
-export type Leftover = typeof Leftover.Type
-
 export interface Problem {
   readonly code: DiagnosticCode
   readonly message: string
@@ -110,9 +109,9 @@ export interface Problem {
   /** The anchor that was sent, and the file's text in its place. */
   readonly expected?: string | undefined
   readonly actual?: string | undefined
-  /** See `leftoversOf`. */
+  /** The places that still hold `name`, and the hint if they refuse the batch. See `settleMentions`. */
   readonly leftovers?:
-    | { readonly text: string; readonly places: ReadonlyArray<Leftover>; readonly when?: "before" | "after" }
+    | { readonly name: string; readonly places: ReadonlyArray<Pending>; readonly retry: string }
     | undefined
   /** Set to "warning" for a problem that does not refuse the batch although its code usually does. */
   readonly severity?: Diagnostic["severity"] | undefined

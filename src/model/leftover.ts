@@ -1,10 +1,61 @@
-/** Lists of lines that still mention what was renamed or moved. */
-import type { Leftover } from "./diagnostic.ts"
+/** The places that still name what was renamed or moved, and how a reply lists lines. */
+import * as Schema from "effect/Schema"
+import { clip, counted, takeFitting } from "../text/display/clip.ts"
+import type { Range } from "../text/offsets.ts"
+import { groupBy } from "./group.ts"
 import { byPath } from "./plan.ts"
 
-export const distinctPlaces = (places: ReadonlyArray<Leftover>): Array<Leftover> => [
-  ...new Map(places.map(({ file, line }) => [`${line}:${file}`, { file, line }])).values()
-]
+/** Code that may be a use, any other string in code or data, and comments or prose. The likeliest use comes first. */
+export const LeftoverKind = Schema.Literals(["unsure", "strings", "docs"])
+export type LeftoverKind = typeof LeftoverKind.Type
 
-export const inOrder = (places: ReadonlyArray<Leftover>): Array<Leftover> =>
-  distinctPlaces(places).sort((a, b) => byPath(a.file, b.file) || a.line - b.line)
+/** A line that still holds the old name or path, as it is after the batch. */
+export const Leftover = Schema.Struct({
+  file: Schema.String,
+  line: Schema.Int,
+  kind: LeftoverKind,
+  text: Schema.String
+})
+export type Leftover = typeof Leftover.Type
+
+export type FileLine = Pick<Leftover, "file" | "line">
+
+/** A leftover while its batch is being planned, and may yet shift or mend it. */
+export interface Pending extends Range {
+  /** Its path of before the batch. */
+  readonly file: string
+  /** The whole text that the range is of. */
+  readonly source: string
+  readonly kind: LeftoverKind
+  /** Its line as the file is now, if it refuses the batch unless that is allowed. */
+  readonly refusing?: Omit<Leftover, "kind"> | undefined
+}
+
+export const distinctLines = <L extends FileLine>(lines: ReadonlyArray<L>): Array<L> =>
+  Array.from(groupBy(lines, ({ file, line }) => `${line}:${file}`).values(), ([first]) => first)
+
+const byPlace = (a: FileLine, b: FileLine): number => byPath(a.file, b.file) || a.line - b.line
+
+export const inOrder = <L extends FileLine>(lines: ReadonlyArray<L>): Array<L> => distinctLines(lines).sort(byPlace)
+
+/** Kind by kind. A line that holds several kinds counts as the likeliest. */
+export const byKind = (leftovers: ReadonlyArray<Leftover>): Array<Leftover> =>
+  distinctLines(LeftoverKind.literals.flatMap((kind) => leftovers.filter((one) => one.kind === kind).sort(byPlace)))
+
+const MAX_LINES_A_FILE = 6
+
+/** Such as "a.ts:3,9 b.md:1". Where `room` is short, it falls back to files, and then to their number. */
+export const listLines = (lines: ReadonlyArray<FileLine>, room: number = 400): string => {
+  const files = [...groupBy(distinctLines(lines), ({ file }) => clip(file, 200))]
+  const fitting = (entries: ReadonlyArray<string>) => takeFitting(entries, room, (entry) => entry.length + 1)
+  const numbered = fitting(
+    files.map(([file, own]) => {
+      const numbers = own.slice(0, MAX_LINES_A_FILE).map(({ line }) => line)
+      return `${file}:${numbers.join()}${own.length > MAX_LINES_A_FILE ? ",…" : ""}`
+    })
+  )
+  const shown = numbered.length === files.length ? numbered : fitting(files.map(([file]) => file))
+  const rest = files.length - shown.length
+  if (shown.length === 0) return counted(rest, "file")
+  return shown.join(" ") + (rest > 0 ? ` and ${counted(rest, "more file")}` : "")
+}

@@ -1,5 +1,6 @@
 /** A `Plan` is plain data: what each path is before and after. A check shows one, a commit writes one, an undo reverses one. */
-import type { Diagnostic, Leftover } from "./diagnostic.ts"
+import type { Diagnostic } from "./diagnostic.ts"
+import type { Leftover } from "./leftover.ts"
 import type { FileOutcome, ValidationError } from "./result.ts"
 
 export interface FileState {

@@ -1,6 +1,7 @@
 /** What the use cases return. A refusal is a result, not an error. */
 import * as Schema from "effect/Schema"
-import { Diagnostic, isError, Leftover } from "./diagnostic.ts"
+import { Diagnostic, isError } from "./diagnostic.ts"
+import { Leftover } from "./leftover.ts"
 
 const optional = Schema.optionalKey
 const Strings = Schema.Array(Schema.String)

@@ -4,7 +4,7 @@ import * as Schema from "effect/Schema"
 import { isFiller } from "../model/arguments.ts"
 import type { Problem } from "../model/diagnostic.ts"
 import { defineOperation } from "../resolvers/definition.ts"
-import { common, File, Name, optional } from "../resolvers/fields.ts"
+import { also, common, File, Name, optional } from "../resolvers/fields.ts"
 
 const RenameOp = Schema.Struct({
   op: Schema.Literal("rename"),
@@ -13,6 +13,7 @@ const RenameOp = Schema.Struct({
   old: optional(Name),
   line: optional(Schema.Int.check(Schema.isGreaterThan(0))),
   new: Name,
+  also,
   ...common
 })
 
@@ -35,13 +36,15 @@ const mistake = (sent: Record<string, unknown>): Problem | undefined => {
 export const rename = defineOperation({
   schemas: [RenameOp],
   usage:
-    "rename {file, symbol, new} or {file, old, line, new}: a name and its true uses, project-wide (TS, JS, Python, Go, Rust). Check its LEFTOVERS",
+    "rename {file, symbol, new} or {file, old, line, new}: a name and its true uses, project-wide (TS, JS, Python, Go, Rust)",
   meaning: "Renames a declaration and its [uses](guide.md#rename-a-declaration) in the whole project.",
   mistake,
   isRefactoring: () => true,
-  resolve: (operations, tree) =>
-    Effect.flatMap(
-      Effect.promise(() => import("../refactorings/rename.ts")),
-      ({ resolveRenames }) => resolveRenames(operations, tree)
-    )
+  refactorings: (operations) => [
+    (interim) =>
+      Effect.flatMap(
+        Effect.promise(() => import("../refactorings/rename.ts")),
+        ({ renameAll }) => renameAll(operations, interim)
+      )
+  ]
 })

@@ -79,12 +79,14 @@ export interface Retouch extends Subject {
   readonly kind: "retouch"
   readonly text: string
   readonly spans: ReadonlyArray<EditSpan> | undefined
+  /** What the file was read in, if it is not UTF-8. */
+  readonly encoding?: string | undefined
 }
 
 /** Work that is judged on the result of the batch's edits, such as mending the imports that its moves break. */
 export type Refactoring = (
   interim: Interim
-) => Effect.Effect<ReadonlyArray<Retouch | Finding | Note>, Refusal, ResolveServices>
+) => Effect.Effect<ReadonlyArray<Retouch | (Subject & Move) | Finding | Note>, Refusal, ResolveServices>
 
 export interface Resolver {
   readonly requests: ReadonlyArray<Request>

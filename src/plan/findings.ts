@@ -1,19 +1,13 @@
 /** Collects all that the planner finds, so that one refusal can list every problem. */
 import * as Effect from "effect/Effect"
 import type { Origin } from "../model/change.ts"
-import {
-  type AllowableCode,
-  type Diagnostic,
-  isError,
-  type Leftover,
-  type Problem,
-  type Refusal
-} from "../model/diagnostic.ts"
+import { type AllowableCode, type Diagnostic, isError, type Problem, type Refusal } from "../model/diagnostic.ts"
 import { forEachFile } from "../model/concurrency.ts"
-import { inOrder } from "../model/leftover.ts"
+import { byKind, type Leftover } from "../model/leftover.ts"
 import { byPath, type Plan } from "../model/plan.ts"
 import { clip } from "../text/display/clip.ts"
-import type { Finding, Note, Subject } from "./edits.ts"
+import type { Finding, Note, Retouch, Subject } from "./edits.ts"
+import { following, judgeLeftovers } from "./leftovers.ts"
 import { BatchLimit } from "./limits.ts"
 
 const WARNINGS = ["ANCHOR_NORMALIZED", "NO_CHANGE", "NOT_CHECKED", "FILE_SKIPPED"]
@@ -23,7 +17,7 @@ const excerpt = (text: string): string => clip(text.slice(0, 200).replace(/\r?\n
 export class Findings {
   readonly #found: Array<{ readonly diagnostic: Diagnostic; readonly actual: string | undefined }> = []
   readonly #notes: Array<string> = []
-  readonly #unplaced: Array<Finding> = []
+  #unjudged: Array<Finding> = []
   #leftovers: ReadonlyArray<Leftover> | undefined
   readonly #warnings: ReadonlySet<string>
   readonly #failed = new Set<number>()
@@ -34,16 +28,26 @@ export class Findings {
 
   add(found: Finding | Note): void {
     if (found.kind !== "finding") this.#notes.push(`${clip(found.file, 300)}: ${found.text}`)
-    else if (found.problem.leftovers) this.#unplaced.push(found)
+    else if (found.problem.leftovers) this.#unjudged.push(found)
     else this.report(found, found.problem)
   }
 
-  /** Reports the warnings about leftovers, which had to wait until it was known where their lines end up. */
-  placeLeftovers(place: (problem: Problem) => Problem | undefined): void {
-    for (const found of this.#unplaced) {
-      const problem = place(found.problem)
+  /** Keeps the leftovers that have been found in step with a refactoring's changes. */
+  follow(retouches: ReadonlyArray<Retouch>): void {
+    const follow = following(retouches)
+    this.#unjudged = this.#unjudged.map((found) => {
+      const { leftovers } = found.problem
+      const moved = leftovers && { ...leftovers, places: leftovers.places.flatMap(follow) }
+      return { ...found, problem: { ...found.problem, leftovers: moved } }
+    })
+  }
+
+  /** Reports the leftovers, which had to wait for the result of the whole batch. */
+  judgeLeftovers(renamed: (path: string) => string): void {
+    for (const found of this.#unjudged) {
+      const { problem, leftovers } = judgeLeftovers(found.problem, renamed, this.#warnings.has("UNSURE_USES"))
       if (problem) this.report({ origin: found.origin, file: "" }, problem)
-      this.#leftovers = inOrder([...(this.#leftovers ?? []), ...(problem?.leftovers?.places ?? [])])
+      this.#leftovers = byKind([...(this.#leftovers ?? []), ...leftovers])
     }
   }
 

@@ -1,124 +1,98 @@
-/** Mentions that an operation left as they were. They are found before the batch, and reported as they lie after it. */
-import * as Result from "effect/Result"
-import type { Leftover, Problem } from "../model/diagnostic.ts"
-import { groupBy } from "../model/group.ts"
-import { distinctPlaces } from "../model/leftover.ts"
+/** Leftovers are judged on the result of a batch: they follow its later changes, and get their words when all are known. */
+import type { Problem } from "../model/diagnostic.ts"
+import { groupBy, sumOf } from "../model/group.ts"
+import { byKind, inOrder, type Leftover, listLines, type Pending } from "../model/leftover.ts"
 import { quoted } from "../model/names.ts"
-import { renamer } from "../model/plan.ts"
-import { clip, counted, takeFitting } from "../text/display/clip.ts"
-import { decodeText } from "../text/encoding/codec.ts"
+import { clip, counted, joined, takeFitting } from "../text/display/clip.ts"
 import { Lines } from "../text/lines.ts"
-import { type Outcome, renamesOf } from "./outcomes.ts"
-import type { Revision } from "./revisions.ts"
+import { applySpans, sortSpans } from "../text/splice.ts"
+import type { Retouch } from "./edits.ts"
 
-const MAX_CHARS = 400
-const MAX_LINES_A_FILE = 6
+const LINE_CHARS = 160
+const QUOTED_CHARS = 1500
+const LISTED_CHARS = { unsure: 400, strings: 200, docs: 90 }
 
-/**
- * The warning that `text` still stands at `places`, the likeliest first. `when` says whether their lines are numbered as
- * before or after the batch. `leftoversAfter` words it once it knows where the lines end up, ahead of any message.
- */
-export const leftoversOf = (
-  text: string,
-  places: ReadonlyArray<Leftover>,
-  when: "before" | "after" = "before"
-): Problem => ({
-  code: "LEFTOVERS",
-  severity: "warning",
-  message: "",
-  hint: "Look at them, and change those that meant it.",
-  leftovers: { text, places, when }
-})
-
-/** Such as "a.ts:3,9 b.md:1", cut short. */
-export const listPlaces = (places: ReadonlyArray<Leftover>): string => {
-  const lines = groupBy(distinctPlaces(places), ({ file }) => file)
-  const entries = [...lines].map(([file, own]) => {
-    const numbers = own.slice(0, MAX_LINES_A_FILE).map(({ line }) => line)
-    return `${clip(file, 200)}:${numbers.join()}${own.length > MAX_LINES_A_FILE ? ",…" : ""}`
-  })
-  const shown = takeFitting(entries, MAX_CHARS, (entry) => entry.length + 1)
-  return shown.join(" ") + (shown.length < lines.size ? ` and ${counted(lines.size - shown.length, "more file")}` : "")
+/** The line of `lines` that holds an offset, cut short around it. */
+export const lineWithText = (lines: Lines, offset: number): Pick<Leftover, "line" | "text"> => {
+  const index = lines.indexAt(offset)
+  const whole = lines.at(index)
+  const indent = whole.length - whole.trimStart().length
+  return { line: index + 1, text: clip(whole.trim(), LINE_CHARS, offset - lines.start(index) - indent) }
 }
 
-const lineBreaksIn = (text: string): number => text.split("\n").length - 1
-
-/** The number that a line has after its file's edits. It has none if they take `text` from it. */
-const lineAfter = ({ source, spans, write }: Revision, line: number, text: string): number | undefined => {
-  if (write || source === undefined) return write ? undefined : line
-  const { lines } = source
-  const start = lines.start(line - 1)
-  const end = start + lines.at(line - 1).length
-  let shift = 0
-  for (const span of spans) {
-    if (span.start > start) break
-    if (span.end >= end && span.end > start) {
-      const kept = span.text.indexOf(text)
-      return kept < 0 ? undefined : lines.indexAt(span.start) + 1 + shift + lineBreaksIn(span.text.slice(0, kept))
+/** Where each leftover stands after a refactoring's changes. One that they replace is gone, unless they carry its line off. */
+export const following = (retouches: ReadonlyArray<Retouch>): ((pending: Pending) => Array<Pending>) => {
+  const results = new Map<Retouch, string>()
+  const resultOf = (retouch: Retouch): string => {
+    results.set(retouch, results.get(retouch) ?? applySpans(retouch.text, retouch.spans ?? []))
+    return results.get(retouch) ?? ""
+  }
+  const byFile = new Map(retouches.map((retouch) => [retouch.file, retouch]))
+  return (pending) => {
+    const { source, start, end } = pending
+    const own = byFile.get(pending.file)
+    if (own === undefined || own.text !== source) return [pending]
+    const to = (retouch: Retouch, at: number): Array<Pending> => [
+      { ...pending, file: retouch.file, source: resultOf(retouch), start: at, end: at + end - start }
+    ]
+    const spans = sortSpans(own.spans ?? [])
+    if (own.spans && !spans.some((span) => span.start < end && start < span.end)) {
+      const earlier = spans.filter((span) => span.end <= start)
+      return to(own, start + sumOf(earlier, (span) => span.text.length - (span.end - span.start)))
     }
-    if (span.end <= start) shift += lineBreaksIn(span.text) - lineBreaksIn(lines.text.slice(span.start, span.end))
+    const lineStart = source.lastIndexOf("\n", start) + 1
+    const head = source.slice(lineStart, end).trimStart()
+    const carrier = retouches.find((retouch) =>
+      retouch.spans?.some(({ text, renames }) => !renames && text.includes(head))
+    )
+    return carrier ? to(carrier, resultOf(carrier).lastIndexOf(head) + head.length - (end - start)) : []
   }
-  return line + shift
 }
 
-const INSIDE_WORD = /(?<=[\p{ID_Continue}$])[\p{ID_Continue}$]/uy
-
-const holdsWord = (line: string, word: string): boolean => {
-  const isBoundary = (offset: number): boolean => {
-    INSIDE_WORD.lastIndex = offset
-    return !INSIDE_WORD.test(line)
-  }
-  for (let at = line.indexOf(word); at >= 0; at = line.indexOf(word, at + 1)) {
-    if (isBoundary(at) && isBoundary(at + word.length)) return true
-  }
-  return false
-}
-
-/** The lines, as numbered after the batch, on which an edit other than a rename writes `word`. */
-const linesWriting = ({ source, spans, write }: Revision, { text, change }: Outcome, word: string): Array<number> => {
-  const linesOf = (added: string, first: number): Array<number> =>
-    added.includes(word) ? added.split("\n").flatMap((line, at) => (holdsWord(line, word) ? first + at : [])) : []
-  if (write) {
-    const copied = !text && change?.after.kind === "file" ? decodeText(change.after.bytes) : undefined
-    return linesOf(text?.after ?? (copied && Result.getOrUndefined(copied)?.text) ?? "", 1)
-  }
-  if (source === undefined || text === undefined || spans.every((span) => span.renames)) return []
-  const after = new Lines(text.after)
-  let shift = 0
-  return spans.flatMap((span) => {
-    // Whole lines after an unfinished one are given a line break first.
-    const at = span.start + shift
-    const isPushed = span.wholeLines && span.text !== "" && at > 0 && after.text[at - 1] !== "\n"
-    const start = isPushed ? after.text.indexOf("\n", at) + 1 : at
-    shift = start + span.text.length - span.end
-    return span.renames ? [] : linesOf(span.text, after.indexAt(start) + 1)
+const listing = (name: string, leftovers: ReadonlyArray<Leftover>): string => {
+  const parts = [...groupBy(leftovers, ({ kind }) => kind)].map(([kind, own]) => {
+    const list = listLines(own, LISTED_CHARS[kind])
+    return `${kind} (${counted(own.length, "line")}): ${list}`
   })
+  return `${quoted(name)} is left in ${parts.join("; in ").replace(/^unsure/, "unsure code")}`
 }
 
-/** Gives a warning of `leftoversOf` its words and the places of after the batch, or nothing if none is left. */
-export const leftoversAfter = (
-  revisions: ReadonlyArray<Revision>,
-  outcomes: ReadonlyArray<Outcome>
-): ((problem: Problem) => Problem | undefined) => {
-  const revised = new Map(revisions.map((revision) => [revision.target.at.path, revision]))
-  const removed = new Set(outcomes.flatMap(({ change }) => (change?.after.kind === "absent" ? change.path : [])))
-  const renamed = renamer(renamesOf(outcomes))
-  return (problem) => {
-    const { text = "", places: given = [], when } = problem.leftovers ?? {}
-    const kept = distinctPlaces(given).flatMap(({ file, line: old }) => {
-      if (when === "after") return { file, line: old }
-      const revision = revised.get(file)
-      const line = revision ? lineAfter(revision, old, text) : old
-      return line === undefined || removed.has(file) ? [] : { file: renamed(file), line }
+const refusal = (name: string, lines: ReadonlyArray<Omit<Leftover, "kind">>): string => {
+  const quotes = lines.map(({ file, line, text }) => `${file}:${line}: ${text}`)
+  const shown = takeFitting(quotes, QUOTED_CHARS, (quote) => quote.length + 1)
+  const rest = lines.slice(shown.length)
+  return joined([
+    `${counted(lines.length, "line")} may use ${quoted(name)}, but no compiler can tell:`,
+    ...shown,
+    rest.length > 0 && `and ${rest.length} more, in ${listLines(rest)}`
+  ])
+}
+
+export interface Judged {
+  readonly problem: Problem | undefined
+  readonly leftovers: ReadonlyArray<Leftover>
+}
+
+/** The refusal or warning for a problem's `leftovers`. `renamed` gives the path that a file has after the batch. */
+export const judgeLeftovers = (
+  { leftovers: given, ...problem }: Problem,
+  renamed: (path: string) => string,
+  isAllowed: boolean
+): Judged => {
+  const { name = "", places = [] } = given ?? {}
+  const leftovers = byKind(
+    [...groupBy(places, ({ file }) => file)].flatMap(([file, own]) => {
+      const lines = new Lines(own[0].source)
+      return own.map(({ start, kind }) => {
+        const { line, text } = lineWithText(lines, start)
+        return { file: renamed(file), line, kind, text }
+      })
     })
-    const written = (when === "after" ? [] : outcomes).flatMap((outcome) => {
-      const { path } = outcome.target.at
-      const revision = revised.get(path)
-      return (revision ? linesWriting(revision, outcome, text) : []).map((line) => ({ file: renamed(path), line }))
-    })
-    const places = distinctPlaces([...written, ...kept])
-    if (places.length === 0) return undefined
-    const message = `${quoted(text)} still stands on ${counted(places.length, "line")}: ${listPlaces(places)}`
-    return { ...problem, message: message + problem.message, leftovers: { text, places } }
+  )
+  const refusing = isAllowed ? [] : inOrder(places.flatMap((one) => one.refusing ?? []))
+  if (refusing.length > 0) {
+    return { leftovers, problem: { code: "UNSURE_USES", message: refusal(name, refusing), hint: given?.retry ?? "" } }
   }
+  const message = listing(name, leftovers) + problem.message
+  return { leftovers, problem: leftovers.length > 0 ? { ...problem, message } : undefined }
 }

@@ -6,17 +6,16 @@ import * as Effect from "effect/Effect"
 import { Path } from "effect/Path"
 import { type AllowableCode, type Diagnostic, isError, Refusal } from "../model/diagnostic.ts"
 import { sumOf } from "../model/group.ts"
-import type { Plan } from "../model/plan.ts"
+import { type Plan, renamer } from "../model/plan.ts"
 import type { SyntaxChecker } from "../syntax/checker.ts"
 import { isWindows } from "../workspace/windows.ts"
 import { assemble } from "./assemble.ts"
 import { withoutConflicts } from "./conflicts.ts"
 import type { Changes, FileEdit, Finding, Note, Refactoring, Request, Resolution, ResolveServices } from "./edits.ts"
 import { Findings } from "./findings.ts"
-import { leftoversAfter } from "./leftovers.ts"
 import { limitBytes, limitEdits, limitFiles } from "./limits.ts"
 import { withoutModes } from "./modes.ts"
-import { lengthAfter, type Outcome, removeOutcome, renameOutcome, writeOutcome } from "./outcomes.ts"
+import { lengthAfter, type Outcome, removeOutcome, renameOutcome, renamesOf, writeOutcome } from "./outcomes.ts"
 import type { Place } from "./places.ts"
 import { checkChecksum, checkPaths } from "./preconditions.ts"
 import { placedIn, withRetouches } from "./retouch.ts"
@@ -165,9 +164,11 @@ const refactored = Effect.fnUntraced(function* (
     ...results.filter((one) => one.kind !== "retouch")
   ]
   const origins = [...outcomes.flatMap((outcome) => outcome.origins), ...retouches.map(({ origin }) => origin)]
+  const taken = takeEdits(all, findings)
+  findings.follow(retouches)
   return {
     ...resolved,
-    edits: takeEdits(all, findings),
+    edits: taken,
     effective: [...resolved.effective, ...origins.map(({ op }) => op)]
   }
 })
@@ -180,11 +181,11 @@ const findOutcomes = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Array<Outcome>, Refusal, PlanServices> {
   const resolved = yield* resolve(root, changes, findings)
   const { tree } = resolved
-  const { outcomes, revisions, incomplete, warned } = yield* carryOut(resolved, findings)
+  const { outcomes, incomplete, warned } = yield* carryOut(resolved, findings)
   for (const guard of guards) {
     for (const found of yield* guard(outcomes, tree)) findings.add(found)
   }
-  findings.placeLeftovers(leftoversAfter(revisions, outcomes))
+  findings.judgeLeftovers(renamer(renamesOf(outcomes)))
 
   const skipped = [...incomplete].flatMap(({ edits }) => edits.map(({ origin }) => origin))
   const settled = new Set([...skipped, ...outcomes.flatMap(({ origins }) => origins)].map(({ op }) => op))

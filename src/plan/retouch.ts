@@ -23,7 +23,7 @@ import type { Tree } from "./tree.ts"
 type Edits = Effect.Effect<Array<FileEdit>, Refusal, ResolveServices>
 
 /** The edit that makes `spans` in a file which was read apart from `tree`, and then held `text`. */
-export const spliceAsRead = Effect.fnUntraced(function* (
+const spliceAsRead = Effect.fnUntraced(function* (
   tree: Tree,
   { origin, file: path, text, spans }: Pick<Retouch, "origin" | "file" | "text"> & Pick<Splice, "spans">,
   encoding?: string
@@ -92,7 +92,8 @@ const retouchWrite = (edit: FileEdit, spans: ReadonlyArray<Span>): FileEdit => {
   return { ...edit, entry: { ...decoded, ...copied, kind: "text", text: applySpans(decoded.text, spans) } }
 }
 
-const retouchFile = (revision: Revision | undefined, { origin, file, text, spans }: Retouch, tree: Tree): Edits => {
+const retouchFile = (revision: Revision | undefined, retouch: Retouch, tree: Tree): Edits => {
+  const { origin, file, text, spans, encoding } = retouch
   const edits = revision?.edits ?? []
   const first = edits.find((edit) => edit.kind === "splice")
   if (spans === undefined) {
@@ -109,7 +110,7 @@ const retouchFile = (revision: Revision | undefined, { origin, file, text, spans
     return Effect.succeed(emptied.with(edits.indexOf(first), { ...first, spans: all, sharedBy }))
   }
   if (revision?.write) return Effect.succeed(edits.map((edit) => retouchWrite(edit, spans)))
-  return Effect.map(spliceAsRead(tree, { origin, file, text, spans }), (edit) => [...edits, edit])
+  return Effect.map(spliceAsRead(tree, { origin, file, text, spans }, encoding), (edit) => [...edits, edit])
 }
 
 /** `edits`, which make `revisions`, changed so that they make `retouches` too. */

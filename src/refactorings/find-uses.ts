@@ -4,9 +4,9 @@ import type { Use } from "../code/code.ts"
 import { codeOf, openProject, refusalOf, requireLanguage } from "../code/front-ends.ts"
 import { isWithin } from "../code/paths.ts"
 import { findStart } from "../code/start.ts"
-import type { Leftover, Refusal } from "../model/diagnostic.ts"
+import type { Refusal } from "../model/diagnostic.ts"
 import { groupBy } from "../model/group.ts"
-import { inOrder } from "../model/leftover.ts"
+import { type FileLine, inOrder } from "../model/leftover.ts"
 import { byPath } from "../model/plan.ts"
 import type { ResolveServices } from "../plan/edits.ts"
 import { makeTree } from "../plan/tree.ts"
@@ -23,7 +23,7 @@ export interface UsesSearch {
 
 export interface Uses extends Found {
   /** The lines of its language that hold the name, and of which the compiler cannot say what it means there. */
-  readonly unknown: ReadonlyArray<Leftover>
+  readonly unknown: ReadonlyArray<FileLine>
 }
 
 const TEXTUAL_WAY = "Leave defined_in out to search by text."

@@ -8,30 +8,32 @@ import * as Effect from "effect/Effect"
 import type { Code, LanguageServerError, Uses, UsesQuery } from "../code/code.ts"
 import { findConflicts, nameConflict, renamedBy, respellingsOf } from "../code/conflicts.ts"
 import { outsideRoot } from "../code/edge.ts"
+import { findElsewhere, isProse } from "../code/elsewhere.ts"
 import { codeOf, languageFinder, openProject, refusalOf, requireLanguage } from "../code/front-ends.ts"
+import { type Mention, settleMentions } from "../code/leftovers.ts"
 import { faultOfName, occurrencesOf } from "../code/names.ts"
 import { installedPathOf } from "../code/paths.ts"
-import { keyOf, lineAt, type Place } from "../code/places.ts"
 import type { Project } from "../code/project.ts"
+import { type FileSpan, Stage } from "../code/stage.ts"
 import { findStart, type Selector } from "../code/start.ts"
 import { invalidArgument, Refusal } from "../model/diagnostic.ts"
-import { groupBy } from "../model/group.ts"
+import type { LeftoverKind } from "../model/leftover.ts"
 import { quoted } from "../model/names.ts"
 import {
-  type FileEdit,
   finding,
   forEachSubject,
+  type Interim,
+  type Refactoring,
   type Request,
-  type Resolution,
   type ResolveServices
 } from "../plan/edits.ts"
-import { leftoversOf } from "../plan/leftovers.ts"
-import { spliceAsRead } from "../plan/retouch.ts"
 import type { Tree } from "../plan/tree.ts"
+import type { EditSpan } from "../text/anchors/spans.ts"
 
-export type RenameRequest = Request & Selector & { readonly new: string }
+export type RenameRequest = Request &
+  Selector & { readonly new: string; readonly also?: ReadonlyArray<LeftoverKind> | undefined }
 
-interface Found extends Request {
+interface Found extends RenameRequest {
   readonly kind: "found"
   readonly code: Code
   readonly query: UsesQuery & { readonly newName: string }
@@ -126,48 +128,50 @@ const find = Effect.fnUntraced(function* (request: RenameRequest, project: Proje
   return refusal ? yield* new Refusal(refusal) : [first]
 })
 
-/** Where the name stands in the files of other languages, and in prose. */
-const elsewhere = Effect.fnUntraced(function* ({
-  code: { project, language },
-  query: { name }
-}: Found): Step<Array<Place>> {
+const KINDS = { unsure: "unsure", string: "strings", comment: "docs" } as const
+
+/**
+ * The old name in text that the batch writes, which is left as it was typed. Where that text took the place of a use, it
+ * very likely is one.
+ */
+const writtenMentions = (stage: Stage, { code, query: { name, newName }, found }: Found): Array<Mention> => {
+  const { change, project } = stage
+  const replaced = new Set(respellingsOf(found.uses).flatMap((use) => (stage.carry(use) ? [] : use.file)))
+  return change.files.flatMap(({ from, to: file }) =>
+    file === undefined
+      ? []
+      : occurrencesOf(name, project.read(file) ?? "", code.language)
+          .map((start) => ({ file, start, end: start + name.length }))
+          .filter((place) => stage.origin(place) === undefined)
+          .map((place): Mention => {
+            const wasUse = from !== undefined && replaced.has(from)
+            const kind = isProse(file) ? "docs" : "unsure"
+            return { ...place, kind, isTolerated: !wasUse, respelled: wasUse ? newName : undefined }
+          })
+  )
+}
+
+const mentionsOf = Effect.fnUntraced(function* (stage: Stage, one: Found): Step<Array<Mention>> {
+  const { code, query, found } = one
   const languageOf = yield* languageFinder
-  return (yield* project.holding([name]))
-    .filter((file) => languageOf(file) !== language)
-    .flatMap((file) =>
-      occurrencesOf(name, project.read(file) ?? "", languageOf(file)).map((start) => ({ file, start }))
-    )
+  const own = found.uses.flatMap((use) => (use.kind === "use" ? [] : { ...use, kind: KINDS[use.kind] }))
+  const others = yield* findElsewhere(code.project, query.name, (file) => languageOf(file) === code.language)
+  return [
+    ...[...own, ...others].flatMap(
+      (mention) => stage.carry({ ...mention, respelled: mention.respelled ?? query.newName }) ?? []
+    ),
+    ...writtenMentions(stage, one)
+  ]
 })
 
-const editsOf = Effect.fnUntraced(function* (one: Found, tree: Tree, encoding: string | undefined): Step<Resolution> {
-  const { origin, code, query, found } = one
-  const { project } = code
-  const respellings = respellingsOf(found.uses)
-  const edits: Array<FileEdit> = found.moves.map(({ from, to }) => ({
-    kind: "rename",
-    origin,
-    file: project.pathOf(from),
-    to: project.pathOf(to)
-  }))
-  for (const [file, own] of groupBy(respellings, (use) => use.file)) {
-    const spans = own.map(({ start, end, text }) => ({ origin, start, end, text, renames: true }))
-    edits.push(
-      yield* spliceAsRead(tree, { origin, file: project.pathOf(file), text: project.read(file) ?? "", spans }, encoding)
-    )
-  }
-  const changed = new Set(respellings.map(keyOf))
-  const left = ["unsure", "string", "comment"].flatMap((kind) =>
-    found.uses.filter((use) => use.kind === kind && !changed.has(keyOf(use)))
-  )
-  const places = [...left, ...(yield* elsewhere(one))].map((place) => lineAt(project, place))
-  return [...edits, ...[...found.problems, leftoversOf(query.name, places)].map((problem) => finding(one, problem))]
-})
+type Result = Effect.Success<ReturnType<Refactoring>>
 
 /** The renames of a batch are judged together, so that two names can be swapped. */
-export const resolveRenames = Effect.fnUntraced(function* (
+export const renameAll = Effect.fnUntraced(function* (
   requests: ReadonlyArray<RenameRequest>,
-  tree: Tree
-): Effect.fn.Return<Resolution, Refusal, ResolveServices> {
+  interim: Interim
+): Effect.fn.Return<Result, Refusal, ResolveServices> {
+  const { tree } = interim
   const inTurn = <S extends Request, A>(
     subjects: ReadonlyArray<S>,
     work: (subject: S) => Effect.Effect<ReadonlyArray<A>, Refusal | LanguageServerError, ResolveServices>
@@ -186,22 +190,36 @@ export const resolveRenames = Effect.fnUntraced(function* (
   const results = yield* inTurn(requests, (request) =>
     Effect.flatMap(opening, (project) => find(request, project, tree))
   )
+  const refusals = results.filter((result) => result.kind !== "found")
   const all = results.filter((result) => result.kind === "found")
-  const renamed =
-    all[0] &&
-    renamedBy(
-      all[0].code.project,
-      all.flatMap(({ found }) => respellingsOf(found.uses))
-    )
-  const resolved = yield* inTurn(
+  const [first] = all
+  if (first === undefined) return refusals
+
+  const { project } = first.code
+  const stage = new Stage(interim, project)
+  const renamed = renamedBy(
+    project,
+    all.flatMap(({ found }) => respellingsOf(found.uses))
+  )
+  const spans: Array<FileSpan & EditSpan> = []
+  const remarks = yield* inTurn(
     all,
-    Effect.fnUntraced(function* (one) {
-      const problems = renamed ? yield* findConflicts(one.code, one.query, one.found, renamed) : []
-      const findings = problems.map((problem) => finding(one, problem))
-      return problems.some(({ code }) => code === "NAME_CONFLICT")
-        ? findings
-        : [...findings, ...(yield* editsOf(one, tree, encoding))]
+    Effect.fnUntraced(function* (one): Step<Result> {
+      const { origin, code, query, found, also } = one
+      const problems = renamed ? yield* findConflicts(code, query, found, renamed) : []
+      const findings = [...problems, ...found.problems].map((problem) => finding(one, problem))
+      if (problems.some(({ code: kind }) => kind === "NAME_CONFLICT")) return findings
+      const settled = settleMentions(stage, one, { name: query.name, mentions: yield* mentionsOf(stage, one), also })
+      const sure = respellingsOf(found.uses).flatMap((use) => stage.carry(use) ?? [])
+      for (const { file, start, end, text } of [...sure, ...settled.spans]) {
+        spans.push({ origin, file, start, end, text, renames: true })
+      }
+      const moves = found.moves.map(
+        ({ from, to }) => ({ kind: "rename", origin, file: project.pathOf(from), to: project.pathOf(to) }) as const
+      )
+      return [...findings, ...moves, settled.finding]
     })
   )
-  return [...results.filter((result) => result.kind !== "found"), ...resolved]
+  const retouches = stage.retouch(first, spans).map((one) => (one.kind === "retouch" ? { ...one, encoding } : one))
+  return [...refusals, ...remarks, ...retouches]
 })

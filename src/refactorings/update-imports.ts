@@ -10,6 +10,7 @@ import type { Code, Moves, Update } from "../code/code.ts"
 import { codeOf, languageFinder } from "../code/front-ends.ts"
 import { graphOf } from "../code/graph.ts"
 import { isCode } from "../code/languages.ts"
+import { settleMentions } from "../code/leftovers.ts"
 import { findMentions } from "../code/mentions.ts"
 import { lineAt } from "../code/places.ts"
 import { onStage, type Stage } from "../code/stage.ts"
@@ -100,8 +101,12 @@ const update = Effect.fnUntraced(function* (stage: Stage, own: readonly [Move, .
   const texts = [...groupBy(spans, ({ file }) => file)].map(
     ([file, some]) => [file, applySpans(project.read(file) ?? "", some)] as const
   )
-  const mentions = yield* findMentions(moves, project.withTexts(texts), codes, languageOf)
-  return [...results, ...mentions.map(({ move, problem }) => finding(subjectOf(move), problem))]
+  const updated = project.withTexts(texts)
+  const found = yield* findMentions(moves, updated, codes, languageOf)
+  return [
+    ...results,
+    ...found.map((one) => settleMentions(stage, subjectOf(one.move), { ...one, project: updated }).finding)
+  ]
 })
 
 export const updateImports =

@@ -1,6 +1,7 @@
 /** The fields that several operations have. A field's description is its hint in the tool's schema. */
 import * as Schema from "effect/Schema"
 import type { Leniency } from "../model/arguments.ts"
+import { LeftoverKind } from "../model/leftover.ts"
 import { CHECKSUM_HINT } from "../workspace/checksum.ts"
 
 export const Name = Schema.NonEmptyString
@@ -21,6 +22,9 @@ export const Checksum = field(Name, "From read_file. Needed by rewrite and range
 
 /** The keys that every operation takes. */
 export const common = { checksum: Schema.optionalKey(Checksum), encoding: optional(Name, "Only if not UTF-8.") }
+
+/** The kinds of leftover that an operation is to change too. */
+export const also = optional(Schema.Array(LeftoverKind), "Change the old name there too.")
 
 /** A number of matches: above 0, or -1 for all that there are. */
 export const MatchCount = Schema.Int.check(

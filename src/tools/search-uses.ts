@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { Path } from "effect/Path"
 import type { Uses } from "../refactorings/find-uses.ts"
 import { badArgument } from "../model/diagnostic.ts"
-import { listPlaces } from "../plan/leftovers.ts"
+import { listLines } from "../model/leftover.ts"
 import { counted } from "../text/display/clip.ts"
 import { escapeGlob } from "../workspace/glob.ts"
 import { Host } from "../workspace/host.ts"
@@ -40,5 +40,5 @@ export const searchDefinedIn = Effect.fnUntraced(function* (folder: string, file
 export const unknownLines = (uses: Uses | undefined, usableName: (file: string) => string): Array<string> => {
   const places = uses?.unknown.map(({ file, line }) => ({ file: usableName(file), line })) ?? []
   const count = counted(places.length, "more line")
-  return places.length > 0 ? [`! Comments, strings or untyped code name it on ${count}: ${listPlaces(places)}`] : []
+  return places.length > 0 ? [`! Comments, strings or untyped code name it on ${count}: ${listLines(places)}`] : []
 }

@@ -3,36 +3,27 @@
  * through an intersection or `export *`. And types match by shape, so a member may have to follow that nothing links.
  */
 import * as Effect from "effect/Effect"
-import * as ts from "typescript/ast"
 import { changeTo } from "../../code/change.ts"
 import type { Answer, Code, CodeError, Use, UsesQuery } from "../../code/code.ts"
 import { nameConflict } from "../../code/conflicts.ts"
 import { graphOf } from "../../code/graph.ts"
 import { occurrencesOf } from "../../code/names.ts"
-import { lineAt } from "../../code/places.ts"
 import type { Project } from "../../code/project.ts"
 import { planCheck } from "../../code/verdict.ts"
 import type { Problem } from "../../model/diagnostic.ts"
 import { groupBy } from "../../model/group.ts"
 import { quoted } from "../../model/names.ts"
-import { leftoversOf, listPlaces } from "../../plan/leftovers.ts"
+import { listLines } from "../../model/leftover.ts"
 import { clip, counted } from "../../text/display/clip.ts"
 import { applySpans } from "../../text/splice.ts"
-import type { Found, Occurrence } from "./uses.ts"
+import type { Found } from "./uses.ts"
 
 /** Checking broken code is slow, so a clash is looked for in only so many of the files that break. */
 const MAX_CLASH_FILES = 20
 
 const described = (project: Project, errors: ReadonlyArray<CodeError>): string => {
-  const places = listPlaces(errors.map(({ file, line }) => ({ file: project.pathOf(file), line })))
+  const places = listLines(errors.map(({ file, line }) => ({ file: project.pathOf(file), line })))
   return `${places}: ${clip(errors[0]?.message.split("\n")[0] ?? "", 200)}`
-}
-
-/** No error tells of a conditional type that stops matching, or of a lost override in a mixin. */
-const isUnchecked = ({ node }: Occurrence): boolean => {
-  const owner = node?.parent.parent
-  if (owner && ts.isTypeLiteralNode(owner)) return ts.isConditionalTypeNode(owner.parent)
-  return owner !== undefined && ts.isClassExpression(owner) && owner.heritageClauses !== undefined
 }
 
 /** The modules that pass an export of `files` on with `export *`, however indirectly. */
@@ -55,7 +46,7 @@ const barrelsOf = Effect.fnUntraced(function* (code: Code, files: ReadonlyArray<
 
 export const findConflicts = Effect.fnUntraced(function* (
   code: Code,
-  { name, newName = name, isMember, isOptional, lookalikes }: UsesQuery & Found,
+  { name, newName = name, isMember }: UsesQuery & Found,
   renamed: Project,
   own: ReadonlyArray<Use>,
   isSource: (file: string) => boolean
@@ -89,17 +80,7 @@ export const findConflicts = Effect.fnUntraced(function* (
 
   const check = yield* checkOf(renamed)
   const { errors } = yield* check.judge(isMember ? check.near : [...new Set(suspects)])
-  const shapes = errors.length > 0 || isOptional ? lookalikes : lookalikes.filter(isUnchecked)
-  const problems =
-    shapes.length > 0
-      ? [
-          leftoversOf(
-            name,
-            shapes.map((one) => lineAt(project, one))
-          )
-        ]
-      : []
-  if (errors.length === 0) return problems
+  if (errors.length === 0) return []
 
   // An error that any other name would give too comes of a use that was missed, and not of this name.
   const unused = renamed.withTexts(
@@ -117,8 +98,5 @@ export const findConflicts = Effect.fnUntraced(function* (
   const clashes = errors.filter((error) => nearest.includes(error.file) && !unavoidable.has(lineOf(error)))
   if (clashes.length > 0) return [nameConflict(`${quoted(newName)} would clash at ${described(project, clashes)}`)]
   const message = `Taken alone, renaming gives ${counted(errors.length, "new type error")}, at ${described(project, errors)}`
-  return [
-    { code: "LEFTOVERS", severity: "warning", message, hint: "Change what still needs the old name." },
-    ...problems
-  ]
+  return [{ code: "LEFTOVERS", severity: "warning", message, hint: "Change what still needs the old name." }]
 })
