@@ -3,13 +3,7 @@ import { cpSync, readFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { defineConfig, type Plugin } from "rolldown"
 
-const external = [
-  "@astral-sh/ruff-wasm-nodejs",
-  "@vscode/ripgrep",
-  "fs-native-extensions",
-  "oxc-parser",
-  "web-tree-sitter"
-]
+const external = ["@astral-sh/ruff-wasm-nodejs", "@vscode/ripgrep", "fs-native-extensions", "oxc-parser"]
 
 // The MCP SDK loads Ajv, half of its size, only to validate a user's answers to a server's questions. We ask none.
 const withoutAjv: Plugin = {
@@ -51,10 +45,13 @@ const withTablesApart: Plugin = {
   }
 }
 
-// The grammars' own packages are 11 MB of sources and native builds, of which only these files are needed.
+// The packages of tree-sitter and its grammars are 16 MB of sources and other builds, of which only these files are needed.
 const withGrammars: Plugin = {
   name: "with-grammars",
   writeBundle() {
+    for (const file of ["web-tree-sitter.js", "web-tree-sitter.wasm", "LICENSE"]) {
+      cpSync(`node_modules/web-tree-sitter/${file}`, `dist/grammars/${file}`)
+    }
     for (const name of ["python", "go"]) {
       cpSync(`node_modules/tree-sitter-${name}/tree-sitter-${name}.wasm`, `dist/grammars/${name}.wasm`)
       cpSync(`node_modules/tree-sitter-${name}/LICENSE`, `dist/grammars/${name}.LICENSE`)

@@ -1,6 +1,7 @@
-/** Syntax trees of Python and Go. The build copies the two grammars to `dist/grammars`. */
+/** Syntax trees of Python and Go. The build copies tree-sitter and the two grammars to `dist/grammars`. */
 import { createRequire } from "node:module"
 import { setImmediate } from "node:timers/promises"
+import { pathToFileURL } from "node:url"
 import * as Effect from "effect/Effect"
 import type { Parser, TreeCursor } from "web-tree-sitter"
 import { type Answer, LanguageServerError } from "../code/code.ts"
@@ -63,12 +64,21 @@ const parseWith =
     }
   }
 
-let runtime: Promise<typeof import("web-tree-sitter")> | undefined
+type Library = typeof import("web-tree-sitter")
+
+const shipped = (file: string): string => createRequire(import.meta.url).resolve(`#grammars/${file}`)
+
+const start = async (): Promise<Library> => {
+  const library: Library = await import(pathToFileURL(shipped("web-tree-sitter.js")).href)
+  await library.Parser.init()
+  return library
+}
+
+let runtime: Promise<Library> | undefined
 
 const load = async (grammar: string): Promise<Parse> => {
-  runtime ??= import("web-tree-sitter").then((library) => library.Parser.init().then(() => library))
-  const { Language, Parser } = await runtime
-  const language = await Language.load(createRequire(import.meta.url).resolve(`#grammars/${grammar}.wasm`))
+  const { Language, Parser } = await (runtime ??= start())
+  const language = await Language.load(shipped(`${grammar}.wasm`))
   return parseWith(new Parser().setLanguage(language))
 }
 
