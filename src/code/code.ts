@@ -7,6 +7,7 @@ import type { Range } from "../text/offsets.ts"
 import type { Span } from "../text/splice.ts"
 import type { Import, Module, Target } from "./module.ts"
 import type { Project } from "./project.ts"
+import type { ImportSite, ImportSource, Scope, WantedImport } from "./scope.ts"
 
 /** Why a compiler or language server gave no answer. */
 export class LanguageServerError extends Data.TaggedError("LanguageServerError")<{
@@ -61,6 +62,30 @@ export interface Modules {
   readonly followMoves: (moves: Moves, files: ReadonlyArray<string>) => Answer<ReadonlyArray<Update>>
   /** Other ways in which text may name a file or folder, such as Python's "shop.cart". */
   readonly namesOf: (path: string) => ReadonlyArray<string>
+  readonly syntax?: ImportSyntax
+}
+
+/** How a language binds names and spells imports. Refactorings reach it through `import-edits.ts`. */
+export interface ImportSyntax {
+  readonly scopes: (files: ReadonlyArray<string>) => Answer<ReadonlyArray<Scope>>
+  /** What import statements that were typed for `file` ask for. Nothing if the text is anything else. */
+  readonly parse: (file: string, statements: string) => Answer<ReadonlyArray<WantedImport> | undefined>
+  /** How `file` names a module, in the style of `like` or else in its own. */
+  readonly specifier: (file: string, source: ImportSource, like?: ImportSite) => Answer<string>
+  /** Whether a site gives its file what is wanted, so that `add` would leave it. */
+  readonly provides: (site: ImportSite, wanted: WantedImport) => Answer<boolean>
+  readonly add: (file: string, wanted: ReadonlyArray<WantedImport>, others: OtherEdits) => Answer<ReadonlyArray<Span>>
+  /** `starts` holds the `startOf` of each site that goes. */
+  readonly remove: (file: string, starts: ReadonlySet<number>) => Answer<ReadonlyArray<Span>>
+}
+
+/** What else is being done to a file that gains imports. */
+export interface OtherEdits {
+  /** The `startOf` of each site that is about to go. */
+  readonly gone: ReadonlySet<number>
+  /** The specifiers that change. */
+  readonly respelled: ReadonlyArray<Span>
+  readonly model: string | undefined
 }
 
 export interface Moves {

@@ -50,6 +50,8 @@ const DiagnosticCode = Schema.Literals([
   "COUNT_MISMATCH",
   /** The new name of a symbol or module is no identifier, is taken, or would shadow or be shadowed. */
   "NAME_CONFLICT",
+  /** What would be removed, or left behind, is still in use at the quoted lines. */
+  "STILL_USED",
   /** Code may use what is renamed, and no compiler can tell. `also` changes it, and `allow` leaves it. */
   "UNSURE_USES",
   /** No language server takes the file. */

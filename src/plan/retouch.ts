@@ -2,11 +2,9 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { Refusal } from "../model/diagnostic.ts"
-import { sumOf } from "../model/group.ts"
-import type { EditSpan } from "../text/anchors/spans.ts"
 import { decodeText, LEGACY_ENCODING } from "../text/encoding/codec.ts"
 import { isAscii } from "../text/encoding/spellings.ts"
-import { applySpans, sortSpans, type Span } from "../text/splice.ts"
+import { applySpans, composed, placeSpans, type Span } from "../text/splice.ts"
 import {
   type FileEdit,
   forEachSubject,
@@ -43,45 +41,7 @@ const spliceAsRead = Effect.fnUntraced(function* (
 })
 
 /** Where each span of a revision stands in `text`, which it leaves. */
-export const placedIn = ({ spans }: Revision, text: string): Array<PlacedSpan> => {
-  let shift = 0
-  return spans.map((span) => {
-    // Whole lines after an unfinished one are given a line break first.
-    const start = span.start + shift
-    const isEnded = !span.wholeLines || span.text === "" || start === 0 || text[start - 1] === "\n"
-    const end = (isEnded ? start : text.indexOf("\n", start) + 1) + span.text.length
-    shift = end - span.end
-    return { span, start, end }
-  })
-}
-
-/** The spans of the original that do what `placed` did to leave `text`, and then `changes`. Those that meet become one. */
-const composed = (
-  text: string,
-  placed: ReadonlyArray<PlacedSpan>,
-  changes: ReadonlyArray<EditSpan>
-): Array<EditSpan> => {
-  const parts = [...placed, ...sortSpans(changes)].sort((a, b) => a.start - b.start || a.end - b.end)
-  const groups: Array<{ start: number; end: number; readonly parts: typeof parts }> = []
-  for (const part of parts) {
-    const last = groups.at(-1)
-    if (last === undefined || part.start >= last.end) groups.push({ start: part.start, end: part.end, parts: [part] })
-    else if (last.parts.push(part)) last.end = Math.max(last.end, part.end)
-  }
-  let shift = 0
-  return groups.flatMap(({ start, end, parts: own }, order) => {
-    const earlier = own.filter((part) => "span" in part)
-    const later = own.filter((part) => "origin" in part)
-    const from = start - shift
-    shift += sumOf(earlier, (one) => one.end - one.start - (one.span.end - one.span.start))
-    const inside = later.map((change) => ({ ...change, start: change.start - start, end: change.end - start }))
-    const owner = earlier.find((one) => one.start === start && one.end === end)?.span ?? later[0]
-    const wholeLines = earlier.length === 0 && owner?.wholeLines === true
-    return owner
-      ? { ...owner, start: from, end: end - shift, text: applySpans(text.slice(start, end), inside), wholeLines, order }
-      : []
-  })
-}
+export const placedIn = ({ spans }: Revision, text: string): Array<PlacedSpan> => placeSpans(spans, text)
 
 const retouchWrite = (edit: FileEdit, spans: ReadonlyArray<Span>): FileEdit => {
   if (edit.kind !== "write" || (edit.entry.kind !== "text" && edit.entry.kind !== "file")) return edit

@@ -1,5 +1,7 @@
 /** Every text change is a `Span` of the original text, and `splice` applies them all at once. */
+import { sumOf } from "../model/group.ts"
 import { Lines } from "./lines.ts"
+import type { Range } from "./offsets.ts"
 
 /** `text` takes the place of the original's characters from `start` up to but not including `end`. */
 export interface Span {
@@ -98,3 +100,61 @@ export const splice = (lines: Lines, sorted: ReadonlyArray<Span>): Spliced => {
 /** `text` with spans that do not overlap, in any order. */
 export const applySpans = (text: string, spans: ReadonlyArray<Span>): string =>
   splice(new Lines(text), sortSpans(spans)).text
+
+/** A span, with the range that its text has afterwards. */
+type Placed<S> = Range & { readonly span: S }
+
+/** Where each of some sorted spans stands in `text`, which they leave. */
+export const placeSpans = <S extends Span>(spans: ReadonlyArray<S>, text: string): Array<Placed<S>> => {
+  let shift = 0
+  return spans.map((span) => {
+    // Whole lines after an unfinished one are given a line break first.
+    const start = span.start + shift
+    const isEnded = !span.wholeLines || span.text === "" || start === 0 || text[start - 1] === "\n"
+    const end = (isEnded ? start : text.indexOf("\n", start) + 1) + span.text.length
+    shift = end - span.end
+    return { span, start, end }
+  })
+}
+
+/** The spans of the original that do what `placed` did to leave `text`, and then `changes`. Those that meet become one. */
+export const composed = <S extends Span>(
+  text: string,
+  placed: ReadonlyArray<Placed<S>>,
+  changes: ReadonlyArray<S>
+): Array<S> => {
+  const later = sortSpans(changes).map((change) => ({ start: change.start, end: change.end, change }))
+  const parts = [...placed, ...later].sort((a, b) => a.start - b.start || a.end - b.end)
+  const groups: Array<{ start: number; end: number; readonly parts: typeof parts }> = []
+  for (const part of parts) {
+    const last = groups.at(-1)
+    if (last === undefined || part.start >= last.end) groups.push({ start: part.start, end: part.end, parts: [part] })
+    else if (last.parts.push(part)) last.end = Math.max(last.end, part.end)
+  }
+  let shift = 0
+  return groups.flatMap(({ start, end, parts: own }, order) => {
+    const earlier = own.filter((part) => "span" in part)
+    const changed = own.flatMap((part) => ("change" in part ? [part.change] : []))
+    const from = start - shift
+    shift += sumOf(earlier, (one) => one.end - one.start - (one.span.end - one.span.start))
+    const inside = changed.map((change) => ({ ...change, start: change.start - start, end: change.end - start }))
+    const owner = earlier.find((one) => one.start === start && one.end === end)?.span ?? changed[0]
+    const wholeLines = earlier.length === 0 && owner?.wholeLines === true
+    return owner
+      ? { ...owner, start: from, end: end - shift, text: applySpans(text.slice(start, end), inside), wholeLines, order }
+      : []
+  })
+}
+
+/** The spans of `text` that do what `first` does, and then what `second` does to the result. */
+export const composeSpans = (text: string, first: ReadonlyArray<Span>, second: ReadonlyArray<Span>): Array<Span> => {
+  if (first.length === 0 || second.length === 0) return [...first, ...second]
+  const result = applySpans(text, first)
+  return composed(result, placeSpans(sortSpans(first), result), second)
+}
+
+/** Where the character at an offset stands once `spans` are applied. */
+export const shiftedBy =
+  (spans: ReadonlyArray<Span>) =>
+  (offset: number): number =>
+    offset + sumOf(spans, ({ start, end, text }) => (end <= offset ? text.length - (end - start) : 0))
