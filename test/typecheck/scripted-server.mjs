@@ -10,9 +10,15 @@ rpc.onRequest("initialize", () => ({ capabilities: {} }))
 rpc.onNotification("initialized", () => {
   void rpc.sendNotification("experimental/serverStatus", { health: "ok", quiescent: true })
 })
+const open = new Map()
+rpc.onNotification("textDocument/didOpen", ({ textDocument }) => open.set(textDocument.uri, textDocument.text))
+rpc.onNotification("textDocument/didChange", ({ textDocument, contentChanges }) =>
+  open.set(textDocument.uri, contentChanges[0].text)
+)
+rpc.onNotification("textDocument/didClose", ({ textDocument }) => open.delete(textDocument.uri))
 rpc.onRequest("textDocument/diagnostic", async ({ textDocument }) => {
   while (fs.existsSync("loading")) await setTimeout(20)
-  const text = fs.readFileSync(fileURLToPath(textDocument.uri), "utf8")
+  const text = open.get(textDocument.uri) ?? fs.readFileSync(fileURLToPath(textDocument.uri), "utf8")
   if (text.includes("CRASH")) process.exit(3)
   if (text.includes("HANG")) await new Promise(() => {})
   const items = text.split("\n").flatMap((content, line) => {
