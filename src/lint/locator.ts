@@ -52,6 +52,16 @@ export const makeCache = <A, E = never, R = never>() => {
   })
 }
 
+/** Looks at each folder once for a batch, however many of its files ask. */
+export const oncePerFolder = <A>(look: (folder: string, locator: ToolLocator) => Effect.Effect<A>): typeof look => {
+  const caches = new WeakMap<ToolLocator, ReturnType<typeof makeCache<A>>>()
+  return (folder, locator) => {
+    const cached = caches.get(locator) ?? makeCache<A>()
+    caches.set(locator, cached)
+    return cached(folder, look(folder, locator))
+  }
+}
+
 export const makeToolLocator = Effect.fnUntraced(function* (
   root: string,
   kept: ToolLocator["kept"] = new Map()
@@ -64,6 +74,7 @@ export const makeToolLocator = Effect.fnUntraced(function* (
   const cachedText = makeCache<string>()
   const cachedOutput = makeCache<Output, LintError>()
   const cachedAnswer = makeCache<unknown, LintError>()
+  const filters = new Map<string, ReturnType<typeof IgnoreFile.gitignore>>()
   const cachedRealPath = makeCache<string>()
 
   const isFile = (path: string): Effect.Effect<boolean> =>
@@ -97,8 +108,11 @@ export const makeToolLocator = Effect.fnUntraced(function* (
       )
       return yield* cachedText(path, reading)
     }),
-    excludes: (folder, patterns, path) =>
-      PathFilter.excludes(IgnoreFile.gitignore(patterns), relativeTo(paths, folder, path)),
+    excludes: (folder, patterns, path) => {
+      const filter = filters.get(patterns) ?? IgnoreFile.gitignore(patterns)
+      filters.set(patterns, filter)
+      return PathFilter.excludes(filter, relativeTo(paths, folder, path))
+    },
     onPath: Effect.fnUntraced(function* (name, cwd) {
       const launch = isWindows(paths)
         ? yield* findOnWindows(name, locator, programs)

@@ -27,7 +27,8 @@ export const selectTool = Effect.fnUntraced(function* (
   const tools = TOOLS.filter(({ extensions }) => extensions.test(file))
   for (const configFolder of locator.ancestors(file)) {
     for (const tool of tools) {
-      if (!tool.isConfiguredIn || (yield* tool.isConfiguredIn(configFolder, locator))) return { tool, configFolder }
+      if (!tool.isConfiguredIn) return { tool, configFolder: locator.root }
+      if (yield* tool.isConfiguredIn(configFolder, locator)) return { tool, configFolder }
     }
     if (tools.includes(prettier) && (yield* locator.has(configFolder, OTHER_WEB_FORMATTERS))) return undefined
   }

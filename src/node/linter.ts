@@ -11,7 +11,7 @@ import { LintError, Programs, untrusted } from "../lint/programs.ts"
 import { layerEmbedded, layerProject } from "../lint/project.ts"
 import { writeCount, written } from "../workspace/written.ts"
 import { makeWorkers } from "./lint/worker-client.ts"
-import { CLOCK_TICK_MS, type WrittenFiles, writtenFilesOf, writtenWithin } from "./lint/written-files.ts"
+import { CLOCK_TICK_MS, finderOf, type WrittenFiles, writtenFilesOf } from "./lint/written-files.ts"
 import { layerParserProcess, ParserProcess } from "./parser-client.ts"
 import { runProgram } from "./process.ts"
 
@@ -43,15 +43,19 @@ const declaredPython = ({ python, pythonpath }: LinterOptions): Programs["Servic
   return { command, env: folders && { PYTHONPATH: folders.join(delimiter) }, parts }
 }
 
-let known: { readonly count: number; readonly files: WrittenFiles } | undefined
+let known:
+  | { readonly count: number; readonly files: WrittenFiles; readonly find: ReturnType<typeof finderOf> }
+  | undefined
 
-const writtenFiles = (): WrittenFiles => {
-  if (known?.count !== writeCount()) known = { count: writeCount(), files: writtenFilesOf(written) }
-  return known.files
+const writtenNow = (): NonNullable<typeof known> => {
+  if (known?.count === writeCount()) return known
+  const files = writtenFilesOf(written)
+  known = { count: writeCount(), files, find: finderOf(files) }
+  return known
 }
 
 const findWritten = (paths: ReadonlyArray<string>): string | undefined =>
-  paths.map((path) => writtenWithin(writtenFiles(), path)).find((path) => path !== undefined)
+  paths.map(writtenNow().find).find((path) => path !== undefined)
 
 const changedSince = (paths: ReadonlyArray<string>, time: number): boolean =>
   paths.some((path) => (statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? 0) > time - CLOCK_TICK_MS)
@@ -79,7 +83,7 @@ export const layerPrograms = (options: LinterOptions): Layer.Layer<Programs> => 
     const { ask } = yield* ParserProcess
     return Programs.of({
       run,
-      ask: yield* makeWorkers(writtenFiles),
+      ask: yield* makeWorkers(() => writtenNow().files),
       findWritten,
       changedSince,
       embeddedRuff: (sources) =>

@@ -107,6 +107,24 @@ describeWith("ruff", "the project's Ruff", () => {
     expect([after, runs.match(/check --no-fix/g)?.length, runs.match(/format/g)?.length]).toEqual([LINTED, 3, 2])
   })
 
+  test("of many files, only those that need something get runs of their own", async () => {
+    const log = `${scratch()}/log`
+    const ruff = script(`echo "$*" >> "${log}"\nexec "${pathOf("ruff")}" "$@"`)
+    const created = {
+      "p/clean.py": "A = 1\n",
+      "q/tidy.py": "B = 1\n",
+      "q/spaced.py": "A  = 1\n",
+      "wrong.py": "A = b\n"
+    }
+    const operations = Object.entries(created).map(([file, content]) => ({ op: "create", file, content }))
+    const { data, files } = await lint({ ".venv/bin/ruff": ruff }, operations as any)
+    expect([files()["q/spaced.py"], data.lint_errors]).toEqual([
+      "A = 1\n",
+      [expect.stringContaining("wrong.py:1:5: F821")]
+    ])
+    expect(new Set(fs.readFileSync(log, "utf8").match(/\w+(?=\.py -$)/gm))).toEqual(new Set(["spaced", "wrong"]))
+  })
+
   test("parallel batches on one file all last", async () => {
     const names = Array.from({ length: 8 }, (_, n) => `v${n}`)
     const { edit, files } = await workspaceOf({ "a.py": names.map((name) => `${name} = 0\n`).join("") })

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import type { ToolLocator } from "../locator.ts"
+import { oncePerFolder } from "../locator.ts"
 import type { LintError, Programs } from "../programs.ts"
 import type { LintJob } from "../tool.ts"
 import { requireUnwritten } from "../trust.ts"
@@ -18,8 +18,11 @@ const Manifest = Schema.Struct({
 type Manifest = typeof Manifest.Type
 const decodeManifest = Schema.decodeUnknownOption(Schema.fromJsonString(Manifest))
 
-export const manifestIn = (folder: string, locator: ToolLocator): Effect.Effect<Manifest | undefined> =>
-  Effect.map(locator.read(folder, "package.json"), (json) => Option.getOrUndefined(decodeManifest(json)))
+export const manifestIn = oncePerFolder((folder, locator): Effect.Effect<Manifest | undefined> =>
+  Effect.map(locator.read(folder, "package.json"), (json) =>
+    json === "" ? undefined : Option.getOrUndefined(decodeManifest(json))
+  )
+)
 
 export interface Installed {
   /** The package's folder, as a real path. */

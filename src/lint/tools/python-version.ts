@@ -1,6 +1,6 @@
 /** The oldest Python that a project supports. Ruff reads only `requires-python`, and otherwise assumes a recent one. */
 import * as Effect from "effect/Effect"
-import type { ToolLocator } from "../locator.ts"
+import { oncePerFolder, type ToolLocator } from "../locator.ts"
 
 const MANIFESTS = ["pyproject.toml", "setup.cfg", "setup.py", "Pipfile"]
 
@@ -20,6 +20,17 @@ const lowestOf = (versions: string | undefined): number | undefined => {
   return minors.length > 0 ? Math.min(...minors) : undefined
 }
 
+const oldestIn = oncePerFolder(
+  Effect.fnUntraced(function* (folder, locator) {
+    const manifests = (yield* Effect.forEach(MANIFESTS, (name) => locator.read(folder, name))).join("\n")
+    return (
+      lowestOf(REQUIREMENT.exec(manifests)?.groups?.["versions"]) ??
+      lowestOf([...manifests.matchAll(CLASSIFIER)].map(([, version]) => version).join()) ??
+      lowestOf((yield* locator.read(folder, ".python-version")).match(/^\d+\.\d+/gm)?.join())
+    )
+  })
+)
+
 /** As a minor version of Python 3. The nearest folder that names one decides. */
 export const oldestPython = Effect.fnUntraced(function* (
   file: string,
@@ -29,11 +40,7 @@ export const oldestPython = Effect.fnUntraced(function* (
   const own = lowestOf(SCRIPT_REQUIREMENT.exec(text)?.groups?.["versions"])
   if (own !== undefined) return own
   for (const folder of locator.ancestors(file)) {
-    const manifests = (yield* Effect.forEach(MANIFESTS, (name) => locator.read(folder, name))).join("\n")
-    const oldest =
-      lowestOf(REQUIREMENT.exec(manifests)?.groups?.["versions"]) ??
-      lowestOf([...manifests.matchAll(CLASSIFIER)].map(([, version]) => version).join()) ??
-      lowestOf((yield* locator.read(folder, ".python-version")).match(/^\d+\.\d+/gm)?.join())
+    const oldest = yield* oldestIn(folder, locator)
     if (oldest !== undefined) return oldest
   }
   return undefined

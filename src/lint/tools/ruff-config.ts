@@ -1,7 +1,7 @@
 /** Reads a Python project's configuration, to decide how much Ruff may do there. */
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { ToolLocator } from "../locator.ts"
+import { oncePerFolder, type ToolLocator } from "../locator.ts"
 import type { LintJob } from "../tool.ts"
 import { oldestPython } from "./python-version.ts"
 
@@ -51,17 +51,19 @@ const readSettings = Effect.fnUntraced(
 )
 
 /** By path, a folder's Ruff settings, followed by those that they extend. Empty if it has none. */
-const settingsIn = Effect.fnUntraced(function* (folder: string, locator: ToolLocator) {
-  const chain = new Map<string, Settings>()
-  let path = yield* locator.find([folder], CONFIGS)
-  while (path !== undefined && !chain.has(path)) {
-    const settings: Settings | undefined = yield* readSettings(path, locator)
-    if (settings === undefined) break
-    chain.set(path, settings)
-    path = settings.extend && locator.paths.resolve(path, "..", settings.extend)
-  }
-  return chain
-})
+const settingsIn = oncePerFolder(
+  Effect.fnUntraced(function* (folder: string, locator: ToolLocator) {
+    const chain = new Map<string, Settings>()
+    let path = yield* locator.find([folder], CONFIGS)
+    while (path !== undefined && !chain.has(path)) {
+      const settings: Settings | undefined = yield* readSettings(path, locator)
+      if (settings === undefined) break
+      chain.set(path, settings)
+      path = settings.extend && locator.paths.resolve(path, "..", settings.extend)
+    }
+    return chain
+  })
+)
 
 const OWN_FILES = { ".flake8": "flake8", ".isort.cfg": "isort", ".style.yapf": "yapf" }
 const SHARED_FILES = ["pyproject.toml", "setup.cfg", "tox.ini", ".pre-commit-config.yaml"]
@@ -70,14 +72,16 @@ const OTHER_TOOL =
   /^[ \t]*(?:\[(?:tool[.:])?|-?[ \t]*id:[ \t]*)(black|yapf|autopep8|isort|flake8|pycodestyle)(?:[\].]|(?:-jupyter)?[ \t]*(?:#|\r?$))/gm
 const OTHER_FORMATTERS = ["black", "yapf", "autopep8"]
 
-const otherToolsIn = Effect.fnUntraced(function* (folder: string, locator: ToolLocator) {
-  const tools: Array<string> = []
-  for (const [name, tool] of Object.entries(OWN_FILES)) if (yield* locator.has(folder, [name])) tools.push(tool)
-  for (const name of SHARED_FILES) {
-    for (const [, tool = ""] of (yield* locator.read(folder, name)).matchAll(OTHER_TOOL)) tools.push(tool)
-  }
-  return tools
-})
+const otherToolsIn = oncePerFolder(
+  Effect.fnUntraced(function* (folder: string, locator: ToolLocator) {
+    const tools: Array<string> = []
+    for (const [name, tool] of Object.entries(OWN_FILES)) if (yield* locator.has(folder, [name])) tools.push(tool)
+    for (const name of SHARED_FILES) {
+      for (const [, tool = ""] of (yield* locator.read(folder, name)).matchAll(OTHER_TOOL)) tools.push(tool)
+    }
+    return tools
+  })
+)
 
 const ignoresSorting = ({ lint, ...topLevel }: Settings): boolean =>
   [topLevel, lint]

@@ -1,5 +1,6 @@
 /** Reads Ruff's JSON report into problems, each with its fix as spans of the text. */
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { Lines } from "../../text/lines.ts"
 import type { Span } from "../../text/splice.ts"
@@ -34,6 +35,14 @@ const offsetOf = (lines: Lines, position: typeof Position.Type | null): number =
     offset += (lines.text.codePointAt(offset) ?? 0) > 0xffff ? 2 : 1
   return offset
 }
+
+const decodeNames = Schema.decodeUnknownOption(
+  Schema.fromJsonString(Schema.Array(Schema.Struct({ filename: Schema.String })))
+)
+
+/** The absolute paths of the files that a report on several has problems for. Undefined if it is no report. */
+export const filesIn = (stdout: string): ReadonlySet<string> | undefined =>
+  Option.getOrUndefined(Option.map(decodeNames(stdout), (report) => new Set(report.map(({ filename }) => filename))))
 
 export const readReport = Effect.fnUntraced(function* (
   stdout: string,

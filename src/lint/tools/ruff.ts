@@ -4,13 +4,13 @@ import * as Option from "effect/Option"
 import { lostImports, pythonImports } from "../imports.ts"
 import type { LintProblem } from "../linter.ts"
 import { hasSyntaxError, markOlder, unmatched } from "../matching.ts"
-import { LintError, outputOf, type Program, Programs, stdoutOf } from "../programs.ts"
+import { LintError, type Output, outputOf, type Program, Programs, stdoutOf } from "../programs.ts"
 import { oncePerText, pipeThrough, rewriteIfWasClean } from "../rewrite.ts"
 import type { LintJob, LintTool } from "../tool.ts"
 import { requireUnwritten } from "../trust.ts"
 import { exclusionSources, ruffPolicy } from "./ruff-config.ts"
 import { type Check, type Checked, fixProblems, UNSORTED_IMPORTS } from "./ruff-fixes.ts"
-import { readReport } from "./ruff-report.ts"
+import { filesIn, readReport } from "./ruff-report.ts"
 
 /** A project's own `fix` settings must not turn a check into a fix. */
 const CHECK = ["check", "--no-fix", "--no-fix-only", "--exit-zero", "--output-format=json"]
@@ -66,6 +66,31 @@ const isSkipped = Effect.fnUntraced(
   Effect.catch((error) => Effect.as(Effect.logDebug("Ruff could not list the project's files.", error), false))
 )
 
+const troubledIn = new WeakMap<Output, ReadonlySet<string> | undefined>()
+
+/** Most files of a large batch need nothing, which a run or two over them all shows. In doubt, the answer is no. */
+const needsNothing = Effect.fnUntraced(
+  function* (
+    { path, group, locator }: LintJob,
+    program: Program,
+    check: ReadonlyArray<string>,
+    format: ReadonlyArray<string> | undefined
+  ) {
+    if (group.length === 1) return false
+    const report = yield* locator.query(program, [...check, ...group])
+    if (!troubledIn.has(report)) troubledIn.set(report, report.code === 0 ? filesIn(report.stdout) : undefined)
+    const troubled = troubledIn.get(report)
+    // A name that is not the group's is one of its files, spelled in another way.
+    if (troubled === undefined || troubled.has(path) || [...troubled].some((name) => !group.includes(name)))
+      return false
+    if (format === undefined) return true
+    // The form of this output differs between versions, but each names the files that it would change.
+    const { code, stdout } = yield* locator.query(program, [...format, "--check", ...group])
+    return code === 0 || (code === 1 && stdout !== "" && !stdout.includes(locator.paths.basename(path)))
+  },
+  Effect.catch((error) => Effect.as(Effect.logDebug("Ruff could not check the files together.", error), false))
+)
+
 const withoutFix = ({ file, line, column, code, message }: LintProblem): LintProblem => ({
   file,
   line,
@@ -82,7 +107,8 @@ export const ruff: LintTool = {
     const program = yield* locate(job)
     if (yield* isSkipped(job, program)) return undefined
     const { reportedRules, sortsImports, fixes, unsafeFixes, formats, target } = yield* ruffPolicy(job)
-    const onStdin = [...target, "--no-cache", "--force-exclude", `--stdin-filename=${path}`, "-"]
+    const common = [...target, "--no-cache", "--force-exclude"]
+    const onStdin = [...common, `--stdin-filename=${path}`, "-"]
     const checkWith =
       (rules: ReadonlyArray<string>): Check =>
       (text) =>
@@ -91,6 +117,8 @@ export const ruff: LintTool = {
           Effect.map((problems) => ({ text, problems }))
         )
     const rules = sortsImports ? [...reportedRules, `--extend-select=${UNSORTED_IMPORTS}`] : reportedRules
+    const formatting = formats ? ["format", ...common] : undefined
+    if (yield* needsNothing(job, program, [...CHECK, ...rules, ...common], formatting)) return { text: job.after }
     const check = oncePerText(checkWith(rules))
     const after = yield* check(job.after)
     const baseline = (needed: boolean): Effect.Effect<Checked, LintError, Programs> =>

@@ -1,6 +1,6 @@
 /** Tells whether this process has written a file, under whichever name a symbolic or hard link gives it. */
 import { realpathSync, statSync } from "node:fs"
-import { dirname, sep } from "node:path"
+import { dirname } from "node:path"
 import type { Write } from "../../workspace/written.ts"
 
 /** A file's times come from a clock that may lag by a tick. */
@@ -51,9 +51,11 @@ export const isWritten = ({ paths, inodes }: WrittenFiles, path: string): boolea
   return isAtOrBelow(path, paths) || isAtOrBelow(real, paths) || (inode !== undefined && inodes.has(inode))
 }
 
-/** `path` if it was written, or else a written file below it. */
-export const writtenWithin = (files: WrittenFiles, path: string): string | undefined => {
-  if (isWritten(files, path)) return path
-  const folders = [path + sep, identityOf(path).real + sep]
-  return [...files.paths].find((other) => folders.some((folder) => other.startsWith(folder)))
+/** Gives a function that finds a written file at or below a path. */
+export const finderOf = (files: WrittenFiles): ((path: string) => string | undefined) => {
+  const below = new Map<string, string>()
+  for (const path of files.paths) {
+    for (let folder = dirname(path); !below.has(folder); folder = dirname(folder)) below.set(folder, path)
+  }
+  return (path) => (isWritten(files, path) ? path : (below.get(path) ?? below.get(identityOf(path).real)))
 }
