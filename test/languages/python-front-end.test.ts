@@ -128,6 +128,12 @@ describe("the uses of a Python name", () => {
         "a.py":
           "class A:\n    def __init__(self, «x»): ...\nclass B(A): ...\nclass C(A):\n    def __init__(self, x): super().__init__(«x»=x)\nclass D(A):\n    def __init__(self, **more): ...\nB(«▸x»=1), C(x=1), D(‹x›=1)\n"
       },
+      "**kwargs that are passed on": {
+        "a.py":
+          "class Option:\n    def __init__(self, «▸x»): ...\ndef option(cls=Option, **more): return cls(**more)\n",
+        "b.py": "def other(**more): ...\n",
+        "c.py": "import a, b\na.option(‹x›=1), b.other(x=1), dict(x=1)\n"
+      },
       "a positional-only parameter": { "a.py": "def f(«▸x», /, **more): ...\nf(1, x=2)\n" },
       "a function in a variable": {
         "a.py":

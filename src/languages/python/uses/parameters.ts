@@ -4,7 +4,7 @@ import type { Answer } from "../../../code/code.ts"
 import { occurrencesOf } from "../../../code/names.ts"
 import { childAt } from "../../tree-sitter.ts"
 import { heirsOf, isConstructor, ownersIn, parameterOf, withMixins } from "./members.ts"
-import { closureOf, type Search, type Site } from "./search.ts"
+import { closureOf, type Search, type Site, wholeStringAt } from "./search.ts"
 import { findVariable, holdersOf } from "./variables.ts"
 
 /** Past this many files with the keyword, only those that name the function, its class or an alias are type-checked. */
@@ -25,7 +25,7 @@ const calleeNames = Effect.fnUntraced(function* (search: Search, definition: Sit
   }
   const isByClass = isConstructor(definition.name) || definition.name === "__call__"
   const classes = isByClass ? [owner, ...(yield* heirsOf(search, [owner.name]))] : []
-  return new Set([definition.name, ...classes.map(({ name }) => name)])
+  return new Set((isByClass ? classes : [definition]).map(({ name }) => name))
 })
 
 export const findParameter: (search: Search, start: Site) => Answer<void> = Effect.fnUntraced(
@@ -101,16 +101,26 @@ export const findParameter: (search: Search, start: Site) => Answer<void> = Effe
       const parameter = family.has(search.keyOf(one)) ? parameterOf(search, one, name) : undefined
       if (parameter) addBody(search, parameter)
     }
+    // A function that takes the keyword in `**kwargs` may pass it on, if its file names the callee.
+    const mayForward = (other: Pick<Site, "file" | "offset">): boolean =>
+      search.tools.sources.has(other.file) &&
+      [...names].some((one) => search.sitesIn(other.file, one).length > 0) &&
+      (childAt(search.nodesAt(other.file, other.offset)[1], "parameters")?.children ?? []).some((node) =>
+        search.textOf(other.file, node).startsWith("**")
+      )
     for (const { site, meaning, keys } of calls) {
       if (keys.some((key) => family.has(key))) search.add(site, "use")
+      if (keys.length > 0) continue
       const [, , list, call] = search.nodesAt(site.file, site.offset)
       const isNamed = (node: typeof list): boolean =>
         names.has(search.textOf(site.file, childAt(node, "attribute") ?? node))
-      // The callee is unknown, or takes the keyword in `**kwargs` and may pass it on to the function.
-      const mayReach =
-        keys.length === 0 && (meaning.isUnknown || meaning.functions.some((one) => search.tools.sources.has(one.file)))
-      if ((mayReach && isNamed(childAt(call, "function"))) || (keys.length === 0 && list?.children.some(isNamed)))
-        search.add(site, "unsure")
+      const mayBeCalled = meaning.isUnknown && isNamed(childAt(call, "function"))
+      if (mayBeCalled || list?.children.some(isNamed) || meaning.functions.some(mayForward)) search.add(site, "unsure")
+    }
+    for (const { file: caller, text } of texts.filter((one) => isRelated(one) && one.text.includes("**"))) {
+      // Such a string may be a key of the dictionary that is spread into a call.
+      if (!text.includes(`"${name}"`) && !text.includes(`'${name}'`)) continue
+      search.addText(search.sitesIn(caller, name).filter((site) => wholeStringAt(search, site).length > 0))
     }
   }
 )
