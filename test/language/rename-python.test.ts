@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest"
 import { marked, projectOf, renamesMarked } from "./project.ts"
 
 describe("rename in Python", { timeout: 120_000 }, () => {
-  test("takes overrides in both directions, mixins and unions, and lists untyped receivers", async () => {
+  test("takes overrides in both directions, mixins and unions, and untyped receivers if asked", async () => {
     const files = {
       "p/__init__.py": "",
       "p/base.py":
@@ -14,9 +14,11 @@ describe("rename in Python", { timeout: 120_000 }, () => {
       "p/sub.py":
         "from .base import Base\nfrom .middle import Middle\n\n\nclass Sub(Middle):\n    def «get»(self):\n        return super().«get»()\n\n\nclass Mixin:\n    def «get»(self): ...\n\n\nclass Mixed(Mixin, Base): ...\n\n\nclass Short(Base,): «get» = None\n",
       "p/use.py":
-        "from .base import Base\n\n\nclass Duck:\n    def «get»(self): ...\n\n\ndef f(one: Base | Duck, any):\n    one.«get»()\n    any.get()\n    Duck().«get»()\n"
+        "from .base import Base\n\n\nclass Duck:\n    def «get»(self): ...\n\n\ndef f(one: Base | Duck, any):\n    one.«get»()\n    any.«get»()\n    Duck().«get»()\n"
     }
-    expect(await renamesMarked(files, { file: "p/sub.py", symbol: "Sub.get", new: "fetch" })).toEqual(["p/use.py:10"])
+    expect(await renamesMarked(files, { file: "p/sub.py", symbol: "Sub.get", new: "fetch", also: ["unsure"] })).toEqual(
+      []
+    )
   })
 
   test.each([2, 7])("takes each parameter that one keyword reaches through a union, from line %i", async (line) => {
