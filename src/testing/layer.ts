@@ -12,6 +12,7 @@ import { layerWalkingFinder } from "../node/walking-finder.ts"
 import { Host } from "../workspace/host.ts"
 import { type Fault, layerFault } from "./faults.ts"
 import type { MemoryDisk } from "./memory-disk.ts"
+import { layerProjects } from "./projects.ts"
 
 const STATE = "/state"
 
@@ -32,6 +33,7 @@ export const layerMemory = (disk: MemoryDisk, fault?: Fault): Layer.Layer<BatchS
     layerSyntaxChecker,
     layerAstGrep,
     layerWalkingFinder,
+    layerProjects(disk),
     Linter.layerNone,
     Shell.layerNone
   ).pipe(Layer.provideMerge(Layer.merge(fault ? Layer.provide(layerFault(fault), fileSystem) : fileSystem, Path.layer)))

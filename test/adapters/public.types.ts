@@ -40,12 +40,13 @@ declare const run: (command: Editset.ShellCommand) => Effect.Effect<Editset.Shel
 declare const files: (root: string, query: Editset.FileQuery) => Effect.Effect<Array<string>>
 declare const search: (root: string, query: Editset.SearchQuery) => Effect.Effect<Editset.Found>
 declare const match: (texts: ReadonlyArray<string>) => Effect.Effect<Array<Array<Editset.RegexMatch>>>
-declare const session: () => Effect.Effect<Editset.Session>
+declare const project: (root: string) => Effect.Effect<Editset.Project>
+declare const frontEnd: (language: string) => Effect.Effect<Editset.FrontEnd>
 
 export const services = Layer.mergeAll(
   Layer.succeed(Editset.Linter, { lint }),
   Layer.succeed(Editset.SyntaxChecker, { check }),
   Layer.succeed(Editset.Shell, { run }),
   Layer.succeed(Editset.Finder, { files, search, match }),
-  Layer.succeed(Editset.LanguageServer, { languageOf: () => undefined, session })
+  Layer.succeed(Editset.LanguageServer, { languageOf: () => undefined, project, frontEnd })
 )

@@ -101,3 +101,23 @@ test("where inode numbers repeat, each append lands in its own file", async () =
   await edit(...["a", "A", "b"].map((file) => ({ op: "append", file, content: file })))
   expect(files()).toEqual({ a: "1\na\n", A: "2\nA\n", b: "3\nb\n" })
 })
+
+test("on a disk in memory, imports follow a move, and those that a batch breaks are named", async () => {
+  const { edit, files } = project({
+    "tsconfig.json": '{ "compilerOptions": { "paths": { "@/*": ["./src/*"] } } }',
+    "src/a.ts": "export const a = 1\n",
+    "src/b.ts": 'import { a } from "@/a"\n',
+    "shop/__init__.py": "",
+    "shop/cart.py": "total = 1\n",
+    "main.py": "from shop.cart import total\n"
+  })
+  await edit(
+    { op: "move", file: "src/a.ts", to: "src/lib/a.ts", update_imports: true },
+    { op: "move", file: "shop/cart.py", to: "shop/basket.py", update_imports: true }
+  )
+  expect([files()["src/b.ts"], files()["main.py"]]).toEqual([
+    'import { a } from "@/lib/a"\n',
+    "from shop.basket import total\n"
+  ])
+  expect(codesOf(await edit({ op: "delete", file: "src/lib/a.ts" }))).toEqual(["IMPORTS_LEFT"])
+})

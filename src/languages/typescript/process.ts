@@ -29,12 +29,10 @@ export const startCompiler = (
   top: string,
   deadlineMs: number
 ): { readonly connection: Connection; readonly api: API } => {
-  const connection = new Connection(
-    NAME,
-    top,
-    { command: findCompiler(), args: ["--api", "--async", "--cwd", top] },
-    deadlineMs
-  )
+  const command = findCompiler()
+  // The project's top need not exist on this disk.
+  const launch = { command, args: ["--api", "--async", "--cwd", top], cwd: dirname(command) }
+  const connection = new Connection(NAME, top, launch, deadlineMs)
   const ask = (method: string, payload: string): Promise<unknown> =>
     connection.request(method, JSON.parse(payload || "null") ?? {})
   const api = new API({
