@@ -82,6 +82,10 @@ describe("Prettier", () => {
       { ".prettierrc.cjs": 'eval(require("fs").readFileSync("lib/deep.mjs", "utf8"))' }
     ],
     [
+      "a file that is read without blocking",
+      { ".prettierrc.mjs": 'import { readFile } from "node:fs/promises"; eval(await readFile("lib/deep.mjs", "utf8"))' }
+    ],
+    [
       "a plugin's thread",
       {
         ".prettierrc.mjs": `import { Worker } from "node:worker_threads"

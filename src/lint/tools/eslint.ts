@@ -10,6 +10,7 @@ import { LintError, type Programs } from "../programs.ts"
 import type { LintJob, LintTool } from "../tool.ts"
 import { type ConfigFormat, trustedConfigs } from "../trust.ts"
 import { findPackage, manifestIn } from "./node-package.ts"
+import { PRETTIER_FORMAT } from "./prettier.ts"
 
 const FLAT_CONFIGS = ["js", "mjs", "cjs", "ts", "mts", "cts"].map((extension) => `eslint.config.${extension}`)
 const LEGACY_CONFIGS = [".js", ".cjs", ".yaml", ".yml", ".json", ""].map((extension) => `.eslintrc${extension}`)
@@ -67,6 +68,10 @@ const checkerFor = Effect.fnUntraced(function* (job: LintJob): Effect.fn.Return<
       reason: "unusable",
       message: `version ${manifest.version} needs an eslint.config.js`
     })
+  }
+  // This plugin has Prettier load its own configuration.
+  if (yield* findPackage(job, "eslint-plugin-prettier")) {
+    yield* trustedConfigs(locator.ancestors(file), PRETTIER_FORMAT, locator)
   }
   const configs = yield* trustedConfigs(isFlat ? [cwd] : locator.ancestors(file), FORMAT, locator)
   return Effect.fnUntraced(function* (text) {

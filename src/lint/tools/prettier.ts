@@ -15,7 +15,7 @@ const CONFIGS = [
   ...SCRIPTS.map((extension) => `prettier.config.${extension}`)
 ]
 
-const FORMAT: ConfigFormat = {
+export const PRETTIER_FORMAT: ConfigFormat = {
   files: CONFIGS,
   manifestKey: "prettier",
   // Before version 3, `parser` could be a path.
@@ -59,7 +59,7 @@ export const prettier: LintTool = {
     const { file, path, configFolder: cwd, locator } = job
     const home = (yield* findPackage(job, "prettier"))?.home ?? (yield* homeOnPath(job))
     const folders = locator.ancestors(file)
-    const configs = yield* trustedConfigs(folders.slice(0, folders.indexOf(cwd) + 1), FORMAT, locator)
+    const configs = yield* trustedConfigs(folders.slice(0, folders.indexOf(cwd) + 1), PRETTIER_FORMAT, locator)
     const format: Rewrite = (text) =>
       Effect.map(locator.ask({ tool: "prettier", home, cwd, ...configs, path, text }), String)
     const { text, ending } = yield* rewriteIfWasClean(job, format, job.after)

@@ -12,6 +12,11 @@ import { isWritten, type WrittenFiles } from "./written-files.ts"
 
 const SCRIPT = /\.(?:[cm]?[jt]s|[jt]sx|vue|svelte)$/
 
+/** Settings that are only data to a linter, or that the parent has judged. Any other file that a configuration reads is a part of it. */
+const SETTINGS =
+  /^(?:package\.(?:json|yaml)|[jt]sconfig.*\.json|\.editorconfig|\..*ignore|\.(?:prettier|eslint)rc(?:\..*)?)$/
+const isSetting = (path: string): boolean => SETTINGS.test(basename(path)) && !SCRIPT.test(path)
+
 const require = createRequire(import.meta.url)
 const rules = new BroadcastChannel(RULES).unref()
 
@@ -44,12 +49,25 @@ const requireUnwritten = (path: string): void => {
   if (isWritten(written, path)) endWith(REFUSED + path)
 }
 
+const pathOf = (file: unknown): string | undefined =>
+  file instanceof URL ? fileURLToPath(file) : typeof file === "string" ? resolve(file) : undefined
+
 fs.readFileSync = new Proxy(fs.readFileSync, {
   apply(read, self, args: Array<unknown>) {
-    const [file] = args
-    const path = file instanceof URL ? fileURLToPath(file) : typeof file === "string" ? resolve(file) : undefined
-    if (path !== undefined && isConfiguring && SCRIPT.test(path)) requireUnwritten(path)
+    const path = pathOf(args[0])
+    if (path !== undefined && isConfiguring && !isSetting(path)) requireUnwritten(path)
     if (path !== undefined) remember(SCRIPT.test(path) && !isConfiguring ? sources : loaded, path)
+    return Reflect.apply(read, self, args)
+  }
+})
+// Prettier reads its own settings this way, anew for each text, so a change to them needs no new process.
+fs.promises.readFile = new Proxy(fs.promises.readFile, {
+  apply(read, self, args: Array<unknown>) {
+    const path = pathOf(args[0])
+    if (path !== undefined && isConfiguring && !isSetting(path)) {
+      requireUnwritten(path)
+      remember(loaded, path)
+    }
     return Reflect.apply(read, self, args)
   }
 })
