@@ -29,7 +29,7 @@ const offeredBy = (graph: Graph, files: ReadonlyArray<string>, name: string): An
 /** What one import loses. `isMisled` says that finding another file than before would be a mistake. */
 const lossesOf = Effect.fnUntraced(function* (
   { before, after }: Graphs,
-  { forward }: Change,
+  { forward, after: project }: Change,
   { old, now, importer }: { readonly old: Link; readonly now: Link; readonly importer: string },
   isMisled: (target: string) => boolean
 ) {
@@ -37,7 +37,11 @@ const lossesOf = Effect.fnUntraced(function* (
   if (old.target.kind !== "project" || target === undefined) return []
   const found = now.target.kind === "project" ? now.target : undefined
   const isElsewhere = isMisled(target) && !old.target.files.some((file) => filesOf(found).includes(forward(file)))
-  if (found === undefined || (isElsewhere && old.target.files.length > 0)) return [{ target, offset: now.start }]
+  // What an earlier build made of a source that is gone will not outlast the next build.
+  const isOnlyBuilt =
+    project.origin.isOwn(target) && !!found?.files.length && !found.files.some((file) => project.isOwn(file))
+  if (found === undefined || isOnlyBuilt || (isElsewhere && old.target.files.length > 0))
+    return [{ target, offset: now.start }]
 
   const losses: Array<Omit<BrokenImport, "module">> = []
   const compare = Effect.fnUntraced(function* (was: ReadonlyArray<string>, is: ReadonlyArray<string>) {

@@ -51,6 +51,13 @@ const writtenIn = (project: Project, { changes, texts }: Planned, side: "before"
     .map((change) => [project.fileOf(change.path), versionIn(change[side], known.get(change.path))] as const)
 }
 
+const linkedIn = (project: Project, { changes }: Planned, side: "before" | "after") =>
+  changes
+    .filter(({ before, after }) => before.kind === "symlink" || after.kind === "symlink")
+    .map(
+      ({ path, [side]: state }) => [project.fileOf(path), state.kind === "symlink" ? state.target : undefined] as const
+    )
+
 const between = (before: Project, after: Project, renames: ReadonlyArray<ReadonlyArray<Rename>>): Change => {
   const forwards = renames.map(renamer)
   const backwards = renames.map((some) => renamer(some.map(reversed)))
@@ -64,6 +71,10 @@ const between = (before: Project, after: Project, renames: ReadonlyArray<Readonl
     if (before.files.has(file)) add(file, within(after, forward(file)))
     if (after.files.has(file)) add(within(before, backward(file)), file)
   }
+  // To an importer, a link that moves or goes takes along the files that it shows.
+  const arrived = new Set(after.shownUnlike(before))
+  for (const path of before.shownUnlike(after)) add(path, arrived.delete(forward(path)) ? forward(path) : undefined)
+  for (const path of arrived) add(undefined, path)
   return { before, after, forward, backward, files: [...files.values()] }
 }
 
@@ -75,7 +86,8 @@ export const changeBy = (before: Project, plan: Planned): Change => {
   const renames = renamesIn(before, plan)
   const forward = renamer(renames)
   const written = new Map(writtenIn(before, plan, "after").map(([file, version]) => [forward(file), version]))
-  return between(before, before.with({ renames, written }), [renames])
+  const linked = new Map(linkedIn(before, plan, "after").map(([link, target]) => [forward(link), target]))
+  return between(before, before.with({ renames, written, linked }), [renames])
 }
 
 /** What plans, the oldest first, have done to leave `after`. Whatever else has happened is on both sides. */
@@ -83,7 +95,8 @@ export const changeThrough = (after: Project, plans: ReadonlyArray<Planned>): Ch
   const undo = (project: Project, plan: Planned): Project =>
     project.with({
       renames: renamesIn(project, plan).map(reversed),
-      written: new Map(writtenIn(project, plan, "before"))
+      written: new Map(writtenIn(project, plan, "before")),
+      linked: new Map(linkedIn(project, plan, "before"))
     })
   const renames = plans.map((plan) => renamesIn(after, plan))
   return between(plans.reduceRight(undo, after), after, renames)

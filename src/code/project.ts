@@ -11,6 +11,8 @@ import { isWithin, join, relativePath } from "./paths.ts"
 export interface Version {
   /** Without a BOM. Nothing for a file that is unreadable or not text. */
   readonly read: () => string | undefined
+  /** What the hard links to one file have in common. Nothing for a file with one name. */
+  readonly inode?: string | undefined
 }
 
 /** The disk at one moment. The same object is given again for as long as nothing changes. */
@@ -22,7 +24,7 @@ export interface Listing {
    * source and configuration files only.
    */
   readonly files: ReadonlyMap<string, Version>
-  /** Where each symbolic link really leads. A link is not among `files`, and is not followed. */
+  /** The target of each symbolic link, as it is written. A link is not among `files`, and is not followed. */
   readonly links: ReadonlyMap<string, string>
   /** The `node_modules` folders and Python environments, each with a stamp that an installation changes. */
   readonly installed: ReadonlyMap<string, string>
@@ -38,6 +40,8 @@ export interface Listing {
 export interface Delta {
   readonly renames?: ReadonlyArray<Rename>
   readonly written: ReadonlyMap<string, Version | undefined>
+  /** The targets of the symbolic links that are made or removed. */
+  readonly linked?: ReadonlyMap<string, string | undefined>
 }
 
 export const versionOf = (text: string | undefined): Version => ({ read: () => text })
@@ -79,6 +83,8 @@ export const perProject = <A>(
   }
 }
 
+const isAbsolute = (path: string): boolean => /^(?:\/|[a-z]:\/)/i.test(path)
+
 const besideSearched = new WeakMap<Listing["searched"], ReadonlySet<string>>()
 
 /** The folders that hold a file which a search sees. One that has only a `.gitkeep` or the like holds built files. */
@@ -97,6 +103,17 @@ interface Place {
   readonly isPartial: boolean
 }
 
+/** How a project differs from the disk. */
+interface Difference {
+  readonly overlay: Project["overlay"]
+  /** The files of the overlay that only moved, and that were not the project's own where they came from. */
+  readonly strays: ReadonlySet<string>
+  readonly links: Listing["links"]
+}
+
+/** Where Linux gives up on a loop of links. */
+const MAX_LINK_DEPTH = 40
+
 export class Project implements Place {
   readonly disk: Listing
   readonly root: string
@@ -106,11 +123,14 @@ export class Project implements Place {
   readonly files: ReadonlyMap<string, Version>
   /** The project as it was opened, from which `with` made this one. */
   readonly origin: Project
-  /** The files of the overlay that only moved, and that were not the project's own where they came from. */
+  readonly links: Listing["links"]
   readonly #strays: ReadonlySet<string>
   #folders: ReadonlySet<string> | undefined
+  #realLinks: ReadonlyArray<readonly [string, string]> | undefined
 
-  constructor(disk: Listing, place: Place, overlay: Project["overlay"] = new Map(), strays = new Set<string>()) {
+  constructor(disk: Listing, place: Place, difference?: Difference) {
+    const { overlay = new Map(), strays = new Set<string>(), links = disk.links } = difference ?? {}
+    this.links = links
     this.disk = disk
     this.root = place.root
     this.isPartial = place.isPartial
@@ -167,7 +187,7 @@ export class Project implements Place {
   }
 
   /** The project afterwards. */
-  with({ renames = [], written }: Delta): Project {
+  with({ renames = [], written, linked = new Map() }: Delta): Project {
     const overlay = new Map(this.overlay)
     const strays = new Set(this.#strays)
     const forward = renamer(renames)
@@ -178,8 +198,21 @@ export class Project implements Place {
       overlay.set(forward(file), { read })
       if (!this.isOwn(file)) strays.add(forward(file))
     }
-    for (const [file, version] of written) overlay.set(file, version)
-    return new Project(this.disk, this, overlay, strays)
+    for (const [file, version] of written) {
+      if (version) for (const name of this.#hardLinksOf(file)) overlay.set(name, { read: version.read })
+      overlay.set(file, version)
+    }
+    const links = new Map(Array.from(this.links, ([link, target]) => [forward(link), target]))
+    for (const [link, target] of linked) {
+      if (target === undefined) links.delete(link)
+      else links.set(link, target)
+    }
+    return new Project(this.disk, this, { overlay, strays, links })
+  }
+
+  #hardLinksOf(file: string): Array<string> {
+    const inode = this.disk.files.get(file)?.inode
+    return inode === undefined ? [] : [...this.disk.files].flatMap(([name, one]) => (one.inode === inode ? name : []))
   }
 
   /** The project with other texts in some files. */
@@ -189,22 +222,37 @@ export class Project implements Place {
 
   /** `file` without the symbolic links on the way to it. */
   realPath(file: string): string {
-    const { links } = this.disk
-    const link = links.size > 0 ? [file, ...parentsOf(file)].findLast((path) => links.has(path)) : undefined
-    const real = link === undefined ? file : join(links.get(link) ?? link, file.slice(link.length))
-    return real === file ? file : this.realPath(real)
+    const { links } = this
+    let path = file
+    for (let depth = 0; links.size > 0 && depth < MAX_LINK_DEPTH; depth++) {
+      const link = [path, ...parentsOf(path)].findLast((one) => links.has(one))
+      if (link === undefined) break
+      const target = links.get(link) ?? ""
+      const place = isAbsolute(target) ? relativePath(this.absolute(""), target) : join(parentOf(link), target)
+      path = join(join("", place), path.slice(link.length))
+    }
+    return path
   }
 
   /** The other paths at which a symbolic link shows `file`. */
   linkedPaths(file: string): Array<string> {
-    return [...this.disk.links].flatMap(([link, target]) =>
+    this.#realLinks ??= Array.from(this.links.keys(), (link) => [link, this.realPath(link)])
+    return this.#realLinks.flatMap(([link, target]) =>
       isWithin(target, file) && !isWithin(target, link) ? link + file.slice(target.length) : []
     )
   }
 
+  /** The paths at which links show files here, where in `other` they lead elsewhere or nowhere. */
+  shownUnlike(other: Project): Array<string> {
+    const links = [...this.links.keys()].filter((link) => this.realPath(link) !== other.realPath(link))
+    if (links.length === 0) return []
+    const shown = [...this.files.keys()].flatMap((file) => this.linkedPaths(file))
+    return shown.filter((path) => links.some((link) => isWithin(link, path)))
+  }
+
   /** The absolute path of a file, with "/" between names on every system. */
   absolute(file: string): string {
-    if (/^(?:\/|[a-z]:\/)/i.test(file)) return file
+    if (isAbsolute(file)) return file
     const top = this.top.replaceAll("\\", "/")
     return (/^\/*/.exec(top)?.[0] ?? "") + join(top.replace(/^\/+/, ""), file)
   }

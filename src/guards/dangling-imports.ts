@@ -23,9 +23,8 @@ import type { Span } from "../text/splice.ts"
 const MAX_CHARS = 2 * MIB
 
 const takesModule = ({ rename, change, target: { at } }: Outcome): boolean =>
-  rename
-    ? at.info?.type === "Directory" || isImportable(at.path)
-    : change?.after.kind === "absent" && isImportable(at.path)
+  (rename !== undefined || change?.after.kind === "absent") &&
+  (at.info?.type === "SymbolicLink" || (rename !== undefined && at.info?.type === "Directory") || isImportable(at.path))
 
 /** One line that declares one name, up to its value or its parameters. */
 const DECLARATION_HEAD = /^([^=(\n]*[=(])(?![^\n]*export)[^,={\n]*\n?$/

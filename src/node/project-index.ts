@@ -3,8 +3,8 @@
  * needs them. Ignored files are listed too, since compilers read generated code.
  */
 import { createHash } from "node:crypto"
-import { type Dirent, readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs"
-import { isAbsolute, join, relative, sep } from "node:path"
+import { type Dirent, readdirSync, readFileSync, readlinkSync, type Stats, statSync } from "node:fs"
+import { join, sep } from "node:path"
 import { setImmediate } from "node:timers/promises"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
@@ -84,14 +84,24 @@ interface KnownFolder {
   readonly packages?: ReadonlyArray<string>
 }
 
-const versionAt = (path: string): Version => ({ read: () => readAt(path) })
+const versionAt = (path: string, info?: Stats): Version => ({
+  read: () => readAt(path),
+  inode: info && info.nlink > 1 ? `${info.dev} ${info.ino}` : undefined
+})
+
+/** The folders in a `node_modules` that hold a package or a scope. The hidden ones hold caches, which change often. */
+const packagesIn = (folder: string): Array<string> =>
+  entriesOf(folder).flatMap(({ name }) => {
+    const path = join(folder, name)
+    return name.startsWith(".") ? [] : [path, ...(name.startsWith("@") ? packagesIn(path) : [])]
+  })
 
 const refresh = (file: KnownFile): void => {
   const info = statOf(file.path)
   const stamp = stampFrom(info)
   const isUnsettled = info !== undefined && isRecent(info)
   const hash = isUnsettled || file.hash !== undefined ? hashAt(file.path) : undefined
-  if (stamp !== file.stamp || hash !== file.hash) file.version = versionAt(file.path)
+  if (stamp !== file.stamp || hash !== file.hash) file.version = versionAt(file.path, info)
   file.stamp = stamp
   file.hash = isUnsettled ? hash : undefined
 }
@@ -122,7 +132,8 @@ export class ProjectIndex {
     const holds = (marker: string): boolean => folder !== "" && entries.some(({ name }) => name === marker)
     const closed = { stamp, files: new Map(), folders: [], links: [] }
     if (/(?:^|\/)node_modules$/.test(folder)) {
-      return { ...closed, packages: ["", "@types", ".package-lock.json", ".pnpm"].map((name) => join(path, name)) }
+      const records = ["", ".package-lock.json", ".pnpm"].map((name) => join(path, name))
+      return { ...closed, packages: [...records, ...packagesIn(path)] }
     }
     if (holds("pyvenv.cfg") || holds("conda-meta")) {
       return { ...closed, stamp: undefined, packages: [join(path, "pyvenv.cfg"), ...sitePackagesOf(path)] }
@@ -167,9 +178,8 @@ export class ProjectIndex {
         files.set(name, file.version)
       }
       for (const link of known.links) {
-        const real = attempt(() => realpathSync.native(join(this.#top, link)))
-        const target = real === undefined ? undefined : relative(this.#top, real)
-        if (target !== undefined && !isAbsolute(target)) links.set(link, target.replaceAll(sep, "/"))
+        const target = attempt(() => readlinkSync(join(this.#top, link)))
+        if (target !== undefined) links.set(link, target.replaceAll(sep, "/"))
       }
       if (performance.now() - sliceStart < TIME_SLICE_MS) continue
       await setImmediate()

@@ -64,7 +64,11 @@ const COMPILED = {
     specifier: "kit/b"
   },
   "Node's own resolution": {
-    files: { "package.json": json({ type: "module" }), "tsconfig.json": config({ module: "nodenext" }), "u.ts": using("./a.js") },
+    files: {
+      "package.json": json({ type: "module" }),
+      "tsconfig.json": config({ module: "nodenext" }),
+      "u.ts": using("./a.js")
+    },
     from: "a.ts",
     to: "a/index.ts",
     specifier: "./a/index.js"
@@ -88,7 +92,11 @@ test.each([
     move("k/index.js", "k/b.js")
   ],
   ["a linked folder", { "x/a.js": ONE, y: { symlink: "x" }, "u.js": printing("./y/a") }, move("x/a.js", "x/z/a.js")],
-  ["leaving a linked folder", { "x/a.js": ONE, y: { symlink: "x" }, "u.js": printing("./y/a") }, move("x/a.js", "a.js")],
+  [
+    "leaving a linked folder",
+    { "x/a.js": ONE, y: { symlink: "x" }, "u.js": printing("./y/a") },
+    move("x/a.js", "a.js")
+  ],
   ["a link that moves", { "x/a.js": ONE, y: { symlink: "x" }, "u.js": printing("./y/a") }, move("y", "z")],
   [
     "a folder with a link in it",

@@ -11,3 +11,7 @@ export function coin(seed: number) {
   let state = seed * 7919 + 1
   return () => (state = (Math.imul(state, 1103515245) + 12345) >>> 0) >>> 31 === 1
 }
+
+/** The seeds of a property that draws from `coin`. */
+export const seeds = (count: number): Array<number> =>
+  Array.from({ length: Math.ceil(count * factor) }, (_, at) => at + (Number(process.env.EDITSET_SEED) || 0) * 1000)

@@ -1,17 +1,16 @@
 /** The errors that the project's own `tsc` would give, and the files of which it would say nothing. */
 import { type Diagnostic, DiagnosticCategory, flattenDiagnosticMessage } from "typescript/async"
 import type { CodeError, FileCheck } from "../../code/code.ts"
-import { isRelative } from "../../code/paths.ts"
+import { isRelative, isWithin } from "../../code/paths.ts"
 import { groupBy } from "../../model/group.ts"
 import { baseName, parentOf } from "../../model/plan.ts"
-import { namesIn, type Program, type View } from "./compiler.ts"
-import { type Configuration, isSetting } from "./configurations.ts"
+import type { Program, View } from "./compiler.ts"
+import type { Configuration } from "./configurations.ts"
 import { droppedRules } from "./defaults.ts"
 import { errorsOfDroppedRules, isOnlyForInterop } from "./dropped-rules.ts"
 import { isJavaScript, isScript } from "./files.ts"
 import { keysIn } from "./keys.ts"
-import { readModule } from "./module.ts"
-import { manifestIn } from "./packages.ts"
+import type { Package } from "./packages.ts"
 
 /** TypeScript gives an error another code when it has a spelling to suggest. */
 const WITHOUT_SUGGESTION = new Map([
@@ -42,7 +41,7 @@ const errorOf = ({ project }: View, diagnostic: Diagnostic): CodeError => {
   const { fileName = "", startPosition: start, endPosition: end, code } = diagnostic
   const kind = WITHOUT_SUGGESTION.get(code) ?? code
   return {
-    file: project.fileAt(fileName),
+    file: project.realPath(project.fileAt(fileName)),
     line: (start?.line ?? 0) + 1,
     column: (start?.character ?? 0) + 1,
     endColumn: end && end.line === start?.line ? end.character + 1 : undefined,
@@ -53,10 +52,22 @@ const errorOf = ({ project }: View, diagnostic: Diagnostic): CodeError => {
   }
 }
 
-const errorsIn = async (view: View, configuration: Configuration, loaded: Program, files: ReadonlyArray<string>) => {
+/** A program is shown the sources of a sibling package in place of its built files, and they lie outside its `rootDir`. */
+const isOwedToAlias = (
+  { project }: View,
+  packages: ReadonlyArray<Package>,
+  { code, file, line, column }: CodeError
+) => {
+  if (code !== "TS6059" && code !== "TS6307") return false
+  const specifier = /^[^"']*/.exec(project.read(file)?.split("\n")[line - 1]?.slice(column) ?? "")?.[0] ?? ""
+  return packages.some(({ name }) => isWithin(name, specifier))
+}
+
+const errorsIn = async (view: View, configuration: Configuration, loaded: Program, paths: ReadonlyArray<string>) => {
   const { program } = loaded
   const { options, version, isLoose } = configuration
-  const paths = files.map((file) => view.project.absolute(file))
+  const files = paths.map((path) => view.project.fileAt(path))
+  const packages = await view.configurations.packages()
   const rules = droppedRules(options, version)
   const diagnostics = await Promise.all([
     program.getSyntacticDiagnostics(paths),
@@ -67,7 +78,10 @@ const errorsIn = async (view: View, configuration: Configuration, loaded: Progra
     .flat()
     .filter((one) => one.category === DiagnosticCategory.Error && !(rules.lacksInterop && isOnlyForInterop(one)))
   const doubts = await Promise.all(files.map((file) => errorsOfDroppedRules(loaded, view.project, file, rules)))
-  return [...errors.map((one) => errorOf(view, one)), ...doubts.flat()]
+  return [
+    ...errors.map((one) => errorOf(view, one)).filter((one) => !isOwedToAlias(view, packages, one)),
+    ...doubts.flat()
+  ]
 }
 
 /** The compiler is shown a changed copy of a configuration, so its positions say nothing of the real file. */
@@ -128,7 +142,7 @@ const isExcluded = async (view: View, { raw }: Configuration, file: string): Pro
 export const check = async (view: View, files: ReadonlyArray<string>): Promise<Map<string, FileCheck>> => {
   const owners = []
   for (const file of files.filter(isScript))
-    for (const owner of await view.programsOf(file)) owners.push({ ...owner, file })
+    for (const owner of await view.programsOf(view.project.realPath(file))) owners.push({ ...owner, file })
 
   const errors = new Map(files.map((file) => [file, new Map<string, CodeError>()]))
   for (const [program, own] of groupBy(owners, (owner) => owner.program)) {
@@ -137,7 +151,7 @@ export const check = async (view: View, files: ReadonlyArray<string>): Promise<M
       view,
       configuration,
       program,
-      own.map(({ file }) => file)
+      own.map(({ path }) => path)
     )
     const counted = !configuration.isLoose
       ? [...found, ...(await faultsOf(view, configuration, program))]
@@ -168,55 +182,4 @@ export const check = async (view: View, files: ReadonlyArray<string>): Promise<M
     ]
   }
   return new Map(await Promise.all(files.map(checkOf)))
-}
-
-/** The fields of a package.json that decide what an import finds, and how a file is read. */
-const RESOLUTION_FIELDS = ["name", "type", "main", "module", "types", "typings", "typesVersions", "exports", "imports"]
-
-const resolutionIn = ({ project }: View, folder: string): string => {
-  const manifest = manifestIn(project, folder)
-  const pins = JSON.stringify([manifest["devDependencies"], manifest["dependencies"]]).match(/"typescript":"\D*\d+/g)
-  return JSON.stringify([pins, RESOLUTION_FIELDS.map((field) => manifest[field])])
-}
-
-/** Matches a text that is no module, or that declares something for every file of its program. */
-const MAY_BE_GLOBAL =
-  /^(?![^]*(?:^|\n)\s*(?:import|export)\b)|\bdeclare\s+(?:global|module)\b|\bexport\s+as\s+namespace\b/
-
-/** Whether a file that may declare globals comes into a program, or leaves it, with the imports of `file`. */
-const movesGlobals = async (
-  before: View,
-  after: View,
-  file: string,
-  changed: ReadonlySet<string>
-): Promise<boolean> => {
-  const loadsIn = async ({ api, project }: View): Promise<string> => {
-    const { imports, text } = await readModule(api, project, file)
-    return JSON.stringify([imports.map(({ specifier }) => specifier), text.match(/^\/\/\/.*/gm)])
-  }
-  if ((await loadsIn(before)) === (await loadsIn(after))) return false
-  const holder = after.project.files.has(file) ? after : before
-  for (const { configuration } of await holder.programsOf(file)) {
-    const namesOf = async (view: View): Promise<ReadonlySet<string>> => {
-      const same = await view.configurations.counterpartOf(configuration)
-      const program = same && (await view.program(same))
-      return program ? namesIn(program) : new Set()
-    }
-    const [old, now] = [await namesOf(before), await namesOf(after)]
-    const moved = [...[...old].filter((name) => !now.has(name)), ...[...now].filter((name) => !old.has(name))]
-    const others = moved.map((name) => after.project.fileAt(name)).filter((one) => isScript(one) && !changed.has(one))
-    if (others.some((one) => MAY_BE_GLOBAL.test(after.project.read(one) ?? ""))) return true
-  }
-  return false
-}
-
-export const reachesAll = async (before: View, after: View, files: ReadonlyArray<string>): Promise<boolean> => {
-  const isResettled = (file: string): boolean =>
-    baseName(file) === "package.json"
-      ? resolutionIn(before, parentOf(file)) !== resolutionIn(after, parentOf(file))
-      : isSetting(file, before.project.read(file), after.project.read(file))
-  if (files.some((file) => file.endsWith(".json") && isResettled(file))) return true
-  const changed = new Set(files)
-  for (const file of files.filter(isScript)) if (await movesGlobals(before, after, file, changed)) return true
-  return false
 }

@@ -10,6 +10,7 @@ import type { Connection } from "../../node/lsp/connection.ts"
 import { stampOf } from "../../node/project-index.ts"
 import { type Configuration, Configurations, isSetting } from "./configurations.ts"
 import { isScript } from "./files.ts"
+import { type Owner, ownersOf } from "./owners.ts"
 import { startCompiler } from "./process.ts"
 
 export type { Program }
@@ -17,13 +18,20 @@ export type { Program }
 /** A check compares two states, and a late one may be waiting while the next batch looks at two more. */
 const MAX_VIEWS = 4
 
+const PACKAGE_FOLDER = /^.*\/node_modules\/(?:@[^/]+\/)?[^/]+\//
+
 type Layer = ReturnType<typeof createFileSystemLayer>
 
 /** How a project differs from the disk. The compiler follows no link of the disk into a layer, so each path is given. */
 const layerOf = (project: Project, more: ReadonlyMap<string, string> = new Map()): Layer => {
   const files: Array<readonly [string, string]> = []
-  const removedPaths: Array<string> = []
-  for (const [file, version] of project.overlay) {
+  const { origin } = project
+  const removedPaths = [...origin.links.keys()]
+    .filter((link) => !project.links.has(link) || project.realPath(link) !== origin.realPath(link))
+    .map((link) => project.absolute(link))
+  const relinked = project.shownUnlike(origin).map((path) => project.realPath(path))
+  for (const file of new Set([...project.overlay.keys(), ...relinked])) {
+    const version = project.files.get(file)
     const text = version && (isScript(file) || file.endsWith(".json") ? (version.read() ?? "") : "")
     for (const path of [file, ...project.linkedPaths(file)].map((one) => project.absolute(one))) {
       if (text === undefined) removedPaths.push(path)
@@ -66,7 +74,7 @@ class Disk {
     const isRearranged =
       !sameEntries(earlier.installed, disk.installed) ||
       !sameEntries(earlier.links, disk.links) ||
-      changed.some((file) => baseName(file) === "package.json" || isSetting(file, disk.files.get(file)?.read())) ||
+      changed.some((file) => baseName(file) === "package.json" || isSetting(project, file)) ||
       stale.some((path) => !isScript(path))
     if (isRearranged) {
       await this.#snapshot?.dispose()
@@ -99,11 +107,14 @@ class Disk {
       ...(unseen.length > 0 && { fileSystem: createFileSystemLayer(unseen) })
     })
     const program = snapshot.getConfiguredProject(path)?.program
-    for (const name of program
-      ? [...(await program.getSourceFileNames()), ...(await program.getConfigFileNames())]
-      : []) {
-      if (this.#stamps.has(name) || project.disk.files.has(project.fileAt(name)) || texts.has(name)) continue
-      for (const each of [name, parentOf(name)]) if (!this.#stamps.has(each)) this.#stamps.set(each, stampOf(each))
+    const read = program ? [...(await program.getSourceFileNames()), ...(await program.getConfigFileNames())] : []
+    for (const name of read) {
+      if (this.#stamps.has(name) || project.disk.files.has(project.realPath(project.fileAt(name))) || texts.has(name))
+        continue
+      const manifest = PACKAGE_FOLDER.exec(name)?.[0].concat("package.json")
+      for (const each of [name, parentOf(name), manifest ?? name]) {
+        if (!this.#stamps.has(each)) this.#stamps.set(each, stampOf(each))
+      }
     }
     return snapshot
   }
@@ -158,7 +169,7 @@ export class View {
     const known = base.getConfiguredProject(path)
     const snapshot = await base.update({
       ...(known ? { ensurePrograms: [known.id] } : { openProjects: [path] }),
-      ...(project.overlay.size > 0 && { fileSystem: layerOf(project, texts) })
+      ...(project !== project.origin && { fileSystem: layerOf(project, texts) })
     })
     const program = this.keep(snapshot).getConfiguredProject(path)
     this.#programs.set(path, program)
@@ -166,37 +177,13 @@ export class View {
   }
 
   /** The first `most` programs that a file is checked in. One that no configuration takes in has a program of loose files. */
-  async programsOf(
-    file: string,
-    most: number = Infinity
-  ): Promise<Array<{ readonly configuration: Configuration; readonly program: Program }>> {
-    const holding = async (configurations: ReadonlyArray<Configuration>) => {
-      const found = []
-      for (const configuration of configurations) {
-        const program = await this.program(configuration)
-        if (program && (await namesIn(program)).has(this.project.absolute(file))) found.push({ configuration, program })
-        if (found.length >= most) break
-      }
-      return found
-    }
-    const listing = await holding(await this.configurations.listing(file))
-    if (listing.length > 0) return listing
-    const importing = await holding(await this.configurations.near(file))
-    return importing.length > 0 ? importing : holding([await this.configurations.forLooseFile(file)])
+  programsOf(file: string, most: number = Infinity): Promise<Array<Owner>> {
+    return ownersOf(this, file, most)
   }
 
   async dispose(): Promise<void> {
     await Promise.all(this.#leases.map((lease) => lease.dispose()))
   }
-}
-
-const knownNames = new WeakMap<Program, ReadonlySet<string>>()
-
-/** The absolute paths of all the files in a program. */
-export const namesIn = async (program: Program): Promise<ReadonlySet<string>> => {
-  const names = knownNames.get(program) ?? new Set(await program.program.getSourceFileNames())
-  knownNames.set(program, names)
-  return names
 }
 
 export class Compiler {

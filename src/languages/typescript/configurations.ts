@@ -1,13 +1,13 @@
 /** Which configuration takes a file in. The compiler parses them, and is then shown adjusted copies to load. */
 import type { API, CompilerOptions, ParsedCommandLine } from "typescript/async"
 import { fieldAt, type Json, objectOf, stringsIn } from "../../code/json.ts"
-import { foldersAbove, join } from "../../code/paths.ts"
-import type { Project } from "../../code/project.ts"
+import { foldersAbove, isWithin, join } from "../../code/paths.ts"
+import { perProject, type Project } from "../../code/project.ts"
 import { groupBy } from "../../model/group.ts"
 import { baseName, parentOf, parentsOf } from "../../model/plan.ts"
-import { adjustedOptions, pinnedVersion } from "./defaults.ts"
+import { adjustedOptions, conditionsOf, type Format, formatOf, pinnedVersion } from "./defaults.ts"
 import { isDeclarationFile, isScript } from "./files.ts"
-import { isShadowed, type Package, packagesIn, type Paths } from "./packages.ts"
+import { isShadowed, jsonIn, missingIn, nearestManifest, type Package, packagesIn, type Paths } from "./packages.ts"
 
 export interface Configuration {
   /** Absolute, like all the paths here. */
@@ -28,9 +28,27 @@ const LOOSE_NAME = "tsconfig.loose-files.json"
 
 const isConfiguration = (file: string): boolean => /^[tj]sconfig.*\.json$/.test(baseName(file))
 
-/** Whether a file is a configuration, or may be extended by one. Such a file may have any name. */
-export const isSetting = (file: string, ...texts: ReadonlyArray<string | undefined>): boolean =>
-  isConfiguration(file) || (file.endsWith(".json") && texts.some((text) => text?.includes('"compilerOptions"')))
+/** The names of the files that configurations extend or refer to, however indirectly. */
+const namesOfSettings = perProject((project) => {
+  const byName = groupBy(
+    [...project.files.keys()].filter((file) => file.endsWith(".json")),
+    baseName
+  )
+  const names = new Set([...byName.keys()].filter(isConfiguration))
+  for (const name of names) {
+    for (const file of byName.get(name) ?? []) {
+      const { extends: parents, references } = jsonIn(project, file)
+      for (const path of stringsIn([parents, references])) names.add(baseName(path).replace(/(?<!\.json)$/, ".json"))
+    }
+  }
+  return names
+})
+
+/** Whether a file is a configuration, or may be extended by one. A package's `exports` can hide its name. */
+export const isSetting = (project: Project, file: string): boolean =>
+  isConfiguration(file) ||
+  (file.endsWith(".json") &&
+    (namesOfSettings(project).has(baseName(file)) || "compilerOptions" in jsonIn(project, file)))
 
 /** For files with no configuration above them. */
 const DEFAULT_OPTIONS = {
@@ -69,6 +87,7 @@ export class Configurations {
   readonly #parse: Parse
   readonly #byFolder: ReadonlyMap<string, ReadonlyArray<string>>
   #allOptions: Promise<Array<CompilerOptions & { readonly folder: string }>> | undefined
+  #reachingOut: Promise<Array<Configuration | undefined>> | undefined
   #packages: Promise<Array<Package>> | undefined
 
   constructor(api: API, project: Project, parse?: Parse) {
@@ -82,8 +101,7 @@ export class Configurations {
   /** Those of another state of the project. They are parsed by `parse` if it has other settings. */
   of(project: Project, parse: Parse): Configurations {
     if (project === this.#project) return this
-    const isChanged = (file: string): boolean =>
-      file.endsWith(".json") && isSetting(file, project.read(file), this.#project.read(file))
+    const isChanged = (file: string): boolean => isSetting(project, file) || isSetting(this.#project, file)
     return new Configurations(this.#api, project, [...project.overlay.keys()].some(isChanged) ? parse : this.#parse)
   }
 
@@ -168,9 +186,25 @@ export class Configurations {
     return []
   }
 
+  /** The configurations that list a file although it lies outside their folder. */
+  async listingFromAfar(file: string): Promise<Array<Configuration>> {
+    const project = this.#project
+    const reachesOut = (one: string): boolean => {
+      const { include, files } = jsonIn(project, one)
+      return stringsIn([include, files]).some((path) => path.startsWith("../"))
+    }
+    this.#reachingOut ??= Promise.all(
+      [...this.#byFolder.values()]
+        .flat()
+        .filter(reachesOut)
+        .map((one) => this.#at(project.absolute(one)))
+    )
+    return (await this.#reachingOut).flatMap((one) => (one?.files.has(project.absolute(file)) ? one : []))
+  }
+
   /** The configuration by which a file's imports are resolved. */
   async governing(file: string): Promise<Configuration | undefined> {
-    return (await this.listing(file))[0] ?? (await this.near(file))[0]
+    return (await this.listing(file))[0] ?? (await this.near(file))[0] ?? (await this.listingFromAfar(file))[0]
   }
 
   /** The stand-in for the loose files below the configuration at `parent`, or for those with none above them. */
@@ -237,24 +271,39 @@ export class Configurations {
     }))
   }
 
-  /** The aliases of the repository's packages, as they are seen from an absolute folder. */
-  readonly packagePaths = memo(async (folder): Promise<Paths> => {
-    const seen = (await this.packages()).filter((one) => !isShadowed(this.#project, folder, one))
-    return Object.fromEntries(seen.flatMap(({ paths }) => Object.entries(paths)))
-  })
+  /** The aliases of the repository's packages, as they are seen from a configuration or, without one, from the top. */
+  async packagePaths(configuration: Configuration | undefined, format?: Format): Promise<Paths> {
+    const project = this.#project
+    const folder = configuration ? parentOf(configuration.path) : project.absolute("")
+    const conditions = format && conditionsOf(configuration?.options, format)
+    const seen = (await this.packages()).filter((one) => !isShadowed(project, folder, one))
+    return Object.fromEntries(seen.flatMap((one) => Object.entries(one.paths(conditions))))
+  }
+
+  /** The aliases that a program gets. A package that is not installed for it must stay an error there. */
+  readonly #programPaths = async (configuration: Configuration): Promise<Paths> => {
+    const project = this.#project
+    const folder = project.fileAt(parentOf(configuration.path))
+    const format = formatOf(configuration.options, nearestManifest(project, folder))
+    const missing = missingIn(project, folder, await this.packages())
+    const isMissing = (pattern: string): boolean => missing.some(({ name }) => isWithin(name, pattern))
+    const paths = Object.entries(await this.packagePaths(configuration, format))
+    return {
+      ...Object.fromEntries(paths.filter(([pattern]) => !isMissing(pattern))),
+      ...ownPaths(configuration.options)
+    }
+  }
 
   /** The texts that the compiler is shown for a configuration and for those that it refers to. */
   async textsOf(configuration: Configuration): Promise<Map<string, string>> {
     const texts = new Map<string, string>()
-    for (const { path, raw, options, version } of [
-      configuration,
-      ...(await this.#withReferences(configuration.references))
-    ]) {
+    for (const one of [configuration, ...(await this.#withReferences(configuration.references))]) {
+      const { path, raw, options, version } = one
       const compilerOptions = {
         ...objectOf(raw["compilerOptions"]),
         ...adjustedOptions(options, version),
         baseUrl: null,
-        paths: { ...(await this.packagePaths(parentOf(path))), ...ownPaths(options) }
+        paths: await this.#programPaths(one)
       }
       texts.set(path, JSON.stringify({ ...raw, compilerOptions }))
     }

@@ -41,6 +41,22 @@ export interface DroppedRules {
 
 export const isNodeStyle = ({ module }: CompilerOptions): boolean => module !== undefined && IMPLIED_TARGETS.has(module)
 
+/** The condition of `exports` that tells ES modules from CommonJS. */
+export type Format = "import" | "require"
+
+/** The format of most of a program's files. */
+export const formatOf = (options: CompilerOptions, manifest: Json): Format =>
+  (isNodeStyle(options) ? manifest["type"] !== "module" : options.module === ModuleKind.CommonJS) ? "require" : "import"
+
+/** The conditions of `exports` that hold. Code without a configuration is taken to run on Node. */
+export const conditionsOf = (options: CompilerOptions | undefined, format: Format): Array<string> => [
+  "default",
+  "types",
+  format,
+  ...(options === undefined || isNodeStyle(options) ? ["node"] : []),
+  ...(options?.customConditions ?? [])
+]
+
 const impliesBundler = ({ module, moduleResolution }: CompilerOptions): boolean =>
   moduleResolution === undefined ? module === ModuleKind.Preserve : moduleResolution === ModuleResolutionKind.Bundler
 

@@ -9,7 +9,7 @@ import { packageFolders } from "./packages.ts"
 import { aliasesOf, fillPattern, matchPattern, subpathImports } from "./resolver.ts"
 
 /** The key of a specifier that names no file, such as "..", is empty. */
-const keyOf = (specifier: string): string =>
+export const keyOf = (specifier: string): string =>
   baseName(specifier.replace(/\/*(?:\?.*)?$/, ""))
     .replace(/^\.+$|(?<=.)\..*/, "")
     .toLowerCase()
@@ -28,15 +28,15 @@ export const keysOf = async (view: View, files: ReadonlyArray<string>): Promise<
   const { project, configurations } = view
   const aliases = [
     ...(await configurations.allOptions()).flatMap((options) => aliasesOf(view, ownPaths(options))),
-    ...(await configurations.packages()).flatMap(({ paths }) => aliasesOf(view, paths)),
+    ...(await configurations.packages()).flatMap((one) => aliasesOf(view, one.paths())),
     ...packageFolders(project).flatMap((folder) => subpathImports(view, folder))
     // Under any other alias, the specifier ends as the path does.
   ].filter(({ pattern, target }) => !pattern.endsWith("/*") || !/\/\*(?:\.\w+)*$/.test(target))
   const keys = new Set<string>()
   for (const file of files.flatMap((one) => [one, ...project.linkedPaths(one)])) {
-    const name = baseName(withoutExtension(file))
+    const names = [withoutExtension(file), ...(isIndex(file) ? [parentOf(file)] : [])].map(baseName)
     const mayBeEntryOf = (folder: string): boolean =>
-      project.files.get(join(folder, "package.json"))?.read()?.includes(name) ?? false
+      names.some((name) => project.files.get(join(folder, "package.json"))?.read()?.includes(name))
     const folders = [...(isIndex(file) ? [parentOf(file)] : []), ...foldersAbove(file).filter(mayBeEntryOf)]
     const spellings = [file, withoutExtension(file), outputName(file), ...folders]
     for (const path of [...spellings, ...(folders.length > 0 ? ["."] : [])]) keys.add(keyOf(path))

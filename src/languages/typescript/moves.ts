@@ -125,7 +125,11 @@ const respecify = async (before: View, after: View, moves: Moves, importer: stri
   const isGuessed = old.isGuessed === true
   if (nowFile === file && (isGuessed || !now.isGuessed)) return undefined
   // The last of these is a file that moves to where it would take the place of the one imported.
-  const move = moveOf(oldFile) ?? moveOf(oldImporter) ?? (nowFile === undefined ? undefined : moveOf(backward(nowFile)))
+  const move =
+    moveOf(oldFile) ??
+    moveOf(oldImporter) ??
+    (isRelative(specifier) ? moveOf(join(parentOf(oldImporter), specifier)) : undefined) ??
+    (nowFile === undefined ? undefined : moveOf(backward(nowFile)))
   const alias = await aliasOf(before, oldImporter, one)
   const configuration = (await before.configurations.governing(oldImporter))?.path ?? ""
   // An alias that moves with both its ends is at worst cut off from a configuration that its own extends.

@@ -5,7 +5,7 @@
 import { existsSync, realpathSync } from "node:fs"
 import { parse } from "jsonc-parser"
 import { type Json, objectOf, stringsIn } from "../../code/json.ts"
-import { join } from "../../code/paths.ts"
+import { foldersAbove, isWithin, join } from "../../code/paths.ts"
 import { perVersion, type Project } from "../../code/project.ts"
 import { groupBy } from "../../model/group.ts"
 import { baseName, parentOf } from "../../model/plan.ts"
@@ -23,15 +23,23 @@ export interface Build {
 export interface Package {
   readonly name: string
   readonly folder: string
-  readonly paths: Paths
+  /** Its aliases. The targets whose conditions hold come first. */
+  readonly paths: (conditions?: ReadonlyArray<string>) => Paths
 }
 
 const parsed = perVersion((text) => objectOf(parse(text)))
 
-export const manifestIn = (project: Project, folder: string): Json => {
-  const file = join(folder, "package.json")
-  return project.files.has(file) ? parsed(project, file) : objectOf(parse(project.read(file) ?? ""))
-}
+export const jsonIn = (project: Project, file: string): Json =>
+  project.files.has(file) ? parsed(project, file) : objectOf(parse(project.read(file) ?? ""))
+
+export const manifestIn = (project: Project, folder: string): Json => jsonIn(project, join(folder, "package.json"))
+
+/** The manifest of the package that a folder belongs to. */
+export const nearestManifest = (project: Project, folder: string): Json =>
+  manifestIn(
+    project,
+    [folder, ...foldersAbove(folder)].find((above) => project.files.has(join(above, "package.json"))) ?? ""
+  )
 
 const SOURCE_EXTENSIONS = ["ts", "tsx", "mts", "cts", "js", "jsx", "mjs"]
 
@@ -55,30 +63,54 @@ const sourcesOf = (project: Project, folder: string, target: string, builds: Rea
   return sources.filter((source) => source.includes("*") || project.files.has(source))
 }
 
-/** The aliases of a manifest's `exports` or `imports`. All conditions count, and sources come before built files. */
+/** The targets of an entry that hold under `conditions`. A null hides the entry. */
+const targetsUnder = (entry: unknown, conditions: ReadonlyArray<string>): Array<string | null> => {
+  if (typeof entry === "string" || entry === null) return [entry]
+  const branches = Array.isArray(entry)
+    ? entry
+    : Object.entries(objectOf(entry)).flatMap(([condition, value]) => (conditions.includes(condition) ? [value] : []))
+  return branches.flatMap((branch) => targetsUnder(branch, conditions))
+}
+
+/**
+ * The aliases of a manifest's `exports` or `imports`. The targets of other conditions count too, and come before built
+ * files, since a package may name its sources under a condition of its own.
+ */
 export const pathsOfEntries = (
   project: Project,
   folder: string,
   entries: Json,
-  builds: ReadonlyArray<Build> = []
-): Paths =>
-  Object.fromEntries(
-    Object.entries(entries).flatMap(([pattern, value]) => {
-      const targets = stringsIn(value)
-      const paths = [
-        ...targets.flatMap((target) => sourcesOf(project, folder, target, builds)),
-        ...targets.map((target) => join(folder, target))
-      ]
-      return paths.length > 0 ? [[pattern, [...new Set(paths)].map((path) => project.absolute(path))]] : []
-    })
+  builds: ReadonlyArray<Build> = [],
+  conditions: ReadonlyArray<string> = []
+): Paths => {
+  const isBuilt = (target: string): boolean =>
+    !project.isOwn(join(folder, target)) &&
+    (!target.includes("*") || sourcesOf(project, folder, target, builds).length > 0)
+  const placesOf = (entry: unknown): Array<string> => {
+    const holding = targetsUnder(entry, conditions)
+    // No file lies below a manifest, so this alias finds none, and keeps a wider pattern from matching.
+    if (holding[0] === null) return [join(folder, "package.json/hidden")]
+    const targets = stringsIn([holding, entry])
+    return [
+      ...targets.flatMap((target) => [
+        ...sourcesOf(project, folder, target, builds),
+        ...(isBuilt(target) ? [] : [join(folder, target)])
+      ]),
+      ...targets.map((target) => join(folder, target))
+    ]
+  }
+  const aliases = Object.entries(entries).map(
+    ([pattern, entry]) => [pattern, [...new Set(placesOf(entry))].map((path) => project.absolute(path))] as const
   )
+  return Object.fromEntries(aliases.filter(([, places]) => places.length > 0))
+}
 
 const entriesOf = (name: string, { exports, source, types, typings, module, main }: Json): Json => {
   const subpaths = Object.entries(objectOf(exports)).filter(([key]) => key.startsWith("."))
   if (subpaths.length > 0) return Object.fromEntries(subpaths.map(([key, value]) => [name + key.slice(1), value]))
   if (exports) return { [name]: exports }
   return {
-    [name]: [source, types, typings, module, main, "index.js", "dist/index.js"],
+    [name]: stringsIn([source, types, typings, module, main, "index.js", "dist/index.js"]),
     [`${name}/*`]: "*",
     [`${name}/dist/*`]: "dist/*"
   }
@@ -95,7 +127,15 @@ export const packagesIn = (project: Project, buildsIn: (folder: string) => Reado
     const manifest = manifestIn(project, folder)
     const { name } = manifest
     if (typeof name !== "string") return []
-    return { name, folder, paths: pathsOfEntries(project, folder, entriesOf(name, manifest), buildsIn(folder)) }
+    const known = new Map<string, Paths>()
+    const paths: Package["paths"] = (conditions = []) => {
+      const found =
+        known.get(conditions.join()) ??
+        pathsOfEntries(project, folder, entriesOf(name, manifest), buildsIn(folder), conditions)
+      known.set(conditions.join(), found)
+      return found
+    }
+    return { name, folder, paths }
   })
   // Of two packages with one name, such as a template and its copy, neither is known to be meant.
   return [...groupBy(named, ({ name }) => name).values()].flatMap((same) => (same.length === 1 ? same : []))
@@ -106,4 +146,21 @@ export const isShadowed = (project: Project, folder: string, own: Package): bool
   const path = `${folder}/node_modules/${own.name}`
   if (!existsSync(path)) return folder.includes("/") && isShadowed(project, parentOf(folder), own)
   return project.fileAt(realpathSync.native(path)).split("/").includes("node_modules")
+}
+
+/**
+ * The packages that an installation has not linked for the code in `folder`, and that its manifest does not ask for.
+ * Where no package is linked at all, the repository has not been installed, and none counts as missing.
+ */
+export const missingIn = (project: Project, folder: string, packages: ReadonlyArray<Package>): Array<Package> => {
+  const installed = [...project.disk.installed.keys()]
+  const isLinkedIn = (places: ReadonlyArray<string>, { name }: Package): boolean =>
+    places.some((place) => existsSync(project.absolute(join(place, name))))
+  if (!packages.some((one) => isLinkedIn(installed, one))) return []
+  const isRelated = (other: string): boolean => isWithin(other, folder) || isWithin(folder, other)
+  const inReach = installed.filter((place) => isRelated(parentOf(place)))
+  const asked = Object.entries(nearestManifest(project, folder)).flatMap(([field, value]) =>
+    /dependencies$/i.test(field) ? Object.keys(objectOf(value)) : []
+  )
+  return packages.filter((one) => !isRelated(one.folder) && !asked.includes(one.name) && !isLinkedIn(inReach, one))
 }

@@ -1,16 +1,17 @@
 /** From a specifier to its file. The compiler resolves it, as leniently as a bundler would. */
 import { isBuiltin } from "node:module"
-import { ModuleKind, ModuleResolutionKind, type ModuleResolver } from "typescript/async"
+import { type CompilerOptions, ModuleKind, ModuleResolutionKind, type ModuleResolver } from "typescript/async"
 import { objectOf } from "../../code/json.ts"
 import type { Import, Target } from "../../code/module.ts"
 import { foldersAbove, installedPathOf, isRelative, join } from "../../code/paths.ts"
+import type { Project } from "../../code/project.ts"
 import { parentOf } from "../../model/plan.ts"
 import type { View } from "./compiler.ts"
 import { type Configuration, ownPaths } from "./configurations.ts"
-import { ignoresExports, isNodeStyle } from "./defaults.ts"
+import { conditionsOf, type Format, formatOf, ignoresExports } from "./defaults.ts"
 import { declarationName, isDeclarationFile, isJavaScript, outputName } from "./files.ts"
 import { JSX_RUNTIME } from "./module.ts"
-import { manifestIn, type Paths, pathsOfEntries } from "./packages.ts"
+import { manifestIn, nearestManifest, type Paths, pathsOfEntries } from "./packages.ts"
 
 export type Resolved = Target & {
   /** The compiler does not find it, but some bundlers add such an extension. */
@@ -53,6 +54,13 @@ const GUESSED_EXTENSIONS = [".mjs", ".mts", ".cjs", ".cts", ".json", ".vue"]
 /** The trace says where the compiler looked, which is also where a file of a kind that it does not know would be. */
 const LOOKED_AT = /^File '(.*?)(?:\.d(\.\w+))?\.ts' does not exist/
 
+/** An `import` statement in a file that compiles to CommonJS becomes a `require`. */
+const formatIn = (project: Project, file: string, options: CompilerOptions, form: Import["form"]): Format => {
+  if (form === "require" || /\.c[jt]s$/.test(file)) return "require"
+  if (form === "dynamic" || /\.m[jt]s$/.test(file)) return "import"
+  return formatOf(options, nearestManifest(project, parentOf(file)))
+}
+
 const EXTERNAL: Resolved = { kind: "external" }
 const UNKNOWN: Resolved = { kind: "unknown" }
 
@@ -64,11 +72,11 @@ export class Resolver {
     this.#view = view
   }
 
-  #folderOf(configuration: Configuration | undefined): string {
-    return configuration ? parentOf(configuration.path) : this.#view.project.absolute("")
-  }
-
-  #resolverFor(configuration: Configuration | undefined, traceResolution: boolean): Promise<ModuleResolver> {
+  #resolverFor(
+    configuration: Configuration | undefined,
+    format: Format,
+    traceResolution: boolean
+  ): Promise<ModuleResolver> {
     const view = this.#view
     const make = async (): Promise<ModuleResolver> => {
       const { options = {}, version } = configuration ?? {}
@@ -77,9 +85,9 @@ export class Resolver {
         ...options,
         module: ModuleKind.Preserve,
         moduleResolution: ModuleResolutionKind.Bundler,
-        customConditions: [...(options.customConditions ?? []), ...(isNodeStyle(options) ? ["node"] : [])],
+        customConditions: conditionsOf(configuration?.options, format),
         resolvePackageJsonExports: readsExports,
-        paths: { ...(await view.configurations.packagePaths(this.#folderOf(configuration))), ...ownPaths(options) },
+        paths: { ...(await view.configurations.packagePaths(configuration, format)), ...ownPaths(options) },
         allowJs: true,
         resolveJsonModule: true,
         preserveSymlinks: false,
@@ -87,7 +95,7 @@ export class Resolver {
       })
       return view.keep(resolver)
     }
-    const key = `${traceResolution} ${configuration?.path}`
+    const key = `${traceResolution} ${format} ${configuration?.path}`
     const resolver = this.#resolvers.get(key) ?? make()
     this.#resolvers.set(key, resolver)
     return resolver
@@ -101,7 +109,7 @@ export class Resolver {
     return [
       ...aliasesOf(view, ownPaths(configuration?.options ?? {})),
       ...(scope === undefined ? [] : subpathImports(view, scope)),
-      ...aliasesOf(view, await view.configurations.packagePaths(this.#folderOf(configuration)), true)
+      ...aliasesOf(view, await view.configurations.packagePaths(configuration), true)
     ]
   }
 
@@ -125,11 +133,14 @@ export class Resolver {
       written === JSX_RUNTIME ? runtime : form === "path" && !isRelative(written) ? `./${written}` : written
     if (isBuiltin(specifier) && options.paths?.[specifier] === undefined) return EXTERNAL
 
-    const mode = form === "require" ? ModuleKind.CommonJS : ModuleKind.ESNext
+    const format = formatIn(project, importer, options, form)
+    const mode = format === "require" ? ModuleKind.CommonJS : ModuleKind.ESNext
     const folder = project.absolute(parentOf(importer))
     const snapshot = await view.files()
     const ask = async (isTraced: boolean) =>
-      (await this.#resolverFor(configuration, isTraced)).resolveModuleName(specifier, folder, mode, { snapshot })
+      (await this.#resolverFor(configuration, format, isTraced)).resolveModuleName(specifier, folder, mode, {
+        snapshot
+      })
     const { resolvedModule } = await ask(false)
     // Under `allowArbitraryExtensions` an asset resolves to its declarations, which do not run.
     const found = resolvedModule?.resolvedFileName.replace(/\.d(\.\w+)\.ts$/, (_, extension: string) => extension)

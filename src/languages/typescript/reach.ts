@@ -1,0 +1,65 @@
+/** Whether a change can break files that do not import what it touches. */
+import { baseName, parentOf } from "../../model/plan.ts"
+import type { View } from "./compiler.ts"
+import { isSetting } from "./configurations.ts"
+import { isScript } from "./files.ts"
+import { readModule } from "./module.ts"
+import { namesIn } from "./owners.ts"
+import { manifestIn } from "./packages.ts"
+
+/** The fields of a package.json that decide what an import finds, and how a file is read. */
+const RESOLUTION_FIELDS = ["name", "type", "main", "module", "types", "typings", "typesVersions", "exports", "imports"]
+
+const resolutionIn = ({ project }: View, folder: string): string => {
+  const manifest = manifestIn(project, folder)
+  const pins = JSON.stringify([manifest["devDependencies"], manifest["dependencies"]]).match(/"typescript":"\D*\d+/g)
+  return JSON.stringify([pins, RESOLUTION_FIELDS.map((field) => manifest[field])])
+}
+
+/** Matches a text that is no module, or that declares something for every file of its program. */
+const MAY_BE_GLOBAL =
+  /^(?![^]*(?:^|\n)\s*(?:import|export)\b)|\bdeclare\s+(?:global|module)\b|\bexport\s+as\s+namespace\b/
+
+/** Whether a file that may declare globals comes into a program, or leaves it, with the imports of `file`. */
+const movesGlobals = async (
+  before: View,
+  after: View,
+  file: string,
+  changed: ReadonlySet<string>
+): Promise<boolean> => {
+  const loadsIn = async ({ api, project }: View): Promise<string> => {
+    const { imports, text } = await readModule(api, project, file)
+    return JSON.stringify([imports.map(({ specifier }) => specifier), text.match(/^\/\/\/.*/gm)])
+  }
+  if ((await loadsIn(before)) === (await loadsIn(after))) return false
+  const holder = after.project.files.has(file) ? after : before
+  for (const { configuration } of await holder.programsOf(file)) {
+    const namesOf = async (view: View): Promise<ReadonlySet<string>> => {
+      const same = await view.configurations.counterpartOf(configuration)
+      const program = same && (await view.program(same))
+      return program ? namesIn(program) : new Set()
+    }
+    const [old, now] = [await namesOf(before), await namesOf(after)]
+    const moved = [...[...old].filter((name) => !now.has(name)), ...[...now].filter((name) => !old.has(name))]
+    const others = moved.map((name) => after.project.fileAt(name)).filter((one) => isScript(one) && !changed.has(one))
+    if (others.some((one) => MAY_BE_GLOBAL.test(after.project.read(one) ?? ""))) return true
+  }
+  return false
+}
+
+/** A configuration's `files` goes on listing what is not there, which is an error of the configuration. */
+const isNamedThoughGone = async ({ project, configurations }: View, file: string): Promise<boolean> =>
+  isScript(file) && !project.files.has(file) && (await configurations.listing(file)).length > 0
+
+export const reachesAll = async (before: View, after: View, files: ReadonlyArray<string>): Promise<boolean> => {
+  const isResettled = (file: string): boolean =>
+    baseName(file) === "package.json"
+      ? resolutionIn(before, parentOf(file)) !== resolutionIn(after, parentOf(file))
+      : isSetting(before.project, file) || isSetting(after.project, file)
+  if (files.some((file) => file.endsWith(".json") && isResettled(file))) return true
+  if (files.some((file) => before.project.realPath(file) !== after.project.realPath(file))) return true
+  for (const file of files) if (await isNamedThoughGone(after, file)) return true
+  const changed = new Set(files)
+  for (const file of files.filter(isScript)) if (await movesGlobals(before, after, file, changed)) return true
+  return false
+}
