@@ -24,6 +24,8 @@ export interface UsesSearch {
 export interface Uses extends Found {
   /** The lines of its language that hold the name, and of which the compiler cannot say what it means there. */
   readonly unknown: ReadonlyArray<FileLine>
+  /** The project goes on above the open roots. */
+  readonly isPartial: boolean
 }
 
 const TEXTUAL_WAY = "Leave defined_in out to search by text."
@@ -70,7 +72,8 @@ export const searchUses: (root: string, search: UsesSearch) => Effect.Effect<Use
           counts,
           []
         ),
-        unknown: inOrder(unknown)
+        unknown: inOrder(unknown),
+        isPartial: project.isPartial
       }
     },
     Effect.mapError((error) => refusalOf(error, TEXTUAL_WAY))

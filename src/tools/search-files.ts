@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
 import { Path } from "effect/Path"
 import * as Schema from "effect/Schema"
+import { PARTIAL_PROJECT } from "../code/edge.ts"
 import { badArgument, callDiagnostic, type Diagnostic } from "../model/diagnostic.ts"
 import { groupBy } from "../model/group.ts"
 import { LIMITS } from "../model/limits.ts"
@@ -117,6 +118,7 @@ export const searchFiles = defineTool({
     const warnings = [
       ...skippedLines(skipped, usableName),
       ...unknownLines(uses, usableName),
+      ...(uses?.isPartial ? [`! ${PARTIAL_PROJECT}`] : []),
       ...(sparse ? [`! ${sparse}`] : []),
       ...notes
     ]

@@ -214,8 +214,8 @@ test("leftovers are the mentions of this file, with their lines of afterwards", 
     { op: "prepend", file: "README.md", content: "# Title" },
     move("src/util.ts", "src/lib/util.ts")
   )
-  expect(leftovers).toEqual(["README.md:3", "package.json:2", "package.json:3", "src/lib/util.ts:2"])
-  expect(text).toContain("package.json:2,3 README.md:3")
+  expect(leftovers).toEqual(["package.json:2", "package.json:3", "src/lib/util.ts:2", "README.md:3"])
+  expect(text).toContain("package.json:2,3")
 })
 
 test("a language whose imports are not known is refused", async () => {

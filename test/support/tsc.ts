@@ -11,5 +11,5 @@ export function tscErrors(root: string, configurations = ["."]) {
     const found = stdout.matchAll(/^(?:(.+)\((\d+),\d+\): )?error (TS\d+)/gm)
     return Array.from(found, ([, file, line, code]) => (file ? `${file}:${line} ${code}` : code))
   })
-  return [...new Set(errors)].sort()
+  return [...new Set(errors)]
 }

@@ -71,7 +71,7 @@ const occurrencesIn = async (
   const text = project.read(file) ?? ""
   const starts = occurrencesOf(name, text, "typescript")
   const [owner] = starts.length > 0 && isScript(file) ? await viewOf(project).programsOf(file, 1) : []
-  const source = await owner?.program.program.getSourceFile(project.absolute(file))
+  const source = await owner?.program.program.getSourceFile(owner.path)
   if (!owner || !source) return starts.map((start) => ({ file, start, otherwise: "unsure", meanings: [] }))
   // The compiler reads every file as UTF-8 or UTF-16.
   if (source.text !== text && !project.overlay.has(file))
@@ -310,7 +310,9 @@ export const findUses: (asking: Asking, query: UsesQuery, seen?: ReadonlySet<str
       const nodes = await Promise.all([...reached.values()].map((one) => one.resolve()))
       const isPrivate = at?.node !== undefined && ts.isPrivateIdentifier(at.node)
       const isOwn = (node: ts.Node | undefined): boolean =>
-        node !== undefined && node.getSourceFile().fileName === project.absolute(file) && !isShared(node)
+        node !== undefined &&
+        project.realPath(project.fileAt(node.getSourceFile().fileName)) === file &&
+        !isShared(node)
       const isLocal =
         isPrivate ||
         (!here.some(({ meanings }) =>
