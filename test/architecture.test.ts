@@ -24,7 +24,7 @@ const ROWS = [
   ["tools"],
   ["node"],
   ["languages"],
-  ["cli", "mcp", "adapters", "testing", "index.ts", "promise.ts", ...NODE_ENTRY]
+  ["cli", "setup", "mcp", "adapters", "testing", "index.ts", "promise.ts", ...NODE_ENTRY]
 ]
 const ENTRY_POINTS = ROWS.length - 1
 const partOf = (file) => (NODE_ENTRY.includes(file) ? file : file.split(path.sep)[0])

@@ -28,9 +28,9 @@ export const doctor = Command.make(
     yield* print(resultOf(yield* inRoot(options, probeAll(options))), json)
   })
 ).pipe(
-  Command.withShortDescription("Check the installation, and the project's linters and language servers"),
+  Command.withShortDescription("Check the installation, the project's linters and language servers, and the hosts"),
   Command.withDescription(
-    "Check the root, the state folder, and each parser, linter and language server. It exits with 1 if a part of editset itself does not work."
+    "Check the root, the state folder, and each parser, linter, language server and host. It exits with 1 if a part of editset itself does not work."
   ),
   Command.withExamples([{ command: "editset doctor --root ~/project" }])
 )

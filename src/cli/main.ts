@@ -19,18 +19,20 @@ import { VERSION } from "../model/version.ts"
 import { apply } from "./apply.ts"
 import { call } from "./call.ts"
 import { doctor } from "./doctor.ts"
+import { init } from "./init.ts"
 import { log } from "./log.ts"
 import { mcp } from "./mcp.ts"
 import { show } from "./show.ts"
 import { redo, undo } from "./undo.ts"
 import { reworded } from "./wording.ts"
 
-const COMMANDS = [mcp, apply, log, show, undo, redo, call, doctor] as const
+const COMMANDS = [init, mcp, apply, log, show, undo, redo, call, doctor] as const
 
 const editset = Command.make("editset").pipe(
   Command.withDescription("All-or-nothing file editing for AI agents"),
   Command.withSubcommands(COMMANDS),
   Command.withExamples([
+    { command: "editset init", description: "Set up the hosts on this machine" },
     { command: "editset mcp ~/project", description: "Serve a project to an MCP host" },
     { command: "editset apply change.patch", description: "Apply a patch or a batch" },
     { command: "editset undo", description: "Take it back" }

@@ -27,6 +27,9 @@ import { lockCall } from "../node/lock-calls.ts"
 import { attempt } from "../node/lsp/connection.ts"
 import { ProcessError, runProgram } from "../node/process.ts"
 import { ripgrep } from "../node/ripgrep.ts"
+import { HOSTS } from "../setup/hosts.ts"
+import { HOST_NAMES, type HostName } from "../setup/names.ts"
+import { batchesToSetUp, hostsFound, serverFileOf } from "../setup/survey.ts"
 import { scan } from "../syntax/ast-grep.ts"
 import { SyntaxChecker } from "../syntax/checker.ts"
 import { counted } from "../text/display/clip.ts"
@@ -147,6 +150,18 @@ const installedServer = Effect.fnUntraced(function* (
   return `${command} (${version})`
 })
 
+const host = (root: string, name: HostName, isFound: boolean): Effect.Effect<Part> => {
+  const part = (status: Part["status"], detail: string): Part => ({ name: HOSTS[name].title, status, detail })
+  return Effect.match(Effect.all([serverFileOf(root, name), batchesToSetUp(root, [name])]), {
+    onFailure: ({ message }) => part("absent", message),
+    onSuccess: ([file, missing]) => {
+      if (file === undefined && !isFound) return part("unused", "not found on this machine")
+      if (missing.length === 0) return part("ok", `set up in ${file}`)
+      return part("absent", `It is ${file === undefined ? "not" : "only partly"} set up. Run: editset init ${name}`)
+    }
+  })
+}
+
 export const probeAll = Effect.fnUntraced(function* (
   options: NodeOptions
 ): Effect.fn.Return<Array<Part>, Refusal, BatchServices> {
@@ -154,6 +169,7 @@ export const probeAll = Effect.fnUntraced(function* (
   const linters = Effect.flatMap(makeToolLocator(root), (locator) =>
     Effect.forEach(LINTERS, (one) => linter(one, locator))
   )
+  const found = hostsFound(root)
   const declared = Object.entries(options.languageServers ?? {}).map(([extensions, command]): Part => ({
     name: `${extensions} language server`,
     status: "unused",
@@ -182,6 +198,7 @@ export const probeAll = Effect.fnUntraced(function* (
     yield* probe("Python language server", "broken", findPyright),
     yield* probe("Go language server", "absent", installedServer(findGopls, "version", GET_GOPLS)),
     yield* probe("Rust language server", "absent", installedServer(findRustAnalyzer, "--version", GET_RUST_ANALYZER)),
-    ...declared
+    ...declared,
+    ...(yield* Effect.forEach(HOST_NAMES, (name) => host(root, name, found.includes(name))))
   ]
 })

@@ -1,18 +1,7 @@
-// Real hosts, set up by the blocks of docs/hosts.md. They must be on PATH, or in the folder HOSTS_BIN.
-import fs from "node:fs"
-import path from "node:path"
+// Real hosts, set up by `editset init` alone. They must be on PATH, or in the folder HOSTS_BIN.
 import { expect, test } from "vitest"
 import { scratch } from "../support/disk.ts"
-import { REPOSITORY } from "../support/server.ts"
 import { HOSTS, sessionOf } from "./session.ts"
-
-const MANUAL = fs.readFileSync(path.join(REPOSITORY, "docs/hosts.md"), "utf8")
-
-function blocksFor(name) {
-  const section = MANUAL.split(/^## /m).find((text) => text.startsWith(`${name}\n`))!
-  expect(section).toContain(`\`${HOSTS[name].settings}\``)
-  return [...section.matchAll(/^```(\w+)\n(.*?)^```/gms)].map(([, language, text]) => ({ language, text }))
-}
 
 const FILES = { "a.txt": "old\n", "b.txt": "old\n" }
 const change = (...files) => ({ operations: files.map((file) => ({ op: "append", file, content: "new\n" })) })
@@ -20,7 +9,7 @@ const change = (...files) => ({ operations: files.map((file) => ({ op: "append",
 const OWN_EDIT_TOOLS = { "Claude Code": ["Edit", "Write"], "Gemini CLI": ["replace", "write_file"], opencode: ["edit"] }
 
 test.each(Object.keys(HOSTS))("%s shows the tools at once, edits and undoes", async (name) => {
-  const { play, read, tool } = await sessionOf(name, blocksFor(name), FILES)
+  const { play, read, tool } = await sessionOf(name, FILES)
   let edited
   const undo = (request) => {
     edited = read("a.txt") + read("b.txt")
@@ -31,7 +20,7 @@ test.each(Object.keys(HOSTS))("%s shows the tools at once, edits and undoes", as
   expect(edited).toBe("old\nnew\nold\nnew\n")
   expect(last).toContain("2 paths restored")
   expect(read("a.txt") + read("b.txt")).toBe("old\nold\n")
-  expect(first).toContain("Change any number of files in one call")
+  expect(first).toContain("any number of files in one call")
   expect(first).not.toContain(tool("run_command", {}).name)
   const loaded = JSON.parse(first).tools?.flatMap((one) => one.functionDeclarations ?? one.function ?? one) ?? []
   const names = loaded.filter((one) => !one.defer_loading).map((one) => one.name)
@@ -46,18 +35,15 @@ test.each([
   ["Gemini CLI", "--approval-mode plan", false],
   ["opencode", "--agent plan", false]
 ])("%s with %s lets an edit through: %s", async (name, flags, writes) => {
-  const { play, read, tool } = await sessionOf(name, blocksFor(name), FILES)
+  const { play, read, tool } = await sessionOf(name, FILES)
   const requests = await play([tool("batch_edit", change("a.txt"))], flags.split(" "))
   expect(requests.length).toBeGreaterThan(1)
   expect(read("a.txt")).toBe(writes ? "old\nnew\n" : "old\n")
 })
 
-test("Claude Code's deny rule does not hold an edit back, and --protect does", async () => {
-  const blocks = blocksFor("Claude Code").map(({ language, text }) => ({
-    language,
-    text: text.replace("editset mcp", "editset mcp --protect b.txt")
-  }))
-  const { play, read, tool } = await sessionOf("Claude Code", blocks, FILES)
+test("Claude Code's deny rule holds an edit back only if init has seen it", async () => {
+  const settings = { ".claude/settings.json": '{"permissions": {"deny": ["Edit(./b.txt)"]}}' }
+  const { play, read, tool } = await sessionOf("Claude Code", { ...FILES, ...settings })
   const turns = [tool("batch_edit", change("a.txt")), tool("batch_edit", change("b.txt"))]
   const requests = await play(turns, ["--disallowedTools", "Edit(./a.txt)"])
   expect(requests.at(-1)).toContain("b.txt is protected")
@@ -65,7 +51,7 @@ test("Claude Code's deny rule does not hold an edit back, and --protect does", a
 })
 
 test("Claude Code edits the worktree that it has entered, and an added folder", async () => {
-  const { play, read, root, tool } = await sessionOf("Claude Code", blocksFor("Claude Code"), FILES)
+  const { play, read, root, tool } = await sessionOf("Claude Code", FILES)
   const added = scratch(FILES)
   const turns = [
     { name: "EnterWorktree", input: { name: "side" } },

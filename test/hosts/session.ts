@@ -4,7 +4,7 @@ import fs from "node:fs"
 import os from "node:os"
 import path from "node:path"
 import { promisify } from "node:util"
-import { scratch, writeFiles } from "../support/disk.ts"
+import { scratch } from "../support/disk.ts"
 import { BIN } from "../support/server.ts"
 import { scriptedModel } from "./model.ts"
 
@@ -12,10 +12,10 @@ if (Object.keys(os.networkInterfaces()).join() !== "lo") {
   throw new Error("Hosts may reach nothing but loopback. Use npm run test:hosts.")
 }
 
-/** For each host: where the manual puts its settings, how it names our tools, and how it is pointed at a model. */
+/** For each host: what init calls it, how it names our tools, and how it is pointed at a model. */
 export const HOSTS = {
   "Claude Code": {
-    settings: "~/.claude/settings.json",
+    name: "claude",
     prefix: "mcp__editset__",
     start: (url) => ({
       command: ["claude", "-p", "Go on."],
@@ -23,7 +23,7 @@ export const HOSTS = {
     })
   },
   Codex: {
-    settings: "~/.codex/config.toml",
+    name: "codex",
     prefix: "mcp__editset__",
     start: (url) => {
       const provider = `model_providers.local={name="local",base_url="${url}",wire_api="responses"}`
@@ -31,7 +31,7 @@ export const HOSTS = {
     }
   },
   "Gemini CLI": {
-    settings: ".gemini/settings.json",
+    name: "gemini",
     prefix: "mcp_editset_",
     home: { ".gemini/settings.json": '{"security": {"auth": {"selectedType": "gemini-api-key"}}}' },
     start: (url) => ({
@@ -40,7 +40,7 @@ export const HOSTS = {
     })
   },
   opencode: {
-    settings: "opencode.json",
+    name: "opencode",
     prefix: "editset_",
     start: (baseURL) => {
       const local = { npm: "@ai-sdk/openai-compatible", options: { baseURL }, models: { mock: {} } }
@@ -53,8 +53,7 @@ export const HOSTS = {
   }
 }
 
-/** Sets a host up by `blocks`: shell blocks are run, and any other is its settings file. */
-export async function sessionOf(name, blocks, files) {
+export async function sessionOf(name, files) {
   const host = HOSTS[name]
   const root = scratch(files)
   const home = scratch(host.home)
@@ -69,10 +68,7 @@ export async function sessionOf(name, blocks, files) {
   }
 
   await run(["sh", "-c", "git init -q && git add -A && git -c user.name=t -c user.email=t@t commit -qm start"])
-  for (const { language, text } of blocks) {
-    if (language === "sh") await run(["sh", "-ec", text])
-    else writeFiles(host.settings.startsWith("~/") ? home : root, { [host.settings.replace("~/", "")]: text })
-  }
+  await run(["editset", "init", host.name])
 
   return {
     root,
