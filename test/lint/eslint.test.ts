@@ -70,6 +70,15 @@ test("it loads no configuration or rule that editset has written, and the format
   }
 })
 
+test("a rule that throws is named, and does not cost each batch a new worker", async () => {
+  const config = `require("fs").appendFileSync("loads", "x")
+    const broken = { create() { throw new Error("out of luck") } }
+    module.exports = [{ plugins: { own: { rules: { broken } } }, rules: { "own/broken": "error" } }]`
+  const { edit, files } = await workspaceOf({ ...installed, "eslint.config.cjs": config })
+  for (const file of ["a.js", "b.js"]) expect((await edit(create(file, "a()\n"))).text).toContain("out of luck")
+  expect(files().loads).toBe("x")
+})
+
 test("one that is configured but absent is named", async () => {
   const { edit } = await workspaceOf({ "eslint.config.mjs": CONFIG })
   expect((await edit(create("a.js", "debugger\n"))).text).toContain("ESLint did not lint a.js")

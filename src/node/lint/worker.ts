@@ -150,8 +150,8 @@ const answer = async ({ job, askedAt, ...question }: Question): Promise<Answer> 
     process.chdir(job.cwd)
     return job.tool === "prettier" ? { value: await format(job) } : await lint(job)
   } catch (error) {
-    // Prettier's parsers say where in the text they stopped.
-    const isAboutText = error instanceof Error && "loc" in error
+    // Prettier's parsers say where in the text they stopped, and ESLint says which file it was on.
+    const isAboutText = error instanceof Error && ("loc" in error || error.message.includes("Occurred while linting"))
     return { error: error instanceof Error ? error.message : String(error), isAboutText }
   } finally {
     noteModules()
