@@ -10,13 +10,11 @@ import { LANGUAGES } from "../code/languages.ts"
 import type { StoreServices } from "../commit/store.ts"
 import { groupBy } from "../model/group.ts"
 import { isEmpty, type Plan } from "../model/plan.ts"
-import { Progress } from "../model/progress.ts"
+import { reporting } from "../model/progress.ts"
 import type { TypecheckResult } from "../model/result.ts"
 import type { PlanServices } from "../plan/planner.ts"
 import type { AutomaticChecks } from "./automatic-check.ts"
 import type { BatchOptions, TypecheckMode } from "./options.ts"
-
-const PROGRESS_EVERY_MS = 2000
 
 export type Typecheck = Exclude<TypecheckMode, "off"> | AutomaticChecks
 
@@ -34,14 +32,6 @@ export const reportWhereConfigured: Effect.Effect<AutomaticChecks, never, Scope.
 /** The check that a batch's options call for. */
 export const typecheckFor = ({ typecheck, lint }: BatchOptions): Effect.Effect<Typecheck | "off"> =>
   TypecheckDefault.useSync((fallback) => typecheck ?? (lint === false ? "off" : fallback))
-
-const showProgress = Effect.gen(function* () {
-  const progress = yield* Progress
-  for (let waited = 0; ; waited += PROGRESS_EVERY_MS) {
-    progress(waited === 0 ? "Checking types" : `Checking types (${waited / 1000} s)`)
-    yield* Effect.sleep(PROGRESS_EVERY_MS)
-  }
-})
 
 /** The languages that a plan may concern, and for which the project configures a checker. */
 const configuredLanguages = Effect.fnUntraced(function* ({ root, changes, renames }: Plan) {
@@ -76,7 +66,7 @@ export const checkTypes = Effect.fnUntraced(function* (
   if (typeof typecheck === "string") {
     const { findTypeErrors, Tally } = yield* Effect.promise(() => import("./type-errors.ts"))
     const tally = new Tally()
-    if (!isEmpty(plan)) yield* Effect.raceFirst(findTypeErrors(plan.root, { plans: [plan] }, tally), showProgress)
+    if (!isEmpty(plan)) yield* reporting("Checking types", findTypeErrors(plan.root, { plans: [plan] }, tally))
     return tally.result()
   }
   const languages = yield* configuredLanguages(plan)

@@ -10,7 +10,7 @@ import * as Option from "effect/Option"
 import { Path } from "effect/Path"
 import * as Schema from "effect/Schema"
 import { Refusal } from "../model/diagnostic.ts"
-import { Progress } from "../model/progress.ts"
+import { reporting } from "../model/progress.ts"
 import { retryWhileHeld } from "../workspace/windows.ts"
 import { syncDirectory, writePrivateFile } from "./durable.ts"
 import { identityOf } from "./identity.ts"
@@ -75,20 +75,12 @@ export const markersAmong = Effect.fnUntraced(function* (names: ReadonlyArray<st
   return markers
 })
 
-const reportWaiting = Effect.gen(function* () {
-  const progress = yield* Progress
-  for (let seconds = 1; ; seconds++) {
-    yield* Effect.sleep(1000)
-    progress(`Waiting for another batch's checks (${seconds} s)`)
-  }
-})
-
-/** Waits for another batch's checks. Reports of progress keep a host from timing the call out. */
+/** Waits for another batch's checks. */
 export const awaitChecks = <E, R>(
   waiting: Effect.Effect<void, E, R>,
   limitMs: number
 ): Effect.Effect<void, E | Refusal, R> =>
-  Effect.timeoutOrElse(Effect.raceFirst(waiting, reportWaiting), {
+  Effect.timeoutOrElse(reporting("Waiting for another batch's checks", waiting), {
     duration: limitMs,
     orElse: () =>
       new Refusal({

@@ -4,7 +4,7 @@ import * as Schema from "effect/Schema"
 
 const TopLevel = Schema.Struct({
   id: Schema.optionalKey(Schema.Union([Schema.String, Schema.Int])),
-  method: Schema.optionalKey(Schema.String)
+  method: Schema.optionalKey(Schema.Unknown)
 })
 const decodeTopLevel = Schema.decodeUnknownOption(Schema.fromJsonString(TopLevel))
 

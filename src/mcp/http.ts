@@ -67,8 +67,11 @@ const makeExchange = (handler: McpHttpHandler, sessions: Sessions): Exchange => 
       running.set(key, controller)
       controller.signal.addEventListener("abort", () => running.delete(key))
     }
-    if (isJSONRPCNotification(message) && message.method === "notifications/cancelled")
-      running.get(callKey(session, message.params?.["requestId"]))?.abort()
+    // Revision 2025-03-26 allows a list of messages.
+    for (const one of [message].flat()) {
+      if (isJSONRPCNotification(one) && one.method === "notifications/cancelled")
+        running.get(callKey(session, one.params?.["requestId"]))?.abort()
+    }
     // A `Request` stops following its signal once it has been collected, so it is held until the exchange ends.
     controller.signal.addEventListener("abort", () => request)
 

@@ -7,6 +7,7 @@ import { Path } from "effect/Path"
 import { type AllowableCode, type Diagnostic, isError, Refusal } from "../model/diagnostic.ts"
 import { sumOf } from "../model/group.ts"
 import { type Plan, renamer } from "../model/plan.ts"
+import { reporting } from "../model/progress.ts"
 import type { SyntaxChecker } from "../syntax/checker.ts"
 import { isWindows } from "../workspace/windows.ts"
 import { assemble } from "./assemble.ts"
@@ -66,7 +67,7 @@ const resolve = Effect.fnUntraced(function* (root: string, changes: Changes, fin
   }
   let resolved: Resolved = { tree: original, requests: requests.flat(), edits, effective: [] }
   for (const refactoring of changes.resolvers.flatMap(({ refactorings = [] }) => refactorings)) {
-    resolved = yield* refactored(resolved, refactoring, findings)
+    resolved = yield* reporting("Asking the compiler", refactored(resolved, refactoring, findings))
   }
   return resolved
 })

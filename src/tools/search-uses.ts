@@ -4,6 +4,7 @@ import { Path } from "effect/Path"
 import type { Uses } from "../refactorings/find-uses.ts"
 import { badArgument } from "../model/diagnostic.ts"
 import { listLines } from "../model/leftover.ts"
+import { reporting } from "../model/progress.ts"
 import { counted } from "../text/display/clip.ts"
 import { escapeGlob } from "../workspace/glob.ts"
 import { Host } from "../workspace/host.ts"
@@ -29,12 +30,13 @@ export const searchDefinedIn = Effect.fnUntraced(function* (folder: string, file
   const locate = yield* makeLocate(root)
   const inFolder = yield* locate(paths.resolve(folder, args.defined_in), { follow: true, write: false })
   const { searchUses } = yield* Effect.promise(() => import("../refactorings/find-uses.ts"))
-  return yield* searchUses(root, {
+  const search = searchUses(root, {
     file: inFolder.info ? inFolder.path : args.defined_in,
     symbol: args.pattern,
     folder,
     include: file === undefined ? (args.include ?? []) : [`/${escapeGlob(file)}`]
   })
+  return yield* reporting("Asking the compiler", search)
 })
 
 export const unknownLines = (uses: Uses | undefined, usableName: (file: string) => string): Array<string> => {

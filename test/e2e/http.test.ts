@@ -170,3 +170,18 @@ test("a request needs the token, and a known Host and Origin", async () => {
     expect(result).toMatchObject({ status: 2, stderr: expect.stringContaining(error) })
   }
 })
+
+test("a 2025-03-26 client's list of requests is answered", async () => {
+  const { url } = await listen()
+  const response = await fetch(url, {
+    method: "POST",
+    headers: { authorization, "content-type": "application/json", accept: "application/json, text/event-stream" },
+    body: JSON.stringify([
+      { jsonrpc: "2.0", id: 1, method: "ping" },
+      { jsonrpc: "2.0", id: 2, method: "tools/call", params: { name: "list_dir" } }
+    ])
+  })
+  const text = await response.text()
+  expect(text).toContain('"id":1')
+  expect(text).toContain("list_dir ✓")
+})

@@ -18,6 +18,8 @@ const READERS = [
 ]
 const namesOf = async ({ client }) => (await client.listTools()).tools.map(({ name }) => name)
 
+const byText = (a, b) => a.localeCompare(b)
+
 test("a change to several files, and its undo after a restart", async () => {
   const root = scratch({ "a.ts": "export const a = 1\n", "b.py": "b = 1\n" })
   const before = snapshot(root)
@@ -126,6 +128,32 @@ test("progress is sent during verify and commands, when it is asked for", async 
     await call(name, args, { onprogress: ({ message }) => messages.push(message) })
     expect(messages).toContain("The command has run for 1 s")
   }
+})
+
+test("a list of messages gets one list of replies, and what is JSON but no request is an invalid request", () => {
+  const message = (id, method, params?) => ({ jsonrpc: "2.0", id, method, params })
+  const opening = { protocolVersion: "2025-03-26", capabilities: {}, clientInfo: { name: "test", version: "1" } }
+  const initialized = message(undefined, "notifications/initialized")
+  const input = [
+    message(1, "initialize", opening),
+    [initialized],
+    [message(2, "tools/call", { name: "list_dir" }), initialized, message(3, "ping"), { id: 4 }],
+    message(5, 7),
+    []
+  ]
+  const { stdout } = spawnSync(process.execPath, [BIN, "mcp", scratch(), "--state-dir", scratch()], {
+    input: input.map((line) => JSON.stringify(line)).join("\n"),
+    encoding: "utf8"
+  })
+  const summaryOf = (reply) =>
+    Array.isArray(reply) ? reply.map(summaryOf).sort(byText).join() : `${reply.id} ${reply.error?.code ?? "ok"}`
+  const replies = stdout.trimEnd().split("\n")
+  expect(replies.map((line) => summaryOf(JSON.parse(line))).sort(byText)).toEqual([
+    "1 ok",
+    "2 ok,3 ok,4 -32600",
+    "5 -32600",
+    "undefined -32600"
+  ])
 })
 
 test("bad lines and damaged arguments get answers, and only protocol goes to stdout", () => {

@@ -1,4 +1,6 @@
 import { defineConfig } from "vitest/config"
 import base from "../../vitest.config.ts"
 
-export default defineConfig({ test: { ...base.test, include: ["test/hosts/hosts.ts"], testTimeout: 240_000 } })
+const { projects: _, ...shared } = base.test
+
+export default defineConfig({ test: { ...shared, include: ["test/hosts/hosts.ts"], testTimeout: 240_000 } })
