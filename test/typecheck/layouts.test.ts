@@ -248,6 +248,24 @@ test("TypeScript 5 is judged by its own defaults", async () => {
   expect(await errors(create("c.ts", "export default [1].at(0)\n"))).toEqual(["c.ts:1 TS2550"])
 })
 
+test.each([
+  ["clean", "module A {\n  export const a = 1\n}\n"],
+  ["clean", using("../outside")],
+  ["clean", using("./folder/index")],
+  ["no_verdict", using("./folder")],
+  ["no_verdict", using("kit")],
+  ["no_verdict", 'export default [...document.querySelectorAll("a")]\n']
+])("under the rules that only TypeScript 5 has, the verdict is %s for %j", async (verdict, content) => {
+  const { report } = await projectOf({
+    ...TYPESCRIPT_5,
+    "app/tsconfig.json": json({ compilerOptions: { target: "es2015", lib: ["es2015", "dom"], outDir: "out" } }),
+    "app/folder/index.ts": NUMBER,
+    "outside.ts": NUMBER,
+    "node_modules/kit/index.d.ts": "export const n: number\n"
+  })
+  expect((await report(create("app/u.ts", content))).data.typecheck).toBe(verdict)
+})
+
 test("a subfolder as path is judged by the configuration above it, and answers for users outside it", async () => {
   const { call, root } = await projectOf({
     "tsconfig.json": config(),

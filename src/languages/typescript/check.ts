@@ -7,7 +7,7 @@ import { baseName, parentOf } from "../../model/plan.ts"
 import type { Program, View } from "./compiler.ts"
 import type { Configuration } from "./configurations.ts"
 import { droppedRules } from "./defaults.ts"
-import { errorsOfDroppedRules, isOnlyForInterop } from "./dropped-rules.ts"
+import { errorsOfDroppedRules, isAccepted } from "./dropped-rules.ts"
 import { isJavaScript, isScript } from "./files.ts"
 import { keysIn } from "./keys.ts"
 import type { Package } from "./packages.ts"
@@ -66,7 +66,6 @@ const isOwedToAlias = (
 const errorsIn = async (view: View, configuration: Configuration, loaded: Program, paths: ReadonlyArray<string>) => {
   const { program } = loaded
   const { options, version, isLoose } = configuration
-  const files = paths.map((path) => view.project.fileAt(path))
   const packages = await view.configurations.packages()
   const rules = droppedRules(options, version)
   const diagnostics = await Promise.all([
@@ -76,8 +75,8 @@ const errorsIn = async (view: View, configuration: Configuration, loaded: Progra
   ])
   const errors = diagnostics
     .flat()
-    .filter((one) => one.category === DiagnosticCategory.Error && !(rules.lacksInterop && isOnlyForInterop(one)))
-  const doubts = await Promise.all(files.map((file) => errorsOfDroppedRules(loaded, view.project, file, rules)))
+    .filter((one) => one.category === DiagnosticCategory.Error && !isAccepted(one, rules))
+  const doubts = await Promise.all(paths.map((path) => errorsOfDroppedRules(loaded, view.project, path, rules)))
   return [
     ...errors.map((one) => errorOf(view, one)).filter((one) => !isOwedToAlias(view, packages, one)),
     ...doubts.flat()

@@ -32,11 +32,23 @@ const IMPLIED_TARGETS = new Map([
   [ModuleKind.NodeNext, "esnext"]
 ])
 
+/** `module` for a namespace, and `assert` for an import's attributes. */
+const OLD_SYNTAX = [1540, 2880]
+
+/** Where it was not set, TypeScript 5 took `rootDir` to be the folder that holds every source. */
+const OUTSIDE_ROOT_DIR = 6059
+
 /** The rules of TypeScript 5 that 7 has dropped, and for which no option can make up. */
 export interface DroppedRules {
   readonly targetsEs5: boolean
   readonly lacksInterop: boolean
+  /** `lib` has the DOM, but not the part that makes its lists iterable. */
+  readonly lacksDomIterable: boolean
+  /** Classic resolution finds no folder's index, and no package but those in `@types`. */
+  readonly resolvesClassically: boolean
   readonly hasConstructorFunctions: boolean
+  /** The codes of the errors that only later versions give. */
+  readonly laterErrors: ReadonlyArray<number>
 }
 
 export const isNodeStyle = ({ module }: CompilerOptions): boolean => module !== undefined && IMPLIED_TARGETS.has(module)
@@ -65,14 +77,19 @@ export const ignoresExports = (options: CompilerOptions, version: number | undef
   !isNodeStyle(options) && !impliesBundler(options) && (options.moduleResolution !== undefined || (version ?? 7) < 6)
 
 export const droppedRules = (options: CompilerOptions, version: number = 7): DroppedRules => {
-  const { target, module } = options
+  const { target, module, lib = [], moduleResolution, rootDir, composite } = options
   const [esModuleInterop, allowSyntheticDefaultImports] = ["esModuleInterop", "allowSyntheticDefaultImports"].map(
     (key) => fieldAt(options, key)
   )
   const isOld = version < 6
   const hasInterop = esModuleInterop ?? (isNodeStyle(options) || module === ModuleKind.Preserve)
+  const targetsEs5 = target === undefined ? isOld && !isNodeStyle(options) : target < ScriptTarget.ES2015
+  const isCommonJs = module === undefined ? targetsEs5 : module === ModuleKind.CommonJS
   return {
-    targetsEs5: target === undefined ? isOld && !isNodeStyle(options) : target < ScriptTarget.ES2015,
+    targetsEs5,
+    lacksDomIterable: isOld && lib.includes("lib.dom.d.ts") && !lib.includes("lib.dom.iterable.d.ts"),
+    resolvesClassically: isOld && moduleResolution === undefined && !isCommonJs && ignoresExports(options, version),
+    laterErrors: isOld ? [...OLD_SYNTAX, ...(rootDir === undefined && !composite ? [OUTSIDE_ROOT_DIR] : [])] : [],
     lacksInterop: isOld && !(allowSyntheticDefaultImports ?? (hasInterop || impliesBundler(options))),
     hasConstructorFunctions: version < 7
   }

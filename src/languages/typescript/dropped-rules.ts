@@ -2,13 +2,19 @@
 import * as ts from "typescript/ast"
 import { type Diagnostic, TypeFlags } from "typescript/async"
 import type { CodeError } from "../../code/code.ts"
+import { isRelative } from "../../code/paths.ts"
 import type { Project } from "../../code/project.ts"
 import type { Program } from "./compiler.ts"
 import type { DroppedRules } from "./defaults.ts"
+import { isIndex } from "./files.ts"
 
 /** Without `esModuleInterop`, what `import * as` gives may be called. */
-export const isOnlyForInterop = ({ relatedInformation = [] }: Diagnostic): boolean =>
+const isOnlyForInterop = ({ relatedInformation = [] }: Diagnostic): boolean =>
   relatedInformation.some(({ code }) => code === 7038)
+
+/** Whether the project's TypeScript accepts the code of which the bundled one complains. */
+export const isAccepted = (diagnostic: Diagnostic, { lacksInterop, laterErrors }: DroppedRules): boolean =>
+  laterErrors.includes(diagnostic.code) || (lacksInterop && isOnlyForInterop(diagnostic))
 
 const iteratedBy = (node: ts.Node): ts.Node | undefined => {
   if (ts.isForOfStatement(node) || ts.isSpreadElement(node)) return node.expression
@@ -31,21 +37,46 @@ const needsInterop = async ({ checker }: Program, node: ts.Node): Promise<boolea
   return module !== undefined && (await checker.getMemberInModuleExports(module, "default")) === undefined
 }
 
+const needsDomIterable = async ({ checker }: Program, node: ts.Node): Promise<boolean> => {
+  const iterated = iteratedBy(node)
+  const symbol = iterated && (await (await checker.getTypeAtLocation(iterated)).getSymbol())
+  return symbol?.declarations.some(({ path }) => path.endsWith("/lib.dom.d.ts")) ?? false
+}
+
+const needsNodeResolution = async ({ checker }: Program, node: ts.Node): Promise<boolean> => {
+  const specifier = ts.isImportDeclaration(node) || ts.isExportDeclaration(node) ? node.moduleSpecifier : undefined
+  if (specifier === undefined || !ts.isStringLiteral(specifier)) return false
+  const declarations = (await checker.getSymbolAtLocation(specifier))?.declarations ?? []
+  const path = declarations.find(({ kind }) => kind === ts.SyntaxKind.SourceFile)?.path
+  if (path === undefined || path.includes("/node_modules/@types/")) return false
+  if (path.includes("/node_modules/")) return !isRelative(specifier.text)
+  return isRelative(specifier.text) && isIndex(path) && !isIndex(specifier.text)
+}
+
+/** Each rule, with its name in a reply and the code that it may reject. Some look only at a file's own statements. */
+const RULES = [
+  { rule: "targetsEs5", setting: "target ES5", rejects: needsEs2015, isDeep: true },
+  { rule: "lacksDomIterable", setting: "dom.iterable left out", rejects: needsDomIterable, isDeep: true },
+  { rule: "lacksInterop", setting: "esModuleInterop off", rejects: needsInterop, isDeep: false },
+  { rule: "resolvesClassically", setting: "classic module resolution", rejects: needsNodeResolution, isDeep: false }
+] as const
+
 export const errorsOfDroppedRules = async (
   loaded: Program,
   project: Project,
-  file: string,
-  { targetsEs5, lacksInterop }: DroppedRules
+  path: string,
+  dropped: DroppedRules
 ): Promise<Array<CodeError>> => {
-  const source = targetsEs5 || lacksInterop ? await loaded.program.getSourceFile(project.absolute(file)) : undefined
+  const rules = RULES.filter(({ rule }) => dropped[rule])
+  const source = rules.length > 0 ? await loaded.program.getSourceFile(path) : undefined
   if (source === undefined || source.isDeclarationFile) return []
+  const file = project.realPath(project.fileAt(path))
   const nodes: Array<ts.Node> = [...source.statements]
-  if (targetsEs5) for (const node of nodes) node.forEachChild((child) => void nodes.push(child))
+  if (rules.some(({ isDeep }) => isDeep)) for (const node of nodes) node.forEachChild((child) => void nodes.push(child))
   const errorAt = async (node: ts.Node): Promise<Array<CodeError>> => {
-    const setting =
-      (targetsEs5 && (await needsEs2015(loaded, node)) && "target ES5") ||
-      (lacksInterop && (await needsInterop(loaded, node)) && "esModuleInterop off")
-    if (setting === false) return []
+    const rejected = await Promise.all(rules.map(({ rejects }) => rejects(loaded, node)))
+    const setting = rules[rejected.indexOf(true)]?.setting
+    if (setting === undefined) return []
     const { line, character } = source.getLineAndCharacterOfPosition(node.getStart())
     const message = `With ${setting}, the project's TypeScript may reject this.`
     const doubt = `The bundled TypeScript cannot check with ${setting}, which matters at ${project.pathOf(file)}:${line + 1}.`
