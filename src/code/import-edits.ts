@@ -2,10 +2,12 @@
 import * as Effect from "effect/Effect"
 import { Refusal } from "../model/diagnostic.ts"
 import { groupBy } from "../model/group.ts"
+import { withEnding } from "../text/lines.ts"
 import { applySpans, composeSpans, shiftedBy, type Span } from "../text/splice.ts"
 import type { Answer, Code, ImportSyntax } from "./code.ts"
+import { linesOf } from "./places.ts"
 import type { Project } from "./project.ts"
-import { copyOf, type ImportSite, type ImportSource, type Scope, startOf, type WantedImport } from "./scope.ts"
+import { copyOf, type ImportSite, type ImportSource, localOf, type Scope, startOf, type WantedImport } from "./scope.ts"
 import type { FileSpan } from "./stage.ts"
 
 export interface ImportEdits {
@@ -60,6 +62,17 @@ export const inTurn = (
   )
 }
 
+/** The imports by which the whole file has what is wanted already, be it only as a type. */
+export const sitesProviding = (
+  syntax: ImportSyntax,
+  { sites }: Scope,
+  wanted: WantedImport
+): Answer<Array<ImportSite>> =>
+  Effect.filter(
+    sites.filter(({ nesting, item }) => nesting !== "local" && (localOf(wanted) ?? item?.local) === item?.local),
+    (site) => syntax.provides(site, wanted)
+  )
+
 /** All of a file's edits but the removals, and the sites that are to go afterwards. */
 const additionsTo = Effect.fnUntraced(function* (syntax: ImportSyntax, scope: Scope, edits: ImportEdits) {
   const { file, imports } = scope.module
@@ -89,7 +102,17 @@ const additionsTo = Effect.fnUntraced(function* (syntax: ImportSyntax, scope: Sc
       }
     }
   }
-  return { respelled: spans, wanted, gone }
+  const missing: Array<WantedImport> = []
+  for (const one of wanted) {
+    const isNested = one.beside?.nesting !== undefined
+    const sites = (isNested ? [] : yield* sitesProviding(syntax, scope, one)).filter(
+      (site) => !gone.some((other) => startOf(other) === startOf(site))
+    )
+    if (sites.some(({ isType }) => one.isType || !isType)) continue
+    missing.push(one)
+    gone.push(...sites)
+  }
+  return { respelled: spans, wanted: missing, gone }
 })
 
 /**
@@ -105,7 +128,12 @@ export const editImports = Effect.fnUntraced(function* (code: Code, edits: Reado
     const own = edits.get(file) ?? {}
     const { respelled, wanted, gone } = yield* additionsTo(syntax, scope, own)
     const leaving = { gone: new Set(gone.map(startOf)), respelled, model: own.model }
-    const spans = [...respelled, ...(wanted.length > 0 ? yield* syntax.add(file, wanted, leaving) : [])]
+    const inserted = wanted.length > 0 ? yield* syntax.add(file, wanted, leaving) : []
+    const lines = linesOf(code.project, scope.module.text.includes("\n") ? file : (own.model ?? file))
+    const spans = [
+      ...respelled,
+      ...inserted.map((span) => ({ ...span, text: withEnding(span.text, lines.endingNear(lines.indexAt(span.start))) }))
+    ]
     for (const span of spans) added.push({ ...span, file })
     if (gone.length > 0) removals.set(file, new Set([...leaving.gone].map(shiftedBy(spans))))
   }

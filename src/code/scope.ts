@@ -1,5 +1,5 @@
 /** What the names in one file mean: the imports and top-level declarations that bind them, and where each is used. */
-import type { Import, ImportedName, Module, Name } from "./module.ts"
+import { type Import, type ImportedName, type Module, type Name, WHOLE } from "./module.ts"
 
 /** One item of an import statement, or a statement that has no items, such as a star or a bare import. */
 export interface ImportSite {
@@ -10,6 +10,8 @@ export interface ImportSite {
   readonly isType: boolean
   /** Where it stands, if not at the top level: in a `try` or an `if`, or in a function or class. */
   readonly nesting: "guard" | "local" | undefined
+  /** What follows the specifier, such as `with { type: "json" }`. */
+  readonly attributes?: string | undefined
 }
 
 /** An import at any depth, or a top-level declaration. The range is that of the name, or of the import's item. */
@@ -78,6 +80,7 @@ export interface WantedImport {
   readonly isStar?: boolean | undefined
   /** It must not run: `import type`, or under `TYPE_CHECKING`. */
   readonly isType?: boolean | undefined
+  readonly attributes?: string | undefined
   /** An import of any file, from which it takes its guard and the style of its specifier. */
   readonly like?: ImportSite | undefined
   /** An import of the same file, whose block it goes into. Otherwise it goes to the top level. */
@@ -92,8 +95,13 @@ export const copyOf = (site: ImportSite): WantedImport => ({
   exported: site.item?.exported,
   isStar: site.from.form === "star",
   isType: site.isType,
+  attributes: site.attributes,
   like: site
 })
 
 /** What tells a site from the others of its file. */
 export const startOf = ({ from, item }: ImportSite): number => (item ?? from).start
+
+/** The name that a wanted import binds, if it binds one that is known. */
+export const localOf = ({ name, local, exported }: WantedImport): string | undefined =>
+  local ?? (name === WHOLE || exported !== undefined ? undefined : name)

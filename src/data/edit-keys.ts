@@ -9,7 +9,7 @@ import { type Intent, isAsIntended, spellsValue } from "./compare.ts"
 import type { Excerpt } from "./excerpt.ts"
 import { type DataNode, type Format, KeyError, keyError, tooManyValues } from "./format.ts"
 import { type GappedText, gapsAfter } from "./gaps.ts"
-import { insertion } from "./layout.ts"
+import { insertion } from "../text/layout.ts"
 import {
   agreesWith,
   follow,

@@ -6,7 +6,7 @@ import { indentAt } from "../text/indent.ts"
 import type { Range } from "../text/offsets.ts"
 import { bracketed, type Punctuation } from "./brackets.ts"
 import { type DataNode, emptyFile, type Format, leaf, type Member } from "./format.ts"
-import { indentBefore } from "./layout.ts"
+import { indentBefore } from "../text/layout.ts"
 import { BracketOutline, type OutlineReader, TOKENS_PER_STEP } from "./outline.ts"
 import { entriesOf, type Entry, isNested, type Value } from "./value.ts"
 

@@ -2,7 +2,7 @@
 import { lineEnd, lineStart, nextLine, type Range } from "../text/offsets.ts"
 import type { Span } from "../text/splice.ts"
 import { type Member, byPosition } from "./format.ts"
-import { aboveComments, deletions, indentBefore, insertion, lineDeletions } from "./layout.ts"
+import { aboveComments, deletions, indentBefore, insertion, lineDeletions } from "../text/layout.ts"
 import { type Entry, isNested, type Value } from "./value.ts"
 import { renderAfterIndicator, renderBlockEntry, renderBlockString, renderInline, type YamlStyle } from "./yaml-text.ts"
 

@@ -2,7 +2,7 @@
 import { CST, Lexer } from "yaml"
 import type { Steps } from "../model/steps.ts"
 import { lineStart, nextLine, type Range } from "../text/offsets.ts"
-import { indentBefore } from "./layout.ts"
+import { indentBefore } from "../text/layout.ts"
 import { BracketOutline, NoOutline, type OutlineReader, TOKENS_PER_STEP } from "./outline.ts"
 
 type TokenType = ReturnType<typeof CST.tokenType>

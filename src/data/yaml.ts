@@ -17,7 +17,7 @@ import { lineEnd, type Range } from "../text/offsets.ts"
 import type { Span } from "../text/splice.ts"
 import { bracketed } from "./brackets.ts"
 import { type DataNode, emptyFile, type Format, leaf, type Member } from "./format.ts"
-import { indentBefore, lineDeletions } from "./layout.ts"
+import { indentBefore, lineDeletions } from "../text/layout.ts"
 import type { Value } from "./value.ts"
 import {
   columnOf,

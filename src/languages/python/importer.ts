@@ -1,6 +1,5 @@
 /** Rewrites the imports of one Python file across a batch's moves, and the dotted names that go through them. */
 import type { Moves, Update } from "../../code/code.ts"
-import { faultOfName } from "../../code/names.ts"
 import { isWithin, join, routeBetween } from "../../code/paths.ts"
 import { invalidArgument, type Problem } from "../../model/diagnostic.ts"
 import { baseName, parentOf, parentsOf, type Rename } from "../../model/plan.ts"
@@ -8,6 +7,7 @@ import { Lines } from "../../text/lines.ts"
 import { lineStart } from "../../text/offsets.ts"
 import { isInPackage, isPackageFile, layoutOf } from "./layout.ts"
 import { existsAt, isPython, leadingDots, type Located, placeOf, type Resolver, rootsOf } from "./resolver.ts"
+import { absoluteNameOf, isIdentifier, relativeNameOf } from "./specifiers.ts"
 import { editStatement, type Wanted } from "./statements.ts"
 import {
   type Binding,
@@ -19,8 +19,6 @@ import {
   type Read,
   type Syntax
 } from "./syntax.ts"
-
-const isIdentifier = (name: string): boolean => faultOfName("python", name, false) === undefined
 
 /** What becomes of one imported item. */
 interface Item {
@@ -101,11 +99,7 @@ export class Importer {
       ...entered.sort((a, b) => b.length - a.length),
       this.#moves.forward(old.root)
     ]
-    return [...preferred.filter((root) => roots.includes(root)), ...roots]
-      .flatMap((root) => [...project.linkedPaths(to), to].map((path) => routeBetween(root, path)))
-      .filter(({ up, down }) => up === 0 && down.length > 0 && down.every((part) => part === "*" || isIdentifier(part)))
-      .map(({ down }) => down.join("."))
-      .find((name) => this.#placeNow(name) === to)
+    return absoluteNameOf(this.#after, this.#file, to, preferred)
   }
 
   /** The relative name of the module at `to`, in place of `oldName`. Nothing if the two no longer share a package. */
@@ -118,10 +112,7 @@ export class Importer {
       project.files.has("__init__.py") ||
       (wasNamespace &&
         (folder === this.#moves.forward(oldCommon) || !layoutOf(project, this.#file).roots.includes(folder)))
-    const route = [to, ...project.linkedPaths(to)]
-      .map((path) => routeBetween(parentOf(this.#file), path))
-      .find(({ common, down }) => isPackage(common) && down.every(isIdentifier))
-    return route && ".".repeat(1 + route.up) + route.down.join(".")
+    return relativeNameOf(this.#after, this.#file, to, isPackage)
   }
 
   /** A script finds its siblings unaided, but other folders only if something puts them on `sys.path`. */

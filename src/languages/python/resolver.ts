@@ -29,7 +29,7 @@ export const leadingDots = (name: string): number => name.search(/[^.]|$/)
 let standardModules: ReadonlyMap<string, readonly [number, number]> | undefined
 
 /** Whether a version of Python, or else any, has a module of this name, by the list that Pyright ships. */
-const isStandard = (name: string, version: string | undefined): boolean => {
+export const isStandard = (name: string, version: string | undefined): boolean => {
   const list = (): string => createRequire(import.meta.url).resolve("pyright/dist/typeshed-fallback/stdlib/VERSIONS")
   standardModules ??= new Map(
     Array.from(

@@ -1,7 +1,7 @@
 /** Edits one Python import statement so that it imports other things, keeping its layout and comments. */
-import { removeMembers } from "../../data/brackets.ts"
 import { groupBy } from "../../model/group.ts"
 import type { Lines } from "../../text/lines.ts"
+import { type ListStyle, removeBareMembers, removeMembers } from "../../text/lists.ts"
 import { lineEnd, lineStart, type Range } from "../../text/offsets.ts"
 import type { Span } from "../../text/splice.ts"
 import type { ImportItem, ImportStatement } from "./syntax.ts"
@@ -15,11 +15,11 @@ export interface Wanted {
   readonly item?: ImportItem
 }
 
-const PUNCTUATION = { comment: "#[^\\r\\n]*", space: " ", padding: "" }
+export const LIST_STYLE: ListStyle = { comment: "#[^\\r\\n]*", space: " " }
 
-const itemText = ({ name, alias }: Wanted): string => (alias === undefined ? name : `${name} as ${alias}`)
+export const itemText = ({ name, alias }: Wanted): string => (alias === undefined ? name : `${name} as ${alias}`)
 
-const statementsFor = (module: string, group: ReadonlyArray<Wanted>): Array<string> =>
+export const statementsFor = (module: string, group: ReadonlyArray<Wanted>): Array<string> =>
   module === ""
     ? group.map((wanted) => `import ${itemText(wanted)}`)
     : [`from ${module} import ${group.map(itemText).join(", ")}`]
@@ -30,19 +30,19 @@ const marginsOf = (text: string, { start, end }: Range): { readonly left: string
   right: text.slice(end, lineEnd(text, end))
 })
 
+/** The comment by which a statement's first line speaks to a linter or type checker, with the space before it. */
+export const directiveOf = (text: string, { start }: Range): string =>
+  /\s*#.*\b(?:noqa|type:|pylint:|pyright:).*/.exec(text.slice(start, lineEnd(text, start)))?.[0] ?? ""
+
 /** At least one item stays. */
-const removals = (text: string, { start, end, items }: ImportStatement, gone: ReadonlySet<ImportItem>): Array<Span> => {
-  if (text[end - 1] === ")") {
-    return removeMembers(text, PUNCTUATION, { start: text.indexOf("(", start), end, members: items }, gone)
-  }
-  const lastKept = items.findLastIndex((item) => !gone.has(item))
-  return items.flatMap((item, at) => {
-    if (!gone.has(item)) return []
-    return at < lastKept
-      ? { start: item.start, end: items[at + 1]?.start ?? item.end, text: "" }
-      : { start: items[at - 1]?.end ?? item.start, end: item.end, text: "" }
-  })
-}
+export const removals = (
+  text: string,
+  { start, end, items }: ImportStatement,
+  gone: ReadonlySet<ImportItem>
+): Array<Span> =>
+  text[end - 1] === ")"
+    ? removeMembers(text, LIST_STYLE, { start: text.indexOf("(", start), end, members: items }, gone)
+    : removeBareMembers(items, gone)
 
 const respelling = (wanted: Wanted): Array<Span> => {
   const { item, name, alias } = wanted
@@ -68,7 +68,7 @@ export const editStatement = (lines: Lines, statement: ImportStatement, wanted: 
   const standsAlone = left.trim() === "" && /^\s*(?:#.*)?$/.test(right)
   const separator = standsAlone ? lines.endingNear(lines.indexAt(start)) + left : "; "
   // A linter's directive was about every item, and a comment on an item's own line goes where the item goes.
-  const directive = /\s*#.*\b(?:noqa|type:|pylint:|pyright:).*/.exec(lines.at(lines.indexAt(start)))?.[0] ?? ""
+  const directive = directiveOf(text, statement)
   const commentOf = ({ item }: Wanted): string => {
     const margins = item && marginsOf(text, item)
     return margins?.left.trim() === "" ? (/^\s*,?(\s*#.*)/.exec(margins.right)?.[1] ?? "") : ""

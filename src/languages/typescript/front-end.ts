@@ -8,6 +8,7 @@ import { check } from "./check.ts"
 import { Compiler, type View } from "./compiler.ts"
 import { findConflicts } from "./conflicts.ts"
 import { isJavaScript, isScript } from "./files.ts"
+import { importSyntax } from "./imports.ts"
 import { keysIn, keysOf } from "./keys.ts"
 import { knownModule, readModule } from "./module.ts"
 import { followMoves } from "./moves.ts"
@@ -58,7 +59,8 @@ export const typescript: MakeFrontEnd = Effect.fnUntraced(function* ({ servers, 
         generated: () => sources().filter((file) => !project.isOwn(file) && isScript(file) && !isJavaScript(file)),
         followMoves: (moves, importers) =>
           ask((view, viewOf) => followMoves(viewOf(moves.before), view, moves, importers)),
-        namesOf: () => []
+        namesOf: () => [],
+        syntax: importSyntax(ask)
       },
       uses: Effect.fnUntraced(function* (query) {
         const candidates = (name: string) =>

@@ -198,7 +198,7 @@ const lazily = <A>(compute: () => A): (() => A) => {
   return () => (known ??= compute())
 }
 
-const moduleOf = (file: string, text: string, source: ts.SourceFile): Module => {
+export const moduleOf = (file: string, text: string, source: ts.SourceFile): Module => {
   const found = new Map<number, Omit<Import, "names"> & { readonly names: ReadonlyArray<Item> }>()
   const members: Array<Name & { readonly of: string }> = []
   const exports = new Set(source.statements.flatMap(exportedBy))
@@ -306,15 +306,29 @@ export const knownModule = (project: Project, file: string): Module | undefined 
   return version && known.get(version)
 }
 
-export const readModule = async (api: API, project: Project, file: string): Promise<Module> => {
-  const earlier = knownModule(project, file)
-  if (earlier) return earlier
-  const version = project.files.get(file)
-  const text = version?.read() ?? ""
-  const [name, script] = asScript(file, text)
-  const lease = await api.createSourceFile(project.absolute(name), script)
-  const module = moduleOf(file, text, lease.sourceFile)
+/** Gives what `read` makes of a text's syntax tree. */
+export const withTree = async <A>(
+  api: API,
+  path: string,
+  text: string,
+  read: (source: ts.SourceFile) => A
+): Promise<A> => {
+  const lease = await api.createSourceFile(...asScript(path, text))
+  const result = read(lease.sourceFile)
   await lease.dispose()
+  return result
+}
+
+/** The module of a file whose syntax tree is at hand. */
+export const moduleIn = (project: Project, file: string, source: ts.SourceFile): Module => {
+  const version = project.files.get(file)
+  const module = knownModule(project, file) ?? moduleOf(file, version?.read() ?? "", source)
   if (version) known.set(version, module)
   return module
 }
+
+export const readModule = async (api: API, project: Project, file: string): Promise<Module> =>
+  knownModule(project, file) ??
+  withTree(api, project.absolute(file), project.files.get(file)?.read() ?? "", (source) =>
+    moduleIn(project, file, source)
+  )

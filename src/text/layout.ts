@@ -1,6 +1,6 @@
-/** The insertions and deletions that all formats make, and the lines around them. */
-import { lineEnd, lineStart, nextLine, type Range } from "../text/offsets.ts"
-import type { Span } from "../text/splice.ts"
+/** Insertions and deletions, and the lines around them. */
+import { lineEnd, lineStart, nextLine, type Range } from "./offsets.ts"
+import type { Span } from "./splice.ts"
 
 export const insertion = (at: number, text: string): Span => ({ start: at, end: at, text })
 
