@@ -1,7 +1,7 @@
 /** Where import statements go among others, and what goes with them, in any language. New lines end in "\n". */
 import { groupBy } from "../model/group.ts"
 import { parentOf } from "../model/plan.ts"
-import { preambleEnd } from "../syntax/preamble.ts"
+import { preambleEnd, preambleOf } from "../syntax/preamble.ts"
 import { indentBefore, insertion, lineDeletions, deletions } from "../text/layout.ts"
 import { Lines } from "../text/lines.ts"
 import { insertMembers, type ListStyle } from "../text/lists.ts"
@@ -154,7 +154,9 @@ export const firstImports = (
   lines: ReadonlyArray<string>,
   gapAbove: (code: string) => number = () => 1
 ): Span => {
-  const top = preambleEnd(new Lines(text), file)
+  const whole = new Lines(text)
+  const top = preambleEnd(whole, file)
+  const isHeader = preambleOf(whole, file).items.every(({ kind }) => kind === "pragma")
   const trivia = new RegExp(`[ \\t]*(?:(\\r?\\n)|(?:${comment})[ \\t]*(?:\\r?\\n)?)`, "y")
   let at = top
   let code = top
@@ -163,7 +165,7 @@ export const firstImports = (
   trivia.lastIndex = top
   for (let part = trivia.exec(text); part; part = trivia.exec(text)) {
     const isBlank = part[1] !== undefined
-    isLegal = !isBlank && (isLegal || /copyright|licen[cs]e|DO NOT EDIT/i.test(part[0]))
+    isLegal = isHeader && !isBlank && (isLegal || /copyright|licen[cs]e|DO NOT EDIT/i.test(part[0]))
     if (isLegal || (isBlank && (code !== at || blanks === 0) && code > 0 && !/\n\s*\n$/.test(text.slice(0, code)))) {
       at = trivia.lastIndex
       blanks = 0

@@ -5,6 +5,7 @@ import { chmod } from "./chmod.ts"
 import { copy } from "./copy.ts"
 import { create } from "./create.ts"
 import { deleteOperation } from "./delete.ts"
+import { imports } from "./imports.ts"
 import { keys } from "./keys.ts"
 import { move } from "./move.ts"
 import { prepend } from "./prepend.ts"
@@ -13,7 +14,10 @@ import { replace } from "./replace.ts"
 import { rewrite } from "./rewrite.ts"
 import { substitute } from "./substitute.ts"
 
-/** In the order of the description. `copy` stands before `create`, so that it does not see what that writes. */
+/**
+ * In the order of the description. `copy` stands before `create`, so that it does not see what that writes, and
+ * `imports` last, so that it sees what the other refactorings do.
+ */
 export const OPERATIONS = [
   replace,
   substitute,
@@ -26,7 +30,8 @@ export const OPERATIONS = [
   create,
   append,
   prepend,
-  rewrite
+  rewrite,
+  imports
 ] as const
 
 type Member = (typeof OPERATIONS)[number]["schemas"][number]

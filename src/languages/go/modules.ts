@@ -6,9 +6,10 @@ import { foldersAbove } from "../../code/paths.ts"
 import { perVersion, type Project } from "../../code/project.ts"
 import { baseName, parentOf } from "../../model/plan.ts"
 import { mapFiles } from "../tree-sitter.ts"
+import { importSyntax } from "./imports.ts"
 import { followMoves } from "./moves.ts"
 import { embeddedBy, findPackage, importPathOf, isSource, isTest, sourcesIn } from "./packages.ts"
-import { goSyntax, packageNameOf, type SyntaxOf } from "./syntax.ts"
+import { goSyntax, importedNameOf, type SyntaxOf } from "./syntax.ts"
 
 const resolve = (project: Project, file: string, { form, specifier }: Import): Target => {
   if (form === "implicit") {
@@ -30,9 +31,7 @@ const moduleOf = (project: Project, syntaxOf: SyntaxOf, file: string): Module =>
   const imports = syntax.imports.map((one) => ({
     ...one,
     names: one.names.map((item) => {
-      const found = findPackage(project, file, one.specifier)
-      const declared = found.kind === "project" ? packageNameOf(project, syntaxOf, found.folder) : undefined
-      const local = item.local ?? declared ?? baseName(one.specifier.replace(/[./]v\d+$/, ""))
+      const local = item.local ?? importedNameOf(project, syntaxOf, file, one.specifier)
       return { ...item, local, members: syntax.selections.get(local) ?? [] }
     })
   }))
@@ -58,6 +57,7 @@ export const goModules = (project: Project): Modules => ({
   keysOf: (files) => Effect.sync(() => [...new Set(files.flatMap((file) => keysOf(project, file)))]),
   keysIn: (file) => keysIn(project, file),
   followMoves: (moves, files) => followMoves(project, moves, files),
+  syntax: importSyntax(project, moduleOf),
   namesOf: (path) => {
     const holdsSource = [...project.files.keys()].some((file) => file.startsWith(`${path}/`) && isSource(file))
     const name = holdsSource ? importPathOf(project, path) : undefined

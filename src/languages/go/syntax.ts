@@ -3,8 +3,9 @@ import type { Answer } from "../../code/code.ts"
 import { type Import, type Module, type Name, WHOLE } from "../../code/module.ts"
 import { perVersion, type Project } from "../../code/project.ts"
 import { groupBy } from "../../model/group.ts"
+import { baseName } from "../../model/plan.ts"
 import { childAt, type SyntaxNode, textWithout, withParser } from "../tree-sitter.ts"
-import { isTest, sourcesIn } from "./packages.ts"
+import { findPackage, isTest, sourcesIn } from "./packages.ts"
 
 export interface Syntax extends Module {
   readonly packageName: string
@@ -20,14 +21,14 @@ const OWN_PACKAGE: Import = { form: "implicit", specifier: ".", ...START, statem
 const DECLARING = /^(?:(?:var|const|type)_spec|type_alias|(?:function|\w*parameter)_declaration)$/
 const ASSIGNING = /^(?:short_var_declaration|range_clause|receive_statement|type_switch_statement)$/
 
-const namesDeclaredBy = ({ type, children }: SyntaxNode): ReadonlyArray<SyntaxNode> => {
+export const namesDeclaredBy = ({ type, children }: SyntaxNode): ReadonlyArray<SyntaxNode> => {
   if (DECLARING.test(type)) return children.filter(({ field }) => field === "name")
   return ASSIGNING.test(type)
     ? (children.find(({ field }) => field === "left" || field === "alias")?.children ?? [])
     : []
 }
 
-const topLevelNames = (node: SyntaxNode): ReadonlyArray<SyntaxNode> =>
+export const topLevelNames = (node: SyntaxNode): ReadonlyArray<SyntaxNode> =>
   /^(?:source_file|(?:var|const|type)_declaration|var_spec_list)$/.test(node.type)
     ? node.children.flatMap(topLevelNames)
     : namesDeclaredBy(node)
@@ -112,4 +113,11 @@ export const packageNameOf = (project: Project, syntaxOf: SyntaxOf, folder: stri
   const files = sourcesIn(project, folder).filter((file) => !isTest(file))
   const file = files.find((one) => syntaxOf(project, one).packageName !== "main") ?? files[0]
   return file && syntaxOf(project, file).packageName
+}
+
+/** The name that an import without one binds. For a package from elsewhere it is guessed, as goimports does. */
+export const importedNameOf = (project: Project, syntaxOf: SyntaxOf, importer: string, path: string): string => {
+  const found = findPackage(project, importer, path)
+  const declared = found.kind === "project" ? packageNameOf(project, syntaxOf, found.folder) : undefined
+  return declared ?? baseName(path.replace(/\/v\d+$/, "")).replace(/^go-|[.-].*/g, "")
 }

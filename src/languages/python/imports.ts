@@ -348,6 +348,11 @@ export const importSyntax = (project: Project, moduleOf: (file: string, syntax: 
       const statements = source?.outline.top.statements ?? []
       const isGuard = ({ blocks }: Statement): boolean => blocks.length === 1 && blocks.every((one) => one.isForTypes && one.statements.every(isImport))
       if (!source?.scope.sites.length || !statements.every((one) => isImport(one) || isGuard(one))) return undefined
+      // The grammar passes over what it cannot read, so each statement must hold nothing but its parts.
+      const isSound = ({ start, end, from, items }: ImportStatement): boolean =>
+        source.syntax.text.slice(start, end).replace(/#.*|[\s\\(),]/g, "") ===
+        `${from ? `from${from.name}` : ""}import${items.map(itemText).join("")}`.replaceAll(" ", "")
+      if (!source.syntax.imports.every(isSound)) return undefined
       const resolver = yield* resolverOf(project)
       const sourceOf = ({ from: { specifier, start }, item }: ImportSite): ImportSource => {
         const place = specifier.startsWith(".") || start === item?.start ? undefined : resolver.locate(file, specifier)?.place
