@@ -95,7 +95,7 @@ export const withParser = <A>(grammar: "python" | "go", make: (parse: Parse) => 
 const TIME_SLICE_MS = 25
 
 /** Maps files with a function that parses, letting other calls and a cancellation through between them. */
-export const mapFiles = Effect.fnUntraced(function* <A>(files: ReadonlyArray<string>, read: (file: string) => A) {
+export const mapFiles = Effect.fnUntraced(function* <F, A>(files: ReadonlyArray<F>, read: (file: F) => A) {
   const results: Array<A> = []
   let sliceStart = performance.now()
   for (const file of files) {

@@ -51,12 +51,20 @@ interface Task {
 }
 
 /** The files that an operation means, as the batch leaves them. */
-const filesOf = Effect.fnUntraced(function* (stage: Stage, operation: ImportsRequest, isKnown: (file: string) => boolean) {
+const filesOf = Effect.fnUntraced(function* (
+  stage: Stage,
+  operation: ImportsRequest,
+  isKnown: (file: string) => boolean
+) {
   const { project, interim } = stage
   if (operation.include === undefined) {
     const file = yield* stage.locate(operation.file)
     if (!project.files.has(file)) {
-      return yield* new Refusal({ code: "FILE_NOT_FOUND", message: "The batch leaves no such file.", hint: "Check the path." })
+      return yield* new Refusal({
+        code: "FILE_NOT_FOUND",
+        message: "The batch leaves no such file.",
+        hint: "Check the path."
+      })
     }
     return isKnown(file) ? [file] : yield* unsupported(project, [file])
   }
@@ -69,19 +77,30 @@ const filesOf = Effect.fnUntraced(function* (stage: Stage, operation: ImportsReq
   )
   const files = selected.filter(isKnown).sort()
   if (files.length === 0 && selected.some(isCode)) return yield* unsupported(project, selected.filter(isCode))
-  const miscount = fileCountProblem(operation, files.map((file) => ({ origin: operation.origin, file: project.pathOf(file) })))
+  const miscount = fileCountProblem(
+    operation,
+    files.map((file) => ({ origin: operation.origin, file: project.pathOf(file) }))
+  )
   return miscount ? yield* new Refusal(miscount) : files
 })
 
 const unsupported = (project: Project, files: ReadonlyArray<string>): Refusal => {
-  const paths = someOf(files.map((file) => project.pathOf(file)), 3)
-  return new Refusal(invalidArgument(`imports knows TypeScript, JavaScript, Python and Go, and not ${paths}.`, TEXTUAL_WAY))
+  const paths = someOf(
+    files.map((file) => project.pathOf(file)),
+    3
+  )
+  return new Refusal(
+    invalidArgument(`imports knows TypeScript, JavaScript, Python and Go, and not ${paths}.`, TEXTUAL_WAY)
+  )
 }
 
 const quoteLines = (project: Project, places: ReadonlyArray<Place>): string => {
   const rows = places.map((place) => {
     const { file, line } = lineAt(project, place)
-    return `${file}:${line}: ${linesOf(project, place.file).at(line - 1).trim().slice(0, 120)}`
+    return `${file}:${line}: ${linesOf(project, place.file)
+      .at(line - 1)
+      .trim()
+      .slice(0, 120)}`
   })
   const distinct = [...new Set(rows)]
   return [...distinct.slice(0, 5), ...(distinct.length > 5 ? [`and ${distinct.length - 5} more`] : [])].join("\n")
@@ -91,7 +110,9 @@ const quoteLines = (project: Project, places: ReadonlyArray<Place>): string => {
 const comesByStar = Effect.fnUntraced(function* (code: Code, { module, stars }: Scope, name: string) {
   const graph = graphOf(code)
   if (!graph || stars.length === 0) return false
-  const files = (yield* graph.link(module.file, stars)).flatMap(({ target }) => (target.kind === "project" ? target.files : []))
+  const files = (yield* graph.link(module.file, stars)).flatMap(({ target }) =>
+    target.kind === "project" ? target.files : []
+  )
   for (const source of yield* graph.modules(files)) {
     if (source.isTakenByStar?.(name) !== false && (yield* graph.offers(source.file, name))) return true
   }
@@ -117,7 +138,9 @@ const judge = Effect.fnUntraced(function* (
   const dotted = dottedNameOf(wanted)
   const sharesPackage = ({ site }: Scope["bindings"][number]): boolean =>
     dotted !== undefined && site?.item?.name === WHOLE && `${site.from.specifier}.`.startsWith(`${name}.`)
-  const rivals = scope.bindings.filter((one) => one.name === name && one.site?.nesting !== "local" && !sharesPackage(one))
+  const rivals = scope.bindings.filter(
+    (one) => one.name === name && one.site?.nesting !== "local" && !sharesPackage(one)
+  )
   const staying = rivals.filter((one) => !one.site || !remove.includes(one.name))
   const uses = scope.references.filter(
     (one) =>
@@ -134,15 +157,25 @@ const judge = Effect.fnUntraced(function* (
     // An import that other files take from this one is replaced, although this one does not use it.
     const isReplaced = rivals.length > staying.length && exports.has(name)
     const isNeeded = !isSelf && taken.length === 0 && (uses.length > 0 || isReplaced)
-    const others = uses.length === 0 && isNeeded ? yield* usesOfImports(code, importedIn(scope).filter((one) => one.name === name)) : undefined
+    const others =
+      uses.length === 0 && isNeeded
+        ? yield* usesOfImports(
+            code,
+            importedIn(scope).filter((one) => one.name === name)
+          )
+        : undefined
     if (!isNeeded || (others && [...others.values()].every((places) => places.length === 0))) return "skip"
     return rivals.length === 0 && (yield* comesByStar(code, scope, name)) ? "skip" : "add"
   }
   if (isSelf) return invalidArgument("This would make the file import itself.", "Leave that import out.")
-  const isOffered = name === undefined && wanted.exported !== undefined && exports.has(wanted.exported) && providers.length === 0
+  const isOffered =
+    name === undefined && wanted.exported !== undefined && exports.has(wanted.exported) && providers.length === 0
   const isShared = name !== undefined && !scope.passesImportsOn && (yield* comesByStar(code, scope, name))
   if (taken.length === 0 && !isOffered && !isShared) return "add"
-  const where = quoteLines(code.project, taken.map(({ start }) => ({ file, start })))
+  const where = quoteLines(
+    code.project,
+    taken.map(({ start }) => ({ file, start }))
+  )
   return {
     code: "NAME_CONFLICT",
     message: `${quoted(name ?? wanted.exported ?? "")} means something else here already${where ? `:\n${where}` : "."}`,
@@ -179,7 +212,11 @@ const planFor = Effect.fnUntraced(function* (
         if (typeof verdict !== "string") report(operation, verdict)
         if (verdict !== "add" && verdict !== "has") continue
         if (name !== undefined && (first.get(name) ?? meaning) !== meaning) {
-          report(operation, { code: "NAME_CONFLICT", message: `Two imports in add bind ${quoted(name)}.`, hint: "Give one of them another name." })
+          report(operation, {
+            code: "NAME_CONFLICT",
+            message: `Two imports in add bind ${quoted(name)}.`,
+            hint: "Give one of them another name."
+          })
         }
         if (name !== undefined) first.set(name, meaning)
         if (verdict === "add") plan.add.push(wanted)
@@ -189,7 +226,9 @@ const planFor = Effect.fnUntraced(function* (
   }
   for (const binding of importedIn(scope)) {
     const { name, site } = binding
-    const operation = operations.find((one) => one.remove?.some((gone) => gone === name || (site.item?.name === WHOLE && gone === site.from.specifier)))
+    const operation = operations.find((one) =>
+      one.remove?.some((gone) => gone === name || (site.item?.name === WHOLE && gone === site.from.specifier))
+    )
     const verdict = site.nesting === "local" ? undefined : settled.get(name)
     if (operation && verdict === "add") plan.replaced.push(binding)
     else if (operation && verdict === undefined) plan.unwanted.push({ binding, operation })
@@ -197,11 +236,7 @@ const planFor = Effect.fnUntraced(function* (
   return { ...plan, settled }
 })
 
-const workIn = Effect.fnUntraced(function* (
-  stage: Stage,
-  code: Code,
-  tasks: readonly [Task, ...Array<Task>]
-) {
+const workIn = Effect.fnUntraced(function* (stage: Stage, code: Code, tasks: readonly [Task, ...Array<Task>]) {
   const { project, change } = stage
   const byFile = groupBy(tasks, ({ file }) => file)
   const subjectOf = (file: string, operation: Subject = (byFile.get(file) ?? tasks)[0].operation): Subject => ({
@@ -213,40 +248,67 @@ const workIn = Effect.fnUntraced(function* (
   for (const scope of yield* scopesOf(code, [...byFile.keys()])) {
     const { file } = scope.module
     const operations = byFile.get(file)?.map(({ operation }) => operation) ?? []
-    const report = (operation: Subject, problem: Problem): void => void findings.push(finding(subjectOf(file, operation), problem))
+    const report = (operation: Subject, problem: Problem): void =>
+      void findings.push(finding(subjectOf(file, operation), problem))
     plans.set(file, yield* planFor(code, scope, operations, report))
   }
 
   const before = code.of(change.before)
-  const mayLose = ({ name, site }: Imported): boolean => site.nesting === "local" || !plans.get(site.file)?.settled.has(name)
+  const mayLose = ({ name, site }: Imported): boolean =>
+    site.nesting === "local" || !plans.get(site.file)?.settled.has(name)
   const orphans = (yield* importsThatLostUses(before, code, [...byFile.keys()], change.backward)).filter(mayLose)
   const unwanted = [...plans.values()].flatMap((plan) => plan.unwanted)
   const uses = yield* usesOfImports(code, [...orphans, ...unwanted.map(({ binding }) => binding)])
   const unused = unusedTogether(uses)
-  const gone = groupBy([...unused, ...[...plans.values()].flatMap(({ replaced }) => replaced)].map(({ site }) => site), ({ file }) => file)
-  const kept = unwanted.filter(({ binding: { site } }) => !gone.get(site.file)?.some(({ item }) => item?.start === site.item?.start))
+  const gone = groupBy(
+    [...unused, ...[...plans.values()].flatMap(({ replaced }) => replaced)].map(({ site }) => site),
+    ({ file }) => file
+  )
+  const kept = unwanted.filter(
+    ({ binding: { site } }) => !gone.get(site.file)?.some(({ item }) => item?.start === site.item?.start)
+  )
   for (const { binding, operation } of kept.filter((one) => one.operation.include === undefined)) {
     const message = `${quoted(binding.name)} is still in use:\n${quoteLines(project, uses.get(binding) ?? [])}`
-    findings.push(finding(subjectOf(binding.site.file, operation), { code: "STILL_USED", message, hint: "Remove those uses in the same batch, or add another import of that name." }))
+    findings.push(
+      finding(subjectOf(binding.site.file, operation), {
+        code: "STILL_USED",
+        message,
+        hint: "Remove those uses in the same batch, or add another import of that name."
+      })
+    )
   }
   if (findings.length > 0) return findings
 
-  const edits = new Map([...plans].flatMap(([file, { add }]) => (add.length > 0 || gone.has(file) ? [[file, { add, remove: gone.get(file) ?? [] }] as const] : [])))
+  const edits = new Map(
+    [...plans].flatMap(([file, { add }]) =>
+      add.length > 0 || gone.has(file) ? [[file, { add, remove: gone.get(file) ?? [] }] as const] : []
+    )
+  )
   const first = yield* editImports(code, edits)
   const after = code.of(withSpans(project, first))
   // A guard that went may have been the last use of another import, and a new import may explain a name that kept one.
   const unsettled = (yield* scopesOf(code, [...edits.keys()])).filter(
-    ({ module, bindings }) => gone.get(module.file)?.some(({ nesting }) => nesting === "guard") || bindings.some(({ isKept }) => isKept)
+    ({ module, bindings }) =>
+      gone.get(module.file)?.some(({ nesting }) => nesting === "guard") || bindings.some(({ isKept }) => isKept)
   )
-  const second = yield* dropOrphans(code, after, unsettled.map(({ module }) => module.file))
+  const second = yield* dropOrphans(
+    code,
+    after,
+    unsettled.map(({ module }) => module.file)
+  )
   const spans = inTurn(project, first, second.spans).map((span) => ({ ...span, origin: subjectOf(span.file).origin }))
   const keptBy = groupBy(kept, ({ operation, binding }) => `${operation.origin.op} ${binding.name}`)
   return [
     ...stage.retouch(tasks[0].operation, spans),
-    ...[...(yield* unloadedModules(code, after, [...gone.values()].flat())), ...second.notes].map(({ file, text }) => note(subjectOf(file), text)),
+    ...[...(yield* unloadedModules(code, after, [...gone.values()].flat())), ...second.notes].map(({ file, text }) =>
+      note(subjectOf(file), text)
+    ),
     ...Array.from(keptBy.values(), (some) => {
       const paths = [...new Set(some.map(({ binding }) => project.pathOf(binding.site.file)))]
-      return note(some[0].operation, `${quoted(some[0].binding.name)} is still in use, and stays, in ${someOf(paths, 5)}.`)
+      return note(
+        some[0].operation,
+        `${quoted(some[0].binding.name)} is still in use, and stays, in ${someOf(paths, 5)}.`
+      )
     })
   ]
 })
@@ -267,7 +329,9 @@ const candidatesFor = Effect.fnUntraced(function* (
   const [sample] = yield* scopesOf(code, files.slice(0, 1))
   const graph = sample?.passesImportsOn ? graphOf(code.of(change.before)) : undefined
   const importers = graph ? yield* graph.modules(changed.filter((file) => sources.has(file))) : []
-  const imported = new Set(importers.flatMap(({ imports }) => imports.flatMap(({ target }) => targetsOf(target).map(change.forward))))
+  const imported = new Set(
+    importers.flatMap(({ imports }) => imports.flatMap(({ target }) => targetsOf(target).map(change.forward)))
+  )
   return files.filter(
     (file) =>
       project.overlay.has(file) ||
@@ -290,10 +354,14 @@ const tasksOf = Effect.fnUntraced(function* (stage: Stage, operation: ImportsReq
       if (parsed) unread.delete(typed)
       names.push(...(parsed ?? []).map(localOf))
     }
-    for (const file of yield* candidatesFor(stage, code, own, names)) tasks.push({ kind: "task", operation, file, language })
+    for (const file of yield* candidatesFor(stage, code, own, names))
+      tasks.push({ kind: "task", operation, file, language })
   }
   if (unread.size === 0) return tasks
-  const message = `${someOf([...unread].map((typed) => JSON.stringify(typed)), 3)} in add is not an import statement of that language.`
+  const message = `${someOf(
+    [...unread].map((typed) => JSON.stringify(typed)),
+    3
+  )} in add is not an import statement of that language.`
   return yield* badArgument(message, 'Type it whole, as in: import { a } from "b", or: from b import a.')
 })
 
@@ -302,8 +370,9 @@ const manage = Effect.fnUntraced(function* (stage: Stage, operations: ReadonlyAr
     Effect.mapError(tasksOf(stage, operation), (error) => refusalOf(error, TEXTUAL_WAY))
   )
   const tasks = found.filter((one) => one.kind === "task")
-  const results = yield* Effect.forEach(groupBy(tasks, ({ language }) => language), ([language, own]) =>
-    Effect.flatMap(codeOf(stage.project, language), (code) => workIn(stage, code, own))
+  const results = yield* Effect.forEach(
+    groupBy(tasks, ({ language }) => language),
+    ([language, own]) => Effect.flatMap(codeOf(stage.project, language), (code) => workIn(stage, code, own))
   )
   return [...found.filter((one) => one.kind === "finding"), ...results.flat()]
 })

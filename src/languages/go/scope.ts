@@ -24,7 +24,8 @@ export interface Names {
   readonly hasInit: boolean
 }
 
-const OPENS_SCOPE = /^(?:block|(?:if|for|\w+_switch)_statement|\w+_case|func_literal|(?:function|method)_declaration|function_type|method_elem|type_spec)$/
+const OPENS_SCOPE =
+  /^(?:block|(?:if|for|\w+_switch)_statement|\w+_case|func_literal|(?:function|method)_declaration|function_type|method_elem|type_spec)$/
 const ASSIGNMENT = /^(?:assignment|inc|dec)_statement$/
 
 const readNames = (text: string, root: SyntaxNode): Names => {
@@ -34,20 +35,27 @@ const readNames = (text: string, root: SyntaxNode): Names => {
   const written = new Set<SyntaxNode>()
   const locals: Array<Name> = []
   const uses: Array<Names["uses"][number]> = []
-  const queue: Array<readonly [node: SyntaxNode, parent: SyntaxNode, scope: SyntaxNode, form: "key" | "plain"]> = root.children
-    .filter(({ type }) => type !== "import_declaration" && type !== "package_clause")
-    .map((node) => [node, root, root, "plain"])
+  const queue: Array<readonly [node: SyntaxNode, parent: SyntaxNode, scope: SyntaxNode, form: "key" | "plain"]> =
+    root.children
+      .filter(({ type }) => type !== "import_declaration" && type !== "package_clause")
+      .map((node) => [node, root, root, "plain"])
   for (const [node, parent, scope, form] of queue) {
     const { type, children } = node
     const own = namesDeclaredBy(node).filter((name) => !topLevel.has(name))
     const value = childAt(node, "right") ?? childAt(node, "value")
-    const assigns = /^(?:range_clause|receive_statement)$/.test(type) && !text.slice(node.start, value?.start).includes(":=")
-    if (assigns || ASSIGNMENT.test(type)) for (const target of childAt(node, "left")?.children ?? children) written.add(target)
+    const assigns =
+      /^(?:range_clause|receive_statement)$/.test(type) && !text.slice(node.start, value?.start).includes(":=")
+    if (assigns || ASSIGNMENT.test(type))
+      for (const target of childAt(node, "left")?.children ?? children) written.add(target)
     for (const name of assigns ? [] : own) {
       declaring.add(name)
       // A variable is not seen in its own value, nor a parameter in the types of its function.
       const isParameter = /^(?:variadic_)?parameter_declaration$/.test(type)
-      const start = isParameter ? (childAt(scope, "body")?.start ?? scope.end) : type.startsWith("type_") && !value ? scope.start : (value ?? node).end
+      const start = isParameter
+        ? (childAt(scope, "body")?.start ?? scope.end)
+        : type.startsWith("type_") && !value
+          ? scope.start
+          : (value ?? node).end
       locals.push({ name: nameOf(name).name, start, end: (type === "type_switch_statement" ? node : scope).end })
     }
     if (/^(?:(?:type|package)_)?identifier$/.test(type) && !declaring.has(node) && nameOf(node).name !== "_") {
@@ -62,7 +70,8 @@ const readNames = (text: string, root: SyntaxNode): Names => {
     }
   }
   const byName = groupBy(locals, ({ name }) => name)
-  const isHidden = (name: string, at: number): boolean => byName.get(name)?.some(({ start, end }) => start <= at && at < end) ?? false
+  const isHidden = (name: string, at: number): boolean =>
+    byName.get(name)?.some(({ start, end }) => start <= at && at < end) ?? false
   const declared = [...topLevel].map(nameOf)
   return {
     declarations: root.children
@@ -95,16 +104,23 @@ export const scopeOf = (project: Project, syntaxOf: SyntaxOf, module: Module, na
   const siblings = (): ReadonlyArray<string> => sourcesIn(project, parentOf(file))
   const unexplained = (): Array<string> =>
     [...qualifiers].filter(
-      (name) => !sites.some(({ item }) => item?.local === name) && !siblings().some((other) => syntaxOf(project, other).exports.has(name))
+      (name) =>
+        !sites.some(({ item }) => item?.local === name) &&
+        !siblings().some((other) => syntaxOf(project, other).exports.has(name))
     )
   const bindings = sites.flatMap((site): Array<Binding> => {
     const { specifier } = site.from
     const { start, end, local } = site.item ?? { start: 0, end: 0 }
     if (local === undefined) return []
     // The name of a package from elsewhere is only guessed from its path, so any qualifier that nothing explains may be it.
-    const isGuess = !qualifiers.has(local) && !hasAlias(site) && !isStandard(specifier) && findPackage(project, file, specifier).kind !== "project"
+    const isGuess =
+      !qualifiers.has(local) &&
+      !hasAlias(site) &&
+      !isStandard(specifier) &&
+      findPackage(project, file, specifier).kind !== "project"
     const others = isGuess ? unexplained() : []
-    const name = others.find((one) => specifier.slice(specifier.indexOf("/")).replaceAll("-", "").includes(one)) ?? local
+    const name =
+      others.find((one) => specifier.slice(specifier.indexOf("/")).replaceAll("-", "").includes(one)) ?? local
     return [{ name, start, end, site, isKept: specifier === "C" || (name === local && others.length > 0) }]
   })
   const all = [...bindings, ...names.declared]
@@ -126,5 +142,8 @@ export const scopeOf = (project: Project, syntaxOf: SyntaxOf, module: Module, na
 }
 
 /** The declarations that hold imports, each with its own. */
-export const declarationsOf = ({ sites }: Scope, { declarations }: Names): Array<Declaration & { readonly sites: ReadonlyArray<ImportSite> }> =>
+export const declarationsOf = (
+  { sites }: Scope,
+  { declarations }: Names
+): Array<Declaration & { readonly sites: ReadonlyArray<ImportSite> }> =>
   declarations.map((one) => ({ ...one, sites: sites.filter(({ from }) => contains(one, from)) }))

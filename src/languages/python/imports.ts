@@ -14,7 +14,7 @@ import {
   type Sortable,
   statementDeletions
 } from "../../code/import-layout.ts"
-import { type Module, WHOLE } from "../../code/module.ts"
+import { WHOLE } from "../../code/module.ts"
 import { linesOf } from "../../code/places.ts"
 import type { Project } from "../../code/project.ts"
 import { copyOf, type ImportSite, type ImportSource, startOf, type WantedImport } from "../../code/scope.ts"
@@ -25,26 +25,43 @@ import { contains, lineEnd, type Range } from "../../text/offsets.ts"
 import { indentationOf } from "../../text/shift.ts"
 import type { Span } from "../../text/splice.ts"
 import { mapFiles } from "../tree-sitter.ts"
+import { pythonModules } from "./modules.ts"
 import { isStandard, leadingDots, type Resolver, resolverOf } from "./resolver.ts"
-import { type Block, isImport, onlyBinds, ownersOf, type Placed, placedOf, pythonSources, type Source, type Statement } from "./scope.ts"
+import {
+  type Block,
+  isImport,
+  onlyBinds,
+  ownersOf,
+  type Placed,
+  placedOf,
+  pythonSources,
+  type Source,
+  type Statement
+} from "./scope.ts"
 import { specifierFor } from "./specifiers.ts"
 import { directiveOf, itemText, LIST_STYLE, removals, statementsFor, type Wanted } from "./statements.ts"
-import { boundName, fullName, type ImportStatement, type Syntax } from "./syntax.ts"
+import { boundName, fullName, type ImportStatement } from "./syntax.ts"
 
 type Named = Pick<Wanted, "name">
 
 /** isort puts constants first, then classes, then the rest. */
-const caseRank = ({ name }: Named): number => (name.length > 1 && name === name.toUpperCase() ? 0 : /^\p{Lu}/u.test(name) ? 1 : 2)
+const caseRank = ({ name }: Named): number =>
+  name.length > 1 && name === name.toUpperCase() ? 0 : /^\p{Lu}/u.test(name) ? 1 : 2
 
 const byKind: Order<Named> = (a, b) => caseRank(a) - caseRank(b) || ignoringCase(a.name, b.name)
 
-const ITEM_ORDERS: ReadonlyArray<Order<Named>> = [byKind, (a, b) => ignoringCase(a.name, b.name), (a, b) => byCodePoint(a.name, b.name)]
+const ITEM_ORDERS: ReadonlyArray<Order<Named>> = [
+  byKind,
+  (a, b) => ignoringCase(a.name, b.name),
+  (a, b) => byCodePoint(a.name, b.name)
+]
 
 interface Line extends Sortable, Named {
   readonly isFrom: boolean
 }
 
-const byModule: Order<Line> = (a, b) => leadingDots(b.specifier) - leadingDots(a.specifier) || ignoringCase(a.specifier, b.specifier)
+const byModule: Order<Line> = (a, b) =>
+  leadingDots(b.specifier) - leadingDots(a.specifier) || ignoringCase(a.specifier, b.specifier)
 
 const BLOCK_STYLE = {
   orders: ITEM_ORDERS.flatMap((byName): Array<Order<Line>> => [
@@ -84,14 +101,28 @@ class Writer {
     const module = specifierFor(this.#resolver, this.#file, source, like, this.#others.model, isPlain)
     if (module === undefined) return undefined
     const marksExports = (): boolean =>
-      wanted.local !== undefined || this.#file.endsWith(".pyi") || this.#source.syntax.imports.some(({ items }) => items.some((item) => item.alias === item.name))
-    const aliasFor = (own: string): string | undefined => (local !== own || model?.item.alias === own || (exported !== undefined && marksExports()) ? local : undefined)
+      wanted.local !== undefined ||
+      this.#file.endsWith(".pyi") ||
+      this.#source.syntax.imports.some(({ items }) => items.some((item) => item.alias === item.name))
+    const aliasFor = (own: string): string | undefined =>
+      local !== own || model?.item.alias === own || (exported !== undefined && marksExports()) ? local : undefined
     if (isStar || name !== WHOLE) return { module, name, alias: aliasFor(name), wanted }
     const cut = module.lastIndexOf(".") + 1
     const leaf = module.slice(cut)
-    const isFrom = module.startsWith(".") || (cut > 0 && local !== undefined && "file" in source && (model ? model.imported.from !== undefined || model.item.alias === undefined : local === leaf))
-    if (!isFrom || local === boundName({ name: module })) return { module: "", name: module, alias: aliasFor(boundName({ name: module })), wanted }
-    return { module: module.slice(0, Math.max(leadingDots(module), cut - 1)), name: leaf, alias: aliasFor(leaf), wanted }
+    const isFrom =
+      module.startsWith(".") ||
+      (cut > 0 &&
+        local !== undefined &&
+        "file" in source &&
+        (model ? model.imported.from !== undefined || model.item.alias === undefined : local === leaf))
+    if (!isFrom || local === boundName({ name: module }))
+      return { module: "", name: module, alias: aliasFor(boundName({ name: module })), wanted }
+    return {
+      module: module.slice(0, Math.max(leadingDots(module), cut - 1)),
+      name: leaf,
+      alias: aliasFor(leaf),
+      wanted
+    }
   }
 
   #meaningOf(name: string): string {
@@ -101,11 +132,13 @@ class Writer {
 
   /** Whether an item of the file is the same as one that is spelled. */
   isSame({ imported, item }: Placed, one: Wanted): boolean {
-    const isPlain = (from: string | undefined, { name, alias }: Pick<Wanted, "name" | "alias">): boolean => !from && alias === undefined && name.includes(".")
+    const isPlain = (from: string | undefined, { name, alias }: Pick<Wanted, "name" | "alias">): boolean =>
+      !from && alias === undefined && name.includes(".")
     return (
       boundName(item) === boundName(one) &&
       isPlain(imported.from?.name, item) === isPlain(one.module, one) &&
-      this.#meaningOf(fullName(imported.from?.name, item.name)) === this.#meaningOf(fullName(one.module || undefined, one.name))
+      this.#meaningOf(fullName(imported.from?.name, item.name)) ===
+        this.#meaningOf(fullName(one.module || undefined, one.name))
     )
   }
 
@@ -113,7 +146,8 @@ class Writer {
     const specifier = module || name
     const first = boundName({ name: specifier })
     const isOwn = this.#resolver.locate(this.#file, specifier) !== undefined
-    const section = specifier === "__future__" ? 0 : first === "" ? 4 : isOwn ? 3 : isStandard(first, undefined) ? STANDARD : 2
+    const section =
+      specifier === "__future__" ? 0 : first === "" ? 4 : isOwn ? 3 : isStandard(first, undefined) ? STANDARD : 2
     return { specifier, section, isFrom: module !== "", name }
   }
 
@@ -129,14 +163,22 @@ class Writer {
   /** Whether the file gives each name a statement of its own. */
   #isOneALine(): boolean {
     const froms = this.#source.syntax.imports.filter(({ from, scope }) => from && !scope.parent)
-    const shown = froms.length > 0 || this.#others.model === undefined ? froms : this.#resolver.syntaxOf(this.#others.model).imports.filter(({ from }) => from)
+    const shown =
+      froms.length > 0 || this.#others.model === undefined
+        ? froms
+        : this.#resolver.syntaxOf(this.#others.model).imports.filter(({ from }) => from)
     const blockOf = ({ start }: Range): unknown => this.#source.outline.statements.get(start)?.block.header.start
-    return shown.every(({ items }) => items.length === 1) && groupBy(shown, (one) => `${blockOf(one)} ${one.from?.name}`).size < shown.length
+    return (
+      shown.every(({ items }) => items.length === 1) &&
+      groupBy(shown, (one) => `${blockOf(one)} ${one.from?.name}`).size < shown.length
+    )
   }
 
   #statementsFor(items: ReadonlyArray<Spelled>): Array<NewStatement<Line>> {
     const isOneALine = this.#isOneALine()
-    const groups = groupBy(items.toSorted(byKind), (one) => (one.module === "" || one.name === WHOLE || isOneALine ? one : one.module))
+    const groups = groupBy(items.toSorted(byKind), (one) =>
+      one.module === "" || one.name === WHOLE || isOneALine ? one : one.module
+    )
     return Array.from(groups.values(), (group) => {
       const [{ module, name, wanted }] = group
       const model = placedOf(wanted.like)
@@ -148,10 +190,17 @@ class Writer {
   /** Whether a statement is there to load a module, which later ones may need, since nothing uses it. */
   #isBarrier(statement: ImportStatement): boolean {
     const { bindings, references } = this.#source.scope
-    const own = bindings.filter(({ site, start }) => site && contains(statement, site.from) && !this.#others.gone.has(start))
+    const own = bindings.filter(
+      ({ site, start }) => site && contains(statement, site.from) && !this.#others.gone.has(start)
+    )
     const { section, isFrom } = this.#lineOf(this.#moduleOf(statement), statement.items[0]?.name ?? "")
     const isModule = !isFrom || this.#text.slice(statement.start, lineEnd(this.#text, statement.end)).includes("noqa")
-    return section > STANDARD && isModule && own.length > 0 && !references.some((one) => one.bindings.some((binding) => own.includes(binding)))
+    return (
+      section > STANDARD &&
+      isModule &&
+      own.length > 0 &&
+      !references.some((one) => one.bindings.some((binding) => own.includes(binding)))
+    )
   }
 
   /** The runs of imports that open a block, which other statements part. Those below a definition are late on purpose. */
@@ -168,7 +217,10 @@ class Writer {
   }
 
   /** The run that takes a new import. A module of the project may need what the code between two runs sets up. */
-  #runFor(runs: ReadonlyArray<ReadonlyArray<ImportStatement>>, one: Spelled): ReadonlyArray<ImportStatement> | undefined {
+  #runFor(
+    runs: ReadonlyArray<ReadonlyArray<ImportStatement>>,
+    one: Spelled
+  ): ReadonlyArray<ImportStatement> | undefined {
     const beside = runs.find((run) => run.some(({ start }) => start === one.wanted.beside?.from.statement.start))
     const use = this.#source.scope.references.find(({ name, runsOnLoad }) => runsOnLoad && name === boundName(one))
     const early = runs.filter(([first]) => (first?.start ?? 0) < (use?.start ?? Infinity))
@@ -181,20 +233,41 @@ class Writer {
     const byStatement = groupBy(items, ({ module, name }) =>
       module === "" || name === WHOLE || isOneALine
         ? undefined
-        : run.find((one) => one.from && one.items[0]?.name !== WHOLE && this.#meaningOf(this.#moduleOf(one)) === this.#meaningOf(module))
+        : run.find(
+            (one) =>
+              one.from &&
+              one.items[0]?.name !== WHOLE &&
+              this.#meaningOf(this.#moduleOf(one)) === this.#meaningOf(module)
+          )
     )
     const joined = [...byStatement].flatMap(([statement, some]) =>
-      statement ? joinList<Named>(text, LIST_STYLE, statement.items, some.map((one) => ({ name: one.name, text: itemText(one) })), ITEM_ORDERS).map((span) => (text[statement.end - 1] === ")" ? span : onOneLine(span))) : []
+      statement
+        ? joinList<Named>(
+            text,
+            LIST_STYLE,
+            statement.items,
+            some.map((one) => ({ name: one.name, text: itemText(one) })),
+            ITEM_ORDERS
+          ).map((span) => (text[statement.end - 1] === ")" ? span : onOneLine(span)))
+        : []
     )
     const fresh = groupBy(this.#statementsFor(byStatement.get(undefined) ?? []), ({ section }) => section <= STANDARD)
-    const lines = run.map((one) => ({ ...this.#lineOf(this.#moduleOf(one), one.items[0]?.name ?? ""), start: one.start, end: one.end }))
+    const lines = run.map((one) => ({
+      ...this.#lineOf(this.#moduleOf(one), one.items[0]?.name ?? ""),
+      start: one.start,
+      end: one.end
+    }))
     const cut = fresh.has(false) ? run.findLastIndex((one) => this.#isBarrier(one)) : -1
     const place = (block: typeof lines, added: ReadonlyArray<NewStatement<Line>> = []): Array<Span> =>
       joinBlock<Line>(text, block, added, { ...BLOCK_STYLE, isSpaced: indentBefore(text, run[0]?.start ?? 0) === "" })
     const barrier = run[cut]
     if (barrier === undefined) return [...joined, ...place(lines, [...fresh.values()].flat())]
     const below = inSections(fresh.get(false) ?? [], BLOCK_STYLE.orders[0], false)
-    return [...joined, ...place(lines, fresh.get(true)), ...(cut + 1 < run.length ? place(lines.slice(cut + 1), fresh.get(false)) : [linesBelow(text, barrier, below)])]
+    return [
+      ...joined,
+      ...place(lines, fresh.get(true)),
+      ...(cut + 1 < run.length ? place(lines.slice(cut + 1), fresh.get(false)) : [linesBelow(text, barrier, below)])
+    ]
   }
 
   #indent(): string {
@@ -214,7 +287,9 @@ class Writer {
         const lines = syntax.text.slice(statement.start, lineEnd(syntax.text, statement.end)).split(/\r?\n/)
         return lines.map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line))
       }
-      const bodies = statement.type.endsWith("_definition") ? [] : statement.blocks.map(({ statements }) => statements.flatMap(linesFor))
+      const bodies = statement.type.endsWith("_definition")
+        ? []
+        : statement.blocks.map(({ statements }) => statements.flatMap(linesFor))
       if (bodies.every((body) => body.length === 0)) return []
       return statement.blocks.flatMap(({ header }, at) => [
         syntax.text.slice(header.start, header.end),
@@ -226,7 +301,9 @@ class Writer {
 
   /** What the file calls `TYPE_CHECKING`, if it has a name for that. */
   #typeChecking(): string | undefined {
-    const staying = this.#source.scope.sites.filter((site) => site.nesting === undefined && !this.#others.gone.has(startOf(site)))
+    const staying = this.#source.scope.sites.filter(
+      (site) => site.nesting === undefined && !this.#others.gone.has(startOf(site))
+    )
     const typing = staying.filter(({ from }) => from.specifier === "typing")
     const whole = typing.find(({ item }) => item?.name === WHOLE)?.item?.local
     return typing.find(({ item }) => item?.name === "TYPE_CHECKING")?.item?.local ?? (whole && `${whole}.TYPE_CHECKING`)
@@ -234,12 +311,20 @@ class Writer {
 
   add(all: ReadonlyArray<Spelled>): Array<Span> {
     const { top } = this.#source.outline
-    const forTypes = top.statements.flatMap(({ blocks: [first] }) => (first?.isForTypes && this.#runsIn(first).length > 0 ? first : []))[0]
+    const forTypes = top.statements.flatMap(({ blocks: [first] }) =>
+      first?.isForTypes && this.#runsIn(first).length > 0 ? first : []
+    )[0]
     const isRepeat = (one: Spelled, other: Spelled): boolean =>
-      itemText(one) === itemText(other) && one.module === other.module && guardOf(one.wanted) === undefined && besideOf(one.wanted) === besideOf(other.wanted)
+      itemText(one) === itemText(other) &&
+      one.module === other.module &&
+      guardOf(one.wanted) === undefined &&
+      besideOf(one.wanted) === besideOf(other.wanted)
     const ordered = all.toSorted((a, b) => Number(a.wanted.isType ?? false) - Number(b.wanted.isType ?? false))
     const items = ordered.filter((one, at) => !ordered.slice(0, at).some((other) => isRepeat(one, other)))
-    const homes = groupBy(items, ({ wanted }) => besideOf(wanted) ?? guardOf(wanted) ?? (wanted.isType ? (forTypes ?? "types") : top))
+    const homes = groupBy(
+      items,
+      ({ wanted }) => besideOf(wanted) ?? guardOf(wanted) ?? (wanted.isType ? (forTypes ?? "types") : top)
+    )
 
     const guards: Array<string> = []
     const plain: Array<Spelled> = [...(homes.get(top) ?? [])]
@@ -249,23 +334,35 @@ class Writer {
       if (home === "types") {
         const name = this.#typeChecking()
         const isComing = plain.some((one) => one.name === "TYPE_CHECKING")
-        if (!name && !isComing) plain.push({ module: "typing", name: "TYPE_CHECKING", alias: undefined, wanted: some[0].wanted })
+        if (!name && !isComing)
+          plain.push({ module: "typing", name: "TYPE_CHECKING", alias: undefined, wanted: some[0].wanted })
         const lines = inSections(this.#statementsFor(some), BLOCK_STYLE.orders[0], true)
         guards.push("", `if ${name ?? "TYPE_CHECKING"}:`, ...lines.map((line) => line && this.#indent() + line))
       } else if ("blocks" in home) guards.push("", ...(model ? this.#copyOfGuard(model.source, home, some) : []))
       else if (home !== top) {
         const runs = this.#runsIn(home)
-        for (const [run, own] of groupBy(some, (one) => this.#runFor(runs, one) ?? runs[0])) spans.push(...this.#intoRun(run ?? [], own))
+        for (const [run, own] of groupBy(some, (one) => this.#runFor(runs, one) ?? runs[0]))
+          spans.push(...this.#intoRun(run ?? [], own))
       }
     }
     const runs = this.#runsIn(top)
-    const late = this.#importsIn(top).filter((one) => !runs.some((run) => run.includes(one))).map((one) => [one])
-    const byRun = groupBy(plain, (one) => late.find(([own]) => own?.start === one.wanted.beside?.from.statement.start) ?? this.#runFor(runs, one))
+    const late = this.#importsIn(top)
+      .filter((one) => !runs.some((run) => run.includes(one)))
+      .map((one) => [one])
+    const byRun = groupBy(
+      plain,
+      (one) => late.find(([own]) => own?.start === one.wanted.beside?.from.statement.start) ?? this.#runFor(runs, one)
+    )
     for (const [run, some] of byRun) if (run) spans.push(...this.#intoRun(run, some))
     const first = inSections(this.#statementsFor(byRun.get(undefined) ?? []), BLOCK_STYLE.orders[0], true)
     const last = runs[0]?.at(-1)
     const lines = last ? first : [...first, ...guards.slice(first.length > 0 ? 0 : 1)]
-    if (lines.length > 0) spans.push(firstImports(this.#file, this.#text, LIST_STYLE, lines, (code) => (/^(?:@|(?:async|def|class)\b)/.test(code) ? 2 : 1)))
+    if (lines.length > 0)
+      spans.push(
+        firstImports(this.#file, this.#text, LIST_STYLE, lines, (code) =>
+          /^(?:@|(?:async|def|class)\b)/.test(code) ? 2 : 1
+        )
+      )
     if (last && guards.length > 0) spans.push({ ...linesBelow(this.#text, last, guards), order: 1 })
     return spans
   }
@@ -275,7 +372,8 @@ class Writer {
 const onOneLine = (span: Span): Span => ({ ...span, text: span.text.replace(/\n\s*/g, " ") })
 
 /** The nested block of this file that a wanted import goes into. */
-const besideOf = ({ beside }: WantedImport): Block | undefined => (beside?.nesting ? placedOf(beside)?.statement.block : undefined)
+const besideOf = ({ beside }: WantedImport): Block | undefined =>
+  beside?.nesting ? placedOf(beside)?.statement.block : undefined
 
 /** The `try` or `if` that a wanted import is to be copied with. */
 const guardOf = ({ like, beside }: WantedImport): Statement | undefined => {
@@ -289,7 +387,9 @@ const neededByGuards = (wanted: ReadonlyArray<WantedImport>): Array<ImportSite |
   wanted.flatMap((one) => {
     const placed = guardOf(one) && placedOf(one.like)
     const headers = placed ? ownersOf(placed.statement).flatMap(({ blocks }) => blocks.map(({ header }) => header)) : []
-    const used = placed?.source.scope.references.filter((reference) => headers.some((header) => contains(header, reference)))
+    const used = placed?.source.scope.references.filter((reference) =>
+      headers.some((header) => contains(header, reference))
+    )
     return used?.flatMap(({ bindings }) => bindings.slice(0, 1).map(({ site, name }) => site ?? name)) ?? []
   })
 
@@ -299,16 +399,31 @@ const remove = ({ syntax, scope, outline }: Source, starts: ReadonlySet<number>)
   const names = new Set(leaving.map(({ item }) => item?.local ?? ""))
   const spans: Array<Span> = []
   const gone = new Map<Statement, Range>()
-  for (const [imported, own] of groupBy(leaving.flatMap((site) => placedOf(site) ?? []), (one) => one.imported)) {
+  for (const [imported, own] of groupBy(
+    leaving.flatMap((site) => placedOf(site) ?? []),
+    (one) => one.imported
+  )) {
     if (own.length === imported.items.length) gone.set(own[0].statement, imported)
     else spans.push(...removals(text, imported, new Set(own.map(({ item }) => item))))
   }
   const holdsImport = (statement: Statement): boolean =>
-    !gone.has(statement) && (isImport(statement) || statement.blocks.some(({ statements }) => statements.some(holdsImport)))
+    !gone.has(statement) &&
+    (isImport(statement) || statement.blocks.some(({ statements }) => statements.some(holdsImport)))
   const isSpent = (owner: Statement): boolean =>
-    /^(?:if|try)_/.test(owner.type) && !holdsImport(owner) && onlyBinds(owner, names) && !/\(|:=/.test(owner.blocks.map(({ header }) => text.slice(header.start, header.end)).filter((header) => !header.includes("version_info") && !header.startsWith("except")).join())
+    /^(?:if|try)_/.test(owner.type) &&
+    !holdsImport(owner) &&
+    onlyBinds(owner, names) &&
+    !/\(|:=/.test(
+      owner.blocks
+        .map(({ header }) => text.slice(header.start, header.end))
+        .filter((header) => !header.includes("version_info") && !header.startsWith("except"))
+        .join()
+    )
   // A guard goes with the last of its imports. The loop also meets what it adds.
-  for (const { block: { owner } } of gone.keys()) if (owner && isSpent(owner)) gone.set(owner, owner)
+  for (const {
+    block: { owner }
+  } of gone.keys())
+    if (owner && isSpent(owner)) gone.set(owner, owner)
   const outermost = [...gone].filter(([statement]) => !ownersOf(statement).some((owner) => gone.has(owner)))
   const deleted = [...groupBy(outermost, ([{ block }]) => block)].flatMap(([block, some]) => {
     const isEmptied = block !== outline.top && some.length === block.statements.length
@@ -321,17 +436,19 @@ const remove = ({ syntax, scope, outline }: Source, starts: ReadonlySet<number>)
 const NO_OTHER_EDITS: OtherEdits = { gone: new Set(), respelled: [], model: undefined }
 
 const unnamed = (project: Project, file: string): Refusal =>
-  badArgument(`No import in ${project.pathOf(file)} can name that module.`, "Choose a path whose names are Python identifiers, and that hides no other module.")
+  badArgument(
+    `No import in ${project.pathOf(file)} can name that module.`,
+    "Choose a path whose names are Python identifiers, and that hides no other module."
+  )
 
 const typedProjects = new WeakMap<Project, Map<string, Project>>()
 
-export const importSyntax = (project: Project, moduleOf: (file: string, syntax: Syntax) => Module): ImportSyntax => {
+export const importSyntax = (project: Project): ImportSyntax => {
   const sourcesIn = (state: Project, files: ReadonlyArray<string>): Answer<Array<Source>> =>
-    Effect.flatMap(Effect.all([resolverOf(state), pythonSources]), ([resolver, sourceOf]) =>
-      mapFiles(files, (file) => {
-        const syntax = resolver.syntaxOf(file)
-        return sourceOf(state, moduleOf(file, syntax), syntax)
-      })
+    Effect.flatMap(
+      Effect.all([resolverOf(state), pythonSources, pythonModules(state).read(files)]),
+      ([resolver, sourceOf, modules]) =>
+        mapFiles(modules, (module) => sourceOf(state, module, resolver.syntaxOf(module.file)))
     )
   const writerFor = Effect.fnUntraced(function* (file: string, others: OtherEdits = NO_OTHER_EDITS) {
     const [source] = yield* sourcesIn(project, [file])
@@ -346,7 +463,8 @@ export const importSyntax = (project: Project, moduleOf: (file: string, syntax: 
       typedProjects.set(project, states.set(typed, state))
       const [source] = yield* sourcesIn(state, ["typed.py"])
       const statements = source?.outline.top.statements ?? []
-      const isGuard = ({ blocks }: Statement): boolean => blocks.length === 1 && blocks.every((one) => one.isForTypes && one.statements.every(isImport))
+      const isGuard = ({ blocks }: Statement): boolean =>
+        blocks.length === 1 && blocks.every((one) => one.isForTypes && one.statements.every(isImport))
       if (!source?.scope.sites.length || !statements.every((one) => isImport(one) || isGuard(one))) return undefined
       // The grammar passes over what it cannot read, so each statement must hold nothing but its parts.
       const isSound = ({ start, end, from, items }: ImportStatement): boolean =>
@@ -355,13 +473,19 @@ export const importSyntax = (project: Project, moduleOf: (file: string, syntax: 
       if (!source.syntax.imports.every(isSound)) return undefined
       const resolver = yield* resolverOf(project)
       const sourceOf = ({ from: { specifier, start }, item }: ImportSite): ImportSource => {
-        const place = specifier.startsWith(".") || start === item?.start ? undefined : resolver.locate(file, specifier)?.place
+        const place =
+          specifier.startsWith(".") || start === item?.start ? undefined : resolver.locate(file, specifier)?.place
         const meant = place === undefined ? undefined : resolver.fileAt(place)
         return meant === undefined ? { specifier } : { file: meant }
       }
       return source.scope.sites.map((site) => {
         const { name, alias } = placedOf(site)?.item ?? {}
-        return { ...copyOf(site), like: undefined, source: sourceOf(site), exported: alias === name ? alias : undefined }
+        return {
+          ...copyOf(site),
+          like: undefined,
+          source: sourceOf(site),
+          exported: alias === name ? alias : undefined
+        }
       })
     }),
     specifier: (file, source, like) =>
@@ -381,11 +505,16 @@ export const importSyntax = (project: Project, moduleOf: (file: string, syntax: 
       for (const needed of neededByGuards(wanted)) {
         if (own?.syntax.module.bindings.has(typeof needed === "string" ? needed : (needed.item?.local ?? ""))) continue
         if (typeof needed !== "string") all.push({ ...copyOf(needed), like: undefined })
-        else return yield* badArgument(`An import that ${project.pathOf(file)} needs is guarded by ${needed}, which it does not have.`, `Bring ${needed} there too.`)
+        else
+          return yield* badArgument(
+            `An import that ${project.pathOf(file)} needs is guarded by ${needed}, which it does not have.`,
+            `Bring ${needed} there too.`
+          )
       }
       const spelled = all.flatMap((one) => writer.spell(one) ?? [])
       return spelled.length < all.length ? yield* unnamed(project, file) : writer.add(spelled)
     }),
-    remove: (file, starts) => Effect.map(sourcesIn(project, [file]), (sources) => sources.flatMap((source) => remove(source, starts)))
+    remove: (file, starts) =>
+      Effect.map(sourcesIn(project, [file]), (sources) => sources.flatMap((source) => remove(source, starts)))
   }
 }

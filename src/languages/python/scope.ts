@@ -60,10 +60,23 @@ const readOutline = (text: string, root: SyntaxNode): Outline => {
   }
   for (const [body, block] of bodies) {
     for (const node of body.children.filter(({ type }) => type !== "comment" && type !== "line_continuation")) {
-      const inner = node.type === "expression_statement" ? (node.children[0] ?? node) : (childAt(node, "definition") ?? node)
-      const name = inner.type === "assignment" ? childAt(inner, "left") : inner.type.endsWith("_definition") ? childAt(inner, "name") : undefined
+      const inner =
+        node.type === "expression_statement" ? (node.children[0] ?? node) : (childAt(node, "definition") ?? node)
+      const name =
+        inner.type === "assignment"
+          ? childAt(inner, "left")
+          : inner.type.endsWith("_definition")
+            ? childAt(inner, "name")
+            : undefined
       const { start, end } = node
-      const statement = { start, end, type: inner.type, target: name && text.slice(name.start, name.end), blocks: [], block }
+      const statement = {
+        start,
+        end,
+        type: inner.type,
+        target: name && text.slice(name.start, name.end),
+        blocks: [],
+        block
+      }
       block.statements.push(statement)
       statements.set(start, statement)
       addBlocks(node, statement)
@@ -82,7 +95,8 @@ const readOutline = (text: string, root: SyntaxNode): Outline => {
 const outlines = withParser("python", (parse) => perVersion((text) => readOutline(text, parse(text))))
 
 /** The statements around one, from the innermost. */
-export const ownersOf = ({ block: { owner } }: Statement): Array<Statement> => (owner ? [owner, ...ownersOf(owner)] : [])
+export const ownersOf = ({ block: { owner } }: Statement): Array<Statement> =>
+  owner ? [owner, ...ownersOf(owner)] : []
 
 /** A site as its file has it. */
 export interface Placed {
@@ -109,32 +123,42 @@ export const isImport = ({ type }: Statement): boolean => /^(?:future_)?import_/
 export const onlyBinds = ({ blocks }: Statement, names: ReadonlySet<string>): boolean =>
   blocks.every(({ statements }) =>
     statements.every(
-      (one) => isImport(one) || one.type === "pass_statement" || names.has(one.target ?? "") || (one.type === "try_statement" && onlyBinds(one, names))
+      (one) =>
+        isImport(one) ||
+        one.type === "pass_statement" ||
+        names.has(one.target ?? "") ||
+        (one.type === "try_statement" && onlyBinds(one, names))
     )
   )
 
 /** Decorators that only wrap or describe, where others may register what they decorate. */
-const HARMLESS_DECORATOR = /^@(?:\w+\.)?(?:dataclass|overload|(?:lru_)?cache|(?:async)?contextmanager|final|total_ordering|runtime_checkable|wraps|unique)\b/
+const HARMLESS_DECORATOR =
+  /^@(?:\w+\.)?(?:dataclass|overload|(?:lru_)?cache|(?:async)?contextmanager|final|total_ordering|runtime_checkable|wraps|unique)\b/
 
 const acts = (text: string, statement: Statement): boolean => {
   const { type, target = "", start, blocks } = statement
   const head = text.slice(start, start + 80)
   if (type === "if_statement" || type === "try_statement") {
-    const run = blocks.filter(({ isForTypes, header }) => !isForTypes && !text.slice(header.start, header.end).includes("__main__"))
+    const run = blocks.filter(
+      ({ isForTypes, header }) => !isForTypes && !text.slice(header.start, header.end).includes("__main__")
+    )
     return run.some(({ statements }) => statements.some((one) => acts(text, one)))
   }
   if (type.endsWith("_definition")) return head.startsWith("@") && !HARMLESS_DECORATOR.test(head)
   return type === "assignment" ? /[.[]/.test(target) : /^(?:call|await|(?:for|while|with)_statement)$/.test(type)
 }
 
-const isInFunction = (scope: python.Scope | undefined): boolean => scope !== undefined && (scope.kind === "function" || isInFunction(scope.parent))
+const isInFunction = (scope: python.Scope | undefined): boolean =>
+  scope !== undefined && (scope.kind === "function" || isInFunction(scope.parent))
 
 /** Of `import a.b` and `import a.c`, which both bind `a`, the read `a.b.x` needs the first alone. */
 const meantBy = ({ name, attributes, bindings }: python.Read): ReadonlyArray<python.Binding> => {
   if (bindings.length < 2) return bindings
   const path = `${[name, ...attributes.map((one) => one.name)].join(".")}.`
-  const isPlain = ({ imported }: python.Binding): boolean => imported !== undefined && !imported.statement.from && !imported.item.alias
-  const isOnPath = (binding: python.Binding): boolean => isPlain(binding) && path.startsWith(`${binding.imported?.item.name}.`)
+  const isPlain = ({ imported }: python.Binding): boolean =>
+    imported !== undefined && !imported.statement.from && !imported.item.alias
+  const isOnPath = (binding: python.Binding): boolean =>
+    isPlain(binding) && path.startsWith(`${binding.imported?.item.name}.`)
   const isExact = bindings.some((binding) => isOnPath(binding) && binding.imported?.item.name !== name)
   return isExact ? bindings.filter((binding) => !isPlain(binding) || isOnPath(binding)) : bindings
 }
@@ -148,7 +172,13 @@ const sourceOf = (module: Module, syntax: python.Syntax, outline: Outline): Sour
       const from = written.get((imported.from ?? item).start)
       if (!from || !statement) return []
       const nesting = imported.scope !== syntax.module ? "local" : statement.block.owner && "guard"
-      const site: ImportSite = { file, from, item: from.names.find(({ start }) => start === item.start), isType: statement.block.isForTypes, nesting }
+      const site: ImportSite = {
+        file,
+        from,
+        item: from.names.find(({ start }) => start === item.start),
+        isType: statement.block.isForTypes,
+        nesting
+      }
       return { site, imported, item, statement }
     })
   })
@@ -167,7 +197,9 @@ const sourceOf = (module: Module, syntax: python.Syntax, outline: Outline): Sour
       site.from.specifier === "__future__" ||
       scope.kind === "class" ||
       (scope === syntax.module && item.alias === item.name) ||
-      (statement.block.owner?.type === "try_statement" && statement.block.statements.every((one) => isImport(one) || one.type === "assignment") && !onlyBinds(statement.block.owner, importedNames))
+      (statement.block.owner?.type === "try_statement" &&
+        statement.block.statements.every((one) => isImport(one) || one.type === "assignment") &&
+        !onlyBinds(statement.block.owner, importedNames))
     bindings.set(binding, { name, start: item.start, end: item.end, site, isKept })
   }
 
@@ -176,7 +208,9 @@ const sourceOf = (module: Module, syntax: python.Syntax, outline: Outline): Sour
     const known = meant.flatMap((binding) => bindings.get(binding) ?? [])
     if (known.length > 0 || meant.length === 0) references.push({ ...use, bindings: known })
   }
-  const isLazy = file.endsWith(".pyi") || found.some(({ site, item }) => site.from.specifier === "__future__" && item.name === "annotations")
+  const isLazy =
+    file.endsWith(".pyi") ||
+    found.some(({ site, item }) => site.from.specifier === "__future__" && item.name === "annotations")
   for (const read of syntax.reads) {
     const { name, start, end } = read
     const inert = outline.inert[lowerBound(outline.inert, (range) => range.end, end)]
@@ -184,7 +218,8 @@ const sourceOf = (module: Module, syntax: python.Syntax, outline: Outline): Sour
     refer({ name, start, end, isType, isWrite: false, runsOnLoad: !isType && !isInFunction(read.scope) }, meantBy(read))
   }
   const scopes = [...new Set([...syntax.bindings, ...syntax.reads].map(({ scope }) => scope))].sort(outerFirst)
-  const scopeAt = (offset: number): python.Scope => scopes.findLast(({ start, end }) => start <= offset && offset < end) ?? syntax.module
+  const scopeAt = (offset: number): python.Scope =>
+    scopes.findLast(({ start, end }) => start <= offset && offset < end) ?? syntax.module
   const rebinding = scopes.filter(({ declared }) => declared.size > 0)
   for (const binding of syntax.bindings) {
     const { name, start, end, kind, scope } = binding
@@ -197,14 +232,27 @@ const sourceOf = (module: Module, syntax: python.Syntax, outline: Outline): Sour
     const others = all.filter(({ imported }) => isGlobal || !imported)
     if (isGlobal || others[0] !== binding) refer({ ...use, isWrite: true, runsOnLoad: !isGlobal }, others)
   }
-  const parameters = groupBy(references.filter(({ role }) => role === "implicit"), ({ name }) => name)
+  const parameters = groupBy(
+    references.filter(({ role }) => role === "implicit"),
+    ({ name }) => name
+  )
   for (const name of syntax.fixtures) {
     const start = parameters.has(name) ? -1 : Math.max(text.indexOf(`"${name}"`), text.indexOf(`'${name}'`))
-    const use = { name, start: start + 1, end: start + 1 + name.length, isType: false, isWrite: false, runsOnLoad: false }
+    const use = {
+      name,
+      start: start + 1,
+      end: start + 1 + name.length,
+      isType: false,
+      isWrite: false,
+      runsOnLoad: false
+    }
     if (name !== "" && start >= 0) refer({ ...use, role: "implicit" }, syntax.module.bindings.get(name) ?? [])
   }
   for (const listed of syntax.all?.names ?? []) {
-    refer({ ...listed, isType: false, isWrite: false, runsOnLoad: false, role: "export" }, syntax.module.bindings.get(listed.name) ?? [])
+    refer(
+      { ...listed, isType: false, isWrite: false, runsOnLoad: false, role: "export" },
+      syntax.module.bindings.get(listed.name) ?? []
+    )
   }
 
   const scope: Scope = {

@@ -10,18 +10,32 @@ import { existsAt, isPython, placeOf, type Resolver, rootsOf } from "./resolver.
 export const isIdentifier = (name: string): boolean => faultOfName("python", name, false) === undefined
 
 /** The name of `place` from the first of `preferred`, or else of any root, by which it is found. Nothing if there is none. */
-export const absoluteNameOf = (resolver: Resolver, file: string, place: string, preferred: ReadonlyArray<string>): string | undefined => {
+export const absoluteNameOf = (
+  resolver: Resolver,
+  file: string,
+  place: string,
+  preferred: ReadonlyArray<string>
+): string | undefined => {
   const { project } = resolver
   const roots = rootsOf(project, file)
   return [...preferred.filter((root) => roots.includes(root)), ...roots]
     .flatMap((root) => [...project.linkedPaths(place), place].map((path) => routeBetween(root, path)))
     .filter(({ up, down }) => up === 0 && down.length > 0 && down.every((part) => part === "*" || isIdentifier(part)))
     .map(({ down }) => down.join("."))
-    .find((name) => resolver.locate(file, name)?.place === place || (!existsAt(project, place) && !name.endsWith("*") && preferred.length === 0))
+    .find(
+      (name) =>
+        resolver.locate(file, name)?.place === place ||
+        (!existsAt(project, place) && !name.endsWith("*") && preferred.length === 0)
+    )
 }
 
 /** The name of `place` from `file`, with leading dots. Nothing if the two share no folder that `isPackage`. */
-export const relativeNameOf = ({ project }: Resolver, file: string, place: string, isPackage: (folder: string) => boolean): string | undefined => {
+export const relativeNameOf = (
+  { project }: Resolver,
+  file: string,
+  place: string,
+  isPackage: (folder: string) => boolean
+): string | undefined => {
   const route = [place, ...project.linkedPaths(place)]
     .map((path) => routeBetween(parentOf(file), path))
     .find(({ common, down }) => isPackage(common) && down.every(isIdentifier))
@@ -32,14 +46,23 @@ export const relativeNameOf = ({ project }: Resolver, file: string, place: strin
 const prefersRelative = (resolver: Resolver, file: string): boolean | undefined => {
   const home = resolver.locate(file, ".")?.root ?? ""
   const top = routeBetween(home, file).down[0]
-  const names = resolver.syntaxOf(file).imports.flatMap(({ from, items }) => (from ? [from] : items).map(({ name }) => name))
+  const names = resolver
+    .syntaxOf(file)
+    .imports.flatMap(({ from, items }) => (from ? [from] : items).map(({ name }) => name))
   const relative = names.filter((name) => name.startsWith(".")).length
   const absolute = names.filter((name) => name.split(".")[0] === top).length
   return relative + absolute === 0 ? undefined : relative >= absolute
 }
 
 /** How `file` names a module. Nothing if no import can. A plain `import` takes no leading dots. */
-export const specifierFor = (resolver: Resolver, file: string, source: ImportSource, like?: ImportSite, model?: string, isPlain: boolean = like !== undefined && like.from.start === like.item?.start): string | undefined => {
+export const specifierFor = (
+  resolver: Resolver,
+  file: string,
+  source: ImportSource,
+  like?: ImportSite,
+  model?: string,
+  isPlain: boolean = like !== undefined && like.from.start === like.item?.start
+): string | undefined => {
   if ("specifier" in source) return source.specifier
   const { project } = resolver
   const site = "sameAs" in source ? source.sameAs : like
@@ -56,18 +79,32 @@ export const specifierFor = (resolver: Resolver, file: string, source: ImportSou
     // A file that is run as a script has no package for dots to start from.
     if (own.text.includes("__main__")) return false
     const others = neighboursOf(project, file, [model], isPython).values()
-    for (const other of others) if (prefersRelative(resolver, other) !== undefined) return prefersRelative(resolver, other)
+    for (const other of others)
+      if (prefersRelative(resolver, other) !== undefined) return prefersRelative(resolver, other)
     return undefined
   }
-  const isRelative = !isPlain && ((site?.file === file ? given : undefined) ?? prefersRelative(resolver, file) ?? given ?? ofNeighbours())
-  const reach = own.imports.flatMap(({ from }) => (from?.name.startsWith(".") ? (resolver.locate(file, from.name.replace(/[^.].*/, ""))?.place ?? []) : []))
-  const isPackage = (folder: string): boolean => isInPackage(project, folder) || reach.some((one) => isWithin(one, folder))
+  const isRelative =
+    !isPlain &&
+    ((site?.file === file ? given : undefined) ?? prefersRelative(resolver, file) ?? given ?? ofNeighbours())
+  const reach = own.imports.flatMap(({ from }) =>
+    from?.name.startsWith(".") ? (resolver.locate(file, from.name.replace(/[^.].*/, ""))?.place ?? []) : []
+  )
+  const isPackage = (folder: string): boolean =>
+    isInPackage(project, folder) || reach.some((one) => isWithin(one, folder))
   const relative = relativeNameOf(resolver, file, place, isPackage)
   if (isRelative && relative !== undefined) return relative
-  if ("sameAs" in source && given === false && resolver.locate(file, source.sameAs.from.specifier)?.place === place) return written
-  const declared = [...layoutOf(project, file).roots, ...rootsOf(project, file).filter((root) => baseName(root) === "src")]
-  const preferred = [...(given === false && old ? [old.root] : []), ...declared.filter((root) => !isInPackage(project, root)).sort((a, b) => b.length - a.length)]
+  if ("sameAs" in source && given === false && resolver.locate(file, source.sameAs.from.specifier)?.place === place)
+    return written
+  const declared = [
+    ...layoutOf(project, file).roots,
+    ...rootsOf(project, file).filter((root) => baseName(root) === "src")
+  ]
+  const preferred = [
+    ...(given === false && old ? [old.root] : []),
+    ...declared.filter((root) => !isInPackage(project, root)).sort((a, b) => b.length - a.length)
+  ]
   const isSibling = parentOf(place) === parentOf(file) && !isInPackage(project, parentOf(file)) && given !== false
-  const roots = isSibling && !declared.some((root) => root !== "" && isWithin(root, place)) ? [parentOf(file)] : preferred
+  const roots =
+    isSibling && !declared.some((root) => root !== "" && isWithin(root, place)) ? [parentOf(file)] : preferred
   return absoluteNameOf(resolver, file, place, roots) ?? absoluteNameOf(resolver, file, place, []) ?? relative
 }

@@ -17,7 +17,8 @@ export interface Wanted {
 
 export const LIST_STYLE: ListStyle = { comment: "#[^\\r\\n]*", space: " " }
 
-export const itemText = ({ name, alias }: Pick<Wanted, "name" | "alias">): string => (alias === undefined ? name : `${name} as ${alias}`)
+export const itemText = ({ name, alias }: Pick<Wanted, "name" | "alias">): string =>
+  alias === undefined ? name : `${name} as ${alias}`
 
 export const statementsFor = (module: string, group: ReadonlyArray<Wanted>): Array<string> =>
   module === ""
