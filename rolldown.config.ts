@@ -2,6 +2,7 @@
 import { cpSync, readFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { defineConfig, type Plugin } from "rolldown"
+import { Visitor } from "rolldown/utils"
 
 const external = ["@astral-sh/ruff-wasm-nodejs", "@vscode/ripgrep", "fs-native-extensions", "oxc-parser"]
 
@@ -59,6 +60,19 @@ const withGrammars: Plugin = {
   }
 }
 
+// src/cli/code-cache.ts gives each chunk this function, and says why.
+const withImportModule: Plugin = {
+  name: "with-import-module",
+  renderChunk(code) {
+    const starts: Array<number> = []
+    new Visitor({ ImportExpression: ({ start }) => void starts.push(start) }).visit(this.parse(code))
+    return starts.reduceRight(
+      (text, start) => `${text.slice(0, start)}importModule${text.slice(start + "import".length)}`,
+      code
+    )
+  }
+}
+
 const bundle = (name: string, input: string) => ({
   input: { [name]: input },
   platform: "node" as const,
@@ -75,6 +89,21 @@ const bundle = (name: string, input: string) => ({
     minify: { mangle: { toplevel: false }, compress: true }
   }
 })
+
+// V8's code cache takes scripts only, so the command is CommonJS, and a small module starts it.
+const main = bundle("editset", "src/cli/main.ts")
+const command = {
+  ...main,
+  plugins: [...main.plugins, withImportModule],
+  transform: { define: { "import.meta.resolve": "undefined" } },
+  output: {
+    ...main.output,
+    format: "cjs" as const,
+    strict: true,
+    entryFileNames: "[name].cjs",
+    chunkFileNames: "editset-[name].cjs"
+  }
+}
 
 // This replaces the compiler's output for the one module of the library that imports @effect/platform-node-shared.
 const platform = {
@@ -110,6 +139,7 @@ export default defineConfig([
   platform,
   glob,
   bundle("editset", "src/cli/launcher.ts"),
+  command,
   lintGuard,
   bundle("lint-worker", "src/node/lint/worker.ts"),
   bundle("pyright-langserver", "src/languages/python/pyright/langserver.ts"),
