@@ -143,15 +143,21 @@ export interface Uses {
   readonly foreign: ReadonlyArray<string>
   /** The files that bear its name, as a Rust module's does. */
   readonly moves: ReadonlyArray<Rename>
+  /** No other file can name it, so it is looked for nowhere else. */
+  readonly isLocal?: boolean | undefined
+  /** Whether it is a member of a type, if that is known. */
+  readonly isMember?: boolean | undefined
+  /** Whether a dotted name that starts with a module, and ends in the name, means it in `file`. Nothing if that is unknown. */
+  readonly isMeantBy?: (file: string, parts: ReadonlyArray<string>) => Answer<boolean | undefined>
   /** With false, the new name cannot mean anything else where the project's own files do not hold it. */
   readonly mayInherit?: boolean
   /** What the language has against the new name, or cannot check of it. */
   readonly problems: ReadonlyArray<Problem>
   /**
    * The language's own test of the new name, given the project as renamed and where each use then stands. It gives
-   * the conflicts, and warnings of what the rename breaks.
+   * the conflicts, warnings of what the rename breaks, and the unsure uses that only the renamed project shows.
    */
-  readonly conflicts: (renamed: Project, uses: ReadonlyArray<Use>) => Answer<ReadonlyArray<Problem>>
+  readonly conflicts: (renamed: Project, uses: ReadonlyArray<Use>) => Answer<ReadonlyArray<Problem | Use>>
 }
 
 /** An error that a checker reports. Lines and columns count from 1, in UTF-16 code units. */

@@ -4,14 +4,15 @@
  */
 import * as Effect from "effect/Effect"
 import type { Problem } from "../model/diagnostic.ts"
-import { groupBy } from "../model/group.ts"
+import { groupBy, sumOf } from "../model/group.ts"
 import { quoted } from "../model/names.ts"
-import { applySpans, overlaps, sortSpans, type Span } from "../text/splice.ts"
+import type { Span } from "../text/splice.ts"
 import type { Answer, Code, Use, Uses, UsesQuery } from "./code.ts"
 import { occurrencesOf } from "./names.ts"
 import { installedPathOf } from "./paths.ts"
 import { keyOf, listed, type Place } from "./places.ts"
 import type { Project } from "./project.ts"
+import type { FileRange, FileSpan } from "./stage.ts"
 
 export const nameConflict = (message: string): Problem => ({
   code: "NAME_CONFLICT",
@@ -19,59 +20,54 @@ export const nameConflict = (message: string): Problem => ({
   hint: "Choose another name."
 })
 
+export const isConflict = (one: Problem | Use): boolean => "code" in one && one.code === "NAME_CONFLICT"
+
 export type Respelling = Use & Span
 
 export const respellingsOf = (uses: ReadonlyArray<Use>): Array<Respelling> =>
   uses.flatMap((use) => (use.kind === "use" && use.respelled !== undefined ? { ...use, text: use.respelled } : []))
 
-/** A project after some renames, and the way from a place of before into it. */
+/** A project after all the renames of a batch. */
 export interface Renamed {
   readonly project: Project
-  readonly forward: (place: Place) => number
+  /** Where a place of before starts in it. Nothing if an edit of the batch has replaced it. */
+  readonly forward: (place: FileRange) => number | undefined
+  /** Whether the batch itself typed the name at a place in it, as a use that is meant for after the rename. */
+  readonly isTypedUse: (place: Place) => boolean
 }
 
-/** Nothing if the respellings overlap, which the planner refuses. */
-export const renamedBy = (project: Project, respellings: ReadonlyArray<Respelling>): Renamed | undefined => {
-  const distinct = new Map(respellings.map((one) => [`${one.text} ${keyOf(one)}`, one]))
-  const byFile = new Map(
-    [...groupBy(distinct.values(), ({ file }) => file)].map(([file, own]) => [file, sortSpans(own)])
-  )
-  if ([...byFile.values()].some((own) => overlaps(own).length > 0)) return undefined
-  return {
-    project: project.withTexts([...byFile].map(([file, own]) => [file, applySpans(project.read(file) ?? "", own)])),
-    forward: ({ file, start }) =>
-      (byFile.get(file) ?? []).reduce(
-        (at, span) => (span.start < start ? at + span.text.length - (span.end - span.start) : at),
-        start
-      )
-  }
+/** A function from an offset in a file to where `spans` leave it. */
+export const shiftBy = (spans: ReadonlyArray<FileSpan>): ((place: Place) => number) => {
+  const byFile = groupBy(spans, ({ file }) => file)
+  return ({ file, start }) =>
+    start +
+    sumOf(byFile.get(file) ?? [], (span) => (span.start < start ? span.text.length - (span.end - span.start) : 0))
 }
 
-/** The conflicts of one rename, and the warnings of what it breaks. `renamed` has all the renames of its batch. */
+/** The conflicts of one rename, the warnings of what it breaks, and the unsure uses that only its result shows. */
 export const findConflicts = Effect.fnUntraced(function* (
   code: Code,
   query: UsesQuery & { readonly newName: string },
   found: Uses,
-  renamed: Renamed
-): Effect.fn.Return<ReadonlyArray<Problem>, Effect.Error<Answer<never>>> {
+  { project, forward, isTypedUse }: Renamed
+): Effect.fn.Return<ReadonlyArray<Problem | Use>, Effect.Error<Answer<never>>> {
   const { newName } = query
-  const { project, forward } = renamed
   const own = respellingsOf(found.uses).flatMap((use) => {
     const [lead] = occurrencesOf(newName, use.text, code.language)
-    const start = forward(use) + (lead ?? 0)
+    const at = forward(use)
+    if (lead === undefined || at === undefined) return []
     const isStart = use.file === query.file && use.start === query.offset
-    return lead === undefined ? [] : { ...use, start, end: start + newName.length, isStart }
+    return { ...use, start: at + lead, end: at + lead + newName.length, isStart }
   })
   const problems = yield* found.conflicts(project, own)
   const from = own.find(({ isStart }) => isStart) ?? own[0]
   // A server that is to move a file cannot say what the names would then mean.
-  if (problems.some(({ code: kind }) => kind === "NAME_CONFLICT") || from === undefined || found.moves.length > 0)
-    return problems
-  const holders = new Set(yield* code.project.holding([newName], yield* code.files))
-  const isTaken = (file: string): boolean =>
-    occurrencesOf(newName, code.project.read(file) ?? "", code.language).length > 0
-  const isAlone = project.overlay.size === new Set(own.map(({ file }) => file)).size && ![...holders].some(isTaken)
-  if (found.mayInherit === false && isAlone) return problems
+  if (problems.some(isConflict) || from === undefined || found.moves.length > 0) return problems
+  if (found.mayInherit === false) {
+    const holders = found.isLocal ? [from.file] : yield* project.holding([newName], yield* code.files)
+    const count = sumOf(holders, (file) => occurrencesOf(newName, project.read(file) ?? "", code.language).length)
+    if (count === own.length) return problems
+  }
 
   const again = yield* Effect.result(
     code.of(project).uses({ file: from.file, offset: from.start, name: newName, newName: `${newName}_` })
@@ -96,11 +92,11 @@ export const findConflicts = Effect.fnUntraced(function* (
   const hidden = own.filter((use) => !nowKeys.has(keyOf(use)) && !prose.has(keyOf(use)))
   if (hidden.length > 0)
     return [nameConflict(`Another ${quoted(newName)} would hide it at ${listed(project, hidden)}.`)]
-  const gained = now.filter((use) => !ownKeys.has(keyOf(use)))
+  const gained = now.filter((use) => !ownKeys.has(keyOf(use)) && !isTypedUse(use))
   // An alias that has the new name meant the same thing before, and is no conflict.
   const earlier = gained.length > 0 ? (yield* code.uses({ ...query, newName: undefined })).uses : []
   const aliases = new Set(
-    earlier.filter(({ kind }) => kind === "use").map((use) => keyOf({ ...use, start: forward(use) }))
+    earlier.filter(({ kind }) => kind === "use").map((use) => keyOf({ ...use, start: forward(use) ?? -1 }))
   )
   const captured = gained.filter((use) => !aliases.has(keyOf(use)))
   if (captured.length === 0) return problems

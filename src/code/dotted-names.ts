@@ -64,7 +64,7 @@ export const dottedNameIn = Effect.fnUntraced(function* (code: Code, file: strin
 })
 
 /** An entry point is also written with its name, as in "shop = shop.cli:main". */
-const isEntryPoint = (passages: Passages, range: Range): boolean => {
+export const isEntryPoint = (passages: Passages, range: Range): boolean => {
   const { left, right } = passages.around(range)
   const hasColon = passages.text.slice(range.start, range.end).includes(":")
   return hasColon && /["'][\w.-]+ ?= ?$/.test(left) && /^(?: ?\[[\w, ]*\])?["']/.test(right)

@@ -41,6 +41,7 @@ export interface Settled {
 
 const ALLOW = 'allow: ["UNSURE_USES"]'
 const RETRY = `If all are uses, add also: ["unsure"] to the operation. If none is, send the draft with ${ALLOW}. To take only some, edit those lines in the same batch and allow the rest.`
+const RETRY_WITH_BOTH = `also: ["unsure"] on the operation changes the lines that hold the name. Edit any others in the same batch, and leave the rest with ${ALLOW}.`
 const RETRY_BY_HAND = `Edit those that are uses in the same batch, and leave the rest with ${ALLOW}.`
 
 const pendingOf = (stage: Stage, project: Project, mention: Mention): Pending => {
@@ -62,7 +63,8 @@ export const settleMentions = (
 ): Settled => {
   const isTaken = (mention: Mention): boolean => mention.respelled !== undefined && also.includes(mention.kind)
   const left = mentions.filter((mention) => !isTaken(mention))
-  const canRespell = left.some(({ kind, respelled }) => kind === "unsure" && respelled !== undefined)
+  const refusing = left.filter(({ kind, isTolerated }) => kind === "unsure" && !isTolerated)
+  const fixed = refusing.filter(({ respelled }) => respelled === undefined).length
   const problem: Problem = {
     code: "LEFTOVERS",
     severity: "warning",
@@ -71,7 +73,7 @@ export const settleMentions = (
     leftovers: {
       name,
       places: left.map((mention) => pendingOf(stage, project, mention)),
-      retry: canRespell ? RETRY : RETRY_BY_HAND
+      retry: fixed === 0 ? RETRY : fixed < refusing.length ? RETRY_WITH_BOTH : RETRY_BY_HAND
     }
   }
   return {

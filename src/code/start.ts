@@ -1,12 +1,15 @@
 /** The identifier that a call names: a symbol's declaration, or a word on a line. */
 import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
 import { invalidArgument, Refusal } from "../model/diagnostic.ts"
 import { quoted } from "../model/names.ts"
 import { orRefuse, type TextFile } from "../plan/tree.ts"
 import { outlineOf } from "../syntax/symbols/outline.ts"
 import { findSymbol } from "../syntax/symbols/select.ts"
+import type { CodeSymbol, Outline } from "../syntax/symbols/symbol.ts"
 import { clip } from "../text/display/clip.ts"
 import { faultOfName, occurrencesOf } from "./names.ts"
+import { Passages } from "./passages.ts"
 
 export interface Selector {
   readonly symbol?: string | undefined
@@ -24,12 +27,81 @@ export interface Start {
 
 const MAX_LISTED = 8
 
+/** How many braces are open at the end of a text without literals. Nothing if a parenthesis is the innermost. */
+const depthAtEnd = (code: string): number | undefined => {
+  const open: Array<string> = []
+  for (const [bracket] of code.matchAll(/[(){}]/g)) {
+    if ("({".includes(bracket)) open.push(bracket)
+    else open.pop()
+  }
+  return open.at(-1) === "{" ? open.filter((bracket) => bracket === "{").length : undefined
+}
+
+/**
+ * A member that is no symbol of the outline, because it has no statement of its own: an attribute that a method assigns,
+ * a parameter property, or a key of an object or of a composed type.
+ */
+const memberStart = (
+  outline: Outline,
+  language: string,
+  { symbol, line }: Selector & { readonly symbol: string }
+): Start | undefined => {
+  const parts = symbol.split(".")
+  const name = parts.at(-1) ?? ""
+  const owners = parts.map((_, at) =>
+    Result.getOrUndefined(findSymbol(outline, { symbol: parts.slice(0, at + 1).join("."), line }))
+  )
+  const known = owners.findLastIndex(Boolean)
+  const [owner, depth] = [owners[known], parts.length - 1 - known]
+  if (owner === undefined || /function|method/.test(owner.kind)) return undefined
+  const passages = new Passages(outline.file, outline.lines.text)
+  const { start, end } = owner.code
+  const declares = (offset: number): boolean => {
+    const { left, right } = passages.around({ start: offset, end: offset + name.length })
+    if (owner.kind === "class") {
+      const isAssigned = /\b(?:self|cls|this)\.$/.test(left) && /^\s*(?:[:,]|=(?!=))/.test(right)
+      const innermost = outline.symbols.findLast(
+        ({ kind, code }) => kind === "class" && code.start <= offset && offset < code.end
+      )
+      return (
+        depth === 1 && innermost === owner && (isAssigned || /\b(?:private|protected|public|readonly)\s+$/.test(left))
+      )
+    }
+    const before = passages.text
+      .slice(start, offset)
+      .replaceAll(/[(){}]/g, (bracket, at: number) => (passages.at(start + at) === "code" ? bracket : " "))
+    return (
+      language === "typescript" && /^\??\s*[:(<]/.test(right) && !left.endsWith(".") && depthAtEnd(before) === depth
+    )
+  }
+  const all = occurrencesOf(name, passages.text, language).filter(
+    (offset) => start <= offset && offset < end && passages.at(offset) === "code" && declares(offset)
+  )
+  const onLine = all.filter((offset) => outline.lines.indexAt(offset) + 1 === line)
+  return all.length > 0 ? { name, offsets: onLine.length > 0 ? onLine : all, mayBeMember: true } : undefined
+}
+
+/** A property's getter and setter are two symbols with one name. */
+const accessorNamed = ({ symbols, lines }: Outline, symbol: string): CodeSymbol | undefined => {
+  const [first, ...others] = symbols.filter(({ name }) => name === symbol || name.endsWith(`.${symbol}`))
+  const isAccessor = ({ signature, decorators }: CodeSymbol): boolean =>
+    /\b[gs]et\s/.test(signature) ||
+    decorators.some(({ start, end }) => /\.(?:setter|getter|deleter)$/.test(lines.text.slice(start, end).trim()))
+  return others.length > 0 && others.every((one) => one.parent === first?.parent && isAccessor(one)) ? first : undefined
+}
+
 const bySymbol = Effect.fnUntraced(function* (
   { at, lines }: TextFile,
   language: string,
   selector: Selector & { readonly symbol: string }
 ): Effect.fn.Return<Start, Refusal> {
-  const symbol = yield* orRefuse(findSymbol(yield* outlineOf({ file: at.path, text: lines.text }), selector))
+  const outline = yield* outlineOf({ file: at.path, text: lines.text })
+  const chosen = findSymbol(outline, selector)
+  const isMissing = Result.isFailure(chosen) && chosen.failure.code === "SYMBOL_NOT_FOUND"
+  const member = isMissing ? memberStart(outline, language, selector) : undefined
+  if (member && (selector.old ?? member.name) === member.name) return member
+  const symbol =
+    (Result.isFailure(chosen) ? accessorNamed(outline, selector.symbol) : undefined) ?? (yield* orRefuse(chosen))
   const { start, end } = symbol.nameRange
   // A private name's "#" and the quotes around a key stay as they are.
   const name = lines.text.slice(start, end).replace(/^(?:r?#|["'])|["']$/g, "")
@@ -39,7 +111,7 @@ const bySymbol = Effect.fnUntraced(function* (
       invalidArgument(`The symbol's name is ${quoted(name)}, not ${quoted(selector.old)}.`, hint)
     )
   }
-  if (faultOfName(language, name, true) !== undefined) {
+  if (name !== "constructor" && faultOfName(language, name, true) !== undefined) {
     return yield* new Refusal(invalidArgument(`${quoted(symbol.name)} has no name of its own.`, "Name another symbol."))
   }
   const mayBeMember = symbol.parent !== undefined && !symbol.local

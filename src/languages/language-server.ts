@@ -9,8 +9,8 @@ import { unavailable } from "../node/lsp/connection.ts"
 import type { Document } from "../node/lsp/document.ts"
 import type { Diagnostic } from "../node/lsp/protocol.ts"
 import type { FrontEndSettings } from "./front-end.ts"
-import { Search } from "./server-search.ts"
-import { candidatesOf, ownSources } from "./sources.ts"
+import { openSearch } from "./server-search.ts"
+import { ownSources } from "./sources.ts"
 
 const FILES_AT_ONCE = 4
 
@@ -92,8 +92,7 @@ export const serverCode = (
     reachesAll: (_, changed) => Effect.succeed(changed.some((file) => languageSetBy(file) === language)),
     check: (asked) => serve(project, asked, (client) => checkWith(client, asked)),
     uses: Effect.fnUntraced(function* (query) {
-      const candidates = yield* candidatesOf(project, yield* files, query)
-      const search = new Search(project, query, candidates)
+      const search = yield* openSearch(project, yield* files, query, (work) => serve(project, [query.file], work))
       const find = Effect.fnUntraced(function* (client: Client) {
         yield* search.renameFrom(client, search.start)
         yield* search.settle(client, search.occurrences)
@@ -102,7 +101,7 @@ export const serverCode = (
           search.occurrences.filter(({ document }) => isConditional(document))
         )
       })
-      yield* serve(project, candidates, find)
+      yield* serve(project, search.files, find)
       return search.result
     })
   }

@@ -9,9 +9,11 @@ import { quoted } from "../model/names.ts"
 import type { Rename } from "../model/plan.ts"
 import type { Client, Location } from "../node/lsp/client.ts"
 import { Document } from "../node/lsp/document.ts"
+import { outlineOf } from "../syntax/symbols/outline.ts"
 import { endingOf, withEnding } from "../text/lines.ts"
 import { literalsOf } from "../text/multiline-strings.ts"
-import { commonEnds } from "../text/offsets.ts"
+import { commonEnds, type Range } from "../text/offsets.ts"
+import { candidatesOf } from "./sources.ts"
 
 const QUESTIONS_AT_ONCE = 16
 
@@ -27,10 +29,12 @@ export interface Occurrence {
 const keyOf = (file: string, start: number): string => `${start}:${file}`
 
 export class Search {
+  readonly files: ReadonlyArray<string>
   readonly occurrences: ReadonlyArray<Occurrence>
   readonly start: Occurrence
   readonly problems: Array<Problem> = []
   readonly #project: Project
+  readonly #isLocal: boolean
   readonly #query: UsesQuery
   readonly #documents = new Map<string, Document>()
   readonly #uses = new Map<string, Use>()
@@ -40,13 +44,17 @@ export class Search {
   readonly #foreign = new Set<string>()
   readonly #moves = new Map<string, Rename>()
 
-  /** `files` are those that hold the name. */
-  constructor(project: Project, query: UsesQuery, files: ReadonlyArray<string>) {
+  /** `files` are those that hold the name. A local is confined to `reach`. */
+  constructor(project: Project, query: UsesQuery, files: ReadonlyArray<string>, reach?: Range) {
+    this.files = files
+    this.#isLocal = reach !== undefined
     this.#project = project
     this.#query = query
     this.occurrences = files.flatMap((file) => {
       const document = this.#document(file)
-      return occurrencesOf(query.name, document.text, undefined).map((start) => ({ document, start }))
+      return occurrencesOf(query.name, document.text, undefined)
+        .filter((start) => !reach || (reach.start <= start && start < reach.end))
+        .map((start) => ({ document, start }))
     })
     this.start = { document: this.#document(query.file), start: query.offset }
   }
@@ -165,13 +173,22 @@ export class Search {
     }
   )
 
-  /** Makes unsure the methods that implement this one, or that it implements, and their uses. */
-  readonly doubtImplementations = Effect.fnUntraced({ self: this }, function* (this: Search, client: Client) {
-    if (this.#others.size === 0) return
-    const related = yield* this.ask(client, "implementation", this.start)
-    for (const [one, definitions] of this.#others)
-      if (definitions.some((found) => related.includes(found))) this.doubt(one)
-  })
+  /** Whether some occurrence is known to mean something else. */
+  get hasOthers(): boolean {
+    return this.#others.size > 0
+  }
+
+  /** Adds another declaration with its uses, as sure or as unsure ones. */
+  join(declaration: Occurrence, isSure: boolean): void {
+    const { name, newName } = this.#query
+    for (const [one, definitions] of this.#others) {
+      if (!definitions.includes(declaration)) continue
+      const { file } = one.document
+      const use: Use = { file, start: one.start, end: one.start + name.length, kind: "use", respelled: newName }
+      if (isSure) this.#uses.set(keyOf(file, one.start), use)
+      else this.doubt(one)
+    }
+  }
 
   get result(): Uses {
     const { name, newName } = this.#query
@@ -187,6 +204,35 @@ export class Search {
       uses.push({ file, start, end: start + name.length, kind, respelled: newName })
     }
     const moves = [...this.#moves.values()]
-    return { uses, foreign: [...this.#foreign], moves, problems: this.problems, conflicts: () => Effect.succeed([]) }
+    return {
+      uses,
+      foreign: [...this.#foreign],
+      moves,
+      isLocal: this.#isLocal,
+      problems: this.problems,
+      conflicts: () => Effect.succeed([])
+    }
   }
 }
+
+/** A search in the files that hold the name, or only in its function if it is a parameter or a local. */
+export const openSearch = Effect.fnUntraced(function* (
+  project: Project,
+  sources: ReadonlyArray<string>,
+  query: UsesQuery,
+  serve: <A>(work: (client: Client) => Answer<A>) => Answer<A>
+) {
+  const { file, offset } = query
+  const outline = yield* Effect.orElseSucceed(outlineOf({ file, text: project.read(file) ?? "" }), () => undefined)
+  const around = outline?.symbols.find(
+    ({ kind, nameRange, code }) =>
+      /function|method/.test(kind) && code.start <= offset && offset < code.end && offset !== nameRange.start
+  )
+  if (around) {
+    const search = new Search(project, query, [file], { start: around.comments.start, end: around.code.end })
+    const [declaration] = yield* serve((client) => search.ask(client, "definition", search.start))
+    if (declaration && search.occurrences.includes(declaration) && declaration.start !== around.nameRange.start)
+      return search
+  }
+  return new Search(project, query, yield* candidatesOf(project, sources, query))
+})

@@ -59,3 +59,16 @@ export const listLines = (lines: ReadonlyArray<FileLine>, room: number = 400): s
   if (shown.length === 0) return counted(rest, "file")
   return shown.join(" ") + (rest > 0 ? ` and ${counted(rest, "more file")}` : "")
 }
+
+const LISTED = {
+  unsure: { label: "unsure code", room: 400 },
+  strings: { label: "strings", room: 200 },
+  docs: { label: "docs", room: 90 }
+}
+
+/** Such as "in strings (2 lines): a.ts:3,9; in docs (40 lines): a.md b.md and 9 more files". */
+export const listByKind = (lines: ReadonlyArray<Omit<Leftover, "text">>): string =>
+  Array.from(
+    groupBy(lines, ({ kind }) => kind),
+    ([kind, own]) => `in ${LISTED[kind].label} (${counted(own.length, "line")}): ${listLines(own, LISTED[kind].room)}`
+  ).join("; ")

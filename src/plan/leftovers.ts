@@ -1,7 +1,7 @@
 /** Leftovers are judged on the result of a batch: they follow its later changes, and get their words when all are known. */
 import type { Problem } from "../model/diagnostic.ts"
 import { groupBy, sumOf } from "../model/group.ts"
-import { byKind, inOrder, type Leftover, listLines, type Pending } from "../model/leftover.ts"
+import { byKind, inOrder, type Leftover, listByKind, listLines, type Pending } from "../model/leftover.ts"
 import { quoted } from "../model/names.ts"
 import { clip, counted, joined, takeFitting } from "../text/display/clip.ts"
 import { Lines } from "../text/lines.ts"
@@ -10,7 +10,6 @@ import type { Retouch } from "./edits.ts"
 
 const LINE_CHARS = 160
 const QUOTED_CHARS = 1500
-const LISTED_CHARS = { unsure: 400, strings: 200, docs: 90 }
 
 /** The line of `lines` that holds an offset, cut short around it. */
 export const lineWithText = (lines: Lines, offset: number): Pick<Leftover, "line" | "text"> => {
@@ -49,14 +48,6 @@ export const following = (retouches: ReadonlyArray<Retouch>): ((pending: Pending
   }
 }
 
-const listing = (name: string, leftovers: ReadonlyArray<Leftover>): string => {
-  const parts = [...groupBy(leftovers, ({ kind }) => kind)].map(([kind, own]) => {
-    const list = listLines(own, LISTED_CHARS[kind])
-    return `${kind} (${counted(own.length, "line")}): ${list}`
-  })
-  return `${quoted(name)} is left in ${parts.join("; in ").replace(/^unsure/, "unsure code")}`
-}
-
 const refusal = (name: string, lines: ReadonlyArray<Omit<Leftover, "kind">>): string => {
   const quotes = lines.map(({ file, line, text }) => `${file}:${line}: ${text}`)
   const shown = takeFitting(quotes, QUOTED_CHARS, (quote) => quote.length + 1)
@@ -93,6 +84,6 @@ export const judgeLeftovers = (
   if (refusing.length > 0) {
     return { leftovers, problem: { code: "UNSURE_USES", message: refusal(name, refusing), hint: given?.retry ?? "" } }
   }
-  const message = listing(name, leftovers) + problem.message
+  const message = `${quoted(name)} is left ${listByKind(leftovers)}${problem.message}`
   return { leftovers, problem: leftovers.length > 0 ? { ...problem, message } : undefined }
 }

@@ -1,12 +1,13 @@
 /** The true uses of a symbol, for `search_files` with `defined_in`. */
 import * as Effect from "effect/Effect"
-import type { Use } from "../code/code.ts"
+import { allUses } from "../code/all-uses.ts"
+import type { Use, UseKind } from "../code/code.ts"
 import { codeOf, openProject, refusalOf, requireLanguage } from "../code/front-ends.ts"
 import { isWithin } from "../code/paths.ts"
 import { findStart } from "../code/start.ts"
 import type { Refusal } from "../model/diagnostic.ts"
 import { groupBy } from "../model/group.ts"
-import { type FileLine, inOrder } from "../model/leftover.ts"
+import { type FileLine, inOrder, type LeftoverKind } from "../model/leftover.ts"
 import { byPath } from "../model/plan.ts"
 import type { ResolveServices } from "../plan/edits.ts"
 import { makeTree } from "../plan/tree.ts"
@@ -21,9 +22,8 @@ export interface UsesSearch {
   readonly include: ReadonlyArray<string>
 }
 
-export interface Uses extends Found {
-  /** The lines of its language that hold the name, and of which the compiler cannot say what it means there. */
-  readonly unknown: ReadonlyArray<FileLine>
+/** The sure uses, and by kind the other lines that may mean it. */
+export interface Uses extends Found, Readonly<Record<LeftoverKind, ReadonlyArray<FileLine>>> {
   /** The project goes on above the open roots. */
   readonly isPartial: boolean
 }
@@ -41,11 +41,9 @@ export const searchUses: (root: string, search: UsesSearch) => Effect.Effect<Use
         offsets: [offset = 0]
       } = yield* findStart(source, language, { symbol })
       const project = yield* openProject(root)
-      const { uses } = yield* (yield* codeOf(project, language)).uses({
-        file: project.fileOf(source.at.path),
-        offset,
-        name
-      })
+      const code = yield* codeOf(project, language)
+      const query = { file: project.fileOf(source.at.path), offset, name }
+      const uses = yield* allUses(code, query, yield* code.uses(query))
 
       const selected = include.length > 0 ? new Set(yield* (yield* Finder).files(folder, { include })) : undefined
       const within = project.fileAt(folder)
@@ -65,14 +63,17 @@ export const searchUses: (root: string, search: UsesSearch) => Effect.Effect<Use
           })
       const found = byFile(uses.filter(({ kind }) => kind === "use"))
       const counts = found.map(({ file: path, count }) => ({ file: path, count }))
-      const unknown = byFile(uses.filter(({ kind }) => kind !== "use")).flatMap(({ hits }) => hits)
+      const linesOf = (wanted: UseKind) =>
+        inOrder(byFile(uses.filter(({ kind }) => kind === wanted)).flatMap(({ hits }) => hits))
       return {
         ...foundOf(
           found.flatMap(({ hits }) => hits),
           counts,
           []
         ),
-        unknown: inOrder(unknown),
+        unsure: linesOf("unsure"),
+        strings: linesOf("string"),
+        docs: linesOf("comment"),
         isPartial: project.isPartial
       }
     },

@@ -5,21 +5,26 @@
  *     import { total } from "./cart"; const api = { total }   →   import { subtotal } from "./cart"; const api = { total: subtotal }
  */
 import * as Effect from "effect/Effect"
-import type { Code, LanguageServerError, Uses, UsesQuery } from "../code/code.ts"
-import { findConflicts, nameConflict, renamedBy, respellingsOf } from "../code/conflicts.ts"
+import { allUses, mentionsAmong } from "../code/all-uses.ts"
+import type { LanguageServerError } from "../code/code.ts"
+import { findConflicts, isConflict, nameConflict, respellingsOf } from "../code/conflicts.ts"
 import { outsideRoot } from "../code/edge.ts"
-import { findElsewhere, isProse } from "../code/elsewhere.ts"
-import { codeOf, languageFinder, openProject, refusalOf, requireLanguage } from "../code/front-ends.ts"
-import { type Mention, settleMentions } from "../code/leftovers.ts"
-import { faultOfName, occurrencesOf } from "../code/names.ts"
+import { codeOf, openProject, refusalOf, requireLanguage } from "../code/front-ends.ts"
+import { settleMentions } from "../code/leftovers.ts"
+import { faultOfName } from "../code/names.ts"
 import { installedPathOf } from "../code/paths.ts"
+import { keyOf, listed } from "../code/places.ts"
 import type { Project } from "../code/project.ts"
+import { distinctSpans, renamedProject, type Renaming, typedMentions } from "../code/renamed.ts"
 import { type FileSpan, Stage } from "../code/stage.ts"
 import { findStart, type Selector } from "../code/start.ts"
+import { describeOrigin } from "../model/change.ts"
 import { invalidArgument, Refusal } from "../model/diagnostic.ts"
+import { groupBy } from "../model/group.ts"
 import type { LeftoverKind } from "../model/leftover.ts"
 import { quoted } from "../model/names.ts"
 import {
+  type Finding,
   finding,
   forEachSubject,
   type Interim,
@@ -29,28 +34,16 @@ import {
 } from "../plan/edits.ts"
 import type { Tree } from "../plan/tree.ts"
 import type { EditSpan } from "../text/anchors/spans.ts"
+import { overlaps, sortSpans } from "../text/splice.ts"
 
 export type RenameRequest = Request &
   Selector & { readonly new: string; readonly also?: ReadonlyArray<LeftoverKind> | undefined }
 
-interface Found extends RenameRequest {
-  readonly kind: "found"
-  readonly code: Code
-  readonly query: UsesQuery & { readonly newName: string }
-  readonly found: Uses
-}
+type Found = RenameRequest & Renaming & { readonly kind: "found" }
 
 type Step<A> = Effect.fn.Return<A, Refusal | LanguageServerError, ResolveServices>
 
 const TEXTUAL_WAY = "To rename by text, use search_files and then substitute, both with word."
-
-/** gopls and rust-analyzer say in these words that a name is taken or unfit. */
-const SERVER_CONFLICT = /conflict|shadow|invalid (?:name|identifier)|unexported/i
-
-const asRefusal = (error: Refusal | LanguageServerError): Refusal =>
-  error._tag !== "Refusal" && error.reason === "rejected" && SERVER_CONFLICT.test(error.message)
-    ? new Refusal(nameConflict(error.message))
-    : refusalOf(error, TEXTUAL_WAY)
 
 const foreignRefusal = (name: string, file: string): Refusal => {
   const installed = installedPathOf(file)
@@ -104,11 +97,11 @@ const find = Effect.fnUntraced(function* (request: RenameRequest, project: Proje
     if (respellingsOf(found.uses).length + found.foreign.length === 0) continue
     if (first === undefined) first = { ...request, kind: "found", code, query, found }
     else {
-      const hint = "Send symbol, or a line on which only the one that you mean stands."
+      const [one, other] = [first.query.offset, offset].map((at) => source.lines.indexAt(at) + 1)
       return yield* new Refusal({
-        code: "ANCHOR_AMBIGUOUS",
-        message: `On this line ${quoted(name)} names more than one thing.`,
-        hint
+        code: request.symbol === undefined ? "ANCHOR_AMBIGUOUS" : "SYMBOL_AMBIGUOUS",
+        message: `On ${one === other ? "this line" : `lines ${one} and ${other}`} ${quoted(name)} names more than one thing.`,
+        hint: "Send symbol, or old and a line on which only the one that you mean stands."
       })
     }
   }
@@ -128,41 +121,18 @@ const find = Effect.fnUntraced(function* (request: RenameRequest, project: Proje
   return refusal ? yield* new Refusal(refusal) : [first]
 })
 
-const KINDS = { unsure: "unsure", string: "strings", comment: "docs" } as const
-
-/**
- * The old name in text that the batch writes, which is left as it was typed. Where that text took the place of a use, it
- * very likely is one.
- */
-const writtenMentions = (stage: Stage, { code, query: { name, newName }, found }: Found): Array<Mention> => {
-  const { change, project } = stage
-  const replaced = new Set(respellingsOf(found.uses).flatMap((use) => (stage.carry(use) ? [] : use.file)))
-  return change.files.flatMap(({ from, to: file }) =>
-    file === undefined
-      ? []
-      : occurrencesOf(name, project.read(file) ?? "", code.language)
-          .map((start) => ({ file, start, end: start + name.length }))
-          .filter((place) => stage.origin(place) === undefined)
-          .map((place): Mention => {
-            const wasUse = from !== undefined && replaced.has(from)
-            const kind = isProse(file) ? "docs" : "unsure"
-            return { ...place, kind, isTolerated: !wasUse, respelled: wasUse ? newName : undefined }
-          })
+/** Two renames may want different things of one place. */
+const collisionsOf = (all: ReadonlyArray<Found>): Array<Finding> => {
+  const spans = distinctSpans(all.flatMap((one) => respellingsOf(one.found.uses).map((use) => ({ ...use, one }))))
+  const collisions = [...groupBy(spans, ({ file }) => file).values()].flatMap((own) => overlaps(sortSpans(own)))
+  return collisions.slice(0, 1).map(([earlier, later]) =>
+    finding(later.one, {
+      code: "OVERLAPPING_EDITS",
+      message: `This overlaps ${describeOrigin(earlier.one.origin)} at ${listed(later.one.code.project, [later])}.`,
+      hint: "Send the two renames in two batches."
+    })
   )
 }
-
-const mentionsOf = Effect.fnUntraced(function* (stage: Stage, one: Found): Step<Array<Mention>> {
-  const { code, query, found } = one
-  const languageOf = yield* languageFinder
-  const own = found.uses.flatMap((use) => (use.kind === "use" ? [] : { ...use, kind: KINDS[use.kind] }))
-  const others = yield* findElsewhere(code.project, query.name, (file) => languageOf(file) === code.language)
-  return [
-    ...[...own, ...others].flatMap(
-      (mention) => stage.carry({ ...mention, respelled: mention.respelled ?? query.newName }) ?? []
-    ),
-    ...writtenMentions(stage, one)
-  ]
-})
 
 type Result = Effect.Success<ReturnType<Refactoring>>
 
@@ -177,7 +147,9 @@ export const renameAll = Effect.fnUntraced(function* (
     work: (subject: S) => Effect.Effect<ReadonlyArray<A>, Refusal | LanguageServerError, ResolveServices>
   ) =>
     Effect.map(
-      Effect.forEach(subjects, (subject) => forEachSubject([subject], () => Effect.mapError(work(subject), asRefusal))),
+      Effect.forEach(subjects, (subject) =>
+        forEachSubject([subject], () => Effect.mapError(work(subject), (error) => refusalOf(error, TEXTUAL_WAY)))
+      ),
       (results) => results.flat()
     )
   const encoding = requests.find((request) => request.encoding !== undefined)?.encoding
@@ -197,29 +169,41 @@ export const renameAll = Effect.fnUntraced(function* (
 
   const { project } = first.code
   const stage = new Stage(interim, project)
-  const renamed = renamedBy(
-    project,
-    all.flatMap(({ found }) => respellingsOf(found.uses))
-  )
-  const spans: Array<FileSpan & EditSpan> = []
+  const collisions = collisionsOf(all)
+  if (collisions.length > 0) return [...refusals, ...collisions]
+  const renamed = yield* renamedProject(stage, all)
+  const sure: Array<FileSpan & EditSpan> = []
+  const wanted: Array<FileSpan & EditSpan> = []
   const remarks = yield* inTurn(
     all,
     Effect.fnUntraced(function* (one): Step<Result> {
       const { origin, code, query, found, also } = one
-      const problems = renamed ? yield* findConflicts(code, query, found, renamed) : []
-      const findings = [...problems, ...found.problems].map((problem) => finding(one, problem))
-      if (problems.some(({ code: kind }) => kind === "NAME_CONFLICT")) return findings
-      const settled = settleMentions(stage, one, { name: query.name, mentions: yield* mentionsOf(stage, one), also })
-      const sure = respellingsOf(found.uses).flatMap((use) => stage.carry(use) ?? [])
-      for (const { file, start, end, text } of [...sure, ...settled.spans]) {
-        spans.push({ origin, file, start, end, text, renames: true })
-      }
+      const results = yield* findConflicts(code, query, found, renamed)
+      const findings = [...results, ...found.problems].flatMap((result) =>
+        "code" in result ? finding(one, result) : []
+      )
+      if (results.some(isConflict)) return findings
+      const shown = results.filter((result) => "kind" in result)
+      const known = { ...found, uses: [...shown, ...found.uses] }
+      const uses = (yield* allUses(
+        code,
+        query,
+        known,
+        all.map((other) => other.query)
+      )).flatMap((use) => stage.carry(use) ?? [])
+      const mentions = [...mentionsAmong(uses), ...typedMentions(stage, one)]
+      const settled = settleMentions(stage, one, { name: query.name, mentions, also })
+      const spanOf = ({ file, start, end, text }: FileSpan) => ({ origin, file, start, end, text, renames: true })
+      for (const use of respellingsOf(uses)) sure.push(spanOf(use))
+      for (const span of settled.spans) wanted.push(spanOf(span))
       const moves = found.moves.map(
         ({ from, to }) => ({ kind: "rename", origin, file: project.pathOf(from), to: project.pathOf(to) }) as const
       )
       return [...findings, ...moves, settled.finding]
     })
   )
+  // What one rename is sure of, another has only guessed at.
+  const spans = Array.from(groupBy([...sure, ...wanted], keyOf).values(), ([span]) => span)
   const retouches = stage.retouch(first, spans).map((one) => (one.kind === "retouch" ? { ...one, encoding } : one))
   return [...refusals, ...remarks, ...retouches]
 })

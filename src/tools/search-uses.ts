@@ -3,9 +3,8 @@ import * as Effect from "effect/Effect"
 import { Path } from "effect/Path"
 import type { Uses } from "../refactorings/find-uses.ts"
 import { badArgument } from "../model/diagnostic.ts"
-import { listLines } from "../model/leftover.ts"
 import { reporting } from "../model/progress.ts"
-import { counted } from "../text/display/clip.ts"
+import { distinctLines, LeftoverKind, listByKind } from "../model/leftover.ts"
 import { escapeGlob } from "../workspace/glob.ts"
 import { Host } from "../workspace/host.ts"
 import { makeLocate } from "../workspace/locate.ts"
@@ -40,7 +39,8 @@ export const searchDefinedIn = Effect.fnUntraced(function* (folder: string, file
 })
 
 export const unknownLines = (uses: Uses | undefined, usableName: (file: string) => string): Array<string> => {
-  const places = uses?.unknown.map(({ file, line }) => ({ file: usableName(file), line })) ?? []
-  const count = counted(places.length, "more line")
-  return places.length > 0 ? [`! Comments, strings or untyped code name it on ${count}: ${listLines(places)}`] : []
+  const lines = LeftoverKind.literals.flatMap((kind) =>
+    (uses?.[kind] ?? []).map(({ file, line }) => ({ file: usableName(file), line, kind }))
+  )
+  return lines.length > 0 ? [`! The name also stands ${listByKind(distinctLines(lines))}`] : []
 }

@@ -12,8 +12,8 @@ import { Document } from "../../node/lsp/document.ts"
 import { lineStart } from "../../text/offsets.ts"
 import type { MakeFrontEnd } from "../front-end.ts"
 import { checkWith, makeServe, type Serve, serverCode } from "../language-server.ts"
-import { type Occurrence, Search } from "../server-search.ts"
-import { candidatesOf } from "../sources.ts"
+import { type Occurrence, openSearch } from "../server-search.ts"
+import { followInterfaces, renameWithInterface } from "./interfaces.ts"
 import { goModules } from "./modules.ts"
 
 /** It downloads neither modules nor toolchains, and runs no driver in place of `go list`. */
@@ -92,20 +92,6 @@ const check = Effect.fnUntraced(function* (project: Project, serve: Serve, files
   return checks
 })
 
-/** gopls renames a method that implements an interface only from the interface, and its refusal says where that is. */
-const INTERFACE_METHOD = /([^\s/\\]+):(\d+):\d+:\s*\(rename \S+ if you intend to change both types\)/
-
-const renameWithInterface = (search: Search, client: Client, start: Occurrence): Answer<void> =>
-  Effect.catchTag(search.renameFrom(client, start), "LanguageServerError", (error) => {
-    const [, name, line] = INTERFACE_METHOD.exec(error.message) ?? []
-    const method = search.occurrences.find(
-      ({ document, start: at }) => baseName(document.file) === name && document.positionAt(at).line + 1 === Number(line)
-    )
-    return method
-      ? Effect.andThen(search.renameFrom(client, method), () => (search.isUse(start) ? Effect.void : error))
-      : error
-  })
-
 /** The methods that the standard library looks up by name, with no use in the project to show for it. */
 const IMPLICIT = /^(?:String|GoString|Error|Unwrap|(?:Unm|M)arshal(?:JSON|Text|Binary|XML))$/
 
@@ -124,10 +110,11 @@ const risksOf = ({ document: { text }, start }: Occurrence, name: string, newNam
 
 const findUses: (project: Project, serve: Serve, sources: ReadonlyArray<string>, query: UsesQuery) => Answer<Uses> =
   Effect.fnUntraced(function* (project, serve, sources, query) {
-    const candidates = yield* candidatesOf(project, sources, query)
-    const search = new Search(project, query, candidates)
+    const search = yield* openSearch(project, sources, query, (work) =>
+      serve(project, [query.file], work, tagsOf(project, query.file))
+    )
     // The first group holds the file that the search starts in.
-    for (const [tags, files] of groupBy(candidates, (file) => tagsOf(project, file))) {
+    for (const [tags, files] of groupBy(search.files, (file) => tagsOf(project, file))) {
       const here = search.occurrences.filter(({ document }) => files.includes(document.file))
       const find = Effect.fnUntraced(function* (client: Client) {
         if (files.includes(query.file)) {
@@ -140,8 +127,7 @@ const findUses: (project: Project, serve: Serve, sources: ReadonlyArray<string>,
           client,
           here.filter(({ document }) => isConditional(document))
         )
-        // gopls links a method with an interface's only where it sees the one assigned to the other.
-        yield* search.doubtImplementations(client)
+        yield* followInterfaces(project, search, client)
       })
       yield* serve(project, files, find, tags)
     }

@@ -9,6 +9,7 @@ import { Compiler, type View } from "./compiler.ts"
 import { findConflicts } from "./conflicts.ts"
 import { isJavaScript, isScript } from "./files.ts"
 import { importSyntax } from "./imports.ts"
+import { findEveryUse } from "./indirect-uses.ts"
 import { keysIn, keysOf } from "./keys.ts"
 import { knownModule, readModule } from "./module.ts"
 import { followMoves } from "./moves.ts"
@@ -68,10 +69,11 @@ export const typescript: MakeFrontEnd = Effect.fnUntraced(function* ({ servers, 
             Effect.flatMap(files, (own) => project.holding([name], own)),
             (found) => found.filter(isSource)
           )
-        const found = yield* findUses({ ask, candidates }, query)
+        const code = codeOf(project)
+        const found = yield* (query.newName === undefined ? findEveryUse : findUses)({ code, ask, candidates }, query)
         return {
           ...found,
-          conflicts: (renamed, uses) => findConflicts(codeOf(project), { ...query, ...found }, renamed, uses, isSource)
+          conflicts: (renamed, uses) => findConflicts(code, query, found, renamed, uses, isSource)
         }
       }),
       check: (wanted) => ask((view) => check(view, wanted)),

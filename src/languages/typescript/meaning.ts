@@ -8,6 +8,7 @@ import {
   type Symbol as TsSymbol,
   type Type
 } from "typescript/async"
+import type { View } from "./compiler.ts"
 import { hasModifier } from "./module.ts"
 
 /** A shorthand such as `{ total }` means two things at once: a property, and a variable. */
@@ -65,6 +66,17 @@ const variable = async (checker: Checker, start: TsSymbol | undefined, name: str
     symbol = next
   }
   return { declarations, isMember }
+}
+
+/** The declarations of what a module exports as `name`, itself or through others. */
+export const exportsOf = async (view: View, file: string, name: string): Promise<ReadonlyArray<NodeHandle>> => {
+  const [owner] = await view.programsOf(file, 1)
+  const source = await owner?.program.program.getSourceFile(owner.path)
+  if (!owner || !source) return []
+  const { checker } = owner.program
+  const module = await checker.getSymbolAtLocation(source)
+  const exported = module && (await checker.getPropertyOfType(await checker.getTypeOfSymbol(module), name))
+  return (await variable(checker, exported, name)).declarations
 }
 
 /** The members of the same name that a class or interface inherits or implements. */

@@ -9,6 +9,7 @@ import { countLines } from "../../../text/offsets.ts"
 import { withParser } from "../../tree-sitter.ts"
 import type { Pyright } from "../pyright/client.ts"
 import { placeOf, resolverOf } from "../resolver.ts"
+import { isMeantBy } from "./dotted.ts"
 import { findMember, isPrivate, parameterOf } from "./members.ts"
 import { findParameter } from "./parameters.ts"
 import { Search, type Site } from "./search.ts"
@@ -119,6 +120,10 @@ export const findUses: (
     uses: search.uses,
     foreign: [...search.foreign],
     moves: [],
+    isLocal: search.sought.kind === "local",
+    isMember: search.sought.kind === "member",
+    mayInherit: search.sought.kind !== "global",
+    isMeantBy: (holder, parts) => isMeantBy(search, holder, parts),
     problems: [...search.problems, ...(newName === undefined ? [] : faultsOfSpelling(search, name, newName))],
     conflicts: (renamed, uses) => starConflicts(pyright, renamed, uses, newName ?? name)
   }

@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import type { Answer } from "../../../code/code.ts"
 import { wordsOf } from "../../../code/names.ts"
+import { quoted } from "../../../model/names.ts"
 import { childAt } from "../../tree-sitter.ts"
 import type { Meaning } from "../pyright/protocol.ts"
 import { closureOf, objectOfLookup, type Search, type Site, wholeStringAt } from "./search.ts"
@@ -180,6 +181,7 @@ export const findMember: (search: Search, start: Site) => Answer<void> = Effect.
       if (!search.tools.sources.has(file) && !isConstructor(name)) search.foreign.add(file)
   }
   if (own.length === 0) return
+  search.sought = { kind: "member", family }
   if (isConstructor(name))
     return yield* findConstructions(
       search,
@@ -187,6 +189,13 @@ export const findMember: (search: Search, start: Site) => Answer<void> = Effect.
       own.flatMap(({ owner }) => owner ?? []),
       family
     )
+
+  const isOverriding = ({ owner, site, meaning }: (typeof answers)[number]): boolean =>
+    owner !== undefined && meaning.isUnknown && site.binding?.kind === "definition"
+  if (search.newName !== undefined && own.some(isOverriding)) {
+    const message = `A base class cannot be resolved, so whether this overrides its ${quoted(name)} was not checked.`
+    search.problems.push({ code: "NOT_CHECKED", message, hint: "Run the project's tests." })
+  }
 
   // A class meets a protocol by its shape alone.
   const isProtocol = ({ file, isProtocol: is }: Owner): boolean => is && search.tools.sources.has(file)

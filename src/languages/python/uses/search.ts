@@ -35,12 +35,20 @@ export interface Site {
 /** What a site is that is no variable. A "module" is a part of a module's dotted name. */
 export type Role = "attribute" | "keyword" | "string" | "comment" | "module"
 
+/** A module's name, with the places of the modules that have it; a member, with the keys of its classes; or a local. */
+export type Sought =
+  | { readonly kind: "global"; readonly places: ReadonlySet<string> }
+  | { readonly kind: "member"; readonly family: ReadonlySet<string> }
+  | { readonly kind: "local" }
+
 export class Search {
   readonly tools: Tools
   readonly project: Project
   readonly newName: string | undefined
   readonly foreign = new Set<string>()
   readonly problems: Array<Problem> = []
+  /** What the name turned out to be. A parameter is a local, although a keyword in any file may name it. */
+  sought: Sought = { kind: "local" }
   readonly #uses = new Map<string, Use>()
   readonly #trees = new Map<string, SyntaxNode>()
   readonly #sites = new Map<string, Array<Site>>()

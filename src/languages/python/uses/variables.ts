@@ -19,7 +19,7 @@ const starsOf = (resolver: Resolver, file: string): Array<string> =>
     )
 
 /** The files that bind `name` and pass it on to `file` through stars. */
-const starSources = (resolver: Resolver, file: string, name: string): Array<string> => {
+export const starSources = (resolver: Resolver, file: string, name: string): Array<string> => {
   const sources: Array<string> = []
   const reached = new Set([file])
   for (const importer of reached) {
@@ -50,7 +50,7 @@ const modulesIn = (
     return statement.from ? modulesUnder(resolver, place, item.name, seen) : place
   })
 
-const modulesUnder = (resolver: Resolver, place: string, name: string, seen: Set<Binding>): Array<string> => {
+export const modulesUnder = (resolver: Resolver, place: string, name: string, seen: Set<Binding>): Array<string> => {
   const holders = filesAt(resolver.project, place).flatMap((file) => [file, ...starSources(resolver, file, name)])
   const bound = holders.flatMap((file) =>
     modulesIn(resolver, file, resolver.syntaxOf(file).module.bindings.get(name) ?? [], seen)
@@ -238,6 +238,8 @@ export const findVariable: (
   }
   if (aliases) return all
 
+  if (!isLocal)
+    search.sought = { kind: "global", places: new Set([...reached].filter((one) => typeof one === "string")) }
   for (const site of own) checkImport(search, site)
   if (!own.some(({ binding, statement }) => binding ?? statement) && search.problems.length === 0) {
     const message = `The project does not declare this ${quoted(name)}.`

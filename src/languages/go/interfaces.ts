@@ -1,0 +1,94 @@
+/** A Go type meets an interface by its shape. The two share a method's name only where a value passes from one to the other. */
+import * as Effect from "effect/Effect"
+import type { Answer, LanguageServerError } from "../../code/code.ts"
+import type { Project } from "../../code/project.ts"
+import { baseName, parentOf } from "../../model/plan.ts"
+import type { Client } from "../../node/lsp/client.ts"
+import type { Occurrence, Search } from "../server-search.ts"
+import { childAt, type SyntaxNode, withParser } from "../tree-sitter.ts"
+
+const parser = withParser("go", (parse) => parse)
+
+/** gopls renames a method that implements an interface only from the interface, and its refusal says where that is. */
+const INTERFACE_METHOD = /([^\s/\\]+):(\d+):\d+:\s*\(rename \S+ if you intend to change both types\)/g
+
+const interfacesIn = (search: Search, { message }: Pick<LanguageServerError, "message">): Array<Occurrence> =>
+  [...message.matchAll(INTERFACE_METHOD)].flatMap(([, name, line]) =>
+    search.occurrences.filter(
+      ({ document, start }) => baseName(document.file) === name && document.positionAt(start).line + 1 === Number(line)
+    )
+  )
+
+export const renameWithInterface = (search: Search, client: Client, start: Occurrence): Answer<void> =>
+  Effect.catchTag(search.renameFrom(client, start), "LanguageServerError", (error) => {
+    const [method] = interfacesIn(search, error)
+    return method
+      ? Effect.andThen(search.renameFrom(client, method), () => (search.isUse(start) ? Effect.void : error))
+      : error
+  })
+
+const isAssertion = ({ type }: SyntaxNode): boolean => type === "type_assertion_expression" || type === "type_case"
+
+const assertedTypes = (node: SyntaxNode): Array<SyntaxNode> => [
+  ...(isAssertion(node) ? node.children.filter(({ field }) => field === "type") : []),
+  ...node.children.flatMap(assertedTypes)
+]
+
+const holds = (node: SyntaxNode, offset: number): boolean => node.start <= offset && offset < node.end
+
+/** Whether a method is declared in an interface that a type assertion or a type switch asks for. */
+const isAsserted = Effect.fnUntraced(function* (project: Project, { document: { file, text }, start }: Occurrence) {
+  const parse = yield* parser
+  const root = parse(text)
+  if (assertedTypes(root).some((type) => holds(type, start))) return true
+  const declaration = root.children.find((node) => node.type === "type_declaration" && holds(node, start))
+  const nameNode = childAt(
+    declaration?.children.find((node) => holds(node, start)),
+    "name"
+  )
+  if (nameNode === undefined) return false
+  const name = text.slice(nameNode.start, nameNode.end)
+  return (yield* project.holding([name])).some((other) => {
+    const source = other.endsWith(".go") ? (project.read(other) ?? "") : ""
+    const isIt = (type: string): boolean =>
+      parentOf(other) === parentOf(file) ? type === name : type.endsWith(`.${name}`)
+    return (
+      source.includes(".(") && assertedTypes(parse(source)).some((type) => isIt(source.slice(type.start, type.end)))
+    )
+  })
+})
+
+/**
+ * Follows a method to the interfaces that it meets and to the types that meet it. gopls does so only for assignments in
+ * the packages that it happens to load. A match by shape alone is unsure.
+ */
+export const followInterfaces = Effect.fnUntraced(function* (project: Project, search: Search, client: Client) {
+  const isAssigned = (method: Occurrence, to: Occurrence): Answer<boolean> =>
+    client.rename(method.document.file, method.document.positionAt(method.start), "Renamed_editset").pipe(
+      Effect.as(false),
+      Effect.catch((error) =>
+        error.reason === "rejected" ? Effect.succeed(interfacesIn(search, error).includes(to)) : error
+      )
+    )
+  const isBound = Effect.fnUntraced(function* (a: Occurrence, b: Occurrence) {
+    return (
+      (yield* isAsserted(project, a)) ||
+      (yield* isAsserted(project, b)) ||
+      (yield* isAssigned(b, a)) ||
+      (yield* isAssigned(a, b))
+    )
+  })
+  if (!search.hasOthers) return
+  const isMethod = ({ document: { text }, start }: Occurrence): boolean =>
+    /^func \(.*\) $|(?:^|[{;])\s*$/.test(text.slice(text.lastIndexOf("\n", start) + 1, start))
+  const methods = search.occurrences.filter((one) => search.isUse(one) && isMethod(one))
+  // The list grows as it is walked.
+  for (const method of methods) {
+    for (const other of yield* search.ask(client, "implementation", method)) {
+      if (search.isUse(other) || !search.occurrences.includes(other)) continue
+      const isSure = search.isUse(method) && (yield* isBound(method, other))
+      search.join(other, isSure)
+      if (isSure || !methods.includes(other)) methods.push(other)
+    }
+  }
+})

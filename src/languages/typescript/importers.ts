@@ -1,0 +1,62 @@
+/** How a module's exports reach other files without their names: by `export *`, as a whole, or as the default. */
+import * as Effect from "effect/Effect"
+import { passagesIn } from "../../code/all-uses.ts"
+import type { Answer, Code, UsesQuery } from "../../code/code.ts"
+import { graphOf } from "../../code/graph.ts"
+import { filesOf, type ImportedName, WHOLE } from "../../code/module.ts"
+import { occurrencesOf } from "../../code/names.ts"
+
+/** Each import of one of `files`, with the file that has it. */
+const importsOf = Effect.fnUntraced(function* (code: Code, files: ReadonlyArray<string>) {
+  const importers = yield* graphOf(code)?.importers(files) ?? Effect.succeed([])
+  return importers.flatMap(({ file, imports }) =>
+    imports.flatMap((one) => (filesOf(one.target).some((target) => files.includes(target)) ? { ...one, file } : []))
+  )
+})
+
+/** Those of `files` that export `name`, and the modules that pass it on with `export *`, however indirectly. */
+export const exportersOf = Effect.fnUntraced(function* (code: Code, files: ReadonlyArray<string>, name: string) {
+  const modules = yield* code.modules?.read([...new Set(files)]) ?? Effect.succeed([])
+  const direct = modules.flatMap(({ file, exports }) => (exports.has(name) ? file : []))
+  const barrels = new Set<string>()
+  for (let next = direct; next.length > 0;) {
+    const stars = (yield* importsOf(code, next)).filter(({ form, file }) => form === "star" && !barrels.has(file))
+    next = stars.map(({ file }) => file)
+    for (const file of next) barrels.add(file)
+  }
+  return { direct, barrels: [...barrels] }
+})
+
+/** Whether a module that offers `name` is used as a value, so that a member of any object may be that export. */
+export const isPassedAround = Effect.fnUntraced(function* (code: Code, files: ReadonlyArray<string>, name: string) {
+  const { direct, barrels } = yield* exportersOf(code, files, name)
+  return (yield* importsOf(code, [...direct, ...barrels])).some(({ file, names, form }) => {
+    const passages = passagesIn(code.project, file)
+    const isValue = ({ local, start, end }: ImportedName): boolean =>
+      local === undefined ||
+      occurrencesOf(local, passages.text, "typescript").some((at) => {
+        const { left, right } = passages.around({ start: at, end: at + local.length })
+        const isRead = /^\s*(?:\??\.|\[["'])/.test(right) || /[^.]\.$|\btypeof $/.test(left)
+        return !isRead && (at < start || at >= end) && passages.at(at) === "code"
+      })
+    return form !== "type" && names.some((item) => item.name === WHOLE && isValue(item))
+  })
+})
+
+/** The names that other files give to the default export of `file`, or with `WHOLE` to its `module.exports`. */
+export const namesGivenTo: (
+  code: Code,
+  file: string,
+  exported: string,
+  seen?: ReadonlyArray<string>
+) => Answer<Array<UsesQuery>> = Effect.fnUntraced(function* (code, file, exported, seen = []) {
+  const found: Array<UsesQuery> = []
+  for (const one of seen.includes(file) ? [] : yield* importsOf(code, [file])) {
+    for (const item of one.names.filter(({ name }) => name === exported || name === "default")) {
+      const name = item.local ?? item.exported
+      if (name === "default") found.push(...(yield* namesGivenTo(code, one.file, name, [...seen, file])))
+      else if (name !== undefined) found.push({ file: one.file, offset: item.end - name.length, name })
+    }
+  }
+  return found
+})
