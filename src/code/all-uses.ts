@@ -41,6 +41,14 @@ const wordsIn = (name: string, text: string): Array<number> =>
 
 type Classed = readonly [start: number, kind: UseKind | undefined]
 
+/** The words in a source file that its front end takes for the end of a longer one. */
+const afterEscapes = (project: Project, file: string, name: string): Array<Classed> => {
+  const passages = passagesIn(project, file)
+  const { text } = passages
+  const starts = ["n", "r", "t"].some((letter) => text.includes(`\\${letter}${name}`)) ? wordsIn(name, text) : []
+  return starts.filter((at) => text[at - 2] === "\\").map((at) => [at, kindOfPassage(passages.at(at), undefined)])
+}
+
 const inNotebook = (code: Code, file: string, name: string, { isMember }: Uses): Array<Classed> => {
   const cells = searchedPassages(file, linesOf(code.project, file))
   const texts = cells.map(({ lines }) => lines.text)
@@ -131,15 +139,16 @@ export const allUses = Effect.fnUntraced(function* (
   const holders = found.isLocal ? [] : yield* project.holding([name])
   const sources = new Set(holders.length > 0 ? yield* code.files : [])
   const known = new Set(found.uses.map(keyOf))
-  const elsewhere = holders
-    .filter((file) => !sources.has(file) && file !== query.file)
-    .flatMap((file) =>
-      inOtherFile(code, file, name, found).flatMap(([start, kind]): Array<Use> =>
-        kind && !known.has(keyOf({ file, start }))
-          ? [{ file, start, end: start + name.length, kind, respelled: newName }]
-          : []
-      )
+  const elsewhere = holders.flatMap((file) =>
+    (sources.has(file) || file === query.file
+      ? afterEscapes(project, file, name)
+      : inOtherFile(code, file, name, found)
+    ).flatMap(([start, kind]): Array<Use> =>
+      kind && !known.has(keyOf({ file, start }))
+        ? [{ file, start, end: start + name.length, kind, respelled: newName }]
+        : []
     )
+  )
   const uses = found.isLocal ? [] : yield* findBuiltNames(code, query, found, others)
   for (const use of [...(yield* outsideImports(code, found.uses)), ...elsewhere]) {
     uses.push(...(use.kind === "use" || use.kind === "unsure" ? [use] : yield* reclassed(project, found, use)))

@@ -124,7 +124,9 @@ export const findBuiltNames = Effect.fnUntraced(function* (
   const { project, language } = code
   const sources = new Set(yield* code.files)
   const holding = (words: ReadonlyArray<string>) =>
-    Effect.map(project.holding([...new Set(words)]), (files) => files.filter((file) => sources.has(file)))
+    Effect.map(project.holding([...new Set(words)]), (files) =>
+      files.filter((file) => sources.has(file) && project.surelyHolds(file))
+    )
   const patterns = patternsOf(name)
   // Every lookup that is not an index holds one of these words, and the index needs a call after it.
   const lookups =

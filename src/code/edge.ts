@@ -32,10 +32,11 @@ export const findEdge = Effect.fnUntraced(function* (root: string) {
   const paths = yield* Path
   const { roots } = yield* Host
   const { folders, isRepository } = yield* projectOf(root)
-  const whole = (isRepository ? undefined : yield* topmostConfiguration(root)) ?? folders[0] ?? root
+  const marked = isRepository ? folders[0] : yield* topmostConfiguration(root)
+  const whole = marked ?? folders[0] ?? root
   const isOpen = (folder: string): boolean => roots.length === 0 || roots.some((open) => isWithin(paths, open, folder))
   const top = withAncestors(paths, root).findLast((folder) => isWithin(paths, whole, folder) && isOpen(folder)) ?? root
-  return { top, root: relativeTo(paths, top, root), isPartial: top !== whole }
+  return { top, root: relativeTo(paths, top, root), isPartial: top !== whole, isAssumed: marked === undefined }
 })
 
 export const PARTIAL_PROJECT = "The project goes on above the open roots, so only a part of it was seen."

@@ -62,7 +62,8 @@ export const settleMentions = (
   { name, mentions, also = [], hint, project = stage.project }: Mentions
 ): Settled => {
   const isTaken = (mention: Mention): boolean => mention.respelled !== undefined && also.includes(mention.kind)
-  const left = mentions.filter((mention) => !isTaken(mention))
+  const near = mentions.filter(({ file }) => project.surelyHolds(file))
+  const left = near.filter((mention) => !isTaken(mention))
   const refusing = left.filter(({ kind, isTolerated }) => kind === "unsure" && !isTolerated)
   const fixed = refusing.filter(({ respelled }) => respelled === undefined).length
   const problem: Problem = {
@@ -77,7 +78,7 @@ export const settleMentions = (
     }
   }
   return {
-    spans: mentions
+    spans: near
       .filter(isTaken)
       .map(({ file, start, end, respelled = "" }) => ({ origin: subject.origin, file, start, end, text: respelled })),
     finding: finding(subject, problem)

@@ -101,6 +101,8 @@ interface Place {
   readonly root: string
   /** The project goes on above its top, where the host has opened nothing. */
   readonly isPartial: boolean
+  /** Neither git nor a configuration marks the top, so what lies outside the root may be other projects. */
+  readonly isAssumed?: boolean | undefined
 }
 
 /** How a project differs from the disk. */
@@ -118,6 +120,7 @@ export class Project implements Place {
   readonly disk: Listing
   readonly root: string
   readonly isPartial: boolean
+  readonly isAssumed: boolean | undefined
   /** How this differs from the disk. `undefined` stands for a file that is gone. */
   readonly overlay: ReadonlyMap<string, Version | undefined>
   readonly files: ReadonlyMap<string, Version>
@@ -134,6 +137,7 @@ export class Project implements Place {
     this.disk = disk
     this.root = place.root
     this.isPartial = place.isPartial
+    this.isAssumed = place.isAssumed
     this.origin = place instanceof Project ? place.origin : this
     this.overlay = overlay
     this.#strays = strays
@@ -171,6 +175,11 @@ export class Project implements Place {
   isOwn(file: string): boolean {
     if (this.overlay.has(file)) return !this.#strays.has(file)
     return this.disk.searched.has(file) || foldersOfSearched(this.disk).has(parentOf(file))
+  }
+
+  /** Whether a file is known to be of this project, so that a mere likeness of names in it is worth a look. */
+  surelyHolds(file: string): boolean {
+    return !this.isAssumed || isWithin(this.root, file)
   }
 
   /** The files that a search sees and that may hold one of `words`, and those of `others` that do hold one. */

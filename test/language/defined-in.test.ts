@@ -16,7 +16,7 @@ describe("search_files with defined_in", { timeout: 60_000 }, () => {
       project.call("search_files", { pattern: "Box.add", defined_in: "src/box.ts", ...more })
     const all = await search()
     expect(places(all)).toEqual(["src/box.ts:2", "src/use.ts:2", "test/box.ts:2"])
-    expect(all.text).toMatch(/4 matches in 3 files\n.*1 more line: src\/use.ts:4\n/)
+    expect(all.text).toMatch(/4 matches in 3 files\n.*in unsure code \(1 line\): src\/use.ts:4\n/)
     expect(places(await search({ offset: 1, limit: 1 }))).toEqual(["src/use.ts:2"])
     expect(places(await search({ include: ["test/**"] }))).toEqual(["test/box.ts:2"])
     expect(places(await search({ path: "test" }))).toEqual(["box.ts:2"])
@@ -25,6 +25,20 @@ describe("search_files with defined_in", { timeout: 60_000 }, () => {
     expect(places(await search({ pattern: "make" }))).toEqual(["src/box.ts:4", "src/use.ts:1", "src/use.ts:2"])
     expect((await search({ pattern: "Box.ad" })).text).toContain("SYMBOL_NOT_FOUND")
     expect((await search({ is_regex: true })).text).toContain("cannot be combined with is_regex")
+  })
+
+  test("takes the names that importers give to a default export, and a constructor's calls", async () => {
+    const project = await projectOf({
+      "tsconfig.json": TSCONFIG,
+      "src/box.ts": "export default class Box {\n  constructor(n: number) {}\n}\n",
+      "src/index.ts": 'export { default as Crate } from "./box"\n',
+      "src/use.ts":
+        'import Carton from "./box"\nimport { Crate } from "./index"\nnew Carton(1)\nclass Same extends Crate {}\nnew Same(2)\nclass Own extends Same {\n  constructor() {\n    super(3)\n  }\n}\nnew Own()\n'
+    })
+    const search = async (pattern) => places(await project.call("search_files", { pattern, defined_in: "src/box.ts" }))
+    const inUse = (...lines) => lines.map((line) => `src/use.ts:${line}`)
+    expect(await search("Box")).toEqual(["src/box.ts:1", "src/index.ts:1", ...inUse(1, 2, 3, 4)])
+    expect(await search("Box.constructor")).toEqual(["src/box.ts:2", ...inUse(3, 5, 8)])
   })
 
   test("takes Python's overrides, and a method that overrides a library's", async () => {

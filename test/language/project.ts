@@ -10,7 +10,12 @@ export const TSCONFIG = JSON.stringify({
 export async function projectOf(files, options = {}) {
   const workspace = await warmWorkspaceOf(files, options)
   const batch = (...operations): Promise<any> => workspace.call("batch_edit", { operations, lint: false })
-  const rename = (...renames) => batch(...renames.map((keys) => ({ op: "rename", ...keys })))
+  const rename = (...renames): Promise<any> =>
+    workspace.call("batch_edit", {
+      operations: renames.map(({ allow: _, ...keys }) => ({ op: "rename", ...keys })),
+      allow: renames.flatMap(({ allow = [] }) => allow),
+      lint: false
+    })
   return {
     ...workspace,
     batch,
@@ -34,6 +39,10 @@ export async function projectOf(files, options = {}) {
   }
 }
 
+/** Keys for a rename that leaves its unsure uses, and for one that takes them. */
+export const LEAVING = { allow: ["UNSURE_USES"] }
+export const TAKING = { also: ["unsure"] }
+
 /** In these texts «name» marks what a rename changes. It gives them as they are before, and as they are after. */
 export function marked(files: Record<string, string>, name: string) {
   const entries = Object.entries(files)
@@ -47,4 +56,18 @@ export function marked(files: Record<string, string>, name: string) {
 export async function renamesMarked(files, keys, options = {}) {
   const { before, after } = marked(files, keys.new)
   return (await projectOf(before, options)).renames(keys, after)
+}
+
+/** As `renamesMarked`, where ‹name› marks the unsure uses: they refuse the rename, and change once they are asked for. */
+export async function doubtsMarked(files: Record<string, string>, keys) {
+  const entries = Object.entries(files)
+  const sure = Object.fromEntries(entries.map(([file, text]) => [file, text.replaceAll("‹", "«").replaceAll("›", "»")]))
+  const { before, after } = marked(sure, keys.new)
+  const project = await projectOf(before)
+  const quoted = (await project.refuses(keys, "UNSURE_USES")).match(/^[\w./]+:\d+(?=: )/gm)
+  const unsure = entries.flatMap(([file, text]) =>
+    text.split("\n").flatMap((line, at) => (line.includes("‹") ? `${file}:${at + 1}` : []))
+  )
+  expect(quoted.sort()).toEqual(unsure.sort())
+  return project.renames({ ...keys, ...TAKING }, after)
 }

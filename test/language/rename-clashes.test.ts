@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process"
 import { describe, expect, test } from "vitest"
-import { marked, projectOf, renamesMarked, TSCONFIG } from "./project.ts"
+import { LEAVING, marked, projectOf, renamesMarked, TSCONFIG } from "./project.ts"
 
 const PROJECT = {
   "tsconfig.json": TSCONFIG,
@@ -31,7 +31,7 @@ describe("a TypeScript name that arrives from elsewhere", { timeout: 60_000 }, (
       "src/use.ts": 'import { one } from "./inner"\n'
     })
     const refused = (name) => project.refuses({ file: "src/a.ts", symbol: "one", new: name }, "NAME_CONFLICT")
-    expect(await refused("two")).toContain("src/outer.ts:2")
+    expect(await refused("two")).toContain('src/outer.ts would export "two" twice')
     expect(await refused("taken")).toContain("src/outer.ts:3")
     expect(await refused("own")).toContain("src/inner/index.ts exports")
   })
@@ -42,8 +42,8 @@ describe("a TypeScript name that arrives from elsewhere", { timeout: 60_000 }, (
   })
 })
 
-describe("a TypeScript rename that leaves the build broken", { timeout: 60_000 }, () => {
-  test("names the new errors and the shape to change, in files that hold neither name", async () => {
+describe("a TypeScript rename that would leave the build broken", { timeout: 60_000 }, () => {
+  test("quotes the shape to change, where it is used in files that hold neither name", async () => {
     const project = await projectOf({
       ...PROJECT,
       "src/base.ts": "export class Mine {\n  n = 1\n}\n",
@@ -52,20 +52,17 @@ describe("a TypeScript rename that leaves the build broken", { timeout: 60_000 }
       "src/c.ts":
         'import { type A } from "./a"\ndeclare const g: { [K in keyof A as `get${Capitalize<K>}`]: 1 }\ng.getN\n'
     })
-    const { success, text, data } = await project.rename({ ...MEMBER, new: "count" })
-    expect(success).toBe(true)
-    expect(text).toContain("2 new type errors, at src/b.ts:3 src/c.ts:3")
-    expect(data.leftovers).toEqual([{ file: "src/base.ts", line: 2 }])
+    expect(await project.refuses({ ...MEMBER, new: "count" }, "UNSURE_USES")).toContain("src/base.ts:2: n = 1")
   })
 
-  test("names an instance that no longer fits a library's type", async () => {
+  test("quotes an instance that no longer fits a library's type", async () => {
     const project = await projectOf({
       "tsconfig.json": TSCONFIG,
       "src/a.ts": 'export class Fault {\n  name = ""\n  message = ""\n}\n',
       "src/b.ts": 'import { Fault } from "./a"\nexport const error: Error = new Fault()\n'
     })
-    const { text } = await project.rename({ file: "src/a.ts", symbol: "Fault.message", new: "text" })
-    expect(text).toContain("1 new type error, at src/b.ts:2")
+    const text = await project.refuses({ file: "src/a.ts", symbol: "Fault.message", new: "text" }, "UNSURE_USES")
+    expect(text).toContain("src/b.ts:2: export const error")
   })
 
   test("lists the method of a mixin, and not that of a class with a known base", async () => {
@@ -73,7 +70,7 @@ describe("a TypeScript rename that leaves the build broken", { timeout: 60_000 }
       "a.js":
         "class A {\n  «run»() {}\n}\nconst mix = (Base) => class extends Base {\n  run() {}\n}\nclass B extends Map {\n  run() {}\n}\n"
     }
-    expect(await renamesMarked(files, { file: "a.js", symbol: "A.run", new: "go" })).toEqual(["a.js:5"])
+    expect(await renamesMarked(files, { file: "a.js", symbol: "A.run", new: "go", ...LEAVING })).toEqual(["a.js:5"])
   })
 
   test("lists the shapes that may fill an optional member, although they give no error", async () => {
@@ -82,7 +79,7 @@ describe("a TypeScript rename that leaves the build broken", { timeout: 60_000 }
       "src/a.ts": "export interface A {\n  «n»?: number\n  k: 1\n}\nexport const f = (a: A) => a.«n»\n",
       "src/b.ts": 'import { f } from "./a"\nconst options = { n: 1, k: 1 } as const\nf(options)\n'
     }
-    expect(await renamesMarked(files, { ...MEMBER, new: "count" })).toEqual(["src/b.ts:2"])
+    expect(await renamesMarked(files, { ...MEMBER, new: "count", ...LEAVING })).toEqual(["src/b.ts:2"])
   })
 })
 

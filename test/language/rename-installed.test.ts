@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process"
 import { describe, expect, test } from "vitest"
 import { describeWith } from "../support/programs.ts"
-import { marked, projectOf } from "./project.ts"
+import { doubtsMarked, marked, projectOf, renamesMarked } from "./project.ts"
 
 describeWith("gopls", "rename in Go", () => {
   test("takes other packages, tests and platforms, and refuses conflicts", { timeout: 180_000 }, async () => {
@@ -39,6 +39,37 @@ describeWith("gopls", "rename in Go", () => {
     const project = await projectOf(before)
     expect(await project.renames({ file: "main.go", symbol: "A.Add", new: "Put" }, after)).toEqual([])
   })
+
+  test(
+    "takes the types that are assigned or asserted, and doubts one that only fits",
+    { timeout: 180_000 },
+    async () => {
+      const files = {
+        "go.mod": "module shop\n\ngo 1.21\n",
+        "api.go": "package shop\n\ntype Job interface{ «Run»() }\n\nfunc Start(j Job) { j.«Run»() }\n",
+        "mail/mail.go": "package mail\n\ntype Send struct{}\n\nfunc (Send) «Run»() {}\n",
+        "idle/idle.go": "package idle\n\ntype Nap struct{}\n\nfunc (Nap) ‹Run›() {}\n\nfunc Try() { Nap{}.‹Run›() }\n",
+        "app/app.go": 'package app\n\nimport (\n\t"shop"\n\t"shop/mail"\n)\n\nfunc F() { shop.Start(mail.Send{}) }\n'
+      }
+      await doubtsMarked(files, { file: "api.go", symbol: "Job.Run", new: "Work" })
+      const asserted = {
+        ...files,
+        "idle/idle.go": files["idle/idle.go"].replaceAll("‹Run›", "«Run»"),
+        "any.go":
+          "package shop\n\nfunc Is(v any) bool {\n\tswitch v.(type) {\n\tcase Job:\n\t\treturn true\n\t}\n\treturn false\n}\n"
+      }
+      await renamesMarked(asserted, { file: "idle/idle.go", symbol: "Nap.Run", new: "Work" })
+    }
+  )
+
+  test("looks for a parameter only in its function", { timeout: 180_000 }, async () => {
+    const files = {
+      "go.mod": "module shop\n\ngo 1.21\n",
+      "a.go": 'package shop\n\n// F doubles size.\nfunc F(«size» int) int { return 2 * «size» }\n\nvar s = "size"\n',
+      "README.md": "size\n"
+    }
+    expect(await renamesMarked(files, { file: "a.go", old: "size", line: 4, new: "count" })).toEqual(["a.go:3"])
+  })
 })
 
 // rustup puts a program of this name on PATH even where the server is not installed.
@@ -65,5 +96,10 @@ describe.skipIf(!hasRustAnalyzer)("rename in Rust", () => {
     spawnSync("cargo", ["fetch", "--offline"], { cwd: project.root })
     await project.refuses({ file: "src/cart.rs", symbol: "total", new: "inner" }, "NAME_CONFLICT")
     expect(await project.renames({ file: "src/cart.rs", symbol: "total", new: "sum" }, after)).toEqual([])
+
+    expect((await project.rename({ file: "src/main.rs", symbol: "cart", new: "bag" })).text).toContain("✓")
+    expect(project.files()).not.toHaveProperty(["src/cart.rs"])
+    expect(project.files()["src/bag.rs"]).toBe(after["src/cart.rs"])
+    expect(project.files()["src/main.rs"]).toContain("mod bag;\nuse bag::sum;")
   })
 })

@@ -37,11 +37,9 @@ describe("rename in Python", { timeout: 120_000 }, () => {
       "src/p/__init__.py": 'from .a import «load» as «load»\n\n__all__ = ["«load»"]\n',
       "src/p/a.py": "\ufeffdef «load»(): ...\r\n\r\n\r\nprint('😀', «load»)\r\n",
       "tests/test_a.py":
-        'import p\nfrom p import «load», «load» as go\n\n__all__ = [\n    "go",\n    "«load»",\n]\n«load»(go(), p.«load»)\npatch("p.load")\n'
+        'import p\nfrom p import «load», «load» as go\n\n__all__ = [\n    "go",\n    "«load»",\n]\n«load»(go(), p.«load»)\npatch("p.«load»")\n'
     }
-    expect(await renamesMarked(files, { file: "tests/test_a.py", old: "load", line: 8, new: "read" })).toEqual([
-      "tests/test_a.py:9"
-    ])
+    expect(await renamesMarked(files, { file: "tests/test_a.py", old: "load", line: 8, new: "read" })).toEqual([])
   })
 
   test("takes keyword arguments, the parameters of overrides, and attributes", async () => {

@@ -1,7 +1,7 @@
 import fs from "node:fs"
 import path from "node:path"
 import { describe, expect, test } from "vitest"
-import { marked, projectOf, renamesMarked, TSCONFIG } from "./project.ts"
+import { LEAVING, marked, projectOf, renamesMarked, TSCONFIG } from "./project.ts"
 
 const inProject = (files) => ({ "tsconfig.json": TSCONFIG, ...files })
 
@@ -16,12 +16,12 @@ describe("rename in TypeScript", { timeout: 60_000 }, () => {
       "README.md": "Call\n`push`, not pushed.\n",
       "page.vue": "<script>box.push(1)</script>\n"
     })
-    expect(await renamesMarked(files, { file: "src/box.ts", symbol: "Box.push", new: "delete" })).toEqual([
-      "README.md:2",
+    expect(await renamesMarked(files, { file: "src/box.ts", symbol: "Box.push", new: "delete", ...LEAVING })).toEqual([
       "page.vue:1",
-      "src/use.ts:4",
       "src/use.ts:5",
-      "src/use.ts:6"
+      "src/use.ts:6",
+      "README.md:2",
+      "src/use.ts:4"
     ])
   })
 
@@ -35,7 +35,7 @@ describe("rename in TypeScript", { timeout: 60_000 }, () => {
     expect(await renamesMarked(files, keys)).toEqual([])
     const passes =
       'import { f } from "./a"\nimport { Apart } from "./b"\nf({ «size»: 1 }, { «size»: null }, new Apart())\n'
-    expect(await renamesMarked({ ...files, "src/c.ts": passes }, keys)).toEqual(["src/b.ts:2"])
+    expect(await renamesMarked({ ...files, "src/c.ts": passes }, { ...keys, ...LEAVING })).toEqual(["src/b.ts:2"])
   })
 
   test("takes the key of an indexed type, and lists other strings", async () => {
@@ -43,9 +43,9 @@ describe("rename in TypeScript", { timeout: 60_000 }, () => {
       "src/a.ts":
         'export interface A {\n  «size»?: number\n}\nexport interface Holder {\n  a: A\n}\nexport type S<T extends Holder> = T["a"]["«size»"]\nexport const kind: "size" | "other" = "size"\nexport type Sized<T> = T extends { size: 1 } ? 1 : 0\n'
     })
-    expect(await renamesMarked(files, { file: "src/a.ts", symbol: "A.size", new: "extent" })).toEqual([
-      "src/a.ts:8",
-      "src/a.ts:9"
+    expect(await renamesMarked(files, { file: "src/a.ts", symbol: "A.size", new: "extent", ...LEAVING })).toEqual([
+      "src/a.ts:9",
+      "src/a.ts:8"
     ])
   })
 
@@ -125,7 +125,7 @@ describe("rename in TypeScript", { timeout: 60_000 }, () => {
       "test/d.ts": 'import { «one» } from "@/a"\n«one»\n',
       "src/lost.ts": 'import { one } from "not-installed"\none\n'
     }
-    expect(await renamesMarked(files, { file: "src/lib/a.ts", symbol: "one", new: "two" })).toEqual([
+    expect(await renamesMarked(files, { file: "src/lib/a.ts", symbol: "one", new: "two", ...LEAVING })).toEqual([
       "src/lost.ts:1",
       "src/lost.ts:2"
     ])
@@ -178,7 +178,7 @@ describe("rename in TypeScript", { timeout: 60_000 }, () => {
     expect(await refused({ symbol: "a" }, "1 bad")).toContain("not an identifier")
     expect(await refused({ symbol: "a" }, "class")).toContain("reserved")
     expect(await refused({ symbol: "a" }, "b")).toContain("would clash at src/a.ts:1,2")
-    expect(await refused({ symbol: "a" }, "mine")).toContain("src/b.ts:2")
+    expect(await refused({ symbol: "a" }, "mine")).toContain("src/b.ts:1")
     expect(await refused({ symbol: "a" }, "inner")).toContain("would hide it at src/a.ts:6")
     expect(await refused({ symbol: "a" }, "parseInt")).toContain("something else at src/a.ts:6")
     expect(await refused({ old: "spare", line: 5 }, "inner")).toContain("src/a.ts:4")
@@ -257,8 +257,8 @@ describe("rename in TypeScript", { timeout: 60_000 }, () => {
     expect(check.data.diff).toContain("+export const two = 1")
     expect(project.files()).toEqual(before)
     const { data, text } = await project.batch(...operations)
-    expect(data.leftovers).toEqual([{ file: "src/b.ts", line: 3 }])
-    expect(text).toContain('"one" still stands on 1 line: src/b.ts:3')
+    expect(data.leftovers).toEqual([{ file: "src/b.ts", line: 3, kind: "docs", text: "// one" }])
+    expect(text).toContain('"one" is left in docs (1 line): src/b.ts:3')
     await project.call("batch_rollback", { checkpoint: data.checkpoint })
     expect(project.files()).toEqual(before)
   })

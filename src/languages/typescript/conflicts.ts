@@ -10,6 +10,7 @@ import { graphOf } from "../../code/graph.ts"
 import { withSpans } from "../../code/import-edits.ts"
 import { filesOf } from "../../code/module.ts"
 import { occurrencesOf } from "../../code/names.ts"
+import { linesOf } from "../../code/places.ts"
 import type { Project } from "../../code/project.ts"
 import type { FileSpan } from "../../code/stage.ts"
 import { planCheck } from "../../code/verdict.ts"
@@ -28,6 +29,13 @@ const MAX_CLASH_FILES = 20
 const described = (project: Project, errors: ReadonlyArray<CodeError>): string => {
   const places = listLines(errors.map(({ file, line }) => ({ file: project.pathOf(file), line })))
   return `${places}: ${clip(errors[0]?.message.split("\n")[0] ?? "", 200)}`
+}
+
+/** A line that breaks uses the name in a way that nothing spells. Nothing if the batch's edits have shifted its file. */
+const lineInUse = (project: Project, renamed: Project, { file, line }: CodeError): Use | undefined => {
+  const lines = linesOf(project, file)
+  const start = lines.start(line - 1)
+  return lines.count === linesOf(renamed, file).count ? { file, start, end: start + 1, kind: "unsure" } : undefined
 }
 
 /** A barrel may have the new name from elsewhere. In JavaScript that is no error: the name is then not exported at all. */
@@ -61,25 +69,22 @@ export const findConflicts = Effect.fnUntraced(function* (
   isSource: (file: string) => boolean
 ): Effect.fn.Return<Array<Problem | Use>, Effect.Error<Answer<never>>> {
   const { project } = code
-  const { isMember, isLocal, lookalikes, keys } = found
+  const { isMember, isLocal, lookalikes } = found
   const edited = groupBy(own, ({ file }) => file)
   const countIn = (file: string): number => occurrencesOf(newName, renamed.read(file) ?? "", "typescript").length
-  const holders = isLocal ? [...edited.keys()] : (yield* renamed.holding([newName])).filter(isSource)
-  const crowded = holders.filter((file) => countIn(file) > (edited.get(file)?.length ?? 0))
-
-  // If no file has the new name, only a library can: as a global, a member of a type, or through `export *`.
-  const { direct, barrels } = yield* exportersOf(code, isMember || crowded.length === 0 ? [] : [...edited.keys()], name)
+  const crowded = [...edited].flatMap(([file, uses]) => (countIn(file) > uses.length ? file : []))
+  const { direct, barrels } = yield* exportersOf(code, isMember || isLocal ? [] : [...edited.keys()], name)
   const conflict = yield* barrelConflict(code.of(renamed), barrels, direct, newName)
   if (conflict) return [conflict]
   const modules = isLocal ? [] : yield* code.modules?.read([...edited.keys()]) ?? Effect.succeed([])
   const suspects = [
-    ...crowded.filter((file) => edited.has(file)),
+    ...crowded,
     ...barrels,
     ...modules.flatMap(({ file, isGlobal, imports }) =>
       isGlobal || imports.some(({ form }) => form === "star") ? file : []
     )
   ]
-  const isByShape = lookalikes.length > 0 || (isMember && keys.length + crowded.length > 0)
+  const isByShape = isMember || lookalikes.length > 0
   if (!isByShape && suspects.length === 0) return []
 
   const errorsIn = Effect.fnUntraced(function* (changed: Project, files: ReadonlyArray<string>, withUsers: boolean) {
@@ -106,6 +111,8 @@ export const findConflicts = Effect.fnUntraced(function* (
   const clashes = errors.filter((error) => nearest.includes(error.file) && !unavoidable.has(lineOf(error)))
   if (clashes.length > 0) return [nameConflict(`${quoted(newName)} would clash at ${described(project, clashes)}`)]
   if (unsure.length > 0 || found.uses.some(({ kind }) => kind === "unsure")) return unsure
+  const lines = errors.flatMap((error) => lineInUse(project, renamed, error) ?? [])
+  if (lines.length > 0) return lines
   const message = `Renaming gives ${counted(errors.length, "new type error")}, at ${described(project, errors)}`
   return [{ code: "LEFTOVERS", severity: "warning", message, hint: "Change what still needs the old name." }]
 })

@@ -122,7 +122,8 @@ export const findUses: (
     moves: [],
     isLocal: search.sought.kind === "local",
     isMember: search.sought.kind === "member",
-    mayInherit: search.sought.kind !== "global",
+    // A star passes over a name with a leading underscore.
+    mayInherit: search.sought.kind !== "global" || newName?.startsWith("_") === true,
     isMeantBy: (holder, parts) => isMeantBy(search, holder, parts),
     problems: [...search.problems, ...(newName === undefined ? [] : faultsOfSpelling(search, name, newName))],
     conflicts: (renamed, uses) => starConflicts(pyright, renamed, uses, newName ?? name)
