@@ -12,8 +12,9 @@ const parser = withParser("go", (parse) => parse)
 /** gopls renames a method that implements an interface only from the interface, and its refusal says where that is. */
 const INTERFACE_METHOD = /([^\s/\\]+):(\d+):\d+:\s*\(rename \S+ if you intend to change both types\)/g
 
-const interfacesIn = (search: Search, { message }: Pick<LanguageServerError, "message">): Array<Occurrence> =>
-  [...message.matchAll(INTERFACE_METHOD)].flatMap(([, name, line]) =>
+const interfacesIn = (search: Search, { message, cause }: LanguageServerError): Array<Occurrence> =>
+  // The error's own message is cut short, and gopls spells whole paths.
+  [...(cause instanceof Error ? cause.message : message).matchAll(INTERFACE_METHOD)].flatMap(([, name, line]) =>
     search.occurrences.filter(
       ({ document, start }) => baseName(document.file) === name && document.positionAt(start).line + 1 === Number(line)
     )
