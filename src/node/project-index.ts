@@ -3,8 +3,8 @@
  * needs them. Ignored files are listed too, since compilers read generated code.
  */
 import { createHash } from "node:crypto"
-import { type Dirent, readdirSync, readFileSync, readlinkSync, type Stats, statSync } from "node:fs"
-import { join, sep } from "node:path"
+import { type Dirent, readdirSync, readFileSync, readlinkSync, realpathSync, type Stats, statSync } from "node:fs"
+import { isAbsolute, join, sep } from "node:path"
 import { setImmediate } from "node:timers/promises"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
@@ -50,6 +50,12 @@ const bytesAt = (path: string): Uint8Array | undefined => {
 const readAt = (path: string): string | undefined => {
   const bytes = bytesAt(path)
   return bytes && Result.getOrUndefined(decodeLoosely(bytes))?.text
+}
+
+/** An absolute target may itself lead through links, as `/tmp` does on macOS. */
+const targetOf = (link: string): string | undefined => {
+  const target = attempt(() => readlinkSync(link))
+  return target !== undefined && isAbsolute(target) ? (attempt(() => realpathSync.native(target)) ?? target) : target
 }
 
 const hashAt = (path: string): string =>
@@ -178,7 +184,7 @@ export class ProjectIndex {
         files.set(name, file.version)
       }
       for (const link of known.links) {
-        const target = attempt(() => readlinkSync(join(this.#top, link)))
+        const target = targetOf(join(this.#top, link))
         if (target !== undefined) links.set(link, target.replaceAll(sep, "/"))
       }
       if (performance.now() - sliceStart < TIME_SLICE_MS) continue

@@ -113,6 +113,16 @@ const BROKEN: Record<string, Layout> = {
     edit: unguard("shared/a.ts"),
     judged: ["app"]
   },
+  "an ignored file that a configuration beside it includes": {
+    files: {
+      ".gitignore": "made\n",
+      "app/tsconfig.json": config({}, { include: [".", "../made"] }),
+      "app/a.ts": NUMBER,
+      "made/u.ts": using("../app/a")
+    },
+    edit: retype("app/a.ts"),
+    judged: ["app"]
+  },
   "an extended file that only says what to include": {
     files: {
       "tsconfig.json": config({}, { extends: "./parts" }),

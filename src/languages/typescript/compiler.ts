@@ -8,10 +8,11 @@ import { changedFiles, type Listing, type Project } from "../../code/project.ts"
 import { baseName, parentOf } from "../../model/plan.ts"
 import type { Connection } from "../../node/lsp/connection.ts"
 import { stampOf } from "../../node/project-index.ts"
-import { type Configuration, Configurations, isSetting } from "./configurations.ts"
+import { type Configuration, Configurations } from "./configurations.ts"
 import { isScript } from "./files.ts"
 import { type Owner, ownersOf } from "./owners.ts"
 import { startCompiler } from "./process.ts"
+import { isSetting } from "./settings.ts"
 
 export type { Program }
 

@@ -2,12 +2,13 @@
 import type { API, CompilerOptions, ParsedCommandLine } from "typescript/async"
 import { fieldAt, type Json, objectOf, stringsIn } from "../../code/json.ts"
 import { foldersAbove, isWithin, join } from "../../code/paths.ts"
-import { perProject, type Project } from "../../code/project.ts"
+import type { Project } from "../../code/project.ts"
 import { groupBy } from "../../model/group.ts"
-import { baseName, parentOf, parentsOf } from "../../model/plan.ts"
+import { parentOf, parentsOf } from "../../model/plan.ts"
 import { adjustedOptions, conditionsOf, type Format, formatOf, pinnedVersion } from "./defaults.ts"
 import { isDeclarationFile, isScript } from "./files.ts"
 import { isShadowed, jsonIn, missingIn, nearestManifest, type Package, packagesIn, type Paths } from "./packages.ts"
+import { isConfiguration, isSetting } from "./settings.ts"
 
 export interface Configuration {
   /** Absolute, like all the paths here. */
@@ -25,30 +26,6 @@ export interface Configuration {
 
 const MAIN_NAMES = ["tsconfig.json", "jsconfig.json"]
 const LOOSE_NAME = "tsconfig.loose-files.json"
-
-const isConfiguration = (file: string): boolean => /^[tj]sconfig.*\.json$/.test(baseName(file))
-
-/** The names of the files that configurations extend or refer to, however indirectly. */
-const namesOfSettings = perProject((project) => {
-  const byName = groupBy(
-    [...project.files.keys()].filter((file) => file.endsWith(".json")),
-    baseName
-  )
-  const names = new Set([...byName.keys()].filter(isConfiguration))
-  for (const name of names) {
-    for (const file of byName.get(name) ?? []) {
-      const { extends: parents, references } = jsonIn(project, file)
-      for (const path of stringsIn([parents, references])) names.add(baseName(path).replace(/(?<!\.json)$/, ".json"))
-    }
-  }
-  return names
-})
-
-/** Whether a file is a configuration, or may be extended by one. A package's `exports` can hide its name. */
-export const isSetting = (project: Project, file: string): boolean =>
-  isConfiguration(file) ||
-  (file.endsWith(".json") &&
-    (namesOfSettings(project).has(baseName(file)) || "compilerOptions" in jsonIn(project, file)))
 
 /** For files with no configuration above them. */
 const DEFAULT_OPTIONS = {
@@ -86,6 +63,7 @@ export class Configurations {
   readonly #project: Project
   readonly #parse: Parse
   readonly #byFolder: ReadonlyMap<string, ReadonlyArray<string>>
+  readonly #texts = new Map<Configuration, string>()
   #allOptions: Promise<Array<CompilerOptions & { readonly folder: string }>> | undefined
   #reachingOut: Promise<Array<Configuration | undefined>> | undefined
   #packages: Promise<Array<Package>> | undefined
@@ -202,6 +180,10 @@ export class Configurations {
     return (await this.#reachingOut).flatMap((one) => (one?.files.has(project.absolute(file)) ? one : []))
   }
 
+  async isListed(file: string): Promise<boolean> {
+    return (await this.listing(file)).length > 0 || (await this.listingFromAfar(file)).length > 0
+  }
+
   /** The configuration by which a file's imports are resolved. */
   async governing(file: string): Promise<Configuration | undefined> {
     return (await this.listing(file))[0] ?? (await this.near(file))[0] ?? (await this.listingFromAfar(file))[0]
@@ -281,7 +263,7 @@ export class Configurations {
   }
 
   /** The aliases that a program gets. A package that is not installed for it must stay an error there. */
-  readonly #programPaths = async (configuration: Configuration): Promise<Paths> => {
+  async #programPaths(configuration: Configuration): Promise<Paths> {
     const project = this.#project
     const folder = project.fileAt(parentOf(configuration.path))
     const format = formatOf(configuration.options, nearestManifest(project, folder))
@@ -294,18 +276,24 @@ export class Configurations {
     }
   }
 
+  async #textOf(configuration: Configuration): Promise<string> {
+    const { raw, options, version } = configuration
+    const compilerOptions = {
+      ...objectOf(raw["compilerOptions"]),
+      ...adjustedOptions(options, version),
+      baseUrl: null,
+      paths: await this.#programPaths(configuration)
+    }
+    return JSON.stringify({ ...raw, compilerOptions })
+  }
+
   /** The texts that the compiler is shown for a configuration and for those that it refers to. */
   async textsOf(configuration: Configuration): Promise<Map<string, string>> {
     const texts = new Map<string, string>()
     for (const one of [configuration, ...(await this.#withReferences(configuration.references))]) {
-      const { path, raw, options, version } = one
-      const compilerOptions = {
-        ...objectOf(raw["compilerOptions"]),
-        ...adjustedOptions(options, version),
-        baseUrl: null,
-        paths: await this.#programPaths(one)
-      }
-      texts.set(path, JSON.stringify({ ...raw, compilerOptions }))
+      const text = this.#texts.get(one) ?? (await this.#textOf(one))
+      this.#texts.set(one, text)
+      texts.set(one.path, text)
     }
     return texts
   }

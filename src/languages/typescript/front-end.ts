@@ -35,7 +35,7 @@ export const typescript: MakeFrontEnd = Effect.fnUntraced(function* ({ servers, 
       if (all.every((file) => project.isOwn(file))) return Effect.succeed(all)
       return ask(async ({ configurations }) => {
         const taken = await Promise.all(
-          all.map(async (file) => project.isOwn(file) || (await configurations.listing(file)).length > 0)
+          all.map(async (file) => project.isOwn(file) || (await configurations.isListed(file)))
         )
         return all.filter((_, at) => taken[at])
       })

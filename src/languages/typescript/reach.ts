@@ -1,11 +1,11 @@
 /** Whether a change can break files that do not import what it touches. */
 import { baseName, parentOf } from "../../model/plan.ts"
 import type { View } from "./compiler.ts"
-import { isSetting } from "./configurations.ts"
 import { isScript } from "./files.ts"
 import { readModule } from "./module.ts"
 import { namesIn } from "./owners.ts"
 import { manifestIn } from "./packages.ts"
+import { isSetting } from "./settings.ts"
 
 /** The fields of a package.json that decide what an import finds, and how a file is read. */
 const RESOLUTION_FIELDS = ["name", "type", "main", "module", "types", "typings", "typesVersions", "exports", "imports"]
@@ -49,7 +49,7 @@ const movesGlobals = async (
 
 /** A configuration's `files` goes on listing what is not there, which is an error of the configuration. */
 const isNamedThoughGone = async ({ project, configurations }: View, file: string): Promise<boolean> =>
-  isScript(file) && !project.files.has(file) && (await configurations.listing(file)).length > 0
+  isScript(file) && !project.files.has(file) && (await configurations.isListed(file))
 
 export const reachesAll = async (before: View, after: View, files: ReadonlyArray<string>): Promise<boolean> => {
   const isResettled = (file: string): boolean =>
