@@ -4,6 +4,7 @@ import { onOneProject } from "../code/front-ends.ts"
 import type { Project } from "../code/project.ts"
 import { danglingImports } from "../guards/dangling-imports.ts"
 import { ignoredDestinations } from "../guards/ignored-destinations.ts"
+import { moduleNames } from "../guards/module-names.ts"
 import { movedRepositories } from "../guards/moved-repositories.ts"
 import { partialProject } from "../guards/partial-project.ts"
 import { protectedPaths } from "../guards/protected-paths.ts"
@@ -26,6 +27,7 @@ const GUARDS = [
   syntax,
   symbols,
   danglingImports,
+  moduleNames,
   ignoredDestinations
 ]
 

@@ -60,6 +60,8 @@ export interface Modules {
   readonly generated?: () => ReadonlyArray<string>
   /** What keeps the imports of `files` meaning what they did before the moves. This project is the one afterwards. */
   readonly followMoves: (moves: Moves, files: ReadonlyArray<string>) => Answer<ReadonlyArray<Update>>
+  /** Why a module that `before` lacks cannot have the name of `file`, if it cannot. */
+  readonly conflictOfNew?: (before: Project, file: string) => Answer<Problem | undefined>
   /** Other ways in which text may name a file or folder, such as Python's "shop.cart". */
   readonly namesOf: (path: string) => ReadonlyArray<string>
   readonly syntax?: ImportSyntax

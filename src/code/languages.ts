@@ -70,6 +70,9 @@ export const builtInLanguageOf = (file: string): string | undefined =>
   // No parser checks the syntax of an Astro component, but its scripts import like any other.
   BY_SYNTAX.get(file.endsWith(".astro") ? "svelte" : syntaxOf(file))
 
+/** Whether the imports of a file are read. Rust's front end has no `Modules`. */
+export const hasModules = (file: string): boolean => (builtInLanguageOf(file) ?? "rust") !== "rust"
+
 /** The built-in language whose compiler reads a file that is no source. */
 export const languageSetBy = (file: string): string | undefined => {
   const name = baseName(file)

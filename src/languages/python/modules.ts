@@ -8,7 +8,7 @@ import { perVersion, type Project } from "../../code/project.ts"
 import { groupBy } from "../../model/group.ts"
 import { baseName, childOf, parentOf } from "../../model/plan.ts"
 import { mapFiles, textWithout } from "../tree-sitter.ts"
-import { followMoves } from "./moves.ts"
+import { conflictOfNew, followMoves } from "./moves.ts"
 import {
   existsAt,
   filesAt,
@@ -155,6 +155,7 @@ export const pythonModules = (project: Project): Modules => {
       }),
     keysIn: (file) => keysIn(project, file),
     followMoves: (moves, files) => followMoves(project, moves, files),
+    conflictOfNew: (before, file) => Effect.map(resolverOf(project), (after) => conflictOfNew(before, after, file)),
     namesOf: (path) =>
       withLinked(path)
         .map(placeOf)

@@ -11,6 +11,21 @@ import { existsAt, isPython, placeOf, type Resolver, resolverOf } from "./resolv
 
 const nameConflict = (message: string): Problem => ({ code: "NAME_CONFLICT", message, hint: "Choose another name." })
 
+const hiddenBy = (project: Project, file: string, place: string): Problem =>
+  nameConflict(
+    `${project.pathOf(file)} binds ${baseName(place)} already, so the module and that name would hide each other.`
+  )
+
+/** The conflict of a module that arrives at `file` with a name of its package. The package may take that name from it. */
+export const conflictOfNew = (before: Project, after: Resolver, file: string): Problem | undefined => {
+  const place = placeOf(file)
+  if (!isPython(file) || existsAt(before, place)) return undefined
+  const rival = after
+    .rivalsOf(place)
+    .find((one) => !isWithin(place, after.placeBoundBy(one.file, one.binding) ?? placeOf(one.file)))
+  return rival && hiddenBy(after.project, rival.file, place)
+}
+
 const conflictAt = (moves: Moves, before: Resolver, after: Resolver, { from, to }: Rename): Problem | undefined => {
   const { project } = after
   const [old, place] = [placeOf(from), placeOf(to)]
@@ -26,12 +41,10 @@ const conflictAt = (moves: Moves, before: Resolver, after: Resolver, { from, to 
   const rival = (wasHidden ? [] : after.rivalsOf(place)).find(
     ({ file, binding }) => before.placeBoundBy(moves.backward(file), binding) !== old
   )
-  return (
-    rival &&
-    nameConflict(
-      `${project.pathOf(rival.file)} binds ${baseName(place)} already, so the module and that name would hide each other.`
-    )
-  )
+  // A guard reports the conflicts that any new module would have.
+  return rival && !conflictOfNew(before.project, after, `${place}.py`)
+    ? hiddenBy(project, rival.file, place)
+    : undefined
 }
 
 /** A module and its stub are imported by one name. */
