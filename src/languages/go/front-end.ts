@@ -2,11 +2,11 @@
 import * as Effect from "effect/Effect"
 import type { Answer, CodeError, FileCheck, Uses, UsesQuery } from "../../code/code.ts"
 import type { FrontEnd } from "../../code/front-ends.ts"
-import type { Project } from "../../code/project.ts"
+import type { Listing, Project } from "../../code/project.ts"
 import type { Problem } from "../../model/diagnostic.ts"
 import { groupBy } from "../../model/group.ts"
 import { quoted } from "../../model/names.ts"
-import { baseName } from "../../model/plan.ts"
+import { baseName, parentOf } from "../../model/plan.ts"
 import { type Client, findProgram } from "../../node/lsp/client.ts"
 import { Document } from "../../node/lsp/document.ts"
 import { lineStart } from "../../text/offsets.ts"
@@ -34,6 +34,11 @@ const setUp = Effect.fnUntraced(function* (_: Project, tags: string) {
       buildFlags: tags ? [`-tags=${tags}`] : []
     },
     languageId: (file: string) => (file.endsWith(".go") ? "go" : /^go\.(?:mod|sum|work)$/.exec(baseName(file))?.[0]),
+    // gopls loads a new package only once a file of it is opened, and until then misses its uses of others.
+    restartsFor: (file: string, before: Listing) =>
+      file.endsWith(".go") &&
+      !before.files.has(file) &&
+      ![...before.files.keys()].some((other) => other.endsWith(".go") && parentOf(other) === parentOf(file)),
     absentText: (file: string) => (file.endsWith(".go") ? "//go:build ignore\n\npackage ignored\n" : undefined)
   }
 })

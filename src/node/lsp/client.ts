@@ -22,8 +22,8 @@ export interface Setup {
   readonly settings?: object
   /** The protocol's name for the language of a file. Nothing for a file that the server does not read. */
   readonly languageId: (file: string) => string | undefined
-  /** The files whose change on disk needs a new server. */
-  readonly restartsFor?: (file: string) => boolean
+  /** The files whose change on disk needs a new server. `before` is the disk that the server knows. */
+  readonly restartsFor?: (file: string, before: Listing) => boolean
   /** The text that stands for a file which is on disk but not in the project. The default is an empty one. */
   readonly absentText?: (file: string) => string | undefined
   /** It is called before the handshake, so that it misses no message. */
@@ -116,7 +116,10 @@ export class Client {
     const { restartsFor } = this.#setup
     if (disk === this.#disk) return true
     if ([...disk.installed].join() !== [...this.#disk.installed].join()) return false
-    return restartsFor === undefined || !changedFiles(this.#disk.files, disk.files).some(restartsFor)
+    return (
+      restartsFor === undefined ||
+      !changedFiles(this.#disk.files, disk.files).some((file) => restartsFor(file, this.#disk))
+    )
   }
 
   /** Makes the server see `project`, with `files` open. Nothing stays of what it was shown before. */
