@@ -16,10 +16,8 @@ import { builtInLanguageOf, isCode } from "./languages.ts"
 import type { Mention } from "./leftovers.ts"
 import { occurrencesOf } from "./names.ts"
 import { isConfiguration, isRecorded, type Passage, Passages } from "./passages.ts"
-import { keyOf, linesOf } from "./places.ts"
-import { perProject, perVersion, type Project } from "./project.ts"
-
-export const passagesIn = perVersion((text, file) => new Passages(file, text))
+import { keyOf, linesOf, passagesIn } from "./places.ts"
+import { perProject, type Project } from "./project.ts"
 
 const LEFTOVER_KINDS: Readonly<Record<Exclude<UseKind, "use">, LeftoverKind>> = {
   unsure: "unsure",

@@ -7,7 +7,7 @@ import type { LeftoverKind, Pending } from "../model/leftover.ts"
 import { type Finding, finding, type Subject } from "../plan/edits.ts"
 import { lineWithText } from "../plan/leftovers.ts"
 import type { Range } from "../text/offsets.ts"
-import { linesOf } from "./places.ts"
+import { linesOf, passagesIn } from "./places.ts"
 import type { Project } from "./project.ts"
 import type { FileSpan, Stage } from "./stage.ts"
 
@@ -47,7 +47,13 @@ const RETRY_BY_HAND = `Edit those that are uses in the same batch, and leave the
 const pendingOf = (stage: Stage, project: Project, mention: Mention): Pending => {
   const { change } = stage
   const { file, start, end, kind, isTolerated } = mention
-  const pending = { file: project.pathOf(change.backward(file)), source: project.read(file) ?? "", start, end, kind }
+  const pending = {
+    file: project.pathOf(change.backward(file)),
+    source: passagesIn(project, file).text,
+    start,
+    end,
+    kind
+  }
   if (kind !== "unsure" || isTolerated) return pending
   // A refusal writes nothing, so it quotes the line that is on the disk.
   const earlier = stage.origin(mention)

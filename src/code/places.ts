@@ -1,7 +1,8 @@
 /** Places in a project's files, as a reply names them. */
 import { type FileLine, listLines } from "../model/leftover.ts"
 import { Lines } from "../text/lines.ts"
-import { perVersion, type Project } from "./project.ts"
+import { Passages } from "./passages.ts"
+import { perProject, type Project } from "./project.ts"
 
 export interface Place {
   readonly file: string
@@ -10,7 +11,10 @@ export interface Place {
 
 export const keyOf = ({ file, start }: Place): string => `${start}:${file}`
 
-export const linesOf = perVersion((text) => new Lines(text))
+// These are kept for one state of the project, because a file that is no source may change and keep its version.
+export const passagesIn = perProject((project, file) => new Passages(file, project.read(file) ?? ""))
+
+export const linesOf = perProject((project, file) => new Lines(passagesIn(project, file).text))
 
 export const lineAt = (project: Project, { file, start }: Place): FileLine => ({
   file: project.pathOf(file),

@@ -13,7 +13,7 @@ import { codeOf, openProject, refusalOf, requireLanguage } from "../code/front-e
 import { settleMentions } from "../code/leftovers.ts"
 import { faultOfName } from "../code/names.ts"
 import { installedPathOf } from "../code/paths.ts"
-import { keyOf, listed } from "../code/places.ts"
+import { keyOf, listed, passagesIn } from "../code/places.ts"
 import type { Project } from "../code/project.ts"
 import { distinctSpans, renamedProject, type Renaming, typedMentions } from "../code/renamed.ts"
 import { type FileSpan, Stage } from "../code/stage.ts"
@@ -204,6 +204,12 @@ export const renameAll = Effect.fnUntraced(function* (
   )
   // What one rename is sure of, another has only guessed at.
   const spans = Array.from(groupBy([...sure, ...wanted], keyOf).values(), ([span]) => span)
-  const retouches = stage.retouch(first, spans).map((one) => (one.kind === "retouch" ? { ...one, encoding } : one))
+  const retouches = stage.retouch(first, spans).map((one) => {
+    if (one.kind !== "retouch") return one
+    // The spans are of the text that was searched, so the planner must find that text on the disk.
+    const file = project.fileOf(one.file)
+    const isEdited = stage.project.overlay.has(stage.change.forward(file))
+    return { ...one, encoding, text: isEdited ? one.text : passagesIn(project, file).text }
+  })
   return [...refusals, ...remarks, ...retouches]
 })

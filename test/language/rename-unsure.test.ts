@@ -249,6 +249,16 @@ describe("a name in other files", { timeout: 60_000 }, () => {
     expect(await doubtsMarked({ ...shop, "n.ipynb": notebook }, TOTAL)).toHaveLength(1)
   })
 
+  test("is found in prose as that is now, although it was read before", async () => {
+    const project = await projectOf(inProject({ "src/api.ts": "export const load = 1\n", "A.md": "load\n" }))
+    await project.call("search_files", { pattern: "load", defined_in: "src/api.ts" })
+    project.write({ "A.md": "Now load\n" })
+    await project.renames(
+      { ...LOAD, also: ["docs"] },
+      { "src/api.ts": "export const read = 1\n", "A.md": "Now read\n" }
+    )
+  })
+
   test("is not looked for if it is a parameter", async () => {
     const files = inProject({
       "src/a.ts": '/** Takes a size. */\nexport const f = («size»: number) => «size»\nexport const s = "size"\n',

@@ -2,7 +2,7 @@
 import { isBuiltin } from "node:module"
 import * as ts from "typescript/ast"
 import { type Checker, type NodeHandle, type Type, TypeFlags } from "typescript/async"
-import { passagesIn } from "../../code/all-uses.ts"
+import { passagesIn } from "../../code/places.ts"
 import type { Project } from "../../code/project.ts"
 import type { View } from "./compiler.ts"
 import { isScript } from "./files.ts"

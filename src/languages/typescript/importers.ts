@@ -1,10 +1,10 @@
 /** How a module's exports reach other files without their names: by `export *`, as a whole, or as the default. */
 import * as Effect from "effect/Effect"
-import { passagesIn } from "../../code/all-uses.ts"
 import type { Answer, Code, UsesQuery } from "../../code/code.ts"
 import { graphOf } from "../../code/graph.ts"
 import { filesOf, type ImportedName, WHOLE } from "../../code/module.ts"
 import { occurrencesOf } from "../../code/names.ts"
+import { passagesIn } from "../../code/places.ts"
 
 /** Each import of one of `files`, with the file that has it. */
 const importsOf = Effect.fnUntraced(function* (code: Code, files: ReadonlyArray<string>) {

@@ -1,10 +1,9 @@
 /** The places where a name stands as a word in one file, each with what the checker says that it means. */
 import * as ts from "typescript/ast"
 import type { Checker } from "typescript/async"
-import { kindOfPassage, passagesIn } from "../../code/all-uses.ts"
 import type { UseKind } from "../../code/code.ts"
 import { occurrencesOf } from "../../code/names.ts"
-import type { Place } from "../../code/places.ts"
+import { passagesIn, type Place } from "../../code/places.ts"
 import type { Project } from "../../code/project.ts"
 import type { View } from "./compiler.ts"
 import { isScript } from "./files.ts"
@@ -92,7 +91,7 @@ const occurrenceAt = async (
 /** In a component, which the compiler does not read, only the surroundings of a word can be told. */
 const unreadOccurrences = (project: Project, file: string, starts: ReadonlyArray<number>): Array<Occurrence> =>
   starts.map((start) => {
-    const isDocs = kindOfPassage(passagesIn(project, file).at(start), "unsure") === "comment"
+    const isDocs = passagesIn(project, file).at(start) === "docs"
     return { file, start, otherwise: isDocs ? "comment" : "unsure", meanings: [] }
   })
 
