@@ -55,6 +55,8 @@ const isInScope = (place) => new RegExp(scopePattern).test(place.replace(/:\d+$/
 const judged = () => {
   const { stdout, error } = spawnSync(judge, judgeArguments, { cwd: root, encoding: "utf8", maxBuffer: 2 ** 28 })
   if (error) throw error
+  // Where a package of types is missing, tsc checks no types.
+  if (/^error TS2688/m.test(stdout)) throw new Error(stdout)
   return Array.from(stdout.matchAll(ERROR_LINE), ([, file, a, b]) => `${relative(root, resolve(root, file))}:${a ?? b}`)
 }
 

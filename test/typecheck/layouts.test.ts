@@ -276,6 +276,11 @@ test.each([
   expect((await report(create("app/u.ts", content))).data.typecheck).toBe(verdict)
 })
 
+test("a link that moves from under a Python import is not called clean", async () => {
+  const { report } = await projectOf({ "x/a.py": "N = 1\n", y: { symlink: "x" }, "u.py": "from y.a import N\n" })
+  expect((await report({ op: "move", file: "y", to: "z" })).data.typecheck).toBe("no_verdict")
+})
+
 test("a subfolder as path is judged by the configuration above it, and answers for users outside it", async () => {
   const { call, root } = await projectOf({
     "tsconfig.json": config(),

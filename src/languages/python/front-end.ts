@@ -1,6 +1,6 @@
 /** Python: imports and scopes from syntax trees, and types from Pyright. */
 import * as Effect from "effect/Effect"
-import type { FileCheck } from "../../code/code.ts"
+import { type FileCheck, LanguageServerError } from "../../code/code.ts"
 import type { FrontEnd } from "../../code/front-ends.ts"
 import { stringsIn } from "../../code/json.ts"
 import { languageSetBy } from "../../code/languages.ts"
@@ -61,6 +61,12 @@ const inclusionBy = perProject((project, configuration) => {
 const isIncluded = (project: Project, file: string): boolean =>
   inclusionBy(project, layoutOf(project, file).configuration)(file)
 
+const LINKS_ON_DISK = "Pyright sees symbolic links only as they are on disk, so it cannot judge a change to one."
+
+const isRelinked = perProject((project) =>
+  [...project.shownUnlike(project.origin), ...project.origin.shownUnlike(project)].some((path) => /\.pyi?$/.test(path))
+)
+
 export const python: MakeFrontEnd = Effect.fnUntraced(function* ({ servers, isSource }) {
   const pyright = yield* makePyright(servers)
   const of: FrontEnd = (project) => {
@@ -69,6 +75,7 @@ export const python: MakeFrontEnd = Effect.fnUntraced(function* ({ servers, isSo
     )
     const changesSettings = (before: Project, file: string): boolean =>
       baseName(file) === "py.typed" ||
+      before.realPath(file) !== project.realPath(file) ||
       ((languageSetBy(file) === "python" || /\.(?:json|toml)$/.test(file)) &&
         settingsAt(before, file) !== settingsAt(project, file))
     return {
@@ -79,10 +86,12 @@ export const python: MakeFrontEnd = Effect.fnUntraced(function* ({ servers, isSo
       modules: { ...pythonModules(project), syntax: importSyntax(project) },
       uses: (query) => Effect.flatMap(files, (sources) => findUses(project, pyright, sources, query)),
       check: (asked) =>
-        Effect.map(
-          pyright.check(project, asked),
-          (all) => new Map(Array.from(all, ([file, checked]) => [file, checkOf(project, file, checked)]))
-        ),
+        isRelinked(project)
+          ? Effect.fail(new LanguageServerError({ reason: "unsupported", message: LINKS_ON_DISK }))
+          : Effect.map(
+              pyright.check(project, asked),
+              (all) => new Map(Array.from(all, ([file, checked]) => [file, checkOf(project, file, checked)]))
+            ),
       reachesAll: (before, changed) => Effect.sync(() => changed.some((file) => changesSettings(before, file)))
     }
   }
