@@ -82,7 +82,7 @@ const additionsTo = Effect.fnUntraced(function* (syntax: ImportSyntax, scope: Sc
   for (const group of groupBy(edits.retarget ?? [], ({ site }) => site.from.start).values()) {
     const specifiers = yield* Effect.forEach(group, ({ site, source }) => syntax.specifier(file, source, site))
     const { from } = group[0].site
- const [text] = specifiers
+    const [text] = specifiers
     const staying = from.names.filter(({ start }) => !gone.some((site) => startOf(site) === start))
     const movesWhole =
       group.length >= staying.length &&

@@ -44,7 +44,9 @@ const addExactReferences = Effect.fnUntraced(function* ({ project, modules }: Co
     (modules?.namesOf(offer.file) ?? []).map((module) => ({ offer, dotted: `${module}.${offer.name}` }))
   )
   const byName = groupBy(named, ({ dotted }) => dotted)
-  const words = new Set(named.flatMap(({ offer }) => [`.${offer.name}`, `:${offer.name}`]))
+  // A search for many words takes longer than reading the files that a few short ones find.
+  const endings = named.map(({ offer, dotted }) => (named.length > 50 ? `.${offer.name}` : dotted))
+  const words = new Set(endings.flatMap((ending) => [ending, ending.replace(/\.(?=[^.]*$)/, ":")]))
   for (const file of yield* project.holding([...words])) {
     for (const { name, start } of quotedNamesIn(project, file)) {
       const parts = name.split(/[.:]/)
@@ -99,37 +101,53 @@ const addFreeReferences = Effect.fnUntraced(function* (code: Code, offers: Reado
   }
 })
 
+/** For each of some imports, the places where other files reach it through its own. */
+export const usesFromOutside = Effect.fnUntraced(function* (
+  code: Code,
+  imports: ReadonlyArray<{ readonly scope: Scope; readonly binding: Imported }>
+) {
+  const all = imports.map(({ scope, binding: { name, site } }) => ({
+    scope,
+    site,
+    file: site.file,
+    name,
+    places: new Array<Place>()
+  }))
+  const offers = all.filter(({ scope, site }) => scope.passesImportsOn && site.nesting !== "local")
+  for (const { file, name, places } of offers.filter(({ scope }) => scope.servesFolder)) {
+    const sources = new Set(yield* code.files)
+    const served = (yield* code.project.holding([name])).filter(
+      (one) => sources.has(one) && isWithin(parentOf(file), one)
+    )
+    yield* addFreeReferences(
+      code,
+      served.map((one) => ({ file: one, name, places })),
+      "implicit"
+    )
+  }
+  yield* addImporters(code, offers)
+  yield* addExactReferences(code, offers)
+  return all.map(({ places }) => places)
+})
+
 /**
  * Where each of some imports is used: in its own file or, failing that, by the files that reach it through that one.
  * An import that is not in use has no places.
  */
 export const usesOfImports = Effect.fnUntraced(function* (code: Code, imports: ReadonlyArray<Imported>) {
-  const uses = new Map<Imported, Array<Place>>()
-  const offers: Array<Offer> = []
   const byFile = groupBy(imports, ({ site }) => site.file)
-  for (const scope of yield* scopesOf(code, [...byFile.keys()])) {
-    const { file } = scope.module
+  const found = (yield* scopesOf(code, [...byFile.keys()])).flatMap((scope) => {
     const own = new Map(Array.from(ownUses(scope), ([{ start }, places]) => [start, places]))
-    for (const binding of byFile.get(file) ?? []) {
-      const { name, start, site } = binding
-      const places = own.get(start) ?? []
-      uses.set(binding, places)
-      if (places.length > 0 || !scope.passesImportsOn || site.nesting === "local") continue
-      offers.push({ file, name, places })
-      if (!scope.servesFolder) continue
-      const sources = new Set(yield* code.files)
-      const served = (yield* code.project.holding([name])).filter(
-        (one) => sources.has(one) && isWithin(parentOf(file), one)
-      )
-      yield* addFreeReferences(
-        code,
-        served.map((one) => ({ file: one, name, places })),
-        "implicit"
-      )
-    }
-  }
-  yield* addImporters(code, offers)
-  yield* addExactReferences(code, offers)
+    return (byFile.get(scope.module.file) ?? []).map((binding) => ({
+      scope,
+      binding,
+      places: own.get(binding.start) ?? []
+    }))
+  })
+  const uses = new Map(found.map(({ binding, places }) => [binding, places]))
+  const idle = found.filter(({ places }) => places.length === 0)
+  const outside = yield* usesFromOutside(code, idle)
+  for (const [at, { binding }] of idle.entries()) uses.set(binding, outside[at] ?? [])
   return uses
 })
 

@@ -3,10 +3,14 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
 import * as Layer from "effect/Layer"
+import * as Option from "effect/Option"
 import { Path } from "effect/Path"
+import { LanguageServer } from "../code/front-ends.ts"
 import { groupBy } from "../model/group.ts"
 import { byPath } from "../model/plan.ts"
+import { Finder } from "../workspace/finder.ts"
 import { Host } from "../workspace/host.ts"
+import { LintedProject } from "./import-guard.ts"
 import { Linter, type LintInput, type LintReport, type LintScope } from "./linter.ts"
 import { makeToolLocator, type ToolLocator } from "./locator.ts"
 import { Programs } from "./programs.ts"
@@ -82,7 +86,13 @@ export const layerProject = (scope: LintScope): Layer.Layer<Linter, never, FileS
         if (known.length === 0) return { files: [], warnings: [] }
         const lookAgain = Effect.provideContext(makeToolLocator(root, kept), Context.add(services, Host, host))
         const run: Run = { scope, locator: yield* lookAgain, lookAgain, waitMs, untold, background }
-        return report(yield* withESLint(known, run, (files) => runSelected(files, run)))
+        const linting = withESLint(known, run, (files) => runSelected(files, run))
+        const finder = Option.getOrUndefined(yield* Effect.serviceOption(Finder))
+        const languages = Option.getOrUndefined(yield* Effect.serviceOption(LanguageServer))
+        if (!finder || !languages) return report(yield* linting)
+        const context = services.pipe(Context.add(Host, host), Context.add(Finder, finder))
+        const project = yield* Effect.cached(Effect.provideContext(languages.project(root), context))
+        return report(yield* Effect.provideService(linting, LintedProject, project))
       })
       return { lint: (...args) => Effect.provideContext(lint(...args), services) }
     })

@@ -24,7 +24,14 @@ const output = ({ workspace }, program, ...args) =>
 const project = (options = {}) => ({
   "package.json": '{"type": "module"}\n',
   "tsconfig.json": JSON.stringify({
-    compilerOptions: { strict: true, module: "nodenext", verbatimModuleSyntax: true, lib: ["es5"], types: [], ...options }
+    compilerOptions: {
+      strict: true,
+      module: "nodenext",
+      verbatimModuleSyntax: true,
+      lib: ["es5"],
+      types: [],
+      ...options
+    }
   }),
   "a.ts": "export const ant = 1, ape = 2, asp = 3\nexport type Animal = number\nexport default 0\n",
   "b.ts": "export const bee = 4\nexport class Box {}\n",
@@ -35,22 +42,82 @@ describe("in TypeScript", () => {
   const ANT = 'import { ant } from "./a.js"'
   const BEE = 'import { bee } from "./b.js"'
   test.each([
-    ["joins a sorted list", "import {ant, asp} from './a.js';\n", 'import { ape } from "./a.js"', "import {ant, ape, asp} from './a.js';\n"],
-    ["appends to an unsorted list", 'import { asp, ant } from "./a.js"\n', 'import { ape } from "./a.js"', 'import { asp, ant, ape } from "./a.js"\n'],
-    ["gives a line to an item among lines", 'import {\r\n\tant, // first\r\n\tape\r\n} from "./a.js"\r\n', 'import { asp } from "./a.js"', 'import {\r\n\tant, // first\r\n\tape,\r\n\tasp\r\n} from "./a.js"\r\n'],
+    [
+      "joins a sorted list",
+      "import {ant, asp} from './a.js';\n",
+      'import { ape } from "./a.js"',
+      "import {ant, ape, asp} from './a.js';\n"
+    ],
+    [
+      "appends to an unsorted list",
+      'import { asp, ant } from "./a.js"\n',
+      'import { ape } from "./a.js"',
+      'import { asp, ant, ape } from "./a.js"\n'
+    ],
+    [
+      "gives a line to an item among lines",
+      'import {\r\n\tant, // first\r\n\tape\r\n} from "./a.js"\r\n',
+      'import { asp } from "./a.js"',
+      'import {\r\n\tant, // first\r\n\tape,\r\n\tasp\r\n} from "./a.js"\r\n'
+    ],
     ["joins a default import", 'import zero from "./a.js"\n', ANT, 'import zero, { ant } from "./a.js"\n'],
     ["gives a statement its default", `${ANT}\n`, 'import zero from "./a.js"', 'import zero, { ant } from "./a.js"\n'],
     ["does not join a namespace", 'import * as a from "./a.js"\n', ANT, `import * as a from "./a.js"\n${ANT}\n`],
-    ["keeps statements sorted, in the file's quotes", "import {ant} from './a.js';\nimport {cod} from './c.js';\n", BEE, "import {ant} from './a.js';\nimport {bee} from './b.js';\nimport {cod} from './c.js';\n"],
-    ["stays below a bare import", 'import { cod } from "./c.js"\nimport "./b.js"\n', ANT, `import { cod } from "./c.js"\nimport "./b.js"\n${ANT}\n`],
-    ["keeps a comment with the line that it is about", '// @ts-expect-error\nimport { no } from "./c.js"\n', ANT, `${ANT}\n// @ts-expect-error\nimport { no } from "./c.js"\n`],
-    ["writes a type inline where the file does", `import { type Box } from "./b.js"\n${ANT}\n`, 'import type { Animal } from "./a.js"', 'import { type Box } from "./b.js"\nimport { type Animal, ant } from "./a.js"\n'],
-    ["writes a type apart otherwise", `${ANT}\n`, 'import { type Animal } from "./a.js"', `${ANT}\nimport type { Animal } from "./a.js"\n`],
-    ["makes a value of a type that is used as one", 'import type { Box } from "./b.js"\n\nnew Box()\n', 'import { Box } from "./b.js"', 'import { Box } from "./b.js"\n\nnew Box()\n'],
-    ["goes below a shebang, a pragma and a directive", "#!/usr/bin/env node\n// @ts-check\n'use client';\n/** Doc. */\nexport const x = 1;\n", ANT, "#!/usr/bin/env node\n// @ts-check\n'use client';\n\nimport { ant } from './a.js';\n\n/** Doc. */\nexport const x = 1;\n"],
-    ["goes below a header and above a doc comment", "// Header.\n\n/** Doc. */\nexport const x = 1", ANT, `// Header.\n\n${ANT}\n\n/** Doc. */\nexport const x = 1`],
+    [
+      "keeps statements sorted, in the file's quotes",
+      "import {ant} from './a.js';\nimport {cod} from './c.js';\n",
+      BEE,
+      "import {ant} from './a.js';\nimport {bee} from './b.js';\nimport {cod} from './c.js';\n"
+    ],
+    [
+      "stays below a bare import",
+      'import { cod } from "./c.js"\nimport "./b.js"\n',
+      ANT,
+      `import { cod } from "./c.js"\nimport "./b.js"\n${ANT}\n`
+    ],
+    [
+      "keeps a comment with the line that it is about",
+      '// @ts-expect-error\nimport { no } from "./c.js"\n',
+      ANT,
+      `${ANT}\n// @ts-expect-error\nimport { no } from "./c.js"\n`
+    ],
+    [
+      "writes a type inline where the file does",
+      `import { type Box } from "./b.js"\n${ANT}\n`,
+      'import type { Animal } from "./a.js"',
+      'import { type Box } from "./b.js"\nimport { type Animal, ant } from "./a.js"\n'
+    ],
+    [
+      "writes a type apart otherwise",
+      `${ANT}\n`,
+      'import { type Animal } from "./a.js"',
+      `${ANT}\nimport type { Animal } from "./a.js"\n`
+    ],
+    [
+      "makes a value of a type that is used as one",
+      'import type { Box } from "./b.js"\n\nnew Box()\n',
+      'import { Box } from "./b.js"',
+      'import { Box } from "./b.js"\n\nnew Box()\n'
+    ],
+    [
+      "goes below a shebang, a pragma and a directive",
+      "#!/usr/bin/env node\n// @ts-check\n'use client';\n/** Doc. */\nexport const x = 1;\n",
+      ANT,
+      "#!/usr/bin/env node\n// @ts-check\n'use client';\n\nimport { ant } from './a.js';\n\n/** Doc. */\nexport const x = 1;\n"
+    ],
+    [
+      "goes below a header and above a doc comment",
+      "// Header.\n\n/** Doc. */\nexport const x = 1",
+      ANT,
+      `// Header.\n\n${ANT}\n\n/** Doc. */\nexport const x = 1`
+    ],
     ["follows a last line without an ending", ANT, BEE, `${ANT}\n${BEE}`],
-    ["adds a re-export", 'export { ant } from "./a.js"\n', 'export { ape as monkey } from "a.ts"', 'export { ant, ape as monkey } from "./a.js"\n']
+    [
+      "adds a re-export",
+      'export { ant } from "./a.js"\n',
+      'export { ape as monkey } from "a.ts"',
+      'export { ant, ape as monkey } from "./a.js"\n'
+    ]
   ])("an added import %s", async (_, before, typed, after) => {
     const result = await run({ ...project(), "main.ts": before }, imports("main.ts", [typed]))
     expect(result.changed, result.text).toEqual({ "main.ts": after })
@@ -63,7 +130,11 @@ describe("in TypeScript", () => {
     ['import zero, * as a from "./a.js"\n', ["a", "absent"], 'import zero from "./a.js"\n'],
     [`// Header.\n\n${ANT} // why\n\nlet x\n`, ["ant"], "// Header.\n\nlet x\n"],
     [`${ANT}; ${BEE};\n\nconst f = (ant: 1) => ant\n`, ["ant"], `${BEE};\n\nconst f = (ant: 1) => ant\n`],
-    ['import {\n  ant,\n  // the ape\n  ape,\n  asp\n} from "./a.js"\n', ["ant", "asp"], 'import {\n  // the ape\n  ape\n} from "./a.js"\n']
+    [
+      'import {\n  ant,\n  // the ape\n  ape,\n  asp\n} from "./a.js"\n',
+      ["ant", "asp"],
+      'import {\n  // the ape\n  ape\n} from "./a.js"\n'
+    ]
   ])("%j loses %j", async (before, names, after) => {
     const result = await run({ ...project(), "main.ts": before }, imports("main.ts", [], names))
     expect(result.changed, result.text).toEqual({ "main.ts": after })
@@ -82,7 +153,10 @@ describe("in TypeScript", () => {
     "/** See {@link Box}. */\nlet x",
     "/** @type {Box[]} */\nlet x"
   ])("an import is in use in: %s", async (use) => {
-    const result = await run({ ...project(), "main.ts": `import { Box } from "./b.js"\n${use}\n` }, imports("main.ts", [], ["Box"]))
+    const result = await run(
+      { ...project(), "main.ts": `import { Box } from "./b.js"\n${use}\n` },
+      imports("main.ts", [], ["Box"])
+    )
     expect(result.codes).toEqual(["STILL_USED"])
     expect(result.text).toContain(`main.ts:2: ${use.split("\n")[0]}`)
   })
@@ -94,7 +168,10 @@ try {} catch ({ a: [Box] }) { Box }
 type T<Box> = Box; type U = X extends (infer Box)[] ? Box : never
 /** @param Box a box */
 const g = function Box() { return Box }\n`
-    const result = await run({ ...project(), "main.ts": `import { Box } from "./b.js"\n${code}` }, imports("main.ts", [], ["Box"]))
+    const result = await run(
+      { ...project(), "main.ts": `import { Box } from "./b.js"\n${code}` },
+      imports("main.ts", [], ["Box"])
+    )
     expect(result.changed, result.text).toEqual({ "main.ts": code })
   })
 
@@ -139,7 +216,12 @@ const g = function Box() { return Box }\n`
   })
 
   test("a file that loses its last import stays a module", async () => {
-    const files = { ...project({ module: "esnext" }), "package.json": "{}", "one.ts": `${ANT}\nconst n = ant\n`, "two.ts": "const n = 2\n" }
+    const files = {
+      ...project({ module: "esnext" }),
+      "package.json": "{}",
+      "one.ts": `${ANT}\nconst n = ant\n`,
+      "two.ts": "const n = 2\n"
+    }
     const result = await run(files, swap("one.ts", "= ant", "= 1"), imports("one.ts"))
     expect(result.changed).toEqual({ "one.ts": "export {}\nconst n = 1\n" })
     expect(tscErrors(result.workspace.root)).toEqual([])
@@ -148,8 +230,15 @@ const g = function Box() { return Box }\n`
   test("it sees a file where the batch has moved it", async () => {
     const files = { ...project(), "main.ts": `${ANT}\n\nexport const x = ant\n` }
     const move = { op: "move", file: "main.ts", to: "app/main.ts", update_imports: true }
-    const result = await run(files, move, swap("main.ts", "= ant", "= bee"), imports("app/main.ts", ['import { bee } from "b.ts"']))
-    expect(result.changed, result.text).toEqual({ "app/main.ts": 'import { bee } from "../b.js"\n\nexport const x = bee\n' })
+    const result = await run(
+      files,
+      move,
+      swap("main.ts", "= ant", "= bee"),
+      imports("app/main.ts", ['import { bee } from "b.ts"'])
+    )
+    expect(result.changed, result.text).toEqual({
+      "app/main.ts": 'import { bee } from "../b.js"\n\nexport const x = bee\n'
+    })
   })
 })
 
@@ -167,7 +256,11 @@ describe("in JavaScript", () => {
   })
 
   test("types are imported in comments, and attributes are kept", async () => {
-    const files = { "t.mjs": "export class A {}\nexport class B {}\n", "n.json": "7", "main.mjs": "/** @import { A } from './t.mjs' */\n\n/** @type {A} */\nlet x\nconsole.log(n)\n" }
+    const files = {
+      "t.mjs": "export class A {}\nexport class B {}\n",
+      "n.json": "7",
+      "main.mjs": "/** @import { A } from './t.mjs' */\n\n/** @type {A} */\nlet x\nconsole.log(n)\n"
+    }
     const added = ['import type { B } from "./t.mjs"', 'import n from "n.json" with { type: "json" }']
     const result = await run(files, swap("main.mjs", "@type {A}", "@type {B}"), imports("main.mjs", added))
     expect(result.changed["main.mjs"], result.text).toContain("/** @import { B } from './t.mjs' */\n")
@@ -175,7 +268,8 @@ describe("in JavaScript", () => {
   })
 
   test("a component's markup uses what it names", async () => {
-    const before = "<script setup>\nimport MyList from './List.vue'\nimport { n } from './n.js'\nf(MyList, n)\n</script>\n<template><my-list /><p class='wrong'/></template>\n"
+    const before =
+      "<script setup>\nimport MyList from './List.vue'\nimport { n } from './n.js'\nf(MyList, n)\n</script>\n<template><my-list /><p class='wrong'/></template>\n"
     const { changed } = await run({ "App.vue": before }, swap("App.vue", "MyList, n", ""), imports("App.vue"))
     expect(changed["App.vue"]).toContain("<script setup>\nimport MyList from './List.vue'\nf()\n")
   })
@@ -196,17 +290,49 @@ test.each([
 })
 
 describeWith("python3", "in Python", () => {
-  const SHOP = { "shop/__init__.py": "", "shop/cart.py": "total = tax = 1\nclass Cart: ...\nMAX = 2\n", "shop/log.py": "log = print\n" }
+  const SHOP = {
+    "shop/__init__.py": "",
+    "shop/cart.py": "total = tax = 1\nclass Cart: ...\nMAX = 2\n",
+    "shop/log.py": "log = print\n"
+  }
 
   test.each([
-    ['#!/usr/bin/env python\n# coding: utf-8\n"""Doc."""\nfrom __future__ import annotations\n\n\ndef f(): ...\n', ["import os"], '#!/usr/bin/env python\n# coding: utf-8\n"""Doc."""\nfrom __future__ import annotations\n\nimport os\n\n\ndef f(): ...\n'],
-    ['"""Doc."""\n\n\nclass A: ...\n', ["from shop.cart import tax", "import os"], '"""Doc."""\n\nimport os\n\nfrom shop.cart import tax\n\n\nclass A: ...\n'],
-    ["import os\nimport sys\nfrom re import sub\n", ["import re", "from re import M, escape", "import os.path"], "import os\nimport os.path\nimport re\nimport sys\nfrom re import M, escape, sub\n"],
-    ["from shop.cart import (\r\n    Cart,\r\n    total,  # why\r\n)\r\n", ["from shop.cart import tax, MAX", "import os"], "import os\r\n\r\nfrom shop.cart import (\r\n    MAX,\r\n    Cart,\r\n    tax,\r\n    total,  # why\r\n)\r\n"],
-    ["from re import M\nfrom re import sub\n", ["from re import escape"], "from re import M\nfrom re import escape\nfrom re import sub\n"],
-    ["import sys\n\nsys.path.append('.')\n\nfrom shop.log import log\n", ["from shop.cart import tax", "import os"], "import os\nimport sys\n\nsys.path.append('.')\n\nfrom shop.cart import tax\nfrom shop.log import log\n"],
+    [
+      '#!/usr/bin/env python\n# coding: utf-8\n"""Doc."""\nfrom __future__ import annotations\n\n\ndef f(): ...\n',
+      ["import os"],
+      '#!/usr/bin/env python\n# coding: utf-8\n"""Doc."""\nfrom __future__ import annotations\n\nimport os\n\n\ndef f(): ...\n'
+    ],
+    [
+      '"""Doc."""\n\n\nclass A: ...\n',
+      ["from shop.cart import tax", "import os"],
+      '"""Doc."""\n\nimport os\n\nfrom shop.cart import tax\n\n\nclass A: ...\n'
+    ],
+    [
+      "import os\nimport sys\nfrom re import sub\n",
+      ["import re", "from re import M, escape", "import os.path"],
+      "import os\nimport os.path\nimport re\nimport sys\nfrom re import M, escape, sub\n"
+    ],
+    [
+      "from shop.cart import (\r\n    Cart,\r\n    total,  # why\r\n)\r\n",
+      ["from shop.cart import tax, MAX", "import os"],
+      "import os\r\n\r\nfrom shop.cart import (\r\n    MAX,\r\n    Cart,\r\n    tax,\r\n    total,  # why\r\n)\r\n"
+    ],
+    [
+      "from re import M\nfrom re import sub\n",
+      ["from re import escape"],
+      "from re import M\nfrom re import escape\nfrom re import sub\n"
+    ],
+    [
+      "import sys\n\nsys.path.append('.')\n\nfrom shop.log import log\n",
+      ["from shop.cart import tax", "import os"],
+      "import os\nimport sys\n\nsys.path.append('.')\n\nfrom shop.cart import tax\nfrom shop.log import log\n"
+    ],
     ["import shop.log  # noqa: F401\n", ["import shop.cart"], "import shop.log  # noqa: F401\nimport shop.cart\n"],
-    ["import os\n\nx = 1\n", ["if TYPE_CHECKING:\n    from shop.cart import Cart"], "import os\nfrom typing import TYPE_CHECKING\n\nif TYPE_CHECKING:\n    from shop.cart import Cart\n\nx = 1\n"]
+    [
+      "import os\n\nx = 1\n",
+      ["if TYPE_CHECKING:\n    from shop.cart import Cart"],
+      "import os\nfrom typing import TYPE_CHECKING\n\nif TYPE_CHECKING:\n    from shop.cart import Cart\n\nx = 1\n"
+    ]
   ])("%j gains %j", async (before, typed, after) => {
     const result = await run({ ...SHOP, "main.py": before }, imports("main.py", typed))
     expect(result.changed, result.text).toEqual({ "main.py": after })
@@ -216,15 +342,31 @@ describeWith("python3", "in Python", () => {
   test.each([
     ["import os, re\nimport sys\n\nre.M, USES\n", "os.sep", "import re\nimport sys\n\nre.M, 0\n"],
     ["import xml.dom\nimport xml.sax\n\nxml.dom, USES\n", "xml.sax.parse", "import xml.dom\n\nxml.dom, 0\n"],
-    ["def f():\n    import os\n\n    return USES\ndef g():\n    import os\n", "os", "def f():\n    return 0\ndef g():\n    import os\n"],
+    [
+      "def f():\n    import os\n\n    return USES\ndef g():\n    import os\n",
+      "os",
+      "def f():\n    return 0\ndef g():\n    import os\n"
+    ],
     ["from typing import TYPE_CHECKING\n\nif TYPE_CHECKING:\n    import os\n\nx: USES\n", "'os.PathLike'", "x: 0\n"],
     ["try:\n    import ujson as json\nexcept ImportError:\n    json = None\n\nUSES\n", "json, 1", "0\n"],
-    ["try:\n    import os\n    HAS = 1\nexcept ImportError:\n    HAS = 0\nUSES\n", "os.sep", "try:\n    import os\n    HAS = 1\nexcept ImportError:\n    HAS = 0\n0\n"],
+    [
+      "try:\n    import os\n    HAS = 1\nexcept ImportError:\n    HAS = 0\nUSES\n",
+      "os.sep",
+      "try:\n    import os\n    HAS = 1\nexcept ImportError:\n    HAS = 0\n0\n"
+    ],
     ["if input:\n    import os\nelse:\n    print()\nUSES\n", "os.sep", "if input:\n    pass\nelse:\n    print()\n0\n"],
-    ["import os, re, sys\n__all__ = ['os']\nx: 're.Match'\ndef test(sys): USES\n", "os, re", "import os, re, sys\n__all__ = ['os']\nx: 're.Match'\ndef test(sys): 0\n"]
+    [
+      "import os, re, sys\n__all__ = ['os']\nx: 're.Match'\ndef test(sys): USES\n",
+      "os, re",
+      "import os, re, sys\n__all__ = ['os']\nx: 're.Match'\ndef test(sys): 0\n"
+    ]
   ])("%j, when %j goes, drops what that orphans", async (before, uses, after) => {
     const edit = { op: "rewrite", file: "main.py", content: before.replace("USES", "0") }
-    const result = await run({ "main.py": before.replace("USES", uses) }, { ...edit, op: "create", overwrite: true }, imports("main.py"))
+    const result = await run(
+      { "main.py": before.replace("USES", uses) },
+      { ...edit, op: "create", overwrite: true },
+      imports("main.py")
+    )
     expect(result.changed, result.text).toEqual({ "main.py": after })
     output(result, "python3", "-B", "main.py")
   })
@@ -252,7 +394,11 @@ describeWith("python3", "in Python", () => {
   })
 
   test("an import that only another file used goes with that use", async () => {
-    const files = { "tools.py": "import os\nx = 1\n", "main.py": "from tools import os, x\nprint(x, os)\n", "idle.py": "" }
+    const files = {
+      "tools.py": "import os\nx = 1\n",
+      "main.py": "from tools import os, x\nprint(x, os)\n",
+      "idle.py": ""
+    }
     const { changed } = await run(files, swap("main.py", "x, os", "x"), imports(["*.py"]))
     expect(changed).toEqual({ "tools.py": "x = 1\n", "main.py": "from tools import x\nprint(x)\n" })
   })
@@ -283,9 +429,27 @@ describeWith("go", "in Go", () => {
   test.each([
     ["", "_ = 1", "_ = os.Args", ['import "os"'], 'import "os"\n\n'],
     ['import "os"\n\n', "_ = os.Args", "_ = io.EOF", ['"io"'], 'import "io"\n\n'],
-    ['import "os" // why\n\n', "_ = os.Args", "_, _, _ = os.Args, io.EOF, two.N", ['import "io"', 'import "lib/v-two"'], 'import (\n\t"io"\n\t"os" // why\n\n\t"example.test/m/lib/v-two"\n)\n\n'],
-    ['import (\n\t"io"\n\t"os"\n\n\t"example.test/m/lib/v-two"\n)\n\n', "_, _, _ = io.EOF, os.Args, two.N", "os := io.EOF\n\t_, _ = os.Error, m.Pi", ['import m "math"'], 'import (\n\t"io"\n\tm "math"\n)\n\n'],
-    ['import (\n\t_ "embed"\n\t"os"\n)\n\n', "_ = os.Args", "os := os.Args\n\t_ = os", [], 'import (\n\t_ "embed"\n\t"os"\n)\n\n']
+    [
+      'import "os" // why\n\n',
+      "_ = os.Args",
+      "_, _, _ = os.Args, io.EOF, two.N",
+      ['import "io"', 'import "lib/v-two"'],
+      'import (\n\t"io"\n\t"os" // why\n\n\t"example.test/m/lib/v-two"\n)\n\n'
+    ],
+    [
+      'import (\n\t"io"\n\t"os"\n\n\t"example.test/m/lib/v-two"\n)\n\n',
+      "_, _, _ = io.EOF, os.Args, two.N",
+      "os := io.EOF\n\t_, _ = os.Error, m.Pi",
+      ['import m "math"'],
+      'import (\n\t"io"\n\tm "math"\n)\n\n'
+    ],
+    [
+      'import (\n\t_ "embed"\n\t"os"\n)\n\n',
+      "_ = os.Args",
+      "os := os.Args\n\t_ = os",
+      [],
+      'import (\n\t_ "embed"\n\t"os"\n)\n\n'
+    ]
   ])("%j with %j turned into %j", async (head, old, fresh, typed, after) => {
     const result = await run({ ...MODULE, "m.go": file(head, old) }, swap("m.go", old, fresh), imports("m.go", typed))
     expect(result.changed, result.text).toEqual({ "m.go": file(after, fresh) })
@@ -296,12 +460,19 @@ describeWith("go", "in Go", () => {
     const head = '// #include <stdio.h>\nimport "C"\n\n'
     const added = await run({ ...MODULE, "m.go": file(head, "os.Exit(C.EOF)") }, imports("m.go", ['import "os"']))
     expect(added.changed["m.go"]).toBe(file(`import "os"\n\n${head}`, "os.Exit(C.EOF)"))
-    const unknown = await run({ ...MODULE, "m.go": file('import "far.test/foo"\n\n', "bar.Run()") }, imports("m.go", [], ["foo"]))
+    const unknown = await run(
+      { ...MODULE, "m.go": file('import "far.test/foo"\n\n', "bar.Run()") },
+      imports("m.go", [], ["foo"])
+    )
     expect(unknown.codes).toEqual(["STILL_USED"])
   })
 
   test("a name that another file of the package declares is taken", async () => {
-    const files = { ...MODULE, "m.go": file("", "log.Lock()"), "n.go": 'package m\n\nimport "sync"\n\nvar log sync.Mutex\n' }
+    const files = {
+      ...MODULE,
+      "m.go": file("", "log.Lock()"),
+      "n.go": 'package m\n\nimport "sync"\n\nvar log sync.Mutex\n'
+    }
     expect((await run(files, imports("m.go", ['import "log"']))).codes).toEqual(["NAME_CONFLICT"])
     expect((await run(files, imports(["*.go"], ['import "log"']))).changed).toEqual({})
   })

@@ -167,7 +167,8 @@ class Writer {
       froms.length > 0 || this.#others.model === undefined
         ? froms
         : this.#resolver.syntaxOf(this.#others.model).imports.filter(({ from }) => from)
-    const blockOf = ({ start }: Range): number | undefined => this.#source.outline.statements.get(start)?.block.header.start
+    const blockOf = ({ start }: Range): number | undefined =>
+      this.#source.outline.statements.get(start)?.block.header.start
     return (
       shown.every(({ items }) => items.length === 1) &&
       groupBy(shown, (one) => `${blockOf(one)} ${one.from?.name}`).size < shown.length

@@ -35,6 +35,9 @@ interface Context {
 
 const { SyntaxKind: Kind } = ts
 
+/** In JavaScript the compiler adds a copy of what a comment declares to the tree, as if it were code. */
+export const isReparsed = ({ flags }: ts.Node): boolean => (flags & ts.NodeFlags.Reparsed) !== 0
+
 const around = (node: ts.Node, isWanted: (outer: ts.Node) => boolean): ts.Node => {
   let outer = node.parent
   while (!ts.isSourceFile(outer) && !isWanted(outer)) outer = outer.parent
@@ -205,6 +208,7 @@ export const namesIn = (source: ts.SourceFile): Names => {
   const stack: Array<readonly [ts.Node, Context]> = [[source, top]]
   for (let next = stack.pop(); next; next = stack.pop()) {
     const [node, context] = next
+    if (isReparsed(node)) continue
     for (const comment of node.jsDoc ?? []) stack.push([comment, { isType: true, runsOnLoad: false, isComment: true }])
     if (
       ts.isImportDeclaration(node) ||

@@ -2,6 +2,7 @@
 import * as ts from "typescript/ast"
 import { JsxEmit } from "typescript/async"
 import type { Import, Module } from "../../code/module.ts"
+import { wordsOf } from "../../code/names.ts"
 import type { Version } from "../../code/project.ts"
 import type { Binding, ImportSite, Reference, Scope } from "../../code/scope.ts"
 import { groupBy } from "../../model/group.ts"
@@ -10,7 +11,7 @@ import { outerFirst, type Range } from "../../text/offsets.ts"
 import type { View } from "./compiler.ts"
 import { isScript } from "./files.ts"
 import { moduleIn, rangeOf, withTree } from "./module.ts"
-import { ANY, type Names, namesIn, TYPE, type Use, VALUE } from "./references.ts"
+import { ANY, isReparsed, type Names, namesIn, TYPE, type Use, VALUE } from "./references.ts"
 
 /** A top-level `import` or `export … from`, or a comment's `@import`. */
 export interface Statement extends Range {
@@ -64,6 +65,7 @@ export const statementsIn = ({ file, text, imports }: Module, source: ts.SourceF
   }
   let run = 0
   return [...source.statements, source.endOfFileToken].flatMap((node) => {
+    if (isReparsed(node)) return []
     const tags = (node.jsDoc ?? []).flatMap(({ tags }) => tags?.filter(ts.isJSDocImportTag) ?? [])
     const inComments = tags.flatMap((tag) => statementAt(tag, run))
     const own = ts.isImportDeclaration(node) || ts.isExportDeclaration(node) ? statementAt(node, run) : []
@@ -94,7 +96,13 @@ const mayEndInSemicolon = (node: ts.Node): boolean =>
   ts.isReturnStatement(node)
 
 const firstSimpleStatement = (node: ts.Node): ts.Node | undefined =>
-  mayEndInSemicolon(node) ? node : ts.isExpression(node) ? undefined : node.forEachChild(firstSimpleStatement)
+  isReparsed(node)
+    ? undefined
+    : mayEndInSemicolon(node)
+      ? node
+      : ts.isExpression(node)
+        ? undefined
+        : node.forEachChild(firstSimpleStatement)
 
 const scripts = new WeakMap<Version, Script>()
 
@@ -104,7 +112,8 @@ export const readScript = async ({ api, project }: View, file: string): Promise<
     (version && scripts.get(version)) ??
     (await withTree(api, project.absolute(file), version?.read() ?? "", (source): Script => {
       const module = moduleIn(project, file, source)
-      const simple = source.statements.find(ts.isImportDeclaration) ?? firstSimpleStatement(source)
+      const simple =
+        source.statements.find((one) => ts.isImportDeclaration(one) && !isReparsed(one)) ?? firstSimpleStatement(source)
       return {
         ...namesIn(source),
         module,
@@ -147,11 +156,12 @@ const factoryUses = async (
 }
 
 /** A component's markup is not parsed, so it may use any name that it holds, as `<my-list>` does `MyList`. */
-const markupOf = ({ file, text }: Module): string => {
-  if (isScript(file)) return ""
+const markupOf = ({ file, text }: Module): ReadonlySet<string> => {
+  if (isScript(file)) return new Set()
   const parts = scriptsOf(text)
   const outside = [...parts, { start: text.length }].map(({ start }, at) => text.slice(parts[at - 1]?.end ?? 0, start))
-  return outside.join(" ").replaceAll("-", "").toLowerCase()
+  const markup = outside.join(" ").toLowerCase()
+  return new Set(wordsOf(`${markup} ${markup.replace(/[-$]/g, "")}`))
 }
 
 export const scopeOf = async (view: View, file: string): Promise<Scope> => {
@@ -162,9 +172,7 @@ export const scopeOf = async (view: View, file: string): Promise<Scope> => {
   const bindings: Array<Binding & { readonly meaning: number }> = [
     ...sites.flatMap((site) => {
       const { start, end, local: name } = site.item ?? { start: 0, end: 0 }
-      return name === undefined
-        ? []
-        : { name, start, end, site, meaning: ANY, isKept: markup.includes(name.toLowerCase()) }
+      return name === undefined ? [] : { name, start, end, site, meaning: ANY, isKept: markup.has(name.toLowerCase()) }
     }),
     ...declared.map((one) => ({ ...one, isType: one.meaning === TYPE }))
   ].sort(outerFirst)

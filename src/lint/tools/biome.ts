@@ -8,7 +8,7 @@ import * as Schema from "effect/Schema"
 import { parse } from "jsonc-parser"
 import { LIMITS } from "../../model/limits.ts"
 import { withEnding } from "../../text/lines.ts"
-import { lostScriptImports } from "../imports.ts"
+import { lostImports } from "../import-guard.ts"
 import { unmatched } from "../matching.ts"
 import { LintError, type Output, type Program, Programs, stdoutOf } from "../programs.ts"
 import { pipeThrough, rewriteIfWasClean } from "../rewrite.ts"
@@ -113,17 +113,17 @@ const fix = Effect.fnUntraced(function* (
       ? Effect.succeed({ text })
       : rewriteIfWasClean(job, pipeThrough(program, [command, "--write", ...args, `--stdin-file-path=${path}`]), text)
 
-  const keepsAdded = (text: string): boolean => !lostScriptImports(job, text).hasAdded
+  const harms = (text: string) => Effect.map(lostImports(job, after, text), ({ isHarmful }) => isHarmful)
   if (job.checkOnly || found?.length === 0) return { text: after }
   // In a file that needed none of the steps before, one run does all three.
   const check = pipeThrough(program, ["check", "--write", `--stdin-file-path=${path}`])
   const whole = yield* rewriteIfWasClean(job, check, after)
   const isWhole = whole.text === withEnding(yield* check(withEnding(after, job.endings.after)), "\n")
-  if (isWhole && keepsAdded(whole.text)) return whole
+  if (isWhole && !(yield* harms(whole.text))) return whole
 
   let { text } = yield* step(/^lint/, after, "lint")
-  if (!keepsAdded(text)) ({ text } = yield* step(/^lint/, after, "lint", "--skip=correctness/noUnusedImports"))
-  if (!keepsAdded(text)) text = after
+  if (yield* harms(text)) ({ text } = yield* step(/^lint/, after, "lint", "--skip=correctness/noUnusedImports"))
+  if (yield* harms(text)) text = after
   const sorted = yield* step(/^assist|^organize/, text, "check", "--formatter-enabled=false", "--linter-enabled=false")
   // `check` passes where the project has turned the formatter off, while `format` fails.
   const noSorting = isVersion1 ? "--organize-imports-enabled=false" : "--assist-enabled=false"
@@ -155,7 +155,7 @@ export const biome: LintTool = {
     const { text, ending } = canFix
       ? yield* fix(job, program, isBefore("2.0.0"), isWritten ? found : undefined)
       : { text: after, ending: undefined }
-    const outcome = { text, ending, removedImports: lostScriptImports(job, text).names }
+    const outcome = { text, ending, removedImports: (yield* lostImports(job, after, text)).names }
     const earlier = (found ?? []).filter(({ code }) => code !== "format").map((problem) => ({ ...problem, file }))
     if (found === undefined || (isWritten && earlier.length === 0)) return outcome
     if (isWritten && text === after) return { ...outcome, remaining: yield* problemsOf(job, program, after, earlier) }

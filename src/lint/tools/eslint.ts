@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { endingOf, withEnding } from "../../text/lines.ts"
-import { lostScriptImports } from "../imports.ts"
+import { lostImports } from "../import-guard.ts"
 import type { LintProblem } from "../linter.ts"
 import type { ToolLocator } from "../locator.ts"
 import { causedProblems, type CheckedText, hasSyntaxError, markOlder, unmatched } from "../matching.ts"
@@ -104,21 +104,21 @@ const applyFixes = (text: string, fixes: ReadonlyArray<Fix>): string =>
     .map(({ range: [start], text: fresh }, index) => text.slice(fixes[index - 1]?.range[1] ?? 0, start) + fresh)
     .join("") + text.slice(fixes.at(-1)?.range[1] ?? 0)
 
-/** The text with as many fixes as can be applied together. None mends an older problem, or drops an added import. */
-const fixOnce = (job: LintJob, before: CheckedText, current: Checked): string => {
+/** The text with as many fixes as can be applied together. None mends an older problem, or drops a needed import. */
+const fixOnce = Effect.fnUntraced(function* (job: LintJob, before: CheckedText, current: Checked) {
   const { text, problems } = current
   const caused = new Set(causedProblems(before, current))
   const kept = problems.flatMap((problem) => (caused.has(problem) ? [] : (problem.fix ?? [])))
-  const keepsAdded = (fixes: ReadonlyArray<Fix>): boolean =>
-    !lostScriptImports(job, withEnding(applyFixes(text, fixes), "\n")).hasAdded
+  const isHarmless = (fixes: ReadonlyArray<Fix>): Effect.Effect<boolean> =>
+    Effect.map(lostImports(job, text, applyFixes(text, fixes)), ({ isHarmful }) => !isHarmful)
   const chosen: Array<Fix> = []
   for (const fix of [...caused].flatMap((problem) => problem.fix ?? []).sort((a, b) => a.range[0] - b.range[0])) {
     if (![...kept, ...chosen.slice(-1)].some((other) => overlaps(fix, other))) chosen.push(fix)
   }
-  if (keepsAdded(chosen)) return applyFixes(text, chosen)
-  const harmless = chosen.filter((fix) => keepsAdded([fix]))
-  return keepsAdded(harmless) ? applyFixes(text, harmless) : text
-}
+  if (yield* isHarmless(chosen)) return applyFixes(text, chosen)
+  const harmless = yield* Effect.filter(chosen, (fix) => isHarmless([fix]))
+  return (yield* isHarmless(harmless)) ? applyFixes(text, harmless) : text
+})
 
 const withoutFix = ({ fix: _, ...problem }: Problem): LintProblem => problem
 
@@ -136,7 +136,7 @@ export const eslint: LintTool = {
 
     let current = after
     for (let pass = 0; pass < MAX_PASSES && !checkOnly; pass++) {
-      const text = fixOnce(job, before, current)
+      const text = yield* fixOnce(job, before, current)
       const next = text === current.text ? undefined : yield* check(text)
       if (next === undefined || hasSyntaxError(next.problems)) break
       current = next
@@ -148,7 +148,7 @@ export const eslint: LintTool = {
       ending: ending === "mixed" ? undefined : ending,
       fixed: unmatched(current, after).map(withoutFix),
       remaining: markOlder(before, { text: current.text, problems: current.problems.map(withoutFix) }),
-      removedImports: lostScriptImports(job, text).names
+      removedImports: (yield* lostImports(job, job.after, text)).names
     }
   })
 }

@@ -1,7 +1,7 @@
 /** Prettier formats web files where the project configures it. */
 import * as Effect from "effect/Effect"
 import { withAncestors } from "../../workspace/roots.ts"
-import { lostScriptImports } from "../imports.ts"
+import { lostImports } from "../import-guard.ts"
 import { LintError, stdoutOf } from "../programs.ts"
 import { type Rewrite, rewriteIfWasClean } from "../rewrite.ts"
 import type { LintJob, LintTool } from "../tool.ts"
@@ -63,8 +63,8 @@ export const prettier: LintTool = {
     const format: Rewrite = (text) =>
       Effect.map(locator.ask({ tool: "prettier", home, cwd, ...configs, path, text }), String)
     const { text, ending } = yield* rewriteIfWasClean(job, format, job.after)
-    // A plugin may remove unused imports, and one that the batch added must stay.
-    const { names, hasAdded } = lostScriptImports(job, text)
-    return hasAdded ? { text: job.after } : { text, ending, removedImports: names }
+    // A plugin may remove unused imports, and be wrong about them.
+    const { names, isHarmful } = yield* lostImports(job, job.after, text)
+    return isHarmful ? { text: job.after } : { text, ending, removedImports: names }
   })
 }

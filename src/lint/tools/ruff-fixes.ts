@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import { Lines } from "../../text/lines.ts"
 import { sortSpans, type Span, splice } from "../../text/splice.ts"
-import { addedNames, lostImports, pythonImports } from "../imports.ts"
+import { lostImports, neededImports } from "../import-guard.ts"
 import { causedProblems, type CheckedText, hasSyntaxError, unmatched } from "../matching.ts"
 import type { LintError, Programs } from "../programs.ts"
 import type { LintJob } from "../tool.ts"
@@ -25,9 +25,7 @@ const countNoqa = (text: string): number => text.match(/#\s*(?:ruff:|flake8:|noq
 
 /** The problems of `after` that must stay: those that the batch did not cause, and imports that it did not orphan. */
 const problemsToKeep = ({ file, scope }: LintJob, before: Checked, after: Checked): Array<RuffProblem> => {
-  const added = addedNames(pythonImports(before.text), pythonImports(after.text))
-  const isAdded = ({ code, subject }: RuffProblem): boolean => code === UNUSED_IMPORT && added.has(subject)
-  if (scope === "file") return after.problems.filter(isAdded)
+  if (scope === "file") return []
   // Without its `noqa` comment an import is newly reported, although it has lost no use.
   const mayBeReExport = RE_EXPORTS.test(file) || countNoqa(after.text) < countNoqa(before.text)
   // To Ruff a parameter redefines an import, while to pytest it asks for the fixture that was imported.
@@ -35,15 +33,16 @@ const problemsToKeep = ({ file, scope }: LintJob, before: Checked, after: Checke
   const mayBeUsed = ({ code, subject }: RuffProblem): boolean =>
     code === UNUSED_IMPORT && (mayBeReExport || redefined.has(subject))
   const caused = new Set(causedProblems(before, after))
-  return after.problems.filter((problem) => !caused.has(problem) || isAdded(problem) || mayBeUsed(problem))
+  return after.problems.filter((problem) => !caused.has(problem) || mayBeUsed(problem))
 }
 
 /** Whether a fix for another rule, such as one against redefinition, would take an import away. */
-const removesImport = (text: string, { code, fix }: RuffProblem): boolean =>
+const removesImport = (job: LintJob, text: string, { code, fix }: RuffProblem): Effect.Effect<boolean> =>
   code !== UNUSED_IMPORT &&
   code !== UNSORTED_IMPORTS &&
-  fix.some(({ start, end }) => text.slice(start, end).includes("import")) &&
-  lostImports(pythonImports(text), pythonImports(applySpans(text, fix))).length > 0
+  fix.some(({ start, end }) => text.slice(start, end).includes("import"))
+    ? Effect.map(lostImports(job, text, applySpans(text, fix)), ({ names, isHarmful }) => isHarmful || names.length > 0)
+    : Effect.succeed(false)
 
 /** The spans of as many fixes as can be applied together. The others wait for the next pass. */
 const compatibleSpans = (text: string, problems: ReadonlyArray<RuffProblem>): Array<Span> => {
@@ -102,12 +101,18 @@ export const fixProblems = Effect.fnUntraced(function* (
   for (let pass = 0; pass < MAX_PASSES; pass++) {
     const { text, problems } = current
     const keptSet = new Set(kept)
-    const wanted = problems.filter(
-      (problem) =>
-        problem.fix.length > 0 &&
-        !keptSet.has(problem) &&
-        (maySort || problem.code !== UNSORTED_IMPORTS) &&
-        !removesImport(text, problem)
+    const fixable = problems.filter(
+      (problem) => problem.fix.length > 0 && !keptSet.has(problem) && (maySort || problem.code !== UNSORTED_IMPORTS)
+    )
+    const needed = yield* neededImports(
+      job,
+      text,
+      fixable.filter(({ code }) => code === UNUSED_IMPORT)
+    )
+    kept = [...kept, ...needed]
+    const wanted = yield* Effect.filter(
+      fixable.filter((problem) => !needed.includes(problem)),
+      (problem) => Effect.map(removesImport(job, text, problem), (removes) => !removes)
     )
     const fixed = applySpans(text, compatibleSpans(text, yield* separateFixes(text, wanted, kept, check)))
     if (fixed === text) break

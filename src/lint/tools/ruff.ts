@@ -1,7 +1,7 @@
 /** Ruff checks, fixes and formats Python. A step that could change nothing is not run. */
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-import { lostImports, pythonImports } from "../imports.ts"
+import { lostImports } from "../import-guard.ts"
 import type { LintProblem } from "../linter.ts"
 import { hasSyntaxError, markOlder, unmatched } from "../matching.ts"
 import { LintError, type Output, outputOf, type Program, Programs, stdoutOf } from "../programs.ts"
@@ -153,7 +153,7 @@ export const ruff: LintTool = {
       ending,
       remaining,
       fixed: unmatched(last, after).map(withoutFix),
-      removedImports: lostImports(pythonImports(job.after), pythonImports(text)).map(({ imported }) => imported)
+      removedImports: (yield* lostImports(job, job.after, text)).names
     }
   })
 }
