@@ -8,6 +8,7 @@ import type { Span } from "../text/splice.ts"
 import type { Import, Module, Target } from "./module.ts"
 import type { Project } from "./project.ts"
 import type { ImportSite, ImportSource, Scope, WantedImport } from "./scope.ts"
+import type { Export, TopLevel } from "./top-level.ts"
 
 /** Why a compiler or language server gave no answer. */
 export class LanguageServerError extends Data.TaggedError("LanguageServerError")<{
@@ -29,6 +30,8 @@ export interface Code {
   readonly project: Project
   /** Nothing for a language whose imports are not read. Any of its files may then depend on any other. */
   readonly modules: Modules | undefined
+  /** Nothing for a language whose top level is not read. */
+  readonly declarations?: DeclarationSyntax
   /** Its source files: the project's own, and those that git ignores but a configuration takes in. */
   readonly files: Answer<ReadonlyArray<string>>
   /** Where one declaration is meant, in the whole project. */
@@ -79,6 +82,28 @@ export interface ImportSyntax {
   readonly add: (file: string, wanted: ReadonlyArray<WantedImport>, others: OtherEdits) => Answer<ReadonlyArray<Span>>
   /** `starts` holds the `startOf` of each site that goes. */
   readonly remove: (file: string, starts: ReadonlySet<number>) => Answer<ReadonlyArray<Span>>
+}
+
+/** How a language declares and exports names. */
+export interface DeclarationSyntax {
+  /** A file that is absent has no statements. */
+  readonly read: (file: string) => Answer<TopLevel>
+  /** The spans that export names which the file declares. In Python they join `__all__`, if there is one. */
+  readonly offer: (file: string, exports: ReadonlyArray<Export>) => Answer<ReadonlyArray<Span>>
+  /** The spans that remove some of the `entry` of `TopLevel.exports`, by their starts. */
+  readonly withdraw: (file: string, entries: ReadonlySet<number>) => Answer<ReadonlyArray<Span>>
+  /** Whether a file has a name without any import or declaration. */
+  readonly isGlobal: (file: string, name: string) => Answer<boolean>
+  /** Whether code outside the project may import the file. With a specifier: whether that is its name out there. */
+  readonly isPublic: (file: string, specifier?: string) => Answer<boolean>
+  /** Why no declaration can go from one file to the other, which need not exist. */
+  readonly obstacle: (from: string, to: string) => Answer<Problem | undefined>
+  /** The files that run when `importer` loads `file`, and before it, as the packages above a Python module do. */
+  readonly loadedBefore?: (importer: string, file: string) => ReadonlyArray<string>
+  /** Finds the code that asks in which file it stands. */
+  readonly ownPlace?: RegExp
+  /** Files that stand together see each other's declarations without an import, as those of a Go package do. */
+  readonly sharesScope?: boolean
 }
 
 /** What else is being done to a file that gains imports. */

@@ -30,6 +30,8 @@ export interface Reference extends Name {
   /** Only a type checker reads it. A Python annotation that is evaluated is no type in this sense. */
   readonly isType: boolean
   readonly isWrite: boolean
+  /** It is the key of a property too, as in `{ total }`. */
+  readonly isShorthand?: boolean | undefined
   /** It is evaluated while the module loads. */
   readonly runsOnLoad: boolean
   /**

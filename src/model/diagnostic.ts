@@ -52,6 +52,8 @@ const DiagnosticCode = Schema.Literals([
   "NAME_CONFLICT",
   /** What would be removed, or left behind, is still in use at the quoted lines. */
   "STILL_USED",
+  /** Moved declarations would make a cycle of imports that can fail on loading. `allow` overrules it. */
+  "IMPORT_CYCLE",
   /** Code may use what is renamed, and no compiler can tell. `also` changes it, and `allow` leaves it. */
   "UNSURE_USES",
   /** No language server takes the file. */
@@ -84,7 +86,13 @@ const DiagnosticCode = Schema.Literals([
 export type DiagnosticCode = typeof DiagnosticCode.Type
 
 /** The errors that `allow` can turn into warnings. */
-export const AllowableCode = Schema.Literals(["SYNTAX_ERROR", "SUSPECT_CONTENT", "CREATE_ON_EXISTING", "UNSURE_USES"])
+export const AllowableCode = Schema.Literals([
+  "SYNTAX_ERROR",
+  "SUSPECT_CONTENT",
+  "CREATE_ON_EXISTING",
+  "UNSURE_USES",
+  "IMPORT_CYCLE"
+])
 export type AllowableCode = typeof AllowableCode.Type
 
 /** One finding of the planner. Indices count from 0; `op_index` is -1 when it is about the whole call. */

@@ -8,6 +8,7 @@ import { deleteOperation } from "./delete.ts"
 import { imports } from "./imports.ts"
 import { keys } from "./keys.ts"
 import { move } from "./move.ts"
+import { moveSymbols } from "./move-symbols.ts"
 import { prepend } from "./prepend.ts"
 import { rename } from "./rename.ts"
 import { replace } from "./replace.ts"
@@ -31,6 +32,7 @@ export const OPERATIONS = [
   append,
   prepend,
   rewrite,
+  moveSymbols,
   imports
 ] as const
 

@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
+import { builtInLanguageOf } from "../code/languages.ts"
 import { isNotebook } from "../data/notebook/notebook.ts"
 import { isFiller } from "../model/arguments.ts"
 import { type Problem, Refusal } from "../model/diagnostic.ts"
@@ -132,7 +133,7 @@ const placementsOf = Effect.fnUntraced(function* (
 
 export const replace = defineOperation({
   schemas: [AnyReplaceOp],
-  usage: `replace {file, edits}. An edit names a target: old; symbol ("Cart.total", a heading, a notebook cell's id or "#2"), with old for lines in it or body: true for its inside; or, with no symbol, a range {line, old, end_line, end_old} and the operation's checksum. Then: new; insert_before, insert_after, indent (all three wrap a block); or move_to {file, after?}, which moves it untyped but fixes no imports: create the file with them. Type a symbol's text flush left. An insert beside a cell is a new cell, Markdown if it starts "# %% [markdown]"`,
+  usage: `replace {file, edits}. An edit names a target: old; symbol ("Cart.total", a heading, a notebook cell's id or "#2"), with old for lines in it or body: true for its inside; or, with no symbol, a range {line, old, end_line, end_old} and the operation's checksum. Then: new; insert_before, insert_after, indent (all three wrap a block); or move_to {file, after?}, which moves it untyped but fixes no imports. Type a symbol's text flush left. An insert beside a cell is a new cell, Markdown if it starts "# %% [markdown]"`,
   meaning:
     "Replaces, shifts or adds beside whole lines, found by [anchor](guide.md#change-lines) or by [symbol](guide.md#edit-a-function-by-name).",
   mistake: ({ edits, old }) =>
@@ -143,6 +144,17 @@ export const replace = defineOperation({
           hint: "Send edits: [{old, new}], or use substitute for part of a line."
         }
       : undefined,
+  review: (operations) => {
+    const moved = operations.flatMap(({ origin: { op }, file, edits }) =>
+      edits.flatMap((edit, at) =>
+        edit.move_to && builtInLanguageOf(file) ? { origin: { op, edit: at }, file, edit, to: edit.move_to.file } : []
+      )
+    )
+    const load = Effect.promise(() => import("../refactorings/moved-text.ts"))
+    return moved.length > 0
+      ? (interim) => Effect.flatMap(load, ({ checkMovedText }) => checkMovedText(moved, interim))
+      : undefined
+  },
   resolve: Effect.fnUntraced(function* (operations, tree) {
     yield* limitEdits(sumOf(operations, ({ edits }) => edits.length))
     const limitWritten = inTotal(limitBytes)

@@ -96,6 +96,8 @@ export interface Resolver {
   readonly resolve: (tree: Tree) => Effect.Effect<Resolution, Refusal, ResolveServices>
   /** They run in turn once every resolver has, and each sees what the earlier ones did. */
   readonly refactorings?: ReadonlyArray<Refactoring> | undefined
+  /** It runs after all refactorings, to judge their result. */
+  readonly review?: Refactoring | undefined
 }
 
 /** Operations, patches and the one-file tools all become this. */

@@ -66,7 +66,8 @@ const resolve = Effect.fnUntraced(function* (root: string, changes: Changes, fin
     if (resolver.early) tree = yield* tree.after(own.filter((edit) => edit.kind === "write" || edit.kind === "rename"))
   }
   let resolved: Resolved = { tree: original, requests: requests.flat(), edits, effective: [] }
-  for (const refactoring of changes.resolvers.flatMap(({ refactorings = [] }) => refactorings)) {
+  const reviews = changes.resolvers.flatMap(({ review }) => review ?? [])
+  for (const refactoring of [...changes.resolvers.flatMap(({ refactorings = [] }) => refactorings), ...reviews]) {
     resolved = yield* reporting("Asking the compiler", refactored(resolved, refactoring, findings))
   }
   return resolved

@@ -46,6 +46,8 @@ export interface Definition<Schemas extends ReadonlyArray<OperationSchema>> {
   readonly isRefactoring?: (operation: Schemas[number]["Type"]) => boolean
   /** What it does on the result of the batch's edits. Kinds run in the order of their list. */
   readonly refactorings?: (operations: ReadonlyArray<Numbered<Schemas[number]["Type"]>>) => ReadonlyArray<Refactoring>
+  /** What it checks on the result of the whole batch. */
+  readonly review?: (operations: ReadonlyArray<Numbered<Schemas[number]["Type"]>>) => Refactoring | undefined
   /** Takes all operations of this kind at once, so that they can share a pass over a file. */
   readonly resolve?: (
     operations: ReadonlyArray<Numbered<Schemas[number]["Type"]>>,
@@ -123,6 +125,7 @@ export const defineOperation = <const Schemas extends ReadonlyArray<OperationSch
       requests: operations,
       early,
       refactorings: refactorings?.(operations),
+      review: definition.review?.(operations),
       resolve: (tree: Tree) => Effect.map(resolve(operations, tree), (resolution) => resolution.filter(isUnreported))
     }
     return { resolvers: operations.length > 0 ? [resolver] : [], findings }

@@ -13,6 +13,7 @@ import { lineStart } from "../../text/offsets.ts"
 import type { MakeFrontEnd } from "../front-end.ts"
 import { checkWith, makeServe, type Serve, serverCode } from "../language-server.ts"
 import { type Occurrence, openSearch } from "../server-search.ts"
+import { goDeclarations } from "./declarations.ts"
 import { followInterfaces, renameWithInterface } from "./interfaces.ts"
 import { goModules } from "./modules.ts"
 
@@ -152,6 +153,7 @@ export const go: MakeFrontEnd = Effect.fnUntraced(function* (settings) {
       of,
       files,
       modules: goModules(project),
+      declarations: goDeclarations(project),
       check: (asked) => check(project, serve, asked),
       uses: (query) => Effect.flatMap(files, (sources) => findUses(project, serve, sources, query))
     }

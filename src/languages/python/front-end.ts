@@ -10,6 +10,7 @@ import { baseName } from "../../model/plan.ts"
 import { escapeGlob, globMatcher } from "../../workspace/glob.ts"
 import type { MakeFrontEnd } from "../front-end.ts"
 import { layoutOf, pyrightSetting, pyrightSettingsOf } from "./layout.ts"
+import { pythonDeclarations } from "./declarations.ts"
 import { importSyntax } from "./imports.ts"
 import { pythonModules } from "./modules.ts"
 import { makePyright } from "./pyright/client.ts"
@@ -84,6 +85,7 @@ export const python: MakeFrontEnd = Effect.fnUntraced(function* ({ servers, isSo
       of,
       files,
       modules: { ...pythonModules(project), syntax: importSyntax(project) },
+      declarations: pythonDeclarations(project),
       uses: (query) => Effect.flatMap(files, (sources) => findUses(project, pyright, sources, query)),
       check: (asked) =>
         isRelinked(project)

@@ -42,6 +42,18 @@ export const isStandard = (name: string, version: string | undefined): boolean =
   return range !== undefined && !(minor < range[0] || minor > range[1])
 }
 
+let builtIns: ReadonlySet<string> | undefined
+
+/** Whether every module has a name, by the stub that Pyright ships. */
+export const isBuiltIn = (name: string): boolean => {
+  const stub = (): string =>
+    createRequire(import.meta.url).resolve("pyright/dist/typeshed-fallback/stdlib/builtins.pyi")
+  builtIns ??= new Set(
+    readFileSync(stub(), "utf8").match(/(?<=^def |^class |^    class )[a-zA-Z]\w*|^[a-zA-Z]\w*(?=: | = )/gm)
+  )
+  return builtIns.has(name) || /^__\w+__$/.test(name)
+}
+
 const installedIn = perProject(
   (project, packages): ReadonlySet<string> =>
     new Set(entriesOf(project.absolute(packages)).map(({ name }) => boundName({ name })))

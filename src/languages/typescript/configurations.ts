@@ -7,7 +7,16 @@ import { groupBy } from "../../model/group.ts"
 import { parentOf, parentsOf } from "../../model/plan.ts"
 import { adjustedOptions, conditionsOf, type Format, formatOf, pinnedVersion } from "./defaults.ts"
 import { isDeclarationFile, isScript } from "./files.ts"
-import { isShadowed, jsonIn, missingIn, nearestManifest, type Package, packagesIn, type Paths } from "./packages.ts"
+import {
+  type Build,
+  isShadowed,
+  jsonIn,
+  missingIn,
+  nearestManifest,
+  type Package,
+  packagesIn,
+  type Paths
+} from "./packages.ts"
 import { isConfiguration, isSetting } from "./settings.ts"
 
 export interface Configuration {
@@ -239,18 +248,20 @@ export class Configurations {
     return (this.#allOptions ??= Promise.all([...this.#byFolder.values()].flat().map(optionsOf)))
   }
 
-  packages(): Promise<Array<Package>> {
+  /** Gives the builds that the configurations of a folder describe. */
+  async builds(): Promise<(folder: string) => Array<Build>> {
     const project = this.#project
-    return (this.#packages ??= this.allOptions().then((all) => {
-      const byFolder = groupBy(all, ({ folder }) => folder)
-      return packagesIn(project, (folder) =>
-        (byFolder.get(folder) ?? []).flatMap(({ outDir, declarationDir, rootDir }) => {
-          const sources = rootDir === undefined ? [join(folder, "src"), folder] : [project.fileAt(rootDir)]
-          const outputs = [declarationDir, outDir].flatMap((output) => (output ? project.fileAt(output) : []))
-          return outputs.flatMap((output) => sources.map((source) => ({ output, source })))
-        })
-      )
-    }))
+    const byFolder = groupBy(await this.allOptions(), ({ folder }) => folder)
+    return (folder) =>
+      (byFolder.get(folder) ?? []).flatMap(({ outDir, declarationDir, rootDir }) => {
+        const sources = rootDir === undefined ? [join(folder, "src"), folder] : [project.fileAt(rootDir)]
+        const outputs = [declarationDir, outDir].flatMap((output) => (output ? project.fileAt(output) : []))
+        return outputs.flatMap((output) => sources.map((source) => ({ output, source })))
+      })
+  }
+
+  packages(): Promise<Array<Package>> {
+    return (this.#packages ??= this.builds().then((buildsIn) => packagesIn(this.#project, buildsIn)))
   }
 
   /** The aliases of the repository's packages, as they are seen from a configuration or, without one, from the top. */

@@ -7,6 +7,7 @@ import type { MakeFrontEnd } from "../front-end.ts"
 import { check } from "./check.ts"
 import { Compiler, type View } from "./compiler.ts"
 import { findConflicts } from "./conflicts.ts"
+import { scriptDeclarations } from "./declarations.ts"
 import { isJavaScript, isScript } from "./files.ts"
 import { importSyntax } from "./imports.ts"
 import { findEveryUse } from "./indirect-uses.ts"
@@ -63,6 +64,7 @@ export const typescript: MakeFrontEnd = Effect.fnUntraced(function* ({ servers, 
         namesOf: () => [],
         syntax: importSyntax(ask)
       },
+      declarations: scriptDeclarations(project, ask),
       uses: Effect.fnUntraced(function* (query) {
         const candidates = (name: string) =>
           Effect.map(

@@ -28,7 +28,7 @@ export const hasModifier = (node: ts.Node, kind: ts.SyntaxKind): boolean =>
 const nameOf = (node: ts.Node | undefined): string | undefined =>
   node && (ts.isIdentifier(node) || ts.isStringLiteral(node)) ? node.text : undefined
 
-const boundNames = (name: ts.Node | undefined): Array<string> => {
+export const boundNames = (name: ts.Node | undefined): Array<string> => {
   if (name === undefined || ts.isIdentifier(name)) return name ? [name.text] : []
   const isPattern = ts.isObjectBindingPattern(name) || ts.isArrayBindingPattern(name)
   return isPattern
@@ -104,7 +104,7 @@ const importAt = (node: ts.Node): readonly [ImportForm, ts.Node | undefined, Arr
   return nameOf(node.expression) === "require" ? ["require", node.arguments[0], itemsOfCall(node)] : undefined
 }
 
-const declaredNameOf = (node: ts.Node): ts.Node | undefined =>
+export const declaredNameOf = (node: ts.Node): ts.Node | undefined =>
   ts.isFunctionDeclaration(node) ||
   ts.isClassDeclaration(node) ||
   ts.isInterfaceDeclaration(node) ||

@@ -116,6 +116,13 @@ const entriesOf = (name: string, { exports, source, types, typings, module, main
   }
 }
 
+/** The absolute paths, or patterns with a star, of the files that a package declares as its entries. */
+export const entriesIn = (project: Project, folder: string, builds: ReadonlyArray<Build>): Array<string> => {
+  const { exports, source, types, typings, module, main } = manifestIn(project, folder)
+  const entries = { all: exports ?? [source, types, typings, module, main] }
+  return Object.values(pathsOfEntries(project, folder, entries, builds)).flat()
+}
+
 /** The folders that hold a manifest. */
 export const packageFolders = (project: Project): Array<string> =>
   [...project.files.keys()].flatMap((file) =>

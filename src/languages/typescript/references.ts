@@ -199,6 +199,7 @@ export const namesIn = (source: ts.SourceFile): Names => {
       meaning: isHeritage || (isComment && meaning !== VALUE) ? meaning | VALUE | TYPE : meaning,
       isType,
       isWrite: !isType && isAssigned(node),
+      isShorthand: ts.isShorthandPropertyAssignment(node.parent) && node.parent.name === node,
       runsOnLoad,
       role: ts.isExportSpecifier(node.parent) || ts.isExportAssignment(node.parent) ? "export" : undefined
     })

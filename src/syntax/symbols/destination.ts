@@ -3,6 +3,7 @@ import * as Result from "effect/Result"
 import { invalidArgument, type Problem } from "../../model/diagnostic.ts"
 import { quoted } from "../../model/names.ts"
 import { parentOf } from "../../model/plan.ts"
+import { lineAboveMain } from "../main-guard.ts"
 import { isCallable } from "./declarations.ts"
 import { bodyIndent, type Slot, slotBeside } from "./edits.ts"
 import { blanksAbove } from "./spacing.ts"
@@ -14,9 +15,9 @@ export const depthOf = (symbol: CodeSymbol): number => {
   return depth
 }
 
-export const slotAtEnd = ({ lines, symbols, language }: Outline): Slot => {
+export const slotAtEnd = ({ file, lines, symbols, language }: Outline): Slot => {
   const marker = language?.endOfCode?.exec(lines.text)
-  const at = marker ? lines.indexAt(marker.index) : lines.count
+  const at = marker ? lines.indexAt(marker.index) : (lineAboveMain(lines, file) ?? lines.count)
   const end = at - blanksAbove(lines, at)
   const beside = symbols.findLast(({ parent, to }) => parent === undefined && to === end)
   return { at, indent: "", parent: undefined, beside }

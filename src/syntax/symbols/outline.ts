@@ -5,10 +5,11 @@ import * as Result from "effect/Result"
 import { invalidArgument, type Problem, Refusal } from "../../model/diagnostic.ts"
 import { groupBy } from "../../model/group.ts"
 import { Lines } from "../../text/lines.ts"
-import { AstGrep, type AstGrepError, type Match } from "../ast-grep.ts"
+import { AstGrep, type AstGrepError, type Match, type Range } from "../ast-grep.ts"
 import { grammarOf } from "../grammars.ts"
 import { MatchCache, matchesOf } from "./chunks.ts"
 import { symbolsOf } from "./declarations.ts"
+import { type Extent, extentOf, fileHeaderEnd } from "./extent.ts"
 import type { Language } from "./language.ts"
 import { LANGUAGES } from "./languages.ts"
 import { sectionsOf } from "./markdown.ts"
@@ -33,7 +34,9 @@ const toOutline = (language: Language, { file, text }: SourceText, matches: Read
   const { lines, stringLines, errors, unclosed } = parsed
   const error = errors[0]?.start ?? unclosed[0]?.end
   const errorLine = error === undefined ? undefined : lines.indexAt(error)
-  return { file, lines, language, symbols: symbolsOf(parsed), stringLines, errorLine }
+  const headerEnd = fileHeaderEnd(parsed)
+  const extent = (statement: Range): Extent => extentOf(parsed, statement, true, headerEnd)
+  return { file, lines, language, symbols: symbolsOf(parsed), stringLines, errorLine, extentOf: extent }
 }
 
 /** Markdown has its sections, and any other text has no symbols. */

@@ -67,6 +67,8 @@ export interface Outline {
   readonly stringLines: ReadonlySet<number>
   /** The first line that the grammar could not read. */
   readonly errorLine: number | undefined
+  /** The lines that any top-level statement would have as a symbol. Nothing without a parser. */
+  readonly extentOf?: (statement: Range) => LineSpan & { readonly sharesLine: boolean }
 }
 
 /** Whether it stands in a group such as Go's `const (…)`, whose keyword is not part of the symbol. */
