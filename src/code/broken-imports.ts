@@ -94,6 +94,10 @@ export const findBrokenImports = Effect.fnUntraced(function* (
       : [[module.file, hasLostStar ? "all" : names] as const]
   })
   if (gone.length + losing.length === 0) return []
+  // An import that loses a name spells it, unless that is a default export.
+  const lost = losing.flatMap(([, names]) => (names === "all" ? "default" : [...names]))
+  const isSpelled = gone.length === 0 && !lost.includes("default")
+  if (isSpelled && (yield* change.after.holdingAmong(lost, yield* now.files)).length === 0) return []
 
   const touched = pathsOf(change.files).filter((file) => isSource(file) && change.after.files.has(file))
   const candidates = new Set([

@@ -3,7 +3,6 @@
  * In `code/`, `languages/` and `refactorings/` a `file` is a path from the project's top, with "/" between names.
  */
 import * as Effect from "effect/Effect"
-import type { Refusal } from "../model/diagnostic.ts"
 import { baseName, parentOf, parentsOf, type Rename, renamer } from "../model/plan.ts"
 import { isWithin, join, relativePath } from "./paths.ts"
 
@@ -30,8 +29,8 @@ export interface Listing {
   readonly installed: ReadonlyMap<string, string>
   /** The files that a search sees. Git ignores the others. */
   readonly searched: ReadonlySet<string>
-  /** Those of `searched` that may hold one of `words`. */
-  readonly search: (words: ReadonlyArray<string>) => Effect.Effect<ReadonlyArray<string>, Refusal>
+  /** Those of `among` that hold one of `words`. */
+  readonly search: (words: ReadonlyArray<string>, among: Iterable<string>) => Effect.Effect<ReadonlyArray<string>>
   /** The text of any file by its absolute path, such as a configuration above the top. */
   readonly readAt: (absolute: string) => string | undefined
 }
@@ -182,17 +181,21 @@ export class Project implements Place {
     return !this.isAssumed || isWithin(this.root, file)
   }
 
-  /** The files that a search sees and that may hold one of `words`, and those of `others` that do hold one. */
-  holding(words: ReadonlyArray<string>, others: Iterable<string> = []): Effect.Effect<Array<string>, Refusal> {
+  /** Those of `files` that hold one of `words`, sorted. */
+  holdingAmong(words: ReadonlyArray<string>, files: Iterable<string>): Effect.Effect<Array<string>> {
     const { disk, overlay } = this
-    return Effect.map(words.length > 0 ? disk.search(words) : Effect.succeed([]), (found) => {
-      const unseen = [...others].filter((file) => !disk.searched.has(file))
-      const read = [...new Set([...unseen, ...overlay.keys()])].filter((file) => {
-        const text = this.#strays.has(file) ? undefined : this.read(file)
-        return text !== undefined && words.some((word) => text.includes(word))
-      })
-      return [...found.filter((file) => !overlay.has(file)), ...read].sort()
+    const all = words.length > 0 ? [...new Set(files)] : []
+    const written = all.filter((file) => {
+      const text = overlay.has(file) && !this.#strays.has(file) ? this.read(file) : undefined
+      return text !== undefined && words.some((word) => text.includes(word))
     })
+    const onDisk = all.filter((file) => !overlay.has(file))
+    return Effect.map(disk.search(words, onDisk), (found) => [...found, ...written].sort())
+  }
+
+  /** The files that hold one of `words`, among those that a search sees, those that a batch writes, and `others`. */
+  holding(words: ReadonlyArray<string>, others: Iterable<string> = []): Effect.Effect<Array<string>> {
+    return this.holdingAmong(words, [...this.disk.searched, ...this.overlay.keys(), ...others])
   }
 
   /** The project afterwards. */

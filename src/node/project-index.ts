@@ -7,15 +7,20 @@ import { type Dirent, readdirSync, readFileSync, readlinkSync, realpathSync, typ
 import { isAbsolute, join, sep } from "node:path"
 import { setImmediate } from "node:timers/promises"
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
+import type { FileSystem } from "effect/FileSystem"
+import type { Path } from "effect/Path"
 import * as Result from "effect/Result"
 import * as Semaphore from "effect/Semaphore"
 import { changedFiles, type Listing, type Version } from "../code/project.ts"
 import type { Refusal } from "../model/diagnostic.ts"
 import { LIMITS } from "../model/limits.ts"
+import { parentOf } from "../model/plan.ts"
 import { decodeLoosely } from "../text/encoding/codec.ts"
-import { Finder } from "../workspace/finder.ts"
-import { Host } from "../workspace/host.ts"
+import type { Host } from "../workspace/host.ts"
+import { compileInclude } from "../workspace/include.ts"
+import { type Selection, walk } from "../workspace/walk.ts"
+import { sniff } from "./sniff.ts"
+import { mayHold, type Signature, signatureOf } from "./text-signature.ts"
 
 /** A file that changed this recently may change again without a new time. */
 const CLOCK_TICK_MS = 20
@@ -25,18 +30,28 @@ const TIME_SLICE_MS = 25
 const SKIPPED = new Set([".git", ".hg", ".svn", ".jj", "__pycache__"])
 
 /** What cannot be read is as absent to a compiler. */
-const attempt = <A>(read: () => A): A | undefined => Option.getOrUndefined(Option.liftThrowable(read)())
+const attempt = <A>(read: () => A): A | undefined => {
+  try {
+    return read()
+  } catch {
+    return undefined
+  }
+}
 
 export const entriesOf = (folder: string): Array<Dirent> =>
   attempt(() => readdirSync(folder, { withFileTypes: true })) ?? []
 
 const statOf = (path: string): Stats | undefined => attempt(() => statSync(path, { throwIfNoEntry: false }))
 
-const stampFrom = (info: Stats | undefined): string =>
-  info ? `${info.ino} ${info.size} ${info.mtimeMs} ${info.ctimeMs}` : ""
-
 /** A text that differs once the file or folder at `path` does. */
-export const stampOf = (path: string): string => stampFrom(statOf(path))
+export const stampOf = (path: string): string => {
+  const info = statOf(path)
+  return info ? `${info.ino} ${info.size} ${info.mtimeMs} ${info.ctimeMs}` : ""
+}
+
+/** Thousands are compared in each call, so no text is made of them. */
+const isSame = (a: Stats | undefined, b: Stats | undefined): boolean =>
+  a?.ctimeMs === b?.ctimeMs && a?.mtimeMs === b?.mtimeMs && a?.size === b?.size && a?.ino === b?.ino
 
 const isRecent = ({ ctimeMs }: Stats): boolean =>
   Math.abs(Date.now() - ctimeMs) < (ctimeMs % 1000 === 0 ? COARSE_CLOCK_TICK_MS : CLOCK_TICK_MS)
@@ -75,14 +90,16 @@ interface KnownFile {
   readonly path: string
   readonly isWatched: boolean
   version: Version
-  stamp?: string
+  info?: Stats | undefined
   /** Of the content, for a file that was seen too soon after a change for its stamp to be trusted. */
   hash?: string | undefined
+  /** What a search last saw: a watched file's version, or another's `stat` in one call. */
+  seen?: { readonly signature: Signature; readonly state: Version | Stats | undefined; call: number }
 }
 
 interface KnownFolder {
   /** Nothing if it was seen too soon after a change. */
-  readonly stamp: string | undefined
+  readonly info: Stats | undefined
   readonly files: ReadonlyMap<string, KnownFile>
   readonly folders: ReadonlyArray<string>
   readonly links: ReadonlyArray<string>
@@ -104,12 +121,28 @@ const packagesIn = (folder: string): Array<string> =>
 
 const refresh = (file: KnownFile): void => {
   const info = statOf(file.path)
-  const stamp = stampFrom(info)
   const isUnsettled = info !== undefined && isRecent(info)
   const hash = isUnsettled || file.hash !== undefined ? hashAt(file.path) : undefined
-  if (stamp !== file.stamp || hash !== file.hash) file.version = versionAt(file.path, info)
-  file.stamp = stamp
+  if (!isSame(info, file.info) || hash !== file.hash) file.version = versionAt(file.path, info)
+  file.info = info
   file.hash = isUnsettled ? hash : undefined
+}
+
+/** Below this size a binary is read as fast as it is recognised. */
+const SMALL_BYTES = 64 * 1024
+
+/** Each file is looked at once in a call, and read only if it has changed. */
+const signatureIn = (file: KnownFile, call: number): Signature => {
+  const { seen, path, isWatched, version } = file
+  if (seen && (isWatched ? seen.state === version : seen.call === call)) return seen.signature
+  const info = isWatched ? file.info : statOf(path)
+  if (!isWatched && seen?.state && "ino" in seen.state && isSame(seen.state, info)) seen.call = call
+  else {
+    const text = (info?.size ?? 0) < SMALL_BYTES || sniff(path) === "text" ? version.read() : undefined
+    const state = isWatched ? version : info && isRecent(info) ? undefined : info
+    file.seen = { signature: signatureOf(text ?? ""), state, call }
+  }
+  return file.seen?.signature ?? signatureOf("")
 }
 
 const sameEntries = <A>(a: ReadonlyMap<string, A>, b: ReadonlyMap<string, A>): boolean =>
@@ -122,6 +155,8 @@ export class ProjectIndex {
   #folders = new Map<string, KnownFolder>()
   #listing: Listing | undefined
   #gitStamp = ""
+  #selection: Selection | undefined
+  #calls = 0
 
   /** `isWatched` says of which files the content matters. */
   constructor(top: string, isWatched: (file: string) => boolean) {
@@ -130,25 +165,25 @@ export class ProjectIndex {
   }
 
   #readFolder(folder: string, path: string): KnownFolder {
-    const info = statOf(path)
+    const now = statOf(path)
     const known = this.#folders.get(folder)
-    if (known?.stamp === stampFrom(info)) return known
-    const stamp = info && isRecent(info) ? undefined : stampFrom(info)
+    if (known?.info && isSame(known.info, now)) return known
+    const info = now && isRecent(now) ? undefined : now
     const entries = entriesOf(path)
     const holds = (marker: string): boolean => folder !== "" && entries.some(({ name }) => name === marker)
-    const closed = { stamp, files: new Map(), folders: [], links: [] }
+    const closed = { info, files: new Map(), folders: [], links: [] }
     if (/(?:^|\/)node_modules$/.test(folder)) {
       const records = ["", ".package-lock.json", ".pnpm"].map((name) => join(path, name))
       return { ...closed, packages: [...records, ...packagesIn(path)] }
     }
     if (holds("pyvenv.cfg") || holds("conda-meta")) {
-      return { ...closed, stamp: undefined, packages: [join(path, "pyvenv.cfg"), ...sitePackagesOf(path)] }
+      return { ...closed, info: undefined, packages: [join(path, "pyvenv.cfg"), ...sitePackagesOf(path)] }
     }
     const isWorktree = holds(".git") && /^gitdir:.*\/worktrees\/[^/]*$/.test(readAt(join(path, ".git")) ?? "")
     if (holds("CACHEDIR.TAG") || isWorktree) return closed
 
     const found = {
-      stamp,
+      info,
       files: new Map<string, KnownFile>(),
       folders: new Array<string>(),
       links: new Array<string>()
@@ -195,29 +230,57 @@ export class ProjectIndex {
     return { files, links, installed }
   }
 
-  /** The project as it is now. */
-  readonly list: Effect.Effect<Listing, Refusal, Finder | Host> = this.#turn.withPermit(
+  readonly #search = (words: ReadonlyArray<string>, among: Iterable<string>): Effect.Effect<Array<string>> =>
+    Effect.gen({ self: this }, function* () {
+      const found: Array<string> = []
+      let sliceStart = performance.now()
+      for (const name of among) {
+        const file = this.#folders.get(parentOf(name))?.files.get(name)
+        const signature = file && signatureIn(file, this.#calls)
+        const possible = signature ? words.filter((word) => mayHold(signature, word)) : []
+        const text = possible.length > 0 ? file?.version.read() : undefined
+        if (possible.some((word) => text?.includes(word))) found.push(name)
+        if (performance.now() - sliceStart < TIME_SLICE_MS) continue
+        yield* Effect.yieldNow
+        sliceStart = performance.now()
+      }
+      return found
+    })
+
+  /** The files that a search sees. The rules that were last read serve until they change, or a folder is new. */
+  readonly #searched = (files: Listing["files"], changed: ReadonlyArray<string>, hasNewFolder: boolean) =>
     Effect.gen({ self: this }, function* () {
       const top = this.#top
-      const finder = yield* Finder
-      const host = yield* Host
-      const earlier = this.#listing
-      const { files, links, installed } = yield* Effect.uninterruptible(Effect.promise(() => this.#walk()))
-      const changed = changedFiles(earlier?.files ?? new Map(), files)
+      const [earlier, selection] = [this.#listing, this.#selection]
       const gitStamp = ["index", "info/exclude"].map((name) => stampOf(join(top, ".git", name))).join()
-      const isSelectionSame =
-        earlier !== undefined &&
-        gitStamp === this.#gitStamp &&
-        changed.every((file) => !file.endsWith(".gitignore") && earlier.files.has(file) && files.has(file))
-      const isSame = isSelectionSame && changed.length === 0
-      if (isSame && sameEntries(links, earlier.links) && sameEntries(installed, earlier.installed)) return earlier
-      const searched = isSelectionSame ? earlier.searched : new Set(yield* finder.files(top, { include: [] }))
-      const search: Listing["search"] = (words) => {
-        const matchingAny = words.map((pattern) => ({ pattern, isRegex: false, word: false }))
-        return Effect.provideService(finder.files(top, { include: [], matchingAny }), Host, host)
+      const hasNewRules = gitStamp !== this.#gitStamp || changed.some((file) => file.endsWith(".gitignore"))
+      if (earlier === undefined || selection === undefined || hasNewRules || hasNewFolder) {
+        this.#selection = yield* walk(top, { include: yield* compileInclude(top, []), noIgnore: false })
+        this.#gitStamp = gitStamp
+        return new Set(this.#selection.files())
       }
-      this.#gitStamp = gitStamp
-      return (this.#listing = { top, files, links, installed, searched, search, readAt })
+      const rearranged = changed.filter((file) => earlier.files.has(file) !== files.has(file))
+      if (rearranged.length === 0) return earlier.searched
+      const searched = new Set(earlier.searched)
+      for (const file of rearranged) {
+        if (files.has(file) && selection.hasFile(file)) searched.add(file)
+        else searched.delete(file)
+      }
+      return searched
     })
+
+  /** The project as it is now. */
+  readonly list: Effect.Effect<Listing, Refusal, FileSystem | Path | Host> = this.#turn.withPermit(
+    Effect.gen({ self: this }, function* () {
+      const [earlier, folders] = [this.#listing, this.#folders]
+      const { files, links, installed } = yield* Effect.promise(() => this.#walk())
+      this.#calls++
+      const changed = changedFiles(earlier?.files ?? new Map(), files)
+      const hasNewFolder = [...this.#folders.keys()].some((folder) => !folders.has(folder))
+      const searched = yield* this.#searched(files, changed, hasNewFolder)
+      const isUnchanged = searched === earlier?.searched && changed.length === 0
+      if (isUnchanged && sameEntries(links, earlier.links) && sameEntries(installed, earlier.installed)) return earlier
+      return (this.#listing = { top: this.#top, files, links, installed, searched, search: this.#search, readAt })
+    }).pipe(Effect.uninterruptible)
   )
 }

@@ -10,6 +10,7 @@ import type { Connection } from "../../node/lsp/connection.ts"
 import { stampOf } from "../../node/project-index.ts"
 import { type Configuration, Configurations } from "./configurations.ts"
 import { isScript } from "./files.ts"
+import { type Layout, Layouts, sameEntries } from "./layouts.ts"
 import { type Owner, ownersOf } from "./owners.ts"
 import { startCompiler } from "./process.ts"
 import { isSetting } from "./settings.ts"
@@ -42,9 +43,6 @@ const layerOf = (project: Project, more: ReadonlyMap<string, string> = new Map()
   return createFileSystemLayer([...files, ...more], { removedPaths })
 }
 
-const sameEntries = (a: ReadonlyMap<string, string>, b: ReadonlyMap<string, string>): boolean =>
-  JSON.stringify([...a]) === JSON.stringify([...b])
-
 /** The snapshot that follows the disk. */
 class Disk {
   readonly #api: API
@@ -54,6 +52,7 @@ class Disk {
   readonly #shown = new Map<string, string>()
   /** The stamps of what programs have read beyond the listing: installed packages, and files above the top. */
   readonly #stamps = new Map<string, string>()
+  #looked: { readonly project: Project; readonly stale: ReadonlyArray<string> } | undefined
 
   constructor(api: API) {
     this.#api = api
@@ -66,12 +65,22 @@ class Disk {
     return this.#snapshot
   }
 
-  async catchUp(project: Project): Promise<void> {
+  /** Those of the files that programs have read beyond the listing which had changed when `project` was first seen. */
+  staleFor(project: Project): ReadonlyArray<string> {
+    if (project !== this.#looked?.project) {
+      const stale = [...this.#stamps].flatMap(([path, stamp]) => (stampOf(path) === stamp ? [] : path))
+      this.#looked = { project, stale }
+    }
+    return this.#looked.stale
+  }
+
+  async #catchUp(project: Project): Promise<void> {
     const { disk } = project
     const earlier = this.#listing ?? disk
     this.#listing = disk
     const changed = changedFiles(earlier.files, disk.files)
-    const stale = [...this.#stamps].flatMap(([path, stamp]) => (stampOf(path) === stamp ? [] : path))
+    const stale = this.staleFor(project)
+    this.#looked = { project, stale: [] }
     const isRearranged =
       !sameEntries(earlier.installed, disk.installed) ||
       !sameEntries(earlier.links, disk.links) ||
@@ -98,7 +107,7 @@ class Disk {
 
   /** A snapshot in which the program of `path` is current. */
   async load(project: Project, path: string, texts: ReadonlyMap<string, string>): Promise<Snapshot> {
-    await this.catchUp(project)
+    await this.#catchUp(project)
     const unseen = [...texts].filter(([name, text]) => this.#shown.get(name) !== text)
     for (const [name, text] of unseen) this.#shown.set(name, text)
     const known = this.#snapshot?.getConfiguredProject(path)
@@ -126,13 +135,15 @@ export class View {
   readonly api: API
   readonly project: Project
   readonly configurations: Configurations
+  readonly layout: Layout
   readonly #disk: Disk
   readonly #onDisk: Configurations
   readonly #programs = new Map<string, Program | undefined>()
   readonly #leases: Array<{ readonly dispose: () => Promise<void> }> = []
   #files: Promise<Snapshot> | undefined
 
-  constructor(api: API, disk: Disk, project: Project, onDisk: Configurations) {
+  constructor(api: API, disk: Disk, project: Project, layout: Layout, onDisk: Configurations) {
+    this.layout = layout
     this.api = api
     this.project = project
     this.#disk = disk
@@ -142,7 +153,7 @@ export class View {
       const snapshot = this.keep(await (await this.files()).update({ openProjects: [path] }))
       return snapshot.getConfiguredProject(path)?.parsedCommandLine
     }
-    this.configurations = onDisk.of(project, parseInView)
+    this.configurations = layout.onDisk === onDisk ? onDisk : onDisk.of(project, parseInView)
   }
 
   /** Gives a handle back to the compiler when this view ends. */
@@ -192,7 +203,7 @@ export class Compiler {
   readonly #api: API
   readonly #disk: Disk
   readonly #views = new Map<Project, View>()
-  readonly #configurations = new WeakMap<Project, Configurations>()
+  readonly #layouts = new Layouts()
   #last: Promise<unknown> = Promise.resolve()
 
   constructor(top: string, deadlineMs: number) {
@@ -202,10 +213,15 @@ export class Compiler {
     this.#disk = new Disk(api)
   }
 
+  #newView(project: Project): View {
+    const { origin } = project
+    if (this.#disk.staleFor(origin).some((path) => !isScript(path))) this.#layouts.clear()
+    const onDisk = (this.#layouts.ofDisk(origin).onDisk ??= new Configurations(this.#api, origin))
+    return new View(this.#api, this.#disk, project, this.#layouts.of(project), onDisk)
+  }
+
   #viewOf = (project: Project): View => {
-    const onDisk = this.#configurations.get(project.origin) ?? new Configurations(this.#api, project.origin)
-    this.#configurations.set(project.origin, onDisk)
-    const view = this.#views.get(project) ?? new View(this.#api, this.#disk, project, onDisk)
+    const view = this.#views.get(project) ?? this.#newView(project)
     this.#views.delete(project)
     this.#views.set(project, view)
     return view

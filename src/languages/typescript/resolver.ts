@@ -123,7 +123,16 @@ export class Resolver {
     return { kind: "project", files: files.filter((one) => one === file || project.files.has(one)) }
   }
 
-  async resolve(importer: string, { form, specifier: written }: Pick<Import, "form" | "specifier">): Promise<Resolved> {
+  async resolve(importer: string, one: Pick<Import, "form" | "specifier">): Promise<Resolved> {
+    const { resolved } = this.#view.layout
+    const key = `${one.form}\0${one.specifier}\0${importer}`
+    const target = resolved.get(key) ?? (await this.#ask(importer, one))
+    // A package may be put in place with no sign of an installation.
+    if (target.kind !== "unknown") resolved.set(key, target)
+    return target
+  }
+
+  async #ask(importer: string, { form, specifier: written }: Pick<Import, "form" | "specifier">): Promise<Resolved> {
     const view = this.#view
     const { project } = view
     const configuration = await view.configurations.governing(importer)

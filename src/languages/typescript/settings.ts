@@ -23,8 +23,12 @@ const namesOfSettings = perProject((project) => {
   return names
 })
 
+/** Deno and its registry keep compiler options of their own in these. */
+const OTHER_RUNTIMES = new Set(["deno.json", "jsr.json"])
+
 /** Whether a file is a configuration, or may be extended by one. A package's `exports` can hide its name. */
 export const isSetting = (project: Project, file: string): boolean =>
   isConfiguration(file) ||
   (file.endsWith(".json") &&
-    (namesOfSettings(project).has(baseName(file)) || "compilerOptions" in jsonIn(project, file)))
+    (namesOfSettings(project).has(baseName(file)) ||
+      (!OTHER_RUNTIMES.has(baseName(file)) && "compilerOptions" in jsonIn(project, file))))
