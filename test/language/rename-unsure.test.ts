@@ -155,6 +155,20 @@ describe("unsure uses in TypeScript", { timeout: 60_000 }, () => {
   })
 })
 
+test(
+  "in Python a mock's keyword is unsure, and so is the name in a metaclass or in __dict__",
+  { timeout: 60_000 },
+  async () => {
+    const files = {
+      "a.py":
+        'class Meta(type):\n    DEFAULTS = {"‹ready›": False}\n\n\nclass Job(metaclass=Meta):\n    «ready» = True\n',
+      "b.py":
+        'from unittest.mock import Mock\n\nfake = Mock(‹ready›=True)\nfake.__dict__.pop("‹ready›")\nother = dict(ready=1)["ready"]\n'
+    }
+    expect(await doubtsMarked(files, { file: "a.py", symbol: "Job.ready", new: "done" })).toEqual(["b.py:5"])
+  }
+)
+
 describe("a name that is built as the code runs", { timeout: 60_000 }, () => {
   const walker = (lookup) => ({
     "nodes.py": "class Leaf:\n    pass\n",

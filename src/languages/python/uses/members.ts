@@ -5,7 +5,15 @@ import { wordsOf } from "../../../code/names.ts"
 import { quoted } from "../../../model/names.ts"
 import { childAt } from "../../tree-sitter.ts"
 import type { Meaning } from "../pyright/protocol.ts"
-import { closureOf, objectOfLookup, type Search, type Site, wholeStringAt } from "./search.ts"
+import {
+  calleeOfKeyword,
+  closureOf,
+  isKeyOfAttributes,
+  objectOfLookup,
+  type Search,
+  type Site,
+  wholeStringAt
+} from "./search.ts"
 import { doubtFixtureUses, findVariable, holdersOf } from "./variables.ts"
 
 type Owner = (typeof Meaning.Type)["owners"][number][number]
@@ -83,6 +91,16 @@ const classListing = (search: Search, site: Site): Site | undefined => {
     ? { ...site, offset: name.start }
     : undefined
 }
+
+/** A metaclass is given its classes' members by their names. */
+const metaclassOf = (search: Search, { file, offset }: Site): Array<string> =>
+  (childAt(search.nodesAt(file, offset)[1], "superclasses")?.children ?? [])
+    .filter((argument) => search.textOf(file, childAt(argument, "name")) === "metaclass")
+    .map((argument) => search.textOf(file, childAt(argument, "value")))
+
+/** The keywords of these calls become a mock's attributes, but for its own options. */
+const MOCKS = /(?:Mock|\bconfigure_mock|\bcreate_autospec|\bpatch\.multiple)$/
+const MOCK_OPTIONS = /^(?:name|spec|spec_set|wraps|return_value|side_effect)$/
 
 /** Where the function at `definition` declares a parameter that the keyword `name` reaches. */
 export const parameterOf = (
@@ -208,10 +226,13 @@ export const findMember: (search: Search, start: Site) => Answer<void> = Effect.
       : (owner ? meaning.isUnknown : isUntold) || declared.some(isProtocol) || (isStructural && keys.length > 0)
     if (isUnsure) search.add(site, "unsure")
   }
-  const classes = new Set([...family].flatMap((key) => wordsOf(key).slice(-1)))
+  const metaclasses = own.flatMap(({ owner }) => (owner ? metaclassOf(search, owner) : []))
+  const classes = new Set([...family, ...metaclasses].flatMap((key) => wordsOf(key).slice(-1)))
   for (const site of sites) {
     const isInClass = wholeStringAt(search, site).length > 0 && classes.has(search.classAround(site) ?? "")
-    if (isInClass || objectOfLookup(search, site)) search.add(site, "unsure")
+    const isMocked = MOCKS.test(calleeOfKeyword(search, site)) && !MOCK_OPTIONS.test(name)
+    if (isInClass || isMocked || objectOfLookup(search, site) || isKeyOfAttributes(search, site))
+      search.add(site, "unsure")
   }
   doubtFixtureUses(
     search,

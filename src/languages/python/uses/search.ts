@@ -232,3 +232,16 @@ export const objectOfLookup = (search: Search, site: Site): SyntaxNode | undefin
   const isLookup = list?.type === "argument_list" && BY_NAME.test(search.textOf(site.file, childAt(call, "function")))
   return isLookup && string && list.children.slice(0, 2).includes(string) ? list.children[0] : undefined
 }
+
+/** Whether a site is a string that is a key of an object's own attributes, as in `vars(cart)["total"]`. */
+export const isKeyOfAttributes = (search: Search, site: Site): boolean => {
+  const [, holder, call] = wholeStringAt(search, site)
+  const mapping = holder?.type === "subscript" ? childAt(holder, "value") : childAt(childAt(call, "function"), "object")
+  return /\.__dict__$|^vars\(/.test(search.textOf(site.file, mapping))
+}
+
+/** What is called with a keyword, as it is written. */
+export const calleeOfKeyword = (search: Search, site: Site): string =>
+  search.roleOf(site) === "keyword"
+    ? search.textOf(site.file, childAt(search.nodesAt(site.file, site.offset)[3], "function"))
+    : ""

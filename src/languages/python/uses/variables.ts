@@ -8,7 +8,7 @@ import { baseName } from "../../../model/plan.ts"
 import { mapFiles } from "../../tree-sitter.ts"
 import { existsAt, filesAt, isTakenByStar, placeOf, type Resolver } from "../resolver.ts"
 import { type Binding, boundName, type Read, type Scope } from "../syntax.ts"
-import { closureOf, objectOfLookup, type Search, type Site } from "./search.ts"
+import { calleeOfKeyword, closureOf, objectOfLookup, type Search, type Site } from "./search.ts"
 
 /** The places of the modules whose names a file takes with a star. */
 const starsOf = (resolver: Resolver, file: string): Array<string> =>
@@ -254,7 +254,8 @@ export const findVariable: (
       else if (isUnknown) search.add(site, "unsure")
     }
   }
-  for (const site of others) {
+  for (const site of isLocal ? [] : others) {
+    if (calleeOfKeyword(search, site).endsWith("patch.multiple")) search.add(site, "unsure")
     const object = objectOfLookup(search, site)
     const read = object && search.tools.resolver.syntaxOf(site.file).reads.find(({ start }) => start === object.start)
     if (read && modulesRead(search.tools.resolver, site.file, read, Infinity).some((place) => reached.has(place)))
