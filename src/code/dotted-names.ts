@@ -27,7 +27,12 @@ export interface DottedQuery {
   /** Such as ["Cart", "total"]. */
   readonly members?: ReadonlyArray<string>
   /** Another state of the project to search, and where each of its files is in the one that is asked. */
-  readonly within?: { readonly project: Project; readonly backward: (file: string) => string }
+  readonly within?: {
+    readonly project: Project
+    readonly backward: (file: string) => string
+    /** The texts to search, if a search has found them already. */
+    readonly texts?: ReadonlyArray<Passages>
+  }
 }
 
 const PARTS = /[\p{ID_Continue}]+(?:[.:][\p{ID_Start}_]\p{ID_Continue}*)*/uy
@@ -104,12 +109,15 @@ export const findDottedNames = Effect.fnUntraced(function* (
     const isWhole = passages.isWhole(range) || isEntryPoint(passages, range)
     // A lone word is a module only where something says so.
     const isMarked = /(?:\b(?:import|from)|-m) $/.test(left) || (left.endsWith("`") && right.startsWith("`"))
-    const isPlain = parts.length === 1 || (last === 0 && !offers)
+    const isMember = next === undefined || (module.files.length > 0 && offers !== false)
+    const isPlain = parts.length === 1 || (last === 0 && !isMember)
     const language = builtInLanguageOf(file)
     const isForeign = language !== undefined && language !== code.language
     if (isPlain && !isMarked && (passage === "docs" || !isWhole || isForeign)) return undefined
     const isRead = isConfiguration(file) || (isCode(file) && !isRecorded(file) && (!isForeign || last > 0))
-    const isExact = isWhole && isRead && !isPlain && !(isFileName && last === 0)
+    // Only a module's own language patches in what the module lacks. Elsewhere that may be a key, such as a message's.
+    const isNamed = isMember || language === code.language
+    const isExact = isWhole && isRead && isNamed && !isPlain && !(isFileName && last === 0)
     let offset = start + name.length
     return {
       ...range,
@@ -123,12 +131,13 @@ export const findDottedNames = Effect.fnUntraced(function* (
   const found = new Map<string, DottedName>()
   const [first] = members
   const words = first === undefined ? names : names.flatMap((name) => [`${name}.${first}`, `${name}:${first}`])
-  for (const file of yield* project.holding(words)) {
-    const passages = new Passages(file, project.read(file) ?? "")
+  const texts =
+    within?.texts ?? (yield* project.holding(words)).map((file) => new Passages(file, project.read(file) ?? ""))
+  for (const passages of texts) {
     for (const name of names) {
       for (const start of occurrencesOf(name, passages.text, undefined)) {
         const one = yield* classify(passages, name, start)
-        if (one) found.set(`${start}:${file}`, one)
+        if (one) found.set(`${start}:${one.file}`, one)
       }
     }
   }

@@ -10,7 +10,8 @@ const PROSE =
 const RECORDED =
   /[.-]lock(?:\.\w+)?$|(?:^|\/)(?:npm-shrinkwrap\.json|go\.sum)$|\.(?:snap|ambr|golden|har|log|map|jsonl|ndjson|[ct]sv|pot?|ipynb|diff|patch|min\.\w+)$|(?:^|\/)(?:__snapshots__|cassettes)\//
 
-const DATA_FOLDER = /(?:^|\/)(?:(?:__)?fixtures(?:__)?|snapshots|recordings|testdata|golden)\/.*\.(?:json|ya?ml|xml)$/
+const DATA_FOLDER =
+  /(?:^|\/)(?:(?:__)?fixtures(?:__)?|snapshots|recordings|testdata|golden)\/(?:.*\.(?:json|ya?ml|xml|txt)|(?:.*\/)?[^./]+)$/
 
 const CONFIGURATION =
   /\.(?:json[c5]?|ya?ml|toml|ini|cfg|conf|env|in|mk|properties|service|sh|txt)$|(?:^|\/)(?:\.[^/]+|Dockerfile[^/]*|[A-Za-z]+file|CODEOWNERS)$/

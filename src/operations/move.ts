@@ -1,8 +1,10 @@
 /** `move`: a new name for a file or directory. */
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { hasModules, isCode } from "../code/languages.ts"
+import type { Refactoring } from "../plan/edits.ts"
 import { defineOperation } from "../resolvers/definition.ts"
-import { common, field, File, Name, optional } from "../resolvers/fields.ts"
+import { also, common, field, File, Name, optional } from "../resolvers/fields.ts"
 
 export const Destination = field(Name, "the whole new path.")
 
@@ -11,25 +13,32 @@ export const MoveOp = Schema.Struct({
   op: Schema.Literal("move"),
   file: File,
   to: Destination,
-  update_imports: optional(Schema.Boolean, "TS, JS, Python."),
+  update_imports: optional(Schema.Boolean, "TS, JS, Python, Go."),
+  also,
   ...common
 })
 export type MoveOp = typeof MoveOp.Type
 
+/** Whether a path is of code whose imports are not read, or may be a folder of such. */
+const mayBeUnreadCode = (path: string): boolean => (isCode(path) ? !hasModules(path) : !/[^/]\.\w+$/.test(path))
+
 export const move = defineOperation({
   schemas: [MoveOp],
-  usage: "move {file, to, update_imports}: a file or directory; edit it under its old path",
+  usage: "move {file, to, update_imports, also}: a file or directory; edit it under its old path",
   meaning:
-    "Renames a file or directory. It makes parents, and never overwrites. With `update_imports` it rewrites the TypeScript, JavaScript and Python imports of and in what moves.",
+    "Renames a file or directory. It makes parents, and never overwrites. With `update_imports` it rewrites the TypeScript, JavaScript, Python and Go imports of and in what moves, and exact references such as mock paths, `exports` and dotted names. Other strings and docs are listed, or changed by `also`.",
   early: true,
-  isRefactoring: ({ update_imports }) => update_imports === true,
+  isRefactoring: ({ update_imports, also: kinds = [] }) => update_imports === true || kinds.length > 0,
   resolve: (operations) =>
     Effect.succeed(operations.map(({ origin, file, to }) => ({ kind: "rename", origin, file, to }))),
   refactorings: (operations) => {
     const asking = operations.filter(({ update_imports }) => update_imports)
+    const plain = operations.filter((one) => !one.update_imports && (one.also?.length || mayBeUnreadCode(one.file)))
     const load = Effect.promise(() => import("../refactorings/update-imports.ts"))
-    return asking.length > 0
-      ? [(interim) => Effect.flatMap(load, ({ updateImports }) => updateImports(asking)(interim))]
-      : []
+    const refactorings: Array<Refactoring> = []
+    if (asking.length > 0)
+      refactorings.push((interim) => Effect.flatMap(load, (it) => it.updateImports(asking)(interim)))
+    if (plain.length > 0) refactorings.push((interim) => Effect.flatMap(load, (it) => it.listMentions(plain)(interim)))
+    return refactorings
   }
 })

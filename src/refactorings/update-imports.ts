@@ -1,29 +1,38 @@
 /**
- * Keeps imports working across a batch's moves.
+ * Keeps imports, and the other exact references, working across a batch's moves. What else may name them is listed.
  *
  *     move src/cart.ts → src/shop/cart.ts
  *     import { total } from "./cart"   →   import { total } from "./shop/cart"
  */
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import type { Change } from "../code/change.ts"
 import type { Code, Moves, Update } from "../code/code.ts"
-import { codeOf, languageFinder } from "../code/front-ends.ts"
+import { codeOf, languageFinder, LanguageServer } from "../code/front-ends.ts"
 import { graphOf } from "../code/graph.ts"
-import { isCode } from "../code/languages.ts"
+import { hasModules, isCode } from "../code/languages.ts"
 import { settleMentions } from "../code/leftovers.ts"
-import { findMentions } from "../code/mentions.ts"
+import type { MoveMention } from "../code/mentions.ts"
+import { classify, type MoveSpan, survey } from "../code/moved-references.ts"
 import { lineAt } from "../code/places.ts"
-import { onStage, type Stage } from "../code/stage.ts"
+import type { Project } from "../code/project.ts"
+import { type FileSpan, onStage, type Stage } from "../code/stage.ts"
 import type { Problem } from "../model/diagnostic.ts"
 import { groupBy } from "../model/group.ts"
+import type { LeftoverKind } from "../model/leftover.ts"
 import { parentsOf, type Rename } from "../model/plan.ts"
 import { type Finding, finding, type Note, note, type Refactoring, type Subject } from "../plan/edits.ts"
 import { applySpans } from "../text/splice.ts"
 
 const TEXTUAL_WAY = "Leave update_imports out, and mend the imports with substitute."
+const OWN_PLACE_HINT = "These start from the moved file's folder: check that they still lead where they did."
+
+export type MoveRequest = Subject & { readonly also?: ReadonlyArray<LeftoverKind> | undefined }
 
 /** A move, with the operation that asks for it. */
-type Move = Rename & Subject
+type Move = Rename & MoveRequest
+
+type SomeMoves = readonly [Move, ...Array<Move>]
 
 const movesOf = ({ before, after, forward, backward }: Change, moves: ReadonlyArray<Move>): Moves => {
   const byPath = new Map(moves.map((move) => [move.from, move]))
@@ -37,23 +46,23 @@ const movesOf = ({ before, after, forward, backward }: Change, moves: ReadonlyAr
   }
 }
 
-/** The updates in one language. `taken` are the files of before that move. */
-const updatesIn = Effect.fnUntraced(function* (code: Code, moves: Moves, taken: ReadonlyArray<string>) {
+/** The files of one language whose imports the moves may affect. `taken` are the files of before that move. */
+const importersIn = Effect.fnUntraced(function* (code: Code, moves: Moves, taken: ReadonlyArray<string>) {
   const [graph, modules, earlier] = [graphOf(code), code.modules, code.of(moves.before).modules]
   if (!graph || !modules || !earlier) return []
   const arrived = new Set(taken.map(moves.forward))
   // A file that arrives may take the place of another in imports that name neither of the move's paths.
   const keys = [...(yield* earlier.keysOf(taken)), ...(yield* modules.keysOf([...arrived]))]
   const moved = (yield* code.files).filter((file) => arrived.has(file))
-  return yield* modules.followMoves(moves, [...new Set([...(yield* graph.mentioning(keys)), ...moved])])
+  return [...new Set([...(yield* graph.mentioning(keys)), ...moved])]
 })
 
 /** A move of nothing but another language's code is refused. Beside code that is understood, it gets a warning. */
-const otherLanguageIn = (files: ReadonlyArray<string>, isKnown: (file: string) => boolean): Problem | undefined => {
-  const other = files.find((file) => isCode(file) && !isKnown(file) && !/\.(?:sh|bash|zsh|ps1|ipynb)$/.test(file))
+const otherLanguageIn = (files: ReadonlyArray<string>): Problem | undefined => {
+  const other = files.find((file) => isCode(file) && !hasModules(file) && !/\.(?:sh|bash|zsh|ps1|ipynb)$/.test(file))
   if (other === undefined) return undefined
   const message = `update_imports does not know the language of ${other}.`
-  return files.some(isKnown)
+  return files.some(hasModules)
     ? { code: "NOT_CHECKED", message, hint: "Look for what includes or imports such files with search_files." }
     : { code: "NO_LANGUAGE_SERVER", message, hint: TEXTUAL_WAY }
 }
@@ -69,58 +78,121 @@ const remarkOf = ({ after, backward }: Change, subject: Subject, update: Update)
   return [finding({ ...subject, file: after.pathOf(backward(file)) }, { ...problem, line })]
 }
 
-const update = Effect.fnUntraced(function* (stage: Stage, own: readonly [Move, ...Array<Move>]) {
-  const { project, change } = stage
-  const languageOf = yield* languageFinder
-  const moves = movesOf(change, own)
-  const subjectOf = (move: Rename): Subject => own.find(({ from }) => from === move.from) ?? own[0]
-  const taken = change.files.flatMap(({ from, to }) =>
-    from !== undefined && to !== undefined && moves.moveOf(from) ? from : []
-  )
+const withSpans = (project: Project, spans: ReadonlyArray<FileSpan>): Project =>
+  spans.length === 0
+    ? project
+    : project.withTexts(
+        [...groupBy(spans, ({ file }) => file)].map(([file, some]) => [
+          file,
+          applySpans(project.read(file) ?? "", some)
+        ])
+      )
 
-  // Any language may import a file that is no source.
+const takenBy = ({ files }: Change, { moveOf }: Moves): Array<string> =>
+  files.flatMap(({ from, to }) => (from !== undefined && to !== undefined && moveOf(from) ? from : []))
+
+/** The languages whose imports are read, and may reach `taken`. Any may import a file that is no source. */
+const codesFor = Effect.fnUntraced(function* (project: Project, taken: ReadonlyArray<string>) {
+  const languageOf = yield* languageFinder
   const importing = taken.every(languageOf) ? taken : [...project.files.keys()].filter((file) => project.isOwn(file))
   const languages = [...new Set(importing.flatMap((file) => languageOf(file) ?? []))]
-  const codes = (yield* Effect.forEach(languages, (language) => codeOf(project, language))).filter(
-    ({ modules }) => modules
-  )
-  const updates = (yield* Effect.forEach(codes, (code) => updatesIn(code, moves, taken))).flat()
-  const spans = updates.flatMap(({ move, ...one }) => ("text" in one ? { ...one, origin: subjectOf(move).origin } : []))
-
-  const isKnown = (file: string): boolean => codes.some(({ language }) => language === languageOf(file))
-  const results = [
-    ...stage.retouch(own[0], spans),
-    ...updates.flatMap((one) => remarkOf(change, subjectOf(one.move), one)),
-    ...[...groupBy(taken, moves.moveOf)].flatMap(([move, some]) => {
-      const problem = otherLanguageIn(some, isKnown)
-      return move && problem ? finding(subjectOf(move), problem) : []
-    })
-  ]
-  const findings = results.filter((one) => one.kind === "finding")
-  if (findings.some(({ problem }) => problem.severity !== "warning" && problem.code !== "NOT_CHECKED")) return findings
-  const texts = [...groupBy(spans, ({ file }) => file)].map(
-    ([file, some]) => [file, applySpans(project.read(file) ?? "", some)] as const
-  )
-  const updated = project.withTexts(texts)
-  const found = yield* findMentions(moves, updated, codes, languageOf)
-  return [
-    ...results,
-    ...found.map((one) => settleMentions(stage, subjectOf(one.move), { ...one, project: updated }).finding)
-  ]
+  const codes = yield* Effect.forEach(languages, (language) => codeOf(project, language))
+  return codes.filter(({ modules }) => modules)
 })
 
-export const updateImports =
-  (operations: ReadonlyArray<Subject>): Refactoring =>
+const subjectOf = (own: SomeMoves, move: Rename): Move => own.find(({ from }) => from === move.from) ?? own[0]
+
+/** The retouches for `spans` and for the mentions that `also` takes, and a finding for the rest. */
+const settle = (stage: Stage, own: SomeMoves, spans: ReadonlyArray<MoveSpan>, mentions: ReadonlyArray<MoveMention>) => {
+  const settled = own.flatMap((move) => {
+    const byName = groupBy(
+      mentions.filter((one) => one.move.from === move.from),
+      ({ name }) => name
+    )
+    const path = { name: stage.project.pathOf(move.from), mentions: byName.get(undefined) ?? [], also: move.also }
+    const places = [...byName].flatMap(([name, some]) => (name ? { name, mentions: some, hint: OWN_PLACE_HINT } : []))
+    return [path, ...places].map((one) => settleMentions(stage, move, one))
+  })
+  const owned = spans.map(({ move, ...span }) => ({ ...span, origin: subjectOf(own, move).origin }))
+  return [
+    ...stage.retouch(own[0], [...owned, ...settled.flatMap((one) => one.spans)]),
+    ...settled.map((one) => one.finding)
+  ]
+}
+
+const update = Effect.fnUntraced(function* (stage: Stage, own: SomeMoves) {
+  const { project, change } = stage
+  const moves = movesOf(change, own)
+  const taken = takenBy(change, moves)
+  const surveyed = yield* survey(stage, moves, taken)
+
+  // Imports are judged by the settings as repointed, so that those through an alias stay when its target follows.
+  const settings = surveyed.texts.flatMap(({ spans }) => spans).filter(({ file }) => /\.jsonc?$/.test(file))
+  const languages = yield* Effect.forEach(
+    yield* codesFor(withSpans(project, settings), taken),
+    Effect.fnUntraced(function* (code) {
+      const importers = yield* importersIn(code, moves, taken)
+      const updates = yield* code.modules?.followMoves(moves, importers) ?? Effect.succeed([])
+      return { code, importers, updates, spans: updates.flatMap((one) => ("text" in one ? one : [])) }
+    })
+  )
+  const updates = languages.flatMap((one) => one.updates)
+  const remarks = [
+    ...updates.flatMap((one) => remarkOf(change, subjectOf(own, one.move), one)),
+    ...[...groupBy(taken, moves.moveOf)].flatMap(([move, some]) => {
+      const problem = otherLanguageIn(some)
+      return move && problem ? finding(subjectOf(own, move), problem) : []
+    })
+  ]
+  const findings = remarks.filter((one) => one.kind === "finding")
+  if (findings.some(({ problem }) => problem.severity !== "warning" && problem.code !== "NOT_CHECKED")) return findings
+
+  const { exact, mentions } = yield* classify(surveyed, languages)
+  return [...remarks, ...settle(stage, own, [...languages.flatMap(({ spans }) => spans), ...exact], mentions)]
+})
+
+/** A plain move lists exact references too. Where imports are read, a guard names those that it breaks. */
+const list = Effect.fnUntraced(function* (stage: Stage, all: SomeMoves) {
+  const isUnread = (file: string): boolean => isCode(file) && !hasModules(file)
+  const everything = movesOf(stage.change, all)
+  const unread = new Set(takenBy(stage.change, everything).filter(isUnread).map(everything.moveOf))
+  const [first, ...others] = all.filter((move) => unread.has(move) || move.also?.length)
+  if (first === undefined) return []
+  const moves = movesOf(stage.change, [first, ...others])
+  const taken = takenBy(stage.change, moves)
+  const codes = yield* codesFor(stage.project, taken.filter(hasModules))
+  const languages = codes.map((code) => ({ code, importers: [], spans: [] }))
+  const { exact, mentions } = yield* classify(yield* survey(stage, moves, taken), languages)
+  const strings = exact.map(({ text, ...place }): MoveMention => ({ ...place, kind: "strings", respelled: text }))
+  return settle(stage, [first, ...others], [], [...strings, ...mentions])
+})
+
+const onMoves =
+  (work: typeof list | typeof update) =>
+  (requests: ReadonlyArray<MoveRequest>): Refactoring =>
   (interim) => {
-    const wanted = new Set(operations.map(({ origin }) => origin.op))
-    const [first, ...others] = interim.renames.filter(({ origin }) => wanted.has(origin.op))
+    const byOperation = new Map(requests.map((request) => [request.origin.op, request]))
+    const [first, ...others] = interim.renames.filter(({ origin }) => byOperation.has(origin.op))
     if (first === undefined) return Effect.succeed([])
     return onStage(first, TEXTUAL_WAY, (stage) => {
-      const placed = (move: Move): Move => ({
+      const placed = (move: Rename & Subject): Move => ({
         ...move,
+        also: byOperation.get(move.origin.op)?.also,
         from: stage.project.fileOf(move.from),
         to: stage.project.fileOf(move.to)
       })
-      return update(stage, [placed(first), ...others.map(placed)])
+      return work(stage, [placed(first), ...others.map(placed)])
     })(interim)
   }
+
+export const updateImports = onMoves(update)
+
+/** For moves without `update_imports`. A host that provides no `LanguageServer` has no project to search. */
+export const listMentions =
+  (requests: ReadonlyArray<MoveRequest>): Refactoring =>
+  (interim) =>
+    Effect.flatMap(Effect.serviceOption(LanguageServer), (service) =>
+      Option.isSome(service) || requests.some(({ also }) => also?.length)
+        ? onMoves(list)(requests)(interim)
+        : Effect.succeed([])
+    )

@@ -65,7 +65,7 @@ test.each([
   expect(codes).toEqual([])
 })
 
-test("a package in a src layout is renamed, and its other mentions are listed", async () => {
+test("a package in a src layout is renamed, with its dotted names", async () => {
   const { changed, leftovers } = await run(
     {
       "pyproject.toml": '[project.scripts]\ngo = "shop.cli:main"\n',
@@ -76,11 +76,12 @@ test("a package in a src layout is renamed, and its other mentions are listed", 
     move("src/shop", "src/store")
   )
   expect(changed).toEqual({
+    "pyproject.toml": '[project.scripts]\ngo = "store.cli:main"\n',
     "src/store/__init__.py": "from .cli import main\n",
     "src/store/cli.py": "import store\ndef main(): store.x\n",
-    "tests/test_it.py": 'import store.cli\n# The shop is open.\npatch("shop.cli.main")\nstore.cli.main()\n'
+    "tests/test_it.py": 'import store.cli\n# The shop is open.\npatch("store.cli.main")\nstore.cli.main()\n'
   })
-  expect(leftovers).toEqual(["pyproject.toml:2", "tests/test_it.py:3"])
+  expect(leftovers ?? []).toEqual([])
 })
 
 test("a part of a computed name is a leftover only where names are imported", async () => {

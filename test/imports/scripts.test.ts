@@ -29,11 +29,11 @@ const lazy = [await import(/* chunk */ \`${to}\`), require("${to}"), { ...requir
 /** @import { T } from "${to}" */
 // import { a } from "./a"
 const text = \`import { a } from "./a"\`
-vi.mock("./a")
+vi.mock("${to}")
 `
   const { changed, leftovers, broken } = await run({ "a.ts": A, "u.ts": forms("./a") }, move("a.ts", "lib/b.ts"))
   expect(changed["u.ts"]).toBe(forms("./lib/b"))
-  expect(leftovers).toEqual(["u.ts:19", "u.ts:20", "u.ts:21"])
+  expect(leftovers).toEqual(["u.ts:20", "u.ts:19"])
   expect(broken).toEqual([])
 })
 
@@ -128,7 +128,7 @@ describe("aliases", () => {
     expect(codes).toEqual([])
   })
 
-  test("sibling packages are followed, and a public name is left to its package.json", async () => {
+  test("sibling packages are followed, and a public name follows in its package.json", async () => {
     const { changed, leftovers, broken } = await run(
       {
         "p/one/package.json": '{"name": "@x/one", "imports": {"#s/*": "./src/*.ts"}}',
@@ -146,7 +146,8 @@ describe("aliases", () => {
     expect(changed["p/one/src/u.ts"]).toBe(importing("#s/d/a"))
     expect(changed["app/u.js"]).toBe(importing("@x/one/src/d/a.js", "two/d/b", "two"))
     expect(leftovers).toContain("p/two/package.json:2")
-    expect(broken).toEqual(["This breaks 1 import: app/u.js:3"])
+    expect(changed["p/two/package.json"]).toContain('".": "./src/start.ts"')
+    expect(broken).toEqual([])
   })
 })
 

@@ -15,7 +15,7 @@ export const keyOf = (specifier: string): string =>
     .toLowerCase()
 
 const QUOTED_AFTER_KEYWORD =
-  /(?:from|import|require|module|path)[\s(=]*(?:\/\*(?:[^*]|\*(?!\/))*\*\/\s*|\/\/[^\n]*\n\s*)*(["'`])(.*?)\1/g
+  /(?:from|import|require|[mM]odule|path|[mM]ock|Actual|resolve|quire|rewire)(?:<[^\n]{1,200}?>(?=\())?[\s(=]*(?:\/\*(?:[^*]|\*(?!\/))*\*\/\s*|\/\/[^\n]*\n\s*)*(["'`])(.*?)\1/g
 
 export const keysIn = perVersion((text, file): ReadonlyArray<string> => {
   const keys = Array.from(text.matchAll(QUOTED_AFTER_KEYWORD), ([, , specifier = ""]) =>

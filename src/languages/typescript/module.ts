@@ -76,6 +76,22 @@ const itemsOfCall = (call: ts.Node): Array<Item> => {
 
 const firstNameOf = (name: ts.EntityName): ts.Identifier => (ts.isQualifiedName(name) ? firstNameOf(name.left) : name)
 
+/** The functions of runtimes and test runners whose first argument is resolved as an import would be. */
+const TAKES_SPECIFIER =
+  /^(?:(?:vi|vitest|jest|rs)\.(?:(?:do|dont|set)Mock|mock|(?:do|deep)Unmock|unmock|(?:import|require)(?:Actual|Mock)|\w+MockFromModule|unstable_\w+Module)|mock\.module|(?:require|meta)\.resolve|proxyquire|esmock|rewire)$/
+
+const lastNameOf = (node: ts.Node): string | undefined =>
+  nameOf(ts.isPropertyAccessExpression(node) || ts.isMetaProperty(node) ? node.name : node)
+
+const namesModule = (callee: ts.Node): boolean => {
+  if (!ts.isPropertyAccessExpression(callee)) return TAKES_SPECIFIER.test(nameOf(callee) ?? "")
+  // Jest's functions can be chained.
+  let owner: ts.Node = callee.expression
+  while (ts.isCallExpression(owner) && ts.isPropertyAccessExpression(owner.expression))
+    owner = owner.expression.expression
+  return TAKES_SPECIFIER.test(`${lastNameOf(owner)}.${callee.name.text}`)
+}
+
 /** The form of the import that `node` is, with its specifier and what it takes. */
 const importAt = (node: ts.Node): readonly [ImportForm, ts.Node | undefined, Array<Item>] | undefined => {
   if (ts.isImportDeclaration(node)) return ["import", node.moduleSpecifier, itemsOfClause(node.importClause)]
@@ -101,6 +117,7 @@ const importAt = (node: ts.Node): readonly [ImportForm, ts.Node | undefined, Arr
   if (ts.isModuleDeclaration(node)) return ["type", node.name, []]
   if (!ts.isCallExpression(node)) return undefined
   if (node.expression.kind === ts.SyntaxKind.ImportKeyword) return ["dynamic", node.arguments[0], itemsOfCall(node)]
+  if (namesModule(node.expression)) return ["dynamic", node.arguments[0], []]
   return nameOf(node.expression) === "require" ? ["require", node.arguments[0], itemsOfCall(node)] : undefined
 }
 

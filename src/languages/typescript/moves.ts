@@ -2,7 +2,7 @@
 import type { Moves, Update } from "../../code/code.ts"
 import type { Import } from "../../code/module.ts"
 import { isRelative, join, relativePath } from "../../code/paths.ts"
-import { parentOf, type Rename } from "../../model/plan.ts"
+import { baseName, parentOf, type Rename } from "../../model/plan.ts"
 import type { View } from "./compiler.ts"
 import { declarationName, isDeclarationFile, outputName } from "./files.ts"
 import { readModule } from "./module.ts"
@@ -66,6 +66,16 @@ const partedTwins = ({ before, forward, moves }: Moves, { project }: View): Arra
     return { move, file: move.to, problem: { code: "LEFTOVERS", severity: "warning", message, hint: "Move it too." } }
   })
 
+/** Test runners look for a module's mock in `__mocks__` beside it, under the same name. */
+const partedMocks = ({ before, forward, moves }: Moves, { project }: View): Array<Update> =>
+  moves.flatMap((move) => {
+    const mockOf = (file: string): string => join(parentOf(file), `__mocks__/${baseName(file)}`)
+    const mock = mockOf(move.from)
+    if (!before.files.has(mock) || forward(mock) !== mock || !project.files.has(mock)) return []
+    const message = `${before.pathOf(mock)} stays behind, but is now looked for as ${project.pathOf(mockOf(move.to))}.`
+    return { move, file: move.to, problem: { code: "LEFTOVERS", severity: "warning", message, hint: "Move it too." } }
+  })
+
 export const followMoves = async (
   before: View,
   after: View,
@@ -83,5 +93,9 @@ export const followMoves = async (
       return { move, file, start, end, text: text.split(quote).join(`\\${quote}`) }
     })
   }
-  return [...(await Promise.all(files.map(updatesIn))).flat(), ...partedTwins(moves, after)]
+  return [
+    ...(await Promise.all(files.map(updatesIn))).flat(),
+    ...partedTwins(moves, after),
+    ...partedMocks(moves, after)
+  ]
 }
