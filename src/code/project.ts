@@ -57,14 +57,45 @@ export const changedFiles = (
   return changed
 }
 
-/** A function of a file's text whose results are kept for as long as that version of the file is. */
-export const perVersion = <A>(compute: (text: string, file: string) => A): ((project: Project, file: string) => A) => {
-  const known = new WeakMap<Version, { readonly value: A }>()
-  return (project, file) => {
+/** So many of the latest results are also found by their text. */
+const MAX_RECENT_TEXTS = 256
+
+/**
+ * What has been worked out from files' texts, for as long as those versions are kept. A text that a batch writes is one
+ * version in its plan and another on disk, so a recent result is found by its text too.
+ */
+export class VersionCache<A> {
+  readonly #known = new WeakMap<Version, A>()
+  readonly #recent = new Map<string, { readonly text: string; readonly value: A }>()
+
+  /** The result, or else the text and the function that keeps the result for it. */
+  find(project: Project, file: string): { readonly value: A } | { readonly text: string; keep: (value: A) => A } {
     const version = project.files.get(file) ?? versionOf("")
-    const result = known.get(version) ?? { value: compute(version.read() ?? "", file) }
-    known.set(version, result)
-    return result.value
+    const known = this.#known.get(version)
+    if (known !== undefined) return { value: known }
+    const text = version.read() ?? ""
+    const key = `${text.length} ${file}`
+    const keep = (value: A): A => {
+      this.#known.set(version, value)
+      this.#recent.delete(key)
+      this.#recent.set(key, { text, value })
+      for (const oldest of this.#recent.keys()) {
+        if (this.#recent.size <= MAX_RECENT_TEXTS) break
+        this.#recent.delete(oldest)
+      }
+      return value
+    }
+    const recent = this.#recent.get(key)
+    return recent?.text === text ? { value: keep(recent.value) } : { text, keep }
+  }
+}
+
+/** A function of a file's text whose results are kept. */
+export const perVersion = <A>(compute: (text: string, file: string) => A): ((project: Project, file: string) => A) => {
+  const cache = new VersionCache<A>()
+  return (project, file) => {
+    const found = cache.find(project, file)
+    return "value" in found ? found.value : found.keep(compute(found.text, file))
   }
 }
 

@@ -11,8 +11,4 @@ export const candidatesOf = (
   project: Project,
   sources: ReadonlyArray<string>,
   { name, file }: UsesQuery
-): Answer<Array<string>> =>
-  Effect.map(project.holding([name], sources), (found) => {
-    const isSource = new Set(sources)
-    return [...new Set([file, ...found.filter((one) => isSource.has(one))])]
-  })
+): Answer<Array<string>> => Effect.map(project.holdingAmong([name], sources), (found) => [...new Set([file, ...found])])

@@ -65,13 +65,14 @@ const foldersWithModules = perProject((project): ReadonlySet<string> => {
 })
 
 /** The real paths of the module at `place`: its code, and then its stub. */
-export const filesAt = (project: Project, place: string): Array<string> =>
+export const filesAt = perProject((project, place): ReadonlyArray<string> =>
   [CODE_ENDINGS, STUB_ENDINGS].flatMap(
     (endings) =>
       endings
         .map((ending) => project.realPath(place === "" ? join("", ending) : place + ending))
         .find((file) => project.files.has(file)) ?? []
   )
+)
 
 /** Whether there is a module at `place`, or a folder of modules, which needs no `__init__.py`. */
 export const existsAt = (project: Project, place: string): boolean =>

@@ -74,6 +74,7 @@ export class Configurations {
   readonly #byFolder: ReadonlyMap<string, ReadonlyArray<string>>
   readonly #texts = new Map<Configuration, string>()
   #allOptions: Promise<Array<CompilerOptions & { readonly folder: string }>> | undefined
+  #withSameSettings: Configurations | undefined
   #reachingOut: Promise<Array<Configuration | undefined>> | undefined
   #packages: Promise<Array<Package>> | undefined
 
@@ -89,7 +90,10 @@ export class Configurations {
   of(project: Project, parse: Parse): Configurations {
     if (project === this.#project) return this
     const isChanged = (file: string): boolean => isSetting(project, file) || isSetting(this.#project, file)
-    return new Configurations(this.#api, project, [...project.overlay.keys()].some(isChanged) ? parse : this.#parse)
+    if ([...project.overlay.keys()].some(isChanged)) return new Configurations(this.#api, project, parse)
+    const other = new Configurations(this.#api, project, this.#parse)
+    other.#withSameSettings = this
+    return other
   }
 
   /** Whether the project has no configuration at all, so that its loose files are all that it has. */
@@ -236,6 +240,7 @@ export class Configurations {
 
   /** The options of every configuration on disk. Without their files they are parsed much faster. */
   allOptions(): Promise<Array<CompilerOptions & { readonly folder: string }>> {
+    if (this.#withSameSettings) return this.#withSameSettings.allOptions()
     const project = this.#project
     const optionsOf = async (file: string) => {
       const json = { extends: project.absolute(file), files: [], include: [] }

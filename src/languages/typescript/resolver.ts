@@ -64,9 +64,12 @@ const formatIn = (project: Project, file: string, options: CompilerOptions, form
 const EXTERNAL: Resolved = { kind: "external" }
 const UNKNOWN: Resolved = { kind: "unknown" }
 
+type Answered = ReturnType<ModuleResolver["resolveModuleName"]>
+
 export class Resolver {
   readonly #view: View
   readonly #resolvers = new Map<string, Promise<ModuleResolver>>()
+  readonly #answers = new Map<string, Answered>()
 
   constructor(view: View) {
     this.#view = view
@@ -146,10 +149,16 @@ export class Resolver {
     const mode = format === "require" ? ModuleKind.CommonJS : ModuleKind.ESNext
     const folder = project.absolute(parentOf(importer))
     const snapshot = await view.files()
-    const ask = async (isTraced: boolean) =>
-      (await this.#resolverFor(configuration, format, isTraced)).resolveModuleName(specifier, folder, mode, {
-        snapshot
-      })
+    const ask = (isTraced: boolean): Answered => {
+      const key = [isTraced, format, configuration?.path, folder, specifier].join("\0")
+      const answer =
+        this.#answers.get(key) ??
+        this.#resolverFor(configuration, format, isTraced).then((resolver) =>
+          resolver.resolveModuleName(specifier, folder, mode, { snapshot })
+        )
+      this.#answers.set(key, answer)
+      return answer
+    }
     const { resolvedModule } = await ask(false)
     // Under `allowArbitraryExtensions` an asset resolves to its declarations, which do not run.
     const found = resolvedModule?.resolvedFileName.replace(/\.d(\.\w+)\.ts$/, (_, extension: string) => extension)
