@@ -77,8 +77,9 @@ export interface ImportSyntax {
   readonly parse: (file: string, statements: string) => Answer<ReadonlyArray<WantedImport> | undefined>
   /** How `file` names a module, in the style of `like` or else in its own. */
   readonly specifier: (file: string, source: ImportSource, like?: ImportSite) => Answer<string>
-  /** Whether a site gives its file what is wanted, so that `add` would leave it. */
+  /** Whether a site takes what is wanted, under the same name, be it only as a type. */
   readonly provides: (site: ImportSite, wanted: WantedImport) => Answer<boolean>
+  /** New lines may end in "\n". */
   readonly add: (file: string, wanted: ReadonlyArray<WantedImport>, others: OtherEdits) => Answer<ReadonlyArray<Span>>
   /** `starts` holds the `startOf` of each site that goes. */
   readonly remove: (file: string, starts: ReadonlySet<number>) => Answer<ReadonlyArray<Span>>

@@ -4,7 +4,7 @@ import { groupBy } from "../model/group.ts"
 import { parentOf } from "../model/plan.ts"
 import type { Code } from "./code.ts"
 import { graphOf, type Link, namesAsked } from "./graph.ts"
-import { editImports, scopesOf, withSpans } from "./import-edits.ts"
+import { editImports, inTurn, scopesOf, withSpans } from "./import-edits.ts"
 import { filesOf } from "./module.ts"
 import { isWithin } from "./paths.ts"
 import { keyOf, type Place } from "./places.ts"
@@ -264,8 +264,7 @@ const loadersOf = Effect.fnUntraced(function* (code: Code, target: string) {
   return loaders
 })
 
-/** Drops the imports of `files` whose last use went between two states. The spans are of `after`. */
-export const dropOrphans = Effect.fnUntraced(function* (
+const removeOrphans = Effect.fnUntraced(function* (
   before: Code,
   after: Code,
   files: ReadonlyArray<string>,
@@ -280,6 +279,20 @@ export const dropOrphans = Effect.fnUntraced(function* (
     )
   )
   const spans = yield* editImports(after, edits)
-  const notes: ReadonlyArray<FileNote> = yield* unloadedModules(after, after.of(withSpans(after.project, spans)), sites)
-  return { spans, notes }
+  return { sites, spans, result: after.of(withSpans(after.project, spans)) }
+})
+
+/** Drops the imports of `files` whose last use went between two states. The spans are of `after`. */
+export const dropOrphans = Effect.fnUntraced(function* (
+  before: Code,
+  after: Code,
+  files: ReadonlyArray<string>,
+  backward?: (file: string) => string
+) {
+  const { sites, spans, result } = yield* removeOrphans(before, after, files, backward)
+  // A guard that went may have been the last use of another import, such as that of `TYPE_CHECKING`.
+  const unguarded = new Set(sites.flatMap(({ file, nesting }) => (nesting === "guard" ? file : [])))
+  const more = yield* removeOrphans(after, result, [...unguarded])
+  const notes: ReadonlyArray<FileNote> = yield* unloadedModules(after, result, sites)
+  return { spans: inTurn(after.project, spans, more.spans), notes }
 })

@@ -80,6 +80,8 @@ export interface WantedImport {
   readonly exported?: string | undefined
   /** `export * from`, `from a import *` or Go's dot. */
   readonly isStar?: boolean | undefined
+  /** It changes how the file is compiled, so it has a purpose although nothing uses its name. */
+  readonly isDirective?: boolean | undefined
   /** It must not run: `import type`, or under `TYPE_CHECKING`. */
   readonly isType?: boolean | undefined
   readonly attributes?: string | undefined

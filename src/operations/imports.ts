@@ -1,10 +1,10 @@
 /** `imports`: adds and removes imports in each file's own style, and drops those that the batch orphaned. */
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { forEachSubject } from "../plan/edits.ts"
+import { forEachSubject, type Subject } from "../plan/edits.ts"
 import { defineOperation } from "../resolvers/definition.ts"
 import { common, fileOrGlobs, Name, optional } from "../resolvers/fields.ts"
-import { requireOneSelector } from "../resolvers/selection.ts"
+import { fileCountProblem, requireOneSelector } from "../resolvers/selection.ts"
 
 export const ImportsOp = Schema.Struct({
   op: Schema.Literal("imports"),
@@ -22,14 +22,14 @@ export const imports = defineOperation({
   meaning: "[Adds and removes imports](guide.md#manage-imports), and drops those whose last use the batch removed.",
   isRefactoring: () => true,
   resolve: (operations) => forEachSubject(operations, (operation) => Effect.as(requireOneSelector(operation), [])),
-  refactorings: ([first, ...others]) =>
-    first === undefined
-      ? []
-      : [
-          (interim) =>
-            Effect.flatMap(
-              Effect.promise(() => import("../refactorings/imports.ts")),
-              ({ manageImports }) => manageImports([first, ...others])(interim)
-            )
-        ]
+  refactorings: (operations) => {
+    const [first, ...others] = operations.map((operation) => ({
+      ...operation,
+      countProblem: (files: ReadonlyArray<Subject>) => fileCountProblem(operation, files)
+    }))
+    const load = Effect.promise(() => import("../refactorings/imports.ts"))
+    return first
+      ? [(interim) => Effect.flatMap(load, ({ manageImports }) => manageImports([first, ...others])(interim))]
+      : []
+  }
 })

@@ -29,7 +29,6 @@ import { badArgument, invalidArgument, type Problem, Refusal } from "../model/di
 import { groupBy } from "../model/group.ts"
 import { quoted } from "../model/names.ts"
 import { type Finding, finding, forEachSubject, note, type Refactoring, type Subject } from "../plan/edits.ts"
-import { fileCountProblem, type Selection } from "../resolvers/selection.ts"
 import { someOf } from "../text/display/clip.ts"
 import { makeInclude } from "../workspace/include.ts"
 
@@ -37,7 +36,10 @@ const TEXTUAL_WAY = "Edit the imports as text, with replace, substitute or prepe
 
 const KNOWN = new Set<string | undefined>(["typescript", "python", "go"])
 
-export interface ImportsRequest extends Selection {
+export interface ImportsRequest extends Subject {
+  readonly include?: ReadonlyArray<string>
+  /** What is wrong with the number of files that `include` selects. */
+  readonly countProblem: (files: ReadonlyArray<Subject>) => Problem | undefined
   readonly add?: ReadonlyArray<string>
   readonly remove?: ReadonlyArray<string>
 }
@@ -77,8 +79,7 @@ const filesOf = Effect.fnUntraced(function* (
   )
   const files = selected.filter(isKnown).sort()
   if (files.length === 0 && selected.some(isCode)) return yield* unsupported(project, selected.filter(isCode))
-  const miscount = fileCountProblem(
-    operation,
+  const miscount = operation.countProblem(
     files.map((file) => ({ origin: operation.origin, file: project.pathOf(file) }))
   )
   return miscount ? yield* new Refusal(miscount) : files
@@ -150,10 +151,12 @@ const judge = Effect.fnUntraced(function* (
   )
   const isSelf = "file" in wanted.source && wanted.source.file === file
   const providers = yield* sitesProviding(syntax, scope, wanted)
-  if (providers.some(({ isType }) => !isType || wanted.isType || uses.every((use) => use.isType))) return "has"
+  if (providers.some(({ isType }) => !isType || wanted.isType || uses.every((use) => use.isType))) {
+    return include !== undefined && uses.length === 0 ? "skip" : "has"
+  }
   const taken = staying.filter(({ site }) => !providers.some(({ from }) => from.start === site?.from.start))
   if (include !== undefined) {
-    if (name === undefined) return isSelf ? "skip" : "add"
+    if (name === undefined || wanted.isDirective) return isSelf ? "skip" : "add"
     // An import that other files take from this one is replaced, although this one does not use it.
     const isReplaced = rivals.length > staying.length && exports.has(name)
     const isNeeded = !isSelf && taken.length === 0 && (uses.length > 0 || isReplaced)
@@ -233,6 +236,16 @@ const planFor = Effect.fnUntraced(function* (
     if (operation && verdict === "add") plan.replaced.push(binding)
     else if (operation && verdict === undefined) plan.unwanted.push({ binding, operation })
   }
+  const required = scope.module.imports.flatMap(({ form, names }) => (form === "require" ? names : []))
+  for (const operation of operations) {
+    const name = operation.remove?.find((one) => required.some(({ local }) => local === one))
+    if (name === undefined) continue
+    const problem = invalidArgument(
+      `${quoted(name)} comes from require(), and only import statements are removed.`,
+      TEXTUAL_WAY
+    )
+    report(operation, operation.include ? { ...problem, code: "NOT_CHECKED", severity: "warning" } : problem)
+  }
   return { ...plan, settled }
 })
 
@@ -277,7 +290,7 @@ const workIn = Effect.fnUntraced(function* (stage: Stage, code: Code, tasks: rea
       })
     )
   }
-  if (findings.length > 0) return findings
+  if (findings.some(({ problem }) => problem.severity !== "warning")) return findings
 
   const edits = new Map(
     [...plans].flatMap(([file, { add }]) =>
@@ -288,8 +301,7 @@ const workIn = Effect.fnUntraced(function* (stage: Stage, code: Code, tasks: rea
   const after = code.of(withSpans(project, first))
   // A guard that went may have been the last use of another import, and a new import may explain a name that kept one.
   const unsettled = (yield* scopesOf(code, [...edits.keys()])).filter(
-    ({ module, bindings }) =>
-      gone.get(module.file)?.some(({ nesting }) => nesting === "guard") || bindings.some(({ isKept }) => isKept)
+    ({ sites, bindings }) => sites.some(({ nesting }) => nesting === "guard") || bindings.some(({ isKept }) => isKept)
   )
   const second = yield* dropOrphans(
     code,
@@ -299,6 +311,7 @@ const workIn = Effect.fnUntraced(function* (stage: Stage, code: Code, tasks: rea
   const spans = inTurn(project, first, second.spans).map((span) => ({ ...span, origin: subjectOf(span.file).origin }))
   const keptBy = groupBy(kept, ({ operation, binding }) => `${operation.origin.op} ${binding.name}`)
   return [
+    ...findings,
     ...stage.retouch(tasks[0].operation, spans),
     ...[...(yield* unloadedModules(code, after, [...gone.values()].flat())), ...second.notes].map(({ file, text }) =>
       note(subjectOf(file), text)
@@ -352,7 +365,7 @@ const tasksOf = Effect.fnUntraced(function* (stage: Stage, operation: ImportsReq
     for (const typed of operation.add ?? []) {
       const parsed = yield* (yield* importSyntaxOf(code)).parse(own[0], typed)
       if (parsed) unread.delete(typed)
-      names.push(...(parsed ?? []).map(localOf))
+      names.push(...(parsed ?? []).map((wanted) => (wanted.isDirective ? undefined : localOf(wanted))))
     }
     for (const file of yield* candidatesFor(stage, code, own, names))
       tasks.push({ kind: "task", operation, file, language })

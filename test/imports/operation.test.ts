@@ -267,6 +267,11 @@ describe("in JavaScript", () => {
     expect(output(result, process.execPath, "--no-warnings", "main.mjs")).toBe("7")
   })
 
+  test("a name from require() is not taken for absent", async () => {
+    const { codes } = await run({ "a.js": "const fs = require('fs')\n" }, imports("a.js", [], ["fs"]))
+    expect(codes).toEqual(["INVALID_ARGUMENT"])
+  })
+
   test("a component's markup uses what it names", async () => {
     const before =
       "<script setup>\nimport MyList from './List.vue'\nimport { n } from './n.js'\nf(MyList, n)\n</script>\n<template><my-list /><p class='wrong'/></template>\n"
@@ -327,6 +332,16 @@ describeWith("python3", "in Python", () => {
       ["from shop.cart import tax", "import os"],
       "import os\nimport sys\n\nsys.path.append('.')\n\nfrom shop.cart import tax\nfrom shop.log import log\n"
     ],
+    [
+      "from shop.log import log  # noqa: F401\n",
+      ["from shop.cart import tax"],
+      "from shop.cart import tax\nfrom shop.log import log  # noqa: F401\n"
+    ],
+    [
+      "x = 1\nimport os\n",
+      ["from __future__ import annotations"],
+      "from __future__ import annotations\n\nx = 1\nimport os\n"
+    ],
     ["import shop.log  # noqa: F401\n", ["import shop.cart"], "import shop.log  # noqa: F401\nimport shop.cart\n"],
     [
       "import os\n\nx = 1\n",
@@ -384,6 +399,13 @@ describeWith("python3", "in Python", () => {
     const result = await run(files, swap("tools.py", "os.sep", "1"), imports("tools.py"))
     expect(result.changed["tools.py"].includes("import os")).toBe(stays)
     output(result, "python3", "-B", "main.py")
+  })
+
+  test("with include, a __future__ import goes to every file, and an orphan goes although add names it", async () => {
+    const files = { "a.py": "import os\n\nx = os.sep\n", "b.py": "y = 1\n" }
+    const future = "from __future__ import annotations"
+    const { changed } = await run(files, swap("a.py", "os.sep", "1"), imports(["*.py"], [future, "import os"]))
+    expect(changed).toEqual({ "a.py": `${future}\n\nx = 1\n`, "b.py": `${future}\n\ny = 1\n` })
   })
 
   test("a fixture that conftest.py imports is used by the tests below it", async () => {

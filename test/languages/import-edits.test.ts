@@ -114,9 +114,6 @@ describe("Python", () => {
   test("copies imports with their guards", async () => {
     const plain = "import os.path\nimport sys\nfrom typing import TYPE_CHECKING\n\nfrom . import old as o\n"
     const guards = `
-if TYPE_CHECKING:
-    from .old import T
-
 try:
     import yaml
 except ImportError:
@@ -126,6 +123,9 @@ if sys.version_info >= (3, 11):
     import tomllib
 else:
     import tomli as tomllib
+
+if TYPE_CHECKING:
+    from .old import T
 `
     const text = plain + guards.replace("import yaml", "import yaml, other")
     const made = await copy({ ...FILES, "p/m.py": text }, "p/m.py", ["os", "o", "T", "yaml", "tomllib"], "p/q/made.py")

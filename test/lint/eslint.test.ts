@@ -111,3 +111,10 @@ describe("a late ESLint", () => {
     expect(await look()).toBeUndefined()
   })
 })
+
+test("ESLint's fix does not remove an import that a JSDoc type still needs", async () => {
+  const head = 'import { Box } from "box"\n\n/** @type {Box} */\n'
+  const { edit, files } = await workspaceOf({ ...PROJECT, "a.js": `${head}export const a = new Box()\n` })
+  await edit(create("a.js", `${head}export const a = {}\n`))
+  expect(files()["a.js"]).toBe(`${head}export const a = {}\n`)
+})

@@ -18,6 +18,16 @@ async function change(before, after, files: object = RUFF, file = "a.py") {
 }
 
 describeWith("ruff", "what Ruff may fix", () => {
+  test("keeps an orphan that another file reaches, and drops the one beside it", async () => {
+    const files = { ...RUFF, "main.py": "from a import sep\n" }
+    const { linted } = await change(
+      "from os import name, sep\n\nA = name, sep\n",
+      "from os import name, sep\n\nA = 1\n",
+      files
+    )
+    expect(linted).toBe("from os import sep\n\nA = 1\n")
+  })
+
   test.each([
     ["an import that was unused already", "import os\n\nN = 1\n", "import os\n\nN = 2\n"],
     ["an older problem on the edited line", 'N = (f"a", 1)\n', 'N = (f"a", 2)\n'],

@@ -25,6 +25,7 @@ import { contains, lineEnd, type Range } from "../../text/offsets.ts"
 import { indentationOf } from "../../text/shift.ts"
 import type { Span } from "../../text/splice.ts"
 import { mapFiles } from "../tree-sitter.ts"
+import { isPackageFile } from "./layout.ts"
 import { pythonModules } from "./modules.ts"
 import { isStandard, leadingDots, type Resolver, resolverOf } from "./resolver.ts"
 import {
@@ -71,7 +72,8 @@ const BLOCK_STYLE = {
   isSpaced: true
 }
 
-const STANDARD = 1
+/** The sections, as isort has them. */
+const [FUTURE, STANDARD, LIBRARY, OWN, RELATIVE] = [0, 1, 2, 3, 4]
 
 /** An item as the file is to spell it, with the wish that it comes from. */
 type Spelled = Wanted & { readonly wanted: WantedImport }
@@ -147,7 +149,15 @@ class Writer {
     const first = boundName({ name: specifier })
     const isOwn = this.#resolver.locate(this.#file, specifier) !== undefined
     const section =
-      specifier === "__future__" ? 0 : first === "" ? 4 : isOwn ? 3 : isStandard(first, undefined) ? STANDARD : 2
+      specifier === "__future__"
+        ? FUTURE
+        : first === ""
+          ? RELATIVE
+          : isOwn
+            ? OWN
+            : isStandard(first, undefined)
+              ? STANDARD
+              : LIBRARY
     return { specifier, section, isFrom: module !== "", name }
   }
 
@@ -195,7 +205,15 @@ class Writer {
       ({ site, start }) => site && contains(statement, site.from) && !this.#others.gone.has(start)
     )
     const { section, isFrom } = this.#lineOf(this.#moduleOf(statement), statement.items[0]?.name ?? "")
-    const isModule = !isFrom || this.#text.slice(statement.start, lineEnd(this.#text, statement.end)).includes("noqa")
+    const place = this.#resolver.locate(
+      this.#file,
+      fullName(statement.from?.name, statement.items[0]?.name ?? "")
+    )?.place
+    const isModule =
+      !isFrom ||
+      (place === undefined
+        ? directiveOf(this.#text, statement) !== ""
+        : this.#resolver.isModule(this.#file, place) && !isPackageFile(this.#file))
     return (
       section > STANDARD &&
       isModule &&
@@ -225,7 +243,11 @@ class Writer {
     const beside = runs.find((run) => run.some(({ start }) => start === one.wanted.beside?.from.statement.start))
     const use = this.#source.scope.references.find(({ name, runsOnLoad }) => runsOnLoad && name === boundName(one))
     const early = runs.filter(([first]) => (first?.start ?? 0) < (use?.start ?? Infinity))
-    return beside ?? (this.#lineOf(one.module, one.name).section <= STANDARD ? early[0] : early.at(-1))
+    const { section } = this.#lineOf(one.module, one.name)
+    const opening = this.#source.outline.top.statements.find(({ type }) => type !== "string")
+    if (section === FUTURE) return runs.find(([first]) => first?.start === opening?.start)
+    const loading = early.find((run) => run.some((statement) => statement.from?.name === one.module))
+    return beside ?? loading ?? (section === STANDARD ? early[0] : early.at(-1))
   }
 
   #intoRun(run: ReadonlyArray<ImportStatement>, items: ReadonlyArray<Spelled>): Array<Span> {
@@ -485,7 +507,8 @@ export const importSyntax = (project: Project): ImportSyntax => {
           ...copyOf(site),
           like: undefined,
           source: sourceOf(site),
-          exported: alias === name ? alias : undefined
+          exported: alias === name ? alias : undefined,
+          isDirective: site.from.specifier === "__future__"
         }
       })
     }),
