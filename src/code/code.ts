@@ -3,6 +3,7 @@ import * as Data from "effect/Data"
 import type * as Effect from "effect/Effect"
 import type { Problem, Refusal } from "../model/diagnostic.ts"
 import type { Rename } from "../model/plan.ts"
+import type { CodeSymbol } from "../syntax/symbols/symbol.ts"
 import type { Range } from "../text/offsets.ts"
 import type { Span } from "../text/splice.ts"
 import type { Import, Module, Target } from "./module.ts"
@@ -34,6 +35,10 @@ export interface Code {
   readonly declarations?: DeclarationSyntax
   /** Its source files: the project's own, and those that git ignores but a configuration takes in. */
   readonly files: Answer<ReadonlyArray<string>>
+  /** What it takes to delete each of some symbols from `file`. Nothing for a language that cannot tell. */
+  readonly cuts?: (file: string, symbols: ReadonlyArray<CodeSymbol>) => Answer<ReadonlyArray<Cut>>
+  /** What keeps those of `files` modules that were so in `before`, where only an import or an export made them one. */
+  readonly keepModules?: (before: Project, files: ReadonlyArray<string>) => Answer<Array<Span & { file: string }>>
   /** Where one declaration is meant, in the whole project. */
   readonly uses: (query: UsesQuery) => Answer<Uses>
   /** What the project's own checker says of each of `files`. A file that it passes over on purpose has no entry. */
@@ -186,6 +191,20 @@ export interface Uses {
    * the conflicts, warnings of what the rename breaks, and the unsure uses that only the renamed project shows.
    */
   readonly conflicts: (renamed: Project, uses: ReadonlyArray<Use>) => Answer<ReadonlyArray<Problem | Use>>
+}
+
+/** What it takes to delete one symbol, given all that go from its file. */
+export interface Cut {
+  /** Why it cannot go, in words that follow its name. */
+  readonly obstacle?: string | undefined
+  /** What takes it out, if that is not the removal of its whole statement. Of several in one list, the first has them all. */
+  readonly spans?: ReadonlyArray<Span> | undefined
+  /** What keeps the values of its neighbours as they are. */
+  readonly mends?: ReadonlyArray<Span> | undefined
+  /** The places that depend on it without naming it, as an argument by position does on a field. */
+  readonly uses?: ReadonlyArray<Use> | undefined
+  /** Other packages are not meant to use it, even if its module or class is exported. */
+  readonly isPrivate?: boolean | undefined
 }
 
 /** An error that a checker reports. Lines and columns count from 1, in UTF-16 code units. */

@@ -5,6 +5,7 @@ import { pathToFileURL } from "node:url"
 import * as Effect from "effect/Effect"
 import type { Parser, TreeCursor } from "web-tree-sitter"
 import { type Answer, LanguageServerError } from "../code/code.ts"
+import { lowerBound } from "../model/group.ts"
 import type { Range } from "../text/offsets.ts"
 
 /** A named node. It is a plain copy, since tree-sitter's own trees must be freed by hand. */
@@ -20,6 +21,19 @@ export type Parse = (text: string, offset?: number) => SyntaxNode
 
 export const childAt = (node: SyntaxNode | undefined, field: string): SyntaxNode | undefined =>
   node?.children.find((child) => child.field === field)
+
+/** The nodes around an offset, the innermost first. */
+export const nodesAt = (root: SyntaxNode, offset: number): Array<SyntaxNode> => {
+  const nodes = []
+  for (
+    let node: SyntaxNode | undefined = root;
+    node && node.start <= offset;
+    node = node.children[lowerBound(node.children, ({ end }) => end, offset + 1)]
+  ) {
+    nodes.push(node)
+  }
+  return nodes.reverse()
+}
 
 /** A text with "..." in place of each of some ranges, which are in order. */
 export const textWithout = (text: string, ranges: ReadonlyArray<Range>): string =>

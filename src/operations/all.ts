@@ -5,6 +5,7 @@ import { chmod } from "./chmod.ts"
 import { copy } from "./copy.ts"
 import { create } from "./create.ts"
 import { deleteOperation } from "./delete.ts"
+import { deleteSymbols } from "./delete-symbols.ts"
 import { imports } from "./imports.ts"
 import { keys } from "./keys.ts"
 import { move } from "./move.ts"
@@ -33,6 +34,7 @@ export const OPERATIONS = [
   prepend,
   rewrite,
   moveSymbols,
+  deleteSymbols,
   imports
 ] as const
 

@@ -59,6 +59,8 @@ export interface Request extends Subject, NamedFile {
   readonly checksum?: string | undefined
   /** It reaches across the project, and asks a compiler, which may take long. */
   readonly isRefactoring?: boolean | undefined
+  /** It changes something unless it fails, even if the edits that do so bear another operation's origin. */
+  readonly alwaysChanges?: boolean | undefined
 }
 
 /** One of a file's spans, with the range that its text has afterwards. */

@@ -48,16 +48,16 @@ export const following = (retouches: ReadonlyArray<Retouch>): ((pending: Pending
   }
 }
 
-const refusal = (name: string, lines: ReadonlyArray<Omit<Leftover, "kind">>): string => {
+/** As many lines as fit, each with its place and text, and then where the others are. */
+export const quoteLines = (lines: ReadonlyArray<Omit<Leftover, "kind">>): string => {
   const quotes = lines.map(({ file, line, text }) => `${file}:${line}: ${text}`)
   const shown = takeFitting(quotes, QUOTED_CHARS, (quote) => quote.length + 1)
   const rest = lines.slice(shown.length)
-  return joined([
-    `${counted(lines.length, "line")} may use ${quoted(name)}, but no compiler can tell:`,
-    ...shown,
-    rest.length > 0 && `and ${rest.length} more, in ${listLines(rest)}`
-  ])
+  return joined([...shown, rest.length > 0 && `and ${rest.length} more, in ${listLines(rest)}`])
 }
+
+const refusal = (name: string, lines: ReadonlyArray<Omit<Leftover, "kind">>): string =>
+  `${counted(lines.length, "line")} may use ${quoted(name)}, but no compiler can tell:\n${quoteLines(lines)}`
 
 export interface Judged {
   readonly problem: Problem | undefined

@@ -193,7 +193,7 @@ const findOutcomes = Effect.fnUntraced(function* (
   const settled = new Set([...skipped, ...outcomes.flatMap(({ origins }) => origins)].map(({ op }) => op))
   for (const op of [...warned, ...resolved.effective]) settled.add(op)
   for (const request of resolved.requests) {
-    if (settled.has(request.origin.op) || findings.failed(request.origin)) continue
+    if (request.alwaysChanges || settled.has(request.origin.op) || findings.failed(request.origin)) continue
     findings.report(request, { code: "NO_CHANGE", message: "This changes nothing.", hint: "The file is already so." })
   }
   return outcomes

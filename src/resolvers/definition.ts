@@ -44,6 +44,8 @@ export interface Definition<Schemas extends ReadonlyArray<OperationSchema>> {
   readonly mistake?: (sent: Record<string, unknown>) => Problem | undefined
   /** Whether it reaches across the project. Its batch is then planned before the lock is taken. */
   readonly isRefactoring?: (operation: Schemas[number]["Type"]) => boolean
+  /** As in `Request`. */
+  readonly alwaysChanges?: true
   /** What it does on the result of the batch's edits. Kinds run in the order of their list. */
   readonly refactorings?: (operations: ReadonlyArray<Numbered<Schemas[number]["Type"]>>) => ReadonlyArray<Refactoring>
   /** What it checks on the result of the whole batch. */
@@ -85,6 +87,7 @@ export const defineOperation = <const Schemas extends ReadonlyArray<OperationSch
     early,
     mistake,
     isRefactoring,
+    alwaysChanges,
     refactorings,
     resolve = () => Effect.succeed([])
   } = definition
@@ -114,7 +117,7 @@ export const defineOperation = <const Schemas extends ReadonlyArray<OperationSch
     const operations = decoded.flatMap(({ operation, origin }): Array<Numbered<A>> => {
       if (operation === undefined) return []
       const { file, include }: AnyOperation = operation
-      const reach = { isGlob: file === undefined, isRefactoring: isRefactoring?.(operation) }
+      const reach = { isGlob: file === undefined, isRefactoring: isRefactoring?.(operation), alwaysChanges }
       return [{ origin, ...reach, ...operation, file: file ?? include?.join(", ") ?? "" }]
     })
     const malformed = new Set(findings.map(({ origin }) => `${origin.op}.${origin.edit}`))

@@ -13,6 +13,7 @@ import { lineStart } from "../../text/offsets.ts"
 import type { MakeFrontEnd } from "../front-end.ts"
 import { checkWith, makeServe, type Serve, serverCode } from "../language-server.ts"
 import { type Occurrence, openSearch } from "../server-search.ts"
+import { cutsOf, IMPLICIT } from "./cuts.ts"
 import { goDeclarations } from "./declarations.ts"
 import { followInterfaces, renameWithInterface } from "./interfaces.ts"
 import { goModules } from "./modules.ts"
@@ -98,9 +99,6 @@ const check = Effect.fnUntraced(function* (project: Project, serve: Serve, files
   return checks
 })
 
-/** The methods that the standard library looks up by name, with no use in the project to show for it. */
-const IMPLICIT = /^(?:String|GoString|Error|Unwrap|(?:Unm|M)arshal(?:JSON|Text|Binary|XML))$/
-
 const isExported = (name: string): boolean => /^\p{Lu}/u.test(name)
 
 /** The warning for a member's new name that compiles, but may change what the program does. */
@@ -154,6 +152,8 @@ export const go: MakeFrontEnd = Effect.fnUntraced(function* (settings) {
       files,
       modules: goModules(project),
       declarations: goDeclarations(project),
+      cuts: (file, symbols) =>
+        cutsOf(of(project), (work) => serve(project, [file], work, tagsOf(project, file)), file, symbols),
       check: (asked) => check(project, serve, asked),
       uses: (query) => Effect.flatMap(files, (sources) => findUses(project, serve, sources, query))
     }

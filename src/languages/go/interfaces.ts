@@ -10,7 +10,7 @@ import { childAt, type SyntaxNode, withParser } from "../tree-sitter.ts"
 const parser = withParser("go", (parse) => parse)
 
 /** gopls renames a method that implements an interface only from the interface, and its refusal says where that is. */
-const INTERFACE_METHOD = /([^\s/\\]+):(\d+):\d+:\s*\(rename \S+ if you intend to change both types\)/g
+const INTERFACE_METHOD = /([^\s/\\]+):(\d+):\d+:\s*\(rename .+? if you intend to change both types\)/g
 
 const interfacesIn = (search: Search, { message, cause }: LanguageServerError): Array<Occurrence> =>
   // The error's own message is cut short, and gopls spells whole paths.

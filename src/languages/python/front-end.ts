@@ -9,6 +9,7 @@ import { perProject, type Project } from "../../code/project.ts"
 import { baseName } from "../../model/plan.ts"
 import { escapeGlob, globMatcher } from "../../workspace/glob.ts"
 import type { MakeFrontEnd } from "../front-end.ts"
+import { cutsOf } from "./cuts.ts"
 import { layoutOf, pyrightSetting, pyrightSettingsOf } from "./layout.ts"
 import { pythonDeclarations } from "./declarations.ts"
 import { importSyntax } from "./imports.ts"
@@ -87,6 +88,7 @@ export const python: MakeFrontEnd = Effect.fnUntraced(function* ({ servers, isSo
       modules: { ...pythonModules(project), syntax: importSyntax(project) },
       declarations: pythonDeclarations(project),
       uses: (query) => Effect.flatMap(files, (sources) => findUses(project, pyright, sources, query)),
+      cuts: (file, symbols) => cutsOf(of(project), pyright, file, symbols),
       check: (asked) =>
         isRelinked(project)
           ? Effect.fail(new LanguageServerError({ reason: "unsupported", message: LINKS_ON_DISK }))

@@ -21,13 +21,14 @@ import { ownersOf } from "./owners.ts"
 import { entriesIn, manifestIn } from "./packages.ts"
 
 /** Whether evaluating a node runs a call, `new`, `await` or a decorator. */
-export const runsCode = (root: ts.Node): boolean => {
+export const runsCode = (root: ts.Node, countsToo?: (node: ts.Node) => boolean): boolean => {
   const nodes = [root]
   for (const node of nodes) {
     const isCall = ts.isCallExpression(node) || ts.isNewExpression(node) || ts.isTaggedTemplateExpression(node)
-    if (isCall || ts.isAwaitExpression(node) || ts.isDecorator(node)) return true
+    if (isCall || ts.isAwaitExpression(node) || ts.isDecorator(node) || countsToo?.(node)) return true
     const isField = ts.isPropertyDeclaration(node) && !hasModifier(node, ts.SyntaxKind.StaticKeyword)
-    const later = isField ? node.initializer : ts.isFunctionLikeDeclaration(node) ? node.body : undefined
+    const isDeferred = isField || ts.isParameterDeclaration(node)
+    const later = isDeferred ? node.initializer : ts.isFunctionLikeDeclaration(node) ? node.body : undefined
     node.forEachChild((child) => (child === later ? undefined : void nodes.push(child)))
   }
   return false

@@ -8,6 +8,7 @@ import { check } from "./check.ts"
 import { Compiler, type View } from "./compiler.ts"
 import { findConflicts } from "./conflicts.ts"
 import { scriptDeclarations } from "./declarations.ts"
+import { cutsOf, keepModules } from "./cuts.ts"
 import { isJavaScript, isScript } from "./files.ts"
 import { importSyntax } from "./imports.ts"
 import { findEveryUse } from "./indirect-uses.ts"
@@ -78,6 +79,8 @@ export const typescript: MakeFrontEnd = Effect.fnUntraced(function* ({ servers, 
           conflicts: (renamed, uses) => findConflicts(code, query, found, renamed, uses, isSource)
         }
       }),
+      cuts: (file, symbols) => ask((view) => cutsOf(view, file, symbols)),
+      keepModules: (before, changed) => ask((view, viewOf) => keepModules(viewOf(before), view, changed)),
       check: (wanted) => ask((view) => check(view, wanted)),
       reachesAll: (before, changed) => ask((view, viewOf) => reachesAll(viewOf(before), view, changed)),
       of: codeOf

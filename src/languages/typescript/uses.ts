@@ -123,7 +123,7 @@ const isTag = ({ token }: Occurrence): boolean =>
   token !== undefined && (ts.isJsxOpeningElement(token.node.parent) || ts.isJsxSelfClosingElement(token.node.parent))
 
 /** The members that the language looks up by name, with no use in the project to show for it. */
-const IMPLICIT = /^(?:toString|toJSON|valueOf|then|handleEvent|__proto__)$/
+export const IMPLICIT = /^(?:toString|toJSON|valueOf|then|handleEvent|__proto__)$/
 
 const problemsOf = async (
   name: string,

@@ -139,6 +139,13 @@ export const findSymbol = ({ symbols, errorLine }: Outline, selector: Selector):
         : problem
   )
 
+/** As `findSymbol`, but a name that is declared several times, as by a getter and a setter, gives all of them. */
+export const findNamesakes = (outline: Outline, symbol: string): Result.Result<ReadonlyArray<CodeSymbol>, Problem> => {
+  const matches = pick(outline.symbols, { symbol })
+  const isOneName = new Set(matches.map(({ name }) => name)).size === 1
+  return isOneName ? Result.succeed(matches) : Result.map(findSymbol(outline, { symbol }), (one) => [one])
+}
+
 export const WITHOUT_SYMBOL = "Name the lines by their text or their numbers, without symbol."
 
 /** Why the lines of a symbol cannot be taken for it. */

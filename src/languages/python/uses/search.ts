@@ -4,8 +4,7 @@ import type { Answer, Use, UseKind } from "../../../code/code.ts"
 import { occurrencesOf } from "../../../code/names.ts"
 import type { Project } from "../../../code/project.ts"
 import type { Problem } from "../../../model/diagnostic.ts"
-import { lowerBound } from "../../../model/group.ts"
-import { childAt, mapFiles, type Parse, type SyntaxNode } from "../../tree-sitter.ts"
+import { childAt, mapFiles, nodesAt, type Parse, type SyntaxNode } from "../../tree-sitter.ts"
 import type { Pyright } from "../pyright/client.ts"
 import type { Meaning } from "../pyright/protocol.ts"
 import type { Resolver } from "../resolver.ts"
@@ -136,15 +135,7 @@ export class Search {
   nodesAt(file: string, offset: number): Array<SyntaxNode> {
     const tree = this.#trees.get(file) ?? this.tools.parse(this.tools.resolver.syntaxOf(file).text)
     this.#trees.set(file, tree)
-    const nodes = []
-    for (
-      let node: SyntaxNode | undefined = tree;
-      node && node.start <= offset;
-      node = node.children[lowerBound(node.children, ({ end }) => end, offset + 1)]
-    ) {
-      nodes.push(node)
-    }
-    return nodes.reverse()
+    return nodesAt(tree, offset)
   }
 
   roleOf({ file, offset, scope, read, statement }: Site): Role | undefined {
