@@ -14,7 +14,7 @@ import { findDottedNames } from "../code/dotted-names.ts"
 import { codeOf, languageFinder, refusalOf } from "../code/front-ends.ts"
 import { graphOf, namesAsked } from "../code/graph.ts"
 import { editImports, scopesOf, withSpans } from "../code/import-edits.ts"
-import { dropOrphans, unloadedModules } from "../code/import-uses.ts"
+import { dropOrphans, type FileNote, unloadedModules } from "../code/import-uses.ts"
 import { settleMentions } from "../code/leftovers.ts"
 import { builtInLanguageOf } from "../code/languages.ts"
 import { faultOfName } from "../code/names.ts"
@@ -238,9 +238,15 @@ const tidy = Effect.fnUntraced(function* (code: Code, cutting: ReadonlyArray<Fil
   })
   rounds.apply(yield* editImports(rounds.code, new Map(removals)))
 
-  const orphans = yield* dropOrphans(code, rounds.code, filesOf(cutting))
-  rounds.apply(orphans.spans)
-  const notes = [...orphans.notes, ...(yield* unloadedModules(code, rounds.code, sites))]
+  // A guard goes with its last import, and may have been the last use of another.
+  const notes: Array<FileNote> = []
+  for (let files = filesOf([...cutting, ...sites.filter(({ nesting }) => nesting)]); files.length > 0;) {
+    const orphans = yield* dropOrphans(code, rounds.code, files)
+    rounds.apply(orphans.spans)
+    notes.push(...orphans.notes)
+    files = filesOf(orphans.spans)
+  }
+  notes.push(...(yield* unloadedModules(code, rounds.code, sites)))
   rounds.apply(yield* rounds.code.keepModules?.(code.project, filesOf(rounds.spans)) ?? Effect.succeed([]))
   return { spans: rounds.spans, notes }
 })
@@ -302,10 +308,14 @@ const deleteTargets = Effect.fnUntraced(function* (stage: Stage, targets: readon
 
   const { spans, notes } = yield* tidy(code, cutting, all)
   const requestOf = new Map(targets.map(({ file, request }) => [file, request]))
-  const leftovers = all.map(({ request, symbol: { name }, staying }) => {
+  const byName = groupBy(all, ({ symbol: { name } }) => name.slice(name.lastIndexOf(".") + 1))
+  const leftovers = Array.from(byName, ([name, own]) => {
+    const mentions = mentionsAmong(own.flatMap(({ staying }) => staying)).map((one) => ({
+      ...one,
+      respelled: undefined
+    }))
     const hint = "Look at them, and remove those that meant it."
-    const mentions = mentionsAmong(staying).map((mention) => ({ ...mention, respelled: undefined }))
-    return settleMentions(stage, request, { name: name.slice(name.lastIndexOf(".") + 1), mentions, hint }).finding
+    return settleMentions(stage, own[0].request, { name, mentions, hint }).finding
   })
   const publicNames = yield* Effect.forEach(
     groupBy(all, ({ request }) => request),

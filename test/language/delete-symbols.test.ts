@@ -174,6 +174,10 @@ describe("delete_symbols in Python", { timeout: 120_000 }, () => {
         'from .cart import Cart«, old»\n«from .cart import old as older\n»\n__all__ = ["Cart"«, "old", "older"»]\n',
       "shop/cart.py": `import sys
 «import time
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from decimal import Decimal
 »
 __all__ = [
     "Cart",
@@ -189,7 +193,7 @@ else:
 
 
 «# Old.
-def old():
+def old() -> "Decimal":
     return old() or time.time()
 
 
