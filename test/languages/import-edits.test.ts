@@ -17,7 +17,7 @@ function writerOf(language) {
     )
   return {
     /** The references of a text, each with its marks: bound, type, write, load. */
-    async references(file, text) {
+    references: async (file, text) => {
       const { references } = await scope({ [file]: text }, file)
       return references.map(({ name, bindings, isType, isWrite, runsOnLoad }) =>
         [name, bindings.length > 0 && "bound", isType && "type", isWrite && "write", runsOnLoad && "load"]
@@ -25,11 +25,11 @@ function writerOf(language) {
           .join(" ")
       )
     },
-    async retarget(files, file, names, to) {
+    retarget: async (files, file, names, to) => {
       const sites = (await scope(files, file)).sites.filter(({ item }) => names.includes(item?.name))
       return write(file, { retarget: sites.map((site) => ({ site, source: { file: to } })) })
     },
-    async copy(files, file, names, to) {
+    copy: async (files, file, names, to) => {
       const sites = (await scope(files, file)).sites.filter(({ item }) => names.includes(item?.local))
       return write(to, { add: sites.map(copyOf), model: file })
     }
