@@ -1,5 +1,6 @@
 /** Places in a project's files, as a reply names them. */
-import { type FileLine, listLines } from "../model/leftover.ts"
+import type { FileLine } from "../model/leftover.ts"
+import { listLines } from "../plan/line-lists.ts"
 import { Lines } from "../text/lines.ts"
 import { Passages } from "./passages.ts"
 import { perProject, type Project } from "./project.ts"

@@ -7,7 +7,7 @@ import { builtInLanguageOf, isImportable, LANGUAGES } from "../code/languages.ts
 import type { Project } from "../code/project.ts"
 import type { Problem } from "../model/diagnostic.ts"
 import { groupBy } from "../model/group.ts"
-import { inOrder, listLines } from "../model/leftover.ts"
+import { inOrder, listLines } from "../plan/line-lists.ts"
 import { MIB } from "../model/limits.ts"
 import { parentsOf } from "../model/plan.ts"
 import { assemble } from "../plan/assemble.ts"

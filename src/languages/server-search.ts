@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import { type Answer, LanguageServerError, type Use, type Uses, type UsesQuery } from "../code/code.ts"
 import { occurrencesOf } from "../code/names.ts"
 import { isForeign } from "../code/paths.ts"
+import { passagesIn } from "../code/places.ts"
 import type { Project } from "../code/project.ts"
 import type { Problem } from "../model/diagnostic.ts"
 import { quoted } from "../model/names.ts"
@@ -150,7 +151,10 @@ export class Search {
   readonly settle = Effect.fnUntraced(
     { self: this },
     function* (this: Search, client: Client, occurrences: ReadonlyArray<Occurrence>) {
-      const left = occurrences.filter((one) => !this.isUse(one))
+      // A server follows a link in a comment to its definition, but cannot rename from there.
+      const isCode = ({ document, start }: Occurrence): boolean =>
+        passagesIn(this.#project, document.file).at(start) !== "docs"
+      const left = occurrences.filter((one) => !this.isUse(one) && isCode(one))
       const answers = yield* Effect.forEach(left, (one) => this.ask(client, "definition", one), {
         concurrency: QUESTIONS_AT_ONCE
       })

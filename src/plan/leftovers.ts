@@ -1,7 +1,8 @@
 /** Leftovers are judged on the result of a batch: they follow its later changes, and get their words when all are known. */
 import type { Problem } from "../model/diagnostic.ts"
 import { groupBy, sumOf } from "../model/group.ts"
-import { byKind, inOrder, type Leftover, listByKind, listLines, type Pending } from "../model/leftover.ts"
+import type { Leftover, Pending } from "../model/leftover.ts"
+import { byKind, inOrder, listByKind, listLines } from "./line-lists.ts"
 import { quoted } from "../model/names.ts"
 import { clip, counted, joined, takeFitting } from "../text/display/clip.ts"
 import { Lines } from "../text/lines.ts"

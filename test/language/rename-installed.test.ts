@@ -62,6 +62,15 @@ describeWith("gopls", "rename in Go", () => {
     }
   )
 
+  test("is not thrown by a link in a comment", { timeout: 180_000 }, async () => {
+    const project = await projectOf({
+      "go.mod": "module shop\n\ngo 1.21\n",
+      "a.go": "package shop\n\ntype A struct{}\n\nfunc (A) Run() {}\n\nfunc F() {\n\t// See [A.Run].\n\tA{}.Run()\n}\n"
+    })
+    expect((await project.rename({ file: "a.go", symbol: "A.Run", new: "Work" })).text).toContain("✓")
+    expect(project.files()["a.go"]).toContain("A{}.Work()")
+  })
+
   test("looks for a parameter only in its function", { timeout: 180_000 }, async () => {
     const files = {
       "go.mod": "module shop\n\ngo 1.21\n",
