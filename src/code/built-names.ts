@@ -49,7 +49,11 @@ const lookupOf = (text: string, range: Range): RegExpExecArray | undefined => {
   return [range, ...reads].map((place) => lookupAt(text, place)).find(Boolean)
 }
 
-const CLASS_HEADER = /^[ \t]*(?:(?:export|default|abstract)\s+)*class\s+(\w+)([^:{]*)/gm
+const CLASS_HEADER = /^[ \t]*(?:(?:export|default|abstract)\s+)*class\s+(\w+)(?=([^:{]*))/gm
+
+/** A line of a docstring may start with "class" too. */
+const headersIn = (passages: Passages): Array<RegExpExecArray> =>
+  [...passages.text.matchAll(CLASS_HEADER)].filter(({ index }) => passages.at(index) === "code")
 
 const buildersIn = perVersion((text, file): Array<Builder> => {
   const passages = new Passages(file, text)
@@ -63,7 +67,7 @@ const buildersIn = perVersion((text, file): Array<Builder> => {
     if (lookup === undefined || passages.at(index) === "docs") return []
     const { object = "", indexed = "" } = lookup.groups ?? {}
     const isOwn = /^(?:self|cls|this)\b(?!\.)/.test(object + indexed)
-    const owner = isOwn ? [...text.slice(0, index).matchAll(CLASS_HEADER)].at(-1)?.[1] : undefined
+    const owner = isOwn ? headersIn(passages).findLast((header) => header.index < index)?.[1] : undefined
     return { file, ...range, head, tail, owner }
   })
 })
@@ -98,7 +102,7 @@ const familyFiles = Effect.fnUntraced(function* ({ project }: Code, owner: strin
     for (let size = 0; size < family.size;) {
       size = family.size
       for (const file of (yield* project.holding([...family])).filter((one) => !headers.has(one))) {
-        const all = (project.read(file) ?? "").matchAll(CLASS_HEADER)
+        const all = headersIn(new Passages(file, project.read(file) ?? ""))
         headers.set(
           file,
           Array.from(all, ([, name = "", bases = ""]) => ({ name, bases: wordsOf(bases) }))

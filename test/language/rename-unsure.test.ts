@@ -172,7 +172,7 @@ test(
 describe("a name that is built as the code runs", { timeout: 60_000 }, () => {
   const walker = (lookup) => ({
     "nodes.py": "class Leaf:\n    pass\n",
-    "walk.py": `class Walker:\n    def visit(self, node):\n        kind = type(node).__name__\n        ${lookup}\n\n    def visit_Leaf(self):\n        pass\n`,
+    "walk.py": `class Walker:\n    """Calls the method for the\n    class of a node."""\n\n    def visit(self, node):\n        kind = type(node).__name__\n        ${lookup}\n\n    def visit_Leaf(self):\n        pass\n`,
     "guest.py": "class Guest:\n    def visit_town(self):\n        pass\n"
   })
   const LEAF = { file: "nodes.py", symbol: "Leaf", new: "Tip" }
@@ -195,6 +195,12 @@ describe("a name that is built as the code runs", { timeout: 60_000 }, () => {
     expect(await project.refuses({ ...VISIT, ...TAKING }, "UNSURE_USES")).toContain('"visit_" + kind')
     expect((await project.rename(LEAF, VISIT)).text).toContain("✓")
     expect((await project.rename({ file: "guest.py", symbol: "Guest.visit_town", new: "tour" })).text).toContain("✓")
+  })
+
+  test("cannot be renamed alone in an heir of the class that builds it", async () => {
+    const heir = "from walk import Walker\n\n\nclass Heir(Walker):\n    def visit_Root(self):\n        pass\n"
+    const project = await projectOf({ ...walker('return getattr(self, "visit_" + kind)()'), "heir.py": heir })
+    await project.refuses({ file: "heir.py", symbol: "Heir.visit_Root", new: "on_root" }, "UNSURE_USES")
   })
 
   test("is no concern where the string is not looked up", async () => {
