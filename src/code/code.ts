@@ -8,6 +8,7 @@ import type { Range } from "../text/offsets.ts"
 import type { Span } from "../text/splice.ts"
 import type { Import, Module, Target } from "./module.ts"
 import type { Project } from "./project.ts"
+import type { Signatures } from "./signatures.ts"
 import type { ImportSite, ImportSource, Scope, WantedImport } from "./scope.ts"
 import type { Export, TopLevel } from "./top-level.ts"
 
@@ -33,6 +34,8 @@ export interface Code {
   readonly modules: Modules | undefined
   /** Nothing for a language whose top level is not read. */
   readonly declarations?: DeclarationSyntax
+  /** Nothing for a language whose parameter lists are not read. */
+  readonly signatures?: Signatures<LanguageServerError | Refusal> | undefined
   /** Its source files: the project's own, and those that git ignores but a configuration takes in. */
   readonly files: Answer<ReadonlyArray<string>>
   /** What it takes to delete each of some symbols from `file`. Nothing for a language that cannot tell. */
@@ -148,6 +151,8 @@ export interface UsesQuery {
   readonly name: string
   /** If given, each use says how it is respelled. */
   readonly newName?: string | undefined
+  /** A constructor's uses take in every use of the classes that it builds, and not only their calls. */
+  readonly withClass?: boolean | undefined
 }
 
 export type UseKind =

@@ -56,6 +56,8 @@ const DiagnosticCode = Schema.Literals([
   "IMPORT_CYCLE",
   /** Code may use what is renamed, and no compiler can tell. `also` changes it, and `allow` leaves it. */
   "UNSURE_USES",
+  /** Warning: an argument that may have effects is dropped, or runs in another order. */
+  "ARGUMENT_EFFECTS",
   /** No language server takes the file. */
   "NO_LANGUAGE_SERVER",
   /** The server crashed, timed out, declined or gave a wrong edit. */

@@ -14,6 +14,7 @@ import { prepend } from "./prepend.ts"
 import { rename } from "./rename.ts"
 import { replace } from "./replace.ts"
 import { rewrite } from "./rewrite.ts"
+import { signature } from "./signature.ts"
 import { substitute } from "./substitute.ts"
 
 /**
@@ -25,6 +26,7 @@ export const OPERATIONS = [
   substitute,
   rename,
   move,
+  signature,
   copy,
   deleteOperation,
   chmod,

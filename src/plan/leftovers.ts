@@ -6,7 +6,7 @@ import { byKind, inOrder, listByKind, listLines } from "./line-lists.ts"
 import { quoted } from "../model/names.ts"
 import { clip, counted, joined, takeFitting } from "../text/display/clip.ts"
 import { Lines } from "../text/lines.ts"
-import { applySpans, sortSpans } from "../text/splice.ts"
+import { applySpans, shiftedBy, sortSpans } from "../text/splice.ts"
 import type { Retouch } from "./edits.ts"
 
 const LINE_CHARS = 160
@@ -40,6 +40,13 @@ export const following = (retouches: ReadonlyArray<Retouch>): ((pending: Pending
       const earlier = spans.filter((span) => span.end <= start)
       return to(own, start + sumOf(earlier, (span) => span.text.length - (span.end - span.start)))
     }
+    const word = source.slice(start, end)
+    // An argument that changes places may stand in any span of its list. The nearest is the likeliest.
+    const [holder] = spans
+      .filter(({ text, rearranges }) => rearranges && text.includes(word))
+      .sort((a, b) => Math.abs(a.start - start) - Math.abs(b.start - start))
+    if (holder && spans.some((span) => span.rearranges && span.start < end && start < span.end))
+      return to(own, shiftedBy(spans.slice(0, spans.indexOf(holder)))(holder.start) + holder.text.indexOf(word))
     const lineStart = source.lastIndexOf("\n", start) + 1
     const head = source.slice(lineStart, end).trimStart()
     const carrier = retouches.find((retouch) =>

@@ -165,7 +165,10 @@ const refactored = Effect.fnUntraced(function* (
     ...(yield* withRetouches(edits, revisions, possible, tree)),
     ...results.filter((one) => one.kind !== "retouch")
   ]
-  const origins = [...outcomes.flatMap((outcome) => outcome.origins), ...retouches.map(({ origin }) => origin)]
+  const origins = [
+    ...outcomes.flatMap((outcome) => outcome.origins),
+    ...retouches.flatMap(({ origin, spans = [] }) => [origin, ...spans.map((span) => span.origin)])
+  ]
   const taken = takeEdits(all, findings)
   findings.follow(retouches)
   return {

@@ -17,6 +17,7 @@ import { cutsOf, IMPLICIT } from "./cuts.ts"
 import { goDeclarations } from "./declarations.ts"
 import { followInterfaces, renameWithInterface } from "./interfaces.ts"
 import { goModules } from "./modules.ts"
+import { signaturesOf } from "./signatures.ts"
 
 /** It downloads neither modules nor toolchains, and runs no driver in place of `go list`. */
 const ENVIRONMENT = { GOPROXY: "off", GONOPROXY: "none", GOTOOLCHAIN: "local", GOPACKAGESDRIVER: "off" }
@@ -154,6 +155,7 @@ export const go: MakeFrontEnd = Effect.fnUntraced(function* (settings) {
       declarations: goDeclarations(project),
       cuts: (file, symbols) =>
         cutsOf(of(project), (work) => serve(project, [file], work, tagsOf(project, file)), file, symbols),
+      signatures: signaturesOf({ project, check: (asked) => check(project, serve, asked) }),
       check: (asked) => check(project, serve, asked),
       uses: (query) => Effect.flatMap(files, (sources) => findUses(project, serve, sources, query))
     }

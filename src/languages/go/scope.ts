@@ -28,7 +28,7 @@ const OPENS_SCOPE =
   /^(?:block|(?:if|for|\w+_switch)_statement|\w+_case|func_literal|(?:function|method)_declaration|function_type|method_elem|type_spec)$/
 const ASSIGNMENT = /^(?:assignment|inc|dec)_statement$/
 
-const readNames = (text: string, root: SyntaxNode): Names => {
+export const readNames = (text: string, root: SyntaxNode): Names => {
   const nameOf = ({ start, end }: Range): Name => ({ name: text.slice(start, end), start, end })
   const topLevel = new Set(topLevelNames(root))
   const declaring = new Set(topLevel)

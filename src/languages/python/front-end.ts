@@ -17,6 +17,7 @@ import { pythonModules } from "./modules.ts"
 import { makePyright } from "./pyright/client.ts"
 import type { Checked } from "./pyright/protocol.ts"
 import { existsAt, rootsOf } from "./resolver.ts"
+import { signaturesOf } from "./signatures.ts"
 import { findUses } from "./uses/find.ts"
 
 const UNRESOLVED = /^report(?:UndefinedVariable|MissingImports|UnboundVariable)$/
@@ -87,6 +88,7 @@ export const python: MakeFrontEnd = Effect.fnUntraced(function* ({ servers, isSo
       files,
       modules: { ...pythonModules(project), syntax: importSyntax(project) },
       declarations: pythonDeclarations(project),
+      signatures: signaturesOf(project, pyright),
       uses: (query) => Effect.flatMap(files, (sources) => findUses(project, pyright, sources, query)),
       cuts: (file, symbols) => cutsOf(of(project), pyright, file, symbols),
       check: (asked) =>

@@ -112,7 +112,7 @@ const newScope = (kind: Scope["kind"], { start, end }: Range, parent?: Scope): S
   declared: new Map()
 })
 
-const codeIn = (node: SyntaxNode | undefined): Array<SyntaxNode> =>
+export const codeIn = (node: SyntaxNode | undefined): Array<SyntaxNode> =>
   node?.children.filter(({ type }) => type !== "comment" && type !== "line_continuation") ?? []
 
 /** Visits the tree level by level, which needs no recursion and meets a module's imports before what uses them. */

@@ -18,6 +18,7 @@ import { followMoves } from "./moves.ts"
 import { NAME } from "./process.ts"
 import { reachesAll } from "./reach.ts"
 import { resolverOf } from "./resolver.ts"
+import { signaturesOf } from "./signatures.ts"
 import { findUses } from "./uses.ts"
 
 export const typescript: MakeFrontEnd = Effect.fnUntraced(function* ({ servers, isSource }) {
@@ -47,6 +48,7 @@ export const typescript: MakeFrontEnd = Effect.fnUntraced(function* ({ servers, 
       language: "typescript",
       project,
       files,
+      signatures: signaturesOf({ project, uses: (query) => codeOf(project).uses(query) }, ask),
       modules: {
         read: (wanted) => {
           const known = wanted.flatMap((file) => knownModule(project, file) ?? [])

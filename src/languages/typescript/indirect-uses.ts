@@ -20,9 +20,47 @@ const exportedAs = (node: ts.Node): string | undefined => {
   return isDeclared && hasModifier(parent, ts.SyntaxKind.DefaultKeyword) ? "default" : undefined
 }
 
-const aliasesOf = ({ code }: Asking, { file, token }: Occurrence, isMember: boolean): Answer<Array<UsesQuery>> => {
+/** The name under which an assignment or an object literal makes a value one of CommonJS's exports. */
+export const exportKeyOf = ({ parent }: ts.Node): ts.Node | undefined => {
+  if (ts.isPropertyAssignment(parent)) return exportedAs(parent.parent) === WHOLE ? parent.name : undefined
+  const target = ts.isBinaryExpression(parent) ? parent.left : parent
+  return ts.isPropertyAccessExpression(target) &&
+    target !== parent &&
+    /^(?:module\.)?exports$/.test(target.expression.getText())
+    ? target.name
+    : undefined
+}
+
+/** A function expression may have two names: its own, and that of what it is given to. */
+const otherNameOf = (name: ts.Node): ts.Node | undefined => {
+  const { parent } = name
+  if (ts.isFunctionExpression(parent)) {
+    const holder = parent.parent
+    const target = ts.isBinaryExpression(holder) ? holder.left : holder
+    return ts.isPropertyAccessExpression(target) ||
+      ts.isVariableDeclaration(target) ||
+      ts.isPropertyAssignment(target) ||
+      ts.isPropertyDeclaration(target)
+      ? target.name
+      : undefined
+  }
+  const holder = ts.isPropertyAccessExpression(parent) && parent.name === name ? parent.parent : parent
+  const isGiven =
+    ts.isVariableDeclaration(holder) || ts.isPropertyAssignment(holder) || ts.isPropertyDeclaration(holder)
+  const value = isGiven ? holder.initializer : ts.isBinaryExpression(holder) ? holder.right : undefined
+  return value && ts.isFunctionExpression(value) ? value.name : undefined
+}
+
+const aliasesOf = (
+  { code }: Asking,
+  { file, token }: Occurrence,
+  isMember: boolean
+): Answer<Array<UsesQuery | Use>> => {
   if (token === undefined) return Effect.succeed([])
-  const exported = exportedAs(token.node)
+  const exported = exportedAs(ts.isFunctionExpression(token.node.parent) ? token.node.parent : token.node)
+  const key = exportKeyOf(token.node)
+  const other = exported ? undefined : key && key !== token.node ? key : otherNameOf(token.node)
+  if (other) return Effect.succeed([queryAt(file, other)])
   if (exported !== undefined) return namesGivenTo(code, file, exported)
   const item = token.node.parent
   const isItem = ts.isImportSpecifier(item) || ts.isExportSpecifier(item) || (!isMember && ts.isBindingElement(item))
@@ -37,7 +75,8 @@ const throughAliases = Effect.fnUntraced(function* (asking: Asking, query: UsesQ
   // The list grows as it is walked, since an alias may be passed on under another.
   for (const occurrence of own) {
     for (const alias of yield* aliasesOf(asking, occurrence, first.isMember)) {
-      if (isKnown(alias.file, alias.offset)) continue
+      if ("kind" in alias) uses.set(`${alias.start}:${alias.file}`, alias)
+      if ("kind" in alias || isKnown(alias.file, alias.offset)) continue
       const found = yield* findUses(asking, alias)
       own.push(...found.own.filter(({ file, start }) => !isKnown(file, start)))
       for (const use of found.uses.filter(({ kind }) => kind === "use" || kind === "unsure")) {
@@ -68,21 +107,24 @@ const constructionsOf: (
   asking: Asking,
   file: string,
   owner: ts.ClassDeclaration | ts.ClassExpression,
-  seen: Set<string>
-) => Answer<Array<Use>> = Effect.fnUntraced(function* (asking, file, owner, seen) {
+  seen: Set<string>,
+  withClass: boolean
+) => Answer<Array<Use>> = Effect.fnUntraced(function* (asking, file, owner, seen, withClass) {
   if (seen.size === seen.add(`${owner.pos}:${file}`).size) return []
   const name = ts.isVariableDeclaration(owner.parent) ? owner.parent.name : owner.name
   const isDefault = name === undefined && hasModifier(owner, ts.SyntaxKind.DefaultKeyword)
   const names = name ? [queryAt(file, name)] : isDefault ? yield* namesGivenTo(asking.code, file, "default") : []
   const uses = keywordCalls(owner, ts.SyntaxKind.ThisKeyword).map((node) => useAt(file, node))
-  for (const found of yield* Effect.forEach(names, (query) => throughAliases(asking, query))) {
+  uses.push(...names.filter((one) => "kind" in one))
+  const queries = names.filter((one) => "offset" in one)
+  for (const found of yield* Effect.forEach(queries, (query) => throughAliases(asking, query))) {
     uses.push(...found.uses.filter(({ kind }) => kind === "unsure"))
     for (const { file: user, token } of found.own) {
       if (token === undefined) continue
       const { node } = token
       const callee = ts.isPropertyAccessExpression(node.parent) && node.parent.name === node ? node.parent : node
       const { parent } = callee
-      if (ts.isNewExpression(parent) && parent.expression === callee) uses.push(useAt(user, node))
+      if (withClass || (ts.isNewExpression(parent) && parent.expression === callee)) uses.push(useAt(user, node))
       const clause = parent.parent
       if (
         !clause ||
@@ -94,7 +136,9 @@ const constructionsOf: (
       const heir = clause.parent
       const calls = keywordCalls(heir, ts.SyntaxKind.SuperKeyword).map((one) => useAt(user, one))
       uses.push(
-        ...(heir.members.some(ts.isConstructorDeclaration) ? calls : yield* constructionsOf(asking, user, heir, seen))
+        ...(heir.members.some(ts.isConstructorDeclaration)
+          ? calls
+          : yield* constructionsOf(asking, user, heir, seen, withClass))
       )
     }
   }
@@ -106,7 +150,15 @@ export const findEveryUse = Effect.fnUntraced(function* (
   asking: Asking,
   query: UsesQuery
 ): Effect.fn.Return<Found, Effect.Error<Answer<never>>> {
-  const { file, offset, name } = query
+  const { file, offset, name, withClass = false } = query
+  if (name === "default" && /\bexport\s+$/.test(asking.code.project.read(file)?.slice(0, offset) ?? "")) {
+    const uses: Array<Use> = [{ file, start: offset, end: offset + name.length, kind: "use" }]
+    for (const one of yield* namesGivenTo(asking.code, file, name)) {
+      const found = "kind" in one ? [one] : (yield* throughAliases(asking, one)).uses
+      uses.push(...found.filter(({ kind }) => kind === "use" || kind === "unsure"))
+    }
+    return { ...NOTHING, isLocal: true, uses }
+  }
   if (name !== "constructor") return yield* throughAliases(asking, query)
   const keywords = (yield* asking.ask(({ project }, viewOf) => occurrencesIn(viewOf, project, file, name))).flatMap(
     ({ token }) => (token && ts.isConstructorDeclaration(token.node.parent) ? token.node : [])
@@ -114,5 +166,9 @@ export const findEveryUse = Effect.fnUntraced(function* (
   const owner = keywords.find((keyword) => keyword.getStart() === offset)?.parent.parent
   if (owner === undefined || !isClass(owner)) return NOTHING
   const declared = keywords.filter((keyword) => keyword.parent.parent === owner).map((keyword) => useAt(file, keyword))
-  return { ...NOTHING, isLocal: true, uses: [...declared, ...(yield* constructionsOf(asking, file, owner, new Set()))] }
+  return {
+    ...NOTHING,
+    isLocal: true,
+    uses: [...declared, ...(yield* constructionsOf(asking, file, owner, new Set(), withClass))]
+  }
 })

@@ -171,7 +171,8 @@ const contextOf = (node: ts.Node, outer: Context): Context => {
   return isLater ? { ...outer, runsOnLoad: false } : outer
 }
 
-export const namesIn = (source: ts.SourceFile): Names => {
+/** With `roots`, only those nodes are read, so that a name is free unless one of them declares it. */
+export const namesIn = (source: ts.SourceFile, roots: ReadonlyArray<ts.Node> = [source]): Names => {
   const declared: Array<Declared> = []
   const locals = new Map<string, Array<Range & { readonly meaning: number }>>()
   const uses: Array<Use & { readonly from: number }> = []
@@ -206,7 +207,7 @@ export const namesIn = (source: ts.SourceFile): Names => {
   }
 
   const top: Context = { isType: source.isDeclarationFile, runsOnLoad: !source.isDeclarationFile, isComment: false }
-  const stack: Array<readonly [ts.Node, Context]> = [[source, top]]
+  const stack: Array<readonly [ts.Node, Context]> = roots.map((root) => [root, top])
   for (let next = stack.pop(); next; next = stack.pop()) {
     const [node, context] = next
     if (isReparsed(node)) continue

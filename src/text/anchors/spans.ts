@@ -16,6 +16,8 @@ export interface EditSpan extends Span {
   readonly origin: Origin
   /** The span gives one name a new spelling, so it neither removes a symbol nor writes new text. */
   readonly renames?: boolean
+  /** The span puts a list in another order, so what it covers may stand in its text again. */
+  readonly rearranges?: boolean
 }
 
 export type Report = (origin: Origin, problem: Problem) => void

@@ -48,6 +48,7 @@ const memberOf = (types: ReadonlyArray<Type>, name: string): Found => ({
   }),
   modules: types.flatMap((type) => type.priv?.fileUri?.getFilePath() ?? []),
   functions: [],
+  isUnbound: types.some((type) => pyright("isInstantiableClass")(type) && declaring(type, name).length > 0),
   isUnknown:
     types.length === 0 || types.some((type) => [type, ...(type.shared?.mro ?? [])].some(pyright("isAnyOrUnknown")))
 })

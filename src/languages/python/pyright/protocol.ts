@@ -59,6 +59,8 @@ export const Meaning = Schema.Struct({
   modules: Schema.Array(Schema.String),
   /** The functions that the keyword may be passed to. There are none for a constructor that is made from fields. */
   functions: Schema.Array(Definition),
+  /** The receiver is a class that has the member, so a method is not bound to an instance. */
+  isUnbound: Schema.Boolean,
   /** The receiver, the callee or one of their bases has no known type. */
   isUnknown: Schema.Boolean
 })

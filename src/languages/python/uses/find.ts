@@ -106,11 +106,17 @@ export const findUses: (
   pyright: Pyright,
   sources: ReadonlyArray<string>,
   query: UsesQuery
-) => Answer<Uses> = Effect.fnUntraced(function* (project, pyright, sources, { file, offset, name, newName }) {
+) => Answer<Uses> = Effect.fnUntraced(function* (
+  project,
+  pyright,
+  sources,
+  { file, offset, name, newName, withClass }
+) {
   const tools = {
     resolver: yield* resolverOf(project),
     parse: yield* parser,
     pyright,
+    withClass,
     sources: new Set([...sources, file])
   }
   const search = new Search(tools, newName)

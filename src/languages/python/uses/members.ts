@@ -153,7 +153,7 @@ const findConstructions = Effect.fnUntraced(function* (
     for (const site of yield* findVariable(search.aside(), one, holdersOf(search, one), new Set())) {
       const [node, ...around] = search.nodesAt(site.file, site.offset)
       const callee = node?.field === "attribute" ? around[0] : node
-      if (callee?.field === "function") search.add(site, "use", null)
+      if (search.tools.withClass || callee?.field === "function") search.add(site, "use", null)
     }
   }
 })

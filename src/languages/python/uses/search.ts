@@ -15,6 +15,8 @@ export interface Tools {
   readonly pyright: Pyright
   readonly parse: Parse
   readonly sources: ReadonlySet<string>
+  /** See `UsesQuery`. */
+  readonly withClass?: boolean | undefined
 }
 
 /** A place where a name stands as a word. */
@@ -185,13 +187,13 @@ export class Search {
       this.tools.pyright.meanings(project, questions),
       (answers) =>
         new Map(
-          Array.from(answers, ([question, { owners, modules, functions, isUnknown }]) => [
+          Array.from(answers, ([question, { owners, modules, functions, ...facts }]) => [
             question,
             {
               owners: owners.map((ancestry) => ancestry.map((owner) => ({ ...owner, file: fileAt(owner.file) }))),
               functions: functions.map((one) => ({ ...one, file: fileAt(one.file) })),
               modules: modules.map(fileAt),
-              isUnknown
+              ...facts
             }
           ])
         )

@@ -1,0 +1,149 @@
+/** The parameter lists and the arguments of Python. */
+import { type Argument, type Declaration, isMarker, type Parameter, textOf } from "../../code/signatures.ts"
+import type { Range } from "../../text/offsets.ts"
+import { childAt, type SyntaxNode } from "../tree-sitter.ts"
+import { entriesOf } from "./docstrings.ts"
+import { codeIn } from "./syntax.ts"
+import { isConstructor } from "./uses/members.ts"
+
+const rangeOf = ({ start, end }: Range): Range => ({ start, end })
+
+export const sliceOf = (text: string, node: Range | undefined): string => (node ? text.slice(node.start, node.end) : "")
+
+const LITERAL = /^(?:integer|float|true|false|none|string)$/
+
+export const parameterOf = (text: string, node: SyntaxNode): (Parameter & Range) | undefined => {
+  const range = rangeOf(node)
+  if (node.type.endsWith("_separator")) {
+    const sign = node.type === "keyword_separator" ? "*" : "/"
+    return { ...range, passing: sign, prefix: "", name: sign, type: "", value: "" }
+  }
+  let name: SyntaxNode | undefined = node
+  while (name && name.type !== "identifier") name = name.children[0]
+  if (name === undefined) return undefined
+  const prefix = text.slice(node.start, name.start)
+  const typeEnd = (childAt(node, "type") ?? name).end
+  const value = childAt(node, "value")
+  return {
+    ...range,
+    passing: prefix.startsWith("**") ? "keywords" : prefix === "" ? "either" : "rest",
+    prefix,
+    name: sliceOf(text, name),
+    type: text.slice(name.end, typeEnd),
+    value: text.slice(typeEnd, node.end),
+    literal:
+      value && LITERAL.test(value.type) && !/^\w*f/i.test(sliceOf(text, value.children[0]))
+        ? sliceOf(text, value)
+        : undefined
+  }
+}
+
+const natureOf = (expression: SyntaxNode): Argument["nature"] => {
+  const nodes = [expression]
+  // A lambda's body does not run where it stands.
+  for (const { type, children } of nodes) if (type !== "lambda") for (const child of children) nodes.push(child)
+  if (nodes.some(({ type }) => /^(?:call|await|yield|named_expression)$/.test(type))) return "effects"
+  return nodes.some(({ type }) => type === "identifier") ? "variable" : "constant"
+}
+
+export const argumentOf = (text: string, node: SyntaxNode): Argument => {
+  const isKeyword = node.type === "keyword_argument"
+  const value = (isKeyword ? childAt(node, "value") : undefined) ?? node
+  return {
+    ...rangeOf(node),
+    keyword: isKeyword ? sliceOf(text, childAt(node, "name")) : undefined,
+    value: rangeOf(value),
+    spread: node.type === "list_splat" ? "rest" : node.type === "dictionary_splat" ? "keywords" : undefined,
+    nature: natureOf(value),
+    needsBrackets: node.type === "named_expression"
+  }
+}
+
+/** The decorators of the standard library that leave the parameters of what they decorate as they are. */
+const TRANSPARENT =
+  /^(?:staticmethod|classmethod|abstract(?:class|static)?method|overload|override|final|no_type_check|deprecated|(?:lru_)?cache|(?:async)?contextmanager|wraps|dataclass|total_ordering|runtime_checkable)$/
+
+/** The decorators of a definition, each with the name that it has in its own module. */
+export const decoratorsOf = (text: string, around: SyntaxNode | undefined): Array<Range & { readonly name: string }> =>
+  (around?.type === "decorated_definition" ? around.children : [])
+    .filter(({ type }) => type === "decorator")
+    .map((node) => {
+      const [expression] = node.children
+      const callee = childAt(expression, "function") ?? expression
+      return { ...rangeOf(node), name: sliceOf(text, childAt(callee, "attribute") ?? callee) }
+    })
+
+export const isTransparent = ({ name }: { readonly name: string }): boolean => TRANSPARENT.test(name)
+
+/** The class whose member a definition is. `nodes` are the definition and those around it. */
+export const ownerOf = (nodes: ReadonlyArray<SyntaxNode>): SyntaxNode | undefined => {
+  const outer = nodes.slice(1).find(({ type }) => type === "class_definition" || type === "function_definition")
+  return outer?.type === "class_definition" ? outer : undefined
+}
+
+const docstringOf = (definition: SyntaxNode | undefined): Range | undefined => {
+  const [statement] = codeIn(childAt(definition, "body"))
+  const [string] = statement?.type === "expression_statement" ? statement.children : []
+  const [open, close] = [string?.children[0], string?.children.at(-1)]
+  return string?.type === "string" && open && close ? { start: open.end, end: close.start } : undefined
+}
+
+/** `nodes` are a function's definition and those around it. */
+export const declarationOf = (
+  file: string,
+  text: string,
+  nodes: ReadonlyArray<SyntaxNode>
+): Declaration | undefined => {
+  const [node, around] = nodes
+  const [nameNode, list] = [childAt(node, "name"), childAt(node, "parameters")]
+  if (node?.type !== "function_definition" || !nameNode || !list) return undefined
+  const name = sliceOf(text, nameNode)
+  const owner = ownerOf(nodes)
+  const decorators = decoratorsOf(text, around)
+  const all = codeIn(list).flatMap((one) => parameterOf(text, one) ?? [])
+  const hasReceiver =
+    owner &&
+    all[0]?.passing === "either" &&
+    (name === "__new__" || !decorators.some((one) => one.name === "staticmethod"))
+  const parameters = all.slice(hasReceiver ? 1 : 0)
+  const builds = owner !== undefined && isConstructor(name)
+  // Both constructors get a call's arguments.
+  const twins = codeIn(builds ? childAt(owner, "body") : undefined).flatMap((member) => {
+    const other = childAt(member, "definition") ?? member
+    const otherName = sliceOf(text, childAt(other, "name"))
+    const takesAny =
+      codeIn(childAt(other, "parameters"))
+        .slice(1)
+        .map((one) => parameterOf(text, one)?.passing)
+        .join() === "rest,keywords"
+    return isConstructor(otherName) && otherName !== name && !takesAny ? other : []
+  })
+  const isImplicit = owner ? /^__\w+__$/.test(name) && !builds : name.startsWith("pytest_")
+  const isTest = name.startsWith("test") && /(?:^|\/)test_[^/]*$|_test\.py$/.test(file)
+  const docstrings = [docstringOf(node), docstringOf(builds ? owner : undefined)].flatMap((one) => one ?? [])
+  return {
+    kind: "declaration",
+    file,
+    start: nameNode.start,
+    whole: rangeOf(node),
+    isConstructor: builds,
+    list: { ...rangeOf(list), receivers: all.slice(0, hasReceiver ? 1 : 0) },
+    parameters,
+    hasBody: true,
+    argumentReads: [],
+    handedOver: [
+      ...decorators.filter((one) => !isTransparent(one)),
+      ...twins,
+      ...(isImplicit || isTest ? [nameNode] : [])
+    ].map(({ start }) => ({ start, end: start + 1 })),
+    docsOf: (indices) => {
+      const counted = parameters.filter((one) => !isMarker(one))
+      const names = indices.flatMap((at) => counted[at]?.name ?? [])
+      return names.length > 0 ? docstrings.flatMap((range) => entriesOf(text, range, names)) : []
+    },
+    print: (next) =>
+      hasReceiver && next.some((one) => one.name === all[0]?.name)
+        ? { fault: `params is the list without ${all[0]?.name}.` }
+        : next.map(textOf)
+  }
+}

@@ -1,0 +1,324 @@
+import { describe, expect, test } from "vitest"
+import { changes, refuses } from "./support.ts"
+
+const f = (params, more = {}) => ({ symbol: "f", params, ...more })
+
+describe("a call in Python", () => {
+  test("keeps keywords, and turns to them where a position no longer works", () =>
+    changes(
+      {
+        "a.py": `def f(«a, b=1, c=2→a, c=2, b=1»): ...
+f(0)
+f(0, «5→b=5»)
+f(0, «5, 6→6, 5»)
+f(0, «5→b=5», c=6)
+f(c=6, a=0)
+f(0, «y := 5→b=(y := 5)»)
+`
+      },
+      f(["a", "c", "b"])
+    ))
+
+  test("passes a new required parameter by position where it can", () =>
+    changes(
+      {
+        "a.py": `def f(a«→, unit: str», b=1): ...
+f(0«→, "cm"», 2)
+f(a=0«→, unit="cm"»)
+f(«x for x in []→(x for x in []), "cm"»)
+print(f"{f(0«→, 'cm'»)}")
+`
+      },
+      f(["a", "unit: str", "..."], { args: ['unit = "cm"'] })
+    ))
+
+  test("gives up keywords before a slash, and repeats a literal default that it cannot skip", () =>
+    changes({ "a.py": "def f(a, b=1, c=2«→, /»): ...\nf(«a=0, c=5→0, 1, 5»)\n" }, f(["...", "/"])))
+
+  test("keeps the markers that the dots stand for, but no star that marks nothing", () =>
+    changes({ "a.py": "def f(a, /, b, *, c«→, d=1»): ...\ndef g(«a, *, b→b, a»): ...\ng(«1→a=1», b=2)\n" }, [
+      f(["...", "d=1"]),
+      { symbol: "g", params: ["b", "..."] }
+    ]))
+
+  test("loses what went to a removed rest parameter", () =>
+    changes({ "a.py": "def f(a«, *more, **named→»): ...\nf(1«, 2, 3, x=4→»)\n" }, f(["a"])))
+
+  test("that spreads gains a keyword if it stays right otherwise", () =>
+    changes(
+      { "a.py": "def f(a«→, log=False»): ...\nf(*[1]«→, log=True»)\nf(«→log=True, »**{'a': 1})\n" },
+      f(["a", "log=False"], { args: ["log=True"] })
+    ))
+
+  test("takes its comments along, in a file with CRLF and tabs", () =>
+    changes(
+      {
+        "a.py": `def f(«a, b, c→c, a, d»): ...
+f(
+«\t# first
+\t1,  # one
+\t2,  # two
+\t3  # three→\t3,  # three
+\t# first
+\t1,  # one
+\t4»
+)
+`.replaceAll("\n", "\r\n")
+      },
+      f(["c", "a", "d"], { args: ["d=4"] })
+    ))
+
+  test("may be an argument of another that changes", () =>
+    changes({ "a.py": "def f(«a, b→b, a»): ...\ndef g(«a→»): ...\n«f(g(1), f(2, g(3)))→f(f(g(), 2), g())»\n" }, [
+      f(["b", "a"]),
+      { symbol: "g", params: [] }
+    ]))
+
+  test("gets the value of the operation whose include selects its file", () =>
+    changes(
+      {
+        "a.py": "def f(«→n=0»): ...\nf()\n",
+        "b.py": "from a import f\nf(«→n=1»)\n",
+        "c.py": "from a import f\nf(«→n=2»)\n"
+      },
+      [f(["n=0"], { args: ["n=1"], include: ["b.py"] }), f(["n=0"], { args: ["n=2"], include: ["c.py"] })]
+    ))
+
+  test("is warned of if an argument with effects is dropped or reordered", async () => {
+    const text = await changes(
+      {
+        "a.py": `«import os
+
+→»def f(«a, b, c→b, a»): ...
+f(«1, 2, os.getpid()→2, 1»)
+f(«input(), input(1), 3→input(1), input()»)
+f(«input(), 2, lambda: input()→2, input()»)
+`
+      },
+      f(["b", "a"])
+    )
+    expect(text).toMatch(/dropped[^]*a\.py:4:[^]*another order[^]*a\.py:5:/)
+    expect(text).not.toContain("a.py:6")
+  })
+})
+
+describe("a family in Python", () => {
+  test("changes by position, each with its own names, types and defaults", () =>
+    changes(
+      {
+        "a.py": `class Base:
+    def f(self, «a: int, b: int→b: int, a: int, n=0»): ...
+class Sub(Base):
+    def f(self, «x: float, y, own=1→y, x: float, n=0, own=1»):
+        Base.f(self, «x, y→y, x, n=n»)
+        return super().f(«x, y→y, x, n=n»)
+    def other(self):
+        return super().f(«1, 2→2, 1»)
+Sub().f(«1, 2, 3→2, 1, own=3»)
+Sub.f(Sub(), «1, 2→2, 1»)
+`
+      },
+      { symbol: "Base.f", params: ["b", "a", "n=0"] }
+    ))
+
+  test("holds overloads and stubs", () =>
+    changes(
+      {
+        "a.py": `from typing import overload
+@overload
+def f(«a: int, b: int→b: int, a: int») -> int: ...
+@overload
+def f(«a: str, b: int→b: int, a: str») -> str: ...
+def f(«a, b→b, a»): return a
+`,
+        "a.pyi": "def f(«a: object, b: int→b: int, a: object») -> object: ...\n"
+      },
+      f(["b", "a"])
+    ))
+
+  test("drops a parameter that is only passed on to super", () =>
+    changes(
+      {
+        "a.py": `class Base:
+    def f(self«, a→»): ...
+    @staticmethod
+    def g(«a, b→b, a»): ...
+class Sub(Base):
+    def f(self«, x→»):
+        super().f(«x→»)
+Base.g(«1, 2→2, 1»)
+`
+      },
+      [
+        { symbol: "Sub.f", params: [] },
+        { symbol: "Base.g", params: ["b", "a"] }
+      ]
+    ))
+
+  test("has a constructor that is called through its class, its heirs, cls and super", () =>
+    changes(
+      {
+        "a.py": `class Base(Exception):
+    """A base.
+
+    :param a: kept«
+    :param b: gone,
+        and more
+    :type b: int→»
+    """
+    def __init__(self, «a, b→n, a»): ...
+    @classmethod
+    def make(cls) -> "Base":
+        return cls(«1, 2→0, 1»)
+    def copy(self):
+        return type(self)(«1, 2→0, 1»)
+class Plain(Base): ...
+class Own(Base):
+    def __init__(self, z):
+        super().__init__(«z, 2→0, z»)
+        Base.__init__(self, «z, 2→0, z»)
+def use(x: Base, y: list[Plain]):
+    try:
+        return isinstance(x, (Base, int)), Plain(«1, b=2→0, 1»), Own(1), Base.make()
+    except Base as error:
+        raise Base(«1, 2→0, 1»)
+`
+      },
+      { symbol: "Base.__init__", params: ["n", "a"], args: ["n=0"] }
+    ))
+
+  test("loses a removed parameter's entries in each style of docstring", () =>
+    changes(
+      {
+        "a.py": `def f(a«, b→»):
+    """Google.
+
+    Args:
+        a: kept«
+        b (int): gone,
+            and more→»
+
+    Returns:
+        b: kept
+    """
+def g(«b→»):
+    """NumPy.«
+
+    Parameters
+    ----------
+    b : int
+        Gone.→»
+
+    Returns
+    -------
+    b : int
+    """
+`
+      },
+      [f(["a"]), { symbol: "g", params: [] }]
+    ))
+})
+
+describe("a refusal in Python", () => {
+  test("quotes the uses of a removed parameter, and no other variable's", () =>
+    refuses(
+      { "a.py": "a = 1\ndef f(a):\n    g = lambda a: a\n    [a for a in ()]\n    return lambda: f'{a}'◂\n" },
+      f([]),
+      "STILL_USED"
+    ))
+
+  test.each([
+    ["a global", "n = 1\ndef f():\n    return n◂\n", "n"],
+    ["a built-in", "def f():\n    return id(1)◂\n", "id"],
+    ["a local", "def f():\n    n = 1◂\n", "n"],
+    ["a keyword", "def f(**more): ...\nf(n=1)◂\n", "n"]
+  ])("says that a new parameter would capture %s", (_, text, name) =>
+    refuses({ "a.py": text }, f(["...", `${name}=0`]), "NAME_CONFLICT")
+  )
+
+  test("is not given for a name that means nothing yet", () =>
+    changes({ "a.py": "def f(«→n=0»):\n    return n\n" }, f(["n=0"])))
+
+  test.each([
+    [["a=1", "b"]],
+    [["a", "a"]],
+    [["*", "/", "a"]],
+    [["a", "*"]],
+    [["**k", "a"]],
+    [["a b"]],
+    [["#3"]],
+    [["class"]]
+  ])("says that %j is no list", (params) => refuses({ "a.py": "def f(a, b): ...\n" }, f(params), "INVALID_ARGUMENT"))
+
+  test("quotes the calls that lack a parameter which is no longer optional", () =>
+    refuses({ "a.py": "def f(a=1): ...\nf(2)\nf()◂\n" }, f(["a: int"]), "INVALID_ARGUMENT"))
+
+  test("quotes values, unknown decorators and spreads, also among arguments that change places", () =>
+    refuses(
+      {
+        "a.py": `import functools
+def route(g): return g
+@functools.lru_cache(1)
+@route◂
+def f(a, b): ...
+f(f, 1)◂
+f(*[1, 2])◂
+f.cache_clear()
+`
+      },
+      f(["b", "a"]),
+      "UNSURE_USES"
+    ))
+
+  test("quotes a class that is used as a value", () =>
+    refuses(
+      { "a.py": "class C:\n    def __init__(self, a): ...\nmap(C, [1])◂\n" },
+      { symbol: "C.__init__", params: [] },
+      "UNSURE_USES"
+    ))
+
+  test("gives way to also for a call on an untyped receiver", () =>
+    changes(
+      { "a.py": "class C:\n    def f(self, «a, b→b, a»): ...\ndef use(x):\n    x.f(«1, 2→2, 1»)\n" },
+      { symbol: "C.f", params: ["b", "a"], also: ["unsure"] }
+    ))
+})
+
+describe("in a batch", () => {
+  const replace = (old, fresh) => ({ op: "replace", edits: [{ old, new: fresh }] })
+
+  test("a call that an edit writes is left, and one in which it changes a value is not", () =>
+    changes({ "a.py": "def f(«a, b→b, a»): ...\n«f(1, 2)→f(4, 3)»\nf(\n«    5,\n    6,→    6,\n    7,»\n)\n" }, [
+      f(["b", "a"]),
+      replace("f(1, 2)", "f(4, 3)"),
+      replace("    5,", "    7,")
+    ]))
+
+  test("a declaration that an edit gives the new list is left, and its calls follow", () =>
+    changes({ "a.py": "def f(«a, b→b: int, a»): ...\nf(«1, 2→2, 1»)\n" }, [
+      f(["b", "a"]),
+      replace("def f(a, b): ...", "def f(b: int, a): ...")
+    ]))
+
+  test("names are those of before its renames and moves, and imports brings what args needs", async () => {
+    await changes(
+      {
+        "a.py": "def «f(a, b)→g(b, z, at)»:\n    return «a→z»\n",
+        "b.py": "«→import os\n\n»from a import «f→g»\n\n«f(1, b=2)→g(z=1, b=2, at=os.sep)»\n"
+      },
+      [
+        f(["b", "a", "at"], { args: ["at=os.sep"] }),
+        { op: "rename", symbol: "f", new: "g" },
+        { op: "rename", old: "a", line: 1, new: "z" },
+        { op: "imports", file: "b.py", add: ["import os"] }
+      ]
+    )
+  })
+
+  test("a rename's unsure use still refuses when its argument moves", () =>
+    refuses(
+      { "a.py": "class C:\n    size = 1\ndef f(a, b): ...\ndef use(x):\n    f(x.size, 2)◂\n" },
+      [f(["b", "a"]), { op: "rename", symbol: "C.size", new: "count" }],
+      "UNSURE_USES"
+    ))
+})
