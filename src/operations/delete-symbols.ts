@@ -14,7 +14,7 @@ export type DeleteSymbolsOp = typeof DeleteSymbolsOp.Type
 
 export const deleteSymbols = defineOperation({
   schemas: [DeleteSymbolsOp],
-  usage: "delete_symbols {file, symbols}: with their imports and exports; refused if still used",
+  usage: "delete_symbols {file, symbols}: imports too; refused if used",
   meaning: "Deletes declarations and members that nothing uses, with their imports and exports.",
   isRefactoring: () => true,
   alwaysChanges: true,
