@@ -1,12 +1,14 @@
-// Scratch trees, the two servers over stdio, and interleaved timing.
+// Scratch trees, the two servers over stdio, what processes use, and interleaved timing.
 import assert from "node:assert/strict"
 import fs from "node:fs"
 import os from "node:os"
 import path from "node:path"
+import { setTimeout as sleep } from "node:timers/promises"
 import { Client } from "@modelcontextprotocol/sdk/client/index.js"
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 
-const repository = path.join(import.meta.dirname, "../..")
+export const REPOSITORY = path.join(import.meta.dirname, "../..")
+export const COMMAND = path.join(REPOSITORY, "dist/bin/editset.js")
 const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "editset-bench-")))
 process.on("exit", () => fs.rmSync(scratch, { recursive: true, force: true }))
 
@@ -25,62 +27,85 @@ export function assertHolds(root, files) {
     assert.ok(fs.readFileSync(path.join(root, name), "utf8") === text, name)
 }
 
+/** A file of Linux's `/proc`, which is empty once its process has ended. */
+function procFile(...names) {
+  try {
+    return fs.readFileSync(path.join("/proc", ...names), "utf8")
+  } catch {
+    return ""
+  }
+}
+
+/** Node starts programs from its main thread, and the checkers' other threads start none that last. */
+const withDescendants = (pid) => [
+  String(pid),
+  ...(procFile(`${pid}/task/${pid}/children`).match(/\d+/g) ?? []).flatMap(withDescendants)
+]
+
+/** The processor time that a process has used, in hundredths of a second. */
+function ticksOf(pid) {
+  const [user = 0, system = 0] = procFile(pid, "stat").split(") ")[1]?.split(" ").slice(11, 13) ?? []
+  return Number(user) + Number(system)
+}
+
 async function serve(args) {
-  const transport = new StdioClientTransport({ command: process.execPath, args, stderr: "ignore" })
+  const transport = new StdioClientTransport({ command: process.execPath, args, env: process.env, stderr: "ignore" })
   const client = new Client({ name: "bench", version: "1" })
   await client.connect(transport)
-  const attempt = async (name, args) => {
-    const { content, isError } = await client.callTool({ name, arguments: args }, undefined, { timeout: 600_000 })
-    return { text: content[0].text, ok: !isError }
-  }
+  const total = (measure) => withDescendants(transport.pid).reduce((sum, pid) => sum + measure(pid), 0)
   return {
-    attempt,
+    /** The reply's `text`, and its `data` if the server sends that. A refusal throws. */
     call: async (name, args) => {
-      const { text, ok } = await attempt(name, args)
-      assert.ok(ok, text)
-      return text
+      const reply = await client.callTool({ name, arguments: args }, undefined, { timeout: 600_000 })
+      assert.ok(!reply.isError, reply.content[0].text)
+      return { text: reply.content[0].text, data: reply.structuredContent }
     },
-    ping: () => client.ping(),
     list: () =>
       client.request({ method: "tools/list" }, { parse: (it) => it, safeParse: (data) => ({ success: true, data }) }),
-    /** "VmRSS" is now and "VmHWM" the peak, of the server and its children. Linux only. */
-    megabytes: (field) => {
-      const children = fs.readFileSync(`/proc/${transport.pid}/task/${transport.pid}/children`, "utf8").match(/\d+/g)
-      const lines = [transport.pid, ...(children ?? [])].flatMap((pid) =>
-        fs.readFileSync(`/proc/${pid}/status`, "utf8").split("\n")
-      )
-      return lines.reduce((sum, line) => sum + (line.startsWith(field) ? Number(/\d+/.exec(line)[0]) / 1024 : 0), 0)
+    /** "VmRSS" is now and "VmHWM" the peak, of the server and all that it has started. */
+    megabytes: (field) =>
+      total((pid) => Number(procFile(pid, "status").match(new RegExp(`${field}:\\s*(\\d+)`))?.[1] ?? 0) / 1024),
+    /** Waits for the end of what the server does in the background, as a model's turn would. */
+    rest: async () => {
+      for (let ticks = -Infinity; total(ticksOf) - ticks > 1; await sleep(100)) ticks = total(ticksOf)
     },
     close: () => client.close()
   }
 }
 
-export const editset = (root, stateDir = tree()) =>
-  serve([path.join(repository, "dist/bin/editset.js"), "mcp", root, "--state-dir", stateDir])
+export const editset = (root, ...flags) => serve([COMMAND, "mcp", root, "--state-dir", tree(), ...flags])
 
 /** The path of a program in one of our dependencies' platform packages. */
 export function platformProgram(scope, prefix, program) {
-  const folder = path.join(repository, "node_modules", scope)
+  const folder = path.join(REPOSITORY, "node_modules", scope)
   const name = fs.readdirSync(folder).find((found) => found.startsWith(`${prefix}-${process.platform}`))
   return path.join(folder, name, program)
 }
 
 export const peer = (root) =>
-  serve([path.join(repository, "node_modules/@modelcontextprotocol/server-filesystem/dist/index.js"), root])
+  serve([path.join(REPOSITORY, "node_modules/@modelcontextprotocol/server-filesystem/dist/index.js"), root])
 
 export const range = (count) => Array.from({ length: count }, (_, at) => at)
 
-/** A line of the table: ours, what it is compared with, and the highest ratio wanted. */
-export const row = (work, against, [ours, theirs], target, unit = "ms") => ({
-  work,
-  against,
-  ours,
-  theirs,
-  target,
-  unit
-})
+export const shown = (figure) => Number(figure.toPrecision(figure < 100 ? 2 : 3)).toLocaleString("en")
 
-export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1]
+export const tableLine = (cells) => `| ${cells.join(" | ")} |`
+
+export const tableHead = (titles) => `${tableLine(titles)}\n${"|---".repeat(titles.length)}|`
+
+export const COMPARISON = tableHead(["Work", "editset", "Against", "Ratio", "Target"])
+
+/** A line under `COMPARISON`. `target` is the highest ratio wanted. */
+export const row = (work, against, [ours, theirs], target, unit = "ms") =>
+  tableLine([
+    work,
+    `${shown(ours)} ${unit}`,
+    `${against}: ${shown(theirs)} ${unit}`,
+    shown(ours / theirs),
+    ours / theirs <= target ? target : `${target}, missed`
+  ])
+
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1]
 
 export async function milliseconds(work) {
   const start = performance.now()

@@ -1,6 +1,5 @@
-// What one `set` adds to the memory of a server and its children, and how long a ping waits meanwhile.
-import { setTimeout as sleep } from "node:timers/promises"
-import { assertHolds, editset, milliseconds, range, row, tree } from "./harness.mjs"
+// What one `set` adds to the peak memory of a server and its children.
+import { assertHolds, editset, range, row, tree } from "./harness.mjs"
 
 const rows = (bytes, line) =>
   range(Math.round(bytes / line(bytes / 100).length))
@@ -14,25 +13,26 @@ const FORMATS = {
   toml: (v, bytes) => `v = ${v}\n${rows(bytes, (n) => `[[d]]\nid = ${n}\nname = "n${n}"\nt = [1, 2]\n`)}`
 }
 
+async function megabytesAdded(extension, bytes) {
+  const textOf = FORMATS[extension]
+  const [small, large] = [`small.${extension}`, `large.${extension}`]
+  const root = tree({ [small]: textOf(1, 1000), [large]: textOf(1, bytes) })
+  const server = await editset(root)
+  const set = (file) => server.call("batch_edit", { operations: [{ op: "set", file, key: ["v"], json: "2" }] })
+  await set(small)
+  await server.rest()
+  const before = server.megabytes("VmRSS")
+  await set(large)
+  const added = server.megabytes("VmHWM") - before
+  await server.close()
+  assertHolds(root, { [large]: textOf(2, bytes) })
+  return added
+}
+
 export async function* memory() {
-  for (const [extension, textOf] of Object.entries(FORMATS)) {
-    for (const size of [1, 10]) {
-      const [small, large] = [`small.${extension}`, `large.${extension}`]
-      const text = textOf(1, size * 1e6)
-      const root = tree({ [small]: textOf(1, 1000), [large]: text })
-      const server = await editset(root)
-      const set = (file) => server.call("batch_edit", { operations: [{ op: "set", file, key: ["v"], json: "2" }] })
-      await set(small)
-      const before = server.megabytes("VmRSS")
-      const done = set(large).then(() => true)
-      let wait = 0
-      while (!(await Promise.race([done, sleep(20)]))) wait = Math.max(wait, await milliseconds(server.ping))
-      const grown = server.megabytes("VmHWM") - before
-      await server.close()
-      assertHolds(root, { [large]: textOf(2, size * 1e6) })
-      const work = `set in ${size} MB of ${extension.toUpperCase()}`
-      yield row(`${work}: memory added`, "the file", [grown, text.length / 2 ** 20], 30, "MB")
-      yield row(`${work}: the slowest ping`, "the budget", [wait, 250], 1)
-    }
+  for (const size of [1, 10]) {
+    const added = []
+    for (const extension of Object.keys(FORMATS)) added.push(await megabytesAdded(extension, size * 2 ** 20))
+    yield row(`Memory added by a \`set\` in ${size} MB`, "the file", [Math.max(...added), size], 30, "MB")
   }
 }

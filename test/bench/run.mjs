@@ -1,25 +1,45 @@
-// `npm run bench [SCENARIO...]` prints a table of medians and ratios. docs/performance.md gives the method.
+// `npm run bench [SCENARIO or REPOSITORY...]` prints the tables of docs/performance.md, which gives the method.
 import os from "node:os"
-import { SCENARIOS } from "./scenarios.mjs"
+import { characters } from "./characters.mjs"
+import { COMPARISON, tableHead, tableLine } from "./harness.mjs"
+import { memory } from "./memory.mjs"
+import { long, many, small, start } from "./plain-edits.mjs"
+import { measureJobs } from "./real-jobs.mjs"
+import { REPOSITORIES } from "./repositories.mjs"
 
-const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SCENARIOS)
-if (!names.every((name) => Object.hasOwn(SCENARIOS, name))) {
-  console.error(`The scenarios are ${Object.keys(SCENARIOS).join(", ")}.`)
+const SCENARIOS = { small, many, long, start, characters, memory }
+
+const known = [...Object.keys(REPOSITORIES), ...Object.keys(SCENARIOS)]
+const names = process.argv.length > 2 ? process.argv.slice(2) : known
+if (!names.every((name) => known.includes(name))) {
+  console.error(`Name any of ${known.join(", ")}.`)
   process.exit(2)
 }
 
-const shown = (figure) => Number(figure.toPrecision(figure < 1000 ? 3 : 4)).toLocaleString("en")
-
-console.log(`Node ${process.version}, ${os.type()}, ${os.availableParallelism()} cores of ${os.cpus()[0].model}\n`)
-console.log("| Work | editset | Against | Ratio | Target |\n|---|---|---|---|---|")
-for (const name of names) {
+/** Runs `work`, and closes the servers that it has passed to `open`. */
+async function withServers(work) {
   const servers = []
-  const open = async (starting) => servers[servers.push(await starting) - 1]
-  for await (const { work, against, ours, theirs, target, unit } of SCENARIOS[name](open)) {
-    const verdict = ours / theirs <= target ? target : `${target}, missed`
-    console.log(
-      `| ${work} | ${shown(ours)} ${unit} | ${against}: ${shown(theirs)} ${unit} | ${shown(ours / theirs)} | ${verdict} |`
-    )
+  try {
+    return await work(async (starting) => servers[servers.push(await starting) - 1])
+  } finally {
+    await Promise.all(servers.map((server) => server.close()))
   }
-  await Promise.all(servers.map((server) => server.close()))
+}
+
+console.log(`Node ${process.version}, ${os.type()}, ${os.availableParallelism()} cores of ${os.cpus()[0].model}`)
+
+const repositories = names.flatMap((name) => REPOSITORIES[name] ?? [])
+if (repositories.length > 0) {
+  const columns = []
+  for (const repository of repositories) columns.push(await withServers((open) => measureJobs(repository, open)))
+  console.log(`\n${tableHead(["Job", ...repositories.map(({ title }) => title)])}`)
+  for (const job of columns[0].keys()) console.log(tableLine([job, ...columns.map((cells) => cells.get(job))]))
+}
+
+const scenarios = names.flatMap((name) => SCENARIOS[name] ?? [])
+if (scenarios.length > 0) console.log(`\n${COMPARISON}`)
+for (const scenario of scenarios) {
+  await withServers(async (open) => {
+    for await (const line of scenario(open)) console.log(line)
+  })
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest"
-import { perform, TASKS } from "../bench/tasks.mjs"
+import { perform, TASKS } from "./refactor-tasks.mjs"
 import { project } from "../support/memory.ts"
 
 test.each(TASKS)("$name is done within its budget of characters", async (task) => {

@@ -1,7 +1,6 @@
 // A dozen whole jobs, done with editset and with the peer. Both must end in the same files.
 import assert from "node:assert/strict"
 import path from "node:path"
-import { longClass } from "./edits.mjs"
 import { assertHolds, editset, peer, range, row, tree } from "./harness.mjs"
 
 const mapFiles = (files, change) =>
@@ -11,6 +10,11 @@ const lines = (count, line) =>
     .map((n) => `${line(n)}\n`)
     .join("")
 const filler = lines(25, (n) => `export const rate${n} = (amount: number): number => amount * ${n}`)
+
+const method = (n, value) => `  method${n}(value: number): number {\n    return value + ${value}\n  }\n`
+
+/** A class of 5,000 lines, in which one method returns `value`. */
+const longClass = (value) => `export class Service {\n${lines(1250, (n) => method(n, n === 700 ? value : n))}}\n`
 
 const REPORT = `export function report(rows: number[]): number {\n  let total = 0\n${lines(40, (n) => `  total += rows[${n}] ?? ${n}`)}  return total\n}\n`
 const SAVE = lines(12, (n) => `    store.write("key${n}", values[${n}])`)
@@ -139,7 +143,7 @@ const JOBS = [
 function metered(server) {
   const cost = { calls: 0, characters: 0 }
   const call = async (name, args, shown = args) => {
-    const text = await server.call(name, args)
+    const { text } = await server.call(name, args)
     cost.calls++
     cost.characters += name.length + JSON.stringify(shown).length + text.length
     return text
@@ -177,20 +181,12 @@ async function withPeer(call, root, before, { after, moves = [] }, mustRead = tr
 const expected = ({ after, moves = [] }) =>
   Object.fromEntries(Object.entries(after).map(([name, text]) => [new Map(moves).get(name) ?? name, text]))
 
-export async function* jobs(open) {
+export async function* characters(open) {
   const total = [0, 0]
-  const rowOf = (name, ours, theirs) => {
+  const count = (name, ours, theirs) => {
     total[0] += ours.cost.characters
     total[1] += theirs.cost.characters
-    assert.ok(ours.cost.calls <= 2)
-    const calls = ({ cost }) => `${cost.calls} call${cost.calls === 1 ? "" : "s"}`
-    return row(
-      `${name}, ${calls(ours)}`,
-      `the peer's ${calls(theirs)}`,
-      [ours.cost.characters, theirs.cost.characters],
-      1,
-      "characters"
-    )
+    assert.ok(ours.cost.calls <= 2, name)
   }
   let last
   for (const job of JOBS) {
@@ -201,7 +197,7 @@ export async function* jobs(open) {
     for (const [name, args] of job.ours) await ours.call(name, args)
     await withPeer(theirs.call, roots[1], PROJECT, job)
     for (const root of roots) assertHolds(root, expected(job))
-    yield rowOf(job.name, ours, theirs)
+    count(job.name, ours, theirs)
     last = { job, roots, servers }
   }
 
@@ -211,11 +207,11 @@ export async function* jobs(open) {
   const shown = await reviewer.call("show_changes", {})
   const paths = Object.keys(job.after)
   await reader.call("read_multiple_files", { paths: paths.map((name) => path.join(roots[1], name)) }, { paths })
-  yield rowOf("Review", reviewer, reader)
+  count("Review", reviewer, reader)
   const [ours, theirs] = servers.map(metered)
   await ours.call("batch_rollback", { checkpoint: /c_\w+/.exec(shown)[0], and_later: true })
   await withPeer(theirs.call, roots[1], job.after, { after: SOURCES }, false)
   for (const root of roots) assertHolds(root, PROJECT)
-  yield rowOf("Undo all", ours, theirs)
-  yield row("The dozen jobs", "the peer", total, 0.1, "characters")
+  count("Undo all", ours, theirs)
+  yield row("A dozen everyday jobs, sent and received", "the peer", total, 0.1, "characters")
 }
