@@ -14,6 +14,8 @@ const script = (file) => [process.execPath, path.join(REPOSITORY, "node_modules"
 const TOOLS = {
   typescript: {
     server: [platformProgram("@typescript", "typescript", "lib/tsc"), "--lsp", "--stdio"],
+    // Where it finds npm, this server downloads types for the project's JavaScript files.
+    env: { PATH: "" },
     linter: (file) => [...script("prettier/bin/prettier.cjs"), file]
   },
   python: {
@@ -25,9 +27,9 @@ const TOOLS = {
 
 async function startServer(root, language) {
   const [command, ...args] = TOOLS[language].server
-  const child = spawn(command, args, { cwd: root, stdio: ["pipe", "pipe", "ignore"] })
+  const child = spawn(command, args, { cwd: root, env: TOOLS[language].env, stdio: ["pipe", "pipe", "ignore"] })
   const connection = createMessageConnection(child.stdout, child.stdin)
-  const options = { pullDiagnostics: true }
+  const options = language === "go" ? { pullDiagnostics: true } : {}
   connection.onRequest((method, params) =>
     method === "workspace/configuration" ? params.items.map(() => options) : null
   )
