@@ -57,6 +57,7 @@ function jobsOf(repository, bare) {
 /** The cells of a repository's column, by job. A job that fails is named, and the others go on. */
 export async function measureJobs(repository, open) {
   const { title, language, file } = repository
+  console.error(`Measuring ${title}…`)
   const [root, twin] = checkOutTwice(repository)
   const bare = await open(bareTools(twin, language))
   const server = await open(editset(root, "--structured"))

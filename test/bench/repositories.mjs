@@ -32,7 +32,7 @@ export const REPOSITORIES = {
     renamed: "isFrozen",
     extended: "shallowCopy",
     relocated: "isArrayIndex",
-    word: "DRAFT_STATE",
+    word: "ImmerState",
     module: "src/core/scope.ts"
   },
   django: {
