@@ -73,7 +73,11 @@ export const makeServerFactory = Effect.fnUntraced(function* (
   const { tools, instructions } = yield* offer(options)
   const typecheck = options.typecheck ?? (yield* reportWhereConfigured)
   const onRead = tools.every((tool) => tool.readOnly) ? () => Effect.void : yield* warmingUp
-  const run = yield* FiberSet.makeRuntimePromise<BatchServices, CallToolResult | void, never>()
+  const run = yield* FiberSet.makeRuntimePromise<BatchServices, CallToolResult | void, never>().pipe(
+    Effect.provideService(TypecheckDefault, typecheck),
+    Effect.provideService(RepliesFollow, true),
+    Effect.provideService(OnRead, onRead)
+  )
   const calls = trackCalls()
   const scheduler = withTimeSlices(yield* Scheduler)
   const folder = yield* StateFolder
@@ -92,9 +96,6 @@ export const makeServerFactory = Effect.fnUntraced(function* (
       const token = params?._meta?.progressToken
       const tool = callTool(tools, String(params?.["name"]), params?.["arguments"])
       const call = (clientRoots?.within(request, tool) ?? tool).pipe(
-        Effect.provideService(TypecheckDefault, typecheck),
-        Effect.provideService(RepliesFollow, true),
-        Effect.provideService(OnRead, onRead),
         Effect.map((result) => replyOf(result, options.structured)),
         Effect.tapDefect((defect) => Effect.logError("A tool call died.", Cause.die(defect))),
         Effect.catchDefect((defect) => Effect.succeed(bugReply(defect)))

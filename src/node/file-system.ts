@@ -9,6 +9,7 @@ import * as Effect from "effect/Effect"
 import * as FileSystem from "effect/FileSystem"
 import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
+import type { PlatformError } from "effect/PlatformError"
 import { MIB } from "../model/limits.ts"
 import { layerNodeFileSystem } from "./platform.ts"
 import { attempt, platformError } from "./system-errors.ts"
@@ -35,7 +36,7 @@ const typeOfEntry = (entry: Fs.Dirent): FileSystem.File.Type => {
 }
 
 // An inode number can be past 2^53.
-const BIGINT_STATS = { bigint: true } as const
+const BIGINT_STATS = { bigint: true, throwIfNoEntry: false } as const
 
 const infoOf = (stats: Fs.BigIntStats): FileSystem.File.Info => ({
   type: TYPES.get(Number(stats.mode) & S_IFMT) ?? "Unknown",
@@ -53,6 +54,17 @@ const infoOf = (stats: Fs.BigIntStats): FileSystem.File.Info => ({
   blksize: Option.some(ByteSize.bytes(stats.blksize)),
   blocks: Option.some(stats.blocks)
 })
+
+/** A missing file is a usual answer, and a new error with its stack trace would cost several times the call. */
+const NOT_FOUND = Effect.fail(
+  platformError("stat", Object.assign(new Error("ENOENT: no such file or directory"), { code: "ENOENT" }))
+)
+
+const infoBy = (stat: Fs.StatSyncFn, path: string): Effect.Effect<FileSystem.File.Info, PlatformError> =>
+  Effect.flatMap(
+    attempt("stat", () => stat(path, BIGINT_STATS)),
+    (stats) => (stats ? Effect.succeed(infoOf(stats)) : NOT_FOUND)
+  )
 
 let openFiles = 0
 
@@ -105,10 +117,9 @@ const withSynchronousCalls = (fs: FileSystem.FileSystem): FileSystem.FileSystem 
   ...fs,
   access: (path, { readable, writable } = {}) =>
     attempt("access", () => Fs.accessSync(path, (readable ? R_OK : 0) | (writable ? W_OK : 0))),
-  // A missing file is the usual answer, and making an error of it would cost more than the call.
   exists: (path) => attempt("exists", () => Fs.statSync(path, { throwIfNoEntry: false }) !== undefined),
-  stat: (path) => attempt("stat", () => infoOf(Fs.statSync(path, BIGINT_STATS))),
-  lstat: (path) => attempt("lstat", () => infoOf(Fs.lstatSync(path, BIGINT_STATS))),
+  stat: (path) => infoBy(Fs.statSync, path),
+  lstat: (path) => infoBy(Fs.lstatSync, path),
   realPath: (path) => attempt("realPath", () => Fs.realpathSync.native(path)),
   readFile: (path) => attempt("readFile", () => Fs.readFileSync(path)),
   readDirectory: (path, options) =>

@@ -41,7 +41,9 @@ const NODE_FLAGS = [
   "--liftoff-only",
   // Left to itself, V8 keeps 48 MB for new objects, and the tree of one large file while it builds the next.
   "--max-semi-space-size=1",
-  "--expose-gc"
+  "--expose-gc",
+  // Each thread that optimises code keeps megabytes of its own.
+  "--no-concurrent-recompilation"
 ]
 
 /** Sources go about a MiB at a time, so that the time limit means the same for a batch of any size. */
