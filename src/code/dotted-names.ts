@@ -1,10 +1,11 @@
 /** Where strings, configuration and docs spell a module or its member by a dotted name: "shop.cart.total", `shop.cart:main`. */
 import * as Effect from "effect/Effect"
+import { isCode } from "../model/file-kinds.ts"
 import { baseName } from "../model/plan.ts"
 import type { Range } from "../text/offsets.ts"
 import type { Answer, Code } from "./code.ts"
 import { graphOf } from "./graph.ts"
-import { builtInLanguageOf, isCode } from "./languages.ts"
+import { builtInLanguageOf } from "./languages.ts"
 import type { Name, Target } from "./module.ts"
 import { occurrencesOf } from "./names.ts"
 import { isConfiguration, isRecorded, Passages } from "./passages.ts"

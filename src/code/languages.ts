@@ -1,10 +1,10 @@
 /** The languages that have a front end: their files, and what is known of them before a front end is loaded. */
+import { type FileKind, kindOf } from "../model/file-kinds.ts"
 import { baseName } from "../model/plan.ts"
-import { type Language as Syntax, languageOf as syntaxOf } from "../syntax/languages.ts"
 
 export interface Language {
   /** The kinds of source file that it answers for. */
-  readonly sources: ReadonlyArray<Syntax>
+  readonly sources: ReadonlyArray<FileKind>
   /** The names of the other files whose content its compiler reads. */
   readonly settings: RegExp
   /** The files that mark the folder of a project. */
@@ -23,7 +23,7 @@ export const LANGUAGES: ReadonlyMap<string, Language> = new Map<string, Language
   [
     "typescript",
     {
-      sources: ["typescript", "javascript", "vue", "svelte"],
+      sources: ["typescript", "tsx", "javascript", "vue", "svelte", "astro"],
       settings: /\.json$/,
       markers: ["tsconfig.json", "jsconfig.json", "package.json"],
       checkers: { "tsconfig.json": undefined, "jsconfig.json": undefined },
@@ -61,14 +61,12 @@ export const LANGUAGES: ReadonlyMap<string, Language> = new Map<string, Language
   ["rust", { sources: ["rust"], settings: /^Cargo\.(?:toml|lock)$/, markers: ["Cargo.toml"], checkers: {} }]
 ])
 
-const BY_SYNTAX = new Map<Syntax | undefined, string>(
-  [...LANGUAGES].flatMap(([name, { sources }]) => sources.map((syntax) => [syntax, name] as const))
+const BY_KIND = new Map<FileKind | undefined, string>(
+  [...LANGUAGES].flatMap(([name, { sources }]) => sources.map((kind) => [kind, name] as const))
 )
 
 /** The built-in language of a source file. */
-export const builtInLanguageOf = (file: string): string | undefined =>
-  // No parser checks the syntax of an Astro component, but its scripts import like any other.
-  BY_SYNTAX.get(file.endsWith(".astro") ? "svelte" : syntaxOf(file))
+export const builtInLanguageOf = (file: string): string | undefined => BY_KIND.get(kindOf(file))
 
 /** Whether the imports of a file are read. Rust's front end has no `Modules`. */
 export const hasModules = (file: string): boolean => (builtInLanguageOf(file) ?? "rust") !== "rust"
@@ -84,10 +82,3 @@ export const languageSetBy = (file: string): string | undefined => {
 export const isImportable = (file: string): boolean =>
   builtInLanguageOf(file) !== undefined ||
   /\.(?:json|s?css|sass|less|svg|png|jpe?g|gif|webp|wasm|graphql|mdx|sql|html|tmpl)$/.test(file)
-
-/** Whether a file holds a program, in any language. */
-export const isCode = (file: string): boolean =>
-  builtInLanguageOf(file) !== undefined ||
-  /\.(?:bash|c|cc|clj|cpp|cs|cxx|dart|elm|erl|ex|exs|fs|groovy|h|hh|hpp|hs|ipynb|java|jl|kt|kts|lua|m|ml|mm|nim|php|pl|ps1|r|rb|scala|sh|sol|swift|vb|zig|zsh)$/i.test(
-    file
-  )

@@ -1,8 +1,8 @@
 /** What kind of text a place in any file is: code, a string, prose, configuration or recorded data. */
+import { isCode } from "../model/file-kinds.ts"
 import { lowerBound } from "../model/group.ts"
 import { type Literal, literalsOf } from "../text/multiline-strings.ts"
 import type { Range } from "../text/offsets.ts"
-import { isCode } from "./languages.ts"
 
 const PROSE =
   /\.(?:mdx?|markdown|rst|adoc|org|tex)$|(?<!requirements[^/]*|CMakeLists|entry_points)\.txt$|(?:^|\/)(?:README|CHANGE(?:S|LOG)|NEWS|NOTICE)$/

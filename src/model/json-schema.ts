@@ -57,8 +57,13 @@ export const withoutHints = ({ description: _, items, properties, ...rest }: Jso
   })
 })
 
-/** A schema in which `key`, if it has one, is changed. */
-export const withProperty = (schema: JsonSchema, key: string, change: (old: JsonSchema) => JsonSchema): JsonSchema => {
-  const old = schema.properties?.[key]
-  return old ? { ...schema, properties: { ...schema.properties, [key]: change(old) } } : schema
+/** A schema in which `key`, if it has one, is changed, or left out if `change` gives nothing. */
+export const withProperty = (
+  schema: JsonSchema,
+  key: string,
+  change: (old: JsonSchema) => JsonSchema | undefined
+): JsonSchema => {
+  const { [key]: old, ...others } = schema.properties ?? {}
+  const changed = old && change(old)
+  return old ? { ...schema, properties: changed ? { ...schema.properties, [key]: changed } : others } : schema
 }

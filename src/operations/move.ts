@@ -1,7 +1,8 @@
 /** `move`: a new name for a file or directory. */
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { hasModules, isCode } from "../code/languages.ts"
+import { hasModules } from "../code/languages.ts"
+import { isCode } from "../model/file-kinds.ts"
 import type { Refactoring } from "../plan/edits.ts"
 import { defineOperation } from "../resolvers/definition.ts"
 import { also, common, field, File, Name, optional } from "../resolvers/fields.ts"

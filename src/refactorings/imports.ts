@@ -18,7 +18,6 @@ import {
   unusedTogether,
   usesOfImports
 } from "../code/import-uses.ts"
-import { isCode } from "../code/languages.ts"
 import { filesOf as targetsOf, WHOLE } from "../code/module.ts"
 import { isWithin } from "../code/paths.ts"
 import { lineAt, linesOf, type Place } from "../code/places.ts"
@@ -26,6 +25,7 @@ import type { Project } from "../code/project.ts"
 import { localOf, type Scope, type WantedImport } from "../code/scope.ts"
 import { onStage, type Stage } from "../code/stage.ts"
 import { badArgument, invalidArgument, type Problem, Refusal } from "../model/diagnostic.ts"
+import { isCode } from "../model/file-kinds.ts"
 import { groupBy } from "../model/group.ts"
 import { quoted } from "../model/names.ts"
 import { type Finding, finding, forEachSubject, note, type Refactoring, type Subject } from "../plan/edits.ts"

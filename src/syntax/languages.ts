@@ -1,34 +1,26 @@
-/** The languages that have a parser or a bracket check of their own, by file extension. */
+/** The languages that have a parser or a bracket check of their own. */
+import { kindAmong, kindOf } from "../model/file-kinds.ts"
 
-export type Language =
-  | "python"
-  | "toml"
-  | "json"
-  | "javascript"
-  | "typescript"
-  | "yaml"
-  | "vue"
-  | "svelte"
-  | "go"
-  | "rust"
-  | "java"
+const LANGUAGES = [
+  "python",
+  "toml",
+  "json",
+  "javascript",
+  "typescript",
+  "yaml",
+  "vue",
+  "svelte",
+  "go",
+  "rust",
+  "java"
+] as const
 
-const EXTENSIONS: ReadonlyArray<readonly [Language, RegExp]> = [
-  ["python", /\.py[iw]?$/i],
-  ["toml", /\.toml$/i],
-  ["json", /\.(?:jsonc?|ipynb)$/i],
-  ["javascript", /\.(?:[cm]?js|jsx)$/i],
-  ["typescript", /\.(?:[cm]?ts|tsx)$/i],
-  ["yaml", /\.ya?ml$/i],
-  ["vue", /\.vue$/i],
-  ["svelte", /\.svelte$/i],
-  ["go", /\.go$/i],
-  ["rust", /\.rs$/i],
-  ["java", /\.java$/i]
-]
+export type Language = (typeof LANGUAGES)[number]
 
-export const languageOf = (file: string): Language | undefined =>
-  EXTENSIONS.find(([, extension]) => extension.test(file))?.[0]
+export const languageOf = (file: string): Language | undefined => {
+  const kind = kindOf(file)
+  return kind === "tsx" ? "typescript" : kind === "notebook" ? "json" : kindAmong(LANGUAGES, file)
+}
 
 /** Whether the file's reader is known to take neither comments nor trailing commas. */
 export const isStrictJson = (file: string): boolean =>

@@ -10,11 +10,11 @@ import { type AnyTool, chooseTools, type ToolChoice, type ToolName } from "./all
 const LINES: ReadonlyArray<readonly [ToolName, string]> = [
   [
     "batch_edit",
-    "Edit files with batch_edit, not with other edit tools or the shell. Make each change, however many files it touches, in one call: it lands whole or not at all, refuses broken syntax and can be undone. It also renames symbols and moves files."
+    "Edit files with batch_edit: unlike a built-in tool, it asks the compiler to rename a symbol, move a file or function with all its imports, or change a signature with all its calls. Any change is one call, which lands whole or not at all."
   ],
   [
     "batch_edit",
-    "Type as little as you can: rename for a name, move with update_imports for a file, symbol for a whole declaration, set for a key, substitute for part of a line, and short anchors for the rest."
+    "Use it for small edits too, in place of other edit tools and the shell, and type as little as you can: symbol for a whole declaration, set for a key, substitute for part of a line, and short anchors for the rest."
   ],
   ["search_files", "Before a substitute, search_files gives the total to send as expected_count."],
   ["read_file", "read_file takes several files in one call, and gives a long file's outline or one symbol."],
@@ -40,14 +40,14 @@ const instructionsFor = (
   return lines.join("\n")
 }
 
-/** A model should not have to guess whether `verify` can be used. */
+/** A model is shown `verify` only if it can use it. */
 const withChecks = (tool: AnyTool, checks: ReadonlyArray<string>): AnyTool => ({
   ...tool,
   jsonSchema: () =>
     withProperty(tool.jsonSchema(), "verify", (verify) =>
       checks.length > 0
         ? { ...verify, description: clip(`${verify.description} One of: ${checks.join(", ")}`, 100) }
-        : { ...verify, description: "Not available: the host declared no checks." }
+        : undefined
     )
 })
 

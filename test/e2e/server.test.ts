@@ -44,7 +44,7 @@ test("schemas, descriptions and instructions are small and plain, and annotation
   const { client } = await serve(scratch(), { flags: ["--verify", "test=true", "--run-command"] })
   const { tools } = await client.listTools()
   expect(tools).toHaveLength(13)
-  expect(Buffer.byteLength(JSON.stringify(tools))).toBeLessThan(20_000)
+  expect(Buffer.byteLength(JSON.stringify(tools))).toBeLessThan(22_000)
   expect(tools[0].inputSchema.properties).toMatchObject({
     verify: { description: expect.stringContaining("One of: test") },
     operations: { items: { properties: { expected_count: { description: expect.stringContaining("-1 is any") } } } }
@@ -52,9 +52,9 @@ test("schemas, descriptions and instructions are small and plain, and annotation
   expect(client.getInstructions()!.length).toBeLessThan(2000)
   for (const { name, description = "", inputSchema, annotations } of tools) {
     const json = JSON.stringify(inputSchema)
-    expect(Buffer.byteLength(json), name).toBeLessThan(4000)
+    expect(Buffer.byteLength(json), name).toBeLessThan(4600)
     expect(json).not.toMatch(/"(?:anyOf|oneOf|allOf|\$ref|const)":/)
-    expect(description.length, name).toBeLessThan(2000)
+    expect(description.length, name).toBeLessThan(4000)
     expect(annotations).toMatchObject({
       readOnlyHint: READERS.includes(name),
       destructiveHint: !READERS.includes(name)

@@ -1,6 +1,7 @@
 /** What can be told of a piece of code from its characters, once its strings and comments are out of the way. */
+import { extensionOf } from "../../model/file-kinds.ts"
 import { literalsOf } from "../../text/multiline-strings.ts"
-import { extensionOf, type Grammar } from "../grammars.ts"
+import type { Grammar } from "../grammars.ts"
 import type { Range } from "../ast-grep.ts"
 
 /** A name by which the lexer knows the grammar's language. */
