@@ -38,15 +38,22 @@ const addTax = (old) => ({
 const checkpointIn = (reply) => /checkpoint (c_\w+)/.exec(reply)[1]
 
 try {
-  const renamed = await step("A rename follows one function through the project", "batch_edit", {
-    operations: [{ op: "rename", file: "src/cart.js", symbol: "total", new: "subtotal" }],
-    typecheck: "require"
-  })
+  const refactored = await step(
+    "A function gains a parameter and moves, with all its calls and imports",
+    "batch_edit",
+    {
+      operations: [
+        { op: "signature", file: "src/cart.js", symbol: "total", params: ["...", "tax"], args: ["tax=0.2"] },
+        { op: "move_symbols", file: "src/cart.js", symbols: ["total"], to: "src/prices.js" }
+      ],
+      typecheck: "require"
+    }
+  )
   await step("A change that would break its callers is refused", "batch_edit", {
-    operations: [{ op: "substitute", file: "src/cart.js", old: "subtotal", new: "price" }],
+    operations: [{ op: "substitute", file: "src/prices.js", old: "total", new: "price" }],
     typecheck: "require"
   })
-  await step("The rename is undone", "batch_rollback", { checkpoint: checkpointIn(renamed) })
+  await step("The refactoring is undone", "batch_rollback", { checkpoint: checkpointIn(refactored) })
 
   const refusal = await step("One anchor of four operations is misremembered, so nothing is written", "batch_edit", {
     operations: [

@@ -19,7 +19,7 @@ import { substitute } from "./substitute.ts"
 
 /**
  * In the order of the description. `copy` stands before `create`, so that it does not see what that writes, and
- * `imports` last, so that it sees what the other refactorings do.
+ * refactorings run in this order, so that `imports` sees what the others do.
  */
 export const OPERATIONS = [
   replace,
@@ -27,17 +27,17 @@ export const OPERATIONS = [
   rename,
   move,
   signature,
-  copy,
-  deleteOperation,
-  chmod,
-  keys,
-  create,
-  append,
-  prepend,
-  rewrite,
   moveSymbols,
   deleteSymbols,
-  imports
+  imports,
+  keys,
+  copy,
+  create,
+  deleteOperation,
+  append,
+  prepend,
+  chmod,
+  rewrite
 ] as const
 
 type Member = (typeof OPERATIONS)[number]["schemas"][number]

@@ -14,7 +14,7 @@ export type DeleteSymbolsOp = typeof DeleteSymbolsOp.Type
 
 export const deleteSymbols = defineOperation({
   schemas: [DeleteSymbolsOp],
-  usage: "delete_symbols {file, symbols}: imports too; refused if used",
+  usage: `delete_symbols {file, symbols}: with their exports and imports; refused if still used. {"op":"delete_symbols","file":"cart.go","symbols":["Cart.Reset"]}`,
   meaning: "Deletes declarations and members that nothing uses, with their imports and exports.",
   isRefactoring: () => true,
   alwaysChanges: true,

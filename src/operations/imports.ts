@@ -17,8 +17,7 @@ export type ImportsOp = typeof ImportsOp.Type
 
 export const imports = defineOperation({
   schemas: [ImportsOp],
-  usage:
-    "imports {file or include, add?, remove?}: runs last, and drops the imports that the batch orphaned (TS, JS, Python, Go). add may name a path from the root; with include, only files that use the name get it",
+  usage: `imports {file or include, add?, remove?}: runs last, and drops the imports that the batch orphaned. add may name a path from the root; with include, only files that use the name get it. {"op":"imports","include":["src/**"],"add":["import { log } from 'src/log.ts'"]}`,
   meaning: "[Adds and removes imports](guide.md#manage-imports), and drops those whose last use the batch removed.",
   isRefactoring: () => true,
   resolve: (operations) => forEachSubject(operations, (operation) => Effect.as(requireOneSelector(operation), [])),

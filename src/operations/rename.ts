@@ -35,8 +35,7 @@ const mistake = (sent: Record<string, unknown>): Problem | undefined => {
 
 export const rename = defineOperation({
   schemas: [RenameOp],
-  usage:
-    "rename {file, symbol, new} or {file, old, line, new}: a name and its true uses, project-wide (TS, JS, Python, Go, Rust)",
+  usage: `rename {file, symbol, new}, or {file, old, line, new} for a local: a name and its true uses, project-wide, Rust too. also: ["strings", "docs"] renames there too. {"op":"rename","file":"cart.py","symbol":"Cart.total","new":"subtotal"}`,
   meaning: "Renames a declaration and its [uses](guide.md#rename-a-declaration) in the whole project.",
   mistake,
   isRefactoring: () => true,

@@ -133,7 +133,7 @@ const placementsOf = Effect.fnUntraced(function* (
 
 export const replace = defineOperation({
   schemas: [AnyReplaceOp],
-  usage: `replace {file, edits}. An edit names a target: old; symbol ("Cart.total", a heading, a notebook cell's id or "#2"), with old for lines in it or body: true for its inside; or, with no symbol, a range {line, old, end_line, end_old} and the operation's checksum. Then: new; insert_before, insert_after, indent (all three wrap a block); or move_to {file, after?}, which moves it untyped but fixes no imports. Type a symbol's text flush left. An insert beside a cell is a new cell, Markdown if it starts "# %% [markdown]"`,
+  usage: `replace {file, edits}. An edit names a target: old; symbol ("Cart.total", a heading, a notebook cell's id or "#2"), with old for lines in it or body: true for its inside; or, with no symbol, a range {line, old, end_line, end_old} and the operation's checksum. Then: new; insert_before, insert_after, indent (all three wrap a block); or move_to {file, after?}, which moves its text and fixes no imports. Type a symbol's text flush left. An insert beside a cell is a new cell, Markdown if it starts "# %% [markdown]"`,
   meaning:
     "Replaces, shifts or adds beside whole lines, found by [anchor](guide.md#change-lines) or by [symbol](guide.md#edit-a-function-by-name).",
   mistake: ({ edits, old }) =>

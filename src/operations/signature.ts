@@ -22,8 +22,7 @@ export type SignatureOp = typeof SignatureOp.Type
 
 export const signature = defineOperation({
   schemas: [SignatureOp],
-  usage:
-    'signature {file, symbol, params, args?}: the new list (old names, "..." for the rest, new ones as typed), with all calls and overrides; args is what calls pass for new ones (TS, JS, Python, Go)',
+  usage: `signature {file, symbol, params, args?}: with all calls and overrides. params is the new list, without self: old names, "..." for the other old ones, new ones as typed. What is left out is removed, so edit its uses in the body too. args is what calls pass for new ones. {"op":"signature","file":"cart.py","symbol":"Cart.add","params":["...","qty: int"],"args":["qty=1"]}`,
   meaning: "[Changes a function's parameters](guide.md#change-a-signature), with its overrides and all its calls.",
   isRefactoring: () => true,
   refactorings: ([first, ...others]) =>

@@ -17,7 +17,7 @@ const input = Schema.Struct({
   ...BatchOptions.fields
 })
 
-const description = `Change any number of files in one call: all of it lands or none does, and batch_rollback undoes it. Send a whole change, each part in its cheapest form:
+const description = `Change any number of files in one call: all of it lands or none does, and batch_rollback undoes it. Send a whole change, each part in its cheapest form. The refactorings ask the compiler (TS, JS, Python, Go) and find every use, so do not search first:
 ${operationUsages()}
 ${ANCHOR_RULES_HINT}
 A refusal writes nothing, lists every problem and gives a draft id: send draft and only the corrected operations, each with replaces: its number. No need to check first or read after.`

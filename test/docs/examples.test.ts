@@ -8,7 +8,7 @@ import { blocksOf, PAGES, read } from "./pages.ts"
 
 const PROGRAMS = {
   "docs/examples/demo.mjs":
-    /3 modified.*no new type errors[^]*found 2 new errors[^]*pay.js:1:10: TS2305[^]*ANCHOR_NOT_FOUND[^]*as it was[^]*3 modified, 1 created[^]*is changed[^]*4 paths restored[^]*as it was/,
+    /3 modified, 1 created.*no new type errors[^]*found 2 new errors[^]*pay.js:1:10: TS2305[^]*ANCHOR_NOT_FOUND[^]*as it was[^]*3 modified, 1 created[^]*is changed[^]*4 paths restored[^]*as it was/,
   "docs/examples/promise.mjs": /batch_edit ✓ 1 created[^]*batch_rollback ✓/,
   "docs/examples/effect.mjs": /created: 1[^]*restored: .*notes.txt/,
   "docs/examples/memory.mjs": /Every file was put back[^]*a.txt.*old.*b.txt.*old/

@@ -10,6 +10,7 @@ import { droppedRules } from "./defaults.ts"
 import { errorsOfDroppedRules, isAccepted } from "./dropped-rules.ts"
 import { isJavaScript, isScript } from "./files.ts"
 import { keysIn } from "./keys.ts"
+import { ownersOf } from "./owners.ts"
 import type { Package } from "./packages.ts"
 
 /** TypeScript gives an error another code when it has a spelling to suggest. */
@@ -141,7 +142,7 @@ const isExcluded = async (view: View, { raw }: Configuration, file: string): Pro
 export const check = async (view: View, files: ReadonlyArray<string>): Promise<Map<string, FileCheck>> => {
   const owners = []
   for (const file of files.filter(isScript))
-    for (const owner of await view.programsOf(view.project.realPath(file))) owners.push({ ...owner, file })
+    for (const owner of await ownersOf(view, view.project.realPath(file))) owners.push({ ...owner, file })
 
   const errors = new Map(files.map((file) => [file, new Map<string, CodeError>()]))
   for (const [program, own] of groupBy(owners, (owner) => owner.program)) {

@@ -11,7 +11,6 @@ import { stampOf } from "../../node/project-index.ts"
 import { type Configuration, Configurations } from "./configurations.ts"
 import { isScript } from "./files.ts"
 import { type Layout, Layouts, sameEntries } from "./layouts.ts"
-import { type Owner, ownersOf } from "./owners.ts"
 import { startCompiler } from "./process.ts"
 import { isSetting } from "./settings.ts"
 
@@ -186,11 +185,6 @@ export class View {
     const program = this.keep(snapshot).getConfiguredProject(path)
     this.#programs.set(path, program)
     return program
-  }
-
-  /** The first `most` programs that a file is checked in. One that no configuration takes in has a program of loose files. */
-  programsOf(file: string, most: number = Infinity): Promise<Array<Owner>> {
-    return ownersOf(this, file, most)
   }
 
   async dispose(): Promise<void> {

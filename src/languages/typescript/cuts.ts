@@ -17,10 +17,11 @@ import { runsCode } from "./declarations.ts"
 import { isJavaScript, isScript } from "./files.ts"
 import { hasModifier, rangeOf } from "./module.ts"
 import { ancestorsOf, isClass } from "./occurrences.ts"
+import { ownersOf } from "./owners.ts"
 import { IMPLICIT } from "./uses.ts"
 
 const parsed = async (view: View, file: string) => {
-  const [owner] = await view.programsOf(file, 1)
+  const [owner] = await ownersOf(view, file, 1)
   const source = await owner?.program.program.getSourceFile(owner.path)
   return owner && source && { source, checker: owner.program.checker }
 }

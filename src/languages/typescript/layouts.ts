@@ -2,10 +2,15 @@
  * A layout is all of a project but the text of its scripts. Configurations and the meaning of imports depend on nothing
  * else, and most batches leave it as it is, so what has been worked out for one is kept.
  */
+import type { Target } from "../../code/module.ts"
 import { changedFiles, type Project } from "../../code/project.ts"
 import type { Configurations } from "./configurations.ts"
 import { isScript } from "./files.ts"
-import type { Resolved } from "./resolver.ts"
+
+export type Resolved = Target & {
+  /** The compiler does not find it, but some bundlers add such an extension. */
+  readonly isGuessed?: boolean
+}
 
 export interface Layout {
   /** The latest state that was seen to have it. */

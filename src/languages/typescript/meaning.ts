@@ -10,6 +10,7 @@ import {
 } from "typescript/async"
 import type { View } from "./compiler.ts"
 import { hasModifier } from "./module.ts"
+import { ownersOf } from "./owners.ts"
 
 /** A shorthand such as `{ total }` means two things at once: a property, and a variable. */
 export interface Meaning {
@@ -70,7 +71,7 @@ const variable = async (checker: Checker, start: TsSymbol | undefined, name: str
 
 /** The declarations of what a module exports as `name`, itself or through others. */
 export const exportsOf = async (view: View, file: string, name: string): Promise<ReadonlyArray<NodeHandle>> => {
-  const [owner] = await view.programsOf(file, 1)
+  const [owner] = await ownersOf(view, file, 1)
   const source = await owner?.program.program.getSourceFile(owner.path)
   if (!owner || !source) return []
   const { checker } = owner.program

@@ -8,6 +8,7 @@ import type { Project } from "../../code/project.ts"
 import type { View } from "./compiler.ts"
 import { isScript } from "./files.ts"
 import { type Meaning, meaningsOf, membersOf } from "./meaning.ts"
+import { ownersOf } from "./owners.ts"
 
 export interface Occurrence extends Place {
   /** Its class if none of its meanings is the one that is looked for. Nothing if it is then another thing. */
@@ -103,7 +104,7 @@ export const occurrencesIn = async (
 ): Promise<Array<Occurrence>> => {
   const text = project.read(file) ?? ""
   const starts = occurrencesOf(name, text, "typescript")
-  const [owner] = starts.length > 0 && isScript(file) ? await viewOf(project).programsOf(file, 1) : []
+  const [owner] = starts.length > 0 && isScript(file) ? await ownersOf(viewOf(project), file, 1) : []
   const source = await owner?.program.program.getSourceFile(owner.path)
   if (!owner || !source) return unreadOccurrences(project, file, starts)
   // The compiler reads every file as UTF-8 or UTF-16.

@@ -67,8 +67,8 @@ const borrowersOf = async (view: View, file: string): Promise<Array<Configuratio
   return [...found]
 }
 
-/** The first `most` of them. The closest claim on the file wins, and a program of loose files has the last. */
-export const ownersOf = async (view: View, file: string, most: number): Promise<Array<Owner>> => {
+/** The first `most` programs that a file is checked in. The closest claim on the file wins, and a program of loose files has the last. */
+export const ownersOf = async (view: View, file: string, most: number = Infinity): Promise<Array<Owner>> => {
   const { project, configurations } = view
   const spellings = [file, ...project.linkedPaths(file)]
   const forEachSpelling = (find: (path: string) => Promise<Array<Configuration>>) => async () =>

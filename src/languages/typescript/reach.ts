@@ -3,7 +3,7 @@ import { baseName, parentOf } from "../../model/plan.ts"
 import type { View } from "./compiler.ts"
 import { isScript } from "./files.ts"
 import { readModule } from "./module.ts"
-import { namesIn } from "./owners.ts"
+import { namesIn, ownersOf } from "./owners.ts"
 import { manifestIn } from "./packages.ts"
 import { isSetting } from "./settings.ts"
 
@@ -33,7 +33,7 @@ const movesGlobals = async (
   }
   if ((await loadsIn(before)) === (await loadsIn(after))) return false
   const holder = after.project.files.has(file) ? after : before
-  for (const { configuration } of await holder.programsOf(file)) {
+  for (const { configuration } of await ownersOf(holder, file)) {
     const namesOf = async (view: View): Promise<ReadonlySet<string>> => {
       const same = await view.configurations.counterpartOf(configuration)
       const program = same && (await view.program(same))

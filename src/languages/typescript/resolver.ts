@@ -2,7 +2,7 @@
 import { isBuiltin } from "node:module"
 import { type CompilerOptions, ModuleKind, ModuleResolutionKind, type ModuleResolver } from "typescript/async"
 import { objectOf } from "../../code/json.ts"
-import type { Import, Target } from "../../code/module.ts"
+import type { Import } from "../../code/module.ts"
 import { foldersAbove, installedPathOf, isRelative, join } from "../../code/paths.ts"
 import type { Project } from "../../code/project.ts"
 import { parentOf } from "../../model/plan.ts"
@@ -10,13 +10,9 @@ import type { View } from "./compiler.ts"
 import { type Configuration, ownPaths } from "./configurations.ts"
 import { conditionsOf, type Format, formatOf, ignoresExports } from "./defaults.ts"
 import { declarationName, isDeclarationFile, isJavaScript, outputName } from "./files.ts"
+import type { Resolved } from "./layouts.ts"
 import { JSX_RUNTIME } from "./module.ts"
 import { manifestIn, nearestManifest, type Paths, pathsOfEntries } from "./packages.ts"
-
-export type Resolved = Target & {
-  /** The compiler does not find it, but some bundlers add such an extension. */
-  readonly isGuessed?: boolean
-}
 
 /** A specifier and a path from the top, which share one `*` or have none. */
 export interface Alias {

@@ -11,6 +11,7 @@ import { LIST_STYLE } from "./imports.ts"
 import { exportKeyOf } from "./indirect-uses.ts"
 import { rangeOf, withTree } from "./module.ts"
 import { ancestorsOf, isClass, isText } from "./occurrences.ts"
+import { ownersOf } from "./owners.ts"
 import { bodyOf, bracketsOf, type Callable, declarationOf, isWrapper, parameterOf, unwrapped } from "./parameters.ts"
 import { namesIn, VALUE } from "./references.ts"
 import type { Asking } from "./uses.ts"
@@ -254,7 +255,7 @@ export const signaturesOf = (
 
   const isDeclared = (file: string, name: string, offset: number): Answer<boolean> =>
     ask(async (view) => {
-      const [owner] = await view.programsOf(file, 1)
+      const [owner] = await ownersOf(view, file, 1)
       const source = await owner?.program.program.getSourceFile(owner.path)
       if (!owner || !source || isOfRuntime(name)) return true
       const meaning = SymbolFlags.Value | SymbolFlags.Alias

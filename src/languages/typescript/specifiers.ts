@@ -7,8 +7,9 @@ import { parentOf } from "../../model/plan.ts"
 import type { View } from "./compiler.ts"
 import { isNodeStyle } from "./defaults.ts"
 import { isIndex, isJavaScript, isScript, outputName, withoutExtension } from "./files.ts"
+import type { Resolved } from "./layouts.ts"
 import { readModule } from "./module.ts"
-import { type Alias, fillPattern, matchPattern, type Resolved, resolverOf } from "./resolver.ts"
+import { type Alias, fillPattern, matchPattern, resolverOf } from "./resolver.ts"
 
 export const fileOf = (target: Resolved): string | undefined =>
   target.kind === "project" ? target.files[0] : undefined

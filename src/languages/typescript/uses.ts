@@ -19,6 +19,7 @@ import { isPassedAround } from "./importers.ts"
 import type { Meaning } from "./meaning.ts"
 import { hasModifier } from "./module.ts"
 import { ancestorsOf, isClass, type Occurrence, occurrencesIn, type ViewOf } from "./occurrences.ts"
+import { ownersOf } from "./owners.ts"
 
 export interface Asking {
   readonly code: Code
@@ -243,7 +244,7 @@ export const findUses = Effect.fnUntraced(function* (
   const others = reach ? [] : (yield* candidates(name)).filter((other) => other !== file)
   const { found, asMember } = yield* ask(async (view, viewOf) => {
     // Programs are loaded one at a time, and then asked together.
-    for (const other of others.filter(isScript)) await view.programsOf(other, 1)
+    for (const other of others.filter(isScript)) await ownersOf(view, other, 1)
     const elsewhere = await Promise.all(others.map((other) => occurrencesIn(viewOf, view.project, other, name)))
     const near = reach ? here.filter((one) => reach.start <= one.start && one.start < reach.end) : here
     return classify(view, query, first, [...near, ...elsewhere.flat()], reach !== undefined)
