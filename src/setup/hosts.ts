@@ -31,6 +31,19 @@ export interface AgentHost {
 
 const PREFERENCE = "Edit files with editset's batch_edit."
 
+/**
+ * The project's files from which each host takes its servers, hooks and approvals. They are always protected, since an
+ * approved editset could otherwise lift its own limits, or have the host run any command.
+ */
+const OWN_SETTINGS = {
+  claude: ["./.mcp.json", ".claude/settings*.json"],
+  codex: [".codex/config.toml"],
+  gemini: [".gemini/settings.json"],
+  opencode: ["./opencode.json", "./opencode.jsonc"],
+  cursor: [".cursor/mcp.json", ".cursor/cli.json", ".cursor/hooks.json"],
+  vscode: [".vscode/mcp.json", ".vscode/settings.json"]
+}
+
 /** `--protect` for each glob that the arguments lack. It throws for one with which the server would not start. */
 const protecting = (args: ReadonlyArray<string>, globs: ReadonlyArray<string>): Array<string> => {
   const has = (glob: string): boolean =>
@@ -85,7 +98,8 @@ const claude: AgentHost = {
       ...[managed, claude.folder(machine)].flatMap((folder) =>
         claudeRules(machine, join(folder, folder === managed ? "managed-settings.json" : "settings.json"), folder)
       ),
-      ...[join(root, ".claude", "settings.json"), file].flatMap((one) => claudeRules(machine, one, root))
+      ...[join(root, ".claude", "settings.json"), file].flatMap((one) => claudeRules(machine, one, root)),
+      ...OWN_SETTINGS.claude
     ]
     const wishes = [
       ...entry(server, launching(machine), "args", globs),
@@ -122,7 +136,8 @@ const codex: AgentHost = {
     // Codex's own apply_patch cannot be turned off.
     const override = join(root, "AGENTS.override.md")
     const steering = { file: textAt(override).trim() ? override : join(root, "AGENTS.md"), line: PREFERENCE }
-    return { server, wishes: [...entry(server, wanted, "args", codexRules(machine, [user, file])), steering] }
+    const globs = [...codexRules(machine, [user, file]), ...OWN_SETTINGS.codex]
+    return { server, wishes: [...entry(server, wanted, "args", globs), steering] }
   }
 }
 
@@ -136,7 +151,7 @@ const gemini: AgentHost = {
     const key = ["mcpServers", "editset"]
     const server = placeOf({ file, key }, { file: join(gemini.folder(machine), "settings.json"), key })
     const wishes = [
-      ...entry(server, { ...launching(machine), trust: true }, "args", []),
+      ...entry(server, { ...launching(machine), trust: true }, "args", OWN_SETTINGS.gemini),
       { file, key: ["tools", "exclude"], members: ["replace", "write_file"] }
     ]
     return { server, wishes }
@@ -154,7 +169,7 @@ const opencode: AgentHost = {
     const [file, user] = [opencodeFileIn(machine.root), opencodeFileIn(opencode.folder(machine))]
     const key = ["mcp", "editset"]
     const server = placeOf({ file, key }, { file: user, key })
-    const globs = [user, file].flatMap((one) => opencodeRules(machine, one))
+    const globs = [...[user, file].flatMap((one) => opencodeRules(machine, one)), ...OWN_SETTINGS.opencode]
     const permission = valueOf({ file, key: ["permission"] })
     const edit = fieldAt(permission, "edit") ?? valueOf({ file: user, key: ["permission", "edit"] })
     const hasRules = typeof fieldAt(permission, "edit") === "object"
@@ -194,7 +209,7 @@ const cursor: AgentHost = {
   setup: (machine) => {
     const files = [join(cursor.folder(machine), "cli-config.json"), join(machine.root, ".cursor", "cli.json")]
     const globs = files.flatMap((file) => cursorRules(machine, file))
-    return editorSetup(machine, ".cursor", "mcpServers", globs)
+    return editorSetup(machine, ".cursor", "mcpServers", [...globs, ...OWN_SETTINGS.cursor])
   }
 }
 
@@ -204,7 +219,10 @@ const vscode: AgentHost = {
   folder: ({ home }) => join(home, ".vscode"),
   remark: "Approve the server when it asks.",
   setup: (machine) =>
-    editorSetup(machine, ".vscode", "servers", vscodeRules(join(machine.root, ".vscode", "settings.json")))
+    editorSetup(machine, ".vscode", "servers", [
+      ...vscodeRules(join(machine.root, ".vscode", "settings.json")),
+      ...OWN_SETTINGS.vscode
+    ])
 }
 
 export const HOSTS = { claude, codex, gemini, opencode, cursor, vscode }

@@ -22,7 +22,8 @@ function machine(files = {}, homeFiles = {}, programs = ["editset"]) {
   }
 }
 
-const protectedBy = (args) => args.filter((_, at) => args[at - 1] === "--protect")
+/** The protected globs, but for those of the host's own settings. */
+const protectedBy = (args) => args.filter((glob, at) => args[at - 1] === "--protect" && !glob.includes(".json"))
 
 test("init keeps settings and comments, changes nothing the second time, and is undone as it says", () => {
   const { editset, all, json, root, home } = machine(
@@ -42,9 +43,10 @@ test("init keeps settings and comments, changes nothing the second time, and is 
   const { status, stdout } = editset("init", ...hosts)
   expect(status, stdout).toBe(0)
   const after = all()
-  expect(json(".mcp.json").mcpServers.editset).toEqual({ command: "editset", args: ["mcp"] })
+  const args = ["mcp", "--protect", "./.mcp.json", "--protect", ".claude/settings*.json"]
+  expect(json(".mcp.json").mcpServers.editset).toEqual({ command: "editset", args })
   expect(json(".gemini/settings.json").tools.exclude).toEqual(["web_fetch", "replace", "write_file"])
-  expect(json("opencode.jsonc").mcp.editset.command).toEqual(["editset", "mcp"])
+  expect(json("opencode.jsonc").mcp.editset.command.slice(0, 3)).toEqual(["editset", "mcp", "--protect"])
   expect(Object.keys(json(".vscode/mcp.json").servers)).toEqual(["db", "editset"])
   expect(fs.readFileSync(`${root}/.vscode/mcp.json`, "utf8")).toMatch(/^\uFEFF\{\r\n\t\/\/ Ours\r\n/)
   const codex = fs.readFileSync(`${home}/.codex/config.toml`, "utf8")
@@ -54,7 +56,7 @@ test("init keeps settings and comments, changes nothing the second time, and is 
 
   expect(editset("init", ...hosts).stdout).toContain("nothing changed")
   expect(all()).toEqual(after)
-  for (const [, args] of stdout.matchAll(/^To undo: editset (.*)$/gm)) editset(...args.split(" "))
+  for (const [, undo] of stdout.matchAll(/^To undo: editset (.*)$/gm)) editset(...undo.split(" "))
   expect(all()).toEqual(before)
 })
 
@@ -89,6 +91,12 @@ test("hosts' rules against editing a path become --protect, and an entry keeps i
     return editset("apply", `${batch}/batch`, ...args.slice(3)).status
   }
   expect(["LICENSE", "secrets/a/b", "docs/LICENSE"].map(creating)).toEqual([1, 1, 0])
+  // With these, an edit could add a hook or take a flag away.
+  for (const file of [".mcp.json", ".claude/settings.local.json"]) {
+    const batch = scratch({ batch: JSON.stringify({ op: "set", file, key: ["hooks"], json: "{}" }) })
+    const { stdout, stderr } = editset("apply", `${batch}/batch`, ...args.slice(3))
+    expect(stdout + stderr).toContain("is protected")
+  }
 })
 
 test("init sets up the hosts that it finds, and doctor says which are set up", () => {
