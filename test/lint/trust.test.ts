@@ -86,6 +86,17 @@ describe("Prettier", () => {
       { ".prettierrc.mjs": 'import { readFile } from "node:fs/promises"; eval(await readFile("lib/deep.mjs", "utf8"))' }
     ],
     [
+      "a script that it runs",
+      { ".prettierrc.cjs": 'require("child_process").execSync("node deep.mjs", { cwd: "lib" })' }
+    ],
+    [
+      "a script that it runs without blocking",
+      {
+        ".prettierrc.mjs": `import { fork } from "node:child_process"
+          await new Promise((done) => fork("lib/deep.mjs").on("exit", done))`
+      }
+    ],
+    [
       "a plugin's thread",
       {
         ".prettierrc.mjs": `import { Worker } from "node:worker_threads"
@@ -152,6 +163,12 @@ test("a Ruff that was written, or moved into place, is not run", async () => {
     expect((await project.edit(create("p/a.py", "A = 1\n"))).data.warnings).toEqual(refusalOf("ruff"))
     expect(project.files().ran).toBeUndefined()
   }
+})
+
+test("a virtualenv's Ruff is not run once the Python beside it was written", async () => {
+  const project = await workspaceOf({ ".venv/bin/ruff": script(".venv/bin/python"), ".venv/bin/python": script("") })
+  const { data } = await project.edit(append(".venv/bin/python", "touch ran\n"), create("a.py", "A = 1\n"))
+  expect([data.warnings, project.files().ran]).toEqual([refusalOf("python"), undefined])
 })
 
 describeWith("ruff", "a declared Python", () => {

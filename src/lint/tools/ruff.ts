@@ -42,7 +42,8 @@ const locate = Effect.fnUntraced(function* ({
     (yield* locator.find(activeVirtualEnv ? [activeVirtualEnv] : [], IN_VIRTUAL_ENV))
   const program =
     command === undefined ? yield* locator.onPath("ruff", locator.root) : { command, args: [], cwd: locator.root }
-  yield* requireUnwritten([program.command])
+  // A virtualenv's Ruff may be a script for the Python beside it.
+  yield* requireUnwritten([command === undefined ? program.command : locator.paths.dirname(command), program.command])
   return program
 })
 

@@ -1,4 +1,5 @@
 /** The linters' worker. It keeps a project's Prettier or ESLint loaded, and answers as a fresh one would. */
+import childProcess from "node:child_process"
 import fs from "node:fs"
 import { createRequire, syncBuiltinESMExports } from "node:module"
 import { basename, resolve } from "node:path"
@@ -22,6 +23,7 @@ const rules = new BroadcastChannel(RULES).unref()
 
 let written: WrittenFiles = { paths: new Set(), inodes: new Set() }
 let isConfiguring = false
+let linted: string | undefined
 
 /** The modules and settings that are in memory, each with its state on disk when it was read. */
 const loaded = new Map<string, string>()
@@ -71,6 +73,27 @@ fs.promises.readFile = new Proxy(fs.promises.readFile, {
     return Reflect.apply(read, self, args)
   }
 })
+const has = <K extends string>(value: unknown, key: K): value is Record<K, unknown> =>
+  typeof value === "object" && value !== null && key in value
+
+/** A program that is started is beyond the guard, so its command line may name no written file but the one being linted. */
+const checkingCommand = <F extends (...args: never) => unknown>(start: F): F =>
+  new Proxy(start, {
+    apply(target, self, args: Array<unknown>) {
+      const cwd = args.map((arg) => (has(arg, "cwd") ? pathOf(arg.cwd) : undefined)).find(Boolean)
+      const texts = args.flatMap((arg) => (has(arg, "args") ? arg.args : arg))
+      const words = texts.flatMap((text) => (typeof text === "string" ? [text, ...text.split(/[\s"'=;&|<>()]+/)] : []))
+      for (const path of words.filter(Boolean).map((word) => resolve(cwd ?? "", word))) {
+        if (!isSetting(path) && (isConfiguring || path !== linted)) requireUnwritten(path)
+      }
+      return Reflect.apply(target, self, args)
+    }
+  })
+for (const name of ["spawnSync", "execSync", "execFileSync"] as const)
+  Object.assign(childProcess, { [name]: checkingCommand(childProcess[name]) })
+// Every other way to start a program ends in this method.
+const { prototype } = childProcess.ChildProcess
+Object.assign(prototype, { spawn: checkingCommand(Reflect.get(prototype, "spawn")) })
 syncBuiltinESMExports()
 
 const noteAdmitted = listen(LOADED, (path) => remember(loaded, String(path)))
@@ -148,6 +171,7 @@ const answer = async ({ job, askedAt, ...question }: Question): Promise<Answer> 
   try {
     // Plugins are looked for from the working directory.
     process.chdir(job.cwd)
+    linted = job.path
     return job.tool === "prettier" ? { value: await format(job) } : await lint(job)
   } catch (error) {
     // Prettier's parsers say where in the text they stopped, and ESLint says which file it was on.
