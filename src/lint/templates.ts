@@ -13,7 +13,8 @@ const C_LIKE_PROSE =
 const TAG_IN_CODE = /(?<![=$\w\]}])\{\{-? *[\w.]+(?: *\|[^{}\n]*)? *-?\}\}|\{%|<%/
 
 export const isTemplate = (file: string, text: string): boolean => {
-  if (TAG.test(file) || /(?:^|\/)hooks\/(?:pre|post)_gen_project\.py$/.test(file)) return true
+  // A generator renders these files' strings too, where a formatter's choice of quotes would break a tag.
+  if (TAG.test(file) || /(?:^|\/)hooks\/(?:pre|post)_gen_project\.py$/.test(file)) return TAG.test(text)
   if (/\.(?:html|md)$/.test(file) && TAG.test(text)) return true
   if (/\.(?:s?css|less)$/.test(file)) return TAG.test(text.replace(QUOTED, ""))
   if (/\.(?:ya?ml|json[c5]?)$/.test(file) && YAML_TAG.test(text.replace(QUOTED, ""))) return true

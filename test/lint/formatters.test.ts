@@ -58,12 +58,17 @@ describe("Prettier", () => {
     ["chart/templates/b.yaml", 'name:   "{{ .Values.name }}"\n'],
     ["deploy.yml", "name:   {{ name }}\n"],
     ["page.html", "<p  >{% if a %}b{% endif %}</p>\n"],
-    ["{{cookiecutter.name}}/a.js", "a( )\n"]
+    ["{{cookiecutter.name}}/a.js", "a( '{{ cookiecutter.name }}' )\n"]
   ])("never formats the template %s", async (file, content) => {
     expect(await append({ ...installed, ".prettierrc": "{}", [file]: "" }, file, content)).toEqual([
       content,
       `Prettier did not lint ${file}: it is a template.`
     ])
+  })
+
+  test("formats a source file without tags, whatever its folder is called", async () => {
+    const file = "{{cookiecutter.name}}/a.js"
+    expect(await append({ ...installed, ".prettierrc": "{}", [file]: "" }, file, "a( )\n")).toEqual(["a();\n"])
   })
 
   test.each([
