@@ -28,11 +28,13 @@ export interface PreambleItem extends Range {
   readonly kind: PreambleKind
 }
 
-/** Every pattern but `pragma` is sticky. */
+/** Every pattern but `pragma` and `document` is sticky. */
 interface Syntax extends Partial<Record<PreambleKind, RegExp>> {
   readonly comment: RegExp
   /** Finds what makes a comment govern its whole file. */
   readonly pragma?: RegExp
+  /** Finds the start of a document, in a language whose files may hold several. */
+  readonly document?: RegExp
 }
 
 const SLASH_COMMENT = /\/\/.*|\/\*[^]*?\*\//y
@@ -116,6 +118,12 @@ const SYNTAXES = new Map<string, Syntax>(
     "c cpp": c,
     "css scss less": css,
     bash: { comment: HASH_COMMENT, pragma: /^#\s*(?:shellcheck\s+shell=|SBATCH\s|PBS\s)/ },
+    "yaml yml": {
+      comment: HASH_COMMENT,
+      pragma: /^#(?:cloud-config|%RAML|\s*yaml-language-server:|\s*yamllint disable-file)/,
+      directive: /(?:%.*\s+)*---(?![ \t]*[^\s#])/y,
+      document: /^---(?!\S)/m
+    },
     proto: { comment: SLASH_COMMENT, directive: /(?:syntax|edition)\s*=[^;]*;/y },
     "html htm xhtml": { comment: MARKUP_COMMENT, directive: /<!doctype[^>]*>/iy },
     "dockerfile containerfile": { comment: HASH_COMMENT, header: /#[ \t]*(?:syntax|escape|check)[ \t]*=.*/iy },
@@ -152,6 +160,8 @@ export interface Preamble {
 export const preambleOf = (lines: Lines, file: string, model: Lines = lines): Preamble => {
   const syntax = syntaxOf(model, file)
   const text = lines.text.slice(0, MAX_CHARS)
+  // A part that brings a document of its own belongs above the file's first one, as a comment does.
+  if (lines !== model && syntax?.document?.test(text)) return { items: [], hasCode: false }
   const endOf = (pattern: RegExp | undefined, from: number): number | undefined => {
     if (pattern) pattern.lastIndex = from
     return pattern?.test(text) ? pattern.lastIndex : undefined

@@ -32,6 +32,11 @@ test.each([
   ["A.java", "/* Licence. */\npackage a.b;\n§class A {}\n", "import c.D;\n"],
   ["a.kt", '@file:JvmName("A")\npackage a\nimport b.c\n§fun d() {}\n', "val e = 1\n"],
   ["a.css", '@charset "utf-8";\n@import url("a;b");\n§p {}\n', "q {}\n"],
+  ["a.yml", "# Plays.\n---\n§- b\n", "- a\n"],
+  ["a.yaml", "%YAML 1.2\n--- # Why.\n§b: 1\n", "a: 1\n"],
+  ["a.yaml", "#cloud-config\n§b: 1\n", "a: 1\n"],
+  ["a.yaml", "§---\nb: 1\n", "---\nb: 2\n"],
+  ["a.yaml", "§---\nb: 1\n", "# Licence.\n"],
   ["Dockerfile.dev", "# syntax=docker/dockerfile:1\n§FROM a\n", "# Licence.\n"],
   ["a.md", "---\ntitle: A\n---\n§# A\n", "<!-- Licence. -->\n"],
   ["a.md", "§---\nProse.\n---\n", "Note.\n"]
