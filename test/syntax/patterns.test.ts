@@ -467,7 +467,10 @@ test.each([
   ["A.java", "h.get($U)", "class A { int x = h.<T>get(u); }", "(<T>)"],
   ["a.cs", "h.Get($U)", "class A { int x = h?.Get<T>(u); }", "(?."],
   ["a.kt", "h.get($U)", "val x = h!!.get(u)", "(!!."],
-  ["a.rb", "h.get($U)", "h&.get(u)", "(&."]
+  ["a.rb", "h.get($U)", "h&.get(u)", "(&."],
+  ["a.ts", "$F($A)", "g<T>(1)", "(<T>"],
+  ["a.ts", "$F($A)", "g?.(1)", "(?."],
+  ["a.ts", "$O.$M(1)", "a?.b(1)", "(?."]
 ])("%s: %j names %j as a near match", async (file, pattern, before, extra) => {
   const { data, text } = await project({ [file]: before }).call("search_files", { pattern, is_pattern: true })
   expect(data.total).toBe(0)

@@ -14,11 +14,13 @@ const ANGLES = Array.from({ length: 4 }).reduce<string>(
 
 /** What can be taken out of code beside the pattern's words and leave its shape. */
 const extrasFor = ({ text }: Pattern, grammar: Grammar): RegExp => {
-  const word = `(?:${fixedWords(text).map(escapeRegex).join("|")})`
+  // A variable that is called, as in `$F($A)`, or that is a member, stands for any name.
+  const hasNameVariable = /\$[A-Z_]\w*\s*\(|\.\$[A-Z_]/.test(text)
+  const word = hasNameVariable ? String.raw`\w{1,200}` : `(?:${fixedWords(text).map(escapeRegex).join("|")})`
   const afterWord = String.raw`(?<=\b${word}\s{0,200})`
   const link = String.raw`${grammar === "ruby" ? "&" : grammar === "rust" ? "(?!)" : "[?!]!?"}(?=\s*(?:\.(?![([])|->))`
   const extras = [
-    String.raw`${link}(?:${afterWord.replace("})", "}[&?!]{1,2})")}|(?=\s*(?:\.|->)\s*${word}\b))`,
+    String.raw`${link}(?:(?<=\b${word}\s{0,200}[&?!]{1,2})|(?=\s*(?:\.|->)\s*${word}\b))`,
     grammar === "go"
       ? String.raw`(?=\[)${afterWord}\[[^\n()]*?\](?=[({])`
       : String.raw`(?=<|::<)(?<=\b${word})(?:::)?${ANGLES}`,
