@@ -6,14 +6,16 @@ import type { Guard } from "../plan/planner.ts"
 import { sparseCheckoutWarning } from "../workspace/git.ts"
 
 export const partialProject = ({ resolvers }: Changes): Guard =>
-  Effect.fnUntraced(function* (_outcomes, { root }) {
+  Effect.fnUntraced(function* (outcomes, { root }) {
     const requests = resolvers.flatMap((resolver) => resolver.requests)
     const refactoring = requests.find(({ isRefactoring }) => isRefactoring)
-    const request = refactoring ?? requests.find(({ isGlob }) => isGlob)
+    // A plain move is checked for the imports that it breaks, and a folder may have files that are not checked out.
+    const move = outcomes.find(({ rename }) => rename)?.target.edit
+    const request = refactoring ?? move ?? requests.find(({ isGlob }) => isGlob)
     if (request === undefined) return []
     const warning = (message: string, hint: string) =>
       finding({ origin: request.origin, file: "" }, { code: "NOT_CHECKED", message, hint })
-    const sparse = yield* sparseCheckoutWarning(root, refactoring ? "repository" : "root")
+    const sparse = yield* sparseCheckoutWarning(root, refactoring || move ? "repository" : "root")
     const isCut = refactoring !== undefined && (yield* findEdge(root)).isPartial
     return [
       ...(sparse === undefined ? [] : [warning(sparse, "Widen it with git sparse-checkout, and look at the rest.")]),

@@ -114,7 +114,7 @@ export const searchFiles = defineTool({
     const { hits, total, files, counts, skipped, notes = [] } = found
 
     const usableName = yield* makeUsableName(root, args.path)
-    const sparse = uses && (yield* sparseCheckoutWarning(root))
+    const sparse = (uses || file === undefined) && (yield* sparseCheckoutWarning(root, uses ? "repository" : "root"))
     const warnings = [
       ...skippedLines(skipped, usableName),
       ...unknownLines(uses, usableName),

@@ -85,6 +85,8 @@ test("in a sparse checkout, work on the whole project says once that it saw a pa
   expect(await previewing(move("lib/a.ts", "lib/c.ts", { update_imports: true }))).toBe(1)
   expect(await previewing({ op: "rename", file: "lib/a.ts", symbol: "a", new: "c" })).toBe(1)
   expect(await mentions("search_files", { pattern: "a", defined_in: "lib/a.ts" })).toBe(1)
+  expect([await previewing(move("lib", "core")), await mentions("search_files", { pattern: "a" })]).toEqual([1, 1])
+  expect(await mentions("search_files", { path: "lib", pattern: "a" })).toBe(0)
   const append = { op: "append", file: "lib/a.ts", content: "export {}\n" }
   expect([await previewing(append), await previewing(byGlob, "lib")]).toEqual([0, 0])
   for (const operation of [append, byGlob])
