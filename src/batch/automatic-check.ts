@@ -11,7 +11,7 @@ import { openProject } from "../code/front-ends.ts"
 import type { StoreServices } from "../commit/store.ts"
 import { surplus } from "../model/group.ts"
 import type { Findings } from "../model/late.ts"
-import type { Plan } from "../model/plan.ts"
+import { type Plan, type Rename, renamerThrough } from "../model/plan.ts"
 import { Progress } from "../model/progress.ts"
 import { type NewTypeError, printTypeError, type TypecheckResult } from "../model/result.ts"
 import type { ResolveServices } from "../plan/edits.ts"
@@ -53,6 +53,9 @@ interface Committed {
 /** Later edits move lines, so an error is known by the rest. */
 const keyOf = ({ file, code, message }: NewTypeError): string => `${file}\0${code}\0${message}`
 
+/** A rename rewords an error, and leaves it on its line. */
+const placeOf = ({ file, code, line }: NewTypeError): string => `${file}\0${code}\0${line}`
+
 const begin = (
   { background }: AutomaticChecks,
   root: string,
@@ -65,7 +68,8 @@ const begin = (
 
 const owe = Effect.fnUntraced(function* (checks: AutomaticChecks, root: string, owed: Owed) {
   const services = yield* Effect.context<ResolveServices>()
-  const { scope, checkpoints, told } = owed
+  const { checkpoints } = owed
+  let { scope, told } = owed
   let latest: Running = owed
   const findingsOf = (running: Running): Effect.Effect<Findings<NewTypeError>> =>
     Effect.map(Fiber.await((latest = running).fiber), () => {
@@ -78,16 +82,22 @@ const owe = Effect.fnUntraced(function* (checks: AutomaticChecks, root: string, 
     // A check that a later batch has taken over has nothing to tell.
     checks.owed.get(root) === owed && checks.owed.delete(root) ? found : { problems: [], gaps: [] }
   )
-  const recheck = (errors: ReadonlyArray<NewTypeError>) =>
-    begin(checks, root, { ...scope, files: [...new Set(errors.map(({ file }) => file))] }).pipe(
+  const recheck = (found: ReadonlyArray<NewTypeError>, moves: ReadonlyArray<ReadonlyArray<Rename>> = []) => {
+    const renamed = renamerThrough(moves)
+    const moved = (error: NewTypeError): NewTypeError => ({ ...error, file: renamed(error.file) })
+    const errors = found.map(moved)
+    told = told.map(moved)
+    scope = { ...scope, plans: [...scope.plans, ...moves.map((renames) => ({ changes: [], texts: [], renames }))] }
+    return begin(checks, root, { ...scope, files: [...new Set(errors.map(({ file }) => file))] }).pipe(
       Effect.flatMap(findingsOf),
       // An error that has appeared since is another batch's, and was told with that.
-      Effect.map(({ problems }) => ({
-        problems: surplus(problems, surplus(problems, errors, keyOf), keyOf),
-        gaps: []
-      })),
+      Effect.map(({ problems }) => {
+        const fresh = new Set(surplus(surplus(problems, errors, keyOf), surplus(errors, problems, keyOf), placeOf))
+        return { problems: problems.filter((problem) => !fresh.has(problem)), gaps: [] }
+      }),
       Effect.provide(services)
     )
+  }
   const isOutdated = Effect.match(Effect.provide(openProject(root), services), {
     onSuccess: ({ disk }) => disk !== latest.tally.project?.disk,
     onFailure: () => false

@@ -11,7 +11,9 @@ import { ownCommits } from "../commit/own-commits.ts"
 import type { StoreServices } from "../commit/store.ts"
 import { groupBy } from "../model/group.ts"
 import type { Findings, LateCheck } from "../model/late.ts"
+import type { Rename } from "../model/plan.ts"
 import { clip, counted } from "../text/display/clip.ts"
+import { relativeTo } from "../workspace/roots.ts"
 
 /** Whether the caller stays for later replies, as a server's client does. Otherwise no check may be left running. */
 export const RepliesFollow = Context.Reference<boolean>("editset/RepliesFollow", { defaultValue: () => false })
@@ -35,6 +37,18 @@ export const tellLater = Effect.fnUntraced(function* <P extends { readonly file:
   const fs = yield* FileSystem
   const paths = yield* Path
   const { commits } = yield* ownCommits
+
+  let followed = commits.at(-1)
+  /** The renames that no recheck has been given yet. */
+  const takeMoves = (): Array<Array<Rename>> => {
+    const later = commits.slice(followed ? commits.indexOf(followed) + 1 : 0)
+    followed = commits.at(-1)
+    return later.flatMap((commit) => {
+      const fromRoot = (path: string): string => relativeTo(paths, root, paths.join(commit.root, path))
+      const renames = commit.renames.map(({ from, to }) => ({ from: fromRoot(from), to: fromRoot(to) }))
+      return renames.length > 0 ? [renames] : []
+    })
+  }
 
   const start = Effect.fnUntraced(function* (check: Effect.Effect<Findings<P>>): Effect.fn.Return<Attempt<P>> {
     const [startedAt, lastCommit] = [Date.now(), commits.at(-1)?.id]
@@ -70,7 +84,10 @@ export const tellLater = Effect.fnUntraced(function* <P extends { readonly file:
     const found = yield* Fiber.join(attempt.fiber)
     if (!(yield* isOutdated(attempt, found.problems))) return noticesOf(found)
     attempt = yield* start(
-      Effect.map(recheck(found.problems), ({ problems, gaps }) => ({ problems, gaps: [...found.gaps, ...gaps] }))
+      Effect.map(recheck(found.problems, takeMoves()), ({ problems, gaps }) => ({
+        problems,
+        gaps: [...found.gaps, ...gaps]
+      }))
     )
     const rechecked = yield* Effect.timeoutOption(Fiber.join(attempt.fiber), RECHECK_WAIT_MS)
     return Option.getOrUndefined(Option.map(rechecked, noticesOf))

@@ -1,6 +1,14 @@
 /** A `Change` is the project before and after a plan. The disk may hold either. */
 import * as Result from "effect/Result"
-import { type PathChange, type Plan, type Rename, renamer, reversed, type State } from "../model/plan.ts"
+import {
+  type PathChange,
+  type Plan,
+  type Rename,
+  renamer,
+  renamerThrough,
+  reversed,
+  type State
+} from "../model/plan.ts"
 import { decodeLoosely, sameBytes } from "../text/encoding/codec.ts"
 import { type Project, type Version, versionOf } from "./project.ts"
 
@@ -59,10 +67,8 @@ const linkedIn = (project: Project, { changes }: Planned, side: "before" | "afte
     )
 
 const between = (before: Project, after: Project, renames: ReadonlyArray<ReadonlyArray<Rename>>): Change => {
-  const forwards = renames.map(renamer)
-  const backwards = renames.map((some) => renamer(some.map(reversed)))
-  const forward = (path: string): string => forwards.reduce((at, step) => step(at), path)
-  const backward = (path: string): string => backwards.reduceRight((at, step) => step(at), path)
+  const forward = renamerThrough(renames)
+  const backward = renamerThrough(renames.map((some) => some.map(reversed)).toReversed())
   const within = (project: Project, file: string): string | undefined => (project.files.has(file) ? file : undefined)
   const files = new Map<string, ChangedFile>()
   const add = (from: string | undefined, to: string | undefined): unknown => files.set(`${from}\0${to}`, { from, to })

@@ -1,11 +1,13 @@
 /** The checkpoints that this server or workspace has made. History itself is shared by every process of the user. */
 import * as Effect from "effect/Effect"
+import type { Rename } from "../model/plan.ts"
 import type { ChangesResult } from "../model/result.ts"
 import { StateFolder } from "./state-folder.ts"
 
 interface OwnCommit {
   readonly id: string
   readonly root: string
+  readonly renames: ReadonlyArray<Rename>
 }
 
 /** Ten times what history keeps for a root. */

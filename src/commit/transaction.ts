@@ -101,7 +101,7 @@ export const commit = Effect.fnUntraced(function* (
       onFailure: (cause) => void failures.push({ item: undefined, path: "The checkpoint", cause }),
       onSuccess: () => {
         committed = true
-        if (label.parent === undefined) own.add({ id: entry.id, root: tree.root })
+        if (label.parent === undefined) own.add({ id: entry.id, root: tree.root, renames: tree.renames })
         onCommitted?.(entry.id)
       }
     })

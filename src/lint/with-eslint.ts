@@ -5,6 +5,7 @@ import * as Option from "effect/Option"
 import type * as Scope from "effect/Scope"
 import { groupBy } from "../model/group.ts"
 import type { Findings, LateCheck } from "../model/late.ts"
+import { type Rename, renamerThrough } from "../model/plan.ts"
 import { Progress } from "../model/progress.ts"
 import type { LintedFile, LintInput, LintProblem, LintScope } from "./linter.ts"
 import type { ToolLocator } from "./locator.ts"
@@ -52,29 +53,45 @@ const lateCheck = Effect.fnUntraced(function* (
   { scope, lookAgain, untold }: Run
 ): Effect.fn.Return<LateCheck<LintProblem>, never, Programs> {
   const programs = yield* Programs
-  /** The texts in which the problems were last seen. */
-  const seen = new Map(targets.map(({ file, after }) => [file, after]))
+  /** Each file under the name, and with the text, in which its problems were last seen. */
+  let seen = targets
   const recheck = Effect.fnUntraced(
-    function* (problems: ReadonlyArray<LintProblem>): Effect.fn.Return<Findings<LintProblem>, never, Programs> {
+    function* (
+      problems: ReadonlyArray<LintProblem>,
+      moves?: ReadonlyArray<ReadonlyArray<Rename>>
+    ): Effect.fn.Return<Findings<LintProblem>, never, Programs> {
       const locator = yield* lookAgain
-      const troubled = groupBy(problems, ({ file }) => file)
+      const renamed = renamerThrough(moves ?? [])
+      const troubled = groupBy(
+        problems.map((problem) => ({ ...problem, file: renamed(problem.file) })),
+        ({ file }) => file
+      )
+      const last = byName(seen.map((target) => ({ ...target, file: renamed(target.file) })))
       const present: Array<Target> = []
-      for (const target of targets.filter(({ file }) => troubled.has(file))) {
-        const after = yield* locator.read(locator.root, target.file)
-        if (after !== "") present.push({ ...target, after })
+      const unfound: Array<LintProblem> = []
+      for (const [file, own] of troubled) {
+        const [target, after] = [last.get(file), yield* locator.read(locator.root, file)]
+        const configFolder = yield* eslintFolder(file, locator)
+        if (target && configFolder && after !== "") present.push({ ...target, configFolder, after })
+        // Until the moves are known, a file that is gone may only have moved.
+        else if (moves === undefined) unfound.push(...own)
       }
       const { files, warnings } = yield* list(present, scope, locator)
       const listed = byName(files)
-      const left = present.flatMap(({ file, after: text }) => {
+      const left = present.flatMap((target) => {
+        const { file, after: text } = target
         const [earlier = [], linted] = [troubled.get(file), listed.get(file)]
         // What could not be checked again is not known to be mended.
         if (linted === undefined) return earlier
         const later = newIn(linted)
-        const since = new Set(unmatched({ text: seen.get(file) ?? "", problems: earlier }, { text, problems: later }))
-        seen.set(file, text)
+        const since = new Set(
+          unmatched({ text: last.get(file)?.after ?? "", problems: earlier }, { text, problems: later })
+        )
+        last.set(file, target)
         return later.filter((problem) => !since.has(problem))
       })
-      return { problems: left, gaps: untold(warnings) }
+      seen = [...last.values()]
+      return { problems: [...left, ...unfound], gaps: untold(warnings) }
     },
     Effect.provideService(Programs, programs),
     quietly

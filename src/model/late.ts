@@ -1,5 +1,6 @@
 /** A check that goes on after its batch has replied. */
 import type * as Effect from "effect/Effect"
+import type { Rename } from "./plan.ts"
 
 export interface Findings<Problem> {
   /** Only those that the batch caused. */
@@ -15,6 +16,12 @@ export interface LateCheck<Problem> {
   readonly findings: Effect.Effect<Findings<Problem>>
   /** Whether anything that the findings rest on has changed since, beyond their own files and editset's commits. */
   readonly isOutdated?: Effect.Effect<boolean>
-  /** Those of the problems that the files on disk still have, where they now stand. */
-  readonly recheck: (problems: ReadonlyArray<Problem>) => Effect.Effect<Findings<Problem>>
+  /**
+   * Those of the problems that the files on disk still have, where they now stand. `moves` has the renames of each
+   * commit since the batch, the oldest first, without those that an earlier call was given.
+   */
+  readonly recheck: (
+    problems: ReadonlyArray<Problem>,
+    moves?: ReadonlyArray<ReadonlyArray<Rename>>
+  ) => Effect.Effect<Findings<Problem>>
 }

@@ -103,6 +103,12 @@ export const renamer = (renames: ReadonlyArray<Rename>): ((path: string) => stri
   }
 }
 
+/** Where a path is after several plans' renames, the oldest first. */
+export const renamerThrough = (moves: ReadonlyArray<ReadonlyArray<Rename>>): ((path: string) => string) => {
+  const steps = moves.map(renamer)
+  return (path) => steps.reduce((at, step) => step(at), path)
+}
+
 export const reversed = ({ from, to }: Rename): Rename => ({ from: to, to: from })
 
 export const isEmpty = ({ changes, renames }: TreeChange): boolean => changes.length + renames.length === 0

@@ -93,12 +93,13 @@ describe("a late ESLint", () => {
     const { edit, call } = await serve(root)
     const { data } = await edit(
       create("a.js", "let a=1;export {a}\n"),
-      ...["mended.js", "deleted.js", "shifted.js"].map((file) => create(file, "debugger;\n"))
+      ...["mended.js", "deleted.js", "shifted.js", "was/moved.js"].map((file) => create(file, "debugger;\n"))
     )
     expect(data.checks_pending).toBe(true)
     expect(readFiles(root)["a.js"]).toBe("let a = 1;\nexport { a };\n")
 
     expect((await call("edit_file", { file: "mended.js", old: "debugger", new: "other" })).success).toBe(true)
+    expect((await edit({ op: "move", file: "was", to: "is" })).success).toBe(true)
     fs.rmSync(`${root}/deleted.js`)
     writeFiles(root, { "shifted.js": "\n\ndebugger;\n" })
     fs.writeFileSync(gate, "")
@@ -106,7 +107,8 @@ describe("a late ESLint", () => {
     const heading = `ESLint found 1 new problem after checkpoint ${data.checkpoint}:\n`
     expect(await vi.waitUntil(look, { timeout: 60_000 })).toEqual([
       expect.stringContaining(`${heading}a.js:1:5: prefer-const`),
-      expect.stringContaining(`${heading}shifted.js:3:1: no-debugger`)
+      expect.stringContaining(`${heading}shifted.js:3:1: no-debugger`),
+      expect.stringContaining(`${heading}is/moved.js:1:1: no-debugger`)
     ])
     expect(await look()).toBeUndefined()
   })

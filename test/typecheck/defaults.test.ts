@@ -82,6 +82,16 @@ test("an error that someone mends before it is told is not told", async () => {
   expect(notices).toEqual([expect.stringContaining("b.go:3")])
 })
 
+test("an error whose file moves before it is told is told under the new name", async () => {
+  const { root, edit, call } = await serveGo({ loading: "" })
+  await edit(append("a.go", "// BAD\n"))
+  await call("batch_edit", { operations: [{ op: "move", file: "a.go", to: "c.go" }], lint: false })
+  fs.rmSync(`${root}/loading`)
+  let notices
+  await expect.poll(async () => (notices = (await call("list_dir", {})).data.notices), POLL).toBeDefined()
+  expect(notices).toEqual([expect.stringContaining("c.go:4")])
+})
+
 test("Rust is never clean", async () => {
   const { call } = await serveGo({ "a.rs": "" })
   const verdictOn = async (content) =>
