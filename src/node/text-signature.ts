@@ -1,5 +1,5 @@
 /**
- * A Bloom filter of a text's runs of three characters, at about a tenth of the text's size. It says which files cannot
+ * A Bloom filter of a text's runs of four characters, at about a tenth of the text's size. It says which files cannot
  * hold a word, so that one refactoring's many searches of the project read only the few that may.
  */
 
@@ -10,8 +10,8 @@ const MAX_BYTES_LOG2 = 15
 /** Calls `visit` with the hash of each run, until it gives false. */
 const everyRun = (text: string, visit: (hash: number) => boolean): boolean => {
   for (let at = 0, run = 0; at < text.length; at++) {
-    run = ((run << 10) | (text.charCodeAt(at) & 0x3ff)) & 0x3fffffff
-    if (at >= 2 && !visit(Math.imul(run, 0x9e3779b1) >>> 14)) return false
+    run = (run << 8) | (text.charCodeAt(at) & 0xff)
+    if (at >= 3 && !visit(Math.imul(run, 0x9e3779b1) >>> 14)) return false
   }
   return true
 }

@@ -69,11 +69,7 @@ export const typescript: MakeFrontEnd = Effect.fnUntraced(function* ({ servers, 
       },
       declarations: scriptDeclarations(project, ask),
       uses: Effect.fnUntraced(function* (query) {
-        const candidates = (name: string) =>
-          Effect.map(
-            Effect.flatMap(files, (own) => project.holding([name], own)),
-            (found) => found.filter(isSource)
-          )
+        const candidates = (name: string) => Effect.flatMap(files, (own) => project.holdingAmong([name], own))
         const code = codeOf(project)
         const found = yield* (query.newName === undefined ? findEveryUse : findUses)({ code, ask, candidates }, query)
         return {

@@ -11,7 +11,7 @@ import {
   WHOLE
 } from "../../code/module.ts"
 import { wordsOf } from "../../code/names.ts"
-import type { Project, Version } from "../../code/project.ts"
+import { type Project, VersionCache } from "../../code/project.ts"
 import { groupBy, lowerBound } from "../../model/group.ts"
 import { scriptsOf } from "../../syntax/components.ts"
 import type { Range } from "../../text/offsets.ts"
@@ -316,11 +316,11 @@ const asScript = (file: string, text: string): readonly [string, string] => {
   return [`${file}.${scripts.some(({ lang }) => lang !== "ts") ? "tsx" : "ts"}`, kept]
 }
 
-const known = new WeakMap<Version, Module>()
+const known = new VersionCache<Module>()
 
 export const knownModule = (project: Project, file: string): Module | undefined => {
-  const version = project.files.get(file)
-  return version && known.get(version)
+  const found = known.find(project, file)
+  return "value" in found ? found.value : undefined
 }
 
 /** Gives what `read` makes of a text's syntax tree. */
@@ -338,10 +338,8 @@ export const withTree = async <A>(
 
 /** The module of a file whose syntax tree is at hand. */
 export const moduleIn = (project: Project, file: string, source: ts.SourceFile): Module => {
-  const version = project.files.get(file)
-  const module = knownModule(project, file) ?? moduleOf(file, version?.read() ?? "", source)
-  if (version) known.set(version, module)
-  return module
+  const found = known.find(project, file)
+  return "value" in found ? found.value : found.keep(moduleOf(file, found.text, source))
 }
 
 export const readModule = async (api: API, project: Project, file: string): Promise<Module> =>

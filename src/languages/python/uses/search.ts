@@ -90,8 +90,7 @@ export class Search {
 
   /** The source files that may hold one of `words`. */
   holding(...words: ReadonlyArray<string>): Answer<Array<string>> {
-    const { sources } = this.tools
-    return Effect.map(this.project.holding(words, sources), (files) => files.filter((file) => sources.has(file)))
+    return this.project.holdingAmong(words, this.tools.sources)
   }
 
   sitesIn(file: string, name: string): Array<Site> {
