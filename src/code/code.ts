@@ -107,8 +107,16 @@ export interface DeclarationSyntax {
   readonly isPublic: (file: string, specifier?: string) => Answer<boolean>
   /** Why no declaration can go from one file to the other, which need not exist. */
   readonly obstacle: (from: string, to: string) => Answer<Problem | undefined>
+  /** Whether an import that only types use is left out of the code that runs, although it does not say `type`. */
+  readonly elidesImports?: (file: string) => Answer<boolean>
   /** The files that run when `importer` loads `file`, and before it, as the packages above a Python module do. */
   readonly loadedBefore?: (importer: string, file: string) => ReadonlyArray<string>
+  /** The spans that give each of `names` a statement of its own, where it shares one and can do without the rest. */
+  readonly separate?: (file: string, names: ReadonlySet<string>) => Answer<ReadonlyArray<Span>>
+  /** The modules that some code needs to have loaded without naming them, as `//go:embed` does "embed". */
+  readonly impliedBy?: (text: string) => ReadonlyArray<string>
+  /** The file that would declare the types of a module apart from its code. */
+  readonly stubOf?: (file: string) => string
   /** Finds the code that asks in which file it stands. */
   readonly ownPlace?: RegExp
   /** Files that stand together see each other's declarations without an import, as those of a Go package do. */

@@ -51,8 +51,11 @@ const loadGraph = Effect.fnUntraced(function* (code: Code, start: ReadonlyArray<
   const sources = new Set(yield* code.files)
   for (let next = start; next.length > 0;) {
     const found = new Set<string>()
-    for (const { module, sites } of yield* scopesOf(code, next)) {
-      const running = sites.filter(runs)
+    for (const { module, sites, references } of yield* scopesOf(code, next)) {
+      const isElided = yield* code.declarations?.elidesImports?.(module.file) ?? Effect.succeed(false)
+      const values = new Set(references.flatMap(({ isType, name }) => (isType ? [] : name)))
+      const isKept = ({ item }: ImportSite): boolean => !isElided || item?.local === undefined || values.has(item.local)
+      const running = sites.filter((site) => runs(site) && isKept(site))
       const imports = running.map(({ from, item }) => ({ ...from, names: item ? [item] : [] }))
       const links = (yield* graphOf(code)?.link(module.file, imports) ?? Effect.succeed([])).values()
       const own = new Map<ImportSite, Array<string>>()
@@ -74,7 +77,7 @@ export interface EarlyRead {
   /** The module that may not have run. */
   readonly from: string
   /** The files of the cycle, from the importer round to itself. */
-  readonly cycle: ReadonlyArray<string>
+  readonly cycle: () => ReadonlyArray<string>
 }
 
 /** The shortest way from `start` to each file that it reaches in one step or more, as the file before that one. */
@@ -126,8 +129,6 @@ export const earlyReads = Effect.fnUntraced(function* (code: Code, files: Readon
   return found.map(({ site, from }): EarlyRead => ({
     site,
     from,
-    get cycle() {
-      return [site.file, ...wayOf(site.file, from), ...wayOf(from, site.file)]
-    }
+    cycle: () => [site.file, ...wayOf(site.file, from), ...wayOf(from, site.file)]
   }))
 })

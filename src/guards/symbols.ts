@@ -34,7 +34,7 @@ const editedOf = (outcome: Outcome): Array<Edited> => {
 
 /** Whether only a parse of the result can tell what the spans do to the file's symbols. */
 const needsParse = ({ file, before, spans }: Edited): boolean => {
-  const typed = spans.filter(({ removes, moves, renames }) => !removes && !moves && !renames)
+  const typed = spans.filter((span) => !span.removes && !span.moves && !span.renames && !span.relocates)
   const { gone, added } = apparentChanges({ text: before, isMarkdown: grammarOf(file) === "markdown" }, typed)
   const bySymbol = typed.some((span) => span.bySymbol)
   return (

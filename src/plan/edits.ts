@@ -81,6 +81,8 @@ export interface Retouch extends Subject {
   readonly kind: "retouch"
   readonly text: string
   readonly spans: ReadonlyArray<EditSpan> | undefined
+  /** The other operations that have a part in it. */
+  readonly sharedBy?: ReadonlyArray<Origin> | undefined
   /** What the file was read in, if it is not UTF-8. */
   readonly encoding?: string | undefined
 }

@@ -167,7 +167,8 @@ const refactored = Effect.fnUntraced(function* (
   ]
   const origins = [
     ...outcomes.flatMap((outcome) => outcome.origins),
-    ...retouches.flatMap(({ origin, spans = [] }) => [origin, ...spans.map((span) => span.origin)])
+    ...retouches.flatMap(({ origin, sharedBy = [] }) => [origin, ...sharedBy]),
+    ...retouches.flatMap(({ spans = [] }) => spans.map(({ origin }) => origin))
   ]
   const taken = takeEdits(all, findings)
   findings.follow(retouches)

@@ -5,6 +5,10 @@ import { perVersion, type Project } from "../../code/project.ts"
 import type { Statement } from "../../code/top-level.ts"
 import { invalidArgument, type Problem } from "../../model/diagnostic.ts"
 import { baseName, parentOf } from "../../model/plan.ts"
+import { aboveComments, indentBefore, insertion } from "../../text/layout.ts"
+import { literalsOf } from "../../text/multiline-strings.ts"
+import { nextLine } from "../../text/offsets.ts"
+import type { Span } from "../../text/splice.ts"
 import { childAt, type SyntaxNode, withParser } from "../tree-sitter.ts"
 import { isTest } from "./packages.ts"
 import { goSyntax, type SyntaxOf, topLevelNames } from "./syntax.ts"
@@ -28,9 +32,37 @@ const statementOf = (text: string, node: SyntaxNode): Statement => {
   return { start, end, kind, declares, isMutable, runsCode: isMutable && !!find(node, "call_expression") }
 }
 
-const statementsOf = withParser("go", (parse) =>
-  perVersion((text) => parse(text).children.flatMap((node) => (node.type === "comment" ? [] : statementOf(text, node))))
-)
+const treeOf = withParser("go", (parse) => perVersion((text) => parse(text)))
+
+/** Takes specs out of a group, and puts them above it. A constant that depends on its place stays. */
+const separate = (text: string, group: SyntaxNode, names: ReadonlySet<string>): Array<Span> => {
+  const parts = group.children.flatMap((node) => (node.type.endsWith("_list") ? node.children : node))
+  const specs = group.type.endsWith("_declaration") ? parts.filter(({ type }) => /_(?:spec|alias)$/.test(type)) : []
+  const leaving = specs.filter((spec) =>
+    topLevelNames(spec).some(({ start, end }) => names.has(text.slice(start, end)))
+  )
+  const dependsOnPlace = (spec: SyntaxNode): boolean =>
+    spec.type === "const_spec" && (!childAt(spec, "value") || find(spec, "iota") !== undefined)
+  const sharesLine = ({ start }: SyntaxNode): boolean => indentBefore(text, start) === undefined
+  if (leaving.length === specs.length || specs.some(dependsOnPlace) || specs.some(sharesLine)) return []
+  const keyword = group.type.replace("_declaration", "")
+  const above = aboveComments(text, group.start, /^\/\//)
+  return leaving.flatMap((spec) => {
+    const [start, end] = [aboveComments(text, spec.start, /^\/\//), nextLine(text, spec.end)]
+    const literals = literalsOf(text.slice(spec.start, end), "a.go").filter(({ isComment }) => !isComment)
+    const code = text
+      .slice(spec.start, end)
+      .replace(/(?<=\n)\t/g, (tab, at: number) =>
+        literals.some((literal) => literal.start < at && at < literal.end) ? tab : ""
+      )
+    const comments = text.slice(start, spec.start).replace(/^\t/gm, "")
+    const ending = code.endsWith("\r\n") ? "\r\n" : "\n"
+    return [
+      insertion(above, `${comments}${keyword} ${code.replace(/^(\S+) {2,}/, "$1 ")}${ending}`),
+      { start, end, text: "" }
+    ]
+  })
+}
 
 const PREDECLARED =
   /^(?:any|append|bool|byte|cap|clear|close|comparable|complex\d*|copy|delete|error|float(?:32|64)|imag|u?int(?:\d*|ptr)|len|make|max|min|new|panic|print(?:ln)?|real|recover|rune|string)$/
@@ -58,7 +90,21 @@ const obstacle = (project: Project, syntaxOf: SyntaxOf, from: string, to: string
 }
 
 export const goDeclarations = (project: Project): DeclarationSyntax => ({
-  read: (file) => Effect.map(statementsOf, (read) => ({ statements: read(project, file), exports: [] })),
+  read: (file) =>
+    Effect.map(treeOf, (tree) => ({
+      statements: tree(project, file).children.flatMap((node) =>
+        node.type === "comment" ? [] : statementOf(project.read(file) ?? "", node)
+      ),
+      exports: []
+    })),
+  separate: (file, names) =>
+    Effect.map(treeOf, (tree) =>
+      tree(project, file).children.flatMap((node) => separate(project.read(file) ?? "", node, names))
+    ),
+  impliedBy: (text) => [
+    ...(text.includes("//go:embed") ? ["embed"] : []),
+    ...(text.includes("//go:linkname") ? ["unsafe"] : [])
+  ],
   offer: () => Effect.succeed([]),
   withdraw: () => Effect.succeed([]),
   isGlobal: (_, name) => Effect.succeed(PREDECLARED.test(name)),

@@ -187,6 +187,7 @@ export const pythonDeclarations = (project: Project): DeclarationSyntax => {
     read: (file) => withSyntax(file, topLevelOf),
     offer: (file, wanted) => withSyntax(file, (syntax, root) => offer(syntax, root, wanted)),
     withdraw: (file, entries) => withSyntax(file, (syntax, root) => withdraw(syntax, root, entries)),
+    stubOf: (file) => file.replace(/\.py$/, ".pyi"),
     isGlobal: (_, name) => Effect.sync(() => isBuiltIn(name)),
     isPublic: (file, specifier) => Effect.succeed(specifier === undefined && isPackageFile(file)),
     obstacle: (from, to) => Effect.map(resolverOf(project), (resolver) => obstacle(resolver, from, to)),

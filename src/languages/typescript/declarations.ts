@@ -14,7 +14,7 @@ import { endingOf } from "../../text/lines.ts"
 import { removeMembers } from "../../text/lists.ts"
 import type { Span } from "../../text/splice.ts"
 import type { View } from "./compiler.ts"
-import { isDeclarationFile, isJavaScript, isScript } from "./files.ts"
+import { declarationName, isDeclarationFile, isJavaScript, isScript } from "./files.ts"
 import { LIST_STYLE } from "./imports.ts"
 import { boundNames, declaredNameOf, hasModifier, rangeOf, withTree } from "./module.ts"
 import { ownersOf } from "./owners.ts"
@@ -156,6 +156,23 @@ const offer = (text: string, { statements, types }: Script, wanted: ReadonlyArra
   return [...added, ...Array.from(marked, ({ start }) => ({ start, end: start, text: "export " }))]
 }
 
+/** Ends a statement of several variables at each comma that parts one of `names` from another. */
+const separate = (source: ts.SourceFile, names: ReadonlySet<string>): Array<Span> =>
+  source.statements.filter(ts.isVariableStatement).flatMap((statement) => {
+    const { text } = source
+    const { declarations } = statement.declarationList
+    const leaves = (one: ts.VariableDeclaration): boolean => boundNames(one.name).some((name) => names.has(name))
+    const head = text.slice(statement.getStart(), declarations.pos)
+    const stop = (text[statement.end - 1] === ";" ? ";" : "") + (text.includes("\r\n") ? "\r\n" : "\n")
+    return declarations.flatMap((one, at) => {
+      const previous = declarations[at - 1]
+      if (previous === undefined || leaves(previous) === leaves(one)) return []
+      const comments = text.slice(one.pos, one.getStart()).trim()
+      const lead = comments === "" ? "" : comments + stop.replace(";", "")
+      return { start: previous.end, end: one.getStart(), text: `${stop}${lead}${head} ` }
+    })
+  })
+
 const withdraw = (text: string, { statements, exports }: Script, entries: ReadonlySet<number>): Array<Span> => {
   const all = exports.flatMap(({ entry }) => entry ?? [])
   const gone = new Set(all.filter(({ start }) => entries.has(start)))
@@ -245,6 +262,14 @@ export const scriptDeclarations = (
     read,
     offer: (file, wanted) => Effect.map(read(file), (script) => offer(textOf(file), script, wanted)),
     withdraw: (file, entries) => Effect.map(read(file), (script) => withdraw(textOf(file), script, entries)),
+    separate: (file, names) =>
+      ask(({ api }) => withTree(api, project.absolute(file), textOf(file), (source) => separate(source, names))),
+    elidesImports: (file) =>
+      ask(async ({ configurations }) => {
+        const configuration = isScript(file) && !isJavaScript(file) ? await configurations.governing(file) : undefined
+        return configuration !== undefined && configuration.options.verbatimModuleSyntax !== true
+      }),
+    stubOf: declarationName,
     isGlobal: (file, name) => ask((view) => isGlobal(view, file, name)),
     isPublic: (file, specifier) => ask((view) => isPublic(view, file, specifier)),
     obstacle: (from, to) =>

@@ -4,9 +4,10 @@ import type { Code } from "../../code/code.ts"
 import { graphOf, type Link, type LinkedModule, namesAsked } from "../../code/graph.ts"
 import { importSyntaxOf, scopesOf } from "../../code/import-edits.ts"
 import { areSame, bindingsOf, isSpelledOut, Meanings, scopeOf } from "../../code/meanings.ts"
-import { WHOLE } from "../../code/module.ts"
+import { filesOf, WHOLE } from "../../code/module.ts"
 import { occurrencesOf } from "../../code/names.ts"
 import { copyOf, type ImportSite, type Scope } from "../../code/scope.ts"
+import { groupBy } from "../../model/group.ts"
 import { quoted } from "../../model/names.ts"
 import type { Range } from "../../text/offsets.ts"
 import { followMembers, type ModuleUse, moduleUsesIn } from "./members.ts"
@@ -20,7 +21,7 @@ const isOf = ({ target }: Link, file: string): boolean => target.kind === "proje
 
 /** Makes the source go on offering `names`, since it is not known which of them a place asks for. */
 const keepFor = (move: Move, file: string, { start, end }: Range, names: Iterable<string>): void => {
-  const some = [...names]
+  const some = move.isPublic ? [] : [...names]
   for (const name of some) move.kept.add(name)
   if (some.length > 0) move.mentions.push({ file, start, end, kind: "unsure", isTolerated: true })
 }
@@ -65,18 +66,23 @@ const bringHome = Effect.fnUntraced(function* (move: Move, site: ImportSite, nam
 const needsName = Effect.fnUntraced(function* (
   move: Move,
   { module, references, passesImportsOn }: Scope,
-  name: string
+  name: string,
+  links: ReadonlyArray<Link>
 ) {
   if (!passesImportsOn) return "exported"
   if (references.some((one) => one.name === name)) return "used"
   if (yield* move.syntax.isPublic(module.file)) return "exported"
-  const links = (yield* importersOf(move.code, [module.file])).flatMap(({ imports }) => imports)
   const isAsked = links.some((link) => namesAsked(link, module.file)?.some((one) => one.name === name) ?? true)
   return isAsked ? "exported" : undefined
 })
 
 /** A star of the source gains a named import or export for each name that it loses. */
-const followStar = Effect.fnUntraced(function* (move: Move, scope: Scope, site: ImportSite) {
+const followStar = Effect.fnUntraced(function* (
+  move: Move,
+  scope: Scope,
+  site: ImportSite,
+  links: ReadonlyArray<Link>
+) {
   const { source, target, meanings } = move
   const { file, imports } = scope.module
   const edits = move.importsOf(file)
@@ -103,11 +109,11 @@ const followStar = Effect.fnUntraced(function* (move: Move, scope: Scope, site: 
     if (starred.includes(target.file) && name === exported && isListed) continue
     const [here, there] = [yield* meanings.offered(file, exported), yield* meanings.offered(source.file, exported)]
     const isRebound = scope.references.some((one) => one.name === exported && one.runsOnLoad) && here[0]?.file === file
-    const need = areSame(here, there) || isRebound ? yield* needsName(move, scope, exported) : undefined
+    const need = areSame(here, there) || isRebound ? yield* needsName(move, scope, exported, links) : undefined
     const isImported = scope.passesImportsOn && !move.names.has(exported)
     if (need === undefined || (need === "exported" && isImported && there.every(({ isOwn }) => !isOwn))) continue
     const isType = site.isType || move.isType(source.exports.find((one) => one.exported === exported)?.local ?? "")
-    const local = scope.passesImportsOn ? exported : undefined
+    const local = need === "used" ? exported : undefined
     edits.add.push({
       source: { file: target.file },
       name,
@@ -120,14 +126,26 @@ const followStar = Effect.fnUntraced(function* (move: Move, scope: Scope, site: 
   }
 })
 
+const MOCK = /[mM]ock(?:Module|\.module)?(?:<.*>)?\(\s*(?:import\(\s*)?["'`]$/
+
 /** `require`, `import()` and an import type cannot be split, so they follow only if all that they take does. */
 const followExpression = Effect.fnUntraced(function* (move: Move, { file, text }: LinkedModule, link: Link) {
   const { offered, source, target, code } = move
-  const isOnlyRead = link.names.every(
-    ({ name, local, members }) =>
-      name !== WHOLE ||
-      (local !== undefined && occurrencesOf(local, text.slice(link.end), code.language).length <= members.length)
-  )
+  if (!move.isMerge && MOCK.test(text.slice(Math.max(0, link.start - 80), link.start))) {
+    // The importers of the moved names will not get the mock any more.
+    const isKey = (name: string): boolean => occurrencesOf(name, text, code.language).length > 0 || name === "default"
+    if ([...offered.keys()].some(isKey))
+      move.mentions.push({ file, start: link.start, end: link.end, kind: "unsure", isTolerated: true })
+    return
+  }
+  const isAugmented = link.form === "type" && link.names.length === 0
+  const isOnlyRead =
+    !isAugmented &&
+    link.names.every(
+      ({ name, local, members }) =>
+        name !== WHOLE ||
+        (local !== undefined && occurrencesOf(local, text.slice(link.end), code.language).length <= members.length)
+    )
   const asked = link.names.flatMap((item) => (item.name === WHOLE ? item.members : item)).map(({ name }) => name)
   const isWhole = isOnlyRead && asked.length > 0 && asked.every((name) => offered.get(name) === name)
   if (move.isMerge || isWhole) {
@@ -141,17 +159,22 @@ const followExpression = Effect.fnUntraced(function* (move: Move, { file, text }
   }
   const mayAsk = (name: string): boolean =>
     asked.includes(name) ||
-    (!isOnlyRead && (name === "default" || link.form === "type" || occurrencesOf(name, text, code.language).length > 0))
+    (!isOnlyRead &&
+      ((!isAugmented && (name === "default" || link.form === "type")) ||
+        occurrencesOf(name, text, code.language).length > 0))
   if (file !== source.file) keepFor(move, file, link, [...offered.keys()].filter(mayAsk))
 })
 
 export const followImporters = Effect.fnUntraced(function* (move: Move, also: ReadonlyArray<string>) {
   const { code, source, target, offered, syntax, isMerge } = move
   if (syntax.sharesScope) return
-  const isPublic = (yield* syntax.isPublic(source.file)) || source.scope.servesFolder === true
+  const isPublic = (move.isPublic = (yield* syntax.isPublic(source.file)) || source.scope.servesFolder === true)
   const isListed = (name: string): boolean =>
     source.scope.module.isTakenByStar?.(name) !== false || !name.startsWith("_")
   for (const name of isPublic ? offered.keys() : []) if (isListed(name)) move.kept.add(name)
+  for (const use of move.staying)
+    if (use.name === "globals" && use.bindings.length === 0 && source.scope.passesImportsOn)
+      keepFor(move, source.file, use, offered.keys())
 
   const importers = (yield* importersOf(code, [source.file])).filter(({ file }) => file !== source.file)
   const scopes = yield* scopesOf(
@@ -205,7 +228,7 @@ export const followImporters = Effect.fnUntraced(function* (move: Move, also: Re
   const further = (yield* code.project.holding([...words])).filter((file) => sources.has(file) && !known.has(file))
   for (const scope of yield* scopesOf(code, further)) uses.push(...(yield* moduleUsesIn(move, scope, holders)))
 
-  const { home, pinned } = yield* followMembers(move, uses, also)
+  const home = yield* followMembers(move, uses, also)
   for (const { reference, member } of home) {
     const local = member && (localOf(move, member.name) ?? member.name)
     if (member && local) respell(move, target, [{ ...reference, end: member.end }], local)
@@ -224,8 +247,15 @@ export const followImporters = Effect.fnUntraced(function* (move: Move, also: Re
       edits.add.push({ ...copyOf(site), source: { file: target.file }, local: undefined, beside: site })
     }
   }
-  for (const [scope, site] of stars) yield* followStar(move, scope, site)
-  return pinned
+  const starring = source.scope.passesImportsOn ? stars.map(([{ module }]) => module.file) : []
+  const links = (yield* importersOf(code, starring)).flatMap(({ imports }) => imports)
+  const takers = groupBy(
+    links.flatMap((link) => filesOf(link.target).map((file) => ({ file, link }))),
+    ({ file }) => file
+  )
+  for (const [scope, site] of stars) {
+    yield* followStar(move, scope, site, takers.get(scope.module.file)?.map(({ link }) => link) ?? [])
+  }
 })
 
 /** Refuses a name that a star of the source or the target would newly bring to a file where it means something else. */
@@ -240,9 +270,14 @@ export const checkStars = Effect.fnUntraced(function* (move: Move, after: Code) 
   const later = new Meanings(after)
   const reached = new Set(move.offers.some(({ file }) => file === source.file) ? [source.file] : [])
   if (code.project.origin.files.has(target.file) || code.project.read(target.file)) reached.add(target.file)
-  for (const starred of reached) {
-    for (const { file, imports } of yield* importersOf(code, [starred])) {
-      if (reached.has(file) || !imports.some((link) => link.form === "star" && isOf(link, starred))) continue
+  for (let next = [...reached]; next.length > 0;) {
+    const starred = new Set(next)
+    const isStar = ({ form, target: meant }: Link): boolean =>
+      form === "star" && filesOf(meant).some((one) => starred.has(one))
+    next = (yield* importersOf(code, next)).flatMap(({ file, imports }) =>
+      !reached.has(file) && imports.some(isStar) ? file : []
+    )
+    for (const file of next) {
       reached.add(file)
       const { references, passesImportsOn } = yield* scopeOf(code, file)
       for (const name of file === source.file && move.isMerge ? [] : names) {

@@ -5,7 +5,7 @@ import { type DottedName, dottedNameIn, findDottedNames } from "../../code/dotte
 import { importSyntaxOf } from "../../code/import-edits.ts"
 import { bindingsOf, importOf, isSpelledOut } from "../../code/meanings.ts"
 import { type Name, WHOLE } from "../../code/module.ts"
-import { faultOfName } from "../../code/names.ts"
+import { faultOfName, wordsOf } from "../../code/names.ts"
 import type { Project } from "../../code/project.ts"
 import type { ImportSite, Reference, Scope } from "../../code/scope.ts"
 import { groupBy } from "../../model/group.ts"
@@ -37,7 +37,9 @@ const before = (text: string, { start }: Range): string => text.slice(Math.max(0
 const PATCHER = /\b(?:patch(?:\.object)?|[sd]e[tl]attr|spyOn)\(\s*(?:target=)?["']?$/
 const READER = /\b(?:get|has)attr\(\s*$/
 const ASSIGNMENT = /[ \t]*(?:[-+*/%&|^@]|\*\*|\/\/|<<|>>)?=(?!=)/y
-const QUOTED_MEMBER = /\s*([,[])\s*["']([\p{ID_Continue}$]+)["']/uy
+const QUOTED_MEMBER = /\s*([,[])\s*["']([\p{ID_Continue}$]+)["'](?=\s*[,)\]])/uy
+
+const IMPORTED = / import (\([^)]*\)|[\p{ID_Continue}, ]+)/uy
 
 const matchAt = (pattern: RegExp, text: string, offset: number): RegExpExecArray | null => {
   pattern.lastIndex = offset
@@ -59,6 +61,8 @@ const useAt = (scope: Scope, reference: Reference, site: ImportSite, end: number
   const { text } = scope.module
   const use = { scope, reference, site, start: reference.start, end }
   const [member] = membersAfter(text, use)
+  if (member && /^__(?:all|dict)__$/.test(member.name))
+    return { ...use, member: undefined, isQuoted: false, effect: "read" }
   if (member) {
     const startsStatement = /(?:^|;|\bdel)\s*$/.test(text.slice(lineStart(text, use.start), use.start))
     const isAssigned = startsStatement && matchAt(ASSIGNMENT, text, member.end) !== null
@@ -76,7 +80,8 @@ const useAt = (scope: Scope, reference: Reference, site: ImportSite, end: number
 export const moduleUsesIn = Effect.fnUntraced(function* (move: Move, scope: Scope, holders: ReadonlySet<ImportSite>) {
   const { meanings, source } = move
   const { file, text } = scope.module
-  const words = new Set([stemOf(source.file), ...move.offered.keys()])
+  const stem = stemOf(source.file)
+  const words = new Set([stem, ...move.offered.keys()])
   const uses: Array<ModuleUse> = []
   for (const reference of scope.references) {
     const sites = reference.bindings.flatMap(({ site }) => site ?? [])
@@ -87,15 +92,16 @@ export const moduleUsesIn = Effect.fnUntraced(function* (move: Move, scope: Scop
       continue
     }
     const members = scope.passesImportsOn ? membersAfter(text, reference) : []
-    if (!holders.has(site) && ![reference, ...members].some(({ name }) => words.has(name))) continue
     const { from, item } = site
+    const mayBeIt = scope.passesImportsOn && (item.name === stem || members.some(({ name }) => words.has(name)))
+    if (!holders.has(site) && !mayBeIt) continue
     let dotted = isSpelledOut(site)
       ? reference.name
       : item.name === WHOLE
         ? from.specifier
         : `${from.specifier.replace(/[^.]$/, "$&.")}${item.name}`
-    const first = members.length > 0 || holders.has(site) ? yield* meanings.ofSite(site) : undefined
-    let module = first?.name === WHOLE && first.isOwn ? first.file : undefined
+    const first = yield* meanings.ofSite(site)
+    let module = first.name === WHOLE && first.isOwn ? first.file : undefined
     let end = reference.end
     for (const member of members) {
       if (module === source.file) break
@@ -112,6 +118,8 @@ export const moduleUsesIn = Effect.fnUntraced(function* (move: Move, scope: Scop
 /** A dotted name in a string or in prose, with what it asks of the source module. */
 export interface DottedUse extends DottedName {
   readonly member: string | undefined
+  /** What it takes, if it stands in the text of a `from` import. */
+  readonly taken: ReadonlyArray<string>
   /** It names the very thing that a test replaces, and no member of that. */
   readonly isPatched: boolean
 }
@@ -121,7 +129,14 @@ export const dottedUsesOf = Effect.fnUntraced(function* (code: Code, path: strin
   return found.map((one): DottedUse => {
     const text = project.read(one.file) ?? ""
     const [, member, more] = text.slice(one.module.end, one.end).split(/[.:]/)
-    return { ...one, member, isPatched: more === undefined && one.kind === "exact" && PATCHER.test(before(text, one)) }
+    const items = before(text, one).endsWith("from ") ? matchAt(IMPORTED, text, one.end)?.[1] : undefined
+    const taken = items?.split(",").flatMap((item) => wordsOf(item)[0] ?? []) ?? []
+    return {
+      ...one,
+      member,
+      taken,
+      isPatched: more === undefined && one.kind === "exact" && PATCHER.test(before(text, one))
+    }
   })
 })
 
@@ -172,7 +187,7 @@ export const followMembers = Effect.fnUntraced(function* (
   uses: ReadonlyArray<ModuleUse>,
   also: ReadonlyArray<string>
 ) {
-  const { source, target, code, offered, isMerge } = move
+  const { source, target, code, offered, pinned, isMerge } = move
   const dotted = yield* dottedUsesOf(code, source.file)
   const [going, staying] = [move.going, move.staying].map(
     (some) =>
@@ -190,14 +205,12 @@ export const followMembers = Effect.fnUntraced(function* (
       isPatched && member ? { file, start, end, name: member, effect: "patch" } : []
     )
   ]
-  const pinned = new Set(
-    replaced.flatMap(({ name }) => (staying?.has(name) && source.scope.passesImportsOn ? name : []))
-  )
+  for (const { name } of replaced) if (staying?.has(name) && source.scope.passesImportsOn) pinned.add(name)
   for (const { name, file, start, end, effect } of replaced) {
     const isDeclared = bindingsOf(source.scope, name).some(({ site }) => !site)
     const isShared = pinned.has(name) || (effect === "assign" && isDeclared && !move.names.has(name))
     if (!going?.has(name) || !isShared) continue
-    if (effect === "patch" || !isDeclared) move.mentions.push({ file, start, end, kind: "unsure", isTolerated: true })
+    if (effect === "patch" || !isDeclared) move.mentions.push({ file, start, end, kind: "strings" })
     else {
       const message = `${quoted(name)} is assigned at ${move.where(file, [{ start }])}, which the moved code would no longer see.`
       move.problems.push({ code: "STILL_USED", message, hint: "Move it together with all the code that reads it." })
@@ -208,10 +221,10 @@ export const followMembers = Effect.fnUntraced(function* (
   const follows = (name: string | undefined, isReplaced: boolean): boolean =>
     isMerge || (name !== undefined && !pinned.has(name) && (offered.has(name) || (isReplaced && isLeft(name))))
 
-  for (const { file, module, member, kind, isPatched } of dotted) {
-    const isImported = bindingsOf(source.scope, member ?? "").some(({ site }) => site)
-    if (!follows(member, isPatched || (kind === "exact" && isImported)) || (kind !== "exact" && !also.includes(kind)))
-      continue
+  for (const { file, module, member, taken, kind, isPatched } of dotted) {
+    const isImported = kind === "exact" && bindingsOf(source.scope, member ?? "").some(({ site }) => site)
+    const isMeant = (taken.length > 0 ? taken : [member]).every((name) => follows(name, isPatched || isImported))
+    if (!isMeant || (kind !== "exact" && !also.includes(kind))) continue
     const text = yield* dottedNameIn(code, file, target.file, module.name)
     if (text !== undefined) move.spans.push({ file, start: module.start, end: module.end, text })
   }
@@ -231,5 +244,5 @@ export const followMembers = Effect.fnUntraced(function* (
     if (!keepsName) yield* requalify(move, some)
     else move.importsOf(scope.module.file).retarget.push({ site, source: { file: target.file }, name: WHOLE })
   }
-  return { home: following.filter(isHome), pinned }
+  return following.filter(isHome)
 })

@@ -56,12 +56,18 @@ export class Move {
   readonly going: ReadonlyArray<Reference>
   readonly staying: ReadonlyArray<Reference>
 
+  /** Code outside the project may import the source, or pytest may look into it. */
+  isPublic = false
   /** The moved names that the target has an identical declaration of. */
   readonly twins = new Set<string>()
   /** What importers ask of the source, with the name to ask of the target instead. */
   readonly offered = new Map<string, string>()
   /** Those of `offered` that the source must go on offering. */
   readonly kept = new Set<string>()
+  /** The names that something patches or assigns through the source, which still reads them. */
+  readonly pinned = new Set<string>()
+  /** The uses that get another name, by `keyOf` their place. */
+  readonly renamed = new Map<string, string>()
   /** A span inside the moved code goes along with it. */
   readonly spans: Array<FileSpan> = []
   readonly imports = new Map<string, FileEdits>()
@@ -116,7 +122,7 @@ export class Move {
   where(file: string, places: ReadonlyArray<Pick<Range, "start">>): string {
     return listed(
       this.code.project,
-      places.map(({ start }) => ({ file, start }))
+      places.map(({ start }) => ({ file, start })).sort((a, b) => a.start - b.start)
     )
   }
 

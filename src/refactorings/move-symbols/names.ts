@@ -1,7 +1,16 @@
 /** Keeps every name of the source and the target meaning what it did: by an import, an export, or a refusal. */
 import * as Effect from "effect/Effect"
-import { areSame, bindingsOf, declaredIn, isSpelledOut, isTopLevel, type Meaning } from "../../code/meanings.ts"
+import {
+  areSame,
+  bindingsOf,
+  declaredIn,
+  importOf,
+  isSpelledOut,
+  isTopLevel,
+  type Meaning
+} from "../../code/meanings.ts"
 import { WHOLE } from "../../code/module.ts"
+import { keyOf } from "../../code/places.ts"
 import { copyOf, type ImportSite, type Reference, type WantedImport } from "../../code/scope.ts"
 import { type Passage, within } from "../../code/statements.ts"
 import { invalidArgument } from "../../model/diagnostic.ts"
@@ -10,7 +19,7 @@ import { quoted } from "../../model/names.ts"
 import { withEnding } from "../../text/lines.ts"
 import { contains } from "../../text/offsets.ts"
 import { membersAfter } from "./members.ts"
-import type { Move, Side } from "./move.ts"
+import { type Move, rangeOf, type Side } from "./move.ts"
 
 const isFree = ({ bindings }: Reference): boolean => bindings.length === 0
 const isOuter = ({ bindings }: Reference): boolean => bindings.length === 0 || bindings.some(isTopLevel)
@@ -98,7 +107,10 @@ export const checkVariables = (move: Move): void => {
       : []
     if (assigned.length + stale.length === 0) continue
     const users = source.statements.filter(
-      (one) => !move.moved.has(one) && [...home, ...away].some(({ start }) => one.start <= start && start < one.end)
+      (one) =>
+        !move.moved.has(one) &&
+        one.kind === "declaration" &&
+        [...home, ...away].some(({ start }) => one.start <= start && start < one.end)
     )
     const others = new Set([...(names.has(name) ? [] : [name]), ...users.flatMap(({ declares }) => declares)])
     move.problems.push({
@@ -118,6 +130,7 @@ export const respell = (move: Move, side: Side, uses: ReadonlyArray<Reference>, 
   for (const use of uses.filter((one) => one.name !== name || one.end - one.start !== name.length)) {
     const { start, end } = use
     const entry = exports.find((one) => one.entry?.start === start)
+    move.renamed.set(keyOf({ file, start }), name)
     if (entry && !scope.passesImportsOn) {
       move.withdrawn.push({ file, start })
       move.offers.push({ file, local: name, exported: entry.exported })
@@ -173,6 +186,11 @@ const carry = Effect.fnUntraced(function* (
   if (isWeaker || present.length === 0 || sites.some(isSpelledOut)) move.importsOf(target.file).add.push(...wanted)
 })
 
+const submoduleOf = Effect.fnUntraced(function* ({ source: { file }, syntax, meanings }: Move, name: string) {
+  if (!(yield* syntax.isPublic(file)) || (yield* syntax.isGlobal(file, name))) return undefined
+  return yield* meanings.fileOf(file, importOf(`.${name}`))
+})
+
 /** Gives the target the names that only a star of the source binds, and leaves its globals global. */
 const carryFree = Effect.fnUntraced(function* (move: Move, name: string, uses: ReadonlyArray<Reference>) {
   const { source, target, meanings, syntax } = move
@@ -188,6 +206,11 @@ const carryFree = Effect.fnUntraced(function* (move: Move, name: string, uses: R
     return move.conflict(
       `${quoted(name)} is a global at ${move.where(source.file, uses.slice(0, 1))}, and would mean the one of ${there}.`
     )
+  }
+  // A package has its modules' names as soon as those are loaded.
+  const sibling = source.scope.passesImportsOn && meant.length === 0 ? yield* submoduleOf(move, name) : undefined
+  if (sibling !== undefined) {
+    return void move.importsOf(target.file).add.push({ source: { file: sibling }, name: WHOLE, local: name })
   }
   if (meant.length > 0 && (!(yield* isOpenFor(move, name, meant)) || present.length > 0)) return
   for (const star of stars.toReversed()) {
@@ -217,6 +240,12 @@ export const bringNeeds = Effect.fnUntraced(function* (move: Move, typesApart: b
       move.importsOf(target.file).add.push(copyOf(site))
     }
   }
+  const text = [...move.moved]
+    .map((passage) => rangeOf(source, passage))
+    .map(({ start, end }) => source.text.slice(start, end))
+  const implied = syntax.impliedBy?.(text.join("")) ?? []
+  const bare = source.scope.sites.filter(({ from, item }) => !item && implied.includes(from.specifier))
+  move.importsOf(target.file).add.push(...bare.map(copyOf))
   for (const [name, uses] of needs) {
     const bindings = uses.length > 0 && uses.every(isFree) ? [] : bindingsOf(source.scope, name)
     const sites = bindings.flatMap(({ site, start }) => (site && !move.takes(start) ? site : []))
@@ -284,18 +313,14 @@ export const offerNames = Effect.fnUntraced(function* (move: Move) {
     const site = passed.find(({ item }) => item?.exported === exported)
     const local =
       meant[0]?.file === target.file ? meant[0].name : exports.find((one) => one.exported === exported)?.local
-    const free = yield* Effect.filter([...new Set([exported, local ?? exported])], (name) =>
-      Effect.map(
-        meanings.offered(target.file, name),
-        (present) =>
-          present.length === 0 ||
-          areSame(
-            present.map((one) => move.forward(one)),
-            meant
-          )
-      )
+    const isAlike = (present: ReadonlyArray<Meaning>): boolean =>
+      areSame(
+        present.map((one) => move.forward(one)),
+        meant
+      ) && !(local === "default" && present[0]?.file === target.file)
+    const [name] = yield* Effect.filter([...new Set([exported, local ?? exported])], (one) =>
+      Effect.map(meanings.offered(target.file, one), (present) => present.length === 0 || isAlike(present))
     )
-    const [name] = free
     if (name === undefined) {
       move.conflict(`${move.code.project.pathOf(target.file)} already exports something else as ${quoted(exported)}.`)
       continue
@@ -349,8 +374,7 @@ export const mendSource = Effect.fnUntraced(function* (move: Move, typesApart: b
     const local = source.exports.find((one) => one.exported === exported)?.local
     const name = move.offered.get(exported)
     if (!scope.passesImportsOn) add.push({ source: from, name, exported, isType: move.isType(local ?? "") })
-    else if (!uses.has(exported))
-      add.push({ source: from, name, local: name, exported: local === undefined ? name : undefined })
+    else if (!uses.has(exported)) add.push({ source: from, name, exported: name })
   }
   for (const { local, exported, entry } of source.exports) {
     if (entry && move.names.has(local) && !(scope.passesImportsOn && kept.has(exported)))

@@ -4,7 +4,7 @@ import type { Code } from "../../code/code.ts"
 import { importSyntaxOf } from "../../code/import-edits.ts"
 import { readsOnLoad, type Unit, unitsOf } from "../../code/loading.ts"
 import { bindingsOf } from "../../code/meanings.ts"
-import { linesOf } from "../../code/places.ts"
+import { keyOf, linesOf } from "../../code/places.ts"
 import type { Project } from "../../code/project.ts"
 import type { FileSpan } from "../../code/stage.ts"
 import { type Passage, removalOf } from "../../code/statements.ts"
@@ -79,10 +79,12 @@ const slotsOf = (move: Move, landing: ReadonlyArray<Passage>): Array<number> => 
   const [ours, theirs] = [unitsOf(source.scope, landing), unitsOf(target.scope, target.statements)]
   const main = target.statements.findIndex(({ kind }) => kind === "main")
   const last = main < 0 ? theirs.length : main
-  const respelled = new Map(move.spans.map(({ file, start, text }) => [`${start}:${file}`, text]))
   const renamed = (file: string) => (unit: Unit) => ({
     ...unit,
-    references: unit.references.map((one) => ({ ...one, name: respelled.get(`${one.start}:${file}`) ?? one.name }))
+    references: unit.references.map((one) => ({
+      ...one,
+      name: move.renamed.get(keyOf({ file, start: one.start })) ?? one.name
+    }))
   })
   const [arriving, present] = [ours.map(renamed(source.file)), theirs.map(renamed(target.file))]
   const reads = readsOnLoad([...arriving, ...present])

@@ -18,6 +18,8 @@ export interface EditSpan extends Span {
   readonly renames?: boolean
   /** The span puts a list in another order, so what it covers may stand in its text again. */
   readonly rearranges?: boolean
+  /** What the span takes away stands in another file afterwards. */
+  readonly relocates?: boolean
 }
 
 export type Report = (origin: Origin, problem: Problem) => void
