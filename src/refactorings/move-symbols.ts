@@ -27,7 +27,7 @@ import { checkStars, followImporters } from "./move-symbols/importers.ts"
 import { stemOf } from "./move-symbols/members.ts"
 import { makeMove, type Move } from "./move-symbols/move.ts"
 import { admitNames, bringNeeds, checkVariables, mendSource, offerNames } from "./move-symbols/names.ts"
-import { loadingNotes, mentionsOf, ownPlaceWarnings } from "./move-symbols/remarks.ts"
+import { loadingNotes, mentionsOf, ownPlaceWarnings, referencesToMerged } from "./move-symbols/remarks.ts"
 import { governAlike, moveText, respellSpecifiers } from "./move-symbols/text.ts"
 
 export interface MoveRequest extends Request {
@@ -156,8 +156,9 @@ interface Done {
 }
 
 /** Gives the problems instead, if there are any. */
-const carryOut = Effect.fnUntraced(function* (job: Job, project: Project, typesApart: boolean) {
-  const { from, to, names, request } = job
+const carryOut = Effect.fnUntraced(function* (stage: Stage, job: Job, project: Project, typesApart: boolean) {
+  const { from, to, names } = job
+  const { also = [] } = job.request
   const preparing = new Rounds(job.code.of(project))
   const syntax = yield* declarationSyntaxOf(preparing.code)
   const apart = names && syntax.separate ? yield* syntax.separate(from, new Set(names)) : []
@@ -172,22 +173,29 @@ const carryOut = Effect.fnUntraced(function* (job: Job, project: Project, typesA
   yield* offerNames(move)
   yield* bringNeeds(move, typesApart)
   yield* respellSpecifiers(move)
-  yield* followImporters(move, request.also ?? [])
+  yield* followImporters(move, also)
   yield* mendSource(move, typesApart)
-  const text = moveText(move)
+  const spans = moveText(move)
   if (move.problems.length > 0) return move.problems
 
-  const rounds = yield* write(move, text)
+  const rounds = yield* write(move, spans)
   const result = (): Code => (move.isMerge ? without(rounds.code, from) : rounds.code)
   const notes: Array<FileNote> = []
   // An import that goes may have been the last use of another, as a guard is of `TYPE_CHECKING`.
-  for (let files = filesOf(text); files.length > 0;) {
+  for (let files = filesOf(spans); files.length > 0;) {
     const orphans = yield* dropOrphans(move.code, result(), files)
     rounds.apply(orphans.spans)
     notes.push(...orphans.notes)
     files = filesOf(orphans.spans)
   }
   rounds.apply(yield* result().keepModules?.(project, move.isMerge ? [] : [from]) ?? Effect.succeed([]))
+  if (move.isMerge) {
+    const { exact, mentions } = yield* referencesToMerged(stage, move, result().project)
+    const taken = mentions.flatMap(({ kind, respelled: text, ...place }) =>
+      text !== undefined && also.includes(kind) ? { ...place, text } : []
+    )
+    rounds.apply([...exact, ...taken].map(({ file, start, end, text }) => ({ file, start, end, text })))
+  }
   const after = result()
   yield* checkStars(move, after)
   if (move.problems.length > 0) return move.problems
@@ -212,7 +220,7 @@ const carryOutAll = Effect.fnUntraced(function* (stage: Stage, jobs: ReadonlyArr
     count = waiting.size
     for (const job of waiting) {
       const isNew = job.isNew && !done.some((one) => one.job.to === job.to)
-      const work = carryOut({ ...job, isNew }, done.at(-1)?.after ?? stage.project, typesApart)
+      const work = carryOut(stage, { ...job, isNew }, done.at(-1)?.after ?? stage.project, typesApart)
       const result = yield* Effect.catch(work, (error) => Effect.succeed([refusalOf(error, TEXTUAL_WAY)]))
       if (!isDone(result)) refusals.set(job, result)
       else if (waiting.delete(job)) done.push(result)
@@ -260,7 +268,7 @@ const moveAll = Effect.fnUntraced(function* (stage: Stage, requests: readonly [M
     remarks.push(
       ...ownPlaceWarnings(move).map((problem) => finding(request, problem)),
       ...notes.map(({ file, text }) => note({ ...request, file: project.pathOf(file) }, text)),
-      settleMentions(stage, request, { name, mentions: yield* mentionsOf(move, project), project }).finding
+      settleMentions(stage, request, { name, mentions: yield* mentionsOf(stage, move, project), project }).finding
     )
   }
   const removed = jobs.flatMap(({ from, names }) => (names ? [] : from))

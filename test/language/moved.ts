@@ -1,6 +1,5 @@
 // Moves of declarations, judged by running the program before and after them.
 import { spawnSync } from "node:child_process"
-import fs from "node:fs"
 import { expect } from "vitest"
 import { tscErrors } from "../support/tsc.ts"
 import { projectOf } from "./project.ts"
@@ -41,14 +40,6 @@ export async function moves(files: Files, operations, texts: Record<string, stri
   const project = await programOf(files)
   const before = project.output()
   const reply = await project.send(operations)
-  fs.appendFileSync(
-    "/tmp/sym-out.txt",
-    `\n##### ${expect.getState().currentTestName}\n${reply.text}\n` +
-      Object.entries(project.files())
-        .filter(([f, t]) => t !== files[f])
-        .map(([f, t]) => `--- ${f}\n${t}`)
-        .join("")
-  ) // DEBUG
   expect(reply.text).toMatch(/^batch_edit ✓/)
   expect(reply.text).not.toContain("IMPORTS_LEFT")
   expect(project.output()).toEqual(before)
@@ -66,7 +57,6 @@ export async function moves(files: Files, operations, texts: Record<string, stri
 export async function refuses(files: Files, operations, code: string, ...quotes: Array<string>) {
   const project = await programOf(files)
   const { text } = await project.send(operations)
-  fs.appendFileSync("/tmp/sym-out.txt", `\n##### ${expect.getState().currentTestName}\n${text}\n`) // DEBUG
   expect(text).toMatch(new RegExp(`^batch_edit ✗[^]* ${code}:`))
   for (const quote of quotes) expect(text).toContain(quote)
   expect(project.files()).toEqual(files)

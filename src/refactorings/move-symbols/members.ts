@@ -188,7 +188,7 @@ export const followMembers = Effect.fnUntraced(function* (
   also: ReadonlyArray<string>
 ) {
   const { source, target, code, offered, pinned, isMerge } = move
-  const dotted = yield* dottedUsesOf(code, source.file)
+  const dotted = isMerge ? [] : yield* dottedUsesOf(code, source.file)
   const [going, staying] = [move.going, move.staying].map(
     (some) =>
       new Set(

@@ -1,13 +1,15 @@
 /** What a move cannot mend, and so tells: the places that still name the source, and code whose behaviour may change. */
 import * as Effect from "effect/Effect"
-import type { Code } from "../../code/code.ts"
+import type { Code, Moves } from "../../code/code.ts"
 import { languageFinder } from "../../code/front-ends.ts"
 import { unloadedModules } from "../../code/import-uses.ts"
 import type { Mention } from "../../code/leftovers.ts"
 import { Meanings, scopeOf } from "../../code/meanings.ts"
+import { classify, survey } from "../../code/moved-references.ts"
 import { occurrencesOf, wordsOf } from "../../code/names.ts"
 import { Passages } from "../../code/passages.ts"
 import type { Project } from "../../code/project.ts"
+import { Stage } from "../../code/stage.ts"
 import type { Problem } from "../../model/diagnostic.ts"
 import { lineEnd, lineStart } from "../../text/offsets.ts"
 import { dottedUsesOf, stemOf } from "./members.ts"
@@ -52,13 +54,31 @@ const foundAgain = (earlier: Project, project: Project, mention: Mention): Menti
   return { ...mention, start, end: Math.min(now.length, start + word.length) }
 }
 
+/** What names a merged module by its path or its dotted name, in `project`. To those it is a file that has moved. */
+export const referencesToMerged = Effect.fnUntraced(function* ({ interim }: Stage, move: Move, project: Project) {
+  const rename = { from: move.source.file, to: move.target.file }
+  const stage = new Stage({ ...interim, changes: [], texts: [], renames: [], placedIn: () => [] }, project)
+  const moves: Moves = {
+    before: move.code.project,
+    forward: (path) => (path === rename.from ? rename.to : path),
+    backward: (path) => path,
+    moves: [rename],
+    moveOf: (path) => (path === rename.from ? rename : undefined),
+    isTyped: () => false
+  }
+  const languages = [{ code: move.code.of(project), importers: [], spans: [] }]
+  const { exact, mentions } = yield* classify(yield* survey(stage, moves, [rename.from]), languages)
+  return { exact, mentions: mentions.filter(({ name }) => name === undefined) }
+})
+
 /** What still says that a moved name is in the source. The places are of `project`, which is the result. */
-export const mentionsOf = Effect.fnUntraced(function* (move: Move, project: Project) {
+export const mentionsOf = Effect.fnUntraced(function* (stage: Stage, move: Move, project: Project) {
   const { source, code, offered, pinned, kept, isMerge, syntax } = move
+  if (isMerge) return (yield* referencesToMerged(stage, move, project)).mentions
   const isGone = (name: string = ""): boolean => offered.has(name) && !pinned.has(name) && !kept.has(name)
   const dotted = syntax.sharesScope ? [] : yield* dottedUsesOf(code, source.file, project)
   const mentions = dotted
-    .filter(({ member, taken }) => isMerge || isGone(member) || taken.some(isGone))
+    .filter(({ member, taken }) => isGone(member) || taken.some(isGone))
     .map(({ file, start, end, kind }): Mention => {
       const own = file.endsWith(".ipynb") ? "unsure" : kind === "exact" ? "strings" : kind
       return { file, start, end, kind: own, isTolerated: true }
