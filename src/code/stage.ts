@@ -38,6 +38,8 @@ export class Stage {
   readonly project: Project
   readonly #placed = new Map<string, ReturnType<Interim["placedIn"]>>()
 
+  #removed: ReadonlyArray<string> | undefined
+
   constructor(interim: Interim, disk: Project) {
     this.interim = interim
     this.change = changeBy(disk, interim)
@@ -77,9 +79,23 @@ export class Stage {
     return { ...place, file: this.change.backward(file), start: start + shift, end: end + shift }
   }
 
-  /** Whether the batch itself typed all of a range. A rename's respelling does not count. */
+  /** The texts that the batch's edits take out and put nothing in the place of. */
+  #removedTexts(): ReadonlyArray<string> {
+    const { before, files } = this.change
+    return (this.#removed ??= files.flatMap(({ from, to }) =>
+      ((to && this.#placedIn(to)) || []).flatMap(({ span }) =>
+        from && span.text.trim() === "" ? before.read(from)?.slice(span.start, span.end).trim() || [] : []
+      )
+    ))
+  }
+
+  /** Whether the batch itself typed all of a range. A rename's respelling does not count, nor does text that only moves. */
   isWritten(file: string, { start, end }: Range): boolean {
-    return this.#placedIn(file)?.some((one) => !one.span.renames && one.start <= start && end <= one.end) ?? true
+    const isPlaced = this.#placedIn(file)?.some((one) => !one.span.renames && one.start <= start && end <= one.end)
+    const text = this.project.read(file) ?? ""
+    const holds = (moved: string): boolean =>
+      text.slice(Math.max(0, end - moved.length), start + moved.length).includes(moved)
+    return isPlaced !== false && !this.#removedTexts().some((moved) => moved.length >= end - start && holds(moved))
   }
 
   /** A symbol as it is now, given its name of before the batch. */

@@ -38,6 +38,16 @@ func g(t *T) {
     { symbol: "T.F", params: ["n string", "a int64", "..."], args: ['n=""'] }
   ))
 
+test("a new type is named as each package names it", () =>
+  changes(
+    {
+      ...inModule("type Option int\n\ntype I interface{ F(«→o []Option») }\n"),
+      "b/b.go":
+        'package b\n\nimport "example.test/a"\n\ntype T struct{}\n\nfunc (T) F(«→o []a.Option») {}\n\nvar _ a.I = T{}\n'
+    },
+    { symbol: "I.F", params: ["o []Option"], args: ["o=nil"] }
+  ))
+
 test("an import goes with the last parameter and argument that used it", () =>
   changes(
     inModule('«import "context"\n\n→»func f(«ctx context.Context→») {}\n\nfunc g() { f(«context.TODO()→») }\n'),

@@ -277,6 +277,28 @@ f.cache_clear()
       "UNSURE_USES"
     ))
 
+  test("quotes a base's own call of cls, which may build the heir", () =>
+    refuses(
+      {
+        "a.py":
+          "class B:\n    @classmethod\n    def make(cls):\n        return cls(1, 2)◂\nclass C(B):\n    def __init__(self, a, b): ...\n"
+      },
+      { symbol: "C.__init__", params: ["b", "a"] },
+      "UNSURE_USES"
+    ))
+
+  test("says that the receiver is no entry", async () => {
+    const files = { "a.py": "class C:\n    def f(self): ...\n" }
+    expect(await refuses(files, { symbol: "C.f", params: ["self", "a=1"] }, "INVALID_ARGUMENT")).toContain(
+      "without self"
+    )
+  })
+
+  test("becomes a warning where a base cannot be resolved", async () => {
+    const files = { "a.py": "from absent import B\nclass C(B):\n    def f(self«, a→»): ...\n" }
+    expect(await changes(files, { symbol: "C.f", params: [] })).toContain("NOT_CHECKED")
+  })
+
   test("gives way to also for a call on an untyped receiver", () =>
     changes(
       { "a.py": "class C:\n    def f(self, «a, b→b, a»): ...\ndef use(x):\n    x.f(«1, 2→2, 1»)\n" },
@@ -293,6 +315,16 @@ describe("in a batch", () => {
       replace("f(1, 2)", "f(4, 3)"),
       replace("    5,", "    7,")
     ]))
+
+  test("calls that are only moved are old ones", () =>
+    changes(
+      {
+        "a.py": "def f(«a, b→b, a»): ...\n",
+        "b.py": "from a import f\n\n\nf(«3, 4→4, 3»)\n«\n\ndef g():\n    f(1, 2)\n→»",
+        "c.py": "from a import f\n«→\n\ndef g():\n    f(2, 1)\n»"
+      },
+      [f(["b", "a"]), { op: "replace", file: "b.py", edits: [{ symbol: "g", move_to: "c.py" }] }]
+    ))
 
   test("a declaration that an edit gives the new list is left, and its calls follow", () =>
     changes({ "a.py": "def f(«a, b→b: int, a»): ...\nf(«1, 2→2, 1»)\n" }, [

@@ -81,7 +81,7 @@ class A implements I {
   f(this: A, x: number, y: string«→, fresh = false») {}
 }
 class B extends A {
-  f(x: number«→, _b: unknown, fresh = false») {
+  f(x: number«→, _b?: unknown, fresh = false») {
     super.f(x, ""«→, fresh»)
   }
 }
@@ -111,10 +111,46 @@ f(«→0, »1, 2)
       f(["n: number", "..."], { args: ["n=0"] })
     ))
 
+  test("takes its names from the implementation of overloads, whose parts may stand in a declaration file", async () => {
+    await changes(
+      typed(`export function f(a: string): void
+export function f(a: number«, b: number→»): void
+export function f(a: unknown«, b?: number→») {}
+f(1«, 2→»)
+`),
+      f(["a"])
+    )
+    await changes(
+      {
+        "src/a.js": "export function f(«a, b→b, a») {}\n",
+        "src/a.d.ts": "export function f(«a: number, b: number→b: number, a: number»): void\n",
+        "src/b.ts": 'import { f } from "./a.js"\nf(«1, 2→2, 1»)\n',
+        "tsconfig.json": TSCONFIG
+      },
+      f(["b", "a"])
+    )
+  })
+
+  test("has private, static and abstract methods, and properties that hold functions", () =>
+    changes(
+      typed(`export abstract class A {
+  abstract f(«a: number→»): void
+  #g(«a: number→») {}
+  static h(«a: number→») {}
+  k = async («a: number→») => this.#g(«1→»)
+}
+class B extends A {
+  f(«_: number→») { B.h(«1→»); void this.k?.(«1→») }
+}
+`),
+      ["A.f", "A.#g", "A.h", "A.k"].map((symbol) => ({ symbol, params: [] }))
+    ))
+
   test("has a constructor that is called through heirs, this and super", () =>
     changes(
       typed(`export class A {
   constructor(«→n: number») {}
+  copy() { return new (this.constructor as typeof A)(«→0») }
   static make(): A { return new this(«→0») }
 }
 class B extends A {}

@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import type { Answer, LanguageServerError } from "../../code/code.ts"
 import type { Project } from "../../code/project.ts"
+import { badArgument } from "../../model/diagnostic.ts"
 import { baseName, parentOf } from "../../model/plan.ts"
 import type { Client } from "../../node/lsp/client.ts"
 import type { Occurrence, Search } from "../server-search.ts"
@@ -12,19 +13,25 @@ const parser = withParser("go", (parse) => parse)
 /** gopls renames a method that implements an interface only from the interface, and its refusal says where that is. */
 const INTERFACE_METHOD = /([^\s/\\]+):(\d+):\d+:\s*\(rename .+? if you intend to change both types\)/g
 
-const interfacesIn = (search: Search, { message, cause }: LanguageServerError): Array<Occurrence> =>
-  // The error's own message is cut short, and gopls spells whole paths.
-  [...(cause instanceof Error ? cause.message : message).matchAll(INTERFACE_METHOD)].flatMap(([, name, line]) =>
+/** The error's own message is cut short, and gopls spells whole paths. */
+const messageOf = ({ message, cause }: LanguageServerError): string =>
+  cause instanceof Error ? cause.message : message
+
+const interfacesIn = (search: Search, error: LanguageServerError): Array<Occurrence> =>
+  [...messageOf(error).matchAll(INTERFACE_METHOD)].flatMap(([, name, line]) =>
     search.occurrences.filter(
       ({ document, start }) => baseName(document.file) === name && document.positionAt(start).line + 1 === Number(line)
     )
   )
 
 export const renameWithInterface = (search: Search, client: Client, start: Occurrence): Answer<void> =>
-  Effect.catchTag(search.renameFrom(client, start), "LanguageServerError", (error) => {
+  Effect.catchTag(search.renameFrom(client, start), "LanguageServerError", (error): Answer<void> => {
     const [method] = interfacesIn(search, error)
-    return method
-      ? Effect.andThen(search.renameFrom(client, method), () => (search.isUse(start) ? Effect.void : error))
+    if (method)
+      return Effect.andThen(search.renameFrom(client, method), () => (search.isUse(start) ? Effect.void : error))
+    const needed = /\(rename (.+?) if you intend/.exec(messageOf(error))?.[1]
+    return needed
+      ? badArgument(`It implements ${needed}, which is a library's.`, "Leave it as the library calls it.")
       : error
   })
 

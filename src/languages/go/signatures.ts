@@ -5,10 +5,13 @@ import { occurrencesOf } from "../../code/names.ts"
 import { linesOf } from "../../code/places.ts"
 import type { Argument, Declaration, Named, Parameter, Reading, Signatures, Site } from "../../code/signatures.ts"
 import { groupBy } from "../../model/group.ts"
+import { parentOf } from "../../model/plan.ts"
 import { lineStart, type Range } from "../../text/offsets.ts"
 import { childAt, mapFiles, nodesAt, type SyntaxNode, withParser } from "../tree-sitter.ts"
 import { LIST_STYLE } from "./imports.ts"
+import { sourcesIn } from "./packages.ts"
 import { readNames } from "./scope.ts"
+import { goSyntax } from "./syntax.ts"
 
 const parser = withParser("go", (parse) => parse)
 
@@ -176,6 +179,17 @@ export const signaturesOf = (code: Pick<Code, "project" | "check">): Signatures<
       const text = file.endsWith(".go") ? (project.read(file) ?? "") : ""
       return { text, root: parse(text), places: byFile.get(file) ?? [] }
     })
+    const syntaxOf = yield* goSyntax
+    /** A type that was typed for one file, as a file of another package names it. */
+    const respelled = (type: string, from: string, to: string): string => {
+      const [source, target] = [syntaxOf(project, from).packageName, syntaxOf(project, to).packageName]
+      if (parentOf(from) === parentOf(to) && source === target) return type
+      const isDeclared = (name: string): boolean =>
+        sourcesIn(project, parentOf(from)).some((file) => syntaxOf(project, file).exports.has(name))
+      return type.replace(/(?:(\w+)\.)?(\w+)/g, (whole, owner: string | undefined, name: string) =>
+        owner === target ? name : owner === undefined && isDeclared(name) ? `${source}.${name}` : whole
+      )
+    }
     const types = new Set(
       trees.flatMap(({ text, root, places }) =>
         places.flatMap(({ start }) => {
@@ -194,7 +208,19 @@ export const signaturesOf = (code: Pick<Code, "project" | "check">): Signatures<
         const head = /\w+/.exec(operand)?.[0] ?? ""
         return !readNames(text, { ...root, children: nodesAt(root, offset).slice(-2, -1) }).isHidden(head, offset)
       }
-      return places.map((place) => siteOf(place, text, root, declaration, isType))
+      return places.map((place): Site => {
+        const site = siteOf(place, text, root, declaration, isType)
+        if (site.kind !== "declaration") return site
+        return {
+          ...site,
+          print: (next) =>
+            site.print(
+              next.map((one) =>
+                one.group === undefined ? { ...one, type: respelled(one.type, declaration.file, site.file) } : one
+              )
+            )
+        }
+      })
     })
   })
 

@@ -141,9 +141,6 @@ export const declarationOf = (
       const names = indices.flatMap((at) => counted[at]?.name ?? [])
       return names.length > 0 ? docstrings.flatMap((range) => entriesOf(text, range, names)) : []
     },
-    print: (next) =>
-      hasReceiver && next.some((one) => one.name === all[0]?.name)
-        ? { fault: `params is the list without ${all[0]?.name}.` }
-        : next.map(textOf)
+    print: (next) => next.map(textOf)
   }
 }

@@ -179,7 +179,22 @@ export const signaturesOf = (project: Project, pyright: Pyright): Signatures<Eff
       const passesSelf = sliceOf(project.read(file) ?? "", call.arguments[0]) === "self"
       return isUnbound ? withReceiver(call, passesSelf && !declaration.isConstructor) : call
     })
-    return [...found.flat(), ...asked]
+    // A base's own `cls(…)` builds this class too, if it is called on it.
+    const owner = declaration.isConstructor
+      ? childAt(ownerOf(nodesAt(ownTree, declaration.start).slice(1)), "name")
+      : undefined
+    const heirs = owner ? [{ file: declaration.file, offset: owner.start, name: "__module__" }] : []
+    const bases = [...(yield* pyright.meanings(project, heirs)).values()].flatMap(({ owners }) =>
+      owners.flat().slice(1)
+    )
+    const inBases = bases.flatMap(({ file: path, offset }) => {
+      const file = project.realPath(project.fileAt(path))
+      const text = project.files.has(file) ? (project.read(file) ?? "") : ""
+      const root = parse(text)
+      const [, base] = nodesAt(root, offset)
+      return base ? ownConstructions({ file, start: offset, end: offset, isUnsure: true }, text, root, base) : []
+    })
+    return [...found.flat(), ...asked, ...inBases]
   })
 
   const readings = Effect.fnUntraced(function* ({ file, whole, list }: Declaration, name: string) {

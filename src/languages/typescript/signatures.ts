@@ -189,6 +189,16 @@ const isOnlyNamed = (name: ts.Node, value: ts.Node): boolean => {
   )
 }
 
+/** The calls by which an instance builds another of its class: `new this.constructor(…)`. */
+const selfConstructions = (place: Named, owner: ts.Node): Array<Role> => {
+  const nodes = [owner]
+  for (const node of nodes) if (node === owner || !isClass(node)) node.forEachChild((child) => void nodes.push(child))
+  return nodes
+    .filter(ts.isNewExpression)
+    .filter(({ expression }) => unwrapped(expression).getText() === "this.constructor")
+    .map((node) => callOf({ ...place, start: node.getStart() }, node, 0, false))
+}
+
 const tokenAt = (source: ts.SourceFile, start: number): ts.Node | undefined => {
   const token = ts.getTokenAtPosition(source, start)
   return token.getStart() === start ||
@@ -202,6 +212,7 @@ const rolesOf = (source: ts.SourceFile, place: Named, isConstructor: boolean): A
   const only = (kind: "name" | "value"): Array<Role> => [{ kind, file, start }]
   const name = tokenAt(source, start)
   if (name === undefined || name.end > place.end + 1 || ts.isSourceFile(name)) return only("value")
+  if (isConstructor && isClass(name.parent)) return selfConstructions(place, name.parent)
   const declared = declaredBy(name)
   if (declared) {
     const { functions, others } = declared
@@ -220,14 +231,20 @@ const rolesOf = (source: ts.SourceFile, place: Named, isConstructor: boolean): A
     const call = parent.parent
     if (parent.name.text === "call" && ts.isCallExpression(call) && call.expression === parent && !isConstructor)
       return [callOf(place, call, 1, isSuper || /\.prototype\./.test(access.getText()))]
-    const leaks = isConstructor ? /^bind$/ : /^(?:call|apply|bind|length|prototype)$/
+    const leaks = isConstructor ? /^bind$/ : /^(?:call|apply|bind|length)$/
     return only(leaks.test(parent.name.text) ? "value" : "name")
   }
   return only(isOnlyNamed(name, value) || isTested(value) ? "name" : "value")
 }
 
 const sitesIn = (source: ts.SourceFile, places: ReadonlyArray<Named>, isConstructor: boolean): Array<Site> =>
-  places.flatMap((place) => rolesOf(source, place, isConstructor).map((role) => ({ ...role, ...place })))
+  places.flatMap((place) =>
+    rolesOf(source, place, isConstructor).map((role) => ({
+      ...place,
+      ...role,
+      end: role.start + place.end - place.start
+    }))
+  )
 
 const defaultsIn = (pattern: ts.Node | undefined): Array<ts.Node | undefined> =>
   pattern && (ts.isObjectBindingPattern(pattern) || ts.isArrayBindingPattern(pattern))

@@ -217,7 +217,7 @@ export const memberFor = (
     const own = spelled[at]
     if (own || hasKeywords || at > lastPlaced || !isPositional(one)) return own ? [own] : []
     // It did without this parameter, but a later one must keep its position.
-    const isOptional = spelled.slice(0, at).some((other) => other && other.value === "" && !isRequired(other))
+    const isOptional = !spelled.slice(at).some((other) => other && isRequired(other))
     const type = `${isOptional ? "?" : ""}: ${declaration.hasBody ? "unknown" : "undefined"}`
     return [{ passing: "position", prefix: "", name: `_${one.name || at + 1}`, type, value: "" }]
   })

@@ -11,7 +11,7 @@ import { installedPathOf } from "../../code/paths.ts"
 import { keyOf, listed, type Place } from "../../code/places.ts"
 import { type Call, type Declaration, isMarker, type Site, textOf } from "../../code/signatures.ts"
 import type { Stage } from "../../code/stage.ts"
-import { badArgument, Refusal } from "../../model/diagnostic.ts"
+import { badArgument, type Problem, Refusal } from "../../model/diagnostic.ts"
 import { groupBy } from "../../model/group.ts"
 import { quoted } from "../../model/names.ts"
 import { contains, type Range } from "../../text/offsets.ts"
@@ -32,6 +32,7 @@ export interface Outcome {
   readonly gone: Array<Range & Place>
   readonly mentions: Array<Mention>
   readonly faults: Array<Fault & Place>
+  readonly warnings: Array<Problem>
 }
 
 const namesOf = ({ name, pattern }: Slot): ReadonlyArray<string> =>
@@ -40,13 +41,15 @@ const namesOf = ({ name, pattern }: Slot): ReadonlyArray<string> =>
 const isCode = ({ kind }: Use): boolean => kind === "use" || kind === "unsure"
 
 class Family {
-  readonly outcome: Outcome = { rewrites: [], gone: [], mentions: [], faults: [] }
+  readonly outcome: Outcome = { rewrites: [], gone: [], mentions: [], faults: [], warnings: [] }
   readonly #stage: Stage
   readonly #group: Group
   readonly #printer: Printer
   readonly #members: Array<Member> = []
   /** Calls are bound to one member of each shape. */
   #shapes: ReadonlyArray<Member> = []
+  /** The files that the batch makes as copies of others, whose calls are therefore old ones. */
+  #copies: ReadonlySet<string> = new Set()
   #byFile = new Map<string, Array<Member>>()
 
   constructor(stage: Stage, group: Group) {
@@ -75,6 +78,10 @@ class Family {
     this.outcome.mentions.push({ file, start, end, kind: "unsure", ...more })
   }
 
+  #isTyped(file: string, range: Range): boolean {
+    return !this.#copies.has(file) && this.#stage.isWritten(file, range)
+  }
+
   #isOld(file: string, { start, end }: Range): boolean {
     const { project, change } = this.#stage
     return change.before.read(change.backward(file))?.includes((project.read(file) ?? "").slice(start, end)) ?? false
@@ -88,7 +95,7 @@ class Family {
       this.#members.push({ ...change, declaration })
       return Effect.void
     }
-    if (this.#stage.isWritten(file, list) && !this.#isOld(file, { start, end: list.end })) return Effect.void
+    if (this.#isTyped(file, list) && !this.#isOld(file, { start, end: list.end })) return Effect.void
     const rules = { hasKeywords: language.hasKeywords, sharesTypes: language.breaksValues === "changed" }
     const member = memberFor(change, declaration, rules)
     if (Result.isFailure(member)) return Effect.fail(this.#unfit(declaration, member.failure, name))
@@ -141,8 +148,7 @@ class Family {
     }
     for (const gained of isLeft ? [] : [...(has ?? [])].filter((one) => !had?.has(one))) {
       for (const place of yield* language.readings(declaration, gained)) {
-        const isMeant =
-          place.isUnbound || this.#stage.isWritten(place.file, { ...place, end: place.start + gained.length })
+        const isMeant = place.isUnbound || this.#isTyped(place.file, { ...place, end: place.start + gained.length })
         if (!isMeant) faults.push({ ...place, kind: "captured", name: gained })
       }
     }
@@ -172,12 +178,11 @@ class Family {
   /** Whether the batch's own edits wrote a call's list, so that it is meant for the new parameters. */
   #isWritten(call: Call, fits: boolean): boolean {
     const { file, list, arguments: all } = call
-    const stage = this.#stage
-    if (stage.origin({ file, start: list.start, end: list.end })) return false
+    if (this.#stage.origin({ file, start: list.start, end: list.end })) return false
     const spansTwo = all.some(
-      (one, at) => at > 0 && stage.isWritten(file, { start: all[at - 1]?.start ?? 0, end: one.end })
+      (one, at) => at > 0 && this.#isTyped(file, { start: all[at - 1]?.start ?? 0, end: one.end })
     )
-    return stage.isWritten(file, list) || spansTwo || !fits
+    return this.#isTyped(file, list) || spansTwo || !fits
   }
 
   /** The new arguments. Nothing if they cannot be told, or would differ between the declarations that it may call. */
@@ -254,6 +259,10 @@ class Family {
     { self: this },
     function* (this: Family, sites: ReadonlyArray<Site>, texts: ReadonlyArray<Use>) {
       const [{ declaration }] = this.#group
+      const { before, backward } = this.#stage.change
+      const files = [...new Set(sites.map(({ file }) => file))]
+      const originals = new Set(files.map((file) => before.read(backward(file))))
+      this.#copies = new Set(files.filter((file) => originals.has(this.#stage.project.read(file))))
       const others = sites
         .filter((site) => site.kind === "declaration")
         .filter((one) => keyOf(one) !== keyOf(declaration))
@@ -273,7 +282,7 @@ class Family {
       const isAltered = this.outcome.rewrites.length > 0 || this.#group[0].isWritten
       for (const site of isAltered ? sites : []) {
         if (site.kind === "call") this.#call(site)
-        else if (site.kind === "name" || this.#stage.isWritten(site.file, site)) continue
+        else if (site.kind === "name" || this.#isTyped(site.file, site)) continue
         else if (site.kind === "value" && !this.#keepsValues) this.#doubt(site)
         else if (site.kind === "declaration" && !isTaken(site))
           this.#doubt(site, { isTolerated: this.#keepsValues, respelled: "" })
@@ -283,7 +292,7 @@ class Family {
         project.read(file)?.[end] === "(" || (kind === "string" && !builtInLanguageOf(file))
       if (!this.#keepsCalls)
         this.outcome.mentions.push(
-          ...mentionsAmong(texts.filter((one) => isCalled(one) && !this.#stage.isWritten(one.file, one)))
+          ...mentionsAmong(texts.filter((one) => isCalled(one) && !this.#isTyped(one.file, one)))
         )
       return this.outcome
     }
@@ -294,7 +303,7 @@ class Family {
 const matchedByShape = Effect.fnUntraced(function* (code: Code, query: UsesQuery) {
   const trial = yield* code.uses({ ...query, newName: `${query.name}_editset` })
   const shown = yield* trial.conflicts(withSpans(code.project, respellingsOf(trial.uses)), [])
-  return shown.filter((one) => "kind" in one)
+  return { uses: shown.filter((one) => "kind" in one), problems: trial.problems }
 })
 
 export const changeFamily = Effect.fnUntraced(function* (
@@ -326,8 +335,10 @@ export const changeFamily = Effect.fnUntraced(function* (
     const hint = `The library goes on calling it the old way. ${TEXTUAL_WAY}`
     return yield* badArgument(`${quoted(name)} overrides or implements a library's method, in ${where}.`, hint)
   }
-  const mayMatch = language.matchesByShape && found.isMember && !keepsCalls(group[0].change)
-  const known = { ...found, uses: [...found.uses, ...(mayMatch ? yield* matchedByShape(code, query) : [])] }
+  const breaksCalls = !keepsCalls(group[0].change)
+  const shaped =
+    breaksCalls && language.matchesByShape && found.isMember ? yield* matchedByShape(code, query) : undefined
+  const known = { ...found, uses: [...found.uses, ...(shaped?.uses ?? [])] }
   const all = declaration.isConstructor ? known.uses.filter(isCode) : yield* allUses(code, query, known)
   const uses = Array.from(groupBy(all, keyOf).values(), (same) => same.find(isCode) ?? same[0])
 
@@ -335,8 +346,10 @@ export const changeFamily = Effect.fnUntraced(function* (
     .filter(isCode)
     .map(({ file, start, end, kind }) => ({ file, start, end, isUnsure: kind === "unsure" }))
   const sites = yield* language.sites(declaration, named)
-  return yield* new Family(stage, group).change(
+  const outcome = yield* new Family(stage, group).change(
     sites,
     uses.filter((use) => !isCode(use))
   )
+  const warnings = (shaped ?? found).problems.filter((problem) => breaksCalls && problem.code === "NOT_CHECKED")
+  return { ...outcome, warnings }
 })

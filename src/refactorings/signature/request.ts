@@ -118,6 +118,9 @@ export const understand = Effect.fnUntraced(function* (
   const entries = yield* Effect.forEach(request.params, (item) =>
     Effect.map(language.parameter(item.trim()), (typed) => ({ text: item.trim(), typed }))
   )
+  const receiver = /^\w+/.exec(project.read(file)?.slice(declaration.list.receivers[0]?.start ?? Infinity) ?? "")?.[0]
+  if (entries.some(({ text }) => /^\w+/.exec(text)?.[0] === (receiver ?? "")))
+    return yield* badArgument(`params is the list without ${receiver}, which stays.`, "Leave it out.")
   const names = before.parameters.map((one) => one.name)
   const change = yield* orRefuse(
     changeFor((isWritten ? before : declaration).parameters, names, entries, language.hasKeywords)

@@ -105,7 +105,7 @@ const overlapsIn = (stage: Stage, all: ReadonlyArray<Changed>): Array<Finding> =
 
 const findingsOf = (
   stage: Stage,
-  { group, faults, mentions }: Changed,
+  { group, faults, mentions, warnings }: Changed,
   isGone: (place: Place) => boolean
 ): Array<Finding> => {
   const [subject] = group
@@ -120,7 +120,7 @@ const findingsOf = (
     mentions: mentions.filter((mention) => !isGone(mention)),
     hint: "Look at them, and change those that call it the old way."
   })
-  return [...problems, settled.finding]
+  return [...problems, ...warnings.map((problem) => finding(subject, problem)), settled.finding]
 }
 
 /** The spans, and those that drop the imports which only removed arguments and parameters used. */
@@ -195,6 +195,7 @@ export const changeSignatures = (requests: readonly [SignatureRequest, ...Array<
         origin: byFile.get(span.file)?.[0].origin ?? requests[0].origin,
         rearranges: true
       }))
+      const encoding = requests.find((request) => request.encoding !== undefined)?.encoding
       // A file's spans have one origin, so each operation that had an effect is named by an empty span too.
       const effective = all.flatMap(({ group, rewrites: [rewrite] }) =>
         rewrite ? group.map(({ origin }) => ({ origin, file: rewrite.file, start: 0, end: 0, text: "" })) : []
@@ -202,7 +203,9 @@ export const changeSignatures = (requests: readonly [SignatureRequest, ...Array<
       return [
         ...refusals,
         ...all.flatMap((one) => findingsOf(stage, one, isGone)),
-        ...stage.retouch(requests[0], [...effective, ...owned]),
+        ...stage
+          .retouch(requests[0], [...effective, ...owned])
+          .map((one) => (one.kind === "retouch" ? { ...one, encoding } : one)),
         ...notes
       ]
     })

@@ -210,7 +210,7 @@ export const findMember: (search: Search, start: Site) => Answer<void> = Effect.
 
   const isOverriding = ({ owner, site, meaning }: (typeof answers)[number]): boolean =>
     owner !== undefined && meaning.isUnknown && site.binding?.kind === "definition"
-  if (search.newName !== undefined && own.some(isOverriding)) {
+  if (own.some(isOverriding)) {
     const message = `A base class cannot be resolved, so whether this overrides its ${quoted(name)} was not checked.`
     search.problems.push({ code: "NOT_CHECKED", message, hint: "Run the project's tests." })
   }
