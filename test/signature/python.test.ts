@@ -323,7 +323,7 @@ describe("in a batch", () => {
         "b.py": "from a import f\n\n\nf(«3, 4→4, 3»)\n«\n\ndef g():\n    f(1, 2)\n→»",
         "c.py": "from a import f\n«→\n\ndef g():\n    f(2, 1)\n»"
       },
-      [f(["b", "a"]), { op: "replace", file: "b.py", edits: [{ symbol: "g", move_to: "c.py" }] }]
+      [f(["b", "a"]), { op: "replace", file: "b.py", edits: [{ symbol: "g", move_to: { file: "c.py" } }] }]
     ))
 
   test("a declaration that an edit gives the new list is left, and its calls follow", () =>

@@ -5,7 +5,7 @@ import type { Answer, Use, UsesQuery } from "../../code/code.ts"
 import { WHOLE } from "../../code/module.ts"
 import { namesGivenTo } from "./importers.ts"
 import { hasModifier } from "./module.ts"
-import { isClass, type Occurrence, occurrencesIn } from "./occurrences.ts"
+import { ancestorsOf, isClass, type Occurrence, occurrencesIn } from "./occurrences.ts"
 import { type Asking, findUses, type Found, NOTHING } from "./uses.ts"
 
 const queryAt = (file: string, name: ts.Node): UsesQuery => ({ file, offset: name.getStart(), name: name.getText() })
@@ -67,6 +67,34 @@ const aliasesOf = (
   return Effect.succeed(isItem && item.propertyName === token.node && item.name ? [queryAt(file, item.name)] : [])
 }
 
+/** The dotted name that a token declares, if it does so outside any function. */
+const declaredPathOf = (node: ts.Node): string | undefined => {
+  const { parent } = node
+  const around = ancestorsOf(parent)
+  const declares =
+    ts.isConstructorDeclaration(parent) ||
+    ("name" in parent && parent.name === node && !ts.isPropertyAccessExpression(parent))
+  if (!declares || around.some(ts.isFunctionLike) || ts.isImportSpecifier(parent)) return undefined
+  return [node, ...around.filter(isClass).flatMap(({ name }) => name ?? [])].map((one) => one.getText()).join(".")
+}
+
+/** The same declaration in the file that declares a script's types, or the reverse. The compiler reads only one of them. */
+const twinsOf = (
+  { code, ask }: Asking,
+  { file, node }: { readonly file: string; readonly node: ts.Node | undefined }
+): Answer<Array<UsesQuery>> => {
+  const twin = /\.d\.[cm]?ts$/.test(file)
+    ? file.replace(/d\.([cm]?)ts$/, "$1js")
+    : file.replace(/\.([cm]?)jsx?$/, ".d.$1ts")
+  const path = node && twin !== file && code.project.files.has(twin) ? declaredPathOf(node) : undefined
+  if (!node || path === undefined || !code.project.isOwn(twin)) return Effect.succeed([])
+  return ask(async ({ project }, viewOf) =>
+    (await occurrencesIn(viewOf, project, twin, node.getText())).flatMap((one) =>
+      one.token && declaredPathOf(one.token.node) === path ? queryAt(twin, one.token.node) : []
+    )
+  )
+}
+
 const throughAliases = Effect.fnUntraced(function* (asking: Asking, query: UsesQuery) {
   const first = yield* findUses(asking, query)
   const uses = new Map(first.uses.map((use) => [`${use.start}:${use.file}`, use]))
@@ -74,7 +102,10 @@ const throughAliases = Effect.fnUntraced(function* (asking: Asking, query: UsesQ
   const isKnown = (file: string, start: number): boolean => uses.get(`${start}:${file}`)?.kind === "use"
   // The list grows as it is walked, since an alias may be passed on under another.
   for (const occurrence of own) {
-    for (const alias of yield* aliasesOf(asking, occurrence, first.isMember)) {
+    for (const alias of [
+      ...(yield* aliasesOf(asking, occurrence, first.isMember)),
+      ...(yield* twinsOf(asking, { file: occurrence.file, node: occurrence.token?.node }))
+    ]) {
       if ("kind" in alias) uses.set(`${alias.start}:${alias.file}`, alias)
       if ("kind" in alias || isKnown(alias.file, alias.offset)) continue
       const found = yield* findUses(asking, alias)
@@ -165,7 +196,12 @@ export const findEveryUse = Effect.fnUntraced(function* (
   )
   const owner = keywords.find((keyword) => keyword.getStart() === offset)?.parent.parent
   if (owner === undefined || !isClass(owner)) return NOTHING
-  const declared = keywords.filter((keyword) => keyword.parent.parent === owner).map((keyword) => useAt(file, keyword))
+  const own = keywords.filter((keyword) => keyword.parent.parent === owner)
+  const twins = own[0] ? yield* twinsOf(asking, { file, node: own[0] }) : []
+  const declared = [
+    ...own.map((keyword) => useAt(file, keyword)),
+    ...twins.map((twin): Use => ({ file: twin.file, start: twin.offset, end: twin.offset + name.length, kind: "use" }))
+  ]
   return {
     ...NOTHING,
     isLocal: true,
