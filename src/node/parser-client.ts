@@ -39,11 +39,13 @@ const NODE_FLAGS = [
   "--max-old-space-size=1024",
   // V8's optimising compiler would spend 370 MB and ten seconds on Ruff's WebAssembly, to make it a fifth faster.
   "--liftoff-only",
+  // A parse calls few of the functions in those 10 MB, so the rest need not be validated.
+  "--wasm-lazy-validation",
   // Left to itself, V8 keeps 48 MB for new objects, and the tree of one large file while it builds the next.
   "--max-semi-space-size=1",
   "--expose-gc",
-  // Each thread that optimises code keeps megabytes of its own.
-  "--no-concurrent-recompilation"
+  // Each of V8's helper threads keeps megabytes of its own.
+  "--v8-pool-size=1"
 ]
 
 /** Sources go about a MiB at a time, so that the time limit means the same for a batch of any size. */
