@@ -82,14 +82,17 @@ test("an error that someone mends before it is told is not told", async () => {
   expect(notices).toEqual([expect.stringContaining("b.go:3")])
 })
 
-test("an error whose file moves before it is told is told under the new name", async () => {
+test.each([
+  [{ op: "move", file: "a.go", to: "c.go" }, /c\.go:4.*Cart is bad/],
+  [{ op: "substitute", file: "a.go", old: "Cart", new: "Basket" }, /a\.go:4.*Basket is bad/]
+])("an error that is not told yet is told as it stands after %j", async (operation, told) => {
   const { root, edit, call } = await serveGo({ loading: "" })
-  await edit(append("a.go", "// BAD\n"))
-  await call("batch_edit", { operations: [{ op: "move", file: "a.go", to: "c.go" }], lint: false })
+  await edit(append("a.go", "// BAD `Cart`\n"))
+  await call("batch_edit", { operations: [operation], lint: false })
   fs.rmSync(`${root}/loading`)
   let notices
   await expect.poll(async () => (notices = (await call("list_dir", {})).data.notices), POLL).toBeDefined()
-  expect(notices).toEqual([expect.stringContaining("c.go:4")])
+  expect(notices).toEqual([expect.stringMatching(told)])
 })
 
 test("Rust is never clean", async () => {

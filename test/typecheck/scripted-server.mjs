@@ -24,7 +24,8 @@ rpc.onRequest("textDocument/diagnostic", async ({ textDocument }) => {
   const items = text.split("\n").flatMap((content, line) => {
     const range = { start: { line, character: 0 }, end: { line, character: 1 } }
     if (content.includes("HINT")) return { range, severity: 4, message: "A hint." }
-    return content.includes("BAD") ? { range, severity: 1, code: "E1", message: "It is bad." } : []
+    const message = `${/BAD `(\w+)`/.exec(content)?.[1] ?? "It"} is bad.`
+    return content.includes("BAD") ? { range, severity: 1, code: "E1", message } : []
   })
   return { kind: "full", items }
 })
