@@ -31,6 +31,7 @@ const CLAUDE_EDITORS = ["Edit", "Write", "MultiEdit", "NotebookEdit"]
 export const claudeRules = (folders: Folders, file: string, base: string): Array<string> => {
   const { deny, ask } = objectOf(settingsAt(file)["permissions"])
   return [...patternsOf(deny, [...CLAUDE_EDITORS, "Read"]), ...patternsOf(ask, CLAUDE_EDITORS)].map((pattern) => {
+    if (pattern.startsWith("../")) return anchored(folders, join(folders.root, pattern))
     if (!pattern.startsWith("/")) return fromHome(folders, pattern.replace(/^\.\//, ""))
     return anchored(folders, pattern.startsWith("//") ? pattern.slice(1) : join(base, pattern))
   })

@@ -1,4 +1,5 @@
 import fs from "node:fs"
+import path from "node:path"
 import { parse as parseJson } from "jsonc-parser"
 import { parse as parseToml } from "smol-toml"
 import { expect, test } from "vitest"
@@ -62,6 +63,7 @@ test("init keeps settings and comments, changes nothing the second time, and is 
 
 test("hosts' rules against editing a path become --protect, and an entry keeps its own flags", () => {
   const deny = ["Edit(./.env)", "Read(secrets/**)", "Write(/LICENSE)", "Bash(rm *)", "Edit(!.env.example)"]
+  deny.push("Edit(../shared/**)")
   const { editset, json, root, home } = machine(
     {
       ".mcp.json": '{"mcpServers": {"editset": {"command": "npx", "args": ["editset", "mcp", "--no-commands"]}}}',
@@ -79,7 +81,13 @@ test("hosts' rules against editing a path become --protect, and an entry keeps i
 
   const { command, args } = json(".mcp.json").mcpServers.editset
   expect([command, ...args.slice(0, 3)]).toEqual(["npx", "editset", "mcp", "--no-commands"])
-  expect(protectedBy(args)).toEqual([`${home}/.ssh/**`, ".env", "secrets/**", "./LICENSE"])
+  expect(protectedBy(args)).toEqual([
+    `${home}/.ssh/**`,
+    ".env",
+    "secrets/**",
+    "./LICENSE",
+    path.join(root, "../shared/**")
+  ])
   expect(protectedBy(json("opencode.json").mcp.editset.command)).toEqual(["db/**/*.sql", "*.lock"])
   expect(json("opencode.json").permission.edit["*.lock"]).toBe("deny")
   expect(protectedBy(json(".cursor/mcp.json").mcpServers.editset.args)).toEqual(["**/*.key"])
