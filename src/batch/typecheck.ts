@@ -13,6 +13,7 @@ import { isEmpty, type Plan } from "../model/plan.ts"
 import { reporting } from "../model/progress.ts"
 import type { TypecheckResult } from "../model/result.ts"
 import type { PlanServices } from "../plan/planner.ts"
+import { isCode } from "../model/file-kinds.ts"
 import type { AutomaticChecks } from "./automatic-check.ts"
 import type { BatchOptions, TypecheckMode } from "./options.ts"
 
@@ -57,7 +58,16 @@ const configuredLanguages = Effect.fnUntraced(function* ({ root, changes, rename
   return new Set(languages.map(([language]) => language))
 })
 
-/** The errors that a committed plan introduced. An automatic check that had nothing to check says nothing. */
+/** Whether a plan that concerns no configured checker leaves all code alone, in a project that does have one. */
+const sparesCheckedCode = Effect.fnUntraced(function* ({ root, changes }: Plan) {
+  const languageOf = yield* languageFinder
+  const paths = changes.filter(altersFile).map(({ path }) => path)
+  if (paths.some((path) => isCode(path) || languageOf(path) !== undefined)) return false
+  for (const language of LANGUAGES.keys()) if (yield* hasChecker(root, language, paths)) return true
+  return false
+})
+
+/** The errors that a committed plan introduced. An automatic check says nothing where no checker is configured. */
 export const checkTypes = Effect.fnUntraced(function* (
   plan: Plan,
   typecheck: Typecheck,
@@ -70,7 +80,8 @@ export const checkTypes = Effect.fnUntraced(function* (
     return tally.result()
   }
   const languages = yield* configuredLanguages(plan)
-  if (checkpoint === undefined || languages.size === 0) return {}
+  if (checkpoint === undefined) return {}
+  if (languages.size === 0) return (yield* sparesCheckedCode(plan)) ? { typecheck: "clean", type_errors: [] } : {}
   const { checkNearestFirst } = yield* Effect.promise(() => import("./automatic-check.ts"))
   return yield* checkNearestFirst(typecheck, { plan, languages, checkpoint, committedAt })
 })

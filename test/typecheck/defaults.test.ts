@@ -50,6 +50,7 @@ test("the server reports unasked only where a checker is configured, and not wit
     await edit(append("a.py", "missing\n"), append("a.md", "text\n"))
   ]
   for (const { success, data } of unchecked) expect([success, data.typecheck]).toEqual([true, undefined])
+  expect((await edit(append("a.md", "more\n"))).data.typecheck).toBe("clean")
   fs.writeFileSync(`${root}/pyproject.toml`, "[tool.mypy]\n")
   expect((await edit(append("a.py", "# more\n"))).data.typecheck).toBeDefined()
 })
