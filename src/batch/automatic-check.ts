@@ -8,6 +8,7 @@ import * as Fiber from "effect/Fiber"
 import * as FiberSet from "effect/FiberSet"
 import * as Option from "effect/Option"
 import { openProject } from "../code/front-ends.ts"
+import type { Gap } from "../code/verdict.ts"
 import type { StoreServices } from "../commit/store.ts"
 import { surplus } from "../model/group.ts"
 import type { Findings } from "../model/late.ts"
@@ -17,7 +18,7 @@ import { type NewTypeError, printTypeError, type TypecheckResult } from "../mode
 import type { ResolveServices } from "../plan/edits.ts"
 import { counted } from "../text/display/clip.ts"
 import { tellLater } from "./late.ts"
-import { findTypeErrors, type Scope, Tally } from "./type-errors.ts"
+import { describeGaps, findTypeErrors, type Scope, Tally } from "./type-errors.ts"
 
 const NEAR_WAIT_MS = 3000
 /** It counts from the commit. */
@@ -41,6 +42,8 @@ export interface AutomaticChecks {
   readonly background: FiberSet.FiberSet<void, never>
   /** By root. */
   readonly owed: Map<string, Owed>
+  /** The files that replies have named as unchecked, by `gapKeyOf`. */
+  readonly toldGaps: Set<string>
 }
 
 interface Committed {
@@ -55,6 +58,15 @@ const keyOf = ({ file, code, message }: NewTypeError): string => `${file}\0${cod
 
 /** A rename rewords an error, and leaves it on its line. */
 const placeOf = ({ file, code, line }: NewTypeError): string => `${file}\0${code}\0${line}`
+
+const gapKeyOf = (root: string, { file, why }: Gap): string => `${root}\0${file}\0${why}`
+
+/** A file that cannot be checked stays so, and a notice need not repeat it. A check that fails is news each time. */
+const takeUntold = ({ toldGaps }: AutomaticChecks, root: string, gaps: ReadonlyArray<Gap>): Array<Gap> => {
+  const untold = gaps.filter((gap) => gap.file === "" || !toldGaps.has(gapKeyOf(root, gap)))
+  for (const gap of untold) toldGaps.add(gapKeyOf(root, gap))
+  return untold
+}
 
 const begin = (
   { background }: AutomaticChecks,
@@ -72,16 +84,18 @@ const owe = Effect.fnUntraced(function* (checks: AutomaticChecks, root: string, 
   let { scope, told } = owed
   let latest: Running = owed
   const findingsOf = (running: Running): Effect.Effect<Findings<NewTypeError>> =>
-    Effect.map(Fiber.await((latest = running).fiber), () => {
-      const { typecheck_note: note, type_errors = [] } = running.tally.result()
-      const hasGap = running === owed && note !== undefined && running.tally.gaps.some(({ isClose }) => isClose)
-      return { problems: surplus(type_errors, told, keyOf), gaps: hasGap ? [note] : [] }
-    })
+    Effect.map(Fiber.await((latest = running).fiber), () => ({
+      problems: surplus(running.tally.result().type_errors ?? [], told, keyOf),
+      gaps: []
+    }))
   checks.owed.set(root, owed)
-  const findings = Effect.map(findingsOf(owed), (found) =>
+  const findings = Effect.map(findingsOf(owed), ({ problems }) => {
     // A check that a later batch has taken over has nothing to tell.
-    checks.owed.get(root) === owed && checks.owed.delete(root) ? found : { problems: [], gaps: [] }
-  )
+    if (checks.owed.get(root) !== owed) return { problems: [], gaps: [] }
+    checks.owed.delete(root)
+    const close = owed.tally.gaps.filter(({ isClose }) => isClose)
+    return { problems, gaps: describeGaps(takeUntold(checks, root, close)) }
+  })
   const recheck = (found: ReadonlyArray<NewTypeError>, moves: ReadonlyArray<ReadonlyArray<Rename>> = []) => {
     const renamed = renamerThrough(moves)
     const moved = (error: NewTypeError): NewTypeError => ({ ...error, file: renamed(error.file) })
@@ -147,7 +161,10 @@ export const checkNearestFirst = Effect.fnUntraced(function* (
   const isFinished = yield* Effect.onInterrupt(waiting, () =>
     Effect.andThen(Fiber.interrupt(own.fiber), settle(true, []))
   )
-  const progress = `Types were checked in ${counted(own.tally.checked, "file")} so far; a later reply tells of any more errors.`
+  const { checked, gaps } = own.tally
+  const reached = checked === 0 ? "has only begun" : `goes on after ${counted(checked, "file")}`
+  const progress = `The type check ${reached}; a later reply tells if it finds errors.`
+  for (const gap of gaps) checks.toldGaps.add(gapKeyOf(root, gap))
   const result = own.tally.result(isFinished ? undefined : progress)
   yield* Effect.uninterruptible(settle(isFinished, result.type_errors ?? []))
   return isFinished ? result : { ...result, checks_pending: true }

@@ -20,6 +20,12 @@ import { clip, counted } from "../text/display/clip.ts"
 /** So many files are checked in one question, between which others can ask theirs. */
 const GROUP_SIZE = 50
 
+/** A sentence for each reason, with the files that it holds for. */
+export const describeGaps = (gaps: ReadonlyArray<Gap>): Array<string> =>
+  [...groupBy(gaps, ({ why }) => why)].map(([why, [{ file }, ...others]]) =>
+    why.split("{files}").join(others.length > 0 ? `${file} and ${counted(others.length, "more file")}` : file)
+  )
+
 /** What a check has found so far. Files are named as a reply names them. */
 export class Tally {
   readonly errors = new Map<string, NewTypeError>()
@@ -35,10 +41,7 @@ export class Tally {
     const errors = [...this.errors.values()].sort(
       (a, b) => byPath(a.file, b.file) || a.line - b.line || a.column - b.column
     )
-    const notes = [...groupBy(this.gaps, ({ why }) => why)].map(([why, [{ file }, ...others]]) =>
-      why.split("{files}").join(others.length > 0 ? `${file} and ${counted(others.length, "more file")}` : file)
-    )
-    const note = [...notes, ...(unfinished === undefined ? [] : [unfinished])].join(" ")
+    const note = [...describeGaps(this.gaps), ...(unfinished === undefined ? [] : [unfinished])].join(" ")
     const isOpen = unfinished !== undefined || this.gaps.some(({ isClose }) => isClose)
     return {
       typecheck: errors.length > 0 ? "errors" : isOpen ? "no_verdict" : "clean",

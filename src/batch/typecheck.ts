@@ -27,7 +27,7 @@ export const TypecheckDefault = Context.Reference<Typecheck | "off">("editset/Ty
 /** Reports where the project configures a checker. Checks in the background end with the scope. */
 export const reportWhereConfigured: Effect.Effect<AutomaticChecks, never, Scope.Scope> = Effect.map(
   FiberSet.make<void, never>(),
-  (background) => ({ background, owed: new Map() })
+  (background) => ({ background, owed: new Map(), toldGaps: new Set() })
 )
 
 /** The check that a batch's options call for. */

@@ -18,7 +18,7 @@ export type MoveSymbolsOp = typeof MoveSymbolsOp.Type
 
 export const moveSymbols = defineOperation({
   schemas: [MoveSymbolsOp],
-  usage: `move_symbols {file, symbols, to}: top-level declarations go to a new or existing file, and all imports follow; ["*"] merges the module. {"op":"move_symbols","file":"src/cart.ts","symbols":["tax","RATE"],"to":"src/tax.ts"}`,
+  usage: `move_symbols {file, symbols, to}: top-level declarations go to a new or existing file, and all imports follow; ["*"] merges the module. Name Go methods too. {"op":"move_symbols","file":"src/cart.ts","symbols":["tax","RATE"],"to":"src/tax.ts"}`,
   meaning:
     "[Moves declarations](guide.md#move-declarations) to another file, or merges two modules. Imports, exports and exact references follow.",
   isRefactoring: () => true,

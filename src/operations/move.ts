@@ -25,7 +25,7 @@ const mayBeUnreadCode = (path: string): boolean => (isCode(path) ? !hasModules(p
 
 export const move = defineOperation({
   schemas: [MoveOp],
-  usage: `move {file, to, update_imports}: a file or directory; edit it under its old path. {"op":"move","file":"src/a.ts","to":"src/lib/a.ts","update_imports":true}`,
+  usage: `move {file, to, update_imports}: a file or directory; imports follow only with update_imports. Edit it under its old path. {"op":"move","file":"src/a.ts","to":"src/lib/a.ts","update_imports":true}`,
   meaning:
     "Renames a file or directory. It makes parents, and never overwrites. With `update_imports` it rewrites the TypeScript, JavaScript, Python and Go imports of and in what moves, and exact references such as mock paths, `exports` and dotted names. Other strings and docs are listed, or changed by `also`.",
   early: true,

@@ -27,7 +27,7 @@ import { checkStars, followImporters } from "./move-symbols/importers.ts"
 import { stemOf } from "./move-symbols/members.ts"
 import { makeMove, type Move } from "./move-symbols/move.ts"
 import { admitNames, bringNeeds, checkVariables, mendSource, offerNames } from "./move-symbols/names.ts"
-import { loadingNotes, mentionsOf, ownPlaceWarnings, referencesToMerged } from "./move-symbols/remarks.ts"
+import { loadingNotes, mentionsOf, methodNotes, ownPlaceWarnings, referencesToMerged } from "./move-symbols/remarks.ts"
 import { governAlike, moveText, respellSpecifiers } from "./move-symbols/text.ts"
 
 export interface MoveRequest extends Request {
@@ -267,7 +267,9 @@ const moveAll = Effect.fnUntraced(function* (stage: Stage, requests: readonly [M
     spans = inTurn(stage.project, spans, own)
     remarks.push(
       ...ownPlaceWarnings(move).map((problem) => finding(request, problem)),
-      ...notes.map(({ file, text }) => note({ ...request, file: project.pathOf(file) }, text)),
+      ...[...notes, ...(yield* methodNotes(move, project))].map(({ file, text }) =>
+        note({ ...request, file: project.pathOf(file) }, text)
+      ),
       settleMentions(stage, request, { name, mentions: yield* mentionsOf(stage, move, project), project }).finding
     )
   }

@@ -56,12 +56,17 @@ export const diagnosticsText = (diagnostics: ReadonlyArray<Diagnostic>, source: 
   const entries = [...diagnostics.filter(isError), ...diagnostics.filter((found) => !isError(found))].map((found) => {
     const head = joined([isError(found) ? "✗" : "!", placeOf(found, source), `${found.code}:`], " ")
     const brief = `${head} ${found.message.split("\n", 1)[0]}`
-    return { brief, full: `${head} ${found.message}${isError(found) ? `\n→ ${found.hint}` : ""}` }
+    // Most warnings ask for nothing, but broken imports are work that is left to do.
+    const hasRemedy = isError(found) || found.code === "IMPORTS_LEFT"
+    return { brief, full: `${head} ${found.message}${hasRemedy ? `\n→ ${found.hint}` : ""}` }
   })
   let spare = Math.max(room / 3, room - sumOf(entries, ({ brief }) => brief.length + 1))
   const parts = entries.map(({ brief, full }) => ((spare -= full.length - brief.length) >= 0 ? full : brief))
   return fitLines(parts, room, "problems")
 }
+
+/** The refusals of an operation that may be right as it is, and needs further edits or `allow` beside it. */
+const NEEDING_MORE: ReadonlySet<Diagnostic["code"]> = new Set(["STILL_USED", "UNSURE_USES"])
 
 /** How to go on from a draft. */
 export const draftAdvice = (
@@ -79,6 +84,10 @@ export const draftAdvice = (
   const failing = errors.find(({ op_index }) => op_index >= 0)?.op_index
   if (failing === undefined)
     return [`${asItIs} applies this batch; operations sent with it are added, or replace number "replaces".`]
+  if (errors.every(({ code }) => NEEDING_MORE.has(code))) {
+    const changing = `To change operation ${failing + 1}, send it whole with "replaces":${failing + 1}.`
+    return [`${asItIs} goes on from here: send only what you add. ${changing}`]
+  }
   const retry = `batch_edit {"draft":"${draft}","operations":[{"replaces":${failing + 1},…the whole corrected operation}]}`
   return [`Resend only what failed: ${retry}. {"op":"drop","replaces":N} removes one.`]
 }
@@ -114,7 +123,7 @@ const typesText = ({ typecheck, type_errors = [], typecheck_note, checks_pending
   const more = rest.length > 0 && `… ${counted(rest.length, "more type error")} in ${counted(files.size, "file")}`
   const gap =
     typecheck_note &&
-    `! ${typecheck === "no_verdict" && !checks_pending ? "Types were not checked. " : ""}${typecheck_note}`
+    `! ${typecheck === "no_verdict" && !checks_pending ? "Types were not checked in full. " : ""}${typecheck_note}`
   return joined([fitLines(lines, LIMITS.refusalChars / 2), more, gap && clip(gap, 1000)])
 }
 

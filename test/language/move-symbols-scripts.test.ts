@@ -312,6 +312,11 @@ func (T) Name() string { return strings.ToUpper("t") }
       "u.go": ["//go:build !never\n\npackage main\n\nimport (\n", "// a is first.", "// Name names it.\n"]
     }))
 
+  test("the methods that a type leaves behind are named", async () => {
+    expect((await moves(files, move("t.go", "T", "u.go"))).text).toContain("These stay: T.Name")
+    expect((await moves(files, move("t.go", "T T.Name", "u.go"))).text).not.toContain("These stay")
+  })
+
   test.each([
     ["main.go", "go:build"],
     ["u_linux.go", "platforms"],

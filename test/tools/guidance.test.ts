@@ -56,3 +56,22 @@ test("a set over globs names the files that lacked a key which others had", asyn
   expect(text).not.toContain("a.json: had no")
   expect(await set(["new"])).not.toContain("had no")
 })
+
+const IMPORTED = { "a.ts": "export const one = 1\n", "b.ts": 'import { one } from "./a"\nconsole.log(one)\n' }
+
+test("a plain move that breaks imports points to update_imports", async () => {
+  const { call } = await workspaceOf(IMPORTED)
+  const { text } = await call("batch_edit", { operations: [{ op: "move", file: "a.ts", to: "c.ts" }], lint: false })
+  expect(text).toMatch(/IMPORTS_LEFT: .*\n→ .*update_imports/)
+})
+
+test("a symbol that is still used needs edits added to the draft, and not its operation again", async () => {
+  const { call } = await workspaceOf(IMPORTED)
+  const { text, data } = await call("batch_edit", {
+    operations: [{ op: "delete_symbols", file: "a.ts", symbols: ["one"] }],
+    lint: false
+  })
+  expect(text).toContain(`batch_edit {"draft":"${data.draft}"} goes on from here: send only what you add.`)
+  const operations = [{ op: "substitute", file: "b.ts", old: "log(one)", new: "log(1)" }]
+  expect((await call("batch_edit", { draft: data.draft, operations, lint: false })).success).toBe(true)
+})

@@ -62,7 +62,7 @@ test("what a slow check finds is told once, in a later reply, and batches meanwh
     success: true,
     data: { typecheck: "no_verdict", type_errors: [], checks_pending: true }
   })
-  expect(first.text).toContain("a later reply tells")
+  expect(first.text).toContain("The type check has only begun; a later reply tells")
   const second = await edit(append("b.go", "// BAD\n"))
   fs.rmSync(`${root}/loading`)
   const notices: Array<string> = []
@@ -71,6 +71,24 @@ test("what a slow check finds is told once, in a later reply, and batches meanwh
   await look()
   expect(notices).toEqual(["a.go:4", "b.go:3"].map((place) => expect.stringContaining(place)))
   for (const { data } of [first, second]) expect(notices[0]).toContain(data.checkpoint)
+})
+
+test("late notices name a file that cannot be checked only once", async () => {
+  const tsconfig = JSON.stringify({ compilerOptions: { allowJs: true, types: [] } })
+  const { root, edit, call } = await serveGo({ "tsconfig.json": tsconfig, "b.js": "export {}\n" })
+  const noticesAfter = async (name) => {
+    fs.writeFileSync(`${root}/loading`, "")
+    await edit(append("a.go", "// BAD\n"), append("b.js", `export const ${name} = 1\n`))
+    fs.rmSync(`${root}/loading`)
+    let notices
+    await expect.poll(async () => (notices = (await call("list_dir", {})).data.notices), POLL).toBeDefined()
+    return notices
+  }
+  expect(await noticesAfter("one")).toEqual([
+    expect.stringContaining("a.go:4"),
+    expect.stringContaining("b.js went unchecked")
+  ])
+  expect(await noticesAfter("two")).toEqual([expect.stringContaining("a.go:")])
 })
 
 test("an error that someone mends before it is told is not told", async () => {

@@ -59,7 +59,7 @@ test("prose and data do not count, and code without a server has no verdict", as
   expect(files()["a.rb"]).toBe("a = 1\n")
   const { success, text } = await report(swap("a.rb", "1", "2"))
   expect(success).toBe(true)
-  expect(text).toContain("! Types were not checked. There is no language server for a.rb.")
+  expect(text).toContain("! Types were not checked in full. There is no language server for a.rb.")
 })
 
 test("Python: there is no verdict on a file that is silenced", async () => {

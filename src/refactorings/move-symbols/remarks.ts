@@ -10,7 +10,9 @@ import { occurrencesOf, wordsOf } from "../../code/names.ts"
 import { Passages } from "../../code/passages.ts"
 import type { Project } from "../../code/project.ts"
 import { Stage } from "../../code/stage.ts"
+import { topLevelOf } from "../../code/statements.ts"
 import type { Problem } from "../../model/diagnostic.ts"
+import { someOf } from "../../text/display/clip.ts"
 import { lineEnd, lineStart } from "../../text/offsets.ts"
 import { dottedUsesOf, stemOf } from "./members.ts"
 import type { Move } from "./move.ts"
@@ -42,6 +44,17 @@ export const loadingNotes = Effect.fnUntraced(function* (move: Move, after: Code
   const loaded = yield* Effect.forEach(loading, ({ from }) => new Meanings(after).fileOf(source.file, from))
   const text = `It does not load ${after.project.pathOf(target.file)}, where the moved code now runs on loading.`
   return loaded.includes(target.file) ? notes : [...notes, { file: source.file, text }]
+})
+
+/** A note on the methods that stay behind their type, where each is a declaration of its own, as in Go. */
+export const methodNotes = Effect.fnUntraced(function* ({ code, source, names, isMerge }: Move, after: Project) {
+  if (isMerge || !after.files.has(source.file)) return []
+  const { statements } = yield* topLevelOf(code.of(after), source.file)
+  const methods = statements
+    .flatMap(({ declares }) => declares)
+    .filter((name) => name.includes(".") && names.has(name.slice(0, name.indexOf("."))))
+  if (methods.length === 0) return []
+  return [{ file: source.file, text: `Methods move only if symbols names them. These stay: ${someOf(methods, 12)}` }]
 })
 
 /** Where a place of an earlier state is in `project`, found by its text. */
