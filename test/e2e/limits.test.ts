@@ -32,6 +32,15 @@ test("a file past 64 MiB is not edited, but is read by range, hashed and moved",
   expect((await edit({ op: "move", file: "big", to: "moved" })).success).toBe(true)
 })
 
+test("a notebook whose plot has millions of points is searched", async () => {
+  const data = { "application/json": { x: times(5_000_000, () => 0) } }
+  const outputs = [{ output_type: "display_data", metadata: {}, data }]
+  const cells = [{ cell_type: "code", metadata: {}, execution_count: 1, source: ["plot(rows)"], outputs }]
+  const text = JSON.stringify({ cells, metadata: {}, nbformat: 4, nbformat_minor: 4 })
+  const { call } = await capped({ "n.ipynb": text })
+  expect((await call("search_files", { pattern: "rows", word: true })).data.total).toBe(1)
+})
+
 test("a substitution may not grow a file past it", async () => {
   const { refuses } = await capped({ f: "a\n".repeat(100_000) })
   await refuses(

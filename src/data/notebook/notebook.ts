@@ -1,6 +1,6 @@
 /** A Jupyter notebook as its cells, each with its place in the file's text. */
 import * as Result from "effect/Result"
-import { type Node, type ParseError, parseTree } from "jsonc-parser"
+import { type Node, type ParseError, parseTree, visit } from "jsonc-parser"
 import { invalidArgument, type Problem } from "../../model/diagnostic.ts"
 import { quoted } from "../../model/names.ts"
 import { clip, counted } from "../../text/display/clip.ts"
@@ -47,9 +47,44 @@ const unreadable = (why: string): Result.Result<never, Problem> =>
     invalidArgument(`The notebook's cells cannot be read: ${why}.`, "Read and edit it as text, without symbol.")
   )
 
+/** The depth of an output's `text` and `data`, counting the notebook itself. */
+const OUTPUT_DEPTH = 6
+
+/**
+ * The notebook's tree, in which an output's lists and values are empty. A plot may hold millions of numbers, and their
+ * nodes would take fifty times the file's size.
+ */
+export const notebookTree = (text: string, errors: Array<ParseError> = []): Node | undefined => {
+  const parts: Array<string> = []
+  let depth = 0
+  let copied = 0
+  let emptied: { readonly depth: number; readonly start: number } | undefined
+  const begin = (from: number) => (offset: number) => {
+    if (++depth >= from) emptied ??= { depth, start: offset + 1 }
+  }
+  const end = (offset: number): void => {
+    if (emptied?.depth !== depth--) return
+    parts.push(text.slice(copied, emptied.start), " ".repeat(offset - emptied.start))
+    copied = offset
+    emptied = undefined
+  }
+  visit(
+    text,
+    {
+      onArrayBegin: begin(OUTPUT_DEPTH),
+      onObjectBegin: begin(OUTPUT_DEPTH + 1),
+      onArrayEnd: end,
+      onObjectEnd: end,
+      onError: (error, offset, length) => void (errors.length === 0 && errors.push({ error, offset, length }))
+    },
+    { disallowComments: true }
+  )
+  return errors.length > 0 ? undefined : parseTree(parts.join("") + text.slice(copied))
+}
+
 export const parseNotebook = (lines: Lines): Result.Result<Notebook, Problem> => {
   const errors: Array<ParseError> = []
-  const parsed = Result.try(() => parseTree(lines.text, errors, { disallowComments: true }))
+  const parsed = Result.try(() => notebookTree(lines.text, errors))
   if (Result.isFailure(parsed)) return unreadable("it is nested too deeply")
   const root = parsed.success
   if (root === undefined || errors[0]) {

@@ -1,6 +1,6 @@
 /** The keys that version 4 of the notebook format requires. */
-import { type Node, parseTree } from "jsonc-parser"
-import { member } from "../../data/notebook/notebook.ts"
+import type { Node } from "jsonc-parser"
+import { member, notebookTree } from "../../data/notebook/notebook.ts"
 import { type Fault, faultAt } from "../../syntax/checker.ts"
 import { Lines } from "../../text/lines.ts"
 
@@ -13,7 +13,7 @@ const OUTPUT_KEYS = new Map([
 
 /** A cell's `id` is not asked for: Jupyter adds one where it is missing. */
 export const notebookFaults = (text: string): Array<Fault> => {
-  const notebook = parseTree(text)
+  const notebook = notebookTree(text)
   if (notebook === undefined || member(notebook, "nbformat")?.value < 4) return []
   const lines = new Lines(text)
   const missing = (object: Node, what: string, keys: ReadonlyArray<string>): Array<Fault> =>
