@@ -70,6 +70,11 @@ export class Search {
     return this.#uses.has(keyOf(document.file, start))
   }
 
+  #add({ document: { file }, start }: Occurrence): void {
+    const { name, newName } = this.#query
+    this.#uses.set(keyOf(file, start), { file, start, end: start + name.length, kind: "use", respelled: newName })
+  }
+
   /** Makes an occurrence unsure, whatever the server says of it, unless it is a use. */
   doubt(occurrence: Occurrence): void {
     this.#doubted.add(occurrence)
@@ -161,7 +166,10 @@ export class Search {
       for (const [at, one] of left.entries()) {
         const definitions = answers[at] ?? []
         if (definitions.some((found) => this.isUse(found))) {
-          if (!this.isUse(one)) yield* this.renameFrom(client, one)
+          // gopls starts no rename at an embedded field, although that is a use of its type.
+          const take = (error: LanguageServerError) =>
+            error.reason === "rejected" ? Effect.sync(() => this.#add(one)) : error
+          if (!this.isUse(one)) yield* Effect.catchTag(this.renameFrom(client, one), "LanguageServerError", take)
         } else if (definitions.length > 0) this.#others.set(one, definitions)
       }
     }
@@ -184,12 +192,9 @@ export class Search {
 
   /** Adds another declaration with its uses, as sure or as unsure ones. */
   join(declaration: Occurrence, isSure: boolean): void {
-    const { name, newName } = this.#query
     for (const [one, definitions] of this.#others) {
       if (!definitions.includes(declaration)) continue
-      const { file } = one.document
-      const use: Use = { file, start: one.start, end: one.start + name.length, kind: "use", respelled: newName }
-      if (isSure) this.#uses.set(keyOf(file, one.start), use)
+      if (isSure) this.#add(one)
       else this.doubt(one)
     }
   }

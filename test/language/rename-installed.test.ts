@@ -26,6 +26,15 @@ describeWith("gopls", "rename in Go", () => {
     await project.renames({ file: "main.go", old: "Sum", line: 5, new: "Total" }, before)
   })
 
+  test("takes an embedded type's field on another platform", { timeout: 180_000 }, async () => {
+    const files = {
+      "go.mod": "module shop\n\ngo 1.21\n",
+      "a.go": "package shop\n\ntype «Base» struct{}\n\ntype Order struct{ «Base» }\n",
+      "a_windows.go": "package shop\n\nvar _ = Order{}.«Base»\n"
+    }
+    await renamesMarked(files, { file: "a.go", symbol: "Base", new: "Core" })
+  })
+
   test("goes from a method to its interface and the other implementations", { timeout: 180_000 }, async () => {
     const { before, after } = marked(
       {

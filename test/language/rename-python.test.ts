@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process"
 import fs from "node:fs"
 import path from "node:path"
 import { describe, expect, test } from "vitest"
-import { marked, projectOf, renamesMarked } from "./project.ts"
+import { doubtsMarked, marked, projectOf, renamesMarked } from "./project.ts"
 
 describe("rename in Python", { timeout: 120_000 }, () => {
   test("takes overrides in both directions, mixins and unions, and untyped receivers if asked", async () => {
@@ -126,6 +126,45 @@ describe("rename in Python", { timeout: 120_000 }, () => {
     project.write({ "late.py": "from a import *\n", "use.py": "import gate\nimport late\ngate.two()\nlate.two()\n" })
     fs.rmSync(path.join(project.root, "gate.py"))
     expect(await rename("two", "three")).toContain("gate.two()\nlate.three()")
+  })
+
+  test("takes a field's keyword where a record is copied", async () => {
+    const dataclass = `from dataclasses import dataclass, replace
+from datetime import date
+@dataclass
+class Due:
+    «day»: int
+replace(Due(1), «day»=2), date.today().replace(day=1)
+`
+    await renamesMarked({ "a.py": dataclass }, { file: "a.py", symbol: "Due.day", new: "on" })
+    const tuple = "from typing import NamedTuple\nclass Due(NamedTuple):\n    «day»: int\nDue(1)._replace(«day»=2)\n"
+    await renamesMarked({ "a.py": tuple }, { file: "a.py", symbol: "Due.day", new: "on" })
+  })
+
+  test.each([
+    "class Due(enum.Enum):\n    «day» = 1\nDue['‹day›'], {'day': 1}\n",
+    "class Due(typing.TypedDict):\n    «day»: int\ndue: Due = {'‹day›': 1}\ndue['‹day›']\n",
+    "class Due(typing.NamedTuple):\n    «day»: int\ndef f(due): return due._replace(‹day›=1)\n"
+  ])("doubts a key or a keyword that may be a member: %j", async (code) => {
+    await doubtsMarked({ "a.py": `import enum, typing\n${code}` }, { file: "a.py", symbol: "Due.day", new: "on" })
+  })
+
+  test("doubts an attribute of a module that is fetched by its name", async () => {
+    const files = {
+      "c.py": "def «total»(): ...\n",
+      "m.py": 'import importlib\nimportlib.import_module("c").‹total›()\n'
+    }
+    await doubtsMarked(files, { file: "c.py", symbol: "total", new: "add" })
+  })
+
+  test("finds a keyword that many files pass, also where the function is called by another name", async () => {
+    const others = Array.from({ length: 61 }, (_, at) => [`other${at}.py`, "dict(size=1)\n"])
+    const files = {
+      ...Object.fromEntries(others),
+      "a.py": "def make(«size»): ...\nbuild = make\n",
+      "b.py": "from a import build\nbuild(«size»=1)\n"
+    }
+    await renamesMarked(files, { file: "a.py", old: "size", line: 1, new: "width" })
   })
 
   test("reads a virtual environment's packages, and runs nothing of it", async () => {

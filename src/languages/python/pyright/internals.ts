@@ -38,6 +38,7 @@ export interface ParseNode {
     readonly elseExpr?: ParseNode
     readonly member?: ParseNode
     readonly className?: ParseNode
+    readonly value?: unknown
   }
 }
 

@@ -66,6 +66,9 @@ const namedBy = (evaluator: Evaluator, node: ParseNode | undefined, seen: Set<Pa
   return [...declarations, ...values.flatMap((value) => namedBy(evaluator, value, seen))]
 }
 
+/** These copy a record, and take its fields as keywords. */
+const COPIERS = new Set<unknown>(["replace", "_replace", "__replace__", "evolve"])
+
 const keywordOf = (evaluator: Evaluator, keyword: ParseNode, callee: ParseNode, name: string): Found => {
   const types = typesOf(evaluator, callee)
   const signatures = types.flatMap((type) =>
@@ -82,10 +85,11 @@ const keywordOf = (evaluator: Evaluator, keyword: ParseNode, callee: ParseNode, 
       )
     )
   ]
+  const isCopy = COPIERS.has((callee.d.member ?? callee).d.value)
   return {
-    ...memberOf(types.filter(pyright("isInstantiableClass")), name),
+    ...memberOf(isCopy ? typesOf(evaluator, callee.parent) : types.filter(pyright("isInstantiableClass")), name),
     functions: declarations.filter(({ node }) => kindOf(node) === "Function").flatMap(definitionOf),
-    isUnknown: memberOf(types, name).isUnknown
+    isUnknown: memberOf(isCopy ? [...types, ...typesOf(evaluator, callee.parent)] : types, name).isUnknown
   }
 }
 

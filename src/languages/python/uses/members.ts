@@ -102,6 +102,9 @@ const metaclassOf = (search: Search, { file, offset }: Site): Array<string> =>
 const MOCKS = /(?:Mock|\bconfigure_mock|\bcreate_autospec|\bpatch\.multiple)$/
 const MOCK_OPTIONS = /^(?:name|spec|spec_set|wraps|return_value|side_effect)$/
 
+/** The keywords of these calls are the fields of the record that they copy. */
+const COPIES = /^(?:(?:dataclasses|copy|attrs?)\.)?(?:replace|evolve)$|\._replace$/
+
 /** Where the function at `definition` declares a parameter that the keyword `name` reaches. */
 export const parameterOf = (
   search: Search,
@@ -224,14 +227,28 @@ export const findMember: (search: Search, start: Site) => Answer<void> = Effect.
     const isUnsure = isKeyword
       ? isOfFamily(keysIfForwarded) && !meaning.functions.some((one) => parameterOf(search, one, name))
       : (owner ? meaning.isUnknown : isUntold) || declared.some(isProtocol) || (isStructural && keys.length > 0)
-    if (isUnsure) search.add(site, "unsure")
+    const mayCopy = isKeyword && meaning.isUnknown && COPIES.test(calleeOfKeyword(search, site))
+    if (isUnsure || mayCopy) search.add(site, "unsure")
   }
   const metaclasses = own.flatMap(({ owner }) => (owner ? metaclassOf(search, owner) : []))
   const classes = new Set([...family, ...metaclasses].flatMap((key) => wordsOf(key).slice(-1)))
+  // A TypedDict's fields are used as strings, and an enum's members may be.
+  const isTypedDict = own.some(
+    ({ owner }) =>
+      owner &&
+      /\bTypedDict\b/.test(
+        search.textOf(owner.file, childAt(search.nodesAt(owner.file, owner.offset)[1], "superclasses"))
+      )
+  )
   for (const site of sites) {
     const isInClass = wholeStringAt(search, site).length > 0 && classes.has(search.classAround(site) ?? "")
     const isMocked = MOCKS.test(calleeOfKeyword(search, site)) && !MOCK_OPTIONS.test(name)
-    if (isInClass || isMocked || objectOfLookup(search, site) || isKeyOfAttributes(search, site))
+    const subscript = wholeStringAt(search, site)[1]
+    const isKey = isTypedDict
+      ? subscript !== undefined
+      : subscript?.type === "subscript" &&
+        classes.has(wordsOf(search.textOf(site.file, childAt(subscript, "value"))).at(-1) ?? "")
+    if (isInClass || isMocked || isKey || objectOfLookup(search, site) || isKeyOfAttributes(search, site))
       search.add(site, "unsure")
   }
   doubtFixtureUses(

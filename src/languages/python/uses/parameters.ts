@@ -7,7 +7,7 @@ import { heirsOf, isConstructor, ownersIn, parameterOf, withMixins } from "./mem
 import { closureOf, type Search, type Site, wholeStringAt } from "./search.ts"
 import { findVariable, holdersOf } from "./variables.ts"
 
-/** Past this many files with the keyword, only those that name the function, its class or an alias are type-checked. */
+/** Past this many files with the keyword, it pays to ask whether those that do not name the function can call it. */
 const MAX_UNRELATED_FILES = 60
 
 const addBody = (search: Search, parameter: Site): void => {
@@ -26,6 +26,22 @@ const calleeNames = Effect.fnUntraced(function* (search: Search, definition: Sit
   const isByClass = isConstructor(definition.name) || definition.name === "__call__"
   const classes = isByClass ? [owner, ...(yield* heirsOf(search, [owner.name]))] : []
   return new Set((isByClass ? classes : [definition]).map(({ name }) => name))
+})
+
+/** Whether a function or class is handed on at a site, so that it may be called by any name. */
+const isValue = (search: Search, site: Site): boolean => {
+  if (site.binding || site.statement || !(site.scope || search.roleOf(site) === "attribute")) return false
+  const nodes = search.nodesAt(site.file, site.offset)
+  const [node, parent, above] = nodes.slice(nodes[0]?.field === "attribute" ? 1 : 0)
+  const isAnnotation = parent?.type === "type" && above?.type !== "type_parameter"
+  return node?.field !== "function" && node?.field !== "object" && parent?.field !== "superclasses" && !isAnnotation
+}
+
+const isHandedOn = Effect.fnUntraced(function* (search: Search, names: ReadonlySet<string>) {
+  for (const name of names) {
+    if ((yield* search.sitesOf(yield* search.holding(name), name)).some((site) => isValue(search, site))) return true
+  }
+  return false
 })
 
 export const findParameter: (search: Search, start: Site) => Answer<void> = Effect.fnUntraced(
@@ -67,7 +83,9 @@ export const findParameter: (search: Search, start: Site) => Answer<void> = Effe
         /^\s*=(?!=)/.test(text.slice(at + name.length, at + name.length + 80))
       )
     )
-    const callers = passing.length > MAX_UNRELATED_FILES ? passing.filter(isRelated) : passing
+    const isCalledByName =
+      passing.length > MAX_UNRELATED_FILES && definition.name !== "__call__" && !(yield* isHandedOn(search, names))
+    const callers = isCalledByName ? passing.filter(isRelated) : passing
     const keywords = (yield* search.sitesOf(
       callers.map((one) => one.file),
       name

@@ -105,12 +105,21 @@ export const holdersOf = ({ tools: { resolver } }: Search, site: Site): Array<Ho
 
 const IMPORTED_ITEMS = /\bimport\b(?:\s*\((?:#.*\r?\n|[^#)])*|(?:\\\r?\n|.)*)/g
 
+/** A module that is fetched by a string, or by a name that is computed. */
+const FETCHED =
+  /(?:\b(?:import_module|__import__|importorskip)\(|\bsys\.modules\[)\s*(?:["']([\p{ID_Continue}.]+)["']\s*[,)\]])?/gu
+
 /** Whether one of the modules at `places` is passed around, so that an attribute of any object may be one of its names. */
 const isUsedAsValue = Effect.fnUntraced(function* (search: Search, places: ReadonlySet<Holder>) {
   const { resolver } = search.tools
   const names = [...places].flatMap((place) => (typeof place === "string" && baseName(place)) || [])
   const isValueIn = (file: string): boolean => {
     const text = search.project.read(file) ?? ""
+    const fetches = ([, module]: RegExpMatchArray): boolean =>
+      module === undefined
+        ? names.some((name) => text.includes(`${name}"`) || text.includes(`${name}'`))
+        : names.includes(module.replace(/.*\./, ""))
+    if ([...text.matchAll(FETCHED)].some(fetches)) return true
     // Most files do not import the module whole, and need not be parsed.
     const imported = new Set(text.match(IMPORTED_ITEMS)?.flatMap(wordsOf))
     if (!names.some((name) => imported.has(name))) return false
@@ -249,9 +258,9 @@ export const findVariable: (
   const others = sites.filter((_, at) => groups[at]?.length === 0)
   const attributes = others.filter((site) => search.roleOf(site) === "attribute")
   if (!isLocal && attributes.length > 0 && (yield* isUsedAsValue(search, reached))) {
-    for (const [site, { modules, isUnknown }] of yield* search.ask(attributes)) {
+    for (const [site, { modules, owners, isUnknown }] of yield* search.ask(attributes)) {
       if (modules.some((module) => reached.has(placeOf(module)))) search.add(site, "use")
-      else if (isUnknown) search.add(site, "unsure")
+      else if (isUnknown || modules.length + owners.flat().length === 0) search.add(site, "unsure")
     }
   }
   for (const site of isLocal ? [] : others) {
