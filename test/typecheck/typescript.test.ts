@@ -232,6 +232,19 @@ test("an error that is mended in one file excuses none in another", async () => 
   expect(await errors(swap("d.ts", 'f("1")\n', ""), { op: "append", file: "b.ts", content: 'f("1")\n' })).toEqual([])
 })
 
+test("files outside the configuration do not excuse each other's import of a module that the batch deletes", async () => {
+  const importer = 'import { rate } from "@/rate"\nrate()\n'
+  const { report } = await projectOf({
+    "tsconfig.json": '{ "compilerOptions": { "paths": { "@/*": ["./src/*"] } }, "include": ["src"] }',
+    "src/kept.ts": "export {}\n",
+    "src/rate.ts": "export const rate = () => 1\n",
+    "test/a.ts": importer,
+    "test/b.ts": importer
+  })
+  const touch = { op: "append", file: "test/a.ts", content: "rate()\n" }
+  expect((await report({ op: "delete", file: "src/rate.ts" }, touch)).data.typecheck).toBe("no_verdict")
+})
+
 test("outside the configuration a missing package is an error, unless the project already imports it", async () => {
   const { errors, report } = await projectOf({ ...SHOP, "test/old.ts": 'import { test } from "runner"\ntest()\n' })
   const importing = (file, name) => ({ op: "create", file, content: `import { x } from "${name}"\nx()\n` })

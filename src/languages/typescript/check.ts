@@ -3,13 +3,12 @@ import { type Diagnostic, DiagnosticCategory, flattenDiagnosticMessage } from "t
 import type { CodeError, FileCheck } from "../../code/code.ts"
 import { isRelative, isWithin } from "../../code/paths.ts"
 import { groupBy } from "../../model/group.ts"
-import { baseName, parentOf } from "../../model/plan.ts"
+import { parentOf } from "../../model/plan.ts"
 import type { Program, View } from "./compiler.ts"
 import type { Configuration } from "./configurations.ts"
 import { droppedRules } from "./defaults.ts"
 import { errorsOfDroppedRules, isAccepted } from "./dropped-rules.ts"
 import { isJavaScript, isScript } from "./files.ts"
-import { keysIn } from "./keys.ts"
 import { ownersOf } from "./owners.ts"
 import type { Package } from "./packages.ts"
 
@@ -103,14 +102,9 @@ const excused = ({ project }: View, errors: ReadonlyArray<CodeError>): Array<Cod
     if (NEEDS_CONFIGURATION.test(error.code)) return []
     const name = /^TS(?:2307|2882)$/.test(error.code) ? /'(.*?)'/.exec(error.message)?.[1] : undefined
     if (name === undefined || isRelative(name)) return error
-    // A package that other files import too is no mistake here: it is only not installed.
-    const key = baseName(name).toLowerCase()
-    const isImported = (file: string): boolean =>
-      file !== error.file && isScript(file) && project.disk.searched.has(file) && keysIn(project, file).includes(key)
-    const isOwn = [...project.files.keys()].some((file) => baseName(file).startsWith(`${key}.`))
-    if (name.startsWith("node:") || (!isOwn && [...project.files.keys()].some(isImported))) return []
+    if (name.startsWith("node:")) return []
     const doubt = `${project.pathOf(error.file)} is in no tsconfig, so this may be no fault: ${error.message}`
-    return PACKAGE_NAME.test(name) ? error : { ...error, doubt }
+    return { ...error, missingPackage: name, doubt: PACKAGE_NAME.test(name) ? error.doubt : doubt }
   })
 
 /** A directive counts only among the comments that start a file. */
