@@ -3,11 +3,13 @@ import * as Effect from "effect/Effect"
 import { groupBy } from "../model/group.ts"
 import type { Rename } from "../model/plan.ts"
 import type { Range } from "../text/offsets.ts"
+import { escapeRegex } from "../text/regex.ts"
 import type { Code, Moves } from "./code.ts"
 import { dottedNameIn, findDottedNames } from "./dotted-names.ts"
 import { builtInLanguageOf, hasModules } from "./languages.ts"
 import { MentionSearch, type MoveMention, wordsFor } from "./mentions.ts"
 import { type Followed, followReferences } from "./moved-paths.ts"
+import { occurrencesOf } from "./names.ts"
 import { isRecorded, Passages } from "./passages.ts"
 import { isSettings } from "./path-references.ts"
 import type { FileSpan, Stage } from "./stage.ts"
@@ -42,6 +44,20 @@ export const survey = Effect.fnUntraced(function* (stage: Stage, moves: Moves, t
   return { stage, moves, taken, texts } satisfies Survey
 })
 
+/** Where text that no front end reads, such as a notebook or a doctest, takes a module from its package by `from`. */
+const fromImportsOf = (move: Rename, name: string, passages: Passages): Array<MoveMention> => {
+  const { file, text } = passages
+  const [parent, last] = [name.slice(0, Math.max(0, name.lastIndexOf("."))), name.slice(name.lastIndexOf(".") + 1)]
+  if (parent === "" || !text.includes(`from ${parent} import`)) return []
+  const before = new RegExp(`\\bfrom ${escapeRegex(parent)} import (?:\\([^)]*|[\\w ,]*)$`)
+  return occurrencesOf(last, text, undefined).flatMap((start) => {
+    if (!before.test(text.slice(Math.max(0, start - 1000), start))) return []
+    const passage = passages.at(start)
+    if (passage === "code" && hasModules(file)) return []
+    return { move, file, start, end: start + last.length, kind: passage === "docs" ? "docs" : "strings" }
+  })
+}
+
 /** The dotted names of what moves in one language, each with its new spelling. */
 const dottedNamesIn = Effect.fnUntraced(function* ({ stage, moves, texts }: Survey, code: Code) {
   const within = { project: stage.project, backward: moves.backward, texts: texts.map(({ passages }) => passages) }
@@ -50,7 +66,10 @@ const dottedNamesIn = Effect.fnUntraced(function* ({ stage, moves, texts }: Surv
   const others: Array<MoveMention> = []
   for (const move of moves.moves) {
     const found = yield* findDottedNames(code.of(moves.before), { path: move.from, within })
-    const kept = found.length > 0 ? namesAfter(move) : []
+    const kept = namesAfter(move)
+    for (const name of new Set(code.of(moves.before).modules?.namesOf(move.from))) {
+      if (!kept.includes(name)) others.push(...within.texts.flatMap((passages) => fromImportsOf(move, name, passages)))
+    }
     for (const { file, start, end, kind, module } of found.filter((one) => !kept.includes(one.module.name))) {
       const isNewName = (name: string): boolean =>
         name.length >= module.name.length &&

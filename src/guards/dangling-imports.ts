@@ -1,5 +1,7 @@
 /** Warns of the imports that a batch breaks by moving or removing a file, or by taking a name from its exports. */
 import * as Effect from "effect/Effect"
+import { FileSystem } from "effect/FileSystem"
+import { Path } from "effect/Path"
 import type { BrokenImport } from "../code/broken-imports.ts"
 import { changeBy } from "../code/change.ts"
 import { codeOf, languageFinder, openProject } from "../code/front-ends.ts"
@@ -18,13 +20,29 @@ import { clip, counted } from "../text/display/clip.ts"
 import type { Lines } from "../text/lines.ts"
 import { lineNumberAt } from "../text/offsets.ts"
 import type { Span } from "../text/splice.ts"
+import { withAncestors } from "../workspace/roots.ts"
 
 /** A larger file is generated, and reading its exports would slow down every edit of it. */
 const MAX_CHARS = 2 * MIB
 
-const takesModule = ({ rename, change, target: { at } }: Outcome): boolean =>
-  (rename !== undefined || change?.after.kind === "absent") &&
-  (at.info?.type === "SymbolicLink" || (rename !== undefined && at.info?.type === "Directory") || isImportable(at.path))
+const takesAway = ({ rename, change }: Outcome): boolean => rename !== undefined || change?.after.kind === "absent"
+
+const isModule = ({ rename, target: { at } }: Outcome): boolean =>
+  at.info?.type === "SymbolicLink" || (rename !== undefined && at.info?.type === "Directory") || isImportable(at.path)
+
+const EMBEDDING_MARKERS = [...LANGUAGES.values()].flatMap(({ embeds, markers }) => (embeds ? markers : []))
+
+/** Whether one of some files lies in a project whose programs may hold a file of any kind. */
+const mayBeEmbedded = Effect.fnUntraced(function* (root: string, outcomes: ReadonlyArray<Outcome>) {
+  const [fs, paths] = [yield* FileSystem, yield* Path]
+  const parents = new Set(outcomes.map(({ target }) => paths.dirname(paths.join(root, target.at.path))))
+  for (const folder of new Set([...parents].flatMap((parent) => withAncestors(paths, parent)))) {
+    for (const marker of EMBEDDING_MARKERS) {
+      if (yield* Effect.orElseSucceed(fs.exists(paths.join(folder, marker)), () => false)) return true
+    }
+  }
+  return false
+})
 
 /** One line that declares one name, up to its value or its parameters. */
 const DECLARATION_HEAD = /^([^=(\n]*[=(])(?![^\n]*export)[^,={\n]*\n?$/
@@ -66,7 +84,13 @@ const warning = (project: Project, found: ReadonlyArray<BrokenImport>, { rename 
 
 export const danglingImports: Guard = Effect.fnUntraced(function* (outcomes, { root }) {
   const languageOf = yield* languageFinder
-  const causes = outcomes.filter((outcome) => takesModule(outcome) || mayLoseExport(outcome))
+  const embeds = yield* mayBeEmbedded(
+    root,
+    outcomes.filter((outcome) => takesAway(outcome) && !isModule(outcome))
+  )
+  const causes = outcomes.filter(
+    (outcome) => (takesAway(outcome) && (embeds || isModule(outcome))) || mayLoseExport(outcome)
+  )
   const [first] = causes
   if (first === undefined || languageOf("a.ts") === undefined) return []
 

@@ -189,7 +189,11 @@ const findOutcomes = Effect.fnUntraced(function* (
   const { tree } = resolved
   const { outcomes, incomplete, warned } = yield* carryOut(resolved, findings)
   for (const guard of guards) {
-    for (const found of yield* guard(outcomes, tree)) findings.add(found)
+    for (const found of yield* guard(outcomes, tree)) {
+      // An operation that is refused has not mended the imports that it would have.
+      const isMoot = found.kind === "finding" && found.problem.code === "IMPORTS_LEFT" && findings.failed(found.origin)
+      if (!isMoot) findings.add(found)
+    }
   }
   findings.judgeLeftovers(renamer(renamesOf(outcomes)))
 

@@ -10,20 +10,21 @@ import type { Change } from "../code/change.ts"
 import type { Code, Moves, Update } from "../code/code.ts"
 import { codeOf, languageFinder, LanguageServer } from "../code/front-ends.ts"
 import { graphOf } from "../code/graph.ts"
+import { withSpans } from "../code/import-edits.ts"
 import { hasModules } from "../code/languages.ts"
 import { settleMentions } from "../code/leftovers.ts"
+import { type EarlyRead, earlyReads } from "../code/loading.ts"
 import type { MoveMention } from "../code/mentions.ts"
 import { classify, type MoveSpan, survey } from "../code/moved-references.ts"
 import { lineAt } from "../code/places.ts"
 import type { Project } from "../code/project.ts"
-import { type FileSpan, onStage, type Stage } from "../code/stage.ts"
+import { onStage, type Stage } from "../code/stage.ts"
 import type { Problem } from "../model/diagnostic.ts"
 import { isCode } from "../model/file-kinds.ts"
 import { groupBy } from "../model/group.ts"
 import type { LeftoverKind } from "../model/leftover.ts"
 import { parentsOf, type Rename } from "../model/plan.ts"
 import { type Finding, finding, type Note, note, type Refactoring, type Subject } from "../plan/edits.ts"
-import { applySpans } from "../text/splice.ts"
 
 const TEXTUAL_WAY = "Leave update_imports out, and mend the imports with substitute."
 const OWN_PLACE_HINT = "These start from the moved file's folder: check that they still lead where they did."
@@ -79,16 +80,6 @@ const remarkOf = ({ after, backward }: Change, subject: Subject, update: Update)
   return [finding({ ...subject, file: after.pathOf(backward(file)) }, { ...problem, line })]
 }
 
-const withSpans = (project: Project, spans: ReadonlyArray<FileSpan>): Project =>
-  spans.length === 0
-    ? project
-    : project.withTexts(
-        [...groupBy(spans, ({ file }) => file)].map(([file, some]) => [
-          file,
-          applySpans(project.read(file) ?? "", some)
-        ])
-      )
-
 const takenBy = ({ files }: Change, { moveOf }: Moves): Array<string> =>
   files.flatMap(({ from, to }) => (from !== undefined && to !== undefined && moveOf(from) ? from : []))
 
@@ -121,6 +112,35 @@ const settle = (stage: Stage, own: SomeMoves, spans: ReadonlyArray<MoveSpan>, me
   ]
 }
 
+/** A module that enters or leaves a package changes what runs before it, which can close a cycle of imports. */
+const cyclesIn = Effect.fnUntraced(function* (code: Code, moves: Moves, own: SomeMoves) {
+  const { project, declarations } = code
+  const entries = own.flatMap((move) =>
+    [declarations?.loadedBefore?.(move.from, move.to), declarations?.loadedBefore?.(move.to, move.from)]
+      .flatMap((files) => files ?? [])
+      .flatMap((file) => (moves.moveOf(moves.backward(file)) ? [] : { file, move }))
+  )
+  const files = [...new Set(entries.map(({ file }) => file))]
+  const reads = files.length > 0 ? yield* earlyReads(code, files) : []
+  if (reads.length === 0) return []
+  const keyOf = (file: string, from: string): string => JSON.stringify([file, from])
+  const readers = [...new Set(reads.map(({ site }) => moves.backward(site.file)))]
+  const old = yield* earlyReads(
+    code.of(moves.before),
+    readers.filter((file) => moves.before.files.has(file))
+  )
+  const known = new Set(old.map(({ site, from }) => keyOf(moves.forward(site.file), moves.forward(from))))
+  const fresh = reads.filter(({ site, from }) => !known.has(keyOf(site.file, from)))
+  const isAtEntry = ({ site, from }: EarlyRead): boolean => files.includes(site.file) || files.includes(from)
+  const read = fresh.find(isAtEntry) ?? fresh[0]
+  if (read === undefined) return []
+  const cycle = read.cycle()
+  const message = `This makes a cycle that can fail on loading, since a package runs before its modules: ${cycle.map((file) => project.pathOf(file)).join(" → ")}.`
+  const hint = 'Choose another folder, change one of those imports in the same batch, or set allow to ["IMPORT_CYCLE"].'
+  const move = entries.find(({ file }) => cycle.includes(file))?.move ?? own[0]
+  return [finding(move, { code: "IMPORT_CYCLE", message, hint })]
+})
+
 const update = Effect.fnUntraced(function* (stage: Stage, own: SomeMoves) {
   const { project, change } = stage
   const moves = movesOf(change, own)
@@ -149,7 +169,14 @@ const update = Effect.fnUntraced(function* (stage: Stage, own: SomeMoves) {
   if (findings.some(({ problem }) => problem.severity !== "warning" && problem.code !== "NOT_CHECKED")) return findings
 
   const { exact, mentions } = yield* classify(surveyed, languages)
-  return [...remarks, ...settle(stage, own, [...languages.flatMap(({ spans }) => spans), ...exact], mentions)]
+  const cycles = yield* Effect.forEach(languages, ({ code, spans }) =>
+    code.declarations?.loadedBefore ? cyclesIn(code.of(withSpans(project, spans)), moves, own) : Effect.succeed([])
+  )
+  return [
+    ...remarks,
+    ...cycles.flat(),
+    ...settle(stage, own, [...languages.flatMap(({ spans }) => spans), ...exact], mentions)
+  ]
 })
 
 /** A plain move lists exact references too. Where imports are read, a guard names those that it breaks. */

@@ -37,6 +37,7 @@ test.each([
   ["cart", "carts/internal/cart", "internal to other code"],
   ["cart/fee.go", "fee/fee.go", "share fee"],
   ["cart/label.go", "carts/label.go", "package clause"],
+  ["cart", "vendor/cart", "No import here can name"],
   ["cart", "my cart", "No import here can name"]
 ])("%s does not move to %s", async (from, to, why) => {
   const { success, changed, text } = await run(SHOP, move(from, to))
@@ -83,5 +84,18 @@ test("an embedded path follows its file, which cannot leave the package's folder
   expect((await run(EMBEDS, move("db/q.sql", "q.sql"))).success).toBe(false)
   expect((await run(EMBEDS, { op: "delete", file: "db/pages/a.html" })).broken).toEqual([
     "This breaks 1 import: db/db.go:5"
+  ])
+})
+
+test("a file does not join a package that declares one of its names", async () => {
+  const files = { ...SHOP, "old/old.go": "package cart\n\nconst fee = 2\n" }
+  expect((await run(files, move("old/old.go", "cart/old.go"))).codes).toEqual(["NAME_CONFLICT"])
+})
+
+test("deleting an embedded file of any kind is warned of", async () => {
+  const code = 'package cart\n\nimport _ "embed"\n\n//go:embed rates.dat\nvar rates string\n'
+  const files = { ...SHOP, "cart/rates.go": code, "cart/rates.dat": "1" }
+  expect((await run(files, { op: "delete", file: "cart/rates.dat" })).broken).toEqual([
+    "This breaks 1 import: cart/rates.go:5"
   ])
 })

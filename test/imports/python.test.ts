@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process"
 import { expect, test } from "vitest"
+import { workspaceOf } from "../support/workspace.ts"
 import { move, run } from "./support.ts"
 
 const PACKAGES = {
@@ -260,4 +261,79 @@ test("another project of the repository is found, but hides no standard module",
     move("b/kit/text.py", "b/kit/words.py")
   )
   expect(changed["a/main.py"]).toBe("import logging\nfrom kit.words import T\n")
+})
+
+test("in a wider root that nothing marks, names start at path, and other folders' packages are strangers", async () => {
+  const workspace = await workspaceOf({
+    "other/shop/__init__.py": "",
+    "app/shop/cart.py": "N = 1\n",
+    "app/main.py": "import shop.cart\nprint(shop.cart.N, M)\n",
+    "app/kit/size.py": "M = 2\n"
+  })
+  const operations = [
+    move("shop/cart.py", "shop/bag.py"),
+    { op: "imports", file: "main.py", add: ["from kit.size import M"] }
+  ]
+  await workspace.call("batch_edit", { path: `${workspace.root}/app`, operations, lint: false })
+  expect(outputOf({ root: `${workspace.root}/app` }, "main")).toBe("1 2")
+})
+
+test.each([
+  ["import p.a\n", "from api import p\nprint(p.a.A)\n", "p/a.py", "p/b.py"],
+  ["import top\n", "from api import top\nprint(top.A)\n", "top.py", "peak.py"],
+  ["import top\n", "import api as x\nprint(x.top.A)\n", "top.py", "peak.py"],
+  ["import top\n", "from api import *\nprint(top.A)\n", "top.py", "peak.py"],
+  ["import top\n", "import pkgutil\nprint(pkgutil.resolve_name('api.top.A'))\n", "top.py", "peak.py"],
+  ["", "from p import *\nprint(a.A)\n", "p/a.py", "p/b.py"]
+])("a module is still reached through another: %j, %j", async (api, main, from, to) => {
+  const files = { "p/__init__.py": "from .a import A\n", "p/a.py": "A = 1\n", "top.py": "A = 1\n" }
+  const { workspace } = await run({ ...files, "api.py": api, "main.py": main }, move(from, to))
+  expect(outputOf(workspace, "main")).toBe("1")
+})
+
+test.each([
+  [{ "u.py": "U = 1\n", "c.py": "from u import U\nC = U\n", "p/__init__.py": "from c import C\n" }, "u.py", "p/u.py"],
+  [
+    { "p/__init__.py": "from .u import U\n", "p/u.py": "from .k import K\nU = K\n", "p/k.py": "K = 1\n" },
+    "p/u.py",
+    "u.py"
+  ]
+])(
+  "a move that closes a cycle through a package's __init__.py is refused, unless allowed: %j",
+  async (files, from, to) => {
+    const { workspace, codes, changed, data } = await run(files, move(from, to))
+    expect({ codes, changed }).toEqual({ codes: ["IMPORT_CYCLE"], changed: {} })
+    await workspace.call("batch_edit", { draft: data.draft, allow: ["IMPORT_CYCLE"], lint: false })
+    expect(outputOf(workspace, to === "u.py" ? "u" : "c")).not.toContain("No module named")
+    expect(workspace.files()).toHaveProperty([to])
+  }
+)
+
+test("a cycle that was there before does not stop a move", async () => {
+  const files = { "p/__init__.py": "X = 1\nfrom c import C\n", "c.py": "from p import X\nC = X\n", "u.py": "" }
+  expect((await run(files, move("u.py", "p/u.py"))).codes).toEqual([])
+})
+
+const MAPPED = {
+  "pyproject.toml": '[tool.setuptools.package-dir]\nshop = "lib"\n',
+  "lib/__init__.py": "",
+  "lib/cart.py": "N = 1\n",
+  "t.py": 'import shop.cart\nfrom shop import cart\nshop.cart.N, "shop.cart.N"\n'
+}
+
+test("a package is known by the name that the build gives its folder", async () => {
+  const { changed } = await run(MAPPED, move("lib/cart.py", "lib/bag.py"))
+  expect(changed["t.py"]).toBe('import shop.bag\nfrom shop import bag as cart\nshop.bag.N, "shop.bag.N"\n')
+})
+
+test("the folder of such a package moves only with its settings, and its imports stay", async () => {
+  expect((await run(MAPPED, move("lib", "code"))).text).toContain("Change its package-dir")
+  const settings = { op: "substitute", file: "pyproject.toml", old: '"lib"', new: '"code"' }
+  const { success, changed } = await run(MAPPED, move("lib", "code"), settings)
+  expect({ success, importer: changed["t.py"] }).toEqual({ success: true, importer: undefined })
+})
+
+test("an import from the package in a script without an extension, or in a doctest, is listed", async () => {
+  const texts = { "bin/tool": "from p import k, a\nfrom q import a\n", "t.py": '"""\n>>> from p import a\n"""\n' }
+  expect((await run({ ...PACKAGES, ...texts }, move("p/a.py", "p/b.py"))).leftovers).toEqual(["bin/tool:1", "t.py:2"])
 })

@@ -230,3 +230,17 @@ test("an import follows the code that runs, and not the declarations beside it",
   expect((await run(files, move("a.js", "lib/a.js"))).changed["u.ts"]).toBe('import { a } from "./lib/a"\n')
   expect((await run(files, move("a.d.ts", "types/a.d.ts"))).changed["u.ts"]).toBeUndefined()
 })
+
+test("a file that leaves an entry of imports gets the extension that the entry supplied", async () => {
+  const manifest = JSON.stringify({ type: "module", imports: { "#lib/*": "./lib/*.js" } })
+  const files = { "package.json": manifest, "lib/a.js": A, "lib/b.js": A, "main.js": importing("#lib/a") }
+  expect((await run(files, move("lib/a.js", "a.js"))).changed["main.js"]).toBe(importing("./a.js"))
+})
+
+test.each([
+  ["old/a.js", ["NOT_CHECKED"]],
+  ["old/a.mjs", []]
+])("an ES module that moves to %s, in a CommonJS package, gets %j", async (to, codes) => {
+  const files = { "package.json": '{ "type": "module" }', "old/package.json": '{ "type": "commonjs" }', "a.js": A }
+  expect((await run(files, move("a.js", to))).codes).toEqual(codes)
+})

@@ -1,9 +1,16 @@
 /** Go: imports from syntax trees, and the rest from gopls on `PATH`. */
 import * as Effect from "effect/Effect"
-import type { Answer, CodeError, FileCheck, Uses, UsesQuery } from "../../code/code.ts"
+import {
+  type Answer,
+  type CodeError,
+  type FileCheck,
+  LanguageServerError,
+  type Uses,
+  type UsesQuery
+} from "../../code/code.ts"
 import type { FrontEnd } from "../../code/front-ends.ts"
 import type { Listing, Project } from "../../code/project.ts"
-import type { Problem } from "../../model/diagnostic.ts"
+import type { Problem, Refusal } from "../../model/diagnostic.ts"
 import { groupBy } from "../../model/group.ts"
 import { quoted } from "../../model/names.ts"
 import { baseName, parentOf } from "../../model/plan.ts"
@@ -17,6 +24,7 @@ import { cutsOf, IMPLICIT } from "./cuts.ts"
 import { goDeclarations } from "./declarations.ts"
 import { followInterfaces, renameWithInterface } from "./interfaces.ts"
 import { goModules } from "./modules.ts"
+import { constraintOf, isConditional, PLATFORMS } from "./packages.ts"
 import { signaturesOf } from "./signatures.ts"
 
 /** It downloads neither modules nor toolchains, and runs no driver in place of `go list`. */
@@ -46,22 +54,12 @@ const setUp = Effect.fnUntraced(function* (_: Project, tags: string) {
   }
 })
 
-const PLATFORMS =
-  `aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd openbsd plan9 solaris wasip1 windows zos
-  386 amd64 arm arm64 loong64 mips mipsle mips64 mips64le ppc64 ppc64le riscv64 s390x sparc64 wasm`.split(/\s+/)
-
-const constraintOf = (text: string): string | undefined =>
-  /^\/\/go:build (.*)/m.exec(text.slice(0, text.search(/^package\b/m)))?.[1]
-
 /** The tags that a file asks for. gopls finds a platform that takes a file in by itself, but no other tag. */
 const tagsOf = (project: Project, file: string): string =>
   (constraintOf(project.read(file) ?? "")?.match(/!\([^)]*\)|!?[\w.]+/g) ?? [])
     .filter((tag) => !PLATFORMS.includes(tag) && !/^(?:!.*|go1\..*|unix|cgo|gc|gccgo|ignore)$/.test(tag))
     .sort()
     .join()
-
-const isConditional = ({ file, text }: Document): boolean =>
-  constraintOf(text) !== undefined || PLATFORMS.includes(/_([a-z\d]+?)(?:_test)?\.go$/.exec(file)?.[1] ?? "")
 
 /** gopls looks at embedded files only when it loads a package, so its own errors about them may be stale. */
 const STALE_EMBED = /^pattern .*: (?:no matching files found|cannot embed)/
@@ -139,6 +137,16 @@ const findUses: (project: Project, serve: Serve, sources: ReadonlyArray<string>,
     return search.result
   })
 
+/** gopls may download nothing, and does not say so when it cannot load a package for that reason. */
+const withRemedy = (error: LanguageServerError | Refusal): LanguageServerError | Refusal =>
+  error._tag === "LanguageServerError" && /no package metadata|could not import/.test(error.message)
+    ? new LanguageServerError({
+        reason: error.reason,
+        message: `${error.message} If the module's dependencies are not downloaded, run go mod download.`,
+        cause: error
+      })
+    : error
+
 export const go: MakeFrontEnd = Effect.fnUntraced(function* (settings) {
   const serve = yield* makeServe(settings, "gopls", setUp)
   const of: FrontEnd = (project) => {
@@ -157,7 +165,8 @@ export const go: MakeFrontEnd = Effect.fnUntraced(function* (settings) {
         cutsOf(of(project), (work) => serve(project, [file], work, tagsOf(project, file)), file, symbols),
       signatures: signaturesOf({ project, check: (asked) => check(project, serve, asked) }),
       check: (asked) => check(project, serve, asked),
-      uses: (query) => Effect.flatMap(files, (sources) => findUses(project, serve, sources, query))
+      uses: (query) =>
+        Effect.flatMap(files, (sources) => Effect.mapError(findUses(project, serve, sources, query), withRemedy))
     }
   }
   return of

@@ -14,6 +14,7 @@ import {
   embeddedBy,
   findPackage,
   importPathOf,
+  isConditional,
   isManifest,
   isSource,
   isTest,
@@ -70,7 +71,7 @@ const followImport = (
   }
   const path = folder === old.folder && !moveOf(folder) ? specifier : importPathOf(after, folder)
   const now = path === undefined ? undefined : findPackage(after, file, path)
-  if (path === undefined || now?.kind !== "project" || now.folder !== folder || /[^\w./~+-]/.test(path)) {
+  if (path === undefined || now?.kind !== "project" || now.folder !== folder || /[^\w./~+-]|\/vendor\//.test(path)) {
     const remedy = "Choose a folder with a plain name, in a module that this one can import"
     return refusal(move, file, start, `No import here can name ${here}.`, remedy)
   }
@@ -119,6 +120,16 @@ const faultsOfFile = ({ before, after, forward, backward, moveOf, syntaxOf }: Ba
   if (stranger !== undefined) {
     const why = `This file is of package ${own.packageName}, and ${after.pathOf(stranger)} beside it of another.`
     return refusal(move, file, 0, why, "Change its package clause in the same batch")
+  }
+  // Files under build constraints may declare the same names.
+  const neighbours = sourcesIn(after, parentOf(file)).filter((other) => parentOf(backward(other)) !== parentOf(old))
+  for (const other of isConditional(own) ? [] : neighbours.map((one) => syntaxOf(after, one))) {
+    const name = [...own.exports].find((one) => other.exports.has(one) && one !== "init" && one !== "_")
+    if (name === undefined || isConditional(other) || other.packageName !== own.packageName) continue
+    const message = `This file and ${after.pathOf(other.file)} would both declare ${name} in one package.`
+    return [
+      { move, file, start: 0, problem: { code: "NAME_CONFLICT", message, hint: "Rename one in the same batch." } }
+    ]
   }
   const left = sourcesIn(before, parentOf(old))
     .map(forward)

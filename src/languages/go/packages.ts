@@ -126,3 +126,14 @@ export const embeddedBy = (project: Project, importer: string, pattern: string):
     )
   })
 }
+
+export const PLATFORMS =
+  `aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd openbsd plan9 solaris wasip1 windows zos
+  386 amd64 arm arm64 loong64 mips mipsle mips64 mips64le ppc64 ppc64le riscv64 s390x sparc64 wasm`.split(/\s+/)
+
+export const constraintOf = (text: string): string | undefined =>
+  /^\/\/go:build (.*)/m.exec(text.slice(0, text.search(/^package\b/m)))?.[1]
+
+/** Whether a file is built only for some platforms or tags. */
+export const isConditional = ({ file, text }: { readonly file: string; readonly text: string }): boolean =>
+  constraintOf(text) !== undefined || PLATFORMS.includes(/_([a-z\d]+?)(?:_test)?\.go$/.exec(file)?.[1] ?? "")

@@ -41,13 +41,15 @@ export class Importer {
   readonly #file: string
   readonly #oldFile: string
   readonly #syntax: Syntax
+  readonly #isTaken: (name: string) => boolean
   readonly #items = new Map<ImportItem | undefined, Item>()
   /** The plain imports that uses need beside those of a statement, each with its cause. */
   readonly #added = new Map<ImportStatement, Map<string, Rename>>()
   readonly #updates: Array<Update> = []
 
-  /** `file` is a path of afterwards. */
-  constructor(moves: Moves, before: Resolver, after: Resolver, file: string) {
+  /** `file` is a path of afterwards. `isTaken` says whether other code takes a name from it. */
+  constructor(moves: Moves, before: Resolver, after: Resolver, file: string, isTaken: (name: string) => boolean) {
+    this.#isTaken = isTaken
     this.#moves = moves
     this.#before = before
     this.#after = after
@@ -159,8 +161,12 @@ export class Importer {
     const worksNow = now !== undefined && existsAt(this.#after.project, isModule ? now : parentOf(now))
     if (worksNow && this.#moves.isTyped(this.#file, code)) return { statement, old, wanted }
 
-    const first = { ...located, place: this.#before.project.realPath(join(located.root, boundName(old))) }
-    const kept = { statement, old, wanted, bound: isPlain(statement, old) ? first : isModule ? located : undefined }
+    const bound = isPlain(statement, old)
+      ? (this.#before.locate(this.#oldFile, boundName(old))?.place ?? join(located.root, boundName(old)))
+      : isModule
+        ? located.place
+        : this.#before.modulePassedOn(parentOf(located.place), old.name)
+    const kept = { statement, old, wanted, bound: bound === undefined ? undefined : { ...located, place: bound } }
     const module = isModule ? located.place : parentOf(located.place)
     const move = this.#causeOf(module)
     if (move === undefined) return kept
@@ -199,7 +205,9 @@ export class Importer {
     const item = this.#items.get(own.imported?.item)
     if (!item?.move || !isPlain(item.statement, item.old)) return
     const { old, move, wanted } = item
-    if (own.name === boundName(wanted) || !this.#clashes(own, boundName(wanted))) return
+    if (own.name === boundName(wanted)) return
+    const isOffered = !old.name.includes(".") && own.scope.kind === "module" && this.#isTaken(own.name)
+    if (!isOffered && !this.#clashes(own, boundName(wanted))) return
     if (old.name.includes(".")) {
       const why = `This would become "import ${wanted.name}", but the file gives ${own.name} or ${boundName(wanted)} another meaning too.`
       this.#refuse(move, old.start, why, 'First give this import an "as" name')
@@ -243,10 +251,7 @@ export class Importer {
     const { start, attributes, bindings } = read
     const items = bindings.flatMap(({ imported }) => this.#items.get(imported?.item) ?? [])
     const item = items.find(({ bound }) => bound !== undefined)
-    // A package's `__init__.py` sees its modules without importing them.
-    const implicit =
-      bindings.length === 0 && isPackageFile(this.#oldFile) ? join(placeOf(this.#oldFile), read.name) : ""
-    const base = item?.bound?.place ?? (implicit && this.#isLoadedByPackage(read.name) ? implicit : undefined)
+    const base = item?.bound?.place ?? (bindings.length === 0 ? this.#implicitModule(read.name) : undefined)
     const isHidden = ({ scope, end, imported }: Binding): boolean =>
       !imported && scope.kind === "class" && end <= lineStart(this.#syntax.text, start)
     if (base === undefined || bindings.some(isHidden)) return
@@ -271,17 +276,23 @@ export class Importer {
     this.#updates.push({ move, file: this.#file, start, end: (attributes[depth - 1] ?? read).end, text: name })
   }
 
-  /** Whether this `__init__.py` imports from its module `name`, which binds that name too. */
-  #isLoadedByPackage(name: string): boolean {
-    const place = join(placeOf(this.#oldFile), name)
-    return (
-      existsAt(this.#before.project, place) &&
-      this.#syntax.imports.some(({ from, items }) =>
-        (from ? [from] : items).some((one) =>
-          isWithin(place, this.#before.locate(this.#oldFile, one.name)?.place ?? "")
-        )
-      )
-    )
+  /** An `__init__.py` that imports from its module `name` thereby binds that name, for itself and for its stars. */
+  #implicitModule(name: string): string | undefined {
+    const before = this.#before
+    const starred = this.#syntax.imports.flatMap(({ from, items }) => {
+      const place = from && items[0]?.name === "*" ? before.locate(this.#oldFile, from.name)?.place : undefined
+      const file = place === undefined ? undefined : before.fileAt(place)
+      return file === undefined || before.syntaxOf(file).all ? [] : file
+    })
+    const loads = (file: string, place: string): boolean => {
+      const { imports, module } = file === this.#oldFile ? this.#syntax : before.syntaxOf(file)
+      const names = imports.flatMap(({ from, items }) => (from ? [from] : items).map((one) => one.name))
+      return !module.bindings.has(name) && names.some((one) => isWithin(place, before.locate(file, one)?.place ?? ""))
+    }
+    return [this.#oldFile, ...starred].filter(isPackageFile).flatMap((file) => {
+      const place = join(placeOf(file), name)
+      return existsAt(before.project, place) && loads(file, place) ? place : []
+    })[0]
   }
 
   updates(): Array<Update> {

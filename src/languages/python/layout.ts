@@ -127,6 +127,23 @@ const rootOfPackage = (name: string, folder: string): Array<string> => {
   return path.endsWith(ending) ? [`.${path.slice(0, path.length - ending.length)}`] : []
 }
 
+/** The pairs of setuptools' `package_dir`: a package, or "" for all, and its folder from the project's. */
+const packageFoldersIn = (project: Project, folder: string): Array<readonly [string, string]> => {
+  const at = (file: string, ...names: ReadonlyArray<string>): unknown =>
+    fieldAt(settingsIn(project, join(folder, file)), ...names)
+  const setup = project.files.get(join(folder, "setup.py"))?.read() ?? ""
+  return [
+    ...Object.entries(objectOf(at("pyproject.toml", "tool", "setuptools", "package-dir"))),
+    ...stringsIn(at("setup.cfg", "options", "package_dir"))
+      .flatMap((value) => value.split(/[\n,]/))
+      .map((line) => line.split("=").map((one) => one.trim())),
+    ...Array.from(
+      /\bpackage_dir\s*=\s*\{([^}]*)/.exec(setup)?.[1]?.matchAll(/["'](.*?)["']\s*:\s*["'](.*?)["']/g) ?? [],
+      (pair) => pair.slice(1)
+    )
+  ].flatMap(([name = "", path]) => (typeof path === "string" ? [[name, path] as const] : []))
+}
+
 /** The folders that the build, pytest and mypy are told to take packages from, relative to the project's folder. */
 const namedRoots = (project: Project, folder: string): Array<string> => {
   const at = (file: string, ...names: ReadonlyArray<string>): unknown =>
@@ -134,20 +151,9 @@ const namedRoots = (project: Project, folder: string): Array<string> => {
   const tool = (path: string): unknown => at("pyproject.toml", "tool", ...path.split("."))
   const split = (separator: RegExp, ...values: ReadonlyArray<unknown>): Array<string> =>
     values.flatMap((value) => (typeof value === "string" ? value.split(separator).filter(Boolean) : stringsIn(value)))
-  const setup = project.files.get(join(folder, "setup.py"))?.read() ?? ""
-  const packageFolders = [
-    ...Object.entries(objectOf(tool("setuptools.package-dir"))),
-    ...split(/[\n,]/, at("setup.cfg", "options", "package_dir")).map((line) =>
-      line.split("=").map((one) => one.trim())
-    ),
-    ...Array.from(
-      /\bpackage_dir\s*=\s*\{([^}]*)/.exec(setup)?.[1]?.matchAll(/["'](.*?)["']\s*:\s*["'](.*?)["']/g) ?? [],
-      (pair) => pair.slice(1)
-    )
-  ]
   const hatch = [tool("hatch.build"), tool("hatch.build.targets.wheel")].map(objectOf)
   return [
-    ...packageFolders.flatMap(([name = "", path]) => (typeof path === "string" ? rootOfPackage(name, path) : [])),
+    ...packageFoldersIn(project, folder).flatMap(([name, path]) => rootOfPackage(name, path)),
     ...stringsIn([
       tool("setuptools.packages.find.where"),
       at("setup.cfg", "options.packages.find", "where"),
@@ -191,6 +197,37 @@ const projectFolders = perProject((project): ReadonlyArray<string> => {
   const own = marked.filter((file) => project.isOwn(file))
   return [...new Set(["", ...own.map(parentOf)])].sort((a, b) => b.length - a.length)
 })
+
+/** A package that the build takes from a folder of another name. */
+export interface MappedPackage {
+  readonly name: string
+  readonly folder: string
+  /** The folder of its project. */
+  readonly root: string
+}
+
+/** The longest name comes first. */
+export const mappedPackagesOf = perProject((project): ReadonlyArray<MappedPackage> =>
+  projectFolders(project)
+    .flatMap((root) =>
+      packageFoldersIn(project, root).flatMap(([name, path]) =>
+        name !== "" && rootOfPackage(name, path).length === 0 ? { name, root, folder: join(root, path) } : []
+      )
+    )
+    .sort((a, b) => b.name.length - a.name.length)
+)
+
+/** The other paths at which imports find `path`: under a mapped package's name, and through symbolic links. */
+export const otherPathsOf = (project: Project, path: string): Array<string> => [
+  ...mappedPackagesOf(project).flatMap(({ name, folder, root }) =>
+    isWithin(folder, path) ? join(join(root, name.replaceAll(".", "/")), path.slice(folder.length)) : []
+  ),
+  ...project.linkedPaths(path)
+]
+
+/** Where nothing marks the top, the folders beside the batch's root may be strangers, whose packages share only names. */
+export const mayShareRoots = (project: Project, a: string, b: string): boolean =>
+  project.surelyHolds(a) === project.surelyHolds(b)
 
 const environmentIn = perProject((project, folder): string | undefined => {
   const listed = [...project.disk.installed.keys()].filter(
@@ -236,9 +273,12 @@ const layoutIn = perProject((project, here): Layout => {
     .flatMap((path) => (path ? readEnvironment(project, project.fileAt(path)) : []))
     .find(({ sitePackages, version }) => sitePackages.length > 0 || version !== undefined)
 
-  const around = projectFolders(project).filter((folder) => isWithin(folder, here))
+  const folders = projectFolders(project)
+  const around = (project.isAssumed ? [...folders, project.root].sort((a, b) => b.length - a.length) : folders).filter(
+    (folder) => isWithin(folder, here)
+  )
   // The projects of one repository are usually installed together.
-  const others = projectFolders(project).filter((folder) => !SAMPLE_FOLDER.test(folder))
+  const others = folders.filter((folder) => !SAMPLE_FOLDER.test(folder) && mayShareRoots(project, folder, here))
   const ownRoots = [
     ...pyrightRoots(project, configuration, here),
     ...around.flatMap((folder) => rootsOfProject(project, folder))

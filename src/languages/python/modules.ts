@@ -8,6 +8,7 @@ import { perVersion, type Project } from "../../code/project.ts"
 import { groupBy } from "../../model/group.ts"
 import { baseName, childOf, parentOf } from "../../model/plan.ts"
 import { mapFiles, textWithout } from "../tree-sitter.ts"
+import { otherPathsOf } from "./layout.ts"
 import { conflictOfNew, followMoves } from "./moves.ts"
 import {
   existsAt,
@@ -121,11 +122,13 @@ const keysIn = perVersion((source, file): ReadonlyArray<string> => {
       return childOf(above, name)
     }, start)
   const locals = new Map<string, Set<string>>()
+  const starred = new Set<string>()
   for (const [, from, inBrackets, bare] of text.matchAll(IMPORT)) {
     const dots = leadingDots(from?.replace(/\s/g, "") ?? "")
     const base = dots > 0 ? join(parentOf(file), "../".repeat(dots - 1)) : ""
     if (dots > 0) keys.add(keyOf(base))
     const module = descend(base, wordsOf(from ?? ""))
+    if (bare?.trim() === "*") starred.add(module)
     for (const item of (inBrackets ?? bare ?? "").replace(/#.*/g, "").split(",")) {
       const [names = [], [alias] = []] = item.split(/\sas\s/).map(wordsOf)
       const place = descend(module, names)
@@ -135,12 +138,13 @@ const keysIn = perVersion((source, file): ReadonlyArray<string> => {
   }
   for (const name of new Set(text.match(DOTTED_NAME))) {
     for (const place of locals.get(boundName({ name }).trimEnd()) ?? []) descend(place, wordsOf(name).slice(1))
+    for (const place of starred) descend(place, wordsOf(name))
   }
   return [...keys]
 })
 
 export const pythonModules = (project: Project): Modules => {
-  const withLinked = (path: string): Array<string> => [path, ...project.linkedPaths(path)]
+  const withLinked = (path: string): Array<string> => [path, ...otherPathsOf(project, path)]
   return {
     read: (files) =>
       Effect.flatMap(resolverOf(project), (resolver) =>
@@ -157,9 +161,8 @@ export const pythonModules = (project: Project): Modules => {
     followMoves: (moves, files) => followMoves(project, moves, files),
     conflictOfNew: (before, file) => Effect.map(resolverOf(project), (after) => conflictOfNew(before, after, file)),
     namesOf: (path) =>
-      withLinked(path)
+      ((isPython(path) || project.folders.has(path)) && existsAt(project, placeOf(path)) ? withLinked(path) : [])
         .map(placeOf)
-        .filter((place) => (isPython(path) || project.folders.has(path)) && existsAt(project, place))
         .flatMap((place) =>
           rootsOf(project, place).flatMap((root) =>
             root !== place && isWithin(root, place) ? routeBetween(root, place).down.join(".") : []

@@ -3,10 +3,11 @@ import * as Effect from "effect/Effect"
 import type { Moves, Update } from "../../code/code.ts"
 import { isWithin } from "../../code/paths.ts"
 import type { Project } from "../../code/project.ts"
-import type { Problem } from "../../model/diagnostic.ts"
+import { invalidArgument, type Problem } from "../../model/diagnostic.ts"
 import { baseName, parentOf, parentsOf, type Rename } from "../../model/plan.ts"
 import { mapFiles } from "../tree-sitter.ts"
 import { Importer } from "./importer.ts"
+import { mappedPackagesOf } from "./layout.ts"
 import { existsAt, isPython, placeOf, type Resolver, resolverOf } from "./resolver.ts"
 
 const nameConflict = (message: string): Problem => ({ code: "NAME_CONFLICT", message, hint: "Choose another name." })
@@ -84,14 +85,55 @@ const foldersWithoutInit = (
     .filter((folder) => [...parentsOf(folder)].some((above) => isPackage(after, above)))
 }
 
+/** The build gives a mapped package its name, so its imports stay and its settings must follow. */
+const staleMapping = (after: Project, { from }: Rename, { before }: Moves): Problem | undefined => {
+  const stale = mappedPackagesOf(after).find(
+    ({ folder }) => isWithin(from, folder) && before.folders.has(folder) && !after.folders.has(folder)
+  )
+  return (
+    stale &&
+    invalidArgument(
+      `The build takes the package ${stale.name} from ${after.pathOf(stale.folder)}.`,
+      "Change its package-dir in the same batch."
+    )
+  )
+}
+
+/** Whether `holders`, as they were, may take a name from `file`: by an import, a star, an attribute or a dotted string. */
+const isTakenFrom = (before: Resolver, holders: ReadonlyArray<string>, file: string, name: string): boolean =>
+  (before.syntaxOf(file).all?.names.some((one) => one.name === name) ?? false) ||
+  holders.some((holder) => {
+    if (before.project.read(holder)?.includes(`${baseName(placeOf(file))}.${name}`)) return true
+    if (!isPython(holder)) return false
+    const { imports, reads } = before.syntaxOf(holder)
+    const isFree = (): boolean => reads.some((read) => read.name === name && read.bindings.length === 0)
+    const isFile = (module: string): boolean => before.locate(holder, module)?.place === placeOf(file)
+    return (
+      imports.some(
+        ({ from, items }) =>
+          from && items.some((item) => item.name === name || (item.name === "*" && isFree())) && isFile(from.name)
+      ) ||
+      reads.some(
+        ({ attributes, bindings: [binding] }) =>
+          attributes[0]?.name === name && binding && before.placeBoundBy(holder, binding) === placeOf(file)
+      )
+    )
+  })
+
 export const followMoves = Effect.fnUntraced(function* (project: Project, moves: Moves, files: ReadonlyArray<string>) {
   const own = moves.moves.filter(({ from, to }) => isPython(from) || isPython(to) || existsAt(moves.before, from))
   if (own.length === 0) return []
   const before = yield* resolverOf(moves.before)
   const after = yield* resolverOf(project)
-  const edits = yield* mapFiles(files, (file) => new Importer(moves, before, after, file).updates())
+  const holders = yield* moves.before.holding(own.map(({ from }) => baseName(placeOf(from))))
+  const edits = yield* mapFiles(files, (file) =>
+    new Importer(moves, before, after, file, (name) =>
+      isTakenFrom(before, holders, moves.backward(file), name)
+    ).updates()
+  )
   const problems = own.flatMap((move): Array<Update> => {
-    const problem = conflictAt(moves, before, after, move) ?? twinLeftBy(moves, project, move)
+    const problem =
+      conflictAt(moves, before, after, move) ?? staleMapping(project, move, moves) ?? twinLeftBy(moves, project, move)
     return problem ? [{ move, file: move.to, problem }] : listingsOf(moves, after, move)
   })
   const bare = new Map(

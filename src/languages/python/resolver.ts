@@ -10,7 +10,7 @@ import { isForeign, isWithin, join } from "../../code/paths.ts"
 import { perProject, type Project } from "../../code/project.ts"
 import { baseName, parentOf, parentsOf } from "../../model/plan.ts"
 import { entriesOf } from "../../node/project-index.ts"
-import { isPackageFile, layoutOf, likelyRootsOf, scriptFoldersOf } from "./layout.ts"
+import { isPackageFile, layoutOf, likelyRootsOf, mappedPackagesOf, mayShareRoots, scriptFoldersOf } from "./layout.ts"
 import { type Binding, boundName, fullName, pythonSyntax, type Syntax, type SyntaxOf } from "./syntax.ts"
 
 /** The code that runs comes first, and a package hides a module of its name. */
@@ -83,9 +83,8 @@ const rootsIn = perProject((project, folder): ReadonlyArray<string> => {
   const layout = layoutOf(project, file)
   const scripts = scriptFoldersOf(project, file)
   const nearer = scripts.filter((root) => root !== layout.folder && isWithin(layout.folder, root))
-  return [...new Set([...nearer, ...layout.roots, ...scripts, ...likelyRootsOf(project)])].filter(
-    (root) => !isForeign(root)
-  )
+  const likely = likelyRootsOf(project).filter((root) => mayShareRoots(project, root, folder))
+  return [...new Set([...nearer, ...layout.roots, ...scripts, ...likely])].filter((root) => !isForeign(root))
 })
 
 /** Where an absolute name in `importer` may start, in the order in which they are tried. */
@@ -161,7 +160,10 @@ export class Resolver {
       const isOriginal = declared.includes(root) && isPackageFile(file) && !isStandard(first, version)
       return !isLibrary || isOriginal || ownRoots.includes(root) || this.#meansSibling(importer, root, first)
     })
-    if (regular !== undefined || isStandard(first, version)) return regular
+    // A package in a folder that nothing puts on `sys.path` yields to a namespace package.
+    const isSure = (root: string): boolean =>
+      declared.includes(root) || isWithin(root, importer) || baseName(root) === "src"
+    if ((regular !== undefined && (isLibrary || isSure(regular))) || isStandard(first, version)) return regular
 
     // A namespace package may be spread over several roots, and yields to any regular one.
     const installed = isLibrary
@@ -172,7 +174,8 @@ export class Resolver {
     const holdsModule = (root: string): boolean =>
       parts.some((_, at) => this.fileAt(join(root, parts.slice(0, at + 1).join("/"))))
     return (
-      portions.find(holdsModule) ??
+      portions.find((root) => holdsModule(root) && (regular === undefined || isSure(root))) ??
+      regular ??
       portions.find((root) => !isLibrary && existsAt(project, join(root, parts.join("/"))))
     )
   }
@@ -181,6 +184,11 @@ export class Resolver {
   locate(importer: string, name: string): Located | undefined {
     const dots = leadingDots(name)
     const parts = name.slice(dots).split(".")
+    const mapped = mappedPackagesOf(this.project).find(
+      (one) => `${name}.`.startsWith(`${one.name}.`) && rootsOf(this.project, importer).includes(one.root)
+    )
+    if (mapped)
+      return { place: join(mapped.folder, name.slice(mapped.name.length).replaceAll(".", "/")), root: mapped.root }
     const base = join(parentOf(importer), "../".repeat(Math.max(0, dots - 1)))
     const root =
       dots > 0
@@ -216,6 +224,15 @@ export class Resolver {
     const { statement, item } = imported
     const isWhole = statement.from !== undefined || item.alias !== undefined
     return this.locate(file, isWhole ? fullName(statement.from?.name, item.name) : boundName(item))?.place
+  }
+
+  /** The place of the module that the module at `place` passes on under `name`, as after `import shop.cart` it does `shop`. */
+  modulePassedOn(place: string, name: string, seen: ReadonlyArray<string> = []): string | undefined {
+    const file = this.fileAt(place)
+    const [binding, other] = file && !seen.includes(file) ? (this.syntaxOf(file).module.bindings.get(name) ?? []) : []
+    const bound = file && binding && (!other || other.imported) ? this.placeBoundBy(file, binding) : undefined
+    if (file === undefined || bound === undefined || existsAt(this.project, bound)) return bound
+    return this.modulePassedOn(parentOf(bound), baseName(bound), [...seen, file])
   }
 
   /** Whether a name in a package means the module at `place`, as it does not after `from .main import main`. */

@@ -4,7 +4,7 @@ import { faultOfName } from "../../code/names.ts"
 import { isWithin, routeBetween } from "../../code/paths.ts"
 import type { ImportSite, ImportSource } from "../../code/scope.ts"
 import { baseName, parentOf } from "../../model/plan.ts"
-import { isInPackage, layoutOf } from "./layout.ts"
+import { isInPackage, layoutOf, otherPathsOf } from "./layout.ts"
 import { existsAt, isPython, placeOf, type Resolver, rootsOf } from "./resolver.ts"
 
 export const isIdentifier = (name: string): boolean => faultOfName("python", name, false) === undefined
@@ -19,7 +19,7 @@ export const absoluteNameOf = (
   const { project } = resolver
   const roots = rootsOf(project, file)
   return [...preferred.filter((root) => roots.includes(root)), ...roots]
-    .flatMap((root) => [...project.linkedPaths(place), place].map((path) => routeBetween(root, path)))
+    .flatMap((root) => [...otherPathsOf(project, place), place].map((path) => routeBetween(root, path)))
     .filter(({ up, down }) => up === 0 && down.length > 0 && down.every((part) => part === "*" || isIdentifier(part)))
     .map(({ down }) => down.join("."))
     .find(

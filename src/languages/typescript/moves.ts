@@ -1,7 +1,10 @@
 /** New specifiers for the imports that a move affects, each in the style that it had. */
+import { parse as parseJson } from "jsonc-parser"
 import type { Moves, Update } from "../../code/code.ts"
 import type { Import } from "../../code/module.ts"
-import { isRelative, join, relativePath } from "../../code/paths.ts"
+import { fieldAt } from "../../code/json.ts"
+import { foldersAbove, isRelative, join, relativePath } from "../../code/paths.ts"
+import type { Project } from "../../code/project.ts"
 import { baseName, parentOf, type Rename } from "../../model/plan.ts"
 import type { View } from "./compiler.ts"
 import { declarationName, isDeclarationFile, outputName } from "./files.ts"
@@ -76,6 +79,33 @@ const partedMocks = ({ before, forward, moves }: Moves, { project }: View): Arra
     return { move, file: move.to, problem: { code: "LEFTOVERS", severity: "warning", message, hint: "Move it too." } }
   })
 
+/** How Node runs a script: by its extension, or else by the `type` of the nearest package.json, if it states one. */
+const formatOf = (project: Project, file: string): string | undefined => {
+  const manifest = foldersAbove(file)
+    .map((folder) => join(folder, "package.json"))
+    .find((one) => project.files.has(one))
+  const stated = file.endsWith(".js") && manifest && fieldAt(parseJson(project.read(manifest) ?? ""), "type")
+  if (file.endsWith(".mjs") || stated === "module") return "an ES module"
+  return file.endsWith(".cjs") || stated === "commonjs" ? "CommonJS" : undefined
+}
+
+/** The warning for a script that a move gives another format than its text has. */
+const changedFormat = (
+  { before, backward, moveOf }: Moves,
+  project: Project,
+  file: string,
+  text: string
+): Array<Update> => {
+  const move = moveOf(backward(file))
+  const format = move && formatOf(project, file)
+  const foreign =
+    format === "CommonJS" ? /^(?:import|export)\b(?!\s*\()/m : /\b(?:require\(|module\.exports\b|exports\.)/
+  if (!move || !format || format === formatOf(before, backward(file)) || !foreign.test(text)) return []
+  const message = `Node now runs ${project.pathOf(file)} as ${format}, which its text is not.`
+  const hint = `Convert it, or give it the extension ${format === "CommonJS" ? ".mjs" : ".cjs"}.`
+  return [{ move, file, problem: { code: "NOT_CHECKED", severity: "warning", message, hint } }]
+}
+
 export const followMoves = async (
   before: View,
   after: View,
@@ -86,12 +116,13 @@ export const followMoves = async (
     const { text: code, imports } = await readModule(after.api, after.project, file)
     const written = imports.filter(({ form }) => form !== "implicit")
     const changes = await Promise.all(written.map((one) => respecify(before, after, moves, file, one)))
-    return written.flatMap(({ start, end, specifier }, at) => {
+    const edits = written.flatMap(({ start, end, specifier }, at) => {
       const { move, text } = changes[at] ?? {}
       if (move === undefined || text === undefined || text === specifier) return []
       const quote = code.charAt(start - 1)
       return { move, file, start, end, text: text.split(quote).join(`\\${quote}`) }
     })
+    return [...edits, ...changedFormat(moves, after.project, file, code)]
   }
   return [
     ...(await Promise.all(files.map(updatesIn))).flat(),

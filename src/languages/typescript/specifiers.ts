@@ -37,7 +37,9 @@ const spellingsOf = (file: string, { specifier, file: old }: Earlier): Array<str
 
 const relativeSpecifiers = (importer: string, file: string, earlier: Earlier): Array<string> => {
   const { specifier, form } = earlier
-  const spellings = spellingsOf(file, earlier)
+  // An entry of `imports` may supply the extension that Node needs.
+  const isSupplied = specifier.startsWith("#") && isScript(earlier.alias?.target ?? "") && isJavaScript(earlier.file)
+  const spellings = spellingsOf(file, isSupplied ? { ...earlier, specifier: earlier.file } : earlier)
   const direct = spellings.map((path) => {
     const written = relativePath(parentOf(importer), path)
     if (form === "path" && !isRelative(specifier)) return written.replace(/^\.\//, "")
