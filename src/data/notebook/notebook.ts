@@ -75,7 +75,7 @@ export const notebookTree = (text: string, errors: Array<ParseError> = []): Node
       onObjectBegin: begin(OUTPUT_DEPTH + 1),
       onArrayEnd: end,
       onObjectEnd: end,
-      onError: (error, offset, length) => void (errors.length === 0 && errors.push({ error, offset, length }))
+      onError: (error, offset, length) => (errors[0] ??= { error, offset, length })
     },
     { disallowComments: true }
   )
