@@ -195,6 +195,13 @@ test("a merge takes side effects and re-exports, and every kind of importer foll
 
 test.each<[string, Record<string, string>, string, string, string]>([
   [
+    "a read of a variable that is assigned below",
+    { "a.mjs": "let x = 1\nexport const y = x\nx = 5\n" },
+    "y",
+    "STILL_USED",
+    "a.mjs:3"
+  ],
+  [
     "a global that the target uses",
     { "a.mjs": "export const fetch = 1\n", "b.mjs": "export const f = fetch\n" },
     "fetch",

@@ -102,9 +102,12 @@ export const checkVariables = (move: Move): void => {
     const isBetween = ({ start, runsOnLoad }: Reference): boolean =>
       runsOnLoad && declarations.some((one) => one.end <= start) && declarations.some((one) => one.start > start)
     const assigned = [...away.filter(({ isWrite }) => isWrite), ...left]
-    const stale = isCopied
-      ? [...home.filter(({ isWrite, runsOnLoad }) => isWrite && !runsOnLoad), ...away.filter(isBetween)]
-      : []
+    // Moved code runs once the source has loaded, and so after what the source assigns below it.
+    const firstRead = away.find(({ runsOnLoad }) => runsOnLoad)?.start ?? Infinity
+    const writes = home.filter(
+      ({ isWrite, runsOnLoad, start }) => isWrite && (runsOnLoad ? start > firstRead : isCopied)
+    )
+    const stale = writes.length > 0 || !isCopied ? writes : away.filter(isBetween)
     if (assigned.length + stale.length === 0) continue
     const users = source.statements.filter(
       (one) =>
@@ -118,7 +121,7 @@ export const checkVariables = (move: Move): void => {
       message:
         assigned.length > 0
           ? `${quoted(name)} would be assigned from another module, at ${move.where(source.file, assigned)}.`
-          : `${quoted(name)} is rebound at ${move.where(source.file, stale)}, so it would be read stale at ${move.where(source.file, away)}.`,
+          : `${quoted(name)} is rebound at ${move.where(source.file, stale)}, so another value would be read at ${move.where(source.file, away)}.`,
       hint: others.size > 0 ? `Move ${[...others].join(", ")} too.` : "Leave it with the code that assigns it."
     })
   }
