@@ -244,6 +244,8 @@ export interface FileCheck {
   readonly errors: ReadonlyArray<CodeError>
   /** Why there may be more, as a sentence in which "{files}" stands for the files of which it holds. */
   readonly gap?: string | undefined
+  /** Why the errors may be those of another state of the project, as a sentence. They then excuse no later error. */
+  readonly doubt?: string | undefined
   /** The project's checker leaves the file out, so its errors count only if the batch touches it. */
   readonly isExcluded?: boolean | undefined
 }

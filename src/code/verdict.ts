@@ -57,12 +57,18 @@ const compare = Effect.fnUntraced(function* (
   const is = groupBy(errorsOf(found), ({ file }) => file)
   // A touched file without errors still shows which names were respelled.
   const files = new Set([...is.keys(), ...was.keys(), ...touched.flatMap(({ to }) => to ?? [])])
-  return newProblems(
+  const fresh = newProblems(
     [...files].map((file) => ({
       before: { text: before.read(backward(file)) ?? "", problems: was.get(file) ?? [] },
       after: { text: after.read(file) ?? "", problems: is.get(file) ?? [] }
     }))
   )
+  const doubted = found.flatMap(([file, { errors }]) => {
+    const doubt = earlier.get(backward(file))?.doubt
+    const old = errors.find((error) => !fresh.includes(error))
+    return doubt && old ? { ...old, doubt: `${doubt} ${after.pathOf(file)}:${old.line}: ${old.message}` } : []
+  })
+  return [...fresh, ...doubted]
 })
 
 /** Whether some file imports a package of this name that is not the project's own. */

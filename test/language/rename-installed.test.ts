@@ -4,6 +4,23 @@ import { describe, expect, test } from "vitest"
 import { describeWith } from "../support/programs.ts"
 import { doubtsMarked, marked, projectOf, renamesMarked } from "./project.ts"
 
+describeWith("gopls", "the type check of Go", () => {
+  test("does not call a change of go.mod clean if errors follow it", { timeout: 180_000 }, async () => {
+    const project = await projectOf({
+      "go.mod": "module shop\n\ngo 1.21\n",
+      "a.go": "package shop\n\nvar _ = min(1, 2)\n"
+    })
+    const lower = (old, now) => {
+      const operations = [{ op: "substitute", file: "go.mod", old, new: now }]
+      return project.call("batch_edit", { operations, lint: false, typecheck: "report" })
+    }
+    const { data, text } = await lower("1.21", "1.19")
+    expect(data.typecheck).toBe("no_verdict")
+    expect(text).toContain("a.go:3: built-in min requires go1.21")
+    expect((await lower("1.19", "1.21")).data.typecheck).toBe("clean")
+  })
+})
+
 describeWith("gopls", "rename in Go", () => {
   test("takes other packages, tests and platforms, and refuses conflicts", { timeout: 180_000 }, async () => {
     const { before, after } = marked(

@@ -24,7 +24,7 @@ import { cutsOf, IMPLICIT } from "./cuts.ts"
 import { goDeclarations } from "./declarations.ts"
 import { followInterfaces, renameWithInterface } from "./interfaces.ts"
 import { goModules } from "./modules.ts"
-import { constraintOf, isConditional, PLATFORMS } from "./packages.ts"
+import { constraintOf, isConditional, isManifest, PLATFORMS } from "./packages.ts"
 import { signaturesOf } from "./signatures.ts"
 
 /** It downloads neither modules nor toolchains, and runs no driver in place of `go list`. */
@@ -86,11 +86,14 @@ const missingEmbeds = Effect.fnUntraced(function* (project: Project, file: strin
 
 const check = Effect.fnUntraced(function* (project: Project, serve: Serve, files: ReadonlyArray<string>) {
   const checks = new Map<string, FileCheck>()
+  const manifest = [...project.overlay.keys()].find(isManifest)
+  const doubt = manifest && `gopls reads ${baseName(manifest)} only from the disk, so this may come of its change:`
   for (const [tags, own] of groupBy(files, (file) => tagsOf(project, file))) {
     for (const [file, { errors, gap }] of yield* serve(project, own, (client) => checkWith(client, own), tags)) {
       const current = errors.filter(({ message }) => !STALE_EMBED.test(message))
       checks.set(file, {
         errors: [...current, ...(yield* missingEmbeds(project, file))],
+        doubt,
         gap: gap && "No Go build takes in {files}."
       })
     }
