@@ -271,6 +271,14 @@ describe("refusals", () => {
   const toB = move("a.py", "f", "b.py")
   const counter = join("n = 0\n", "def bump():\n    global n\n    n += 1\n", def("f", "n"))
   test.each<[string, Record<string, string>, object, string, string]>([
+    ["a read of a list that grows below", { "a.py": "L = []\nf = len(L)\nL.append(1)\n" }, toB, "STILL_USED", "a.py:3"],
+    [
+      "a class whose metaclass is sealed below",
+      { "a.py": "class M(type): ...\nclass B(metaclass=M): ...\nclass f(B): ...\nM.__new__ = None\n" },
+      toB,
+      "STILL_USED",
+      "a.py:4"
+    ],
     [
       "a built-in that the target uses",
       { "a.py": def("len"), "b.py": "N = len([])\n" },

@@ -127,6 +127,31 @@ export const checkVariables = (move: Move): void => {
   }
 }
 
+/** What follows a name in a statement that alters its value: an assignment to a part of it, or a collection's method. */
+const ALTERATION =
+  /^(?:(?:\.[\w$]+|\[[^\]\n]*\])+\s*[-+*|]?=(?!=)|\.(?:append|extend|insert|update|add|set|push|pop|remove|delete|clear|sort)\()/
+
+/** Refuses code that reads, on loading, what the source alters further down. Once moved it would run after that. */
+export const checkOrder = (move: Move): void => {
+  const { source, moved, names } = move
+  if (move.syntax.sharesScope || move.isMerge) return
+  const readBy = (passage: Passage): Array<string> =>
+    within(source.scope.references, passage).flatMap((one) => (one.runsOnLoad && !isFree(one) ? one.name : []))
+  for (const action of source.statements.filter((one) => one.kind === "action" && !moved.has(one))) {
+    const [subject] = within(source.scope.references, action)
+    if (subject?.start !== action.start || names.has(subject.name)) continue
+    if (!ALTERATION.test(source.text.slice(subject.end, action.end))) continue
+    const read = new Set([...moved].filter(({ start }) => start < action.start).flatMap(readBy))
+    for (const name of read) for (const other of declarationsOf(source, name).flatMap(readBy)) read.add(other)
+    if (!read.has(subject.name) || declarationsOf(source, subject.name).length === 0) continue
+    move.problems.push({
+      code: "STILL_USED",
+      message: `The moved code needs ${quoted(subject.name)} on loading, and would get it only after ${move.where(source.file, [action])} has altered it.`,
+      hint: "Leave it, or move that statement too with move_to in this batch."
+    })
+  }
+}
+
 /** Writes `name` for some uses of an alias, in a file that is to declare it. */
 export const respell = (move: Move, side: Side, uses: ReadonlyArray<Reference>, name: string): void => {
   const { file, scope, exports } = side
