@@ -43,7 +43,7 @@ const locate = Effect.fnUntraced(function* ({
   const program =
     command === undefined ? yield* locator.onPath("ruff", locator.root) : { command, args: [], cwd: locator.root }
   // A virtualenv's Ruff may be a script for the Python beside it.
-  yield* requireUnwritten([command === undefined ? program.command : locator.paths.dirname(command), program.command])
+  yield* requireUnwritten([program.command, ...(command === undefined ? [] : [locator.paths.dirname(command)])])
   return program
 })
 
