@@ -9,7 +9,6 @@ import { Path } from "effect/Path"
 import { notifyWhenReady } from "../commit/notices.ts"
 import { ownCommits } from "../commit/own-commits.ts"
 import type { StoreServices } from "../commit/store.ts"
-import { groupBy } from "../model/group.ts"
 import type { Findings, LateCheck } from "../model/late.ts"
 import type { Rename } from "../model/plan.ts"
 import { clip, counted } from "../text/display/clip.ts"
@@ -70,11 +69,10 @@ export const tellLater = Effect.fnUntraced(function* <P extends { readonly file:
     return false
   })
 
+  const listOf = (problems: ReadonlyArray<P>): string =>
+    `${name} found ${counted(problems.length, "new problem")} after checkpoint ${checkpoint}:\n${problems.map(print).join("\n")}`
   const noticesOf = ({ problems, gaps }: Findings<P>): Array<string> => [
-    ...[...groupBy(problems, ({ file }) => file).values()].map(
-      (ofFile) =>
-        `${name} found ${counted(ofFile.length, "new problem")} after checkpoint ${checkpoint}:\n${ofFile.map(print).join("\n")}`
-    ),
+    ...(problems.length > 0 ? [listOf(problems)] : []),
     ...gaps.map((gap) => `After checkpoint ${checkpoint}: ${gap}`)
   ]
 

@@ -81,6 +81,20 @@ const memberStart = (
   return all.length > 0 ? { name, offsets: onLine.length > 0 ? onLine : all, mayBeMember: true } : undefined
 }
 
+/** The way to a parameter or a local that was named as a member of its function. Neither is a symbol. */
+const localHint = (outline: Outline, language: string, symbol: string): string | undefined => {
+  const dot = symbol.lastIndexOf(".")
+  const owner = dot > 0 ? Result.getOrUndefined(findSymbol(outline, { symbol: symbol.slice(0, dot) })) : undefined
+  const name = symbol.slice(dot + 1)
+  if (owner === undefined || name === "" || !/function|method/.test(owner.kind)) return undefined
+  const passages = new Passages(outline.file, outline.lines.text)
+  const first = occurrencesOf(name, passages.text, language).find(
+    (offset) => owner.nameRange.end <= offset && offset < owner.code.end && passages.at(offset) === "code"
+  )
+  if (first === undefined) return undefined
+  return `rename takes a parameter or a local without symbol: old ${quoted(name)}, line ${outline.lines.indexAt(first) + 1}.`
+}
+
 /** A property's getter and setter are two symbols with one name. */
 const accessorNamed = ({ symbols, lines }: Outline, symbol: string): CodeSymbol | undefined => {
   const [first, ...others] = symbols.filter(({ name }) => name === symbol || name.endsWith(`.${symbol}`))
@@ -100,6 +114,8 @@ const bySymbol = Effect.fnUntraced(function* (
   const isMissing = Result.isFailure(chosen) && chosen.failure.code === "SYMBOL_NOT_FOUND"
   const member = isMissing ? memberStart(outline, language, selector) : undefined
   if (member && (selector.old ?? member.name) === member.name) return member
+  const forLocal = isMissing ? localHint(outline, language, selector.symbol) : undefined
+  if (forLocal && Result.isFailure(chosen)) return yield* new Refusal({ ...chosen.failure, hint: forLocal })
   const symbol =
     (Result.isFailure(chosen) ? accessorNamed(outline, selector.symbol) : undefined) ?? (yield* orRefuse(chosen))
   const { start, end } = symbol.nameRange

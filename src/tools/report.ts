@@ -131,8 +131,8 @@ const typesStatus = ({ typecheck, type_errors = [] }: BatchResult): string | fal
   typecheck === "clean" ? "no new type errors" : typecheck === "errors" && counted(type_errors.length, "new type error")
 
 export const noticeLines = (notices: ReadonlyArray<string> = []): Array<string> => {
-  const lines = notices.map((notice) => `! ${notice}`)
-  return lines.length > 0 ? [fitLines(lines, 1500, "notices")] : []
+  const lines = notices.flatMap((notice) => `! ${notice}`.split("\n"))
+  return lines.length > 0 ? [fitLines(lines, 1500, "lines of notices")] : []
 }
 
 /** Puts notices after the status line, since a reply may end in a file's text. */

@@ -104,11 +104,12 @@ describe("a late ESLint", () => {
     writeFiles(root, { "shifted.js": "\n\ndebugger;\n" })
     fs.writeFileSync(gate, "")
     const look = async () => (await call("list_dir")).data.notices
-    const heading = `ESLint found 1 new problem after checkpoint ${data.checkpoint}:\n`
-    expect(await vi.waitUntil(look, { timeout: 60_000 })).toEqual([
-      expect.stringContaining(`${heading}a.js:1:5: prefer-const`),
-      expect.stringContaining(`${heading}shifted.js:3:1: no-debugger`),
-      expect.stringContaining(`${heading}is/moved.js:1:1: no-debugger`)
+    const notices = await vi.waitUntil(look, { timeout: 60_000 })
+    expect(notices.flatMap((notice) => notice.split("\n"))).toEqual([
+      `ESLint found 3 new problems after checkpoint ${data.checkpoint}:`,
+      expect.stringContaining("a.js:1:5: prefer-const"),
+      expect.stringContaining("shifted.js:3:1: no-debugger"),
+      expect.stringContaining("is/moved.js:1:1: no-debugger")
     ])
     expect(await look()).toBeUndefined()
   })

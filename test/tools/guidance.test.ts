@@ -75,3 +75,14 @@ test("a symbol that is still used needs edits added to the draft, and not its op
   const operations = [{ op: "substitute", file: "b.ts", old: "log(one)", new: "log(1)" }]
   expect((await call("batch_edit", { draft: data.draft, operations, lint: false })).success).toBe(true)
 })
+
+test("a parameter that is named as a symbol is told its line, and not a namesake", async () => {
+  const code = "class Box {\n  width = 1\n}\nexport function wrap(\n  width: number\n) {\n  return width\n}\n"
+  const { call } = await workspaceOf({ "a.ts": code })
+  const rename = (keys) =>
+    call("batch_edit", { operations: [{ op: "rename", file: "a.ts", new: "columns", ...keys }], lint: false })
+  const { text } = await rename({ symbol: "wrap.width" })
+  expect(text).toContain('old "width", line 5')
+  expect(text).not.toContain("Box.width")
+  expect((await rename({ old: "width", line: 5 })).success).toBe(true)
+})

@@ -69,7 +69,7 @@ test("what a slow check finds is told once, in a later reply, and batches meanwh
   const look = async () => notices.push(...((await call("list_dir", {})).data.notices ?? []))
   await expect.poll(look, POLL).toBeGreaterThan(0)
   await look()
-  expect(notices).toEqual(["a.go:4", "b.go:3"].map((place) => expect.stringContaining(place)))
+  expect(notices).toEqual([expect.stringMatching(/found 2 new problems.*\na\.go:4.*\nb\.go:3/)])
   for (const { data } of [first, second]) expect(notices[0]).toContain(data.checkpoint)
 })
 
