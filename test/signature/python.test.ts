@@ -257,12 +257,15 @@ describe("a refusal in Python", () => {
     refuses(
       {
         "a.py": `import functools
-def route(g): return g
+from contextlib import contextmanager as scoped
+def cache(g): return g
 @functools.lru_cache(1)
-@route◂
+@scoped
+@cache◂
 def f(a, b): ...
 f(f, 1)◂
 f(*[1, 2])◂
+x: Annotated[int, Depends(f)]◂
 f.cache_clear()
 `
       },

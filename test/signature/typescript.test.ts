@@ -83,6 +83,8 @@ class A implements I {
 class B extends A {
   f(x: number«→, _b?: unknown, fresh = false») {
     super.f(x, ""«→, fresh»)
+    const supervisor = new A()
+    supervisor.f(x, ""«→, true»)
   }
 }
 const literal: I = { f: (p, q«→, fresh = false») => {} }
@@ -231,6 +233,7 @@ F.bind(null, 1)◂
 F\`text\`◂
 const table = { F }◂
 const tag = <F />◂
+export default (F)◂
 `,
         "b.vue":
           '<template>\n  <a @click="F(1, 2)" />◂\n</template>\n<script setup>\nimport { F } from "./a.jsx"\n</script>\n'

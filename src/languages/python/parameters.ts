@@ -1,9 +1,10 @@
 /** The parameter lists and the arguments of Python. */
 import { type Argument, type Declaration, isMarker, type Parameter, textOf } from "../../code/signatures.ts"
+import { lowerBound } from "../../model/group.ts"
 import type { Range } from "../../text/offsets.ts"
 import { childAt, type SyntaxNode } from "../tree-sitter.ts"
 import { entriesOf } from "./docstrings.ts"
-import { codeIn } from "./syntax.ts"
+import { type Binding, codeIn, type Syntax } from "./syntax.ts"
 import { isConstructor } from "./uses/members.ts"
 
 const rangeOf = ({ start, end }: Range): Range => ({ start, end })
@@ -73,7 +74,18 @@ export const decoratorsOf = (text: string, around: SyntaxNode | undefined): Arra
       return { ...rangeOf(node), name: sliceOf(text, childAt(callee, "attribute") ?? callee) }
     })
 
-export const isTransparent = ({ name }: { readonly name: string }): boolean => TRANSPARENT.test(name)
+const STANDARD = /^(?:abc|contextlib|dataclasses|functools|typing|typing_extensions|warnings)$/
+
+/** The decorators that may call what they decorate in any way. One of the project's may have a standard one's name. */
+export const unknownDecoratorsOf = ({ text, reads }: Syntax, around: SyntaxNode | undefined): Array<Range> =>
+  decoratorsOf(text, around).filter(({ start, end }) => {
+    const read = reads[lowerBound(reads, (one) => one.start, start)]
+    if (read === undefined || read.start >= end) return true
+    const isStandard = ({ imported }: Binding): boolean =>
+      imported !== undefined && STANDARD.test(imported.statement.from?.name ?? imported.item.name)
+    const name = read.attributes.at(-1)?.name ?? read.bindings[0]?.imported?.item.name ?? read.name
+    return !TRANSPARENT.test(name) || !read.bindings.every(isStandard)
+  })
 
 /** The class whose member a definition is. `nodes` are the definition and those around it. */
 export const ownerOf = (nodes: ReadonlyArray<SyntaxNode>): SyntaxNode | undefined => {
@@ -91,9 +103,10 @@ const docstringOf = (definition: SyntaxNode | undefined): Range | undefined => {
 /** `nodes` are a function's definition and those around it. */
 export const declarationOf = (
   file: string,
-  text: string,
+  syntax: Syntax,
   nodes: ReadonlyArray<SyntaxNode>
 ): Declaration | undefined => {
+  const { text } = syntax
   const [node, around] = nodes
   const [nameNode, list] = [childAt(node, "name"), childAt(node, "parameters")]
   if (node?.type !== "function_definition" || !nameNode || !list) return undefined
@@ -131,11 +144,9 @@ export const declarationOf = (
     parameters,
     hasBody: true,
     argumentReads: [],
-    handedOver: [
-      ...decorators.filter((one) => !isTransparent(one)),
-      ...twins,
-      ...(isImplicit || isTest ? [nameNode] : [])
-    ].map(({ start }) => ({ start, end: start + 1 })),
+    handedOver: [...unknownDecoratorsOf(syntax, around), ...twins, ...(isImplicit || isTest ? [nameNode] : [])].map(
+      ({ start }) => ({ start, end: start + 1 })
+    ),
     docsOf: (indices) => {
       const counted = parameters.filter((one) => !isMarker(one))
       const names = indices.flatMap((at) => counted[at]?.name ?? [])

@@ -6,11 +6,19 @@ import type { Project } from "../../code/project.ts"
 import type { Call, Declaration, Named, Reading, Role, Signatures, Site } from "../../code/signatures.ts"
 import { groupBy } from "../../model/group.ts"
 import { childAt, mapFiles, nodesAt, type SyntaxNode, withParser } from "../tree-sitter.ts"
-import { argumentOf, declarationOf, decoratorsOf, isTransparent, ownerOf, parameterOf, sliceOf } from "./parameters.ts"
+import {
+  argumentOf,
+  declarationOf,
+  decoratorsOf,
+  ownerOf,
+  parameterOf,
+  sliceOf,
+  unknownDecoratorsOf
+} from "./parameters.ts"
 import type { Pyright } from "./pyright/client.ts"
 import { isPython } from "./resolver.ts"
 import { LIST_STYLE } from "./statements.ts"
-import { codeIn, pythonSyntax, type Scope } from "./syntax.ts"
+import { codeIn, pythonSyntax, type Scope, type Syntax } from "./syntax.ts"
 
 const parser = withParser("python", (parse) => parse)
 
@@ -60,7 +68,13 @@ const INSPECTING =
 
 const isOnlyNamed = (text: string, nodes: ReadonlyArray<SyntaxNode>, isClass: boolean): boolean => {
   const [node, parent] = nodes
-  if (nodes.some(({ type }) => /^(?:import_\w+|type|(?:global|nonlocal|delete)_statement|case_pattern)$/.test(type)))
+  // A call inside a type, as in `Annotated[int, Depends(f)]`, gets values.
+  const listAt = nodes.findIndex(({ type }) => type === "argument_list")
+  if (
+    nodes
+      .slice(0, listAt < 0 ? undefined : listAt)
+      .some(({ type }) => /^(?:import_\w+|type|(?:global|nonlocal|delete)_statement|case_pattern)$/.test(type))
+  )
     return true
   if (parent?.type === "attribute") {
     return !/^__(?:call|wrapped|func|get|defaults|kwdefaults|code)__$/.test(sliceOf(text, childAt(parent, "attribute")))
@@ -79,7 +93,8 @@ const isOnlyNamed = (text: string, nodes: ReadonlyArray<SyntaxNode>, isClass: bo
 }
 
 /** The calls in a class's own methods that build it without its name: `cls(…)`, `type(self)(…)` and `self.__class__(…)`. */
-const ownConstructions = (place: Named, text: string, root: SyntaxNode, owner: SyntaxNode): Array<Site> => {
+const ownConstructions = (place: Named, syntax: Syntax, root: SyntaxNode, owner: SyntaxNode): Array<Site> => {
+  const { text } = syntax
   const nodes = [...owner.children]
   for (const { type, children } of nodes)
     if (type !== "class_definition") for (const child of children) nodes.push(child)
@@ -92,7 +107,7 @@ const ownConstructions = (place: Named, text: string, root: SyntaxNode, owner: S
     const at = around.findIndex(
       (_, index) => around[index]?.type === "function_definition" && ownerOf(around.slice(index)) === owner
     )
-    const method = declarationOf(place.file, text, at < 0 ? [] : around.slice(at))
+    const method = declarationOf(place.file, syntax, at < 0 ? [] : around.slice(at))
     const isOfClass = decoratorsOf(text, around[at + 1]).some(({ name }) => name === "classmethod")
     const receiver = /^\w+/.exec(sliceOf(text, method?.list.receivers[0]))?.[0]
     if (receiver === undefined || (isOfClass ? plain : (typed ?? classed)) !== receiver) return []
@@ -104,6 +119,7 @@ const ownConstructions = (place: Named, text: string, root: SyntaxNode, owner: S
 export const signaturesOf = (project: Project, pyright: Pyright): Signatures<Effect.Error<Answer<never>>> => {
   const sites = Effect.fnUntraced(function* (declaration: Declaration, uses: ReadonlyArray<Named>) {
     const parse = yield* parser
+    const syntaxOf = yield* pythonSyntax
     const byFile = groupBy(uses, ({ file }) => file)
     const ownText = project.read(declaration.file) ?? ""
     const ownTree = parse(ownText)
@@ -138,14 +154,14 @@ export const signaturesOf = (project: Project, pyright: Pyright): Signatures<Eff
         )
       }
       if (token.field === "name" && parent?.type === "function_definition") {
-        const found = declarationOf(place.file, text, all.slice(1))
+        const found = declarationOf(place.file, syntaxOf(project, place.file), all.slice(1))
         return found ? [{ ...found, ...place }] : only("value")
       }
       if (token.field === "name" && parent?.type === "class_definition") {
-        const unknown = decoratorsOf(text, all[2]).filter((one) => !isTransparent(one))
+        const unknown = unknownDecoratorsOf(syntaxOf(project, place.file), all[2])
         return [
           ...unknown.map(({ start }): Site => ({ ...place, start, end: start + 1, kind: "value" })),
-          ...ownConstructions(place, text, root, parent)
+          ...ownConstructions(place, syntaxOf(project, place.file), root, parent)
         ]
       }
       const isClass = declaration.isConstructor === true && sliceOf(text, token) !== name
@@ -192,7 +208,9 @@ export const signaturesOf = (project: Project, pyright: Pyright): Signatures<Eff
       const text = project.files.has(file) ? (project.read(file) ?? "") : ""
       const root = parse(text)
       const [, base] = nodesAt(root, offset)
-      return base ? ownConstructions({ file, start: offset, end: offset, isUnsure: true }, text, root, base) : []
+      return base
+        ? ownConstructions({ file, start: offset, end: offset, isUnsure: true }, syntaxOf(project, file), root, base)
+        : []
     })
     return [...found.flat(), ...asked, ...inBases]
   })
@@ -236,9 +254,9 @@ export const signaturesOf = (project: Project, pyright: Pyright): Signatures<Eff
     hasKeywords: true,
     passOn: ({ prefix, name }) => prefix + name,
     declarationAt: ({ file, start }) =>
-      Effect.map(parser, (parse) => {
-        const text = project.read(file) ?? ""
-        return declarationOf(file, text, nodesAt(parse(text), start).slice(1))
+      Effect.zipWith(parser, pythonSyntax, (parse, syntaxOf) => {
+        const syntax = syntaxOf(project, file)
+        return declarationOf(file, syntax, nodesAt(parse(syntax.text), start).slice(1))
       }),
     parameter: (text) => {
       const code = `def f(${text}\n): pass`

@@ -165,7 +165,9 @@ const isOnlyNamed = (name: ts.Node, value: ts.Node): boolean => {
   const { parent } = value
   if (ts.isBindingElement(parent)) {
     const owner = parent.parent.parent
-    return ts.isVariableDeclaration(owner) && owner.initializer !== undefined && isImported(owner.initializer)
+    return (
+      ts.isVariableDeclaration(owner) && /^(?:require|await\s+import)\s*\(/.test(owner.initializer?.getText() ?? "")
+    )
   }
   if (ts.isShorthandPropertyAssignment(parent)) return isExportedByAssignment(parent.parent)
   const [around] = ancestorsOf(name).filter((one) => !ts.isQualifiedName(one) && !ts.isPropertyAccessExpression(one))
@@ -174,9 +176,8 @@ const isOnlyNamed = (name: ts.Node, value: ts.Node): boolean => {
     ts.isExportSpecifier(parent) ||
     ts.isImportClause(parent) ||
     ts.isImportEqualsDeclaration(parent) ||
-    ts.isExportAssignment(parent) ||
-    isExportedByAssignment(value) ||
-    exportKeyOf(value) !== undefined ||
+    (value === name &&
+      (ts.isExportAssignment(parent) || isExportedByAssignment(name) || exportKeyOf(name) !== undefined)) ||
     (around !== undefined &&
       (ts.isHeritageClause(around.parent) || (ts.isTypeNode(around) && !ts.isExpressionWithTypeArguments(around)))) ||
     ancestorsOf(name).some(ts.isJSDoc) ||
@@ -224,7 +225,9 @@ const rolesOf = (source: ts.SourceFile, place: Named, isConstructor: boolean): A
   let value = access
   while (isWrapper(value.parent)) value = value.parent
   const { parent } = value
-  const isSuper = access !== name && "expression" in access && access.getText().startsWith("super")
+  const isSuper =
+    (ts.isPropertyAccessExpression(access) || ts.isElementAccessExpression(access)) &&
+    access.expression.kind === Kind.SuperKeyword
   if ((ts.isCallExpression(parent) || ts.isNewExpression(parent)) && parent.expression === value)
     return [callOf(place, parent, 0, isSuper)]
   if (ts.isPropertyAccessExpression(parent) && parent.expression === value) {
