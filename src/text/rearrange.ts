@@ -53,22 +53,18 @@ const commentsOf = (sketch: string, { comment }: ListStyle, { start, end }: Rang
   }
 }
 
-/** `list` holds the brackets. */
-export const rearranged = (
-  text: string,
-  style: ListStyle & { readonly ending: Ending; readonly forbidsLastComma?: boolean | undefined },
-  list: Range & { readonly members: ReadonlyArray<Range> },
-  wanted: ReadonlyArray<Wanted>
-): Rewrite => {
-  const { start, end, members } = list
-  const head = `${indentAt(text, start)}f`
-  const numberOf = ({ from }: Wanted, at: number): number => from ?? members.length + at
-  const numbers = wanted.map(numberOf)
-  const kept = numbers.filter((number) => number < members.length)
-  let sketch = [...members, { start: end }].reduce(
-    (all, next, at) => all + (at > 0 ? tokenOf(at - 1) : "") + text.slice(members[at - 1]?.end ?? start, next.start),
-    head
-  )
+type Style = ListStyle & { readonly ending: Ending; readonly forbidsLastComma?: boolean | undefined }
+
+/** A sketch, whose bracket opens after `head`, with the members `numbers`. It has the first `count` numbers now. */
+const redrawn = (
+  head: string,
+  list: string,
+  style: Style,
+  count: number,
+  numbers: ReadonlyArray<number>
+): Array<string | number> => {
+  const kept = numbers.filter((number) => number < count)
+  let sketch = head + list
   const edit = (spans: ReadonlyArray<Span>): void => void (sketch = applySpans(sketch, spans))
   const cells = () => tokensIn(sketch).map((token) => ({ ...token, ...commentsOf(sketch, style, token) }))
 
@@ -86,16 +82,16 @@ export const rearranged = (
       )
     )
   }
-  if (members.length === 0) {
+  if (count === 0) {
     const added = numbers.map(tokenOf).join(`,${style.space}`)
-    const isBlank = text.slice(start + 1, end - 1).trim() === ""
+    const isBlank = list.slice(1, -1).trim() === ""
     edit([{ start: head.length + 1, end: isBlank ? sketch.length - 1 : head.length + 1, text: added }])
   } else if (kept.length < numbers.length) {
     const all = cells()
     const places = new Map<number, Array<number>>()
     let place = 0
     for (const number of numbers) {
-      if (number < members.length) place = all.findIndex((cell) => cell.number === number) + 1
+      if (number < count) place = all.findIndex((cell) => cell.number === number) + 1
       else places.set(place, [...(places.get(place) ?? []), number])
     }
     edit(
@@ -108,7 +104,7 @@ export const rearranged = (
       )
     )
   }
-  if (kept.length < members.length) {
+  if (kept.length < count) {
     const all = cells().map(({ number, inline, above, after }) =>
       numbers.includes(number) ? { ...inline, stays: true } : { start: (after ? above : inline).start, end: inline.end }
     )
@@ -118,12 +114,32 @@ export const rearranged = (
   const last = style.forbidsLastComma ? cells().at(-1) : undefined
   const comma = last && new RegExp(`^(?:\\s|${style.comment})*,`).exec(sketch.slice(last.end))?.[0].length
   if (last && comma) edit([{ start: last.end + comma - 1, end: last.end + comma, text: "" }])
-  const pieces = sketch
+  return sketch
     .slice(head.length)
     .split(TOKEN)
-    .flatMap((part, at) =>
-      at % 2 === 0 ? withEnding(part, style.ending) : (wanted[numbers.indexOf(Number(part))]?.pieces ?? [])
-    )
+    .map((part, at) => (at % 2 === 0 ? withEnding(part, style.ending) : Number(part)))
+}
+
+/** Most lists of one refactoring have the same sketch, so the last one is kept. */
+let latest: { readonly key: string; readonly parts: ReadonlyArray<string | number> } | undefined
+
+/** `list` holds the brackets. */
+export const rearranged = (
+  text: string,
+  style: Style,
+  { start, end, members }: Range & { readonly members: ReadonlyArray<Range> },
+  wanted: ReadonlyArray<Wanted>
+): Rewrite => {
+  const head = `${indentAt(text, start)}f`
+  const numbers = wanted.map(({ from }, at) => from ?? members.length + at)
+  const list = [...members, { start: end }]
+    .map((next, at) => (at > 0 ? tokenOf(at - 1) : "") + text.slice(members[at - 1]?.end ?? start, next.start))
+    .join("")
+  const key = JSON.stringify([head, list, style, numbers])
+  if (latest?.key !== key) latest = { key, parts: redrawn(head, list, style, members.length, numbers) }
+  const pieces = latest.parts.flatMap((part) =>
+    typeof part === "string" ? part : (wanted[numbers.indexOf(part)]?.pieces ?? [])
+  )
   return { start, end, pieces }
 }
 

@@ -38,6 +38,18 @@ func g(t *T) {
     { symbol: "T.F", params: ["n string", "a int64", "..."], args: ['n=""'] }
   ))
 
+test("a method changes with an interface that it is assigned to only in another package", () =>
+  changes(
+    {
+      ...inModule(
+        "type I interface{ F(«a, b int→b, a int») }\n\ntype T struct{}\n\nfunc (T) F(«a, b int→b, a int») {}\n"
+      ),
+      "b/b.go":
+        'package b\n\nimport "example.test/a"\n\nfunc g() {\n\ta.I(a.T{}).F(«1, 2→2, 1»)\n\ta.T{}.F(«1, 2→2, 1»)\n}\n'
+    },
+    { symbol: "T.F", params: ["b", "a"] }
+  ))
+
 test("a new type is named as each package names it", () =>
   changes(
     {

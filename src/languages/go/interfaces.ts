@@ -27,8 +27,7 @@ const interfacesIn = (search: Search, error: LanguageServerError): Array<Occurre
 export const renameWithInterface = (search: Search, client: Client, start: Occurrence): Answer<void> =>
   Effect.catchTag(search.renameFrom(client, start), "LanguageServerError", (error): Answer<void> => {
     const [method] = interfacesIn(search, error)
-    if (method)
-      return Effect.andThen(search.renameFrom(client, method), () => (search.isUse(start) ? Effect.void : error))
+    if (method) return search.renameFrom(client, method)
     const needed = /\(rename (.+?) if you intend/.exec(messageOf(error))?.[1]
     return needed
       ? badArgument(`It implements ${needed}, which is a library's.`, "Leave it as the library calls it.")
@@ -87,6 +86,9 @@ export const followInterfaces = Effect.fnUntraced(function* (project: Project, s
     )
   })
   if (!search.hasOthers) return
+  // From an interface, gopls misses a method of its own package that is assigned to it only in another.
+  if (!search.isUse(search.start))
+    for (const declaration of yield* search.ask(client, "definition", search.start)) search.join(declaration, true)
   const isMethod = ({ document: { text }, start }: Occurrence): boolean =>
     /^func \(.*\) $|(?:^|[{;])\s*$/.test(text.slice(text.lastIndexOf("\n", start) + 1, start))
   const methods = search.occurrences.filter((one) => search.isUse(one) && isMethod(one))
