@@ -52,6 +52,8 @@ const mayRemoveExport = (mayExport: RegExp, lines: Lines, { start, end, text }: 
   const from = lines.start(lines.indexAt(start))
   const old = lines.text.slice(from, lines.start(lines.indexAt(Math.max(start, end - 1)) + 1))
   if (text.split(/\/\*|\*\/|"""|'''/).length % 2 === 0) return true
+  const isAtLineStart = start === 0 || /[\r\n]/.test(lines.text[start - 1] ?? "")
+  if (start === end && isAtLineStart && text.endsWith("\n")) return false
   const head = DECLARATION_HEAD.exec(old)?.[1]
   return !(head !== undefined && (lines.text.slice(from, start) + text).startsWith(head)) && mayExport.test(old)
 }
