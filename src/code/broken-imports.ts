@@ -4,6 +4,7 @@ import { type Change, pathsOf } from "./change.ts"
 import type { Answer, Code } from "./code.ts"
 import { type Graph, graphOf, type Link, namesAsked } from "./graph.ts"
 import { filesOf, type Module } from "./module.ts"
+import { faultOfName, occurrencesOf, wordsOf } from "./names.ts"
 
 export interface BrokenImport {
   /** As it is afterwards. */
@@ -69,6 +70,47 @@ const lossesOf = Effect.fnUntraced(function* (
 
 const withoutEmptyWhole = (item: Link["names"][number]) => (item.name === "*" && item.members.length === 0 ? [] : item)
 
+const STAR = /\b(?:import|export)\b[\s\\]*(?:type\s*)?\*/
+const WORD = /[\p{ID_Continue}$]+/gu
+
+/** The names that `after` has replaced by others, if nothing else differs. It can then have lost no other export. */
+const respelledNames = (language: string, before: string, after: string): Array<string> | undefined => {
+  const [old, now] = [before.split("\n"), after.split("\n")]
+  if (old.length !== now.length) return undefined
+  const names: Array<string> = []
+  for (const [at, line] of old.entries()) {
+    const other = now[at] ?? ""
+    if (line === other) continue
+    const mayBeStar = STAR.test(old.slice(Math.max(0, at - 1), at + 2).join("\n"))
+    if (mayBeStar || line.replace(WORD, "x") !== other.replace(WORD, "x")) return undefined
+    const words = wordsOf(other)
+    for (const [index, word] of wordsOf(line).entries()) if (word !== words[index]) names.push(word)
+  }
+  const isPlain = (name: string): boolean => !faultOfName(language, name, false) && !/^(?:module|exports)$/.test(name)
+  return names.every(isPlain) ? names : undefined
+}
+
+/**
+ * A name that is replaced in many files breaks only imports that still spell it. Gives the files that do, if they are
+ * fewer than the edited ones, none of which then needs parsing unless it is imported from.
+ */
+const stillSpelling = Effect.fnUntraced(function* (
+  now: Code,
+  { before, after }: Change,
+  edited: ReadonlyArray<string>
+) {
+  const found = edited.map((file) => respelledNames(now.language, before.read(file) ?? "", after.read(file) ?? ""))
+  if (!found.every((some) => some !== undefined)) return undefined
+  const names = [...new Set(found.flat())]
+  const spelling = (yield* after.holdingAmong(names, yield* now.files)).filter((file) =>
+    names.some((name) => occurrencesOf(name, after.read(file) ?? "", now.language).length > 0)
+  )
+  return spelling.length < edited.length ? spelling : undefined
+})
+
+/** Up to this many files, parsing them takes less time than a search of the project. */
+const FEW_FILES = 4
+
 /** `edited` are the files of before that may have lost an export. */
 export const findBrokenImports = Effect.fnUntraced(function* (
   code: Code,
@@ -79,32 +121,39 @@ export const findBrokenImports = Effect.fnUntraced(function* (
   const { forward, backward } = change
   const [old, now] = [code.of(change.before), code.of(change.after)]
   const [before, after] = [graphOf(old), graphOf(now)]
-  if (!before || !after || !old.modules || !now.modules) return []
+  const [oldModules, newModules] = [old.modules, now.modules]
+  if (!before || !after || !oldModules || !newModules) return []
 
   const gone = change.files.flatMap(({ from, to }) => (from !== undefined && from !== to ? from : []))
-  const [was, is] = [yield* old.modules.read(edited), yield* now.modules.read(edited.map(forward))]
-  const starsOf = ({ imports }: Module): Array<string> =>
-    imports.flatMap((one) => (one.form === "star" ? one.specifier : []))
-  const losing = was.flatMap((module, at) => {
-    const kept = is[at] ?? module
-    const names = new Set([...module.exports].filter((name) => !kept.exports.has(name)))
-    const hasLostStar = starsOf(module).some((specifier) => !starsOf(kept).includes(specifier))
-    return kept.isOpen || (names.size === 0 && !hasLostStar)
-      ? []
-      : [[module.file, hasLostStar ? "all" : names] as const]
-  })
-  if (gone.length + losing.length === 0) return []
-  // An import that loses a name spells it, unless that is a default export.
-  const lost = losing.flatMap(([, names]) => (names === "all" ? "default" : [...names]))
-  const isSpelled = gone.length === 0 && !lost.includes("default")
-  if (isSpelled && (yield* change.after.holdingAmong(lost, yield* now.files)).length === 0) return []
+  const affected = Effect.gen(function* () {
+    const [was, is] = [yield* oldModules.read(edited), yield* newModules.read(edited.map(forward))]
+    const starsOf = ({ imports }: Module): Array<string> =>
+      imports.flatMap((one) => (one.form === "star" ? one.specifier : []))
+    const losing = was.flatMap((module, at) => {
+      const kept = is[at] ?? module
+      const names = new Set([...module.exports].filter((name) => !kept.exports.has(name)))
+      const hasLostStar = starsOf(module).some((specifier) => !starsOf(kept).includes(specifier))
+      return kept.isOpen || (names.size === 0 && !hasLostStar)
+        ? []
+        : [[module.file, hasLostStar ? "all" : names] as const]
+    })
+    if (gone.length + losing.length === 0) return []
+    // An import that loses a name spells it, unless that is a default export.
+    const lost = losing.flatMap(([, names]) => (names === "all" ? "default" : [...names]))
+    const isSpelled = gone.length === 0 && !lost.includes("default")
+    if (isSpelled && (yield* change.after.holdingAmong(lost, yield* now.files)).length === 0) return []
 
-  const touched = pathsOf(change.files).filter((file) => isSource(file) && change.after.files.has(file))
-  const candidates = new Set([
-    ...(yield* after.mentioning(yield* old.modules.keysOf(gone))),
-    ...(yield* before.users(new Map(losing))).map(({ file }) => forward(file)),
-    ...touched
-  ])
+    const touched = pathsOf(change.files).filter((file) => isSource(file) && change.after.files.has(file))
+    return [
+      ...(yield* after.mentioning(yield* oldModules.keysOf(gone))),
+      ...(yield* before.users(new Map(losing))).map(({ file }) => forward(file)),
+      ...touched
+    ]
+  })
+  const spelling =
+    gone.length === 0 && edited.length > FEW_FILES ? yield* stillSpelling(now, change, edited) : undefined
+  const candidates = new Set(spelling ?? (yield* affected))
+  if (candidates.size === 0) return []
   const own = new Set(yield* now.files)
   const broken: Array<BrokenImport> = []
   for (const module of yield* after.modules([...candidates].filter((file) => own.has(file)))) {

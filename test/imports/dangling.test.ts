@@ -85,3 +85,26 @@ test.each([
 ])("a Go package is gone only with its last file: %j", async (operations, broken) => {
   expect(await run(GO, ...operations)).toMatchObject({ success: true, broken })
 })
+
+const many = (name, text) => Object.fromEntries([1, 2, 3, 4, 5, 6].map((n) => [name.replace("N", n), text]))
+const USERS = { ...FILES, ...many("p/uN.py", "from .m import V\n"), ...many("d/sN.ts", 'export * from "./a"\n') }
+const respell = (include, old, fresh) => ({
+  op: "substitute",
+  include,
+  old,
+  new: fresh,
+  word: true,
+  expected_count: -1
+})
+
+test("a name that is replaced in many files breaks the imports that still spell it, through a star too", async () => {
+  const others = { "s.py": "from p.m import *\n", "w.py": "from s import V\nfrom p.u3 import V as X\n" }
+  const { broken } = await run({ ...USERS, ...others }, respell(["p/*.py"], "V", "W"))
+  expect(broken).toEqual(["This breaks 3 imports of V: t.py:2 w.py:1,2"])
+})
+
+test("a name that is replaced in the specifiers of many stars breaks imports that do not spell it", async () => {
+  const others = { "d/b.ts": "export {}\n", "w.ts": 'import { two } from "./d/s2"\n' }
+  const { broken } = await run({ ...USERS, ...others }, respell(["d/s*.ts"], "a", "b"))
+  expect(broken).toEqual(["This breaks 1 import of two: w.ts:1"])
+})
