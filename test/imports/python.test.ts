@@ -280,6 +280,7 @@ test("in a wider root that nothing marks, names start at path, and other folders
 
 test.each([
   ["import p.a\n", "from api import p\nprint(p.a.A)\n", "p/a.py", "p/b.py"],
+  ["import p.a\n", "import api\nprint(api.p.a.A)\n", "p/a.py", "p/b.py"],
   ["import top\n", "from api import top\nprint(top.A)\n", "top.py", "peak.py"],
   ["import top\n", "import api as x\nprint(x.top.A)\n", "top.py", "peak.py"],
   ["import top\n", "from api import *\nprint(top.A)\n", "top.py", "peak.py"],
@@ -336,4 +337,16 @@ test("the folder of such a package moves only with its settings, and its imports
 test("an import from the package in a script without an extension, or in a doctest, is listed", async () => {
   const texts = { "bin/tool": "from p import k, a\nfrom q import a\n", "t.py": '"""\n>>> from p import a\n"""\n' }
   expect((await run({ ...PACKAGES, ...texts }, move("p/a.py", "p/b.py"))).leftovers).toEqual(["bin/tool:1", "t.py:2"])
+})
+
+test("an __init__.py that becomes a module of its folder still finds its siblings", async () => {
+  const files = { "p/__init__.py": "from .a import A\n", "p/a.py": "A = 1\n", "t.py": "from p import A\nprint(A)\n" }
+  expect(outputOf((await run(files, move("p/__init__.py", "p/core.py"))).workspace, "t")).toBe("1")
+})
+
+test.each([
+  ["bisect.py", ["NAME_CONFLICT"]],
+  ["p/bisect.py", []]
+])("a module that moves to %s is warned of hiding the standard library's: %j", async (to, codes) => {
+  expect(await run(PACKAGES, move("p/a.py", to))).toMatchObject({ success: true, codes })
 })

@@ -112,8 +112,8 @@ export class Importer {
     const isPackage = (folder: string): boolean =>
       isInPackage(project, folder) ||
       project.files.has("__init__.py") ||
-      (wasNamespace &&
-        (folder === this.#moves.forward(oldCommon) || !layoutOf(project, this.#file).roots.includes(folder)))
+      folder === this.#moves.forward(oldCommon) ||
+      (wasNamespace && !layoutOf(project, this.#file).roots.includes(folder))
     return relativeNameOf(this.#after, this.#file, to, isPackage)
   }
 
@@ -247,6 +247,23 @@ export class Importer {
     this.#added.set(item.statement, (this.#added.get(item.statement) ?? new Map<string, Rename>()).set(name, move))
   }
 
+  /** Follows a read on through a module that the one at `holder` imports, as in `api.shop.cart`. */
+  #updatePassedOn(holder: string, whole: Read, at: number): void {
+    const [first, ...attributes] = whole.attributes.slice(at)
+    const base = first && attributes.length > 0 ? this.#before.modulePassedOn(holder, first.name) : undefined
+    if (first === undefined || base === undefined) return
+    const read = { ...whole, ...first, attributes }
+    const { place, depth } = this.#descend(base, read)
+    this.#updatePassedOn(place, read, depth)
+    const [move, last] = [this.#causeOf(place), attributes[depth - 1]]
+    if (move === undefined || last === undefined) return
+    const spelled = [first, ...attributes.slice(0, depth)].map(({ name }) => name).join(".")
+    const below = this.#namesBelow(move, read, base, this.#placeAfter(place), spelled)
+    const text = below && [first.name, ...below].join(".")
+    if (text && text !== spelled)
+      this.#updates.push({ move, file: this.#file, start: first.start, end: last.end, text })
+  }
+
   #updateRead(read: Read): void {
     const { start, attributes, bindings } = read
     const items = bindings.flatMap(({ imported }) => this.#items.get(imported?.item) ?? [])
@@ -256,6 +273,7 @@ export class Importer {
       !imported && scope.kind === "class" && end <= lineStart(this.#syntax.text, start)
     if (base === undefined || bindings.some(isHidden)) return
     const { place, depth } = this.#descend(base, read)
+    this.#updatePassedOn(place, read, depth)
     const cause = this.#causeOf(place)
     const move = cause ?? item?.move
     if (move === undefined) return

@@ -7,8 +7,8 @@ import { invalidArgument, type Problem } from "../../model/diagnostic.ts"
 import { baseName, parentOf, parentsOf, type Rename } from "../../model/plan.ts"
 import { mapFiles } from "../tree-sitter.ts"
 import { Importer } from "./importer.ts"
-import { mappedPackagesOf } from "./layout.ts"
-import { existsAt, isPython, placeOf, type Resolver, resolverOf } from "./resolver.ts"
+import { layoutOf, mappedPackagesOf } from "./layout.ts"
+import { existsAt, filesAt, isPython, isStandard, placeOf, type Resolver, resolverOf } from "./resolver.ts"
 
 const nameConflict = (message: string): Problem => ({ code: "NAME_CONFLICT", message, hint: "Choose another name." })
 
@@ -46,6 +46,17 @@ const conflictAt = (moves: Moves, before: Resolver, after: Resolver, { from, to 
   return rival && !conflictOfNew(before.project, after, `${place}.py`)
     ? hiddenBy(project, rival.file, place)
     : undefined
+}
+
+/** The project's own roots come first on `sys.path`, also for the imports within the standard library. */
+const hiddenStandard = (after: Project, { from, to }: Rename): Problem | undefined => {
+  const place = placeOf(to)
+  const { ownRoots, version } = layoutOf(after, place)
+  const isNew = baseName(place) !== baseName(placeOf(from)) || !ownRoots.includes(parentOf(placeOf(from)))
+  if (!isNew || !ownRoots.includes(parentOf(place)) || !isStandard(baseName(place), version)) return undefined
+  if (filesAt(after, place).length === 0) return undefined
+  const message = `${after.pathOf(to)} hides the standard library's ${baseName(place)}, from other libraries too.`
+  return { ...nameConflict(message), severity: "warning" }
 }
 
 /** A module and its stub are imported by one name. */
@@ -133,7 +144,10 @@ export const followMoves = Effect.fnUntraced(function* (project: Project, moves:
   )
   const problems = own.flatMap((move): Array<Update> => {
     const problem =
-      conflictAt(moves, before, after, move) ?? staleMapping(project, move, moves) ?? twinLeftBy(moves, project, move)
+      conflictAt(moves, before, after, move) ??
+      staleMapping(project, move, moves) ??
+      twinLeftBy(moves, project, move) ??
+      hiddenStandard(project, move)
     return problem ? [{ move, file: move.to, problem }] : listingsOf(moves, after, move)
   })
   const bare = new Map(
