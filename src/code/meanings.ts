@@ -17,7 +17,7 @@ export interface Meaning {
   readonly exported: string
 }
 
-export const isSame = (a: Meaning | undefined, b: Meaning | undefined): boolean =>
+const isSame = (a: Meaning | undefined, b: Meaning | undefined): boolean =>
   a?.file === b?.file && a?.name === b?.name && a?.isOwn === b?.isOwn
 
 /** Whether two lists, such as those of the branches of a `try`, mean the same things. */
