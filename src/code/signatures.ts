@@ -122,6 +122,8 @@ export interface Signatures<E> {
   readonly breaksValues?: "added" | "changed"
   /** Types meet by their shape, so only a check of the project shows which other members must change too. */
   readonly matchesByShape?: boolean
+  /** The local variable that a checker's message rejects as unused, in a language where that is an error. */
+  readonly unusedIn?: (message: string) => string | undefined
   /** The argument that passes a parameter on. */
   readonly passOn: (parameter: Parameter) => string
   /** The function whose name is at a place. */

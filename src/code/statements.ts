@@ -52,11 +52,14 @@ export const laidOut = Effect.fnUntraced(function* (code: Code, file: string) {
   const { lines } = outline
   // A pragma just above the first declaration is no comment of that.
   const top = preambleOf(lines, file).items.findLast(({ kind }) => kind === "pragma")
-  const passages = statements.map((statement): Passage => {
+  const passages = statements.map((statement, at): Passage => {
     const own = { from: lines.indexAt(statement.start), to: lines.indexAt(statement.end - 1) + 1, sharesLine: true }
     const { from, to, sharesLine } = outline.extentOf?.(statement) ?? own
     const first = top && top.end <= statement.start ? Math.min(own.from, lines.indexAt(top.end - 1) + 1) : 0
-    return { ...statement, from: Math.max(from, first), to, indent: "", sharesLine }
+    // Nor is a comment that declares something itself, as a `@typedef` does.
+    const previous = statements[at - 1]
+    const below = previous ? Math.min(own.from, lines.indexAt(previous.end - 1) + 1) : 0
+    return { ...statement, from: Math.max(from, first, below), to, indent: "", sharesLine }
   })
   return { outline, statements: passages, exports } satisfies Laid
 })

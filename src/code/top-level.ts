@@ -24,6 +24,8 @@ export interface Statement extends Range {
   readonly runsCode: boolean
   /** Two copies of it could come to hold different values. */
   readonly isMutable: boolean
+  /** It only describes a global to its own file, as `declare const DEV` does, so no other file can import it. */
+  readonly isAmbient?: boolean | undefined
   /** Its `export ` or `export default `, with the space. */
   readonly modifiers?: Range | undefined
 }

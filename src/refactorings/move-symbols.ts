@@ -26,7 +26,15 @@ import { newCycles } from "./move-symbols/cycles.ts"
 import { checkStars, followImporters } from "./move-symbols/importers.ts"
 import { stemOf } from "./move-symbols/members.ts"
 import { makeMove, type Move } from "./move-symbols/move.ts"
-import { admitNames, bringNeeds, checkOrder, checkVariables, mendSource, offerNames } from "./move-symbols/names.ts"
+import {
+  admitNames,
+  bringNeeds,
+  checkGlobals,
+  checkOrder,
+  checkVariables,
+  mendSource,
+  offerNames
+} from "./move-symbols/names.ts"
 import { loadingNotes, mentionsOf, methodNotes, ownPlaceWarnings, referencesToMerged } from "./move-symbols/remarks.ts"
 import { governAlike, moveText, respellSpecifiers } from "./move-symbols/text.ts"
 
@@ -169,6 +177,7 @@ const carryOut = Effect.fnUntraced(function* (stage: Stage, job: Job, project: P
 
   const move = yield* makeMove(preparing.code, from, to, names)
   yield* admitNames(move)
+  yield* checkGlobals(move)
   checkVariables(move)
   checkOrder(move)
   yield* offerNames(move)

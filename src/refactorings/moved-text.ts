@@ -56,6 +56,13 @@ const isSuccessor = Effect.fnUntraced(function* (before: Code, after: Code, old:
   return was.words === is.words ? isNew || !is.isMutable : isNew && hasLeft
 })
 
+/** Whether a name is a global in `from`, where `to` has one of its own. */
+const hidesGlobal = Effect.fnUntraced(function* (code: Code, from: string, to: string, name: string) {
+  const syntax = code.declarations
+  if (!syntax || syntax.sharesScope || (yield* new Meanings(code).ofName(to, name)).length === 0) return false
+  return !(yield* scopeOf(code, to)).module.isGlobal && (yield* syntax.isGlobal(from, name))
+})
+
 const check = Effect.fnUntraced(function* (stage: Stage, moved: MovedText) {
   const { change, project } = stage
   const languageOf = yield* languageFinder
@@ -73,7 +80,13 @@ const check = Effect.fnUntraced(function* (stage: Stage, moved: MovedText) {
   const changed: Array<string> = []
   for (const name of new Set(uses.map((use) => use.name))) {
     const old = yield* new Meanings(before).ofName(from, name)
-    if (old.length === 0 || !target.references.some((use) => use.name === name)) continue
+    if (!target.references.some((use) => use.name === name)) continue
+    if (old.length === 0) {
+      if (yield* hidesGlobal(before, from, change.backward(to), name)) {
+        if ((yield* new Meanings(after).ofName(to, name)).length > 0) changed.push(name)
+      }
+      continue
+    }
     const now = yield* new Meanings(after).ofName(to, name)
     const [[was], [is]] = [old, now]
     const isShared = after.declarations?.sharesScope && !bindingsOf(source, name).some(({ site }) => site)

@@ -73,7 +73,9 @@ export const splice = (lines: Lines, sorted: ReadonlyArray<Span>): Spliced => {
   for (const { start, end, text, wholeLines } of sorted) {
     keepUpTo(start)
     if (wholeLines && text !== "" && parts.at(-1)?.endsWith("\n") === false) {
-      write(lines.endingNear(lines.indexAt(start)))
+      // A text of one unfinished line has no ending to follow.
+      const isCrlf = text.endsWith("\r\n") && !lines.text.includes("\n")
+      write(isCrlf ? "\r\n" : lines.endingNear(lines.indexAt(start)))
     }
     const old = lines.text.slice(start, end)
     if (old !== text) {

@@ -6,6 +6,13 @@ const join = (...parts: Array<string>) => parts.join("\n\n")
 const main = (from: string, ...names: Array<string>) =>
   `from ${from} import ${names.join(", ")}\n\nprint(${names.map((name) => `${name}()`).join(", ")})\n`
 
+test("a module that is fetched by its name goes on offering what may be asked of it", () =>
+  moves(
+    { "a.py": join(def("f"), def("g")), "main.py": 'import importlib\n\nprint(importlib.import_module("a").f())\n' },
+    move("a.py", "f g", "b.py"),
+    { "a.py": ["from b import f", "!g"] }
+  ))
+
 describe("what the moved code needs", () => {
   test("imports come with their guards, and the source loses those that it no longer uses", () =>
     moves(

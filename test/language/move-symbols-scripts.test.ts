@@ -264,6 +264,65 @@ test.each<[string, Record<string, string>, string, string, string]>([
   ]
 ])("refuses %s", (_, files, symbols, code, quote) => refuses(files, toB(symbols), code, quote))
 
+describe("an ambient declaration, which no file can import,", () => {
+  const declared = "interface Flags { on: boolean }\ndeclare const FLAGS: Flags\n"
+
+  test("goes with its only user", () =>
+    moves(typed({ "a.ts": "declare const DEV: boolean\nexport const f = () => DEV\n" }), move("a.ts", "f", "b.ts"), {
+      "a.ts": ["!DEV"],
+      "b.ts": "declare const DEV: boolean\nexport const f = () => DEV\n"
+    }))
+
+  test("is copied if the source needs it too", () =>
+    moves(
+      typed({ "a.ts": `${declared}export const f = () => FLAGS\nexport const g = () => FLAGS.on\n` }),
+      move("a.ts", "f", "b.ts"),
+      { "a.ts": ["\ndeclare const FLAGS", "!import"], "b.ts": ["import type { Flags }", "\ndeclare const FLAGS"] }
+    ))
+})
+
+describe("a JSDoc type", () => {
+  const typedef = "/** @typedef {{ n: number }} Box */\n"
+  const user = "/** @param {Box} box */\nexport const f = (box) => box.n\n"
+  const files = {
+    "a.mjs": `${typedef}${user}\n/** @type {Box} */\nexport const box = { n: 1 }\n`,
+    "main.mjs": "import { box, f } from './a.mjs'\nconsole.log(f(box))\n"
+  }
+
+  test("stays as it is, and is imported", () =>
+    moves(files, toB("f"), { "a.mjs": [typedef], "b.mjs": ["@import { Box } from './a.mjs'", user, "!@typedef"] }))
+
+  test("moves by its name", () =>
+    moves(files, toB("Box f"), { "a.mjs": ["@import { Box } from './b.mjs'", "!@typedef"], "b.mjs": typedef + user }))
+
+  test("is merged once", () => moves(files, toB("*"), { "b.mjs": files["a.mjs"] }))
+})
+
+test("refuses a target whose globals other files use", () =>
+  refuses(
+    typed({
+      "a.ts": "export const f = 1\n",
+      "b.ts": "interface Box { n: 1 }\n",
+      "c.ts": "export const box: Box = { n: 1 }\n"
+    }),
+    move("a.ts", "f", "b.ts"),
+    "NAME_CONFLICT",
+    "c.ts:1"
+  ))
+
+test("a target of one unfinished line takes only the source's line endings", () =>
+  moves({ "a.mjs": "export const x = 1\r\n", "b.mjs": "export const y = 2" }, toB("x"), {
+    "b.mjs": "export const y = 2\r\nexport const x = 1\r\n"
+  }))
+
+test("move_to is refused where the target has a name of its own for a global", () =>
+  refuses(
+    typed({ "a.ts": "export const f = () => new Map()\n", "b.ts": "export class Map {}\n" }),
+    { op: "replace", file: "a.ts", edits: [{ symbol: "f", move_to: { file: "b.ts" } }] },
+    "NAME_CONFLICT",
+    "Map"
+  ))
+
 test("refuses CommonJS", () =>
   refuses(
     { "a.js": "function f() {}\nmodule.exports = { f }\n" },

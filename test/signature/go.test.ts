@@ -4,6 +4,33 @@ import { changes, refuses } from "./support.ts"
 const f = (params, more = {}) => ({ symbol: "f", params, ...more })
 const inModule = (text) => ({ "a.go": `package a\n\n${text}`, "go.mod": "module example.test/a\n\ngo 1.21\n" })
 
+test("an asserted interface without a name changes with the method", () =>
+  changes(
+    inModule(`type T struct{}
+
+func (T) M(«a, b→b, a» int) {}
+
+func g(x any) {
+	if m, ok := x.(interface{ M(«a, b→b, a» int) }); ok {
+		m.M(«1, 2→2, 1»)
+	}
+	if m, ok := x.(interface{ M(s string) }); ok {
+		m.M("")
+	}
+}
+`),
+    { symbol: "T.M", params: ["b", "a"] }
+  ))
+
+test("a variable that only a dropped argument uses must go in the same batch", async () => {
+  const source = (line, list, args) => `func f(${list} int) {}\n\nfunc g() {\n${line}\tf(${args})\n}\n`
+  await refuses(inModule(source("\tn := 2◂\n", "a, b", "1, n")), f(["a"]), "INVALID_ARGUMENT")
+  await changes(inModule(source("«\tn := 2\n→»", "«a, b→a»", "«1, n→1»")), [
+    f(["a"]),
+    { op: "replace", edits: [{ old: "\tn := 2", new: "" }] }
+  ])
+})
+
 test("parameters that share a type go on sharing it while they stand together", () =>
   changes(
     inModule(`// f does nothing.

@@ -3,6 +3,57 @@ import { changes, refuses } from "./support.ts"
 
 const f = (params, more = {}) => ({ symbol: "f", params, ...more })
 
+test("a class in a class is built through its owner, and so is an heir there", () =>
+  changes(
+    {
+      "a.py": `class Outer:
+    class Inner:
+        def __init__(self, «a, b→b, a»): ...
+    class Heir(Inner): ...
+    first = Inner(«1, 2→2, 1»)
+    def make(self):
+        return self.Inner(«1, 2→2, 1»)
+`,
+      "b.py": "from a import Outer\nOuter.Inner(«1, 2→2, 1»)\nOuter.Heir(«1, 2→2, 1»)\n"
+    },
+    { symbol: "Outer.Inner.__init__", params: ["b", "a"] }
+  ))
+
+test("an enum's constructor is unsure, since the members' values are its arguments", () =>
+  refuses(
+    { "a.py": "from enum import Enum\nclass E(Enum):\n    X = 1, 2\n    def __init__(self, a, b): ...◂\n" },
+    { symbol: "E.__init__", params: ["b", "a"] },
+    "UNSURE_USES"
+  ))
+
+test("a variable for the instance's class builds it too", () =>
+  changes(
+    {
+      "a.py": `class A:
+    def __init__(self, «a, b→b, a»): ...
+    def copy(self):
+        cls = type(self)
+        return cls(«1, 2→2, 1»)
+    def other(self, cls):
+        return cls(1, 2), (type(self), 1)
+`
+    },
+    { symbol: "A.__init__", params: ["b", "a"] }
+  ))
+
+test("the class that __reduce__ returns is unsure", () =>
+  refuses(
+    {
+      "a.py":
+        "class A:\n    def __init__(self, a, b): ...\n    def __reduce__(self):\n        return type(self), (1, 2)◂\n"
+    },
+    { symbol: "A.__init__", params: ["b", "a"] },
+    "UNSURE_USES"
+  ))
+
+test("a body that reads locals() is unsure", () =>
+  refuses({ "a.py": 'def f(a, b):\n    return "{b}".format(**locals())◂\n' }, f(["a"]), "UNSURE_USES"))
+
 describe("a call in Python", () => {
   test("keeps keywords, and turns to them where a position no longer works", () =>
     changes(

@@ -6,7 +6,7 @@ import { badArgument } from "../../model/diagnostic.ts"
 import { baseName, parentOf } from "../../model/plan.ts"
 import type { Client } from "../../node/lsp/client.ts"
 import type { Occurrence, Search } from "../server-search.ts"
-import { childAt, type SyntaxNode, withParser } from "../tree-sitter.ts"
+import { childAt, nodesAt, type SyntaxNode, withParser } from "../tree-sitter.ts"
 
 const parser = withParser("go", (parse) => parse)
 
@@ -92,6 +92,19 @@ export const followInterfaces = Effect.fnUntraced(function* (project: Project, s
   const isMethod = ({ document: { text }, start }: Occurrence): boolean =>
     /^func \(.*\) $|(?:^|[{;])\s*$/.test(text.slice(text.lastIndexOf("\n", start) + 1, start))
   const methods = search.occurrences.filter((one) => search.isUse(one) && isMethod(one))
+  // gopls lists no interface that has no name, so that is asked which methods meet it.
+  const parse = yield* parser
+  const isUnnamed = ({ document: { text }, start }: Occurrence): boolean => {
+    const [, element, , owner] = nodesAt(parse(text), start)
+    return element?.type === "method_elem" && owner?.type !== "type_spec"
+  }
+  const others = methods.length > 0 ? search.occurrences.filter((one) => !search.isUse(one) && isMethod(one)) : []
+  for (const other of others.filter(isUnnamed)) {
+    const method = (yield* search.ask(client, "implementation", other)).find((one) => search.isUse(one))
+    if (method === undefined) continue
+    search.join(other, yield* isBound(method, other))
+    methods.push(other)
+  }
   // The list grows as it is walked.
   for (const method of methods) {
     for (const other of yield* search.ask(client, "implementation", method)) {

@@ -268,6 +268,8 @@ export const signaturesOf = (code: Pick<Code, "project" | "check">): Signatures<
     style: LIST_STYLE,
     hasKeywords: false,
     breaksValues: "changed",
+    unusedIn: (message) =>
+      /^declared and not used: (\S+)|^(\S+) declared (?:and|but) not used/.exec(message)?.slice(1).join(""),
     passOn: ({ passing, name }) => (passing === "rest" ? `${name}...` : name),
     declarationAt: ({ file, start }) =>
       Effect.map(parser, (parse) => {

@@ -2,6 +2,7 @@
 import { type Argument, type Declaration, isMarker, type Parameter, textOf } from "../../code/signatures.ts"
 import { lowerBound } from "../../model/group.ts"
 import type { Range } from "../../text/offsets.ts"
+import { within } from "../../code/statements.ts"
 import { childAt, type SyntaxNode } from "../tree-sitter.ts"
 import { entriesOf } from "./docstrings.ts"
 import { type Binding, codeIn, type Syntax } from "./syntax.ts"
@@ -131,7 +132,9 @@ export const declarationOf = (
         .join() === "rest,keywords"
     return isConstructor(otherName) && otherName !== name && !takesAny ? other : []
   })
-  const isImplicit = owner ? /^__\w+__$/.test(name) && !builds : name.startsWith("pytest_")
+  // An enum passes each member's value to its constructor.
+  const isEnum = /(?:Enum|Flag)\b/.test(sliceOf(text, childAt(owner, "superclasses")))
+  const isImplicit = owner ? /^__\w+__$/.test(name) && (!builds || isEnum) : name.startsWith("pytest_")
   const isTest = name.startsWith("test") && /(?:^|\/)test_[^/]*$|_test\.py$/.test(file)
   const docstrings = [docstringOf(node), docstringOf(builds ? owner : undefined)].flatMap((one) => one ?? [])
   return {
@@ -143,7 +146,9 @@ export const declarationOf = (
     list: { ...rangeOf(list), receivers: all.slice(0, hasReceiver ? 1 : 0) },
     parameters,
     hasBody: true,
-    argumentReads: [],
+    argumentReads: within(syntax.reads, node).filter(
+      (read) => read.scope.start === node.start && /^(?:locals|vars)\(\)/.test(text.slice(read.start, read.end + 2))
+    ),
     handedOver: [...unknownDecoratorsOf(syntax, around), ...twins, ...(isImplicit || isTest ? [nameNode] : [])].map(
       ({ start }) => ({ start, end: start + 1 })
     ),

@@ -5,6 +5,7 @@ import { faultOfName, occurrencesOf } from "../../code/names.ts"
 import type { Project } from "../../code/project.ts"
 import type { Call, Declaration, Named, Reading, Role, Signatures, Site } from "../../code/signatures.ts"
 import { groupBy } from "../../model/group.ts"
+import { contains } from "../../text/offsets.ts"
 import { childAt, mapFiles, nodesAt, type SyntaxNode, withParser } from "../tree-sitter.ts"
 import {
   argumentOf,
@@ -92,17 +93,23 @@ const isOnlyNamed = (text: string, nodes: ReadonlyArray<SyntaxNode>, isClass: bo
   return isClass && (holder?.field === "superclasses" || holder?.type === "except_clause" || isTypeArgument)
 }
 
-/** The calls in a class's own methods that build it without its name: `cls(…)`, `type(self)(…)` and `self.__class__(…)`. */
+const OWN_CLASS = /^(?:(\w+)|type\((\w+)\)|(\w+)\.__class__)$/
+
+/** The calls in a class's own methods that build it without its name: by `cls`, `type(self)`, `self.__class__` or a variable for one. */
 const ownConstructions = (place: Named, syntax: Syntax, root: SyntaxNode, owner: SyntaxNode): Array<Site> => {
   const { text } = syntax
   const nodes = [...owner.children]
   for (const { type, children } of nodes)
     if (type !== "class_definition") for (const child of children) nodes.push(child)
-  return nodes.flatMap((node) => {
-    const callee = node.type === "call" ? childAt(node, "function") : undefined
-    const spelled = sliceOf(text, callee)
-    const [, plain, typed, classed] = /^(?:(\w+)|type\((\w+)\)|(\w+)\.__class__)$/.exec(spelled) ?? []
-    if (!callee || !(plain ?? typed ?? classed)) return []
+  const assignments = groupBy(
+    nodes.filter(({ type }) => type === "assignment"),
+    (node) => sliceOf(text, childAt(node, "left"))
+  )
+  return nodes.flatMap((node): Array<Site> | Site => {
+    // `__reduce__` returns the class with its arguments, for `copy` and `pickle` to call.
+    const isPair = /^(?:tuple|expression_list)$/.test(node.type)
+    const callee = isPair ? node.children[0] : node.type === "call" ? childAt(node, "function") : undefined
+    if (!callee || !OWN_CLASS.test(sliceOf(text, callee))) return []
     const around = nodesAt(root, callee.start)
     const at = around.findIndex(
       (_, index) => around[index]?.type === "function_definition" && ownerOf(around.slice(index)) === owner
@@ -110,8 +117,18 @@ const ownConstructions = (place: Named, syntax: Syntax, root: SyntaxNode, owner:
     const method = declarationOf(place.file, syntax, at < 0 ? [] : around.slice(at))
     const isOfClass = decoratorsOf(text, around[at + 1]).some(({ name }) => name === "classmethod")
     const receiver = /^\w+/.exec(sliceOf(text, method?.list.receivers[0]))?.[0]
-    if (receiver === undefined || (isOfClass ? plain : (typed ?? classed)) !== receiver) return []
-    const here = { ...place, start: callee.start, end: callee.end }
+    if (method === undefined || receiver === undefined) return []
+    const isOwn = (one: SyntaxNode | undefined): boolean => {
+      const [, plain, typed, classed] = OWN_CLASS.exec(sliceOf(text, one)) ?? []
+      return (isOfClass ? plain : (typed ?? classed)) === receiver
+    }
+    const values = (assignments.get(sliceOf(text, callee)) ?? [])
+      .filter((one) => contains(method.whole, one))
+      .map((one) => childAt(one, "right"))
+    if (![callee, ...values].some(isOwn)) return []
+    const isUnsure = place.isUnsure || !values.every(isOwn)
+    const here = { ...place, start: callee.start, end: callee.end, isUnsure }
+    if (isPair) return text.startsWith("__reduce", method.start) ? { ...here, kind: "value" } : []
     return { ...callOf(here, text, around.slice(around.indexOf(node)), false), ...here }
   })
 }

@@ -19,6 +19,7 @@ import { LIST_STYLE } from "./imports.ts"
 import { boundNames, declaredNameOf, hasModifier, rangeOf, withTree } from "./module.ts"
 import { ownersOf } from "./owners.ts"
 import { entriesIn, manifestIn } from "./packages.ts"
+import { isReparsed } from "./references.ts"
 
 /** Whether evaluating a node runs a call, `new`, `await` or a decorator. */
 export const runsCode = (root: ts.Node, countsToo?: (node: ts.Node) => boolean): boolean => {
@@ -100,32 +101,59 @@ const callablesOf = (node: ts.Statement): Array<string> => {
   )
 }
 
+const isType = (node: ts.Node): boolean => ts.isInterfaceDeclaration(node) || ts.isTypeAliasDeclaration(node)
+
+/** The comments before a node that define types, which a JavaScript module exports as they stand. */
+const typedefsOf = (text: string, node: ts.Node): Array<Statement & { readonly describesNode: boolean }> =>
+  (node.jsDoc ?? []).flatMap(({ tags = [], end }) => {
+    const defining = tags.flatMap((tag) => (ts.isJSDocTypedefTag(tag) || ts.isJSDocCallbackTag(tag) ? [tag] : []))
+    const declares = defining.flatMap(({ name }) => (name && ts.isIdentifier(name) ? name.text : []))
+    if (declares.length === 0) return []
+    const start = text.lastIndexOf("/**", defining[0]?.getStart())
+    const describesNode = tags.some(({ tagName }) => /^(?:param|returns?|type)$/.test(tagName.text))
+    return { start, end, kind: "declaration", declares, runsCode: false, isMutable: false, describesNode }
+  })
+
 interface Script extends TopLevel {
   readonly system: "module" | "commonjs" | undefined
   /** The names that declare nothing but types. */
   readonly types: ReadonlySet<string>
 }
 
-const scriptOf = (text: string, source: ts.SourceFile): Script => {
-  const nodes = source.statements.filter((node) => !ts.isEmptyStatement(node))
+const scriptOf = (file: string, source: ts.SourceFile): Script => {
+  const { text } = source
+  const nodes = source.statements.filter((node) => !ts.isEmptyStatement(node) && !isReparsed(node))
   const callables = new Set(nodes.flatMap(callablesOf))
   const statements: Array<Statement> = []
   const exports: Array<Export> = []
+  const types = new Set(nodes.filter(isType).flatMap(namesOf))
+  /** Gives the types that share their comment with the node, and so stand and move with it. */
+  const addTypedefs = (node: ts.Node): Array<string> => {
+    const typedefs = isJavaScript(file) ? typedefsOf(text, node) : []
+    for (const local of typedefs.flatMap(({ declares }) => declares)) {
+      types.add(local)
+      exports.push({ local, exported: local })
+    }
+    statements.push(...typedefs.filter(({ describesNode }) => !describesNode))
+    return typedefs.flatMap(({ declares, describesNode }) => (describesNode ? declares : []))
+  }
   for (const node of nodes) {
     const kind = kindOf(node, (statements.at(-1)?.kind ?? "preamble") === "preamble")
     const declares = kind === "declaration" ? namesOf(node) : []
+    const typedefs = addTypedefs(node)
     const modifiers = modifiersOf(text, node)
     const owner = ownerOf(node)
     const completes = owner !== undefined && callables.has(owner) ? owner : undefined
-    const facts = { runsCode: runsCode(node), isMutable: holdsState(node) }
-    statements.push({ ...rangeOf(node), kind, declares, completes, modifiers, ...facts })
+    const isAmbient =
+      hasModifier(node, ts.SyntaxKind.DeclareKeyword) && !modifiers && !isType(node) && !isDeclarationFile(file)
+    const facts = { runsCode: runsCode(node), isMutable: !isAmbient && holdsState(node), isAmbient }
+    statements.push({ ...rangeOf(node), kind, declares: [...declares, ...typedefs], completes, modifiers, ...facts })
     const isDefault = ts.isExportAssignment(node) || hasModifier(node, ts.SyntaxKind.DefaultKeyword)
     const own =
       isDefault || modifiers ? declares.map((local) => ({ local, exported: isDefault ? "default" : local })) : []
     exports.push(...(entriesOf(node) ?? own))
   }
-  const isType = (node: ts.Node): boolean => ts.isInterfaceDeclaration(node) || ts.isTypeAliasDeclaration(node)
-  const types = new Set(nodes.filter(isType).flatMap(namesOf))
+  addTypedefs(source.endOfFileToken)
   for (const name of nodes.filter((node) => !isType(node)).flatMap(namesOf)) types.delete(name)
   const isCommonJs = source.externalModuleIndicator
     ? nodes.some((node) => ts.isExportAssignment(node) && node.isExportEquals)
@@ -251,9 +279,7 @@ export const scriptDeclarations = (
     const earlier = version && known.get(version)
     if (earlier) return Effect.succeed(earlier)
     return ask(async ({ api }) => {
-      const script = await withTree(api, project.absolute(file), textOf(file), (source) =>
-        scriptOf(source.text, source)
-      )
+      const script = await withTree(api, project.absolute(file), textOf(file), (source) => scriptOf(file, source))
       if (version) known.set(version, script)
       return script
     })

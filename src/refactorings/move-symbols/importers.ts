@@ -10,7 +10,7 @@ import { copyOf, type ImportSite, type Scope } from "../../code/scope.ts"
 import { groupBy } from "../../model/group.ts"
 import { quoted } from "../../model/names.ts"
 import type { Range } from "../../text/offsets.ts"
-import { followMembers, type ModuleUse, moduleUsesIn } from "./members.ts"
+import { dottedUsesOf, followMembers, type ModuleUse, moduleUsesIn } from "./members.ts"
 import type { Move } from "./move.ts"
 import { respell } from "./names.ts"
 
@@ -228,7 +228,13 @@ export const followImporters = Effect.fnUntraced(function* (move: Move, also: Re
   const further = (yield* code.project.holding([...words])).filter((file) => sources.has(file) && !known.has(file))
   for (const scope of yield* scopesOf(code, further)) uses.push(...(yield* moduleUsesIn(move, scope, holders)))
 
-  const home = yield* followMembers(move, uses, also)
+  const dotted = isMerge ? [] : yield* dottedUsesOf(code, source.file)
+  for (const use of dotted.filter(({ isFetched }) => isFetched)) {
+    const text = code.project.read(use.file) ?? ""
+    const asked = [...offered.keys()].filter((name) => occurrencesOf(name, text, code.language).length > 0)
+    keepFor(move, use.file, use, asked)
+  }
+  const home = yield* followMembers(move, uses, dotted, also)
   for (const { reference, member } of home) {
     const local = member && (localOf(move, member.name) ?? member.name)
     if (member && local) respell(move, target, [{ ...reference, end: member.end }], local)

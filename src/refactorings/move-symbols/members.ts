@@ -35,6 +35,7 @@ export const stemOf = (file: string): string => {
 const before = (text: string, { start }: Range): string => text.slice(Math.max(0, start - 80), start)
 
 const PATCHER = /\b(?:patch(?:\.object)?|[sd]e[tl]attr|spyOn)\(\s*(?:target=)?["']?$/
+const FETCHER = /\b(?:(?:import_module|__import__|importorskip)\(|sys\.modules\[)\s*["']$/
 const READER = /\b(?:get|has)attr\(\s*$/
 const ASSIGNMENT = /[ \t]*(?:[-+*/%&|^@]|\*\*|\/\/|<<|>>)?=(?!=)/y
 const QUOTED_MEMBER = /\s*([,[])\s*["']([\p{ID_Continue}$]+)["'](?=\s*[,)\]])/uy
@@ -122,6 +123,8 @@ export interface DottedUse extends DottedName {
   readonly taken: ReadonlyArray<string>
   /** It names the very thing that a test replaces, and no member of that. */
   readonly isPatched: boolean
+  /** It is the name by which the module itself is fetched, as by `import_module`. */
+  readonly isFetched: boolean
 }
 
 export const dottedUsesOf = Effect.fnUntraced(function* (code: Code, path: string, project: Project = code.project) {
@@ -135,6 +138,7 @@ export const dottedUsesOf = Effect.fnUntraced(function* (code: Code, path: strin
       ...one,
       member,
       taken,
+      isFetched: member === undefined && one.kind !== "docs" && FETCHER.test(before(text, one)),
       isPatched: more === undefined && one.kind === "exact" && PATCHER.test(before(text, one))
     }
   })
@@ -185,10 +189,10 @@ const requalify = Effect.fnUntraced(function* (move: Move, uses: readonly [Modul
 export const followMembers = Effect.fnUntraced(function* (
   move: Move,
   uses: ReadonlyArray<ModuleUse>,
+  dotted: ReadonlyArray<DottedUse>,
   also: ReadonlyArray<string>
 ) {
   const { source, target, code, offered, pinned, isMerge } = move
-  const dotted = isMerge ? [] : yield* dottedUsesOf(code, source.file)
   const [going, staying] = [move.going, move.staying].map(
     (some) =>
       new Set(

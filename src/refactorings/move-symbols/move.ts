@@ -34,6 +34,18 @@ export const rangeOf = ({ outline: { lines } }: Side, { from, to }: Pick<Passage
 export const referencesIn = (side: Side, passages: Iterable<Passage>): Array<Reference> =>
   [...passages].flatMap((passage) => within(side.scope.references, rangeOf(side, passage)))
 
+/** Some statements with the ambient declarations that they need, in order. */
+const withAmbient = (side: Side, passages: ReadonlyArray<Passage>): Array<Passage> => {
+  const isOwn = (name: string): boolean => !side.exports.some(({ local }) => local === name)
+  const ambient = side.statements.filter(({ isAmbient, declares }) => isAmbient && declares.every(isOwn))
+  const reached = new Set(passages)
+  for (const passage of ambient.length > 0 ? reached : []) {
+    const names = new Set(referencesIn(side, [passage]).map(({ name }) => name))
+    for (const one of ambient) if (one.declares.some((name) => names.has(name))) reached.add(one)
+  }
+  return side.statements.filter((one) => reached.has(one))
+}
+
 interface FileEdits extends ImportEdits {
   readonly add: Array<WantedImport>
   readonly remove: Array<ImportSite>
@@ -52,6 +64,8 @@ export class Move {
   /** The statements that leave the source, in order, and the names that they declare. */
   readonly moved: ReadonlySet<Passage>
   readonly names: ReadonlySet<string>
+  /** Those of `moved` that the source keeps too: it still needs them, and they cannot be imported. */
+  readonly copied: ReadonlySet<Passage>
   /** The uses of top-level names and globals in the moved code, and in the code that stays. */
   readonly going: ReadonlyArray<Reference>
   readonly staying: ReadonlyArray<Reference>
@@ -87,7 +101,14 @@ export class Move {
     this.moved = new Set(moved ?? source.statements.filter(({ kind }) => !/preamble|import|exports/.test(kind)))
     this.names = new Set([...this.moved].flatMap(({ declares }) => declares))
     this.going = referencesIn(source, this.moved)
-    const going = new Set(this.going)
+    const left = moved ? source.statements.filter((one) => !this.moved.has(one)) : []
+    this.copied = new Set(withAmbient(source, left).filter((one) => this.moved.has(one)))
+    const going = new Set(
+      referencesIn(
+        source,
+        [...this.moved].filter((one) => !this.copied.has(one))
+      )
+    )
     this.staying = this.isMerge ? [] : source.scope.references.filter((reference) => !going.has(reference))
   }
 
@@ -147,7 +168,7 @@ const select = (code: Code, source: Side, names: ReadonlyArray<string>): Array<P
   }
   const others = [...declared].filter((name) => !wanted.has(name) && name !== "_")
   const shared = moved.find(({ sharesLine, declares }) => sharesLine || declares.some((name) => others.includes(name)))
-  if (shared === undefined) return moved
+  if (shared === undefined) return withAmbient(source, moved)
   const place = listed(code.project, [{ file: source.file, start: shared.start }])
   return others.length > 0
     ? badArgument(

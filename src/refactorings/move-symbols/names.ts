@@ -1,5 +1,6 @@
 /** Keeps every name of the source and the target meaning what it did: by an import, an export, or a refusal. */
 import * as Effect from "effect/Effect"
+import { scopesOf } from "../../code/import-edits.ts"
 import {
   areSame,
   bindingsOf,
@@ -82,6 +83,21 @@ export const admitNames = Effect.fnUntraced(function* (move: Move) {
   if (ours && theirs) {
     const message = `Both files run as programs, so each would run the other's if __name__ (${move.where(source.file, [ours])} ${move.where(target.file, [theirs])}).`
     move.problems.push({ code: "NAME_CONFLICT", message, hint: "Remove one of the two with an edit in this batch." })
+  }
+})
+
+/** Refuses a target whose declarations other files use as globals, since an import or an export would end that. */
+export const checkGlobals = Effect.fnUntraced(function* (move: Move) {
+  const { code, target, syntax } = move
+  if (syntax.sharesScope || !target.scope.module.isGlobal || target.exports.length > 0) return
+  const names = target.statements.flatMap(({ declares }) => declares)
+  const sources = new Set(yield* code.files)
+  const holding = (yield* code.project.holding(names)).filter((file) => sources.has(file) && file !== target.file)
+  for (const { module, references } of yield* scopesOf(code, holding)) {
+    const use = references.find((one) => isFree(one) && names.includes(one.name))
+    if (use === undefined) continue
+    const message = `${quoted(use.name)} would no longer be a global for ${move.where(module.file, [use])}, since the target would become a module.`
+    return void move.problems.push({ code: "NAME_CONFLICT", message, hint: "Choose another file." })
   }
 })
 
@@ -393,6 +409,7 @@ export const mendSource = Effect.fnUntraced(function* (move: Move, typesApart: b
     move.staying.filter((one) => move.names.has(one.name) && !isFree(one) && isOuter(one) && one.role !== "export"),
     ({ name }) => name
   )
+  for (const name of [...move.copied].flatMap(({ declares }) => declares)) uses.delete(name)
   for (const [local, some] of uses) {
     const isKept = scope.passesImportsOn && kept.has(local)
     const isType = some.every((use) => use.isType) && (typesApart || !scope.passesImportsOn) && !isKept

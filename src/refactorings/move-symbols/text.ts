@@ -206,7 +206,12 @@ export const moveText = (move: Move): Array<FileSpan> => {
     const start = lines.start(at)
     return { file: target.file, start, end: start, text: withEnding(parts.join(""), ending), wholeLines: true }
   })
-  const departures = isMerge ? [] : removalOf(source.outline, [...move.moved])
+  const departures = isMerge
+    ? []
+    : removalOf(
+        source.outline,
+        [...move.moved].filter((one) => !move.copied.has(one))
+      )
   return [
     ...move.spans.filter((span) => !carried.has(span) && !(isMerge && span.file === source.file)),
     ...departures.map((span) => ({ ...span, file: source.file })),

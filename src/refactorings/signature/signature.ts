@@ -9,9 +9,11 @@ import { refusalOf } from "../../code/front-ends.ts"
 import { inTurn, withSpans } from "../../code/import-edits.ts"
 import { dropOrphans } from "../../code/import-uses.ts"
 import { settleMentions } from "../../code/leftovers.ts"
+import { wordsOf } from "../../code/names.ts"
 import { keyOf, linesOf, listed, type Place } from "../../code/places.ts"
+import type { Project } from "../../code/project.ts"
 import { type FileSpan, onStage, type Stage, type Step } from "../../code/stage.ts"
-import type { Problem } from "../../model/diagnostic.ts"
+import { invalidArgument, type Problem } from "../../model/diagnostic.ts"
 import { groupBy } from "../../model/group.ts"
 import { inOrder } from "../../plan/line-lists.ts"
 import { quoted } from "../../model/names.ts"
@@ -143,6 +145,28 @@ const withoutOrphans = Effect.fnUntraced(function* (
   return { spans: inTurn(stage.project, first, second), notes }
 })
 
+/** Refuses to drop the last use of a local variable where the code then no longer compiles. */
+const unusedLocals = Effect.fnUntraced(function* (stage: Stage, { group: [subject], gone }: Changed, after: Project) {
+  const { unusedIn } = subject.language
+  if (unusedIn === undefined || gone.length === 0) return []
+  const byFile = groupBy(gone, ({ file }) => file)
+  const lines = [...(yield* subject.code.of(after).check([...byFile.keys()]))].flatMap(([file, { errors }]) => {
+    const text = stage.project.read(file) ?? ""
+    const dropped = new Set(byFile.get(file)?.flatMap(({ start, end }) => wordsOf(text.slice(start, end))))
+    return errors
+      .filter(({ message }) => dropped.has(unusedIn(message) ?? ""))
+      .map(
+        ({ line }) =>
+          `${after.pathOf(file)}:${line}: ${linesOf(after, file)
+            .at(line - 1)
+            .trim()}`
+      )
+  })
+  if (lines.length === 0) return []
+  const message = `Only a dropped argument uses the variable of each of these lines, so they would not compile:\n${joined(lines)}`
+  return [finding(subject, invalidArgument(message, "Edit or remove these lines in the same batch."))]
+})
+
 /** A batch's operations are carried out together, since one function's call may be an argument of another's. */
 export const changeSignatures = (requests: readonly [SignatureRequest, ...Array<SignatureRequest>]): Refactoring =>
   onStage(
@@ -190,6 +214,8 @@ export const changeSignatures = (requests: readonly [SignatureRequest, ...Array<
         spansOf(stage.project.read(file) ?? "", own).map((span) => ({ ...span, file }))
       )
       const { spans, notes } = yield* withoutOrphans(stage, all, first)
+      const after = withSpans(stage.project, spans)
+      const unused = yield* Effect.forEach(all, (one) => unusedLocals(stage, one, after))
       const owned = spans.map((span) => ({
         ...span,
         origin: byFile.get(span.file)?.[0].origin ?? requests[0].origin,
@@ -203,6 +229,7 @@ export const changeSignatures = (requests: readonly [SignatureRequest, ...Array<
       return [
         ...refusals,
         ...all.flatMap((one) => findingsOf(stage, one, isGone)),
+        ...unused.flat(),
         ...stage
           .retouch(requests[0], [...effective, ...owned])
           .map((one) => (one.kind === "retouch" ? { ...one, encoding } : one)),

@@ -138,6 +138,21 @@ const findPrivate = Effect.fnUntraced(function* (search: Search, start: Site, ow
   search.addText(sites)
 })
 
+/** The places that name a class, which is a member if it stands in another. */
+const usesOfClass = Effect.fnUntraced(function* (search: Search, definition: Site) {
+  const aside = search.aside()
+  if (definition.scope?.kind !== "class") {
+    const sites = yield* findVariable(aside, definition, holdersOf(search, definition), new Set())
+    return sites.map((site) => ({ site, kind: "use" as const }))
+  }
+  const start = aside.sitesIn(definition.file, definition.name).find(({ offset }) => offset === definition.offset)
+  if (start) yield* findMember(aside, start)
+  return aside.uses.flatMap(({ file, start, kind }) => {
+    const site = search.sitesIn(file, definition.name).find(({ offset }) => offset === start)
+    return site && (kind === "use" || kind === "unsure") ? { site, kind } : []
+  })
+})
+
 /** Adds the calls of the classes whose constructor is one of `family`'s. */
 const findConstructions = Effect.fnUntraced(function* (
   search: Search,
@@ -153,10 +168,10 @@ const findConstructions = Effect.fnUntraced(function* (
     .filter(([, meaning]) => ownersIn(search, meaning, name).some((key) => family.has(key)))
     .flatMap(([{ heir }]) => search.sitesIn(heir.file, heir.name).filter(({ offset }) => offset === heir.offset))
   for (const one of [...classes, ...inheriting]) {
-    for (const site of yield* findVariable(search.aside(), one, holdersOf(search, one), new Set())) {
+    for (const { site, kind } of yield* usesOfClass(search, one)) {
       const [node, ...around] = search.nodesAt(site.file, site.offset)
       const callee = node?.field === "attribute" ? around[0] : node
-      if (search.tools.withClass || callee?.field === "function") search.add(site, "use", null)
+      if (search.tools.withClass || callee?.field === "function") search.add(site, kind, null)
     }
   }
 })
