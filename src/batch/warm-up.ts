@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import * as FiberMap from "effect/FiberMap"
 import type { Scope } from "effect/Scope"
 import { codeOf, languageFinder, openProject } from "../code/front-ends.ts"
+import { graphOf } from "../code/graph.ts"
 import { LANGUAGES } from "../code/languages.ts"
 import { Progress } from "../model/progress.ts"
 import type { PlanServices } from "../plan/planner.ts"
@@ -22,8 +23,9 @@ const start = Effect.fnUntraced(function* (root: string, path: string, language:
   const project = yield* openProject(root)
   const code = yield* codeOf(project, language)
   yield* code.check([project.fileOf(path)])
-  const { graphOf } = yield* Effect.promise(() => import("../code/graph.ts"))
   yield* graphOf(code)?.importers([project.fileOf(path)]) ?? Effect.void
+  // The first search reads every file, whatever it looks for.
+  yield* project.holding([path])
 })
 
 export const warmingUp: Effect.Effect<OnRead, never, PlanServices | Scope> = Effect.gen(function* () {
