@@ -351,3 +351,15 @@ test("a member that is added to a library's type may not take a name that the ty
     }
   )
 })
+
+test.each(["src/a.js", "src/a.d.ts"])(
+  "a script and its declaration file are renamed together, from %s",
+  async (file) => {
+    const files = inProject({
+      "src/a.js": "export function «total»(items) {\n  return items.length\n}\n",
+      "src/a.d.ts": "export function «total»(items: number[]): number\n",
+      "src/b.ts": 'import { «total» } from "./a.js"\nexport const sum = «total»([1])\n'
+    })
+    expect(await renamesMarked(files, { file, symbol: "total", new: "count" })).toEqual([])
+  }
+)

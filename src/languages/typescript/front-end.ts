@@ -11,7 +11,7 @@ import { scriptDeclarations } from "./declarations.ts"
 import { cutsOf, keepModules } from "./cuts.ts"
 import { isJavaScript, isScript } from "./files.ts"
 import { importSyntax } from "./imports.ts"
-import { findEveryUse } from "./indirect-uses.ts"
+import { findEveryUse, findRenamed } from "./indirect-uses.ts"
 import { keysIn, keysOf } from "./keys.ts"
 import { knownModule, readModule } from "./module.ts"
 import { followMoves } from "./moves.ts"
@@ -19,7 +19,6 @@ import { NAME } from "./process.ts"
 import { reachesAll } from "./reach.ts"
 import { resolverOf } from "./resolver.ts"
 import { signaturesOf } from "./signatures.ts"
-import { findUses } from "./uses.ts"
 
 export const typescript: MakeFrontEnd = Effect.fnUntraced(function* ({ servers, isSource }) {
   const pool = yield* servers.pool<Compiler>()
@@ -71,7 +70,10 @@ export const typescript: MakeFrontEnd = Effect.fnUntraced(function* ({ servers, 
       uses: Effect.fnUntraced(function* (query) {
         const candidates = (name: string) => Effect.flatMap(files, (own) => project.holdingAmong([name], own))
         const code = codeOf(project)
-        const found = yield* (query.newName === undefined ? findEveryUse : findUses)({ code, ask, candidates }, query)
+        const found = yield* (query.newName === undefined ? findEveryUse : findRenamed)(
+          { code, ask, candidates },
+          query
+        )
         return {
           ...found,
           conflicts: (renamed, uses) => findConflicts(code, query, found, renamed, uses, isSource)

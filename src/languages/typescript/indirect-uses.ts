@@ -1,4 +1,4 @@
-/** The uses that do not spell a declaration's name, and so stay as they are in a rename: aliases and constructors' calls. */
+/** The uses that the compiler does not tie to a declaration's name: its twin in a `.d.ts`, aliases and constructors' calls. */
 import * as Effect from "effect/Effect"
 import * as ts from "typescript/ast"
 import type { Answer, Use, UsesQuery } from "../../code/code.ts"
@@ -94,6 +94,33 @@ const twinsOf = (
     )
   )
 }
+
+/** The uses that a rename respells: those of the declaration, and those of its twin. */
+export const findRenamed = Effect.fnUntraced(function* (
+  asking: Asking,
+  query: UsesQuery
+): Effect.fn.Return<Found, Effect.Error<Answer<never>>> {
+  const first = yield* findUses(asking, query)
+  const uses = new Map(first.uses.map((use) => [`${use.start}:${use.file}`, use]))
+  const isKnown = (file: string, start: number): boolean => uses.get(`${start}:${file}`)?.kind === "use"
+  const all = [first]
+  for (const { file, token } of first.own) {
+    for (const twin of yield* twinsOf(asking, { file, node: token?.node })) {
+      if (isKnown(twin.file, twin.offset)) continue
+      const found = yield* findUses(asking, { ...query, ...twin })
+      all.push(found)
+      for (const use of found.uses) if (!isKnown(use.file, use.start)) uses.set(`${use.start}:${use.file}`, use)
+    }
+  }
+  return {
+    ...first,
+    uses: [...uses.values()],
+    own: all.flatMap(({ own }) => own),
+    declarations: all.flatMap(({ declarations }) => declarations),
+    foreign: all.flatMap(({ foreign }) => foreign),
+    problems: all.flatMap(({ problems }) => problems)
+  }
+})
 
 const throughAliases = Effect.fnUntraced(function* (asking: Asking, query: UsesQuery) {
   const first = yield* findUses(asking, query)
