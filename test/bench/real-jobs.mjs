@@ -56,7 +56,7 @@ function jobsOf(repository, bare) {
 
 /** The cells of a repository's column, by job. A job that fails is named, and the others go on. */
 export async function measureJobs(repository, open) {
-  const { title, language, file } = repository
+  const { title, language, file, checked = "" } = repository
   console.error(`Measuring ${title}…`)
   const [root, twin] = checkOutTwice(repository)
   const bare = await open(bareTools(twin, language))
@@ -83,7 +83,8 @@ export async function measureJobs(repository, open) {
       for (const one of files) if (one.to !== undefined) await bare.move(one.file, one.to)
       for (const [name, bytes] of contents) bare.write(name, bytes)
       for (const name of names.filter(isSource)) await bare.lint(name)
-      if (typecheck !== undefined) await bare.checkTypes(names.filter(isSource))
+      if (typecheck !== undefined)
+        await bare.checkTypes(names.filter((name) => isSource(name) && name.startsWith(checked)))
     }
   }
 

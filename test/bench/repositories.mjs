@@ -7,6 +7,7 @@ import { REPOSITORY, tree } from "./harness.mjs"
 /**
  * `file` holds the `line` that is edited, whose number rises with each edit, and declares the functions that are
  * `renamed`, `extended` by a parameter and `relocated`. `word` is replaced in all files, and `module` is moved.
+ * `checked` is the folder to which the project limits its type check, if it does.
  */
 export const REPOSITORIES = {
   hono: {
@@ -33,7 +34,8 @@ export const REPOSITORIES = {
     extended: "shallowCopy",
     relocated: "isArrayIndex",
     word: "ImmerState",
-    module: "src/core/scope.ts"
+    module: "src/core/scope.ts",
+    checked: "src/"
   },
   django: {
     title: "Django",
@@ -59,7 +61,8 @@ export const REPOSITORIES = {
     extended: "measure_table",
     relocated: "join_options",
     word: "strip_ansi",
-    module: "src/click/_textwrap.py"
+    module: "src/click/_textwrap.py",
+    checked: "src/"
   },
   cmp: {
     title: "go-cmp",
