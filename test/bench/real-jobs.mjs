@@ -7,7 +7,8 @@ import { bareTools } from "./bare-tools.mjs"
 import { COMMAND, editset, interleaved, milliseconds, shown, tree } from "./harness.mjs"
 import { checkOutTwice } from "./repositories.mjs"
 
-const ROUNDS = { warmUp: 1, rounds: 3 }
+/** The first round may be cold, and the median passes it over. */
+const ROUNDS = 3
 
 const LANGUAGES = {
   typescript: { extensions: ["ts", "tsx", "js"], parameter: (name) => `${name}?: number` },
@@ -67,7 +68,7 @@ export async function measureJobs(repository, open) {
 
   async function measure(job, ...contenders) {
     try {
-      cells.set(job, `${(await interleaved(ROUNDS, ...contenders)).map(shown).join(" / ")} ms`)
+      cells.set(job, `${(await interleaved({ warmUp: 0, rounds: ROUNDS }, ...contenders)).map(shown).join(" / ")} ms`)
     } catch (error) {
       console.error(`${title}, ${job}: ${error.message}`)
       cells.set(job, "failed")
@@ -104,12 +105,11 @@ export async function measureJobs(repository, open) {
   const held = server.megabytes("VmRSS")
 
   const apply = [COMMAND, "apply", "-", "--root", root, "--state-dir", tree()]
-  const edited = ROUNDS.warmUp + ROUNDS.rounds
   await measure(
     "One edit by `editset apply`",
     (n) =>
       milliseconds(() =>
-        execFileSync(process.execPath, apply, { input: JSON.stringify(editOf(repository, edited + n)) })
+        execFileSync(process.execPath, apply, { input: JSON.stringify(editOf(repository, ROUNDS + n)) })
       ),
     () =>
       milliseconds(() => {
