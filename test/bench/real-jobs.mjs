@@ -27,7 +27,8 @@ function jobsOf(repository, bare) {
   const { extensions, parameter } = LANGUAGES[language]
   const step = (name, n) => [atRound(name, n), atRound(name, n + 1)]
   return {
-    "One edit": (n) => [editOf(repository, n), () => {}],
+    // The command line has made the first edits.
+    "One edit": (n) => [editOf(repository, ROUNDS + n), () => {}],
     "A regular expression in all files": (n) => {
       const [old, fresh] = step(word, n)
       const everywhere = { include: extensions.map((extension) => `*.${extension}`), expected_count: -1 }
@@ -89,6 +90,18 @@ export async function measureJobs(repository, open) {
     }
   }
 
+  const apply = [COMMAND, "apply", "-", "--root", root, "--state-dir", tree()]
+  await measure(
+    "One edit by `editset apply`",
+    (n) => milliseconds(() => execFileSync(process.execPath, apply, { input: JSON.stringify(editOf(repository, n)) })),
+    () =>
+      milliseconds(() => {
+        execFileSync(process.execPath, ["--eval", "0"])
+        bare.write(file, bytesOf(file))
+        bare.lintByCommand(file)
+      })
+  )
+
   await server.call("read_file", { file })
   await server.rest()
   for (const [job, stepOf] of Object.entries(jobsOf(repository, bare))) {
@@ -102,21 +115,5 @@ export async function measureJobs(repository, open) {
     }
     await measure(job, ours, async (n) => (await milliseconds(stepOf(n)[1])) + (await milliseconds(repeat(reply.data))))
   }
-  const held = server.megabytes("VmRSS")
-
-  const apply = [COMMAND, "apply", "-", "--root", root, "--state-dir", tree()]
-  await measure(
-    "One edit by `editset apply`",
-    (n) =>
-      milliseconds(() =>
-        execFileSync(process.execPath, apply, { input: JSON.stringify(editOf(repository, ROUNDS + n)) })
-      ),
-    () =>
-      milliseconds(() => {
-        execFileSync(process.execPath, ["--eval", "0"])
-        bare.write(file, bytesOf(file))
-        bare.lintByCommand(file)
-      })
-  )
-  return cells.set("Memory after these jobs", `${shown(held)} MB`)
+  return cells.set("Memory after these jobs", `${shown(server.megabytes("VmRSS"))} MB`)
 }
