@@ -74,7 +74,8 @@ export const sitesProviding = (
   )
 
 /** All of a file's edits but the removals, and the sites that are to go afterwards. */
-const additionsTo = Effect.fnUntraced(function* (syntax: ImportSyntax, scope: Scope, edits: ImportEdits) {
+const additionsTo = Effect.fnUntraced(function* (code: Code, scope: Scope, edits: ImportEdits) {
+  const syntax = yield* importSyntaxOf(code)
   const { file, imports } = scope.module
   const spans: Array<Span> = []
   const wanted = [...(edits.add ?? [])]
@@ -99,10 +100,17 @@ const additionsTo = Effect.fnUntraced(function* (syntax: ImportSyntax, scope: Sc
     }
   }
   const missing: Array<WantedImport> = []
+  const isGuarded = ({ nesting, isType }: ImportSite): boolean => nesting === "guard" && !isType
+  const top = wanted.length > 0 && scope.sites.some(isGuarded) ? code.declarations?.read(file) : undefined
+  const uncertain = top && (yield* top).uncertain
   for (const one of wanted) {
+    // An import that may not run, as under `if __name__`, does not stand for one that always does.
+    const needsUnguarded = !one.isType && one.like?.nesting !== "guard"
+    const mayNotRun = (site: ImportSite): boolean =>
+      needsUnguarded && isGuarded(site) && uncertain?.has(site.item?.local ?? "") === true
     const isNested = one.beside?.nesting !== undefined
     const sites = (isNested ? [] : yield* sitesProviding(syntax, scope, one)).filter(
-      (site) => !gone.some((other) => startOf(other) === startOf(site))
+      (site) => !mayNotRun(site) && !gone.some((other) => startOf(other) === startOf(site))
     )
     if (sites.some(({ isType }) => one.isType || !isType)) continue
     missing.push(one)
@@ -122,7 +130,7 @@ export const editImports = Effect.fnUntraced(function* (code: Code, edits: Reado
   for (const scope of yield* scopesOf(code, [...edits.keys()])) {
     const { file } = scope.module
     const own = edits.get(file) ?? {}
-    const { respelled, wanted, gone } = yield* additionsTo(syntax, scope, own)
+    const { respelled, wanted, gone } = yield* additionsTo(code, scope, own)
     const leaving = { gone: new Set(gone.map(startOf)), respelled, model: own.model }
     const inserted = wanted.length > 0 ? yield* syntax.add(file, wanted, leaving) : []
     const lines = linesOf(code.project, scope.module.text.includes("\n") ? file : (own.model ?? file))

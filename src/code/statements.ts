@@ -47,7 +47,7 @@ export interface Laid extends TopLevel {
 
 /** The top level of a file, with the lines of each statement as an edit by symbol would take them. */
 export const laidOut = Effect.fnUntraced(function* (code: Code, file: string) {
-  const { statements, exports } = yield* topLevelOf(code, file)
+  const { statements, exports, uncertain } = yield* topLevelOf(code, file)
   const outline = yield* outlineOf({ file, text: code.project.read(file) ?? "" })
   const { lines } = outline
   // A pragma just above the first declaration is no comment of that.
@@ -61,7 +61,7 @@ export const laidOut = Effect.fnUntraced(function* (code: Code, file: string) {
     const below = previous ? Math.min(own.from, lines.indexAt(previous.end - 1) + 1) : 0
     return { ...statement, from: Math.max(from, first, below), to, indent: "", sharesLine }
   })
-  return { outline, statements: passages, exports } satisfies Laid
+  return { outline, statements: passages, exports, uncertain } satisfies Laid
 })
 
 /** The spans that remove statements, with the blank lines that they would leave over. */

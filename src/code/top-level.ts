@@ -41,4 +41,6 @@ export interface Export {
 export interface TopLevel {
   readonly statements: ReadonlyArray<Statement>
   readonly exports: ReadonlyArray<Export>
+  /** The names that the file binds and yet may lack once it has loaded, as those of an `if` without `else`, or after `del`. */
+  readonly uncertain?: ReadonlySet<string> | undefined
 }

@@ -13,6 +13,39 @@ test("a module that is fetched by its name goes on offering what may be asked of
     { "a.py": ["from b import f", "!g"] }
   ))
 
+describe("a name that a module may lack", () => {
+  const toB = move("a.py", "f", "b.py")
+  const program = (source: string, more = {}) => ({ "a.py": source, "main.py": main("a", "f"), ...more })
+
+  test.each([
+    ["in one branch", "if False:\n    x = 1\n", def("f", "1 or x")],
+    ["only annotated", "x: int\n", def("f", "1 or x")],
+    ["deleted", "x = 1\n", def("f", "1 or x") + "del x\n"]
+  ])("is not imported: %s", (_, head, user) => refuses(program(join(head, user)), toB, "STILL_USED", '"x"'))
+
+  test.each([
+    "if False:\n    x = 1\nelif True:\n    x = 2\nelse:\n    raise OSError\n",
+    "try:\n    int()\nexcept ValueError:\n    x = 1\nelse:\n    x = 2\n"
+  ])("is none that every branch binds: %j", (head) => moves(program(join(head, def("f", "x"))), toB))
+
+  test("is imported for types alone, if only they need it", () => {
+    const head = "from typing import TYPE_CHECKING\n\nif TYPE_CHECKING:\n    Ids = list[int]\n"
+    return moves(program(join(head, 'def f(ids: "Ids" = ()):\n    return ids\n')), toB, {
+      "b.py": ["if TYPE_CHECKING:\n    from a import Ids"]
+    })
+  })
+
+  const source = join("import json\n", def("f", "json.dumps(1)"))
+
+  test.each(['if __name__ == "__main__":\n    import json\n', "if False:\n    import json\n"])(
+    "is imported anew in the target: %j",
+    (target) => moves(program(source, { "b.py": target }), toB)
+  )
+
+  test("is refused if the target deletes it", () =>
+    refuses(program(source, { "b.py": "import json\n\ndel json\n" }), toB, "NAME_CONFLICT", "deleted"))
+})
+
 describe("what the moved code needs", () => {
   test("imports come with their guards, and the source loses those that it no longer uses", () =>
     moves(

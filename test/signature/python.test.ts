@@ -19,6 +19,22 @@ test("a class in a class is built through its owner, and so is an heir there", (
     { symbol: "Outer.Inner.__init__", params: ["b", "a"] }
   ))
 
+test("an heir is found through an alias of its base", () =>
+  changes(
+    {
+      "a.py": "class A:\n    def __init__(self, «a, b→b, a»): ...\n",
+      "b.py": "from a import A as Base\nclass B(Base): ...\nclass C(B): ...\nB(«1, 2→2, 1»)\nC(«1, 2→2, 1»)\n"
+    },
+    { symbol: "A.__init__", params: ["b", "a"] }
+  ))
+
+test("in a class, the class of another value is unsure", () =>
+  refuses(
+    { "a.py": "class A:\n    def __init__(self, a, b): ...\n    def like(self, o):\n        return type(o)(1, 2)◂\n" },
+    { symbol: "A.__init__", params: ["b", "a"] },
+    "UNSURE_USES"
+  ))
+
 test("an enum's constructor is unsure, since the members' values are its arguments", () =>
   refuses(
     { "a.py": "from enum import Enum\nclass E(Enum):\n    X = 1, 2\n    def __init__(self, a, b): ...◂\n" },

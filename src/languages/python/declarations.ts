@@ -96,6 +96,47 @@ const statementOf = ({ text, bindings, module }: Syntax, node: SyntaxNode): Stat
   }
 }
 
+const LEAVING = /^(?:raise\b|(?:sys\.)?exit\()/
+
+/** The names that a module may lack once it has loaded. A loop is taken to run. */
+const uncertainIn = ({ text, bindings, module }: Syntax, root: SyntaxNode): Set<string> => {
+  const own = bindings.filter(({ scope }) => scope === module)
+  /** Adds the names that a statement binds on every way through it. */
+  const bind = (node: SyntaxNode, names: Set<string>): void => {
+    const assignment = expressionOf(node)
+    if (assignment.type === "assignment" && !childAt(assignment, "right")) return
+    if (node.type === "delete_statement") {
+      const targets = codeIn(node).flatMap((one) => (one.type === "expression_list" ? codeIn(one) : one))
+      for (const { start, end } of targets) names.delete(text.slice(start, end))
+    } else if (/^(?:if|try)_statement$/.test(node.type)) {
+      const isTry = node.type === "try_statement"
+      const clauses = [node, ...node.children.filter(({ type }) => type.endsWith("_clause"))]
+      const stepsOf = (clause: SyntaxNode) => clause.children.filter(({ type }) => type === "block").flatMap(codeIn)
+      const stepsIn = (type: string) => clauses.filter((one) => isTry && one.type === type).flatMap(stepsOf)
+      const ways = clauses
+        .filter(({ type }) => !isTry || !/^(?:else|finally)_/.test(type))
+        .map((clause) => [
+          ...stepsOf(clause),
+          ...(clause === node ? stepsIn("else_clause") : []),
+          ...stepsIn("finally_clause")
+        ])
+      if (!isTry && clauses.at(-1)?.type !== "else_clause") ways.push([])
+      const [first = [], ...others] = ways
+        .filter((steps) => !steps.some((step) => LEAVING.test(text.slice(step.start, step.end))))
+        .map((steps) => {
+          const found = new Set<string>()
+          for (const step of steps) bind(step, found)
+          return found
+        })
+      for (const name of first) if (others.every((other) => other.has(name))) names.add(name)
+      for (const { name } of within(own, childAt(node, "condition") ?? { start: 0, end: 0 })) names.add(name)
+    } else for (const { name } of within(own, node)) names.add(name)
+  }
+  const bound = new Set<string>()
+  for (const node of codeIn(root)) bind(node, bound)
+  return new Set(own.map(({ name }) => name).filter((name) => !bound.has(name)))
+}
+
 const topLevelOf = (syntax: Syntax, root: SyntaxNode): TopLevel => {
   const statements: Array<Statement> = []
   const nodes = codeIn(root)
@@ -112,7 +153,7 @@ const topLevelOf = (syntax: Syntax, root: SyntaxNode): TopLevel => {
     exported: name,
     entry: { start, end }
   }))
-  return { statements, exports }
+  return { statements, exports, uncertain: uncertainIn(syntax, root) }
 }
 
 /** The nodes around a place, from the outermost. */

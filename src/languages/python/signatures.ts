@@ -125,8 +125,10 @@ const ownConstructions = (place: Named, syntax: Syntax, root: SyntaxNode, owner:
     const values = (assignments.get(sliceOf(text, callee)) ?? [])
       .filter((one) => contains(method.whole, one))
       .map((one) => childAt(one, "right"))
-    if (![callee, ...values].some(isOwn)) return []
-    const isUnsure = place.isUnsure || !values.every(isOwn)
+    const isSure = [callee, ...values].some(isOwn) || sliceOf(text, callee) === "__class__"
+    // The class of another value, as in `type(other)(…)`, may be this one.
+    if (!isSure && (isPair || callee.type === "identifier")) return []
+    const isUnsure = place.isUnsure || !isSure || !values.every(isOwn)
     const here = { ...place, start: callee.start, end: callee.end, isUnsure }
     if (isPair) return text.startsWith("__reduce", method.start) ? { ...here, kind: "value" } : []
     return { ...callOf(here, text, around.slice(around.indexOf(node)), false), ...here }

@@ -227,7 +227,12 @@ const carry = Effect.fnUntraced(function* (
   const present = bindingsOf(target.scope, name).flatMap((binding) => binding.site ?? [])
   const isWeaker = present.every(({ isType }) => isType) && wanted.some(({ isType }) => !isType)
   if (isWeaker) move.importsOf(target.file).remove.push(...present.filter((one) => !isSpelledOut(one)))
-  if (isWeaker || present.length === 0 || sites.some(isSpelledOut)) move.importsOf(target.file).add.push(...wanted)
+  const isLacking = target.uncertain?.has(name) && !source.uncertain?.has(name) && !isWeaker
+  if (isLacking && present.some(({ nesting }) => nesting === undefined)) {
+    return move.conflict(`${quoted(name)} is deleted again in ${move.code.project.pathOf(target.file)}.`)
+  }
+  if (isWeaker || isLacking || present.length === 0 || sites.some(isSpelledOut))
+    move.importsOf(target.file).add.push(...wanted)
 })
 
 const submoduleOf = Effect.fnUntraced(function* ({ source: { file }, syntax, meanings }: Move, name: string) {
@@ -269,6 +274,22 @@ const carryFree = Effect.fnUntraced(function* (move: Move, name: string, uses: R
   }
 })
 
+/** Whether the import of a name of the source is one of a type. Any other import fails if the name is missing, which is refused. */
+const isForTypes = (move: Move, name: string, uses: ReadonlyArray<Reference>, typesApart: boolean): boolean => {
+  const { file, scope, uncertain } = move.source
+  const isUncertain = uncertain?.has(name) === true
+  if (uses.every(({ isType }) => isType)) return typesApart || isUncertain || !scope.passesImportsOn
+  if (isUncertain) {
+    const message = `${quoted(name)} (${move.where(file, bindingsOf(scope, name))}) may be unbound once its module has loaded, so the import that ${move.where(file, uses)} would need can fail.`
+    move.problems.push({
+      code: "STILL_USED",
+      message,
+      hint: "Move it together with all the code that uses it, or bind it in every case."
+    })
+  }
+  return false
+}
+
 /**
  * Gives the target what the moved code needs. With `typesApart`, a name that only types need is imported so that nothing
  * is loaded for it, even in Python, where that hides it from code that reads annotations.
@@ -304,7 +325,7 @@ export const bringNeeds = Effect.fnUntraced(function* (move: Move, typesApart: b
       const own = source.exports.filter(({ local }) => local === name)
       const exported = (own.find((one) => one.exported === name) ?? own[0])?.exported ?? name
       if (own.length === 0 && !source.scope.passesImportsOn) yield* exportFrom(move, source, name)
-      const isType = uses.every((use) => use.isType) && (typesApart || !source.scope.passesImportsOn)
+      const isType = isForTypes(move, name, uses, typesApart)
       const present = bindingsOf(target.scope, name).flatMap(({ site }) => site ?? [])
       if (present.some((site) => isType || !site.isType)) continue
       move.importsOf(target.file).remove.push(...present)
@@ -412,7 +433,7 @@ export const mendSource = Effect.fnUntraced(function* (move: Move, typesApart: b
   for (const name of [...move.copied].flatMap(({ declares }) => declares)) uses.delete(name)
   for (const [local, some] of uses) {
     const isKept = scope.passesImportsOn && kept.has(local)
-    const isType = some.every((use) => use.isType) && (typesApart || !scope.passesImportsOn) && !isKept
+    const isType = isForTypes(move, local, some, typesApart) && !isKept
     add.push({ source: from, name: yield* exportedAs(move, local), local, isType })
   }
   for (const exported of kept) {

@@ -24,6 +24,7 @@ export const isPrivate = (name: string): boolean => name.startsWith("__") && !na
 export const isConstructor = (name: string): boolean => name === "__init__" || name === "__new__"
 
 const HEADER = /\bclass\s+(\p{ID_Continue}+)\s*(?:\[[^\]]*\]\s*)?\(([^:]*)/dgu
+const ALIAS = /(?<!\p{ID_Continue})(\p{ID_Continue}+)\s+as\s+(\p{ID_Continue}+)/gu
 
 /** The classes that may descend from those named `ancestors`, by their text. */
 export const heirsOf = Effect.fnUntraced(function* (search: Search, ancestors: Iterable<string>) {
@@ -32,7 +33,11 @@ export const heirsOf = Effect.fnUntraced(function* (search: Search, ancestors: I
   for (let names = new Set(seen); names.size > 0;) {
     const next = new Set<string>()
     for (const file of yield* search.holding(...names)) {
-      for (const { 1: name = "", 2: bases = "", indices } of (search.project.read(file) ?? "").matchAll(HEADER)) {
+      const text = search.project.read(file) ?? ""
+      for (const [, name = "", alias = ""] of text.matchAll(ALIAS)) {
+        if (names.has(name) && seen.size < seen.add(alias).size) next.add(alias)
+      }
+      for (const { 1: name = "", 2: bases = "", indices } of text.matchAll(HEADER)) {
         if (!wordsOf(bases).some((base) => names.has(base))) continue
         const offset = indices?.[1]?.[0] ?? 0
         heirs.set(`${offset}:${file}`, { file, offset, name, hasSeveralBases: bases.includes(",") })
