@@ -150,10 +150,11 @@ const passedOn = (module: LinkedModule, offered: ReadonlyMap<string, Names>): Na
     for (const names of filesOf(link.target).flatMap((file) => offered.get(file) ?? [])) {
       const items = link.names.filter(({ name }) => names === "all" || name === WHOLE || names.has(name))
       if (!isTaken(link, items, names)) continue
-      if (!parts || link.form === "implicit" || (link.form === "star" && names === "all")) return "all"
+      if (!parts || link.form === "implicit") return "all"
       isAffected = true
-      if (link.form === "star") starred.push(...names)
-      else local.push(...namesThrough(parts, link, items))
+      if (link.form !== "star") local.push(...namesThrough(parts, link, items))
+      else if (names === "all") return "all"
+      else starred.push(...names)
     }
   }
   if (!isAffected || !parts) return undefined
