@@ -323,6 +323,19 @@ test("move_to is refused where the target has a name of its own for a global", (
     "Map"
   ))
 
+test("a call of require makes no CommonJS of a file in an ES package", () =>
+  moves(
+    {
+      "package.json": '{ "type": "module" }',
+      "a.js": `import { createRequire } from 'node:module'
+const require = createRequire(import.meta.url)
+export const f = () => require('node:path').sep
+`,
+      "main.mjs": "import { f } from './a.js'\nconsole.log(f())\n"
+    },
+    move("a.js", "f", "b.js")
+  ))
+
 test("refuses CommonJS", () =>
   refuses(
     { "a.js": "function f() {}\nmodule.exports = { f }\n" },

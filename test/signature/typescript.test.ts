@@ -5,6 +5,39 @@ import { changes, refuses } from "./support.ts"
 const f = (params, more = {}) => ({ symbol: "f", params, ...more })
 const typed = (text, others = {}) => ({ "src/a.ts": text, ...others, "tsconfig.json": TSCONFIG })
 
+describe("a class that is built without its name", () => {
+  const swap = { symbol: "A.constructor", params: ["b", "a"] }
+
+  test("is followed through a constant for this.constructor", () =>
+    changes(
+      typed(`export class A {
+  constructor(«a: number, b: number→b: number, a: number») {}
+  copy() {
+    const Own = this.constructor as typeof A
+    return new Own(«1, 2→2, 1»)
+  }
+  other(Own: any) {
+    return new Own(1, 2)
+  }
+}
+`),
+      swap
+    ))
+
+  test("is unsure by reflection, by another value's class, and as a nameless heir", () =>
+    refuses(
+      typed(`export class A {
+  constructor(a: number, b: number) {}
+  static make = () => Reflect.construct(this, [1, 2])◂
+  like = (other: any) => new other.constructor(1, 2)◂
+}
+export const heir = () => new (class extends A {})(1, 2)◂
+`),
+      swap,
+      "UNSURE_USES"
+    ))
+})
+
 describe("a call in a script", () => {
   test("is found through aliases, namespaces, wrappers and call", () =>
     changes(

@@ -18,7 +18,7 @@ import { declarationName, isDeclarationFile, isJavaScript, isScript } from "./fi
 import { LIST_STYLE } from "./imports.ts"
 import { boundNames, declaredNameOf, hasModifier, rangeOf, withTree } from "./module.ts"
 import { ownersOf } from "./owners.ts"
-import { entriesIn, manifestIn } from "./packages.ts"
+import { entriesIn, isEsPackage, manifestIn } from "./packages.ts"
 import { isReparsed } from "./references.ts"
 
 /** Whether evaluating a node runs a call, `new`, `await` or a decorator. */
@@ -228,11 +228,6 @@ const isGlobal = async (view: View, file: string, name: string): Promise<boolean
   const [owner] = await ownersOf(view, file, 1)
   const meaning = SymbolFlags.Value | SymbolFlags.Type | SymbolFlags.Namespace
   return Object.hasOwn(globalThis, name) || (await owner?.program.checker.resolveName(name, meaning)) !== undefined
-}
-
-const isEsPackage = (project: Project, file: string): boolean => {
-  const folder = foldersAbove(file).find((above) => project.files.has(join(above, "package.json")))
-  return folder !== undefined && manifestIn(project, folder)["type"] === "module"
 }
 
 const obstacle = (project: Project, files: readonly [string, string], scripts: ReadonlyArray<Script>) => {

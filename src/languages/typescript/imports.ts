@@ -30,7 +30,7 @@ import type { Span } from "../../text/splice.ts"
 import type { View } from "./compiler.ts"
 import { isJavaScript, isScript } from "./files.ts"
 import { moduleOf, withTree } from "./module.ts"
-import { manifestIn } from "./packages.ts"
+import { isEsPackage, manifestIn } from "./packages.ts"
 import { resolverOf } from "./resolver.ts"
 import { readScript, scopeOf, type Script, type Statement, statementsIn } from "./scope.ts"
 import { fileOf, specifierFor } from "./specifiers.ts"
@@ -399,12 +399,13 @@ const provides = async (view: View, { file, from, item }: ImportSite, wanted: Wa
     (await meaningOf(view, file, await specifierFor(view, file, wanted.source, wanted.like)))
 
 /** Why no import statement can be written into a file, if none can. */
-const obstacleIn = ({ module: { file, imports }, statements, uses }: Script): string | undefined => {
+const obstacleIn = ({ project }: View, { module: { file, imports }, statements, uses }: Script): string | undefined => {
   if (statements.some(({ comment }) => !comment)) return undefined
   if (!isScript(file)) return "This component has no import to put another beside."
   const isCommonJs =
     file.endsWith(".cjs") ||
     (/\.jsx?$/.test(file) &&
+      !isEsPackage(project, file) &&
       (imports.some(({ form }) => form === "require") ||
         uses.some(({ name }) => name === "module" || name === "exports")))
   return isCommonJs ? "This is a CommonJS module, and only import statements are written." : undefined
@@ -417,7 +418,7 @@ export const importSyntax = (ask: <A>(question: (view: View) => Promise<A>) => A
   provides: (site, wanted) => ask((view) => provides(view, site, wanted)),
   add: Effect.fnUntraced(function* (file, wanted, others) {
     const { obstacle, path } = yield* ask(async (view) => ({
-      obstacle: obstacleIn(await readScript(view, file)),
+      obstacle: obstacleIn(view, await readScript(view, file)),
       path: view.project.pathOf(file)
     }))
     if (obstacle) return yield* badArgument(`${path}: ${obstacle}`, "Write its import with replace or substitute.")

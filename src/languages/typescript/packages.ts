@@ -34,6 +34,9 @@ export const jsonIn = (project: Project, file: string): Json =>
 
 export const manifestIn = (project: Project, folder: string): Json => jsonIn(project, join(folder, "package.json"))
 
+export const isEsPackage = (project: Project, file: string): boolean =>
+  nearestManifest(project, parentOf(file))["type"] === "module"
+
 /** The manifest of the package that a folder belongs to. */
 export const nearestManifest = (project: Project, folder: string): Json =>
   manifestIn(

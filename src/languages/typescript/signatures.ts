@@ -190,14 +190,35 @@ const isOnlyNamed = (name: ts.Node, value: ts.Node): boolean => {
   )
 }
 
-/** The calls by which an instance builds another of its class: `new this.constructor(…)`. */
+/** The calls by which an instance builds another of its class: `new this.constructor(…)`, also through a constant. */
 const selfConstructions = (place: Named, owner: ts.Node): Array<Role> => {
   const nodes = [owner]
   for (const node of nodes) if (node === owner || !isClass(node)) node.forEachChild((child) => void nodes.push(child))
-  return nodes
-    .filter(ts.isNewExpression)
-    .filter(({ expression }) => unwrapped(expression).getText() === "this.constructor")
-    .map((node) => callOf({ ...place, start: node.getStart() }, node, 0, false))
+  const variables = nodes.filter(ts.isVariableDeclaration)
+  const isOwn = (node: ts.Node): boolean => /^(?:this\.constructor|new\.target)$/.test(unwrapped(node).getText())
+  return nodes.flatMap((node): Role | Array<Role> => {
+    const here = { ...place, start: node.getStart() }
+    const doubt: Role = { kind: "value", file: place.file, start: here.start }
+    if (ts.isCallExpression(node) && node.expression.getText() === "Reflect.construct") {
+      return node.arguments.slice(0, 1).some((one) => isOwn(one) || one.kind === Kind.ThisKeyword) ? doubt : []
+    }
+    if (!ts.isNewExpression(node)) return []
+    const callee = unwrapped(node.expression).getText()
+    if (isOwn(node.expression)) return callOf(here, node, 0, false)
+    const around = ancestorsOf(node)
+    const variable = variables.findLast(
+      (one) => one.name.getText() === callee && around.includes(one.parent.parent.parent)
+    )
+    if (!variable?.initializer || !isOwn(variable.initializer)) return callee.endsWith(".constructor") ? doubt : []
+    return variable.parent.flags & ts.NodeFlags.Const ? callOf(here, node, 0, false) : doubt
+  })
+}
+
+/** Whether a class is the base of one that inherits its constructor, and has no name by which to find its calls. */
+const hasNamelessHeir = (base: ts.Node): boolean => {
+  const heir = ts.isExpressionWithTypeArguments(base.parent) ? base.parent.parent.parent : undefined
+  const isLoose = heir && ts.isClassExpression(heir) && !ts.isVariableDeclaration(heir.parent)
+  return isLoose === true && !heir.members.some(ts.isConstructorDeclaration)
 }
 
 const tokenAt = (source: ts.SourceFile, start: number): ts.Node | undefined => {
@@ -237,6 +258,7 @@ const rolesOf = (source: ts.SourceFile, place: Named, isConstructor: boolean): A
     const leaks = isConstructor ? /^bind$/ : /^(?:call|apply|bind|length)$/
     return only(leaks.test(parent.name.text) ? "value" : "name")
   }
+  if (isConstructor && hasNamelessHeir(value)) return only("value")
   return only(isOnlyNamed(name, value) || isTested(value) ? "name" : "value")
 }
 
