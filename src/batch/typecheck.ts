@@ -10,7 +10,7 @@ import { LANGUAGES } from "../code/languages.ts"
 import type { StoreServices } from "../commit/store.ts"
 import { groupBy } from "../model/group.ts"
 import { isEmpty, type Plan } from "../model/plan.ts"
-import { reporting } from "../model/progress.ts"
+import { Progress, reporting } from "../model/progress.ts"
 import type { TypecheckResult } from "../model/result.ts"
 import type { PlanServices } from "../plan/planner.ts"
 import { isCode } from "../model/file-kinds.ts"
@@ -75,6 +75,7 @@ export const checkTypes = Effect.fnUntraced(function* (
 ): Effect.fn.Return<TypecheckResult & { readonly checks_pending?: true }, never, PlanServices | StoreServices> {
   if (typeof typecheck === "string") {
     const { findTypeErrors, Tally } = yield* Effect.promise(() => import("./type-errors.ts"))
+    yield* Progress.useSync((progress) => progress("Checking types"))
     const tally = new Tally()
     if (!isEmpty(plan)) yield* reporting("Checking types", findTypeErrors(plan.root, { plans: [plan] }, tally))
     return tally.result()

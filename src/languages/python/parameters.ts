@@ -94,6 +94,12 @@ export const ownerOf = (nodes: ReadonlyArray<SyntaxNode>): SyntaxNode | undefine
   return outer?.type === "class_definition" ? outer : undefined
 }
 
+/** Whether code depends on which names `locals()` holds: it spreads them, formats with them, or looks one up. */
+const picksFromLocals = (text: string, { start, end }: Range): boolean =>
+  /^(?:locals|vars)\(\)/.test(text.slice(start, end + 2)) &&
+  (/(?:\*\*|%|=|format_map\(|substitute\()\s*$/.test(text.slice(Math.max(0, start - 20), start)) ||
+    /^(?:\[|\.get\(|\.pop\()/.test(text.slice(end + 2, end + 7)))
+
 const docstringOf = (definition: SyntaxNode | undefined): Range | undefined => {
   const [statement] = codeIn(childAt(definition, "body"))
   const [string] = statement?.type === "expression_statement" ? statement.children : []
@@ -147,7 +153,7 @@ export const declarationOf = (
     parameters,
     hasBody: true,
     argumentReads: within(syntax.reads, node).filter(
-      (read) => read.scope.start === node.start && /^(?:locals|vars)\(\)/.test(text.slice(read.start, read.end + 2))
+      (read) => read.scope.start === node.start && picksFromLocals(text, read)
     ),
     handedOver: [...unknownDecoratorsOf(syntax, around), ...twins, ...(isImplicit || isTest ? [nameNode] : [])].map(
       ({ start }) => ({ start, end: start + 1 })
