@@ -75,7 +75,8 @@ describe("the uses of a Python name", () => {
       },
       "a module that is passed around": {
         "a.py": "def «▸load»(): ...\n",
-        "b.py": "import a\nm = a\nm.«load»()\ndef f(x, y: dict): x.‹load›, y.load\ngetattr(a, '‹load›')\n"
+        "b.py":
+          "import a\nm = a\nm.«load»()\nclass Disk:\n    load = 1\ndef f(x, y: Disk): x.‹load›, y.load\ngetattr(a, '‹load›')\n"
       },
       "global, nonlocal and :=": {
         "a.py":
