@@ -6,6 +6,7 @@ import { execFileSync, spawnSync } from "node:child_process"
 import { mkdtempSync, readFileSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join, relative, resolve } from "node:path"
+import { stripVTControlCharacters } from "node:util"
 import { openWorkspace } from "editset/promise"
 
 const [root, filePattern, scopePattern, seed, count, judge, ...judgeArguments] = process.argv.slice(2)
@@ -57,7 +58,10 @@ const judged = () => {
   if (error) throw error
   // Where a package of types is missing, tsc checks no types.
   if (/^error TS2688/m.test(stdout)) throw new Error(stdout)
-  return Array.from(stdout.matchAll(ERROR_LINE), ([, file, a, b]) => `${relative(root, resolve(root, file))}:${a ?? b}`)
+  return Array.from(
+    stripVTControlCharacters(stdout).matchAll(ERROR_LINE),
+    ([, file, a, b]) => `${relative(root, resolve(root, file))}:${a ?? b}`
+  )
 }
 
 const files = execFileSync("git", ["ls-files"], { cwd: root, encoding: "utf8" })
