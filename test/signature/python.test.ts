@@ -67,7 +67,7 @@ test("the class that __reduce__ returns is unsure", () =>
     "UNSURE_USES"
   ))
 
-test("a body that reads locals() is unsure", () =>
+test("a body that spreads locals() is unsure", () =>
   refuses({ "a.py": 'def f(a, b):\n    return "{b}".format(**locals())◂\n' }, f(["a"]), "UNSURE_USES"))
 
 describe("a call in Python", () => {

@@ -94,11 +94,10 @@ export const ownerOf = (nodes: ReadonlyArray<SyntaxNode>): SyntaxNode | undefine
   return outer?.type === "class_definition" ? outer : undefined
 }
 
-/** Whether code depends on which names `locals()` holds: it spreads them, formats with them, or looks one up. */
-const picksFromLocals = (text: string, { start, end }: Range): boolean =>
+/** Whether `locals()` fills a call's keywords or a format's fields, either of which fails on other names. */
+const spreadsLocals = (text: string, { start, end }: Range): boolean =>
   /^(?:locals|vars)\(\)/.test(text.slice(start, end + 2)) &&
-  (/(?:\*\*|%|=|format_map\(|substitute\()\s*$/.test(text.slice(Math.max(0, start - 20), start)) ||
-    /^(?:\[|\.get\(|\.pop\()/.test(text.slice(end + 2, end + 7)))
+  /(?:\*\*|%|format_map\(|substitute\()\s*$/.test(text.slice(Math.max(0, start - 20), start))
 
 const docstringOf = (definition: SyntaxNode | undefined): Range | undefined => {
   const [statement] = codeIn(childAt(definition, "body"))
@@ -153,7 +152,7 @@ export const declarationOf = (
     parameters,
     hasBody: true,
     argumentReads: within(syntax.reads, node).filter(
-      (read) => read.scope.start === node.start && picksFromLocals(text, read)
+      (read) => read.scope.start === node.start && spreadsLocals(text, read)
     ),
     handedOver: [...unknownDecoratorsOf(syntax, around), ...twins, ...(isImplicit || isTest ? [nameNode] : [])].map(
       ({ start }) => ({ start, end: start + 1 })
