@@ -121,7 +121,7 @@ const familyFiles = Effect.fnUntraced(function* ({ project }: Code, owner: strin
 /** The names that are built from this one, and the strings that this one may be built from. All are unsure. */
 export const findBuiltNames = Effect.fnUntraced(function* (
   code: Code,
-  { name, newName }: UsesQuery,
+  { name, newName, keepsName }: UsesQuery,
   found: Uses,
   others: ReadonlyArray<UsesQuery>
 ): Effect.fn.Return<Array<Use>, Effect.Error<Answer<never>>> {
@@ -155,6 +155,8 @@ export const findBuiltNames = Effect.fnUntraced(function* (
     }
   }
 
+  // `visit_Leaf` depends on what `Leaf` is called, but is no call of it.
+  if (keepsName) return uses
   const built = new Map<string, string | undefined>()
   for (const { head, tail } of builders) {
     for (const spell of SPELLINGS.toReversed())

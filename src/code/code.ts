@@ -161,6 +161,8 @@ export interface UsesQuery {
   readonly newName?: string | undefined
   /** A constructor's uses take in every use of the classes that it builds, and not only their calls. */
   readonly withClass?: boolean | undefined
+  /** The declaration stays under its name, so the names that a program builds from it are not wanted. */
+  readonly keepsName?: boolean | undefined
 }
 
 export type UseKind =

@@ -109,6 +109,11 @@ export type Site = Role & Named
 export interface Reading extends Place {
   /** It means nothing yet, so a new parameter would capture nothing. */
   readonly isUnbound: boolean
+  /**
+   * It spells no name, but reaches the variables as it runs, as `locals()` and `eval` do. A "remote" one only shows or
+   * returns them all, so that just other code could pick this one.
+   */
+  readonly lookup?: "likely" | "remote" | undefined
 }
 
 export interface Signatures<E> {

@@ -128,7 +128,9 @@ for (const { file, program, head, build } of [
           return { ...Object.fromEntries(Object.entries(received).filter(([name]) => kept.includes(name))), ...gained }
         })
         const operations = all.map(({ operation }) => ({ op: "signature", file, ...operation }))
-        const result: any = await workspace.call("batch_edit", { operations, lint: false })
+        // The scripts show their parameters by `eval`, which is unsure of one that is removed.
+        const allow = file.endsWith(".py") ? [] : ["UNSURE_USES"]
+        const result: any = await workspace.call("batch_edit", { operations, allow, lint: false })
         expect(result.text).toMatch(/^batch_edit ✓/)
         expect(run()).toEqual(expected)
       }),

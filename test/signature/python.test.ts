@@ -35,6 +35,91 @@ test("in a class, the class of another value is unsure", () =>
     "UNSURE_USES"
   ))
 
+describe("the class of a value", () => {
+  const swap = { symbol: "A.__init__", params: ["b", "a"] }
+
+  test("is followed by the value's type, in any file", () =>
+    changes(
+      {
+        "a.py": `class A:
+    def __init__(self, «a, b→b, a»): ...
+class Heir(A): ...
+class Own(A):
+    def __init__(self, x, y): ...
+    def copy(self): return type(self)(1, 2)
+def make() -> A: ...
+`,
+        "b.py": `import a
+def like(x: a.Heir, own: a.Own, span: range):
+    kind = type(x)
+    return type(x)(«1, 2→2, 1»), x.__class__(«1, 2→2, 1»), kind(«1, 2→2, 1»), type(own)(1, 2), type(span)(1, 2)
+`,
+        "c.py": "from a import make\nkind = make().__class__\nkind(«1, 2→2, 1»)\n",
+        "d.py": "from a import make\n(type(make()))(«1, 2→2, 1»)\n"
+      },
+      swap
+    ))
+
+  test("is unsure without a type, or with that of a base, a mixin or a union", () =>
+    refuses(
+      {
+        "a.py": `class Base: ...
+class A(Base):
+    def __init__(self, a, b): ...
+class Mixin:
+    def copy(self): return type(self)(1, 2)◂
+class Heir(Mixin, A): ...
+`,
+        "b.py": `import a
+def like(x, base: a.Base, either: "a.A | range", anything: object):
+    x.__class__(1, 2)◂
+    type(base)(1, 2)◂
+    type(either)(1, 2)◂
+    type(anything)(1, 2)◂
+    type(x)("takes one")
+`
+      },
+      swap,
+      "UNSURE_USES"
+    ))
+})
+
+describe("a removed parameter", () => {
+  test("is unsure where the body may look it up by name", () =>
+    refuses(
+      {
+        "a.py": `def f(a, b):
+    locals()["b"]◂
+    vars().get("b")◂
+    "b" in locals()◂
+    [locals()[key] for key in "ab"]◂
+    given = dict(locals())◂
+    a.render(locals())◂
+    eval("b + 1")◂
+    locals()["a"], locals().get("c"), vars(a), eval("a"), eval(a, {})
+    def inner(): return locals()["b"]
+`
+      },
+      f(["a"]),
+      "UNSURE_USES"
+    ))
+
+  test("is only listed where the body returns all its variables", async () => {
+    expect(await changes({ "a.py": "def f(a«, b→»):\n    return dict(locals())\n" }, f(["a"]))).toContain("a.py:2")
+  })
+})
+
+test("a name that is built from the function's is no use of it, but one that it is built by is", async () => {
+  const text = (list, mark) => `class Visitor:
+    def visit(self, node): return getattr(self, f"visit_{type(node).__name__}")(node)${mark}
+    def visit_Leaf(self, node): ...
+def leaf(${list}): ...
+`
+  const added = { params: ["x", "..."], args: ["x=0"] }
+  await changes({ "a.py": text("«→x»", "") }, { symbol: "leaf", ...added, also: ["unsure"] })
+  await refuses({ "a.py": text("", "◂") }, { symbol: "Visitor.visit_Leaf", ...added }, "UNSURE_USES")
+})
+
 test("an enum's constructor is unsure, since the members' values are its arguments", () =>
   refuses(
     { "a.py": "from enum import Enum\nclass E(Enum):\n    X = 1, 2\n    def __init__(self, a, b): ...◂\n" },

@@ -24,6 +24,61 @@ describe("a class that is built without its name", () => {
       swap
     ))
 
+  test("is followed by the type of the value that it is taken from", () =>
+    changes(
+      typed(
+        `export const A = class {
+  constructor(«a: number, b: number→b: number, a: number») {}
+  copy = () => new (this as any).constructor(«1, 2→2, 1»)
+}
+export class Heir<T> extends A {}
+export class Own extends A {
+  constructor() { super(«1, 2→2, 1») }
+  again = () => new (this.constructor as any)(1, 2)
+}
+`,
+        {
+          "src/b.ts": `import type { Heir, Own } from "./a"
+export function like<T extends Heir<1>>(x: T, own: Own, day: Date, maybe?: Heir<2>) {
+  const { constructor: Kind } = x as any
+  new Kind(«1, 2→2, 1»)
+  new (x.constructor as any)(«1, 2→2, 1»)
+  new (maybe?.constructor as any)(«1, 2→2, 1»)
+  new (own.constructor as any)(1, 2)
+  new (day.constructor as any)(1, 2)
+}
+`
+        }
+      ),
+      swap
+    ))
+
+  test("is unsure in a base, and by a value that has no type or only its shape", () =>
+    refuses(
+      typed(
+        `class Base {
+  constructor(...all: any[]) {}
+  static make() { return new this(1, 2) }◂
+  copy() { return new (this.constructor as any)(1, 2) }◂
+}
+export class A extends Base {
+  constructor(a: number, b: number) { super() }
+}
+`,
+        {
+          "src/b.ts": `export function like<T extends object>(x: any, y: T, shaped: { copy(): void }, other: { size: 1 }) {
+  new x.constructor(1, 2)◂
+  Reflect.construct(y.constructor, [1, 2])◂
+  new (shaped.constructor as any)(1, 2)◂
+  new (other.constructor as any)(1, 2)
+}
+`
+        }
+      ),
+      swap,
+      "UNSURE_USES"
+    ))
+
   test("is unsure by reflection, by another value's class, and as a nameless heir", () =>
     refuses(
       typed(`export class A {
@@ -37,6 +92,9 @@ export const heir = () => new (class extends A {})(1, 2)◂
       "UNSURE_USES"
     ))
 })
+
+test("a removed parameter is unsure where eval may read it", () =>
+  refuses({ "a.js": 'function f(a, b) {\n  eval("b")◂\n  eval(a)◂\n  eval("a")\n}\n' }, f(["a"]), "UNSURE_USES"))
 
 describe("a call in a script", () => {
   test("is found through aliases, namespaces, wrappers and call", () =>

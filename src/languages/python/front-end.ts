@@ -88,7 +88,7 @@ export const python: MakeFrontEnd = Effect.fnUntraced(function* ({ servers, isSo
       files,
       modules: { ...pythonModules(project), syntax: importSyntax(project) },
       declarations: pythonDeclarations(project),
-      signatures: signaturesOf(project, pyright),
+      signatures: signaturesOf({ project, files }, pyright),
       uses: (query) => Effect.flatMap(files, (sources) => findUses(project, pyright, sources, query)),
       cuts: (file, symbols) => cutsOf(of(project), pyright, file, symbols),
       check: (asked) =>

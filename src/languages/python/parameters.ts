@@ -1,5 +1,14 @@
 /** The parameter lists and the arguments of Python. */
-import { type Argument, type Declaration, isMarker, type Parameter, textOf } from "../../code/signatures.ts"
+import type { Place } from "../../code/places.ts"
+import {
+  type Argument,
+  type Call,
+  type Declaration,
+  isMarker,
+  type Parameter,
+  type Role,
+  textOf
+} from "../../code/signatures.ts"
 import { lowerBound } from "../../model/group.ts"
 import type { Range } from "../../text/offsets.ts"
 import { within } from "../../code/statements.ts"
@@ -48,7 +57,7 @@ const natureOf = (expression: SyntaxNode): Argument["nature"] => {
   return nodes.some(({ type }) => type === "identifier") ? "variable" : "constant"
 }
 
-export const argumentOf = (text: string, node: SyntaxNode): Argument => {
+const argumentOf = (text: string, node: SyntaxNode): Argument => {
   const isKeyword = node.type === "keyword_argument"
   const value = (isKeyword ? childAt(node, "value") : undefined) ?? node
   return {
@@ -58,6 +67,38 @@ export const argumentOf = (text: string, node: SyntaxNode): Argument => {
     spread: node.type === "list_splat" ? "rest" : node.type === "dictionary_splat" ? "keywords" : undefined,
     nature: natureOf(value),
     needsBrackets: node.type === "named_expression"
+  }
+}
+
+/** Before Python 3.12 an expression in an f-string can hold neither that string's quote nor a backslash. */
+const spellingIn = (text: string, nodes: ReadonlyArray<SyntaxNode>): Call["spell"] => {
+  const quotes = nodes.flatMap(({ type, children }) =>
+    type === "string" ? sliceOf(text, children[0]).replace(/^\w+/, "") : []
+  )
+  if (quotes.length === 0) return undefined
+  const isFit = (expression: string): boolean =>
+    !/[\\\n]/.test(expression) && !quotes.some((quote) => expression.includes(quote))
+  return (expression) => {
+    const isMixed = expression.includes('"') && expression.includes("'")
+    const swapped = expression.replace(/["']/g, (quote) => (quote === '"' ? "'" : '"'))
+    return [expression, ...(isMixed ? [] : [swapped])].find(isFit)
+  }
+}
+
+/** `nodes` are a call and those around it. */
+export const callOf = (place: Place, text: string, nodes: ReadonlyArray<SyntaxNode>, isSuper: boolean): Role => {
+  const { file, start } = place
+  const list = childAt(nodes[0], "arguments")
+  if (list === undefined) return { kind: "value", file, start }
+  const isBare = list.type !== "argument_list"
+  return {
+    kind: "call",
+    file,
+    start,
+    list: { start: list.start, end: list.end, isBare, receivers: [] },
+    arguments: (isBare ? [list] : codeIn(list)).map((one) => argumentOf(text, one)),
+    isSuper,
+    spell: spellingIn(text, nodes)
   }
 }
 

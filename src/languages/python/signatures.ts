@@ -1,59 +1,18 @@
 /** What each use of a function does with it in Python. */
 import * as Effect from "effect/Effect"
-import type { Answer } from "../../code/code.ts"
+import type { Answer, Code } from "../../code/code.ts"
 import { faultOfName, occurrencesOf } from "../../code/names.ts"
-import type { Project } from "../../code/project.ts"
-import type { Call, Declaration, Named, Reading, Role, Signatures, Site } from "../../code/signatures.ts"
+import type { Call, Declaration, Named, Reading, Signatures, Site } from "../../code/signatures.ts"
 import { groupBy } from "../../model/group.ts"
-import { contains } from "../../text/offsets.ts"
 import { childAt, mapFiles, nodesAt, type SyntaxNode, withParser } from "../tree-sitter.ts"
-import {
-  argumentOf,
-  declarationOf,
-  decoratorsOf,
-  ownerOf,
-  parameterOf,
-  sliceOf,
-  unknownDecoratorsOf
-} from "./parameters.ts"
+import { namelessConstructions } from "./constructions.ts"
+import { callOf, declarationOf, decoratorsOf, parameterOf, sliceOf, unknownDecoratorsOf } from "./parameters.ts"
 import type { Pyright } from "./pyright/client.ts"
 import { isPython } from "./resolver.ts"
 import { LIST_STYLE } from "./statements.ts"
-import { codeIn, pythonSyntax, type Scope, type Syntax } from "./syntax.ts"
+import { codeIn, pythonSyntax, type Scope } from "./syntax.ts"
 
 const parser = withParser("python", (parse) => parse)
-
-/** Before Python 3.12 an expression in an f-string can hold neither that string's quote nor a backslash. */
-const spellingIn = (text: string, nodes: ReadonlyArray<SyntaxNode>): Call["spell"] => {
-  const quotes = nodes.flatMap(({ type, children }) =>
-    type === "string" ? sliceOf(text, children[0]).replace(/^\w+/, "") : []
-  )
-  if (quotes.length === 0) return undefined
-  const isFit = (expression: string): boolean =>
-    !/[\\\n]/.test(expression) && !quotes.some((quote) => expression.includes(quote))
-  return (expression) => {
-    const isMixed = expression.includes('"') && expression.includes("'")
-    const swapped = expression.replace(/["']/g, (quote) => (quote === '"' ? "'" : '"'))
-    return [expression, ...(isMixed ? [] : [swapped])].find(isFit)
-  }
-}
-
-/** `nodes` are a call and those around it. */
-const callOf = (place: Named, text: string, nodes: ReadonlyArray<SyntaxNode>, isSuper: boolean): Role => {
-  const { file, start } = place
-  const list = childAt(nodes[0], "arguments")
-  if (list === undefined) return { kind: "value", file, start }
-  const isBare = list.type !== "argument_list"
-  return {
-    kind: "call",
-    file,
-    start,
-    list: { start: list.start, end: list.end, isBare, receivers: [] },
-    arguments: (isBare ? [list] : codeIn(list)).map((one) => argumentOf(text, one)),
-    isSuper,
-    spell: spellingIn(text, nodes)
-  }
-}
 
 /** A call whose first argument is the receiver, as in `Base.save(self, key)`. */
 const withReceiver = (call: Call & Site, isSuper: boolean): Site => {
@@ -93,49 +52,43 @@ const isOnlyNamed = (text: string, nodes: ReadonlyArray<SyntaxNode>, isClass: bo
   return isClass && (holder?.field === "superclasses" || holder?.type === "except_clause" || isTypeArgument)
 }
 
-const OWN_CLASS = /^(?:(\w+)|type\((\w+)\)|(\w+)\.__class__)$/
+/** The built-in functions that reach their caller's variables by name. */
+const REFLECTING = /^(?:locals|vars|eval|exec)$/
 
-/** The calls in a class's own methods that build it without its name: by `cls`, `type(self)`, `self.__class__` or a variable for one. */
-const ownConstructions = (place: Named, syntax: Syntax, root: SyntaxNode, owner: SyntaxNode): Array<Site> => {
-  const { text } = syntax
-  const nodes = [...owner.children]
-  for (const { type, children } of nodes)
-    if (type !== "class_definition") for (const child of children) nodes.push(child)
-  const assignments = groupBy(
-    nodes.filter(({ type }) => type === "assignment"),
-    (node) => sliceOf(text, childAt(node, "left"))
-  )
-  return nodes.flatMap((node): Array<Site> | Site => {
-    // `__reduce__` returns the class with its arguments, for `copy` and `pickle` to call.
-    const isPair = /^(?:tuple|expression_list)$/.test(node.type)
-    const callee = isPair ? node.children[0] : node.type === "call" ? childAt(node, "function") : undefined
-    if (!callee || !OWN_CLASS.test(sliceOf(text, callee))) return []
-    const around = nodesAt(root, callee.start)
-    const at = around.findIndex(
-      (_, index) => around[index]?.type === "function_definition" && ownerOf(around.slice(index)) === owner
-    )
-    const method = declarationOf(place.file, syntax, at < 0 ? [] : around.slice(at))
-    const isOfClass = decoratorsOf(text, around[at + 1]).some(({ name }) => name === "classmethod")
-    const receiver = /^\w+/.exec(sliceOf(text, method?.list.receivers[0]))?.[0]
-    if (method === undefined || receiver === undefined) return []
-    const isOwn = (one: SyntaxNode | undefined): boolean => {
-      const [, plain, typed, classed] = OWN_CLASS.exec(sliceOf(text, one)) ?? []
-      return (isOfClass ? plain : (typed ?? classed)) === receiver
-    }
-    const values = (assignments.get(sliceOf(text, callee)) ?? [])
-      .filter((one) => contains(method.whole, one))
-      .map((one) => childAt(one, "right"))
-    const isSure = [callee, ...values].some(isOwn) || sliceOf(text, callee) === "__class__"
-    // The class of another value, as in `type(other)(…)`, may be this one.
-    if (!isSure && (isPair || callee.type === "identifier")) return []
-    const isUnsure = place.isUnsure || !isSure || !values.every(isOwn)
-    const here = { ...place, start: callee.start, end: callee.end, isUnsure }
-    if (isPair) return text.startsWith("__reduce", method.start) ? { ...here, kind: "value" } : []
-    return { ...callOf(here, text, around.slice(around.indexOf(node)), false), ...here }
-  })
+/** The functions that copy or show a whole mapping, whichever keys it has. */
+const SHOWING = /^(?:dict|list|sorted|len|str|repr|print|pprint|json\.dumps)$|\.(?:copy|items|keys|values)$/
+
+/** How a call of one of `REFLECTING` may get at a variable. `nodes` are the callee and those around it. */
+const lookupOf = (text: string, nodes: ReadonlyArray<SyntaxNode>, name: string): Reading["lookup"] => {
+  const [callee, call, holder, outer] = nodes
+  const argumentsOf = (node: SyntaxNode | undefined) => codeIn(childAt(node, "arguments"))
+  const byString = (node: SyntaxNode | undefined): Reading["lookup"] => {
+    const isPlain = node?.type === "string" && !node.children.some(({ type }) => type === "interpolation")
+    return isPlain && occurrencesOf(name, sliceOf(text, node), "python").length === 0 ? undefined : "likely"
+  }
+  if (callee?.field !== "function") return undefined
+  const [first, namespace] = argumentsOf(call)
+  if (/^(?:eval|exec)$/.test(sliceOf(text, callee))) return namespace ? undefined : byString(first)
+  if (first) return undefined
+  if (holder?.type === "subscript") return byString(childAt(holder, "subscript"))
+  if (holder?.type === "comparison_operator") return byString(holder.children[0])
+  if (sliceOf(text, childAt(holder, "attribute")) === "get") return byString(argumentsOf(outer)[0])
+  const isShowing = (node: SyntaxNode): boolean =>
+    /^(?:argument_list|attribute|tuple|expression_list)$/.test(node.type) ||
+    (node.type === "call" && SHOWING.test(sliceOf(text, childAt(node, "function"))))
+  return nodes
+    .slice(2)
+    .find((node) => !isShowing(node))
+    ?.type.endsWith("_statement")
+    ? "remote"
+    : "likely"
 }
 
-export const signaturesOf = (project: Project, pyright: Pyright): Signatures<Effect.Error<Answer<never>>> => {
+export const signaturesOf = (
+  code: Pick<Code, "project" | "files">,
+  pyright: Pyright
+): Signatures<Effect.Error<Answer<never>>> => {
+  const { project } = code
   const sites = Effect.fnUntraced(function* (declaration: Declaration, uses: ReadonlyArray<Named>) {
     const parse = yield* parser
     const syntaxOf = yield* pythonSyntax
@@ -155,6 +108,8 @@ export const signaturesOf = (project: Project, pyright: Pyright): Signatures<Eff
       readonly name: string
       readonly call: Call & Site
     }> = []
+
+    const classes: Array<Named> = []
 
     const sitesAt = (place: Named, text: string, root: SyntaxNode): Array<Site> => {
       const only = (kind: "name" | "value"): Array<Site> => [{ ...place, kind }]
@@ -178,10 +133,8 @@ export const signaturesOf = (project: Project, pyright: Pyright): Signatures<Eff
       }
       if (token.field === "name" && parent?.type === "class_definition") {
         const unknown = unknownDecoratorsOf(syntaxOf(project, place.file), all[2])
-        return [
-          ...unknown.map(({ start }): Site => ({ ...place, start, end: start + 1, kind: "value" })),
-          ...ownConstructions(place, syntaxOf(project, place.file), root, parent)
-        ]
+        classes.push(place)
+        return unknown.map(({ start }): Site => ({ ...place, start, end: start + 1, kind: "value" }))
       }
       const isClass = declaration.isConstructor === true && sliceOf(text, token) !== name
       let nodes = token.field === "attribute" ? all.slice(1) : all
@@ -214,24 +167,8 @@ export const signaturesOf = (project: Project, pyright: Pyright): Signatures<Eff
       const passesSelf = sliceOf(project.read(file) ?? "", call.arguments[0]) === "self"
       return isUnbound ? withReceiver(call, passesSelf && !declaration.isConstructor) : call
     })
-    // A base's own `cls(…)` builds this class too, if it is called on it.
-    const owner = declaration.isConstructor
-      ? childAt(ownerOf(nodesAt(ownTree, declaration.start).slice(1)), "name")
-      : undefined
-    const heirs = owner ? [{ file: declaration.file, offset: owner.start, name: "__module__" }] : []
-    const bases = [...(yield* pyright.meanings(project, heirs)).values()].flatMap(({ owners }) =>
-      owners.flat().slice(1)
-    )
-    const inBases = bases.flatMap(({ file: path, offset }) => {
-      const file = project.realPath(project.fileAt(path))
-      const text = project.files.has(file) ? (project.read(file) ?? "") : ""
-      const root = parse(text)
-      const [, base] = nodesAt(root, offset)
-      return base
-        ? ownConstructions({ file, start: offset, end: offset, isUnsure: true }, syntaxOf(project, file), root, base)
-        : []
-    })
-    return [...found.flat(), ...asked, ...inBases]
+    const nameless = declaration.isConstructor ? yield* namelessConstructions(code, pyright, classes) : []
+    return [...found.flat(), ...asked, ...nameless]
   })
 
   const readings = Effect.fnUntraced(function* ({ file, whole, list }: Declaration, name: string) {
@@ -251,7 +188,19 @@ export const signaturesOf = (project: Project, pyright: Pyright): Signatures<Eff
     const free = first?.bindings.length === 0 ? [{ file, offset: first.start, name }] : []
     const isUnbound = [...(yield* pyright.meanings(project, free)).values()].some(({ modules }) => modules.length === 0)
     const hasStar = occurrencesOf("import", text, "python").some((at) => /^import\s*\*/.test(text.slice(at, at + 12)))
-    return [...own, ...assigned].map(({ start }): Reading => ({ file, start, isUnbound: isUnbound && !hasStar }))
+    const seesOwn = (scope: Scope | undefined): boolean =>
+      scope !== undefined && (isOwn(scope) || (scope.kind === "comprehension" && seesOwn(scope.parent)))
+    const dynamic = reads.filter(
+      (read) => REFLECTING.test(read.name) && read.bindings.length === 0 && seesOwn(read.scope)
+    )
+    const root = dynamic.length > 0 ? (yield* parser)(text) : undefined
+    return [
+      ...[...own, ...assigned].map(({ start }): Reading => ({ file, start, isUnbound: isUnbound && !hasStar })),
+      ...dynamic.flatMap(({ start }): Reading | Array<Reading> => {
+        const lookup = root && lookupOf(text, nodesAt(root, start), name)
+        return lookup ? { file, start, isUnbound: false, lookup } : []
+      })
+    ]
   })
 
   /** The one member of the list in some code, if that is all of `text` and has no syntax error. */

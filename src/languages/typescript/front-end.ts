@@ -47,7 +47,7 @@ export const typescript: MakeFrontEnd = Effect.fnUntraced(function* ({ servers, 
       language: "typescript",
       project,
       files,
-      signatures: signaturesOf({ project, uses: (query) => codeOf(project).uses(query) }, ask),
+      signatures: signaturesOf({ project, files, uses: (query) => codeOf(project).uses(query) }, ask),
       modules: {
         read: (wanted) => {
           const known = wanted.flatMap((file) => knownModule(project, file) ?? [])

@@ -1,6 +1,15 @@
-/** The parameter lists of TypeScript and JavaScript, and the tags that describe them. */
+/** The parameter lists and the arguments of TypeScript and JavaScript, and the tags that describe them. */
 import * as ts from "typescript/ast"
-import { type Declaration, isRequired, type Parameter, textOf } from "../../code/signatures.ts"
+import type { Place } from "../../code/places.ts"
+import {
+  type Argument,
+  type Call,
+  type Declaration,
+  isRequired,
+  type Parameter,
+  type Role,
+  textOf
+} from "../../code/signatures.ts"
 import { quoted } from "../../model/names.ts"
 import { lineEnd, lineStart, nextLine, type Range } from "../../text/offsets.ts"
 import { isJavaScript } from "./files.ts"
@@ -24,10 +33,50 @@ export const bodyOf = (node: Callable): ts.Node | undefined => ("body" in node ?
 const SPACE = /(?:\s|,|\/\/.*|\/\*[^]*?\*\/)*/y
 
 /** The brackets around parameters or arguments. */
-export const bracketsOf = (text: string, { pos, end }: Pick<ts.NodeArray<ts.Node>, "pos" | "end">): Range => {
+const bracketsOf = (text: string, { pos, end }: Pick<ts.NodeArray<ts.Node>, "pos" | "end">): Range => {
   SPACE.lastIndex = end
   SPACE.test(text)
   return { start: pos - 1, end: SPACE.lastIndex + 1 }
+}
+
+const acts = (node: ts.Node): boolean =>
+  ts.isCallExpression(node) ||
+  ts.isNewExpression(node) ||
+  ts.isAwaitExpression(node) ||
+  ts.isYieldExpression(node) ||
+  ts.isDeleteExpression(node) ||
+  ts.isTaggedTemplateExpression(node) ||
+  (ts.isBinaryExpression(node) && ts.isAssignmentOperator(node.operatorToken.kind)) ||
+  ((ts.isPrefixUnaryExpression(node) || ts.isPostfixUnaryExpression(node)) &&
+    (node.operator === ts.SyntaxKind.PlusPlusToken || node.operator === ts.SyntaxKind.MinusMinusToken))
+
+const natureOf = (expression: ts.Node): Argument["nature"] => {
+  const nodes = [expression]
+  // A function's body does not run where it stands.
+  for (const node of nodes) if (!ts.isFunctionLike(node)) node.forEachChild((child) => void nodes.push(child))
+  if (nodes.some(acts)) return "effects"
+  return nodes.some((node) => ts.isIdentifier(node) && node.text !== "undefined") ? "variable" : "constant"
+}
+
+export const callOf = (
+  place: Place,
+  node: ts.CallExpression | ts.NewExpression,
+  receivers: number,
+  isSuper: boolean
+): Role => {
+  const { file, start } = place
+  const all = (node.arguments ?? []).map((one): Argument => ({
+    ...rangeOf(one),
+    value: rangeOf(one),
+    spread: ts.isSpreadElement(one) ? "rest" : undefined,
+    nature: natureOf(one)
+  }))
+  if (all.length < receivers || (receivers > 0 && all[0]?.spread)) return { kind: "value", file, start }
+  const range = node.arguments
+    ? bracketsOf(node.getSourceFile().text, node.arguments)
+    : { start: node.end, end: node.end }
+  const list = { ...range, isBare: !node.arguments, receivers: all.slice(0, receivers) }
+  return { kind: "call", file, start, list, arguments: all.slice(receivers), isSuper } satisfies Call
 }
 
 export const parameterOf = (node: ts.ParameterDeclaration): Parameter & Range => {

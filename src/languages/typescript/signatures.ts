@@ -4,59 +4,20 @@ import * as ts from "typescript/ast"
 import { SymbolFlags } from "typescript/async"
 import type { Answer, Code } from "../../code/code.ts"
 import { occurrencesOf } from "../../code/names.ts"
-import type { Argument, Call, Declaration, Named, Reading, Role, Signatures, Site } from "../../code/signatures.ts"
+import type { Declaration, Named, Reading, Role, Signatures, Site } from "../../code/signatures.ts"
 import { groupBy } from "../../model/group.ts"
+import { namelessConstructions } from "./constructions.ts"
 import { isScript } from "./files.ts"
 import { LIST_STYLE } from "./imports.ts"
 import { exportKeyOf } from "./indirect-uses.ts"
-import { rangeOf, withTree } from "./module.ts"
+import { withTree } from "./module.ts"
 import { ancestorsOf, isClass, isText } from "./occurrences.ts"
 import { ownersOf } from "./owners.ts"
-import { bodyOf, bracketsOf, type Callable, declarationOf, isWrapper, parameterOf, unwrapped } from "./parameters.ts"
+import { bodyOf, type Callable, callOf, declarationOf, isWrapper, parameterOf, unwrapped } from "./parameters.ts"
 import { namesIn, VALUE } from "./references.ts"
 import type { Asking } from "./uses.ts"
 
 const { SyntaxKind: Kind } = ts
-
-const acts = (node: ts.Node): boolean =>
-  ts.isCallExpression(node) ||
-  ts.isNewExpression(node) ||
-  ts.isAwaitExpression(node) ||
-  ts.isYieldExpression(node) ||
-  ts.isDeleteExpression(node) ||
-  ts.isTaggedTemplateExpression(node) ||
-  (ts.isBinaryExpression(node) && ts.isAssignmentOperator(node.operatorToken.kind)) ||
-  ((ts.isPrefixUnaryExpression(node) || ts.isPostfixUnaryExpression(node)) &&
-    (node.operator === Kind.PlusPlusToken || node.operator === Kind.MinusMinusToken))
-
-const natureOf = (expression: ts.Node): Argument["nature"] => {
-  const nodes = [expression]
-  // A function's body does not run where it stands.
-  for (const node of nodes) if (!ts.isFunctionLike(node)) node.forEachChild((child) => void nodes.push(child))
-  if (nodes.some(acts)) return "effects"
-  return nodes.some((node) => ts.isIdentifier(node) && node.text !== "undefined") ? "variable" : "constant"
-}
-
-const callOf = (
-  place: Named,
-  node: ts.CallExpression | ts.NewExpression,
-  receivers: number,
-  isSuper: boolean
-): Role => {
-  const { file, start } = place
-  const all = (node.arguments ?? []).map((one): Argument => ({
-    ...rangeOf(one),
-    value: rangeOf(one),
-    spread: ts.isSpreadElement(one) ? "rest" : undefined,
-    nature: natureOf(one)
-  }))
-  if (all.length < receivers || (receivers > 0 && all[0]?.spread)) return { kind: "value", file, start }
-  const range = node.arguments
-    ? bracketsOf(node.getSourceFile().text, node.arguments)
-    : { start: node.end, end: node.end }
-  const list = { ...range, isBare: !node.arguments, receivers: all.slice(0, receivers) }
-  return { kind: "call", file, start, list, arguments: all.slice(receivers), isSuper } satisfies Call
-}
 
 const isLiteralFunction = (node: ts.Node): node is ts.ArrowFunction | ts.FunctionExpression =>
   ts.isArrowFunction(node) || ts.isFunctionExpression(node)
@@ -190,30 +151,6 @@ const isOnlyNamed = (name: ts.Node, value: ts.Node): boolean => {
   )
 }
 
-/** The calls by which an instance builds another of its class: `new this.constructor(…)`, also through a constant. */
-const selfConstructions = (place: Named, owner: ts.Node): Array<Role> => {
-  const nodes = [owner]
-  for (const node of nodes) if (node === owner || !isClass(node)) node.forEachChild((child) => void nodes.push(child))
-  const variables = nodes.filter(ts.isVariableDeclaration)
-  const isOwn = (node: ts.Node): boolean => /^(?:this\.constructor|new\.target)$/.test(unwrapped(node).getText())
-  return nodes.flatMap((node): Role | Array<Role> => {
-    const here = { ...place, start: node.getStart() }
-    const doubt: Role = { kind: "value", file: place.file, start: here.start }
-    if (ts.isCallExpression(node) && node.expression.getText() === "Reflect.construct") {
-      return node.arguments.slice(0, 1).some((one) => isOwn(one) || one.kind === Kind.ThisKeyword) ? doubt : []
-    }
-    if (!ts.isNewExpression(node)) return []
-    const callee = unwrapped(node.expression).getText()
-    if (isOwn(node.expression)) return callOf(here, node, 0, false)
-    const around = ancestorsOf(node)
-    const variable = variables.findLast(
-      (one) => one.name.getText() === callee && around.includes(one.parent.parent.parent)
-    )
-    if (!variable?.initializer || !isOwn(variable.initializer)) return callee.endsWith(".constructor") ? doubt : []
-    return variable.parent.flags & ts.NodeFlags.Const ? callOf(here, node, 0, false) : doubt
-  })
-}
-
 /** Whether a class is the base of one that inherits its constructor, and has no name by which to find its calls. */
 const hasNamelessHeir = (base: ts.Node): boolean => {
   const heir = ts.isExpressionWithTypeArguments(base.parent) ? base.parent.parent.parent : undefined
@@ -234,7 +171,7 @@ const rolesOf = (source: ts.SourceFile, place: Named, isConstructor: boolean): A
   const only = (kind: "name" | "value"): Array<Role> => [{ kind, file, start }]
   const name = tokenAt(source, start)
   if (name === undefined || name.end > place.end + 1 || ts.isSourceFile(name)) return only("value")
-  if (isConstructor && isClass(name.parent)) return selfConstructions(place, name.parent)
+  if (isConstructor && isClass(name.parent)) return only("name")
   const declared = declaredBy(name)
   if (declared) {
     const { functions, others } = declared
@@ -281,12 +218,19 @@ const callableAt = (source: ts.SourceFile, { start, whole }: Declaration): Calla
   return name && declaredBy(name)?.functions.find((node) => node.end === whole.end)
 }
 
+/** Whether the `eval` at `start` is called with code that may read a variable. */
+const mayEvaluate = (source: ts.SourceFile, start: number, name: string): boolean => {
+  const call = tokenAt(source, start)?.parent
+  const code = call && ts.isCallExpression(call) ? call.arguments[0] : undefined
+  return code !== undefined && (!isText(code) || occurrencesOf(name, code.text, "typescript").length > 0)
+}
+
 /** The names of Node's own, which a project without its types does not declare. */
 const isOfRuntime = (name: string): boolean =>
   name in globalThis || /^(?:require|module|exports|__dirname|__filename)$/.test(name)
 
 export const signaturesOf = (
-  code: Pick<Code, "project" | "uses">,
+  code: Pick<Code, "project" | "files" | "uses">,
   ask: Asking["ask"]
 ): Signatures<Effect.Error<Answer<never>>> => {
   const { project } = code
@@ -309,7 +253,7 @@ export const signaturesOf = (
   const readings = Effect.fnUntraced(function* (declaration: Declaration, name: string) {
     const { file, whole, parameters } = declaration
     if (!project.read(file)?.slice(whole.start, whole.end).includes(name)) return []
-    const { starts, isProperty } = yield* inFile(file, (source) => {
+    const { starts, evals, isProperty } = yield* inFile(file, (source) => {
       const node = callableAt(source, declaration)
       const body = node && bodyOf(node)
       const own = node?.parameters.find((one) => one.name.getText() === name)
@@ -327,6 +271,7 @@ export const signaturesOf = (
       const tested = predicate?.getText() === name ? [predicate.getStart()] : []
       return {
         starts: [...locals, ...free, ...tested],
+        evals: uses.filter((use) => use.name === "eval" && mayEvaluate(source, use.start, name)),
         isProperty: own !== undefined && ts.isParameterPropertyDeclaration(own, own.parent)
       }
     })
@@ -337,7 +282,10 @@ export const signaturesOf = (
     }
     const [first] = starts
     const isUnbound = !own && first !== undefined && !(yield* isDeclared(file, name, first))
-    return starts.map((start): Reading => ({ file, start, isUnbound }))
+    return [
+      ...starts.map((start): Reading => ({ file, start, isUnbound })),
+      ...evals.map(({ start }): Reading => ({ file, start, isUnbound, lookup: "likely" }))
+    ]
   })
 
   const sites = Effect.fnUntraced(function* ({ isConstructor = false }: Declaration, uses: ReadonlyArray<Named>) {
@@ -355,7 +303,7 @@ export const signaturesOf = (
         )
       )
     )
-    return found.flat()
+    return [...found.flat(), ...(isConstructor ? yield* namelessConstructions(code, ask, uses) : [])]
   })
 
   return {

@@ -143,13 +143,15 @@ class Family {
     const [had, has] = [old, next].map((list) => new Set(list.flatMap(namesOf)))
     const dropped = [...(had ?? [])].filter((one) => !has?.has(one))
     for (const lost of dropped) {
-      for (const place of yield* language.readings(declaration, lost))
-        faults.push({ ...place, kind: "used", name: lost })
+      for (const { lookup, ...place } of yield* language.readings(declaration, lost)) {
+        if (lookup === undefined) faults.push({ ...place, kind: "used", name: lost })
+        else this.#doubt({ ...place, end: place.start + 1 }, { isTolerated: lookup === "remote" })
+      }
     }
     for (const gained of isLeft ? [] : [...(has ?? [])].filter((one) => !had?.has(one))) {
       for (const place of yield* language.readings(declaration, gained)) {
         const isMeant = place.isUnbound || this.#isTyped(place.file, { ...place, end: place.start + gained.length })
-        if (!isMeant) faults.push({ ...place, kind: "captured", name: gained })
+        if (!isMeant && !place.lookup) faults.push({ ...place, kind: "captured", name: gained })
       }
     }
     const passesMore = this.#group.some(({ values }) => values.size > 0)
@@ -327,7 +329,7 @@ export const changeFamily = Effect.fnUntraced(function* (
       `Add args: ${JSON.stringify(lacking.map((one) => `${one}=…`))}, or give it a default. The old parameters are: ${old || "none"}.`
     )
   }
-  const query = { file: declaration.file, offset: declaration.start, name, withClass: true }
+  const query = { file: declaration.file, offset: declaration.start, name, withClass: true, keepsName: true }
   const found = yield* code.uses(query)
   const [foreign] = found.foreign
   if (foreign !== undefined) {

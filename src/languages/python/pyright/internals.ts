@@ -38,6 +38,8 @@ export interface ParseNode {
     readonly elseExpr?: ParseNode
     readonly member?: ParseNode
     readonly className?: ParseNode
+    readonly args?: ReadonlyArray<ParseNode>
+    readonly valueExpr?: ParseNode
     readonly value?: unknown
   }
 }

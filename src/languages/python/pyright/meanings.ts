@@ -33,7 +33,7 @@ const typesOf = (evaluator: Evaluator, node: ParseNode | undefined): Array<Type>
 }
 
 const declaring = (type: Type | undefined, name: string): Array<Type> =>
-  type?.shared?.mro?.filter((base) => base.shared?.fields?.has(name)) ?? []
+  type?.shared?.mro?.filter((base) => name === "" || base.shared?.fields?.has(name)) ?? []
 
 const memberOf = (types: ReadonlyArray<Type>, name: string): Found => ({
   owners: types.map((type) => {
@@ -102,5 +102,7 @@ export const meaningOf = (evaluator: Evaluator, node: ParseNode | undefined, nam
   if (kind === "PatternClassArgument") return memberOf(typesOf(evaluator, parent.parent?.d.className), name)
   if (kind === "Argument") return callee ? keywordOf(evaluator, node, callee, name) : memberOf([], name)
   if (kind === "Class") return memberOf([evaluator.getTypeOfClass(parent)?.classType ?? []].flat(), name)
+  if (node.d.value === "type" && name !== "type" && parent.d.leftExpr === node)
+    return memberOf(typesOf(evaluator, parent.d.args?.[0]?.d.valueExpr), name)
   return { ...memberOf([], name), modules: declarationsAt(evaluator, node).map(({ uri }) => uri.getFilePath()) }
 }

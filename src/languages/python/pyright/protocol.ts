@@ -39,9 +39,9 @@ export const Checked = Schema.Struct({
 })
 
 export interface Question {
-  /** Where an attribute, a keyword or a variable stands, or the name in a `class` statement. */
+  /** Where an attribute, a keyword or a variable stands, the name in a `class` statement, or the `type` of `type(receiver)`. */
   readonly offset: number
-  /** The member or keyword that is asked about. */
+  /** The member or keyword that is asked about. Every class counts as declaring "", which so asks for the ancestry. */
   readonly name: string
 }
 
