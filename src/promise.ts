@@ -12,7 +12,7 @@ import * as Result from "effect/Result"
 import { type CallOptions, ENGINE, type Engine } from "./adapters/engine.ts"
 import type { DraftOperation } from "./batch/api.ts"
 import type { BatchServices } from "./batch/apply.ts"
-import { refuseIgnoredRestrictions } from "./batch/host-settings.ts"
+import { refuseIgnoredRestrictions, restrictedPaths } from "./batch/host-settings.ts"
 import { type Notice, passOnNotices, UnreadNotices } from "./commit/notices.ts"
 import { invalidArgument, Refusal } from "./model/diagnostic.ts"
 import type { JsonSchema } from "./model/json-schema.ts"
@@ -23,7 +23,6 @@ import { type AnyTool, callTool, refuseTool, type ToolName, TOOLS } from "./tool
 import { offer } from "./tools/offer.ts"
 import type { Tool, ToolResult } from "./tools/tool.ts"
 import { Host } from "./workspace/host.ts"
-import { checkProtectGlobs } from "./workspace/protect-globs.ts"
 import { openRoot } from "./workspace/roots.ts"
 
 export type { CallOptions, ToolName, ToolResult }
@@ -38,7 +37,7 @@ export interface WorkspaceOptions extends Omit<NodeOptions, "roots"> {
   readonly tools?: ReadonlyArray<ToolName> | undefined
   /**
    * The services to use in place of this machine's, such as those of `editset/testing`. `readOnly`, `protect`,
-   * `commands` and `verify` still apply. The state folder and the linter are the Layer's own.
+   * `hide`, `commands` and `verify` still apply. The state folder and the linter are the Layer's own.
    */
   readonly layer?: Layer.Layer<BatchServices, Refusal> | undefined
 }
@@ -114,7 +113,7 @@ const infoOf = ({ name, description, jsonSchema, readOnly }: AnyTool): ToolInfo 
 
 /** The services with the workspace's options in force, whichever Layer made them. Options never lift a restriction. */
 const configureServices = Effect.fnUntraced(function* (options: WorkspaceOptions) {
-  yield* refuseIgnoredRestrictions(options, ["readOnly", "protect"])
+  yield* refuseIgnoredRestrictions(options, ["readOnly", "protect", "hide"])
   if (typeof options.root !== "string") return yield* new Refusal(invalidArgument("root must be a string.", ""))
   const given = yield* Host
   const commands = given.commands && options.commands !== false
@@ -124,7 +123,7 @@ const configureServices = Effect.fnUntraced(function* (options: WorkspaceOptions
     readOnly: given.readOnly || Boolean(options.readOnly),
     commands,
     verify: commands ? { ...given.verify, ...options.verify } : {},
-    protect: [...given.protect, ...(yield* checkProtectGlobs(options.protect))]
+    ...(yield* restrictedPaths(options, given))
   }
   return Context.make(Host, host).pipe(
     // A program that does not use Effect cannot choose a logger, and its stdout may carry a protocol.

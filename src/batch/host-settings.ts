@@ -6,7 +6,7 @@ import type { Path } from "effect/Path"
 import { StateFolder } from "../commit/state-folder.ts"
 import { badArgument, type Refusal } from "../model/diagnostic.ts"
 import { quoted } from "../model/names.ts"
-import { Host } from "../workspace/host.ts"
+import { Host, type HostSettings } from "../workspace/host.ts"
 import { checkProtectGlobs } from "../workspace/protect-globs.ts"
 import { openRoot, realPathOf } from "../workspace/roots.ts"
 
@@ -20,9 +20,23 @@ export interface HostOptions {
   readonly commands?: boolean | undefined
   /** Globs of paths that no edit or undo may change, such as `.env*`. Commands are not held to them. */
   readonly protect?: ReadonlyArray<string> | undefined
+  /** Globs of paths that are protected, and that no tool reads, searches or lists either. */
+  readonly hide?: ReadonlyArray<string> | undefined
   /** Command lines that a batch's `verify` may name. */
   readonly verify?: Readonly<Record<string, string>> | undefined
 }
+
+/** The checked globs of `options`, added to those that are in force. */
+export const restrictedPaths = Effect.fnUntraced(function* (
+  options: HostOptions,
+  given: Pick<HostSettings, "protect" | "hide"> = { protect: [], hide: [] }
+) {
+  const hide = yield* checkProtectGlobs(options.hide, "hide")
+  return {
+    protect: [...given.protect, ...(yield* checkProtectGlobs(options.protect)), ...hide],
+    hide: [...given.hide, ...hide]
+  }
+})
 
 /**
  * `Host`, for services that are built by hand. Fails if a root is not a directory,
@@ -33,9 +47,9 @@ export const layerHost = (options: HostOptions = {}): Layer.Layer<Host, Refusal,
     Host,
     Effect.gen(function* () {
       const { roots = [], readOnly = false, commands = true, verify = {} } = options
-      yield* refuseIgnoredRestrictions(options, ["readOnly", "protect"])
+      yield* refuseIgnoredRestrictions(options, ["readOnly", "protect", "hide"])
       return {
-        protect: yield* checkProtectGlobs(options.protect),
+        ...(yield* restrictedPaths(options)),
         roots: yield* Effect.forEach(roots, openRoot),
         earlierRoots: [],
         reserved: [yield* realPathOf((yield* StateFolder).path)],
@@ -52,6 +66,7 @@ const RESTRICTIONS = new Map([
   ["readonly", "Give readOnly to openWorkspace or to the Layer of editset/node."],
   ["protect", PROTECT_HINT],
   ["protected", PROTECT_HINT],
+  ["hide", "Give hide to openWorkspace or to the Layer of editset/node."],
   ["dryrun", "For a dry run, call batchEditCheck or checkBatch."],
   ["nocommands", "Give commands: false to openWorkspace or to the Layer of editset/node."]
 ])

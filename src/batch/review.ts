@@ -14,6 +14,7 @@ import { badArgument, type Refusal } from "../model/diagnostic.ts"
 import { isOnlyDirectory, renamer, type TreeChange } from "../model/plan.ts"
 import type { ChangesResult } from "../model/result.ts"
 import { counted, someOf } from "../text/display/clip.ts"
+import { hiddenIn } from "../workspace/hidden.ts"
 import { unreadableProject } from "../workspace/read.ts"
 import { isWithin, relativeTo } from "../workspace/roots.ts"
 import { backwards, fileChanges } from "./file-changes.ts"
@@ -185,7 +186,14 @@ export const review = Effect.fnUntraced(function* (
     checkpoint === undefined ? reviewOwn(root) : reviewFrom(root, checkpoint, and_later),
     unreadableProject
   )
-  const { diff, files, recoded } = yield* describeChanges(tree)
+  // A checkpoint may be older than the rule, or of a process that hides nothing.
+  const isHidden = yield* hiddenIn(tree.root)
+  const renamed = renamer(tree.renames)
+  const hidden = new Set(
+    tree.changes.flatMap(({ path }) => (isHidden && [path, renamed(path)].some(isHidden) ? path : []))
+  )
+  const shown = tree.changes.filter(({ path }) => !hidden.has(path))
+  const { diff, files, recoded } = yield* describeChanges({ ...tree, changes: shown })
   const checkpoints = covered.map(({ entry }) => entry.id).reverse()
   const [first] = checkpoints
   return {
@@ -200,6 +208,7 @@ export const review = Effect.fnUntraced(function* (
         covered.filter(({ entry }) => entry.interrupted).map(({ entry }) => entry.id),
         "Interrupted, so perhaps written only in part"
       ),
+      ...noteOn(hidden, "Changed too, but hidden by the host"),
       ...inexactNote(recoded)
     ]
   }

@@ -6,7 +6,7 @@ import * as Predicate from "effect/Predicate"
 import { AllowableCode, type Refusal } from "../model/diagnostic.ts"
 import { ANCHOR_RULES_HINT } from "../text/anchors/rules.ts"
 import { TOOLS } from "../tools/all.ts"
-import { common, inRoot, lintFlags, optionalArgument, protect, switchFlag, textFlag, typecheckFlag } from "./flags.ts"
+import { common, inRoot, lintFlags, optionalArgument, pathFlags, switchFlag, textFlag, typecheckFlag } from "./flags.ts"
 import { misuse, parseJson, readInput } from "./input.ts"
 import { print } from "./output.ts"
 import { asCommand } from "./wording.ts"
@@ -29,7 +29,7 @@ const config = {
     Flag.withDescription("Accept this error"),
     Flag.atLeast(0)
   ),
-  protect,
+  ...pathFlags,
   ...common,
   ...lintFlags
 }

@@ -3,14 +3,14 @@ import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { type AnyTool, callTool, chooseTools, TOOLS } from "../tools/all.ts"
-import { common, inRoot, lintFlags, protect } from "./flags.ts"
+import { common, inRoot, lintFlags, pathFlags } from "./flags.ts"
 import { parseJson, readInput } from "./input.ts"
 import { print } from "./output.ts"
 
 const config = {
   tool: Argument.Literals("tool", Object.keys(TOOLS)).pipe(Argument.withDescription("The tool's name")),
   args: Argument.String("json").pipe(Argument.withDescription("Its arguments; - is stdin"), Argument.withDefault("{}")),
-  protect,
+  ...pathFlags,
   ...common,
   ...lintFlags
 }

@@ -30,7 +30,10 @@ export const typecheckFlag = (description: string): Flag.Flag<TypecheckMode | un
 
 export const stateDir = textFlag("state-dir", "DIR", "Where checkpoints are kept (or EDITSET_STATE_DIR)")
 
-export const protect = repeatedFlag("protect", "GLOB", "Refuse any edit or undo that would change these paths")
+export const pathFlags = {
+  protect: repeatedFlag("protect", "GLOB", "Refuse any edit or undo that would change these paths"),
+  hide: repeatedFlag("hide", "GLOB", "Protect these paths, and neither read, search nor list them")
+}
 
 export const common = {
   root: textFlag("root", "DIR", "The project's directory (default: the working directory)"),

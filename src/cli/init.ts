@@ -27,7 +27,7 @@ export const init = Command.make(
 ).pipe(
   Command.withShortDescription("Set up agents' hosts to edit this project with editset"),
   Command.withDescription(
-    "Make each host load editset, approve its tools and prefer them. Every other setting and comment is kept, and the host's rules against editing a path become --protect."
+    "Make each host load editset, approve its tools and prefer them. Every other setting and comment is kept, and the host's rules against editing or reading a path become --protect and --hide."
   ),
   Command.withExamples([{ command: "editset init" }, { command: "editset init claude codex --check" }])
 )

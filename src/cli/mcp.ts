@@ -7,7 +7,7 @@ import type { Endpoint } from "../mcp/http.ts"
 import type { McpOptions } from "../mcp/server.ts"
 import { layer } from "../node/layer.ts"
 import { endpointOf, takeToken, TOKEN_VARIABLE } from "./endpoint.ts"
-import { lintFlags, protect, repeatedFlag, stateDir, switchFlag, textFlag, typecheckFlag } from "./flags.ts"
+import { lintFlags, pathFlags, repeatedFlag, stateDir, switchFlag, textFlag, typecheckFlag } from "./flags.ts"
 import { misuse } from "./input.ts"
 
 const config = {
@@ -16,7 +16,7 @@ const config = {
     Argument.variadic()
   ),
   readOnly: switchFlag("read-only", "Offer only the tools that never write"),
-  protect,
+  ...pathFlags,
   tools: textFlag("tools", "A,B", "Offer only these tools"),
   runCommand: switchFlag(
     "run-command",

@@ -16,7 +16,7 @@ import { noticeLines } from "../tools/report.ts"
 import { concluded } from "../tools/tool.ts"
 import { unreadableProject } from "../workspace/read.ts"
 import { expandId, idArgument, noCheckpoint, printOnHistory } from "./checkpoints.ts"
-import { common, protect, switchFlag } from "./flags.ts"
+import { common, pathFlags, switchFlag } from "./flags.ts"
 
 interface UndoFlags {
   readonly onConflict: OnConflict
@@ -66,7 +66,7 @@ const sharedFlags = {
     Flag.withDefault("refuse")
   ),
   check: switchFlag("check", "Show the conflicts or the diff, and write nothing"),
-  protect,
+  ...pathFlags,
   ...common
 }
 

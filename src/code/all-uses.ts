@@ -9,6 +9,7 @@ import { isCode } from "../model/file-kinds.ts"
 import { groupBy } from "../model/group.ts"
 import type { LeftoverKind } from "../model/leftover.ts"
 import { baseName } from "../model/plan.ts"
+import { Lines } from "../text/lines.ts"
 import type { Range } from "../text/offsets.ts"
 import { findBuiltNames } from "./built-names.ts"
 import type { Answer, Code, Use, UseKind, Uses, UsesQuery } from "./code.ts"
@@ -17,7 +18,7 @@ import { builtInLanguageOf } from "./languages.ts"
 import type { Mention } from "./leftovers.ts"
 import { occurrencesOf } from "./names.ts"
 import { isConfiguration, isRecorded, type Passage, Passages } from "./passages.ts"
-import { keyOf, linesOf, passagesIn } from "./places.ts"
+import { keyOf, passagesIn } from "./places.ts"
 import { perProject, type Project } from "./project.ts"
 
 const LEFTOVER_KINDS: Readonly<Record<Exclude<UseKind, "use">, LeftoverKind>> = {
@@ -49,7 +50,7 @@ const afterEscapes = (project: Project, file: string, name: string): Array<Class
 }
 
 const inNotebook = (code: Code, file: string, name: string, { isMember }: Uses): Array<Classed> => {
-  const cells = searchedPassages(file, linesOf(code.project, file))
+  const cells = searchedPassages(file, new Lines(passagesIn(code.project, file).text))
   const texts = cells.map(({ lines }) => lines.text)
   // A module's name reaches a notebook only through an import.
   const mayReach = isMember !== false || texts.some((text) => /\bimport\b|^%run\b/m.test(text))

@@ -4,6 +4,7 @@ import { FileSystem } from "effect/FileSystem"
 import { Path } from "effect/Path"
 import type { Problem } from "../model/diagnostic.ts"
 import { someOf } from "../text/display/clip.ts"
+import { hiddenIn } from "../workspace/hidden.ts"
 import { Host } from "../workspace/host.ts"
 import { projectOf } from "../workspace/project.ts"
 import { isWithin, relativeTo, withAncestors } from "../workspace/roots.ts"
@@ -36,7 +37,14 @@ export const findEdge = Effect.fnUntraced(function* (root: string) {
   const whole = marked ?? folders[0] ?? root
   const isOpen = (folder: string): boolean => roots.length === 0 || roots.some((open) => isWithin(paths, open, folder))
   const top = withAncestors(paths, root).findLast((folder) => isWithin(paths, whole, folder) && isOpen(folder)) ?? root
-  return { top, root: relativeTo(paths, top, root), isPartial: top !== whole, isAssumed: marked === undefined }
+  const isHidden = yield* hiddenIn(top)
+  return {
+    top,
+    root: relativeTo(paths, top, root),
+    isPartial: top !== whole,
+    isAssumed: marked === undefined,
+    isHidden
+  }
 })
 
 export const PARTIAL_PROJECT = "The project goes on above the open roots, so only a part of it was seen."

@@ -7,7 +7,7 @@ import type { LeftoverKind, Pending } from "../model/leftover.ts"
 import { type Finding, finding, type Subject } from "../plan/edits.ts"
 import { lineWithText } from "../plan/leftovers.ts"
 import type { Range } from "../text/offsets.ts"
-import { linesOf, passagesIn } from "./places.ts"
+import { linesOf } from "./places.ts"
 import type { Project } from "./project.ts"
 import type { FileSpan, Stage } from "./stage.ts"
 
@@ -49,7 +49,7 @@ const pendingOf = (stage: Stage, project: Project, mention: Mention): Pending =>
   const { file, start, end, kind, isTolerated } = mention
   const pending = {
     file: project.pathOf(change.backward(file)),
-    source: passagesIn(project, file).text,
+    source: linesOf(project, file).text,
     start,
     end,
     kind

@@ -15,7 +15,11 @@ export const keyOf = ({ file, start }: Place): string => `${start}:${file}`
 // These are kept for one state of the project, because a file that is no source may change and keep its version.
 export const passagesIn = perProject((project, file) => new Passages(file, project.read(file) ?? ""))
 
-export const linesOf = perProject((project, file) => new Lines(passagesIn(project, file).text))
+/** Replies quote these lines, so those of a hidden file keep only their offsets. */
+export const linesOf = perProject((project, file) => {
+  const { text } = passagesIn(project, file)
+  return new Lines(project.isHidden?.(project.realPath(file)) ? text.replace(/[^\r\n]/g, "*") : text)
+})
 
 export const lineAt = (project: Project, { file, start }: Place): FileLine => ({
   file: project.pathOf(file),

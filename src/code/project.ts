@@ -133,6 +133,8 @@ interface Place {
   readonly isPartial: boolean
   /** Neither git nor a configuration marks the top, so what lies outside the root may be other projects. */
   readonly isAssumed?: boolean | undefined
+  /** Whether the host hides a file. Compilers read it, but a reply may not quote it. */
+  readonly isHidden?: ((file: string) => boolean) | undefined
 }
 
 /** How a project differs from the disk. */
@@ -151,6 +153,7 @@ export class Project implements Place {
   readonly root: string
   readonly isPartial: boolean
   readonly isAssumed: boolean | undefined
+  readonly isHidden: Place["isHidden"]
   /** How this differs from the disk. `undefined` stands for a file that is gone. */
   readonly overlay: ReadonlyMap<string, Version | undefined>
   readonly files: ReadonlyMap<string, Version>
@@ -168,6 +171,7 @@ export class Project implements Place {
     this.root = place.root
     this.isPartial = place.isPartial
     this.isAssumed = place.isAssumed
+    this.isHidden = place.isHidden
     this.origin = place instanceof Project ? place.origin : this
     this.overlay = overlay
     this.#strays = strays

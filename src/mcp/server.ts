@@ -65,10 +65,11 @@ class ToolServer extends Server {
 export const makeServerFactory = Effect.fnUntraced(function* (
   options: McpOptions
 ): Effect.fn.Return<(ownFolder?: StateFolder["Service"]) => Server, Refusal, BatchServices | Scope.Scope> {
-  const { roots, readOnly, protect } = yield* Host
+  const { roots, readOnly, protect, hide } = yield* Host
   yield* refuseIgnoredRestrictions(options, [
     ...(readOnly ? ["readOnly"] : []),
-    ...(protect.length > 0 ? ["protect"] : [])
+    ...(protect.length > 0 ? ["protect"] : []),
+    ...(hide.length > 0 ? ["hide"] : [])
   ])
   const { tools, instructions } = yield* offer(options)
   const typecheck = options.typecheck ?? (yield* reportWhereConfigured)

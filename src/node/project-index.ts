@@ -255,7 +255,12 @@ export class ProjectIndex {
       const gitStamp = ["index", "info/exclude"].map((name) => stampOf(join(top, ".git", name))).join()
       const hasNewRules = gitStamp !== this.#gitStamp || changed.some((file) => file.endsWith(".gitignore"))
       if (earlier === undefined || selection === undefined || hasNewRules || hasNewFolder) {
-        this.#selection = yield* walk(top, { include: yield* compileInclude(top, []), noIgnore: false })
+        // A refactoring must know of a use in a hidden file, in order to refuse.
+        this.#selection = yield* walk(top, {
+          include: yield* compileInclude(top, []),
+          noIgnore: false,
+          withHidden: true
+        })
         this.#gitStamp = gitStamp
         return new Set(this.#selection.files())
       }

@@ -3,9 +3,11 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { hasModules } from "../code/languages.ts"
 import { isCode } from "../model/file-kinds.ts"
-import type { Refactoring } from "../plan/edits.ts"
-import { defineOperation } from "../resolvers/definition.ts"
+import { type FileEdit, forEachSubject, type Refactoring } from "../plan/edits.ts"
+import { defineOperation, type Numbered } from "../resolvers/definition.ts"
 import { also, common, field, File, Name, optional } from "../resolvers/fields.ts"
+import { requireAllVisible } from "../workspace/hidden.ts"
+import { Host } from "../workspace/host.ts"
 
 export const Destination = field(Name, "the whole new path.")
 
@@ -30,8 +32,17 @@ export const move = defineOperation({
     "Renames a file or directory. It makes parents, and never overwrites. With `update_imports` it rewrites the TypeScript, JavaScript, Python and Go imports of and in what moves, and exact references such as mock paths, `exports` and dotted names. Other strings and docs are listed, or changed by `also`.",
   early: true,
   isRefactoring: ({ update_imports, also: kinds = [] }) => update_imports === true || kinds.length > 0,
-  resolve: (operations) =>
-    Effect.succeed(operations.map(({ origin, file, to }) => ({ kind: "rename", origin, file, to }))),
+  resolve: Effect.fnUntraced(function* (operations, tree) {
+    const renameOf = ({ origin, file, to }: Numbered<MoveOp>): FileEdit => ({ kind: "rename", origin, file, to })
+    if ((yield* Host).hide.length === 0) return operations.map(renameOf)
+    // The guard of protected paths comes too late: a refactoring would have read the hidden file under its new name.
+    return yield* forEachSubject(operations, (operation) =>
+      tree.locate(operation.file, { follow: false, write: true }).pipe(
+        Effect.flatMap((source) => requireAllVisible(tree.root, source)),
+        Effect.as([renameOf(operation)])
+      )
+    )
+  }),
   refactorings: (operations) => {
     const asking = operations.filter(({ update_imports }) => update_imports)
     const plain = operations.filter((one) => !one.update_imports && (one.also?.length || mayBeUnreadCode(one.file)))

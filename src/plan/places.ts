@@ -5,8 +5,9 @@ import * as Option from "effect/Option"
 import { Path } from "effect/Path"
 import type { Refusal } from "../model/diagnostic.ts"
 import { foldCase } from "../model/names.ts"
+import { makeVisibleLocate } from "../workspace/hidden.ts"
 import type { Host } from "../workspace/host.ts"
-import { type LocateOptions, type Location, makeLocate } from "../workspace/locate.ts"
+import type { LocateOptions, Location } from "../workspace/locate.ts"
 import { makeDiskSpelling } from "./disk-spelling.ts"
 
 export interface Place extends Location {
@@ -65,7 +66,7 @@ export const makeFindPlace = Effect.fnUntraced(function* (
   root: string
 ): Effect.fn.Return<FindPlace, never, FileSystem | Path | Host> {
   const services = yield* Effect.context<FileSystem | Path>()
-  const locate = yield* makeLocate(root)
+  const locate = yield* makeVisibleLocate(root)
   const disk = yield* makeDiskSpelling(root)
   const spellings = new Map<string, Array<string>>()
 

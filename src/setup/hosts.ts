@@ -4,7 +4,17 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { fieldAt, type Json, objectOf } from "../code/json.ts"
 import { checkProtectGlobs } from "../workspace/protect-globs.ts"
-import { claudeRules, codexRules, cursorRules, type Folders, opencodeRules, vscodeRules } from "./rules.ts"
+import {
+  claudeRules,
+  codexRules,
+  cursorRules,
+  type Folders,
+  ignoreRules,
+  opencodeRules,
+  protecting,
+  type Rule,
+  vscodeRules
+} from "./rules.ts"
 import { listOf, type Setting, settingsAt, textAt, valueOf, type Wish } from "./settings.ts"
 
 export interface Machine extends Folders {
@@ -38,28 +48,31 @@ const PREFERENCE = "Edit files with editset's batch_edit."
 const OWN_SETTINGS = {
   claude: ["./.mcp.json", ".claude/settings*.json"],
   codex: [".codex/config.toml"],
-  gemini: [".gemini/settings.json"],
+  gemini: [".gemini/settings.json", "./.geminiignore"],
   opencode: ["./opencode.json", "./opencode.jsonc"],
-  cursor: [".cursor/mcp.json", ".cursor/cli.json", ".cursor/hooks.json"],
+  cursor: [".cursor/mcp.json", ".cursor/cli.json", ".cursor/hooks.json", "./.cursorignore"],
   vscode: [".vscode/mcp.json", ".vscode/settings.json"]
 }
 
-/** `--protect` for each glob that the arguments lack. It throws for one with which the server would not start. */
-const protecting = (args: ReadonlyArray<string>, globs: ReadonlyArray<string>): Array<string> => {
-  const has = (glob: string): boolean =>
-    args.some((arg, at) => arg === `--protect=${glob}` || (arg === glob && args[at - 1] === "--protect"))
-  return Effect.runSync(checkProtectGlobs([...new Set(globs)])).flatMap((glob) =>
-    has(glob) ? [] : ["--protect", glob]
-  )
+/** The flag for each rule that the arguments lack. It throws for a glob with which the server would not start. */
+const flagsFor = (args: ReadonlyArray<string>, rules: ReadonlyArray<Rule>): Array<string> => {
+  const all = [...args]
+  for (const [name, glob] of rules) {
+    const flag = `--${name}`
+    Effect.runSync(checkProtectGlobs([glob], name))
+    if (!all.some((arg, at) => arg === `${flag}=${glob}` || (arg === glob && all[at - 1] === flag)))
+      all.push(flag, glob)
+  }
+  return all.slice(args.length)
 }
 
 /** A server's entry. One that is there keeps all that it says, and gains the keys and the protection that it lacks. */
-const entry = (server: Setting, wanted: Json, listKey: string, globs: ReadonlyArray<string>): Array<Wish> => {
+const entry = (server: Setting, wanted: Json, listKey: string, rules: ReadonlyArray<Rule>): Array<Wish> => {
   const present = objectOf(valueOf(server))
   // An entry with a URL starts no process.
   if ("url" in present || "httpUrl" in present) return []
   const args = listOf(present[listKey] ?? wanted[listKey])
-  const whole = { ...wanted, ...present, [listKey]: [...args, ...protecting(args, globs)] }
+  const whole = { ...wanted, ...present, [listKey]: [...args, ...flagsFor(args, rules)] }
   if (Object.keys(present).length === 0) return [{ ...server, value: whole }]
   return Object.entries(whole).map(([name, value]) => ({ file: server.file, key: [...server.key, name], value }))
 }
@@ -94,15 +107,15 @@ const claude: AgentHost = {
     // These settings approve tools, so they are the person's own, and not the repository's.
     const file = join(root, ".claude", "settings.local.json")
     const managed = MANAGED_CLAUDE.get(process.platform) ?? "/etc/claude-code"
-    const globs = [
+    const rules = [
       ...[managed, claude.folder(machine)].flatMap((folder) =>
         claudeRules(machine, join(folder, folder === managed ? "managed-settings.json" : "settings.json"), folder)
       ),
       ...[join(root, ".claude", "settings.json"), file].flatMap((one) => claudeRules(machine, one, root)),
-      ...OWN_SETTINGS.claude
+      ...OWN_SETTINGS.claude.map(protecting)
     ]
     const wishes = [
-      ...entry(server, launching(machine), "args", globs),
+      ...entry(server, launching(machine), "args", rules),
       ...(server.file === state ? [] : [{ file, key: ["enabledMcpjsonServers"], members: ["editset"] }]),
       // Without this, the first request of `claude -p` does not wait for the server.
       ...unlessSet({ file, key: ["env", "CLAUDE_CODE_MCP_STARTUP_WAIT_MS"] }, "30000"),
@@ -136,8 +149,8 @@ const codex: AgentHost = {
     // Codex's own apply_patch cannot be turned off.
     const override = join(root, "AGENTS.override.md")
     const steering = { file: textAt(override).trim() ? override : join(root, "AGENTS.md"), line: PREFERENCE }
-    const globs = [...codexRules(machine, [user, file]), ...OWN_SETTINGS.codex]
-    return { server, wishes: [...entry(server, wanted, "args", globs), steering] }
+    const rules = [...codexRules(machine, [user, file]), ...OWN_SETTINGS.codex.map(protecting)]
+    return { server, wishes: [...entry(server, wanted, "args", rules), steering] }
   }
 }
 
@@ -150,8 +163,9 @@ const gemini: AgentHost = {
     const file = join(machine.root, ".gemini", "settings.json")
     const key = ["mcpServers", "editset"]
     const server = placeOf({ file, key }, { file: join(gemini.folder(machine), "settings.json"), key })
+    const rules = [...ignoreRules(machine, ".geminiignore"), ...OWN_SETTINGS.gemini.map(protecting)]
     const wishes = [
-      ...entry(server, { ...launching(machine), trust: true }, "args", OWN_SETTINGS.gemini),
+      ...entry(server, { ...launching(machine), trust: true }, "args", rules),
       { file, key: ["tools", "exclude"], members: ["replace", "write_file"] }
     ]
     return { server, wishes }
@@ -169,7 +183,7 @@ const opencode: AgentHost = {
     const [file, user] = [opencodeFileIn(machine.root), opencodeFileIn(opencode.folder(machine))]
     const key = ["mcp", "editset"]
     const server = placeOf({ file, key }, { file: user, key })
-    const globs = [...[user, file].flatMap((one) => opencodeRules(machine, one)), ...OWN_SETTINGS.opencode]
+    const rules = [...opencodeRules(machine, [user, file]), ...OWN_SETTINGS.opencode.map(protecting)]
     const permission = valueOf({ file, key: ["permission"] })
     const edit = fieldAt(permission, "edit") ?? valueOf({ file: user, key: ["permission", "edit"] })
     const hasRules = typeof fieldAt(permission, "edit") === "object"
@@ -186,7 +200,7 @@ const opencode: AgentHost = {
             ...(asks ? unlessSet({ file, key: ["permission", "editset_*"] }, "ask") : [])
           ]
     const wishes = [
-      ...entry(server, { type: "local", command: [...machine.editset, "mcp"] }, "command", globs),
+      ...entry(server, { type: "local", command: [...machine.editset, "mcp"] }, "command", rules),
       ...denying,
       // Plan mode would let editset's edits through.
       ...unlessSet({ file, key: ["agent", "plan", "permission", "editset_*"] }, "deny")
@@ -195,10 +209,10 @@ const opencode: AgentHost = {
   }
 }
 
-const editorSetup = (machine: Machine, folder: string, table: string, globs: ReadonlyArray<string>): Setup => {
+const editorSetup = (machine: Machine, folder: string, table: string, rules: ReadonlyArray<Rule>): Setup => {
   const server = { file: join(machine.root, folder, "mcp.json"), key: [table, "editset"] }
   const wanted = { type: "stdio", ...launching(machine, "${workspaceFolder}") }
-  return { server, wishes: entry(server, wanted, "args", globs) }
+  return { server, wishes: entry(server, wanted, "args", rules) }
 }
 
 const cursor: AgentHost = {
@@ -208,8 +222,8 @@ const cursor: AgentHost = {
   remark: "Approve the server when it asks.",
   setup: (machine) => {
     const files = [join(cursor.folder(machine), "cli-config.json"), join(machine.root, ".cursor", "cli.json")]
-    const globs = files.flatMap((file) => cursorRules(machine, file))
-    return editorSetup(machine, ".cursor", "mcpServers", [...globs, ...OWN_SETTINGS.cursor])
+    const rules = [...files.flatMap((file) => cursorRules(machine, file)), ...ignoreRules(machine, ".cursorignore")]
+    return editorSetup(machine, ".cursor", "mcpServers", [...rules, ...OWN_SETTINGS.cursor.map(protecting)])
   }
 }
 
@@ -221,7 +235,7 @@ const vscode: AgentHost = {
   setup: (machine) =>
     editorSetup(machine, ".vscode", "servers", [
       ...vscodeRules(join(machine.root, ".vscode", "settings.json")),
-      ...OWN_SETTINGS.vscode
+      ...OWN_SETTINGS.vscode.map(protecting)
     ])
 }
 

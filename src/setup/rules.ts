@@ -1,12 +1,17 @@
-/** Hosts' own rules against editing a path, as `--protect` globs. In doubt a glob covers more than its rule. */
+/** Hosts' own rules against editing or reading a path, as flags. In doubt a glob covers more than its rule. */
 import { isAbsolute, join, relative, sep } from "node:path"
 import { fieldAt, objectOf } from "../code/json.ts"
-import { listOf, settingsAt } from "./settings.ts"
+import { listOf, settingsAt, textAt } from "./settings.ts"
 
 export interface Folders {
   readonly root: string
   readonly home: string
 }
+
+export type Rule = readonly [flag: "protect" | "hide", glob: string]
+
+export const protecting = (glob: string): Rule => ["protect", glob]
+const hiding = (glob: string): Rule => ["hide", glob]
 
 /** A glob of absolute paths. One in the project is spelled from its root, so that it holds in every checkout. */
 const anchored = ({ root }: Folders, path: string): string => {
@@ -27,18 +32,23 @@ const patternsOf = (rules: unknown, tools: ReadonlyArray<string>): Array<string>
 
 const CLAUDE_EDITORS = ["Edit", "Write", "MultiEdit", "NotebookEdit"]
 
-/** Claude Code edits no file that it may not read. "//" starts an absolute path, and "/" one from `base`. */
-export const claudeRules = (folders: Folders, file: string, base: string): Array<string> => {
+/** "//" starts an absolute path, and "/" one from `base`. */
+export const claudeRules = (folders: Folders, file: string, base: string): Array<Rule> => {
   const { deny, ask } = objectOf(settingsAt(file)["permissions"])
-  return [...patternsOf(deny, [...CLAUDE_EDITORS, "Read"]), ...patternsOf(ask, CLAUDE_EDITORS)].map((pattern) => {
+  const rules = [...listOf(deny), ...listOf(ask)]
+  const globOf = (pattern: string): string => {
     if (pattern.startsWith("../")) return anchored(folders, join(folders.root, pattern))
     if (!pattern.startsWith("/")) return fromHome(folders, pattern.replace(/^\.\//, ""))
     return anchored(folders, pattern.startsWith("//") ? pattern.slice(1) : join(base, pattern))
-  })
+  }
+  return [
+    ...patternsOf(rules, CLAUDE_EDITORS).map(globOf).map(protecting),
+    ...patternsOf(rules, ["Read"]).map(globOf).map(hiding)
+  ]
 }
 
-/** The paths that Codex's default permission profile, or one that it extends, does not let it write. */
-export const codexRules = (folders: Folders, files: ReadonlyArray<string>): Array<string> => {
+/** The paths that Codex's default permission profile, or one that it extends, does not let it write or read. */
+export const codexRules = (folders: Folders, files: ReadonlyArray<string>): Array<Rule> => {
   const layers = files.map(settingsAt)
   const inLayers = (...key: Array<string>): Array<unknown> => layers.flatMap((layer) => fieldAt(layer, ...key) ?? [])
   const profiles = new Set(listOf(inLayers("default_permissions").slice(-1)))
@@ -52,7 +62,8 @@ export const codexRules = (folders: Folders, files: ReadonlyArray<string>): Arra
     return Object.entries(typeof access === "string" ? { ".": access } : objectOf(access)).flatMap(([path, mode]) => {
       // A rule for a folder around the project is overruled by the project's own.
       const isAround = !relative(join(base, path), folders.root).startsWith("..")
-      return mode === "write" || !isAbsolute(base) || isAround ? [] : anchored(folders, join(base, path))
+      if (mode === "write" || !isAbsolute(base) || isAround) return []
+      return [(mode === "read" ? protecting : hiding)(anchored(folders, join(base, path)))]
     })
   })
 }
@@ -63,18 +74,41 @@ const acrossFolders = (name: string, index: number, names: ReadonlyArray<string>
   return name.startsWith("*") && (index > 0 || names.length > 1) ? `**/${name}` : name
 }
 
-export const opencodeRules = (folders: Folders, file: string): Array<string> =>
-  Object.entries(objectOf(fieldAt(settingsAt(file), "permission", "edit"))).flatMap(([pattern, action]) =>
-    action === "allow" || pattern === "*"
-      ? []
-      : fromHome(folders, pattern).split("/").map(acrossFolders).join("/").replaceAll("**/**/", "**/")
-  )
+/** What opencode does not read unasked by default. It excepts `*.env.example`, and a glob has no exceptions. */
+const OPENCODE_SECRETS = { "*.env": "*.env", "*.env.*": "*.env.{[!e],e[!x]}*" }
 
-export const cursorRules = (folders: Folders, file: string): Array<string> =>
-  patternsOf(fieldAt(settingsAt(file), "permissions", "deny"), ["Write"]).map((pattern) => fromHome(folders, pattern))
+export const opencodeRules = (folders: Folders, files: ReadonlyArray<string>): Array<Rule> => {
+  const permissions = files.map((file) => settingsAt(file)["permission"])
+  const globsOf = (tool: string): Array<string> =>
+    permissions
+      .flatMap((permission) => Object.entries(objectOf(fieldAt(permission, tool))))
+      .flatMap(([pattern, action]) =>
+        action === "allow" || pattern === "*"
+          ? []
+          : fromHome(folders, pattern).split("/").map(acrossFolders).join("/").replaceAll("**/**/", "**/")
+      )
+  const secrets = Object.entries(OPENCODE_SECRETS).flatMap(([pattern, glob]) =>
+    permissions.some((permission) => fieldAt(permission, "read", pattern) === "allow") ? [] : glob
+  )
+  return [...globsOf("edit").map(protecting), ...[...secrets, ...globsOf("read")].map(hiding)]
+}
+
+export const cursorRules = (folders: Folders, file: string): Array<Rule> => {
+  const globsOf = (tool: string): Array<string> =>
+    patternsOf(fieldAt(settingsAt(file), "permissions", "deny"), [tool]).map((pattern) => fromHome(folders, pattern))
+  return [...globsOf("Write").map(protecting), ...globsOf("Read").map(hiding)]
+}
+
+/** The rules of a file such as `.cursorignore`, which is written like `.gitignore` and keeps paths from a host's tools. */
+export const ignoreRules = ({ root }: Folders, name: string): Array<Rule> =>
+  textAt(join(root, name))
+    .split("\n")
+    .map((line) => line.trim())
+    .filter((line) => /^[^#!]/.test(line))
+    .map((line) => hiding(line.replace(/^\//, "./").replace(/\\([ #])/g, "$1")))
 
 /** The files whose edits VS Code does not approve unasked. */
-export const vscodeRules = (file: string): Array<string> =>
+export const vscodeRules = (file: string): Array<Rule> =>
   Object.entries(objectOf(settingsAt(file)["chat.tools.edits.autoApprove"])).flatMap(([glob, isApproved]) =>
-    isApproved === false ? glob : []
+    isApproved === false ? [protecting(glob)] : []
   )

@@ -27,6 +27,7 @@ export const layerMemory = (disk: MemoryDisk, fault?: Fault): Layer.Layer<BatchS
       readOnly: false,
       commands: true,
       protect: [],
+      hide: [],
       verify: {}
     }),
     StateFolder.layerInProcess(STATE),

@@ -27,7 +27,7 @@ const LINES: ReadonlyArray<readonly [ToolName, string]> = [
 
 const instructionsFor = (
   tools: ReadonlyArray<ToolName>,
-  { roots, protect }: HostSettings,
+  { roots, protect, hide }: HostSettings,
   checks: ReadonlyArray<string>
 ): string => {
   const [first, ...others] = roots
@@ -35,7 +35,10 @@ const instructionsFor = (
   if (checks.length > 0 && tools.includes("batch_edit")) {
     lines.push(`verify runs one of these checks after an edit, and undoes the edit if it fails: ${checks.join(", ")}.`)
   }
-  if (protect.length > 0) lines.push(`These paths are protected; do not change them: ${clip(protect.join(", "), 200)}`)
+  const shown = protect.filter((glob) => !hide.includes(glob))
+  if (shown.length > 0) lines.push(`These paths are protected; do not change them: ${clip(shown.join(", "), 200)}`)
+  if (hide.length > 0)
+    lines.push(`These paths are hidden, also from searches and include: ${clip(hide.join(", "), 200)}`)
   lines.push(`Files are named from ${first}${others.length > 0 ? `; path can also be in ${others.join(", ")}` : ""}.`)
   return lines.join("\n")
 }

@@ -7,7 +7,7 @@ import type { Diagnostic, Refusal } from "../model/diagnostic.ts"
 import { type BatchResult, type Preflight, preflightOf } from "../model/result.ts"
 import type { Changes } from "../plan/edits.ts"
 import { common, optional } from "../resolvers/fields.ts"
-import { makeLocate } from "../workspace/locate.ts"
+import { makeVisibleLocate } from "../workspace/hidden.ts"
 import { resolveFile } from "../workspace/roots.ts"
 import { pathArgument } from "./tool.ts"
 
@@ -34,7 +34,7 @@ export const refusedFile = (diagnostics: ReadonlyArray<Diagnostic>): { readonly 
 /** Where a one-file tool's file is, for reading. */
 export const locateFile = Effect.fnUntraced(function* (place: Parameters<typeof resolveFile>[0]) {
   const { root, file } = yield* resolveFile(place)
-  return yield* (yield* makeLocate(root))(file, { follow: true, write: false })
+  return yield* (yield* makeVisibleLocate(root))(file, { follow: true, write: false })
 })
 
 export const applyToFile = Effect.fnUntraced(function* (

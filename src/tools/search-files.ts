@@ -18,8 +18,8 @@ import {
 } from "../workspace/finder.ts"
 import { sparseCheckoutWarning } from "../workspace/git.ts"
 import { escapeGlob } from "../workspace/glob.ts"
+import { makeVisibleLocate } from "../workspace/hidden.ts"
 import { Host } from "../workspace/host.ts"
-import { makeLocate } from "../workspace/locate.ts"
 import { resolveFile, resolveRoot } from "../workspace/roots.ts"
 import { type SearchMatch, showHits } from "./search-lines.ts"
 import { searchText } from "./search-notebooks.ts"
@@ -56,7 +56,7 @@ const resolveScope = Effect.fnUntraced(function* (path: string | undefined) {
   const isFile = yield* Effect.match(info, { onSuccess: ({ type }) => type === "File", onFailure: () => false })
   if (!isFile) return { root: yield* resolveRoot(path), file: undefined }
   const { root, file } = yield* resolveFile({ path })
-  const locate = yield* makeLocate(root)
+  const locate = yield* makeVisibleLocate(root)
   return { root, file: (yield* locate(file, { follow: true, write: false })).path }
 })
 

@@ -6,7 +6,8 @@ import { groupBy } from "../model/group.ts"
 import { clip } from "../text/display/clip.ts"
 import { LineCollector } from "../text/display/line-collector.ts"
 import type { Hit } from "../workspace/finder.ts"
-import { type Locate, makeLocate } from "../workspace/locate.ts"
+import { makeVisibleLocate } from "../workspace/hidden.ts"
+import type { Locate } from "../workspace/locate.ts"
 import { scanText } from "../workspace/scan.ts"
 
 const LINE_CHARS = 240
@@ -35,7 +36,7 @@ const readLines = Effect.fnUntraced(function* (hits: Arr.NonEmptyReadonlyArray<H
     collector.add(text)
     return collector.count < lastLine
   }
-  // A file that went away since it matched is shown without its text.
+  // A file that is hidden, or went away since it matched, is shown without its text.
   yield* locate(`./${hits[0].file}`, { follow: true, write: false }).pipe(
     Effect.flatMap((location) => scanText(location, { lenient: true, onText })),
     Effect.ignore({ log: true })
@@ -55,7 +56,7 @@ export const showHits = Effect.fnUntraced(function* (
   context: number,
   usableName: (file: string) => string
 ) {
-  const locate = yield* makeLocate(root)
+  const locate = yield* makeVisibleLocate(root)
   const showFile = Effect.fnUntraced(function* (own: Arr.NonEmptyReadonlyArray<Hit>) {
     const texts = yield* readLines(own, context, locate)
     let shownTo = 0

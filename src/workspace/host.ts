@@ -15,6 +15,8 @@ export interface HostSettings {
   readonly commands: boolean
   /** Globs of the paths that no edit or undo may change. */
   readonly protect: ReadonlyArray<string>
+  /** Globs of the paths whose text no reply may show. `protect` has them too. */
+  readonly hide: ReadonlyArray<string>
   /** The command lines that `verify` may name. */
   readonly verify: Readonly<Record<string, string>>
   /** Roots that the host had open before. What `protect` covered there stays covered when the host moves into it. */

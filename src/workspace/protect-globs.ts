@@ -53,15 +53,15 @@ const faultOf = (glob: string): string | undefined => {
 }
 
 /** Types do not reach callers in JavaScript, so `globs` may be anything. */
-export const checkProtectGlobs = (globs: unknown = []): Effect.Effect<Array<string>, Refusal> => {
+export const checkProtectGlobs = (globs: unknown = [], option = "protect"): Effect.Effect<Array<string>, Refusal> => {
   const refuse = (message: string): Effect.Effect<never, Refusal> =>
     Effect.fail(badArgument(message, 'Give globs such as ".env*", "*.lock" or "db/migrations".'))
   if (!Array.isArray(globs) || !globs.every((glob) => typeof glob === "string")) {
-    return refuse("protect must be a list of strings.")
+    return refuse(`${option} must be a list of strings.`)
   }
   for (const glob of globs) {
     const fault = faultOf(glob)
-    if (fault) return refuse(`The protect glob ${quoted(glob)} ${fault}.`)
+    if (fault) return refuse(`The ${option} glob ${quoted(glob)} ${fault}.`)
   }
   return Effect.succeed([...globs])
 }
@@ -149,10 +149,14 @@ const readingsOf = (glob: string): Array<string> => {
 
 const isAtAnyDepth = (rest: string): boolean => rest.startsWith("/**/")
 
-/** What `globs` cover for a call in `root`. It follows links as they are now, so make one per call. */
+/**
+ * What `globs` cover for a call in `root`. It follows links as they are now, so make one per call. Without `findsLinks`
+ * it follows only those that a glob's plain names spell.
+ */
 export const compileProtectGlobs = Effect.fnUntraced(function* (
   root: string,
-  globs: ReadonlyArray<string>
+  globs: ReadonlyArray<string>,
+  { findsLinks } = { findsLinks: true }
 ): Effect.fn.Return<ProtectedPaths, never, FileSystem | Path | Host> {
   const fs = yield* FileSystem
   const paths = yield* Path
@@ -186,6 +190,7 @@ export const compileProtectGlobs = Effect.fnUntraced(function* (
     // Folding changes what a class such as [[:upper:]] matches, so each glob is also tried as it was written.
     const own = [yield* compile(rule, foldCase), yield* compile(rule, String)]
     tests.push(...own)
+    if (!findsLinks) continue
     for (const link of (yield* Effect.forEach(placesOf(rule).filter(isInProject), linksIn)).flat()) {
       for (const rest of new Set(own.flatMap(({ restsBehind }) => restsBehind(link)))) {
         // A rule for any depth of the whole project gains nothing by a link.

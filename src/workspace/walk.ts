@@ -5,6 +5,7 @@ import { Path } from "effect/Path"
 import { forEachFile } from "../model/concurrency.ts"
 import { ioRefusal, type Refusal } from "../model/diagnostic.ts"
 import { byPath, childOf, parentOf } from "../model/plan.ts"
+import { hiddenIn } from "./hidden.ts"
 import type { Host } from "./host.ts"
 import { folderRules, type IgnoreRules, isIgnored, rootRules } from "./ignore.ts"
 import type { Include } from "./include.ts"
@@ -40,6 +41,8 @@ export interface WalkOptions {
   readonly include: Include
   readonly noIgnore: boolean
   readonly maxDepth?: number | undefined
+  /** Also select what the host hides. */
+  readonly withHidden?: boolean
 }
 
 const selectionOf = (folders: ReadonlyMap<string, Folder>, include: Include): Selection => {
@@ -80,7 +83,7 @@ const selectionOf = (folders: ReadonlyMap<string, Folder>, include: Include): Se
 /** A folder below the root that cannot be read counts as empty. */
 export const walk = Effect.fnUntraced(function* (
   root: string,
-  { include, noIgnore, maxDepth = Infinity }: WalkOptions
+  { include, noIgnore, maxDepth = Infinity, withHidden }: WalkOptions
 ): Effect.fn.Return<Selection, Refusal, FileSystem | Path | Host> {
   const fs = yield* FileSystem
   const paths = yield* Path
@@ -102,5 +105,9 @@ export const walk = Effect.fnUntraced(function* (
   for (let depth = 1; depth <= maxDepth && level.length > 0; depth++) {
     level = (yield* forEachFile(level, visit)).flat()
   }
-  return selectionOf(folders, include)
+  const isHidden = withHidden ? undefined : yield* hiddenIn(root)
+  return selectionOf(
+    folders,
+    isHidden ? { ...include, selects: (path) => include.selects(path) && !isHidden(path) } : include
+  )
 })

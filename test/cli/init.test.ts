@@ -24,7 +24,8 @@ function machine(files = {}, homeFiles = {}, programs = ["editset"]) {
 }
 
 /** The protected globs, but for those of the host's own settings. */
-const protectedBy = (args) => args.filter((glob, at) => args[at - 1] === "--protect" && !glob.includes(".json"))
+const protectedBy = (args) => args.filter((glob, at) => args[at - 1] === "--protect" && !/json|ignore/.test(glob))
+const hiddenBy = (args) => args.filter((_, at) => args[at - 1] === "--hide")
 
 test("init keeps settings and comments, changes nothing the second time, and is undone as it says", () => {
   const { editset, all, json, root, home } = machine(
@@ -47,7 +48,7 @@ test("init keeps settings and comments, changes nothing the second time, and is 
   const args = ["mcp", "--protect", "./.mcp.json", "--protect", ".claude/settings*.json"]
   expect(json(".mcp.json").mcpServers.editset).toEqual({ command: "editset", args })
   expect(json(".gemini/settings.json").tools.exclude).toEqual(["web_fetch", "replace", "write_file"])
-  expect(json("opencode.jsonc").mcp.editset.command.slice(0, 3)).toEqual(["editset", "mcp", "--protect"])
+  expect(json("opencode.jsonc").mcp.editset.command.slice(0, 4)).toEqual(["editset", "mcp", "--hide", "*.env"])
   expect(Object.keys(json(".vscode/mcp.json").servers)).toEqual(["db", "editset"])
   expect(fs.readFileSync(`${root}/.vscode/mcp.json`, "utf8")).toMatch(/^\uFEFF\{\r\n\t\/\/ Ours\r\n/)
   const codex = fs.readFileSync(`${home}/.codex/config.toml`, "utf8")
@@ -61,38 +62,46 @@ test("init keeps settings and comments, changes nothing the second time, and is 
   expect(all()).toEqual(before)
 })
 
-test("hosts' rules against editing a path become --protect, and an entry keeps its own flags", () => {
+test("hosts' rules against editing or reading a path become --protect and --hide, and an entry keeps its own flags", () => {
   const deny = ["Edit(./.env)", "Read(secrets/**)", "Write(/LICENSE)", "Bash(rm *)", "Edit(!.env.example)"]
   deny.push("Edit(../shared/**)")
   const { editset, json, root, home } = machine(
     {
       ".mcp.json": '{"mcpServers": {"editset": {"command": "npx", "args": ["editset", "mcp", "--no-commands"]}}}',
       ".claude/settings.json": JSON.stringify({ permissions: { deny } }),
-      "opencode.json": '{"permission": {"edit": {"*": "allow", "db/*.sql": "deny", "*.lock": "deny"}}}',
-      ".cursor/cli.json": '{"permissions": {"deny": ["Write(**/*.key)", "Shell(rm)"]}}',
+      "opencode.json":
+        '{"permission": {"edit": {"*": "allow", "db/*.sql": "deny", "*.lock": "deny"}, "read": {"*.pem": "ask"}}}',
+      ".cursor/cli.json": '{"permissions": {"deny": ["Write(**/*.key)", "Read(*.pem)", "Shell(rm)"]}}',
+      ".cursorignore": "# Keys\r\n/keys/\r\n!keys/public\r\n",
+      ".geminiignore": "my\\ notes.txt\n",
       ".vscode/settings.json": '{"chat.tools.edits.autoApprove": {"**/*": true, "**/.env": false}}'
     },
     { ".claude/settings.json": '{"permissions": {"deny": ["Edit(~/.ssh/**)"]}}' }
   )
   const profile =
-    'default_permissions = "p"\n[permissions.p.filesystem.":workspace_roots"]\n"." = "write"\n"ci" = "read"\n'
+    'default_permissions = "p"\n[permissions.p.filesystem.":workspace_roots"]\n"." = "write"\n"ci" = "read"\n"vault" = "deny"\n'
   writeFiles(home, { ".codex/config.toml": `${profile}[projects."${root}"]\ntrust_level = "trusted"\n` })
-  expect(editset("init", "claude", "opencode", "cursor", "vscode", "codex").status).toBe(0)
+  expect(editset("init", "claude", "opencode", "cursor", "vscode", "codex", "gemini").status).toBe(0)
 
   const { command, args } = json(".mcp.json").mcpServers.editset
   expect([command, ...args.slice(0, 3)]).toEqual(["npx", "editset", "mcp", "--no-commands"])
-  expect(protectedBy(args)).toEqual([
-    `${home}/.ssh/**`,
-    ".env",
-    "secrets/**",
-    "./LICENSE",
-    path.join(root, "../shared/**")
-  ])
+  expect(protectedBy(args)).toEqual([`${home}/.ssh/**`, ".env", "./LICENSE", path.join(root, "../shared/**")])
   expect(protectedBy(json("opencode.json").mcp.editset.command)).toEqual(["db/**/*.sql", "*.lock"])
   expect(json("opencode.json").permission.edit["*.lock"]).toBe("deny")
   expect(protectedBy(json(".cursor/mcp.json").mcpServers.editset.args)).toEqual(["**/*.key"])
   expect(protectedBy(json(".vscode/mcp.json").servers.editset.args)).toEqual(["**/.env"])
-  expect(fs.readFileSync(`${root}/.codex/config.toml`, "utf8")).toContain('"--protect", "./ci"')
+  expect(fs.readFileSync(`${root}/.codex/config.toml`, "utf8")).toContain('"--protect", "./ci", "--hide", "./vault"')
+  expect(hiddenBy(args)).toEqual(["secrets/**"])
+  expect(hiddenBy(json(".cursor/mcp.json").mcpServers.editset.args)).toEqual(["*.pem", "./keys/"])
+  expect(hiddenBy(json(".gemini/settings.json").mcpServers.editset.args)).toEqual(["my notes.txt"])
+  writeFiles(root, { ".env.local": "", ".env.example": "", "a.pem": "", "b/.env": "", "b/c": "" })
+  const listing = editset(
+    "call",
+    "list_dir",
+    '{"include": ["*env*", "*.pem", "c"]}',
+    ...json("opencode.json").mcp.editset.command.slice(2)
+  )
+  expect(listing.stdout.trim().split("\n").slice(1)).toEqual([".env.example 0", "b/c 0"])
 
   const creating = (file) => {
     const batch = scratch({ batch: JSON.stringify({ op: "create", file, content: "x\n" }) })

@@ -37,6 +37,7 @@ export function windowsProject(tree = {}, fails = (_method, _path): any => undef
     Layer.succeed(Host, {
       roots: ["C:\\project"],
       earlierRoots: [],
+      hide: [],
       reserved: ["C:\\state"],
       readOnly: false,
       commands: true,
