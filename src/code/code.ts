@@ -218,6 +218,8 @@ export interface Cut {
   readonly mends?: ReadonlyArray<Span> | undefined
   /** The places that depend on it without naming it, as an argument by position does on a field. */
   readonly uses?: ReadonlyArray<Use> | undefined
+  /** The decorators that may register it: its own, or a method's class's. */
+  readonly decorators?: ReadonlyArray<Range> | undefined
   /** Other packages are not meant to use it, even if its module or class is exported. */
   readonly isPrivate?: boolean | undefined
 }

@@ -5,9 +5,8 @@
 import type { Problem } from "../model/diagnostic.ts"
 import type { LeftoverKind, Pending } from "../model/leftover.ts"
 import { type Finding, finding, type Subject } from "../plan/edits.ts"
-import { lineWithText } from "../plan/leftovers.ts"
 import type { Range } from "../text/offsets.ts"
-import { linesOf } from "./places.ts"
+import { linesOf, quotedAt } from "./places.ts"
 import type { Project } from "./project.ts"
 import type { FileSpan, Stage } from "./stage.ts"
 
@@ -57,9 +56,7 @@ const pendingOf = (stage: Stage, project: Project, mention: Mention): Pending =>
   if (kind !== "unsure" || isTolerated) return pending
   // A refusal writes nothing, so it quotes the line that is on the disk.
   const earlier = stage.origin(mention)
-  const [state, place] = earlier ? [change.before, earlier] : [project, mention]
-  const line = lineWithText(linesOf(state, place.file), place.start)
-  return { ...pending, refusing: { file: project.pathOf(place.file), ...line } }
+  return { ...pending, refusing: earlier ? quotedAt(change.before, earlier) : quotedAt(project, mention) }
 }
 
 export const settleMentions = (

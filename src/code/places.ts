@@ -1,5 +1,6 @@
 /** Places in a project's files, as a reply names them. */
-import type { FileLine } from "../model/leftover.ts"
+import type { FileLine, Leftover } from "../model/leftover.ts"
+import { lineWithText } from "../plan/leftovers.ts"
 import { listLines } from "../plan/line-lists.ts"
 import { Lines } from "../text/lines.ts"
 import { Passages } from "./passages.ts"
@@ -24,6 +25,12 @@ export const linesOf = perProject((project, file) => {
 export const lineAt = (project: Project, { file, start }: Place): FileLine => ({
   file: project.pathOf(file),
   line: linesOf(project, file).indexAt(start) + 1
+})
+
+/** The line of a place with its text, as a refusal quotes it. */
+export const quotedAt = (project: Project, { file, start }: Place): Omit<Leftover, "kind"> => ({
+  file: project.pathOf(file),
+  ...lineWithText(linesOf(project, file), start)
 })
 
 /** Such as "a.ts:3,9 b.ts:1". */

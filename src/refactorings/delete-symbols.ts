@@ -18,10 +18,10 @@ import { dropOrphans, type FileNote, unloadedModules } from "../code/import-uses
 import { settleMentions } from "../code/leftovers.ts"
 import { builtInLanguageOf } from "../code/languages.ts"
 import { faultOfName } from "../code/names.ts"
-import { keyOf, linesOf, type Place } from "../code/places.ts"
+import { keyOf, type Place, quotedAt } from "../code/places.ts"
 import { Rounds } from "../code/rounds.ts"
 import { type ImportSite, startOf } from "../code/scope.ts"
-import { type FileSpan, onStage, type Stage, type Step } from "../code/stage.ts"
+import { type FileRange, type FileSpan, onStage, type Stage, type Step } from "../code/stage.ts"
 import { declarationSyntaxOf, topLevelOf } from "../code/statements.ts"
 import type { Export } from "../code/top-level.ts"
 import { badArgument, invalidArgument, type Problem, Refusal } from "../model/diagnostic.ts"
@@ -29,8 +29,8 @@ import { groupBy } from "../model/group.ts"
 import { inOrder } from "../plan/line-lists.ts"
 import { quoted } from "../model/names.ts"
 import { parentOf } from "../model/plan.ts"
-import { asFinding, type Finding, note, type Refactoring, type Request } from "../plan/edits.ts"
-import { lineWithText, quoteLines } from "../plan/leftovers.ts"
+import { asFinding, type Finding, finding, note, type Refactoring, type Request } from "../plan/edits.ts"
+import { quoteLines } from "../plan/leftovers.ts"
 import { orRefuse } from "../plan/tree.ts"
 import { outlineOf } from "../syntax/symbols/outline.ts"
 import { findNamesakes, obstacleOf } from "../syntax/symbols/select.ts"
@@ -197,17 +197,29 @@ const sortUses = Effect.fnUntraced(function* (
   return sorted
 })
 
+/** A refusal writes nothing, so it quotes the lines that are on the disk. */
+const quoteOnDisk = (stage: Stage, places: ReadonlyArray<FileRange>): string =>
+  quoteLines(
+    inOrder(
+      places.map((place) => {
+        const earlier = stage.origin(place)
+        return earlier ? quotedAt(stage.change.before, earlier) : quotedAt(stage.project, place)
+      })
+    )
+  )
+
+const mayBeRegistered = (stage: Stage, { request, file, symbol, decorators = [] }: Target & Cut): Array<Finding> => {
+  const places = decorators.map((range) => ({ ...range, file }))
+  const message = `A decorator may register ${quoted(symbol.name)}, which would then be in use:\n${quoteOnDisk(stage, places)}`
+  const hint = 'If it is to go all the same, send the draft with allow: ["UNSURE_USES"].'
+  return places.length > 0 ? [finding(request, { code: "UNSURE_USES", message, hint })] : []
+}
+
 const stillUsed = (stage: Stage, { symbol }: Target, uses: ReadonlyArray<Use>): Problem => {
-  // A refusal writes nothing, so it quotes the lines that are on the disk.
-  const lines = uses.map((use) => {
-    const earlier = stage.origin(use)
-    const [project, { file, start }] = earlier ? [stage.change.before, earlier] : [stage.project, use]
-    return { file: project.pathOf(file), ...lineWithText(linesOf(project, file), start) }
-  })
   const family = symbol.name.includes(".") ? " Members that override or implement each other go only together." : ""
   return {
     code: "STILL_USED",
-    message: `${quoted(symbol.name)} is still used:\n${quoteLines(inOrder(lines))}`,
+    message: `${quoted(symbol.name)} is still used:\n${quoteOnDisk(stage, uses)}`,
     hint: `Edit those lines in the same batch, or delete their declarations too.${family}`
   }
 }
@@ -330,6 +342,7 @@ const deleteTargets = Effect.fnUntraced(function* (stage: Stage, targets: readon
       first,
       spans.map((span) => ({ ...span, origin: (requestOf.get(span.file) ?? first).origin }))
     ),
+    ...cuts.flatMap((cut) => mayBeRegistered(stage, cut)),
     ...leftovers,
     ...publicNames.flat(),
     ...notes.map(({ file, text }) => note({ ...first, file: stage.project.pathOf(file) }, text))

@@ -108,6 +108,9 @@ export class Queue { flush() {} }
 export class Steps { next() { return { done: false as const, value: 1 } } }
 export const steps = (): Iterator<number> => new Steps()
 declare global { var seen: 1 }
+declare const route: any
+@route export class Users { @route("/") list() {} onInit() {} }
+export class Clock extends HTMLElement { connectedCallback() {} }
 `,
       "src/page.ts": "export default function Page() {}\n",
       "src/plain.ts": "export default () => 1\n",
@@ -136,6 +139,10 @@ one()
       ["global", "STILL_USED", "elsewhere"],
       ["Widget.render", "UNSURE_USES", "extends Missing"],
       ["Queue.flush", "UNSURE_USES", "sink.flush"],
+      ["Users", "UNSURE_USES", "@route export"],
+      ["Users.list", "UNSURE_USES", '@route("/")'],
+      ["Users.onInit", "UNSURE_USES", "@route export"],
+      ["Clock.connectedCallback", "STILL_USED", "looked up"],
       ["nothing", "SYMBOL_NOT_FOUND", "nothing"]
     ]) {
       await project.refuses(code, quote, deletion("src/a.ts", symbol))
@@ -272,6 +279,69 @@ class Page(View):
     }
     await project.deletes(deletion("shop/cart.py", "Point.z"))
   })
+
+  test("doubts what a decorator may register or a library may look up, and nothing else", async () => {
+    const project = await markedProject({
+      ".venv/pyvenv.cfg": "version = 3.11.0\n",
+      ".venv/lib/python3.11/site-packages/web.py": "class View:\n    def run(self, verb): getattr(self, verb)()\n",
+      ".venv/lib/python3.11/site-packages/plain.py": "class Base: ...\n",
+      "tools.py": `import functools
+HOOKS = []
+def hook(f):
+    HOOKS.append(f)
+    return f
+def named(name):
+    def keep(f):
+        HOOKS.append(f)
+    return keep
+def retry(times):
+    """Tries again."""
+    def wrap(f):
+        @functools.wraps(f)
+        def again(): return f()
+        return again
+    return wrap
+`,
+      "app.py": `import ast, atexit, json, plain, web
+from functools import cache, cached_property
+from tools import hook, named, retry
+@atexit.register
+def close(): ...
+@hook
+def start(): ...
+@named("x")
+class Plugin:
+    def load(self): ...
+class Names(ast.NodeVisitor):
+    def visit_Newer(self, node): ...
+class Own(web.View): ...
+class Page(Own):
+    def post(self): ...
+class Encoder(json.JSONEncoder, plain.Base):
+«    @cached_property
+    def spare(self): ...
+»    def kept(self): ...
+«@retry(2)
+@cache
+def fetch(): ...
+»print(cache, cached_property, retry)
+`
+    })
+    for (const [symbol, quote] of [
+      ["close", "@atexit.register"],
+      ["start", "@hook"],
+      ["Plugin", '@named("x")'],
+      ["Plugin.load", '@named("x")'],
+      ["visit_Newer", "ast.NodeVisitor"],
+      ["Page.post", "class Page(Own)"]
+    ]) {
+      await project.refuses("UNSURE_USES", quote, deletion("app.py", symbol))
+    }
+    await project.deletes(deletion("app.py", "fetch", "spare"))
+    const allowed = await project.send([deletion("app.py", "start")], { allow: ["UNSURE_USES"] })
+    expect(allowed.success).toBe(true)
+    expect(project.files()["app.py"]).not.toContain("hook")
+  })
 })
 
 describe.runIf(hasGo)("delete_symbols in Go", { timeout: 120_000 }, () => {
@@ -317,6 +387,8 @@ func (c Coin) String() string { return "coin" }
 
 func (c Coin) Write([]byte) (int, error) { return 0, nil }
 
+func (c Coin) Is(error) bool { return true }
+
 func (c Coin) Worth() int { return 1 }
 
 var _ interface{ Worth() int } = Coin(0)
@@ -337,6 +409,7 @@ func main() { fmt.Println(Warn, b, Point{1, 2}, Size{W: 3}, Coin(0)) }
       ["Coin.String", "overrides or implements"],
       ["Coin.Write", "overrides or implements"],
       ["Coin.Worth", "Worth"],
+      ["Coin.Is", "looked up"],
       ["init", "looked up"]
     ]) {
       await project.refuses("STILL_USED", quote, deletion("main.go", symbol))

@@ -336,6 +336,13 @@ export default (F)◂
   test("is not given for arguments or a spread if every call stays right", () =>
     changes({ "a.mjs": "function f(a«→, b = 1») {\n  return arguments[0]\n}\nf(...[1])\n" }, f(["a", "b = 1"])))
 
+  test("quotes a decorator", () =>
+    refuses(
+      typed("declare const route: any\nexport class A {\n  @route◂\n  f(a: number, b: number) {}\n}\n"),
+      f(["b", "a"]),
+      "UNSURE_USES"
+    ))
+
   test("quotes a type that fixes the list", () =>
     refuses(
       typed("type Run = (a: number, b: number) => void\nexport const f: Run = (a, b) => {}◂\n"),

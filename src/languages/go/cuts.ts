@@ -15,7 +15,7 @@ import type { Span } from "../../text/splice.ts"
 import { childAt, nodesAt, type SyntaxNode, withParser } from "../tree-sitter.ts"
 
 /** The methods that the standard library looks up by name, with no use in the project to show for it. */
-export const IMPLICIT = /^(?:String|GoString|Error|Unwrap|(?:Unm|M)arshal(?:JSON|Text|Binary|XML))$/
+export const IMPLICIT = /^(?:String|GoString|Error|Unwrap|Is|As|(?:Unm|M)arshal(?:JSON|Text|Binary|XML|YAML))$/
 
 const parser = withParser("go", (parse) => parse)
 

@@ -7,6 +7,7 @@ import { removeBareMembers } from "../../text/lists.ts"
 import { contains, type Range } from "../../text/offsets.ts"
 import type { Span } from "../../text/splice.ts"
 import { childAt, nodesAt, type SyntaxNode } from "../tree-sitter.ts"
+import { dispatchingBases, registeringDecorators } from "./callers.ts"
 import { codeIn, loadedNodes, treeOf } from "./declarations.ts"
 import type { Pyright } from "./pyright/client.ts"
 
@@ -18,7 +19,7 @@ interface Declared {
   /** The block or module that holds the statement. */
   readonly block: SyntaxNode
   /** The class of which it is a member, with its decorators. */
-  readonly owner: { readonly node: SyntaxNode; readonly header: string } | undefined
+  readonly owner: { readonly node: SyntaxNode; readonly whole: SyntaxNode; readonly header: string } | undefined
 }
 
 const declaredIn = (text: string, root: SyntaxNode, symbol: CodeSymbol): Declared => {
@@ -33,7 +34,7 @@ const declaredIn = (text: string, root: SyntaxNode, symbol: CodeSymbol): Declare
     name: text.slice(start, end),
     statement: around[depth - 1] ?? root,
     block: around[depth] ?? root,
-    owner: node?.type === "class_definition" ? { node, header } : undefined
+    owner: node?.type === "class_definition" ? { node, whole: from ?? node, header } : undefined
   }
 }
 
@@ -129,19 +130,6 @@ const positionalUses = Effect.fnUntraced(function* (code: Code, file: string, { 
   return found
 })
 
-/** A base that is not found may use any member. */
-const unknownBases = Effect.fnUntraced(function* (
-  code: Code,
-  pyright: Pyright,
-  file: string,
-  { name, owner }: Declared
-) {
-  const [title, bases] = [childAt(owner?.node, "name"), childAt(owner?.node, "superclasses")]
-  if (title === undefined || bases === undefined || name.startsWith("__")) return []
-  const [meaning] = (yield* pyright.meanings(code.project, [{ file, offset: title.start, name }])).values()
-  return meaning?.isUnknown ? [{ file, start: bases.start, end: bases.end, kind: "unsure" } as const] : []
-})
-
 export const cutsOf = Effect.fnUntraced(function* (
   code: Code,
   pyright: Pyright,
@@ -174,10 +162,19 @@ export const cutsOf = Effect.fnUntraced(function* (
     const isTaken = cuts.some(({ spans }) =>
       spans?.some((span) => span.text !== "" && contains(span, one.symbol.nameRange))
     )
+    const reaching = one.name.startsWith("__") ? undefined : one.owner
+    const bases = yield* dispatchingBases(code, pyright, file, reaching?.node)
     cuts.push({
       obstacle: obstacleOf(text, one) ?? (partsOf(one) ? undefined : "is unpacked together with other names"),
       spans: isTaken ? [] : spansOf(one),
-      uses: [...(yield* positionalUses(code, file, one)), ...(yield* unknownBases(code, pyright, file, one))],
+      uses: [
+        ...(yield* positionalUses(code, file, one)),
+        ...bases.map(({ start, end }): Use => ({ file, start, end, kind: "unsure" }))
+      ],
+      decorators: [
+        ...(yield* registeringDecorators(code, file, assignmentIn(one.statement) ? undefined : reaching?.whole)),
+        ...(yield* registeringDecorators(code, file, one.statement))
+      ],
       isPrivate: /(?:^|\.)_(?!_\w+__$)/.test(one.symbol.name)
     })
   }

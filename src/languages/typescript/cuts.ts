@@ -11,11 +11,12 @@ import type { CodeSymbol } from "../../syntax/symbols/symbol.ts"
 import { insertion } from "../../text/layout.ts"
 import { removeBareMembers } from "../../text/lists.ts"
 import { endingOf } from "../../text/lines.ts"
+import type { Range } from "../../text/offsets.ts"
 import type { Span } from "../../text/splice.ts"
 import type { View } from "./compiler.ts"
 import { runsCode } from "./declarations.ts"
 import { isJavaScript, isScript } from "./files.ts"
-import { hasModifier, rangeOf } from "./module.ts"
+import { decoratorsOf, hasModifier, rangeOf } from "./module.ts"
 import { ancestorsOf, isClass } from "./occurrences.ts"
 import { ownersOf } from "./owners.ts"
 import { IMPLICIT } from "./uses.ts"
@@ -78,6 +79,10 @@ const unknownBases = async (checker: Checker, file: string, node: ts.Node): Prom
   )
 }
 
+/** A decorator may register what it decorates, and one of a class may call its methods. */
+const decoratorsOver = (node: ts.Node): Array<Range> =>
+  [node, ...(ts.isMethodDeclaration(node) && !isPrivate(node) ? [node.parent] : [])].flatMap(decoratorsOf).map(rangeOf)
+
 /** Other files see a script through the declaration file beside it, so that must lose the name too. */
 const declaredBeside = (project: Project, file: string, name: string): Array<Use> => {
   const twin = file.replace(/\.([cm]?)jsx?$/, ".d.$1ts")
@@ -109,7 +114,12 @@ export const cutsOf = async (view: View, file: string, symbols: ReadonlyArray<Co
       obstacle: obstacleOf(node, name),
       spans: declaratorSpans(node, leaving),
       mends: await pinnedValue(checker, node, leaving),
-      uses: [...(await unknownBases(checker, file, node)), ...declaredBeside(view.project, file, name)],
+      uses: [
+        ...(await unknownBases(checker, file, node)),
+
+        ...declaredBeside(view.project, file, name)
+      ],
+      decorators: decoratorsOver(node),
       isPrivate: isPrivate(node)
     }))
   )

@@ -25,6 +25,9 @@ export const rangeOf = (node: ts.Node): Range => ({ start: node.getStart(), end:
 export const hasModifier = (node: ts.Node, kind: ts.SyntaxKind): boolean =>
   node.getModifiers()?.some((modifier) => modifier.kind === kind) ?? false
 
+/** `getModifiers` leaves these out. */
+export const decoratorsOf = (node: ts.Node): Array<ts.Decorator> => [...node.childrenIter()].filter(ts.isDecorator)
+
 const nameOf = (node: ts.Node | undefined): string | undefined =>
   node && (ts.isIdentifier(node) || ts.isStringLiteral(node)) ? node.text : undefined
 

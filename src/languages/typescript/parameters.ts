@@ -13,7 +13,7 @@ import {
 import { quoted } from "../../model/names.ts"
 import { lineEnd, lineStart, nextLine, type Range } from "../../text/offsets.ts"
 import { isJavaScript } from "./files.ts"
-import { boundNames, rangeOf } from "./module.ts"
+import { decoratorsOf, boundNames, rangeOf } from "./module.ts"
 import { namesIn } from "./references.ts"
 
 export type Callable = ts.SignatureDeclaration
@@ -185,7 +185,7 @@ export const declarationOf = (
   const [first] = all
   const isBare = ts.isArrowFunction(node) && first !== undefined && /^\s*=>/.test(text.slice(first.end, node.end))
   const isConstructor = ts.isConstructorDeclaration(node)
-  const decorators = ((isConstructor ? node.parent : name.parent).getModifiers() ?? []).filter(ts.isDecorator)
+  const decorators = decoratorsOf(isConstructor ? node.parent : name.parent)
   const isImplicit = ts.isMethodDeclaration(node) && IMPLICIT.test(name.getText())
   const tags = tagsOf(node)
   const roots = [...new Set(tags.map(({ path }) => path.replace(/[.[].*/, "")))]

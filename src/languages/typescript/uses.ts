@@ -124,7 +124,8 @@ const isTag = ({ token }: Occurrence): boolean =>
   token !== undefined && (ts.isJsxOpeningElement(token.node.parent) || ts.isJsxSelfClosingElement(token.node.parent))
 
 /** The members that the language looks up by name, with no use in the project to show for it. */
-export const IMPLICIT = /^(?:toString|toJSON|valueOf|then|handleEvent|__proto__)$/
+export const IMPLICIT =
+  /^(?:toString|toJSON|valueOf|then|handleEvent|__proto__|(?:(?:dis)?connected|adopted|attributeChanged)Callback|observedAttributes|getDerivedStateFrom(?:Props|Error))$/
 
 const problemsOf = async (
   name: string,
