@@ -42,6 +42,8 @@ export interface Code {
   readonly cuts?: (file: string, symbols: ReadonlyArray<CodeSymbol>) => Answer<ReadonlyArray<Cut>>
   /** What keeps those of `files` modules that were so in `before`, where only an import or an export made them one. */
   readonly keepModules?: (before: Project, files: ReadonlyArray<string>) => Answer<Array<Span & { file: string }>>
+  /** Whether the checker finds that a star of `file` brings a name, as from a library, which `Modules` does not read. */
+  readonly comesByStar?: (file: string, star: Import, name: string) => Answer<boolean>
   /** Where one declaration is meant, in the whole project. */
   readonly uses: (query: UsesQuery) => Answer<Uses>
   /** What the project's own checker says of each of `files`. A file that it passes over on purpose has no entry. */
@@ -71,7 +73,7 @@ export interface Modules {
   readonly generated?: () => ReadonlyArray<string>
   /** What keeps the imports of `files` meaning what they did before the moves. This project is the one afterwards. */
   readonly followMoves: (moves: Moves, files: ReadonlyArray<string>) => Answer<ReadonlyArray<Update>>
-  /** Why a module that `before` lacks cannot have the name of `file`, if it cannot. */
+  /** Why a module that `before` lacks cannot or should not have the name of `file`. */
   readonly conflictOfNew?: (before: Project, file: string) => Answer<Problem | undefined>
   /** Other ways in which text may name a file or folder, such as Python's "shop.cart". */
   readonly namesOf: (path: string) => ReadonlyArray<string>

@@ -6,6 +6,7 @@ import { graphOf, type Link } from "./graph.ts"
 import { scopesOf } from "./import-edits.ts"
 import { Meanings, scopeOf } from "./meanings.ts"
 import { WHOLE } from "./module.ts"
+import type { Project } from "./project.ts"
 import type { ImportSite, Reference, Scope } from "./scope.ts"
 import { topLevelOf, within } from "./statements.ts"
 import type { Statement } from "./top-level.ts"
@@ -132,3 +133,31 @@ export const earlyReads = Effect.fnUntraced(function* (code: Code, files: Readon
     cycle: () => [site.file, ...wayOf(site.file, from), ...wayOf(from, site.file)]
   }))
 })
+
+/**
+ * The early reads in cycles through `files` that `before` did not have in those through `earlier`. `merged` gives the
+ * file that another has become a part of.
+ */
+export const newEarlyReads = Effect.fnUntraced(function* (
+  before: Code,
+  after: Code,
+  files: ReadonlyArray<string>,
+  earlier: ReadonlyArray<string> = files,
+  merged: ReadonlyMap<string, string> = new Map()
+) {
+  const readsIn = (code: Code, some: ReadonlyArray<string>) =>
+    earlyReads(
+      code,
+      [...new Set(some)].filter((file) => code.project.files.has(file))
+    )
+  const keyOf = ({ site, from }: EarlyRead): string =>
+    JSON.stringify([merged.get(site.file) ?? site.file, merged.get(from) ?? from, site.item?.name])
+  const reads = files.length > 0 ? yield* readsIn(after, files) : []
+  const old = new Set(reads.length > 0 ? (yield* readsIn(before, earlier)).map(keyOf) : [])
+  return reads.filter((read) => !old.has(keyOf(read)))
+})
+
+export const describeCycle = (project: Project, { site, cycle }: EarlyRead): string => {
+  const way = cycle().map((file) => project.pathOf(file))
+  return `${way.join(" → ")} would be a cycle that can fail, since ${way[0]} needs ${site.item?.local ?? "its names"} on loading.`
+}

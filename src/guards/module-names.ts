@@ -1,4 +1,4 @@
-/** Refuses a new Python module under a name that its package already binds, since each would hide the other. */
+/** Refuses a new Python module under a name that its package already binds, and warns of one that hides a library. */
 import * as Effect from "effect/Effect"
 import { changeBy } from "../code/change.ts"
 import { codeOf, languageFinder, openProject } from "../code/front-ends.ts"
@@ -26,10 +26,15 @@ export const moduleNames: Guard = Effect.fnUntraced(function* (outcomes, tree) {
     if (path === undefined) continue
     const place = path.replace(/(?:\/__init__)?\.py$/, "")
     const holder = childOf(parentOf(place), "__init__.py")
-    const onDisk = Effect.match(tree.text(holder), { onSuccess: ({ lines }) => lines.text, onFailure: () => "" })
+    const onDisk = Effect.match(tree.text(holder), { onSuccess: ({ lines }) => lines.text, onFailure: () => undefined })
     const text = written.get(holder) ?? (yield* onDisk)
-    if (/import\s*\*/.test(text) || occurrencesOf(baseName(place), text, "python").length > 0)
-      suspects.push([outcome, path])
+    const name = baseName(place)
+    // Only a module outside a package can hide a library, and none has the name of a test.
+    const isSuspect =
+      text === undefined
+        ? !/^test_|_test$|^conftest$/.test(name)
+        : /import\s*\*/.test(text) || occurrencesOf(name, text, "python").length > 0
+    if (isSuspect) suspects.push([outcome, path])
   }
   if (suspects.length === 0 || (yield* languageFinder)("a.py") !== "python") return []
 
@@ -45,8 +50,8 @@ export const moduleNames: Guard = Effect.fnUntraced(function* (outcomes, tree) {
   })
   return yield* Effect.catch(findings, ({ message }) => {
     const problem = {
-      message: `Whether its package binds this name was not checked. ${message}`,
-      hint: "Look at its __init__.py."
+      message: `Whether this name is taken was not checked. ${message}`,
+      hint: "Look at its package's __init__.py, and at the imports of that name."
     }
     return Effect.succeed(suspects.map(([{ target }]) => finding(target.edit, { code: "NOT_CHECKED", ...problem })))
   })

@@ -52,7 +52,7 @@ const DiagnosticCode = Schema.Literals([
   "NAME_CONFLICT",
   /** What would be removed, or left behind, is still in use at the quoted lines. */
   "STILL_USED",
-  /** A move would make a cycle of imports that can fail on loading. `allow` overrules it. */
+  /** A move or a new import would make a cycle of imports that can fail on loading. `allow` overrules it. */
   "IMPORT_CYCLE",
   /** Code may use what is renamed, and no compiler can tell. `also` changes it, and `allow` leaves it. */
   "UNSURE_USES",

@@ -18,17 +18,22 @@ import {
   unusedTogether,
   usesOfImports
 } from "../code/import-uses.ts"
+import { describeCycle, newEarlyReads } from "../code/loading.ts"
+import { importOf, Meanings } from "../code/meanings.ts"
 import { filesOf as targetsOf, WHOLE } from "../code/module.ts"
 import { isWithin } from "../code/paths.ts"
-import { lineAt, linesOf, type Place } from "../code/places.ts"
+import { type Place, quotedAt } from "../code/places.ts"
 import type { Project } from "../code/project.ts"
 import { localOf, type Scope, type WantedImport } from "../code/scope.ts"
 import { onStage, type Stage } from "../code/stage.ts"
+import { spellsOut, starGiving } from "../code/stars.ts"
 import { badArgument, invalidArgument, type Problem, Refusal } from "../model/diagnostic.ts"
 import { isCode } from "../model/file-kinds.ts"
 import { groupBy } from "../model/group.ts"
 import { quoted } from "../model/names.ts"
 import { type Finding, finding, forEachSubject, note, type Refactoring, type Subject } from "../plan/edits.ts"
+import { quoteLines } from "../plan/leftovers.ts"
+import { inOrder } from "../plan/line-lists.ts"
 import { someOf } from "../text/display/clip.ts"
 import { makeInclude } from "../workspace/include.ts"
 
@@ -75,6 +80,7 @@ const filesOf = Effect.fnUntraced(function* (
     (file) =>
       isWithin(project.root, file) &&
       selects(project.pathOf(file)) &&
+      !project.isHidden?.(file) &&
       (project.overlay.has(file) ? project.isOwn(file) : project.disk.searched.has(file))
   )
   const files = selected.filter(isKnown).sort()
@@ -95,30 +101,8 @@ const unsupported = (project: Project, files: ReadonlyArray<string>): Refusal =>
   )
 }
 
-const quoteLines = (project: Project, places: ReadonlyArray<Place>): string => {
-  const rows = places.map((place) => {
-    const { file, line } = lineAt(project, place)
-    return `${file}:${line}: ${linesOf(project, place.file)
-      .at(line - 1)
-      .trim()
-      .slice(0, 120)}`
-  })
-  const distinct = [...new Set(rows)]
-  return [...distinct.slice(0, 5), ...(distinct.length > 5 ? [`and ${distinct.length - 5} more`] : [])].join("\n")
-}
-
-/** Whether a star, or in Go another file of the package, gives a file a name. */
-const comesByStar = Effect.fnUntraced(function* (code: Code, { module, stars }: Scope, name: string) {
-  const graph = graphOf(code)
-  if (!graph || stars.length === 0) return false
-  const files = (yield* graph.link(module.file, stars)).flatMap(({ target }) =>
-    target.kind === "project" ? target.files : []
-  )
-  for (const source of yield* graph.modules(files)) {
-    if (source.isTakenByStar?.(name) !== false && (yield* graph.offers(source.file, name))) return true
-  }
-  return false
-})
+const quotePlaces = (project: Project, places: ReadonlyArray<Place>): string =>
+  quoteLines(inOrder(places.map((place) => quotedAt(project, place))))
 
 /** Python's `import a.b` binds `a`, and is spelled whole where it is used. */
 const dottedNameOf = (wanted: WantedImport): string | undefined =>
@@ -128,6 +112,7 @@ const dottedNameOf = (wanted: WantedImport): string | undefined =>
 
 /** What a file is to do about one wanted import, given the names that it is to lose. */
 const judge = Effect.fnUntraced(function* (
+  stage: Stage,
   code: Code,
   syntax: ImportSyntax,
   scope: Scope,
@@ -155,6 +140,7 @@ const judge = Effect.fnUntraced(function* (
     return include !== undefined && uses.length === 0 ? "skip" : "has"
   }
   const taken = staying.filter(({ site }) => !providers.some(({ from }) => from.start === site?.from.start))
+  const wasFree = uses.some((use) => use.bindings.length === 0 && !stage.isWritten(file, use))
   if (include !== undefined) {
     if (name === undefined || wanted.isDirective) return isSelf ? "skip" : "add"
     // An import that other files take from this one is replaced, although this one does not use it.
@@ -168,16 +154,19 @@ const judge = Effect.fnUntraced(function* (
           )
         : undefined
     if (!isNeeded || (others && [...others.values()].every((places) => places.length === 0))) return "skip"
-    return rivals.length === 0 && (yield* comesByStar(code, scope, name)) ? "skip" : "add"
+    return rivals.length === 0 && (yield* starGiving(code, scope, name, wasFree)) ? "skip" : "add"
   }
   if (isSelf) return invalidArgument("This would make the file import itself.", "Leave that import out.")
   const isOffered =
     name === undefined && wanted.exported !== undefined && exports.has(wanted.exported) && providers.length === 0
-  const isShared = name !== undefined && !scope.passesImportsOn && (yield* comesByStar(code, scope, name))
+  // Python lets an import replace a star's name, so `remove` can ask for that.
+  const mayShadow = name === undefined || (scope.passesImportsOn && (rivals.length > 0 || remove.includes(name)))
+  const star = mayShadow ? undefined : yield* starGiving(code, scope, name, wasFree)
+  const isShared = star && name && !(scope.passesImportsOn && (yield* spellsOut(code, file, star, name, wanted)))
   if (taken.length === 0 && !isOffered && !isShared) return "add"
-  const where = quoteLines(
+  const where = quotePlaces(
     code.project,
-    taken.map(({ start }) => ({ file, start }))
+    [...taken, ...(isShared && star.form === "star" ? [star] : [])].map(({ start }) => ({ file, start }))
   )
   return {
     code: "NAME_CONFLICT",
@@ -195,6 +184,7 @@ interface Plan {
 }
 
 const planFor = Effect.fnUntraced(function* (
+  stage: Stage,
   code: Code,
   scope: Scope,
   operations: ReadonlyArray<ImportsRequest>,
@@ -210,7 +200,7 @@ const planFor = Effect.fnUntraced(function* (
       const parsed = yield* syntax.parse(scope.module.file, typed)
       for (const wanted of parsed ?? []) {
         const name = localOf(wanted)
-        const verdict = yield* judge(code, syntax, scope, wanted, { ...operation, remove })
+        const verdict = yield* judge(stage, code, syntax, scope, wanted, { ...operation, remove })
         const meaning = dottedNameOf(wanted) ? WHOLE : JSON.stringify([wanted.source, wanted.name])
         if (typeof verdict !== "string") report(operation, verdict)
         if (verdict !== "add" && verdict !== "has") continue
@@ -249,6 +239,34 @@ const planFor = Effect.fnUntraced(function* (
   return { ...plan, settled }
 })
 
+/** The cycles that new imports close and that can fail on loading, one for each file. Go's compiler refuses any cycle. */
+const newCycles = Effect.fnUntraced(function* (
+  before: Code,
+  after: Code,
+  edits: ReadonlyMap<string, Pick<Plan, "add">>
+) {
+  if (before.declarations?.sharesScope) return []
+  const syntax = yield* importSyntaxOf(before)
+  const meanings = new Meanings(before)
+  const files: Array<string> = []
+  for (const [file, { add }] of edits) {
+    for (const { source, isType } of add) {
+      const target = yield* meanings.target(file, importOf(yield* syntax.specifier(file, source)))
+      if (!isType && target.kind === "project") files.push(file)
+    }
+  }
+  const reads = yield* newEarlyReads(before, after, files)
+  return Array.from(
+    groupBy(reads, ({ site, from }) => [site.file, from].find((file) => files.includes(file)) ?? files[0] ?? ""),
+    ([file, own]) => {
+      const hint =
+        'Import it for types only or inside a function, move what both need to a third file, or set allow to ["IMPORT_CYCLE"].'
+      const message = describeCycle(after.project, own.find(({ site }) => site.file === file) ?? own[0])
+      return { file, problem: { code: "IMPORT_CYCLE", message, hint } satisfies Problem }
+    }
+  )
+})
+
 const workIn = Effect.fnUntraced(function* (stage: Stage, code: Code, tasks: readonly [Task, ...Array<Task>]) {
   const { project, change } = stage
   const byFile = groupBy(tasks, ({ file }) => file)
@@ -263,7 +281,7 @@ const workIn = Effect.fnUntraced(function* (stage: Stage, code: Code, tasks: rea
     const operations = byFile.get(file)?.map(({ operation }) => operation) ?? []
     const report = (operation: Subject, problem: Problem): void =>
       void findings.push(finding(subjectOf(file, operation), problem))
-    plans.set(file, yield* planFor(code, scope, operations, report))
+    plans.set(file, yield* planFor(stage, code, scope, operations, report))
   }
 
   const before = code.of(change.before)
@@ -281,7 +299,7 @@ const workIn = Effect.fnUntraced(function* (stage: Stage, code: Code, tasks: rea
     ({ binding: { site } }) => !gone.get(site.file)?.some(({ item }) => item?.start === site.item?.start)
   )
   for (const { binding, operation } of kept.filter((one) => one.operation.include === undefined)) {
-    const message = `${quoted(binding.name)} is still in use:\n${quoteLines(project, uses.get(binding) ?? [])}`
+    const message = `${quoted(binding.name)} is still in use:\n${quotePlaces(project, uses.get(binding) ?? [])}`
     findings.push(
       finding(subjectOf(binding.site.file, operation), {
         code: "STILL_USED",
@@ -312,6 +330,7 @@ const workIn = Effect.fnUntraced(function* (stage: Stage, code: Code, tasks: rea
   const keptBy = groupBy(kept, ({ operation, binding }) => `${operation.origin.op} ${binding.name}`)
   return [
     ...findings,
+    ...(yield* newCycles(code, after, edits)).map(({ file, problem }) => finding(subjectOf(file), problem)),
     ...stage.retouch(tasks[0].operation, spans),
     ...[...(yield* unloadedModules(code, after, [...gone.values()].flat())), ...second.notes].map(({ file, text }) =>
       note(subjectOf(file), text)

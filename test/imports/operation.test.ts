@@ -267,6 +267,20 @@ describe("in JavaScript", () => {
     expect(output(result, process.execPath, "--no-warnings", "main.mjs")).toBe("7")
   })
 
+  test("an import is refused if it closes a cycle whose names are read on loading", async () => {
+    const files = {
+      "a.mjs": "export const a = 1\n",
+      "b.mjs": 'import { a } from "./a.mjs"\nexport const b = () => a\n'
+    }
+    const adding = [
+      { op: "append", file: "a.mjs", content: "export const f = () => b()\n" },
+      imports("a.mjs", ['import { b } from "./b.mjs"'])
+    ]
+    output(await run(files, ...adding), "node", "a.mjs")
+    const refused = await run({ ...files, "b.mjs": `${files["b.mjs"]}console.log(a)\n` }, ...adding)
+    expect(refused.text).toMatch(/✗ op 2 a.mjs IMPORT_CYCLE: b.mjs → a.mjs → b.mjs .* needs a on loading/)
+  })
+
   test("a name from require() is not taken for absent", async () => {
     const { codes } = await run({ "a.js": "const fs = require('fs')\n" }, imports("a.js", [], ["fs"]))
     expect(codes).toEqual(["INVALID_ARGUMENT"])
@@ -399,6 +413,46 @@ describeWith("python3", "in Python", () => {
     const result = await run(files, swap("tools.py", "os.sep", "1"), imports("tools.py"))
     expect(result.changed["tools.py"].includes("import os")).toBe(stays)
     output(result, "python3", "-B", "main.py")
+  })
+
+  test("an import that closes a cycle is refused unless allowed, but an old cycle refuses nothing", async () => {
+    const files = { "a.py": "x = 1\n", "b.py": "from a import x\ny = 2\n", "c.py": "z = 3\n" }
+    const operations = [imports("a.py", ["from b import y"])]
+    const { workspace, codes, success } = await run(files, ...operations)
+    expect([success, codes]).toEqual([false, ["IMPORT_CYCLE"]])
+    expect((await workspace.call("batch_edit", { operations, lint: false, allow: ["IMPORT_CYCLE"] })).success).toBe(
+      true
+    )
+    const later = await workspace.call("batch_edit", {
+      operations: [imports("a.py", ["from c import z"])],
+      lint: false
+    })
+    expect(later.data.preflight.diagnostics).toEqual([])
+  })
+
+  test.each([
+    ["math", "sqrt", "from cmath import sqrt", false],
+    ["math", "sqrt", "from math import sqrt", true],
+    ["math", "Path", "from pathlib import Path", true],
+    ["math", "open", "from io import open", true],
+    ["tools", "sqrt", "from cmath import sqrt", false],
+    ["tools", "dumps", "from json import dumps", false],
+    ["tools", "os", "import os", true],
+    ["not_installed", "sqrt", "from cmath import sqrt", false]
+  ])("beside a star of %s, a use of %s can take %j: %s", async (star, name, statement, isAdded) => {
+    const files = {
+      "tools.py": "import os\nfrom math import *\ndumps = 1\n",
+      "a.py": `from ${star} import *\n\n${name}\n`
+    }
+    const named = await run(files, imports("a.py", [statement]))
+    expect(named.codes).toEqual(isAdded ? [] : ["NAME_CONFLICT"])
+    if (isAdded) return
+    expect(named.text).toContain(`a.py:1: from ${star} import *`)
+    const { workspace } = named
+    await workspace.call("batch_edit", { operations: [imports(["a.py"], [statement])], lint: false })
+    expect(workspace.files()).toEqual(files)
+    await workspace.call("batch_edit", { operations: [imports("a.py", [statement], [name])], lint: false })
+    expect(workspace.files()["a.py"]).toContain(statement)
   })
 
   test("with include, a __future__ import goes to every file, and an orphan goes although add names it", async () => {

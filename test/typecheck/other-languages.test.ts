@@ -37,6 +37,38 @@ test("Python: a package that the project already imports is not missing, whereve
   ])
 })
 
+test("Python: a new module that hides a library is named, and its importers are checked against it", async () => {
+  const { report } = await projectOf({
+    "src/shop/__init__.py": "import json, local, time\n\njson.dumps(local.f(time.time()))\n",
+    "tools/run.py": "import csv\n",
+    ".venv/pyvenv.cfg": "",
+    ".venv/lib/python3.12/site-packages/local.py": "def f(x): ...\n"
+  })
+  const creating = (file) => report({ op: "create", file, content: "x = 1\n" })
+  for (const file of ["src/shop/csv.py", "src/time.py", "tools/json.py", "src/fresh.py"])
+    expect((await creating(file)).text).toMatch(/no new type errors\n\+ \S+$/)
+  expect((await creating("tools/csv.py")).text).toMatch(/hides the standard library's csv.*tools\/run.py/)
+  expect((await creating("src/json.py")).text).toMatch(/hides the standard library's json[^]*"dumps" is not a known/)
+  expect((await creating("local.py")).text).toMatch(/hides the installed local[^]*"f" is not a known/)
+})
+
+test("Python: a package is checked in the folder that the build maps it to", async () => {
+  const { errors } = await projectOf({
+    "pyproject.toml": '[tool.setuptools.package-dir]\nshop = "lib"\n"shop.extra" = "more/parts"\n',
+    "lib/__init__.py": "NAME = 1\n",
+    "lib/cart.py": "def total(n: int): ...\n",
+    "more/parts/__init__.py": "from shop import cart\n\ncart.total(1)\nRATE = 2\n",
+    "main.py": "from shop.cart import total\n\ntotal(1)\n"
+  })
+  const content = "import shop.extra\nimport shop.absent\n\nprint(shop.NAME + shop.extra.RATE)\n"
+  expect(await errors({ op: "create", file: "new.py", content })).toEqual(["new.py:2 reportMissingImports"])
+  expect(await errors(swap("lib/cart.py", "int", "str"))).toEqual([
+    "main.py:3 reportArgumentType",
+    "more/parts/__init__.py:3 reportArgumentType"
+  ])
+  expect(await errors(swap("pyproject.toml", "more/parts", "gone"))).toContain("new.py:1 reportMissingImports")
+})
+
 test.runIf(spawnSync("gopls", ["version"]).status === 0)("Go: callers in the package and in others", async () => {
   const { errors } = await projectOf({
     "go.mod": "module example.com/shop\n\ngo 1.21\n",

@@ -10,7 +10,7 @@ import { baseName } from "../../model/plan.ts"
 import { escapeGlob, globMatcher } from "../../workspace/glob.ts"
 import type { MakeFrontEnd } from "../front-end.ts"
 import { cutsOf } from "./cuts.ts"
-import { layoutOf, pyrightSetting, pyrightSettingsOf } from "./layout.ts"
+import { layoutOf, mappedPackagesOf, pyrightSetting, pyrightSettingsOf } from "./layout.ts"
 import { pythonDeclarations } from "./declarations.ts"
 import { importSyntax } from "./imports.ts"
 import { pythonModules } from "./modules.ts"
@@ -25,7 +25,8 @@ const UNRESOLVED = /^report(?:UndefinedVariable|MissingImports|UnboundVariable)$
 /** The first name of an import that is not found, unless the project has a module of that name. */
 const missingPackageOf = (project: Project, file: string, message: string): string | undefined => {
   const name = /^Import "([^".]+)/.exec(message)?.[1]
-  return name && !rootsOf(project, file).some((root) => existsAt(project, join(root, name))) ? name : undefined
+  if (name === undefined || mappedPackagesOf(project).some((one) => one.name.split(".")[0] === name)) return undefined
+  return rootsOf(project, file).some((root) => existsAt(project, join(root, name))) ? undefined : name
 }
 
 const checkOf = (
@@ -46,7 +47,7 @@ const checkOf = (
 /** All that decides how the files beside `file` are checked. Most edits of a `pyproject.toml` change none of it. */
 const settingsAt = (project: Project, file: string): string => {
   const layout = layoutOf(project, file)
-  return JSON.stringify([layout, pyrightSettingsOf(project, layout.configuration)])
+  return JSON.stringify([layout, mappedPackagesOf(project), pyrightSettingsOf(project, layout.configuration)])
 }
 
 /** Matches the files that a configuration takes in by its `include`. Only `*` and `?` are wildcards there. */
@@ -79,7 +80,7 @@ export const python: MakeFrontEnd = Effect.fnUntraced(function* ({ servers, isSo
     const changesSettings = (before: Project, file: string): boolean =>
       baseName(file) === "py.typed" ||
       before.realPath(file) !== project.realPath(file) ||
-      ((languageSetBy(file) === "python" || /\.(?:json|toml)$/.test(file)) &&
+      ((languageSetBy(file) === "python" || /\.(?:json|toml)$|(?:^|\/)setup\.py$/.test(file)) &&
         settingsAt(before, file) !== settingsAt(project, file))
     return {
       language: "python",
@@ -91,6 +92,13 @@ export const python: MakeFrontEnd = Effect.fnUntraced(function* ({ servers, isSo
       signatures: signaturesOf({ project, files }, pyright),
       uses: (query) => Effect.flatMap(files, (sources) => findUses(project, pyright, sources, query)),
       cuts: (file, symbols) => cutsOf(of(project), pyright, file, symbols),
+      comesByStar: (file, { specifier }, name) => {
+        const head = `from ${specifier} import *\n`
+        const asking = pyright.meanings(project.withTexts([[file, head + name]]), [{ file, offset: head.length, name }])
+        return Effect.map(asking, (found) =>
+          [...found.values()].some(({ modules }) => modules.some((one) => baseName(one) !== "builtins.pyi"))
+        )
+      },
       check: (asked) =>
         isRelinked(project)
           ? Effect.fail(new LanguageServerError({ reason: "unsupported", message: LINKS_ON_DISK }))

@@ -159,7 +159,8 @@ export const pythonModules = (project: Project): Modules => {
       }),
     keysIn: (file) => keysIn(project, file),
     followMoves: (moves, files) => followMoves(project, moves, files),
-    conflictOfNew: (before, file) => Effect.map(resolverOf(project), (after) => conflictOfNew(before, after, file)),
+    conflictOfNew: (before, file) =>
+      Effect.zipWith(resolverOf(before), resolverOf(project), (old, now) => conflictOfNew(old, now, file)),
     namesOf: (path) =>
       ((isPython(path) || project.folders.has(path)) && existsAt(project, placeOf(path)) ? withLinked(path) : [])
         .map(placeOf)

@@ -5,10 +5,20 @@ import { isWithin } from "../../code/paths.ts"
 import type { Project } from "../../code/project.ts"
 import { invalidArgument, type Problem } from "../../model/diagnostic.ts"
 import { baseName, parentOf, parentsOf, type Rename } from "../../model/plan.ts"
+import { someOf } from "../../text/display/clip.ts"
 import { mapFiles } from "../tree-sitter.ts"
 import { Importer } from "./importer.ts"
-import { layoutOf, mappedPackagesOf } from "./layout.ts"
-import { existsAt, filesAt, isPython, isStandard, placeOf, type Resolver, resolverOf } from "./resolver.ts"
+import { isInPackage, layoutOf, mappedPackagesOf } from "./layout.ts"
+import {
+  existsAt,
+  filesAt,
+  isPython,
+  isStandard,
+  placeOf,
+  type Resolver,
+  resolverOf,
+  standardNamesAt
+} from "./resolver.ts"
 
 const nameConflict = (message: string): Problem => ({ code: "NAME_CONFLICT", message, hint: "Choose another name." })
 
@@ -18,7 +28,7 @@ const hiddenBy = (project: Project, file: string, place: string): Problem =>
   )
 
 /** The conflict of a module that arrives at `file` with a name of its package. The package may take that name from it. */
-export const conflictOfNew = (before: Project, after: Resolver, file: string): Problem | undefined => {
+const conflictInPackage = (before: Project, after: Resolver, file: string): Problem | undefined => {
   const place = placeOf(file)
   if (!isPython(file) || existsAt(before, place)) return undefined
   const rival = after
@@ -26,6 +36,42 @@ export const conflictOfNew = (before: Project, after: Resolver, file: string): P
     .find((one) => !isWithin(place, after.placeBoundBy(one.file, one.binding) ?? placeOf(one.file)))
   return rival && hiddenBy(after.project, rival.file, place)
 }
+
+/** The project's own roots, and the folder of a script that is run, come first on `sys.path`. */
+const hiddenLibrary = (before: Resolver, { project }: Resolver, file: string): Problem | undefined => {
+  const place = placeOf(file)
+  const [name, folder] = [baseName(place), parentOf(place)]
+  if (!before.isLibrary(place, name) || filesAt(before.project, place).length > 0 || isInPackage(project, folder))
+    return undefined
+  const { ownRoots, version } = layoutOf(project, place)
+  const isRoot = ownRoots.includes(folder)
+  const isOwnName = standardNamesAt(project, folder).includes(name)
+  if (isStandard(name, version) && !isOwnName) return undefined
+  const takesLibrary = (importer: string): boolean =>
+    (isRoot ? layoutOf(project, importer).ownRoots.includes(folder) : parentOf(importer) === folder) &&
+    !!before.project.read(importer)?.includes(name) &&
+    before.locate(importer, name) === undefined &&
+    before
+      .syntaxOf(importer)
+      .imports.some(({ from, items }) => (from ? [from] : items).some((one) => `${one.name}.`.startsWith(`${name}.`)))
+  const importers = [...before.project.files.keys()].filter(
+    (one) => isPython(one) && project.files.has(one) && takesLibrary(one)
+  )
+  if (importers.length === 0 && !(isRoot && isOwnName)) return undefined
+  const library = isOwnName ? "the standard library's" : "the installed"
+  const others = isRoot ? ", from other libraries too" : ", when a script beside it is run"
+  const users =
+    importers.length > 0
+      ? ` It is imported by ${someOf(
+          importers.map((one) => project.pathOf(one)),
+          3
+        )}.`
+      : ""
+  return { ...nameConflict(`${project.pathOf(file)} hides ${library} ${name}${others}.${users}`), severity: "warning" }
+}
+
+export const conflictOfNew = (before: Resolver, after: Resolver, file: string): Problem | undefined =>
+  conflictInPackage(before.project, after, file) ?? hiddenLibrary(before, after, file)
 
 const conflictAt = (moves: Moves, before: Resolver, after: Resolver, { from, to }: Rename): Problem | undefined => {
   const { project } = after
@@ -43,20 +89,9 @@ const conflictAt = (moves: Moves, before: Resolver, after: Resolver, { from, to 
     ({ file, binding }) => before.placeBoundBy(moves.backward(file), binding) !== old
   )
   // A guard reports the conflicts that any new module would have.
-  return rival && !conflictOfNew(before.project, after, `${place}.py`)
+  return rival && !conflictInPackage(before.project, after, `${place}.py`)
     ? hiddenBy(project, rival.file, place)
     : undefined
-}
-
-/** The project's own roots come first on `sys.path`, also for the imports within the standard library. */
-const hiddenStandard = (after: Project, { from, to }: Rename): Problem | undefined => {
-  const place = placeOf(to)
-  const { ownRoots, version } = layoutOf(after, place)
-  const isNew = baseName(place) !== baseName(placeOf(from)) || !ownRoots.includes(parentOf(placeOf(from)))
-  if (!isNew || !ownRoots.includes(parentOf(place)) || !isStandard(baseName(place), version)) return undefined
-  if (filesAt(after, place).length === 0) return undefined
-  const message = `${after.pathOf(to)} hides the standard library's ${baseName(place)}, from other libraries too.`
-  return { ...nameConflict(message), severity: "warning" }
 }
 
 /** A module and its stub are imported by one name. */
@@ -144,10 +179,7 @@ export const followMoves = Effect.fnUntraced(function* (project: Project, moves:
   )
   const problems = own.flatMap((move): Array<Update> => {
     const problem =
-      conflictAt(moves, before, after, move) ??
-      staleMapping(project, move, moves) ??
-      twinLeftBy(moves, project, move) ??
-      hiddenStandard(project, move)
+      conflictAt(moves, before, after, move) ?? staleMapping(project, move, moves) ?? twinLeftBy(moves, project, move)
     return problem ? [{ move, file: move.to, problem }] : listingsOf(moves, after, move)
   })
   const bare = new Map(

@@ -8,6 +8,7 @@ import * as Effect from "effect/Effect"
 import type { Answer } from "../../code/code.ts"
 import { isForeign, isWithin, join } from "../../code/paths.ts"
 import { perProject, type Project } from "../../code/project.ts"
+import { groupBy } from "../../model/group.ts"
 import { baseName, parentOf, parentsOf } from "../../model/plan.ts"
 import { entriesOf } from "../../node/project-index.ts"
 import { isPackageFile, layoutOf, likelyRootsOf, mappedPackagesOf, mayShareRoots, scriptFoldersOf } from "./layout.ts"
@@ -77,6 +78,16 @@ export const filesAt = perProject((project, place): ReadonlyArray<string> =>
 /** Whether there is a module at `place`, or a folder of modules, which needs no `__init__.py`. */
 export const existsAt = (project: Project, place: string): boolean =>
   filesAt(project, place).length > 0 || foldersWithModules(project).has(project.realPath(place))
+
+const standardPlaces = perProject((project) => {
+  const places = [...project.files.keys()].filter(isPython).map(placeOf)
+  const named = places.filter((place) => isStandard(baseName(place), undefined) && !BUILT_IN.test(baseName(place)))
+  return groupBy([...new Set(named)], parentOf)
+})
+
+/** The names of the modules in a folder that would hide one of the standard library's, were the folder on `sys.path`. */
+export const standardNamesAt = (project: Project, folder: string): Array<string> =>
+  standardPlaces(project).get(folder)?.map(baseName) ?? []
 
 const rootsIn = perProject((project, folder): ReadonlyArray<string> => {
   const file = join(folder, "file")

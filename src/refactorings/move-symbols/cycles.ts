@@ -1,6 +1,6 @@
 /** Refuses the cycles of imports that moves make, and that can fail on loading. */
 import * as Effect from "effect/Effect"
-import { type EarlyRead, earlyReads } from "../../code/loading.ts"
+import { describeCycle, type EarlyRead, newEarlyReads } from "../../code/loading.ts"
 import type { Project } from "../../code/project.ts"
 import type { Problem } from "../../model/diagnostic.ts"
 import { groupBy } from "../../model/group.ts"
@@ -24,13 +24,11 @@ const refusalOf = (move: Move, reads: readonly [EarlyRead, ...Array<EarlyRead>])
   const { source, target, code } = move
   const isDirect = ({ site, from }: EarlyRead): boolean =>
     [site.file, from].every((file) => file === source.file || file === target.file)
-  const { site, cycle } = reads.find(isDirect) ?? reads[0]
-  const way = cycle().map((file) => code.project.pathOf(file))
   const others = companionsOf(move)
   const remedy = others.length > 0 ? ` ${someOf(others, 40)} would have to move too.` : ""
   return {
     code: "IMPORT_CYCLE",
-    message: `${way.join(" → ")} would be a cycle that can fail, since ${way[0]} needs ${site.item?.local ?? "its names"} on loading.${remedy}`,
+    message: describeCycle(code.project, reads.find(isDirect) ?? reads[0]) + remedy,
     hint: `${others.length > 0 ? "Add those to symbols" : "Choose another file"}, or set allow to ["IMPORT_CYCLE"].`
   }
 }
@@ -42,19 +40,13 @@ export const newCycles = Effect.fnUntraced(function* (
   after: Project
 ) {
   const [{ code, syntax }] = moves
-  const readsIn = (project: Project, files: ReadonlyArray<string>) =>
-    earlyReads(
-      code.of(project),
-      [...new Set(files)].filter((file) => project.files.has(file))
-    )
   const [sources, targets] = [moves.map(({ source }) => source.file), moves.map(({ target }) => target.file)]
-  const reads = syntax.sharesScope ? [] : yield* readsIn(after, targets)
   const merged = new Map(moves.flatMap(({ isMerge, source, target }) => (isMerge ? [[source.file, target.file]] : [])))
-  const keyOf = ({ site, from }: EarlyRead): string =>
-    JSON.stringify([merged.get(site.file) ?? site.file, merged.get(from) ?? from, site.item?.name])
-  const old = new Set(reads.length > 0 ? (yield* readsIn(before, [...sources, ...targets])).map(keyOf) : [])
+  const reads = syntax.sharesScope
+    ? []
+    : yield* newEarlyReads(code.of(before), code.of(after), targets, [...sources, ...targets], merged)
   const byMove = groupBy(
-    reads.filter((read) => !old.has(keyOf(read))),
+    reads,
     ({ site, from }) => moves.find(({ target }) => target.file === site.file || target.file === from) ?? moves[0]
   )
   return Array.from(byMove, ([move, own]) => ({ move, problem: refusalOf(move, own) }))

@@ -6,11 +6,13 @@ import * as Schema from "effect/Schema"
 import type { Scope } from "effect/Scope"
 import type { Answer } from "../../../code/code.ts"
 import { languageSetBy } from "../../../code/languages.ts"
+import { join } from "../../../code/paths.ts"
 import { changedFiles, type Project } from "../../../code/project.ts"
 import { groupBy } from "../../../model/group.ts"
 import { attempt, Connection, unavailable } from "../../../node/lsp/connection.ts"
 import type { Servers } from "../../../node/lsp/pool.ts"
-import { layoutOf, pyrightSettingsOf } from "../layout.ts"
+import { layoutOf, mappedPackagesOf, pyrightSettingsOf } from "../layout.ts"
+import { isStandard, rootsOf, standardNamesAt } from "../resolver.ts"
 import { Checked, type Environment, Meaning, type Question, type View } from "./protocol.ts"
 
 const NAME = "Pyright"
@@ -36,12 +38,20 @@ export const findPyright: Answer<string> = Effect.try({
 })
 
 const environmentOf = (project: Project, file: string): Environment => {
-  const { folder, configuration, roots, sitePackages, version } = layoutOf(project, file)
+  const { folder, configuration, roots, ownRoots, sitePackages, version } = layoutOf(project, file)
   const absolute = (path: string): string => project.absolute(path)
   return {
     root: configuration ? dirname(absolute(configuration)) : absolute(folder),
     configuration: configuration && absolute(configuration),
     importRoots: roots.map(absolute),
+    mappedPackages: mappedPackagesOf(project).flatMap((one) =>
+      rootsOf(project, file).includes(one.root) ? [[one.name, absolute(one.folder)] as const] : []
+    ),
+    shadowing: ownRoots.flatMap((root) =>
+      standardNamesAt(project, root).flatMap((name) =>
+        isStandard(name, version) ? [[name, absolute(join(root, name))] as const] : []
+      )
+    ),
     sitePackages: sitePackages.map(absolute),
     version
   }

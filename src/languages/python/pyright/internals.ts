@@ -116,12 +116,37 @@ export interface AnalyzerService {
   dispose(): void
 }
 
+interface ModuleName {
+  readonly leadingDots: number
+  readonly nameParts: ReadonlyArray<string>
+  readonly importedSymbols: ReadonlySet<string> | undefined
+}
+
+export interface ImportResult {
+  readonly importName: string
+  /** The file of each part of the name. A namespace package has the empty one. */
+  readonly resolvedUris: ReadonlyArray<Uri>
+}
+
+export interface ImportResolver {
+  resolveImportInternal(importer: Uri, environment: object, module: ModuleName): ImportResult
+  resolveAbsoluteImport(
+    importer: Uri,
+    root: Uri,
+    environment: object,
+    module: ModuleName,
+    name: string
+  ): ImportResult | undefined
+  filterImplicitImports(result: ImportResult, names: ModuleName["importedSymbols"]): ImportResult
+}
+
 interface Exports {
   readonly AnalyzerService: new (name: string, provider: object, options: object) => AnalyzerService
   readonly CommandLineOptions: new (
     root: string,
     fromLanguageServer: boolean
   ) => { readonly languageServerSettings: { enableAmbientAnalysis: boolean } }
+  readonly ImportResolver: new (...given: ReadonlyArray<unknown>) => ImportResolver
   readonly LimitedAccessHost: new () => object
   readonly NullConsole: new () => object
   readonly PyrightFileSystem: new (real: FileSystem) => object
@@ -129,7 +154,7 @@ interface Exports {
   readonly RealTempFile: new () => object
   readonly VirtualDirent: new (name: string, isFile: boolean, parent: string) => FileEntry
   readonly PythonVersion: { fromString(version: string): object | undefined }
-  readonly Uri: { file(path: string, caseDetector: object): Uri }
+  readonly Uri: { file(path: string, caseDetector: object): Uri; empty(): Uri }
   readonly ClassType: { isProtocolClass(type: Type): boolean }
   readonly OverloadedType: { getOverloads(type: Type): ReadonlyArray<Type> }
   readonly ParseNodeTypeNameMap: Readonly<Record<number, string>>

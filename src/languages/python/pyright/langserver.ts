@@ -4,6 +4,7 @@ import { basename, dirname, resolve } from "node:path"
 import * as Result from "effect/Result"
 import { createMessageConnection } from "vscode-jsonrpc/node"
 import { decodeLoosely } from "../../../text/encoding/codec.ts"
+import { importResolverFor } from "./import-resolver.ts"
 import { type AnalyzerService, type FileSystem, pyright, type Uri } from "./internals.ts"
 import { meaningOf } from "./meanings.ts"
 import type { Checked, CheckRequest, Environment, MeaningsRequest, View } from "./protocol.ts"
@@ -63,7 +64,8 @@ const overlay: FileSystem = {
   }
 }
 
-const start = ({ root, configuration, importRoots, sitePackages, version }: Environment): AnalyzerService => {
+const start = (environment: Environment): AnalyzerService => {
+  const { root, configuration, importRoots, sitePackages, version } = environment
   const fileSystem = new (pyright("PyrightFileSystem"))(Object.assign(Object.create(disk), overlay))
   const stubs = new (pyright("PartialStubService"))(fileSystem)
   const provider = pyright("createServiceProvider")(fileSystem, silent, tempFile, stubs)
@@ -74,6 +76,7 @@ const start = ({ root, configuration, importRoots, sitePackages, version }: Envi
   const service = new (pyright("AnalyzerService"))(root, provider, {
     console: silent,
     hostFactory: () => host,
+    importResolverFactory: importResolverFor(environment, uriOf),
     skipScanningUserFiles: true
   })
   const commandLine = Object.assign(new (pyright("CommandLineOptions"))(root, false), { configFilePath: configuration })

@@ -6,6 +6,10 @@ export interface Environment {
   readonly root: string
   readonly configuration: string | undefined
   readonly importRoots: ReadonlyArray<string>
+  /** Each package that the build takes from a folder of another name, with that folder. The longest name comes first. */
+  readonly mappedPackages: ReadonlyArray<readonly [string, string]>
+  /** Each name of the standard library that a module of the project hides, with that module's path less its ending. */
+  readonly shadowing: ReadonlyArray<readonly [string, string]>
   readonly sitePackages: ReadonlyArray<string>
   readonly version: string | undefined
 }
