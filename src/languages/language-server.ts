@@ -4,6 +4,7 @@ import type { Scope } from "effect/Scope"
 import type { Answer, Code, CodeError, FileCheck } from "../code/code.ts"
 import { languageSetBy } from "../code/languages.ts"
 import type { Project } from "../code/project.ts"
+import { baseName } from "../model/plan.ts"
 import { Client, type Setup } from "../node/lsp/client.ts"
 import { unavailable } from "../node/lsp/connection.ts"
 import type { Document } from "../node/lsp/document.ts"
@@ -73,6 +74,16 @@ export const checkWith = (client: Client, files: ReadonlyArray<string>): Answer<
     ),
     Effect.map((entries) => new Map(entries))
   )
+}
+
+/** The `FileCheck.doubt` for a state whose manifest is not the one on the disk. */
+export const doubtOfManifest = (
+  project: Project,
+  server: string,
+  isManifest: (file: string) => boolean
+): string | undefined => {
+  const manifest = [...project.overlay.keys()].find(isManifest)
+  return manifest && `${server} reads ${baseName(manifest)} only from the disk, so this may come of its change:`
 }
 
 /** The `Code` of a language that is known through its server alone. `isConditional` finds code for some builds only. */

@@ -48,7 +48,7 @@ const DiagnosticCode = Schema.Literals([
   "KEY_NOT_FOUND",
   /** The number of matches or files is not `expected_count`. */
   "COUNT_MISMATCH",
-  /** The new name of a symbol or module is no identifier, is taken, or would shadow or be shadowed. */
+  /** The new name of a symbol or module is no identifier, is taken, or would shadow or be shadowed. Hiding a library is only a warning. */
   "NAME_CONFLICT",
   /** What would be removed, or left behind, is still in use at the quoted lines. */
   "STILL_USED",

@@ -137,4 +137,20 @@ describe.skipIf(!hasRustAnalyzer)("rename in Rust", () => {
     expect(project.files()["src/bag.rs"]).toBe(after["src/cart.rs"])
     expect(project.files()["src/main.rs"]).toContain("mod bag;\nuse bag::sum;")
   })
+
+  test(
+    "an error that may come of a change to Cargo.toml is not taken for an old one",
+    { timeout: 300_000 },
+    async () => {
+      const project = await projectOf({
+        "Cargo.toml": '[package]\nname = "m"\nversion = "0.1.0"\n[features]\ndefault = ["x"]\nx = []\n',
+        "src/main.rs":
+          '#[cfg(feature = "x")]\nfn f(_: i32) {}\n#[cfg(not(feature = "x"))]\nfn f() {}\nfn main() { f(1) }\n'
+      })
+      spawnSync("cargo", ["fetch", "--offline"], { cwd: project.root })
+      const operations = [{ op: "substitute", file: "Cargo.toml", old: '["x"]', new: "[]" }]
+      const { text } = await project.call("batch_edit", { operations, typecheck: "report", lint: false })
+      expect(text).toContain("may come of its change: src/main.rs:5")
+    }
+  )
 })

@@ -18,7 +18,7 @@ import { type Client, findProgram } from "../../node/lsp/client.ts"
 import { Document } from "../../node/lsp/document.ts"
 import { lineStart } from "../../text/offsets.ts"
 import type { MakeFrontEnd } from "../front-end.ts"
-import { checkWith, makeServe, type Serve, serverCode } from "../language-server.ts"
+import { checkWith, doubtOfManifest, makeServe, type Serve, serverCode } from "../language-server.ts"
 import { type Occurrence, openSearch } from "../server-search.ts"
 import { cutsOf, IMPLICIT } from "./cuts.ts"
 import { goDeclarations } from "./declarations.ts"
@@ -86,8 +86,7 @@ const missingEmbeds = Effect.fnUntraced(function* (project: Project, file: strin
 
 const check = Effect.fnUntraced(function* (project: Project, serve: Serve, files: ReadonlyArray<string>) {
   const checks = new Map<string, FileCheck>()
-  const manifest = [...project.overlay.keys()].find(isManifest)
-  const doubt = manifest && `gopls reads ${baseName(manifest)} only from the disk, so this may come of its change:`
+  const doubt = doubtOfManifest(project, "gopls", isManifest)
   for (const [tags, own] of groupBy(files, (file) => tagsOf(project, file))) {
     for (const [file, { errors, gap }] of yield* serve(project, own, (client) => checkWith(client, own), tags)) {
       const current = errors.filter(({ message }) => !STALE_EMBED.test(message))

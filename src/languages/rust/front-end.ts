@@ -8,13 +8,14 @@ import * as Effect from "effect/Effect"
 import { LanguageServerError } from "../../code/code.ts"
 import type { FrontEnd } from "../../code/front-ends.ts"
 import { fieldAt } from "../../code/json.ts"
+import { languageSetBy } from "../../code/languages.ts"
 import type { Project } from "../../code/project.ts"
 import { findProgram, type Readiness } from "../../node/lsp/client.ts"
 import { attempt, type Connection } from "../../node/lsp/connection.ts"
 import { entriesOf } from "../../node/project-index.ts"
 import { clip } from "../../text/display/clip.ts"
 import type { MakeFrontEnd } from "../front-end.ts"
-import { makeServe, serverCode } from "../language-server.ts"
+import { doubtOfManifest, makeServe, serverCode } from "../language-server.ts"
 
 const SETTINGS = {
   procMacro: { enable: false },
@@ -140,13 +141,14 @@ export const rust: MakeFrontEnd = Effect.fnUntraced(function* (settings) {
   const serve = yield* makeServe(settings, "rust-analyzer", setUp)
   const of: FrontEnd = (project) => {
     const code = serverCode(project, "rust", settings, serve, ({ text }) => /^\s*#\[cfg\((?!test\))/m.test(text))
+    const doubt = doubtOfManifest(project, "rust-analyzer", (file) => languageSetBy(file) === "rust")
     return {
       ...code,
       of,
       check: (files) =>
         Effect.map(
           code.check(files),
-          (checks) => new Map([...checks].map(([file, { errors }]) => [file, { errors, gap: GAP }]))
+          (checks) => new Map([...checks].map(([file, { errors }]) => [file, { errors, doubt, gap: GAP }]))
         )
     }
   }
