@@ -14,6 +14,7 @@ import { makeWorkers } from "./lint/worker-client.ts"
 import { CLOCK_TICK_MS, finderOf, type WrittenFiles, writtenFilesOf } from "./lint/written-files.ts"
 import { layerParserProcess, ParserProcess } from "./parser-client.ts"
 import { runProgram } from "./process.ts"
+import { searchPath } from "./search-path.ts"
 
 /** The options of `layerLinter`. */
 export interface LinterOptions {
@@ -88,7 +89,7 @@ export const layerPrograms = (options: LinterOptions): Layer.Layer<Programs> => 
       changedSince,
       embeddedRuff: (sources) =>
         Effect.map(ask({ task: "lint", sources }), (answers) => answers.map(({ problems }) => problems)),
-      searchPath: (process.env["PATH"] ?? "").split(delimiter).filter((folder) => isAbsolute(folder)),
+      searchPath: searchPath(),
       activeVirtualEnv: process.env["VIRTUAL_ENV"],
       python: declaredPython(options),
       node: process.execPath,

@@ -20,7 +20,8 @@ interface Request {
 interface Step {
   readonly root: string
   readonly files: ReadonlyArray<string>
-  readonly diff: string
+  /** Only under `check`. */
+  readonly diff?: string | undefined
   checkpoint?: string | undefined
 }
 
@@ -46,11 +47,15 @@ export const initHosts = Effect.fnUntraced(function* ({
   }
 
   const batches = yield* batchesToSetUp(root, hosts)
-  for (const batch of batches) {
-    const preview = yield* within(batch, TOOLS.batch_edit_check.run({ operations: batch.operations }))
-    if (!preview.success || preview.data.blocking) return failed(batch, preview)
+  for (const [index, batch] of batches.entries()) {
+    // The first batch needs no trial, since nothing has been written when it is refused.
+    const isTried = check || index > 0
+    const preview = isTried
+      ? yield* within(batch, TOOLS.batch_edit_check.run({ operations: batch.operations }))
+      : undefined
+    if (preview && (!preview.success || preview.data.blocking)) return failed(batch, preview)
     const files = [...new Set(batch.operations.flatMap((one) => ("file" in one && one.file) || []))]
-    steps.push({ root: batch.root, files, diff: preview.data.diff ?? "" })
+    steps.push({ root: batch.root, files, diff: check ? preview?.data.diff : undefined })
   }
   for (const [index, batch] of check ? [] : batches.entries()) {
     const applied = yield* within(batch, TOOLS.batch_edit.run({ operations: batch.operations, lint: false }))
@@ -62,7 +67,7 @@ export const initHosts = Effect.fnUntraced(function* ({
     return failed(batch, applied)
   }
 
-  const shown = ({ root: folder, files, diff, checkpoint }: Step): Array<string> => {
+  const shown = ({ root: folder, files, diff = "", checkpoint }: Step): Array<string> => {
     if (check) return [...(folder === root ? [] : [`in ${folder}`]), diff.trimEnd()]
     const flags = [
       ...(folder === process.cwd() ? [] : ["--root", asWord(folder)]),

@@ -1,10 +1,11 @@
 /** Finds the hosts on this machine, and the batches that would set them up. */
 import { existsSync, realpathSync } from "node:fs"
 import { homedir } from "node:os"
-import { delimiter, dirname, isAbsolute, join, relative, sep } from "node:path"
+import { dirname, join, relative, sep } from "node:path"
 import * as Effect from "effect/Effect"
 import { badArgument, Refusal } from "../model/diagnostic.ts"
 import { groupBy } from "../model/group.ts"
+import { searchPath } from "../node/search-path.ts"
 import type { Operation } from "../operations/all.ts"
 import { HOSTS, type Machine } from "./hosts.ts"
 import { HOST_NAMES, type HostName } from "./names.ts"
@@ -17,9 +18,8 @@ export interface Batch {
 
 /** A package manager puts a project's programs on `PATH` for one command, and a host would not find them. */
 const isOnPath = (program: string): boolean =>
-  (process.env["PATH"] ?? "")
-    .split(delimiter)
-    .filter((folder) => isAbsolute(folder) && !folder.split(sep).includes("node_modules"))
+  searchPath()
+    .filter((folder) => !folder.split(sep).includes("node_modules"))
     .some((folder) => ["", ".cmd", ".exe"].some((extension) => existsSync(join(folder, program + extension))))
 
 const machineAt = (root: string): Machine => ({

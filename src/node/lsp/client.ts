@@ -1,6 +1,6 @@
 /** One running language server: its handshake, its view of a `Project`, and its requests. */
 import { accessSync, constants } from "node:fs"
-import { basename, delimiter, isAbsolute, join } from "node:path"
+import { basename, join } from "node:path"
 import { setTimeout } from "node:timers/promises"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
@@ -8,6 +8,7 @@ import * as Schema from "effect/Schema"
 import type { LanguageServerError } from "../../code/code.ts"
 import { changedFiles, type Listing, type Project } from "../../code/project.ts"
 import type { Rename } from "../../model/plan.ts"
+import { searchPath } from "../search-path.ts"
 import { attempt, Connection, type Launch, unavailable } from "./connection.ts"
 import * as Protocol from "./protocol.ts"
 
@@ -55,12 +56,9 @@ const SILENCE_MS = 10_000
 
 const isExecutable = (file: string): boolean => Option.isSome(Option.liftThrowable(accessSync)(file, constants.X_OK))
 
-/** A program on `PATH`. Relative entries are passed over, since they would be looked up in the project. */
 export const findProgram = (name: string, howToInstall: string): Reply<string> =>
   Effect.suspend(() => {
-    const found = (process.env["PATH"] ?? "")
-      .split(delimiter)
-      .filter((folder) => isAbsolute(folder))
+    const found = searchPath()
       .map((folder) => join(folder, process.platform === "win32" ? `${name}.exe` : name))
       .find(isExecutable)
     return found ? Effect.succeed(found) : unavailable(`${name} is not on PATH. Install it with: ${howToInstall}.`)
