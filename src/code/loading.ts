@@ -49,7 +49,7 @@ const loadedBy = (code: Code, { file, item }: ImportSite, { target }: Link): Arr
 /** What each module loads, for `start` and all that it reaches. */
 const loadGraph = Effect.fnUntraced(function* (code: Code, start: ReadonlyArray<string>) {
   const loads = new Map<string, Map<ImportSite, Array<string>>>()
-  const sources = new Set(yield* code.files)
+  const sources = new Set(start.length > 0 ? yield* code.files : [])
   for (let next = start; next.length > 0;) {
     const found = new Set<string>()
     for (const { module, sites, references } of yield* scopesOf(code, next)) {
@@ -70,6 +70,22 @@ const loadGraph = Effect.fnUntraced(function* (code: Code, start: ReadonlyArray<
     next = [...found].filter((file) => !loads.has(file) && sources.has(file))
   }
   return loads
+})
+
+/** The files of `sites` that those imports load in turn. This reads far less than all that the files load. */
+export const loadedBack = Effect.fnUntraced(function* (code: Code, sites: ReadonlyArray<ImportSite>) {
+  const start = new Set<string>()
+  for (const site of sites.filter(runs)) {
+    const { file, from, item } = site
+    const links = yield* graphOf(code)?.link(file, [{ ...from, names: item ? [item] : [] }]) ?? Effect.succeed([])
+    for (const loaded of links.flatMap((link) => loadedBy(code, site, link))) start.add(loaded)
+  }
+  const sources = new Set(start.size > 0 ? yield* code.files : [])
+  const loads = yield* loadGraph(
+    code,
+    [...start].filter((file) => sources.has(file))
+  )
+  return [...new Set(sites.map(({ file }) => file))].filter((file) => loads.has(file))
 })
 
 /** An import in a cycle whose name may be needed before its module has run. */

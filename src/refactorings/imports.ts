@@ -18,13 +18,12 @@ import {
   unusedTogether,
   usesOfImports
 } from "../code/import-uses.ts"
-import { describeCycle, newEarlyReads } from "../code/loading.ts"
-import { importOf, Meanings } from "../code/meanings.ts"
+import { describeCycle, loadedBack, newEarlyReads } from "../code/loading.ts"
 import { filesOf as targetsOf, WHOLE } from "../code/module.ts"
 import { isWithin } from "../code/paths.ts"
 import { type Place, quotedAt } from "../code/places.ts"
 import type { Project } from "../code/project.ts"
-import { localOf, type Scope, type WantedImport } from "../code/scope.ts"
+import { type ImportSite, localOf, type Scope, type WantedImport } from "../code/scope.ts"
 import { onStage, type Stage } from "../code/stage.ts"
 import { spellsOut, starGiving } from "../code/stars.ts"
 import { badArgument, invalidArgument, type Problem, Refusal } from "../model/diagnostic.ts"
@@ -246,15 +245,13 @@ const newCycles = Effect.fnUntraced(function* (
   edits: ReadonlyMap<string, Pick<Plan, "add">>
 ) {
   if (before.declarations?.sharesScope) return []
-  const syntax = yield* importSyntaxOf(before)
-  const meanings = new Meanings(before)
-  const files: Array<string> = []
-  for (const [file, { add }] of edits) {
-    for (const { source, isType } of add) {
-      const target = yield* meanings.target(file, importOf(yield* syntax.specifier(file, source)))
-      if (!isType && target.kind === "project") files.push(file)
-    }
+  const syntax = yield* importSyntaxOf(after)
+  const added: Array<ImportSite> = []
+  for (const scope of yield* scopesOf(after, [...edits.keys()])) {
+    for (const wanted of edits.get(scope.module.file)?.add ?? [])
+      added.push(...(yield* sitesProviding(syntax, scope, wanted)))
   }
+  const files = yield* loadedBack(after, added)
   const reads = yield* newEarlyReads(before, after, files)
   return Array.from(
     groupBy(reads, ({ site, from }) => [site.file, from].find((file) => files.includes(file)) ?? files[0] ?? ""),

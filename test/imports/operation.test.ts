@@ -417,6 +417,7 @@ describeWith("python3", "in Python", () => {
 
   test("an import that closes a cycle is refused unless allowed, but an old cycle refuses nothing", async () => {
     const files = { "a.py": "x = 1\n", "b.py": "from a import x\ny = 2\n", "c.py": "z = 3\n" }
+    expect((await run(files, imports("a.py", ["import b"]))).codes).toEqual(["IMPORT_CYCLE"])
     const operations = [imports("a.py", ["from b import y"])]
     const { workspace, codes, success } = await run(files, ...operations)
     expect([success, codes]).toEqual([false, ["IMPORT_CYCLE"]])
