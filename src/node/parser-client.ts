@@ -45,7 +45,9 @@ const NODE_FLAGS = [
   "--max-semi-space-size=1",
   "--expose-gc",
   // Each of V8's helper threads keeps megabytes of its own.
-  "--v8-pool-size=1"
+  "--v8-pool-size=1",
+  // On a busy machine, a collection of a tenth of a millisecond would wait several for that thread.
+  "--no-parallel-scavenge"
 ]
 
 /** Sources go about a MiB at a time, so that the time limit means the same for a batch of any size. */

@@ -4,94 +4,101 @@ import { type Fault, faultAt } from "../../syntax/checker.ts"
 import { Lines } from "../../text/lines.ts"
 import { loadOxc } from "./load.ts"
 
-interface Definition {
-  /** The words before the name in a message. Only definitions of one kind clash. */
+interface Repeat {
+  /** The words before the name in a message. */
   readonly kind: string
   readonly name: string
   readonly offset: number
 }
 
+/** Making a visitor costs more than visiting a small file, so one is kept. It collects into `repeats`. */
+let visitor: Visitor | undefined
+const repeats: Array<Repeat> = []
+
+/** Notes a definition of one kind in one scope. Only such definitions clash. */
+type Define = (name: string, offset: number) => void
+
+const newScope = (kind: string): Define => {
+  const names = new Set<string>()
+  return (name, offset) => {
+    if (names.has(name)) repeats.push({ kind, name, offset })
+    else names.add(name)
+  }
+}
+
 const nameOf = (name: ModuleExportName): string => (name.type === "Identifier" ? name.name : name.value)
 
 /** Overloads and interfaces may share a name, and so may a type and a value, so only what surely clashes is listed. */
-const definitionsIn = (statement: Program["body"][number]): Array<Definition> => {
-  const node = "declaration" in statement ? statement.declaration : statement
-  const definitions: Array<Definition> = []
-  const define = (kind: string, name: string): void => void definitions.push({ kind, name, offset: statement.start })
-  if (node?.type === "FunctionDeclaration" && node.id) define("The function", node.id.name)
-  const isSignature = node?.type === "TSDeclareFunction" || node?.type === "TSInterfaceDeclaration"
-  if (statement.type === "ExportDefaultDeclaration" && !isSignature) define("The default export", "")
-  if (statement.type === "ExportNamedDeclaration") {
+const checkTopLevel = ({ body }: Program): void => {
+  const defineFunction = newScope("The function")
+  const defineDefault = newScope("The default export")
+  const defineExport = newScope("The export")
+  const defineExportOf = newScope("The export of")
+  for (const statement of body) {
+    const { start } = statement
+    const node = "declaration" in statement ? statement.declaration : statement
+    if (node?.type === "FunctionDeclaration" && node.id) defineFunction(node.id.name, start)
+    const isSignature = node?.type === "TSDeclareFunction" || node?.type === "TSInterfaceDeclaration"
+    if (statement.type === "ExportDefaultDeclaration" && !isSignature) defineDefault("", start)
+    if (statement.type !== "ExportNamedDeclaration") continue
     const exportsValue = node?.type === "FunctionDeclaration" || node?.type === "ClassDeclaration"
     const declared =
       node?.type === "VariableDeclaration" && node.kind !== "var" ? node.declarations : exportsValue ? [node] : []
-    for (const { id } of declared) if (id?.type === "Identifier") define("The export of", id.name)
+    for (const { id } of declared) if (id?.type === "Identifier") defineExportOf(id.name, start)
     for (const { local, exported } of statement.specifiers) {
-      define("The export", nameOf(exported))
-      if (!statement.source && nameOf(local) === nameOf(exported)) define("The export of", nameOf(local))
+      defineExport(nameOf(exported), start)
+      if (!statement.source && nameOf(local) === nameOf(exported)) defineExportOf(nameOf(local), start)
     }
   }
-  return definitions
 }
 
-const parametersIn = (pattern: ParamPattern | null): Array<Definition> => {
-  if (pattern === null) return []
-  switch (pattern.type) {
+const defineNames = (pattern: ParamPattern | null, define: Define): void => {
+  switch (pattern?.type) {
     case "Identifier":
-      return [{ kind: "The parameter", name: pattern.name, offset: pattern.start }]
+      return define(pattern.name, pattern.start)
     case "AssignmentPattern":
-      return parametersIn(pattern.left)
+      return defineNames(pattern.left, define)
     case "RestElement":
-      return parametersIn(pattern.argument)
+      return defineNames(pattern.argument, define)
     case "TSParameterProperty":
-      return parametersIn(pattern.parameter)
+      return defineNames(pattern.parameter, define)
     case "ArrayPattern":
-      return pattern.elements.flatMap(parametersIn)
+      return pattern.elements.forEach((one) => defineNames(one, define))
     case "ObjectPattern":
-      return pattern.properties.flatMap((one) => parametersIn(one.type === "Property" ? one.value : one))
+      return pattern.properties.forEach((one) => defineNames(one.type === "Property" ? one.value : one, define))
+    case undefined:
   }
+}
+
+const checkParameters = ({ params }: { readonly params: ReadonlyArray<ParamPattern> }): void => {
+  if (params.length < 2 && (params[0]?.type ?? "Identifier") === "Identifier") return
+  const define = newScope("The parameter")
+  for (const pattern of params) defineNames(pattern, define)
 }
 
 /** A getter and a setter may share a key. */
-const keysIn = ({ properties }: ObjectExpression): Array<Definition> =>
-  properties.flatMap((one): Array<Definition> => {
-    if (one.type !== "Property" || one.computed || one.kind !== "init") return []
-    const { key } = one
-    const name = key.type === "Identifier" ? key.name : key.type === "Literal" ? String(key.value) : undefined
-    return name === undefined ? [] : [{ kind: "The key", name, offset: one.start }]
-  })
-
-/** Making a visitor costs more than visiting a small file, so one is kept. It collects into `scopes`. */
-let visitor: Visitor | undefined
-let scopes: Array<ReadonlyArray<Definition>> = []
-
-const collectParameters = ({ params }: { readonly params: ReadonlyArray<ParamPattern> }): void => {
-  if (params.length > 1 || params[0]?.type !== "Identifier") scopes.push(params.flatMap(parametersIn))
-}
-
-const repeatsAmong = (definitions: ReadonlyArray<Definition>): Array<Definition> => {
-  const seen = new Map<string, Set<string>>()
-  return definitions.filter(({ kind, name }) => {
-    const names = seen.get(kind) ?? new Set()
-    const isRepeat = names.has(name)
-    seen.set(kind, names.add(name))
-    return isRepeat
-  })
+const checkKeys = ({ properties }: ObjectExpression): void => {
+  if (properties.length < 2) return
+  const define = newScope("The key")
+  for (const one of properties) {
+    if (one.type !== "Property" || one.computed || one.kind !== "init") continue
+    if (one.key.type === "Identifier") define(one.key.name, one.start)
+    else if (one.key.type === "Literal") define(String(one.key.value), one.start)
+  }
 }
 
 export const repeatedDefinitions = async (text: string, program: Program): Promise<Array<Fault>> => {
   visitor ??= new (await loadOxc()).Visitor({
-    FunctionDeclaration: collectParameters,
-    FunctionExpression: collectParameters,
-    ArrowFunctionExpression: collectParameters,
-    ObjectExpression: (object) => void scopes.push(keysIn(object))
+    Program: checkTopLevel,
+    FunctionDeclaration: checkParameters,
+    FunctionExpression: checkParameters,
+    ArrowFunctionExpression: checkParameters,
+    ObjectExpression: checkKeys
   })
-  scopes = [program.body.flatMap(definitionsIn)]
   visitor.visit(program)
-  const repeats = scopes.splice(0).flatMap(repeatsAmong)
   if (repeats.length === 0) return []
   const lines = new Lines(text)
-  return repeats.map(({ kind, name, offset }) =>
-    faultAt(lines, offset, `${kind}${name && ` \`${name}\``} is defined twice`)
-  )
+  return repeats
+    .splice(0)
+    .map(({ kind, name, offset }) => faultAt(lines, offset, `${kind}${name && ` \`${name}\``} is defined twice`))
 }
