@@ -4,7 +4,7 @@ import { FileSystem } from "effect/FileSystem"
 import { Path } from "effect/Path"
 import type { PlatformError } from "effect/PlatformError"
 import * as Predicate from "effect/Predicate"
-import { MIB } from "../model/limits.ts"
+import { sumOf } from "../model/group.ts"
 import { withAncestors } from "../workspace/roots.ts"
 
 /** The directory is gone or replaced, may not be opened, or is on a file system that does not sync directories. */
@@ -51,22 +51,29 @@ export const inDirectory = <A, R>(
 ): Effect.Effect<A, PlatformError, R | FileSystem | Path> =>
   Effect.catchReason(write, "PlatformError", "NotFound", () => Effect.andThen(makePrivateDirectory(path), write))
 
-/** Joins small parts, so that thousands of them take a few writes. */
+const BLOCK_BYTES = 256 * 1024
+
+/** Joins small parts, so that thousands of them take a few writes. A block is overwritten once the next is asked for. */
 function* inBlocks(parts: ReadonlyArray<Uint8Array>): Iterable<Uint8Array> {
-  let block: Array<Uint8Array> = []
+  const block = Buffer.allocUnsafe(
+    Math.min(
+      BLOCK_BYTES,
+      sumOf(parts, ({ length }) => length)
+    )
+  )
   let size = 0
   for (const part of parts) {
-    size += part.length
-    if (size < MIB) {
-      block.push(part)
-      continue
+    if (size > 0 && size + part.length > block.length) {
+      yield block.subarray(0, size)
+      size = 0
     }
-    if (block.length > 0) yield Buffer.concat(block)
-    yield part
-    block = []
-    size = 0
+    if (part.length > block.length) yield part
+    else {
+      block.set(part, size)
+      size += part.length
+    }
   }
-  yield Buffer.concat(block)
+  if (size > 0) yield block.subarray(0, size)
 }
 
 /** Writes a file that only its user can read, and syncs it and its directory. */

@@ -91,9 +91,14 @@ const decodeHeaderJson = Schema.decodeUnknownOption(Schema.fromJsonString(Header
 
 function* digestOf(parts: ReadonlyArray<Uint8Array>): Steps<Buffer> {
   const hash = createHash("sha256")
+  let sincePause = 0
   for (const part of parts) {
     for (let at = 0; at < part.length; at += MIB) {
-      hash.update(part.subarray(at, at + MIB))
+      const piece = part.length > MIB ? part.subarray(at, at + MIB) : part
+      hash.update(piece)
+      sincePause += piece.length
+      if (sincePause < MIB) continue
+      sincePause = 0
       yield undefined
     }
   }

@@ -8,6 +8,7 @@ import { forEachFile } from "../model/concurrency.ts"
 import { causeOf } from "../model/diagnostic.ts"
 import { isAboutDirectory, parentOf, renamer, type TreeChange } from "../model/plan.ts"
 import { Progress } from "../model/progress.ts"
+import { absoluteIn } from "../workspace/roots.ts"
 import { retryWhileHeld } from "../workspace/windows.ts"
 import { recordWrite } from "../workspace/written.ts"
 import { syncDirectory } from "./durable.ts"
@@ -33,7 +34,7 @@ export const reasonOf = ({ cause }: WriteFailure): string =>
 export type Touched = Map<Item, "begun" | "done">
 
 /** Files stay open from their write to their sync, so they are taken this many at a time. */
-const OPEN_FILES = 128
+const CHUNK_FILES = 64
 
 /** So many failures have a lasting cause, and waiting for each further file would take minutes. */
 const MAX_FAILURES_TO_RETRY = 16
@@ -106,9 +107,10 @@ const write = (run: Run, step: Step) => {
   return Effect.uninterruptible(recordFailure(run, item, pathOfItem(item), writing))
 }
 
-const writeRound = Effect.fnUntraced(function* (run: Run, round: Round) {
-  const syncs = (yield* forEachFile(round, (step) => write(run, step))).filter((sync) => sync !== undefined)
-  if (!hasStopped(run)) yield* Effect.uninterruptible(forEachFile(syncs, (sync) => sync))
+/** All are written before any is synced, so that a file system with a journal of its own commits them together. */
+const writeChunk = Effect.fnUntraced(function* (run: Run, steps: ReadonlyArray<Step>) {
+  const syncs = (yield* forEachFile(steps, (step) => write(run, step))).filter((sync) => sync !== undefined)
+  if (!hasStopped(run)) yield* Effect.uninterruptible(Effect.all(syncs, { concurrency: syncs.length, discard: true }))
 }, Effect.scoped)
 
 /**
@@ -123,18 +125,23 @@ export const writeStages = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Array<WriteFailure>, never, FileSystem | Path> {
   const paths = yield* Path
   const progress = yield* Progress
-  const absolute = (path: string): string => paths.resolve(root, path)
+  const absolute = (path: string): string => absoluteIn(paths, root, path)
   const run: Run = { paths, absolute, touched, finishStage, failures: [], unsynced: new Set() }
   const { failures, unsynced } = run
   const syncOne = (directory: string) =>
     recordFailure(run, undefined, directory || ".", syncDirectory(absolute(directory)))
 
   const total = new Set(stages.flat(2).map(({ item }) => item)).size
+  const writeAndReport = (chunk: Round) =>
+    Effect.map(writeChunk(run, chunk), () => {
+      if (total > CHUNK_FILES && !hasStopped(run)) progress(`Wrote ${touched.size} of ${total} paths`)
+    })
   for (const stage of stages) {
-    for (const round of stage.flatMap((steps) => Arr.chunksOf(steps, OPEN_FILES))) {
-      yield* writeRound(run, round)
+    for (const round of stage) {
+      const chunks = Arr.chunksOf(round, CHUNK_FILES)
+      // One chunk is written while the disk syncs another.
+      yield* Effect.forEach(chunks, writeAndReport, { concurrency: Math.min(2, chunks.length), discard: true })
       if (hasStopped(run)) return failures
-      if (total > OPEN_FILES) progress(`Wrote ${touched.size} of ${total} paths`)
     }
     yield* forEachFile([...unsynced], syncOne)
     unsynced.clear()

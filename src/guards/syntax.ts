@@ -22,10 +22,7 @@ const changesName = (outcome: Outcome): boolean => {
 
 /** Nothing for a file that is not text. */
 const unchangedText = (outcome: Outcome, tree: Tree) =>
-  tree.text(sourceOf(outcome)).pipe(
-    Effect.map(({ lines }) => ({ before: lines.text, after: lines.text, outcome })),
-    Effect.orElseSucceed(() => undefined)
-  )
+  Effect.match(tree.text(sourceOf(outcome)), { onSuccess: ({ lines }) => lines.text, onFailure: () => undefined })
 
 /** Babel strips Flow's types from every file of such a project, with a `@flow` comment or not. */
 const isInFlowProject = Effect.fnUntraced(
@@ -40,18 +37,23 @@ const isInFlowProject = Effect.fnUntraced(
 
 export const syntax: Guard = Effect.fnUntraced(function* (outcomes, tree) {
   const renamed = renamer(renamesOf(outcomes))
-  const written = outcomes.flatMap((outcome) => {
-    const { text } = outcome
-    return text ? { before: text.original ?? text.before, after: text.after, outcome } : []
+  const fileOf = (outcome: Outcome, before: string | undefined, after: string) => ({
+    outcome,
+    path: sourceOf(outcome),
+    file: renamed(outcome.target.at.path),
+    before,
+    after
   })
-  const paths = new Set(written.map(({ outcome }) => outcome.target.at.path))
-  const moved = yield* Effect.forEach(
-    outcomes.filter((outcome) => changesName(outcome) && !paths.has(outcome.target.at.path)),
-    (outcome) => unchangedText(outcome, tree)
-  )
-  const files = [...written, ...moved].flatMap((text) =>
-    text ? { path: sourceOf(text.outcome), file: renamed(text.outcome.target.at.path), ...text } : []
-  )
+  const files: Array<ReturnType<typeof fileOf>> = []
+  for (const outcome of outcomes) {
+    const { text } = outcome
+    if (text) files.push(fileOf(outcome, text.original ?? text.before, text.after))
+  }
+  const written = new Set(files.map(({ outcome }) => outcome.target.at.path))
+  for (const outcome of outcomes.filter((one) => !written.has(one.target.at.path) && changesName(one))) {
+    const text = yield* unchangedText(outcome, tree)
+    if (text !== undefined) files.push(fileOf(outcome, text, text))
+  }
   const findings: Array<Finding> = []
   for (const [{ outcome, file, after }, problem] of yield* findSyntaxErrors(files)) {
     const isTyped = problem.line !== undefined && mayHoldFlowType({ file, text: after }, problem.line)

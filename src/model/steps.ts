@@ -29,12 +29,13 @@ export function* flatMapInSteps<A, B>(
 }
 
 /** Other fibers can run, and this one can be interrupted, at each pause. The Effect can be run only once. */
-export const runSteps = Effect.fnUntraced(function* <A>(steps: Steps<A>): Effect.fn.Return<A> {
-  for (;;) {
-    const step = yield* Effect.sync(() => steps.next())
-    if (step.done) return step.value
-  }
-})
+export const runSteps = <A>(steps: Steps<A>): Effect.Effect<A> => {
+  const rest: Effect.Effect<A> = Effect.suspend(() => {
+    const step = steps.next()
+    return step.done ? Effect.succeed(step.value) : rest
+  })
+  return rest
+}
 
 /** For a caller that cannot pause, or whose input is small. */
 export const finishSteps = <A>(steps: Steps<A>): A => {

@@ -10,11 +10,15 @@ import * as FileSystem from "effect/FileSystem"
 import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 import type { PlatformError } from "effect/PlatformError"
+import * as Scope from "effect/Scope"
 import { MIB } from "../model/limits.ts"
 import { layerNodeFileSystem } from "./platform.ts"
 import { attempt, platformError } from "./system-errors.ts"
 
 const { O_NOFOLLOW, O_RDWR, R_OK, S_IFMT, W_OK } = Fs.constants
+
+type Call<A> = Effect.Effect<A, PlatformError>
+type ReadOptions = Parameters<FileSystem.File["read"]>[1]
 
 const TYPES = new Map<number, FileSystem.File.Type>([
   [Fs.constants.S_IFREG, "File"],
@@ -60,7 +64,7 @@ const NOT_FOUND = Effect.fail(
   platformError("stat", Object.assign(new Error("ENOENT: no such file or directory"), { code: "ENOENT" }))
 )
 
-const infoBy = (stat: Fs.StatSyncFn, path: string): Effect.Effect<FileSystem.File.Info, PlatformError> =>
+const infoBy = (stat: Fs.StatSyncFn, path: string): Call<FileSystem.File.Info> =>
   Effect.flatMap(
     attempt("stat", () => stat(path, BIGINT_STATS)),
     (stats) => (stats ? Effect.succeed(infoOf(stats)) : NOT_FOUND)
@@ -71,45 +75,80 @@ let openFiles = 0
 /** With only a journal and its folder open, an fsync has no others to overlap with. */
 const FEW_FILES = 2
 
-const fileOf = (descriptor: number): FileSystem.File => {
+/** A class, since a commit opens thousands of files and uses few of the members of each. */
+class OpenFile implements FileSystem.File {
+  readonly [FileSystem.FileTypeId]: typeof FileSystem.FileTypeId = FileSystem.FileTypeId
+  readonly #descriptor: number
   // Node has no lseek, so the system's cursor serves only until the first seek.
-  let cursor = 0
-  let hasSeeked = false
-  const advance = (count: number): number => {
-    cursor += count
+  #cursor = 0
+  #hasSeeked = false
+
+  constructor(descriptor: number) {
+    this.#descriptor = descriptor
+    openFiles++
+  }
+
+  close(): void {
+    openFiles--
+    Fs.closeSync(this.#descriptor)
+  }
+
+  #read(buffer: Uint8Array, position: bigint | undefined): number {
+    const from = position ?? (this.#hasSeeked ? this.#cursor : null)
+    const count = Fs.readSync(this.#descriptor, buffer, 0, buffer.length, from)
+    if (position === undefined) this.#cursor += count
     return count
   }
-  const read = (buffer: Uint8Array, position: bigint | undefined): number =>
-    position === undefined
-      ? advance(Fs.readSync(descriptor, buffer, { position: hasSeeked ? cursor : null }))
-      : Fs.readSync(descriptor, buffer, { position })
-  const write = (data: Uint8Array): number =>
-    advance(Fs.writeSync(descriptor, data, 0, data.length, hasSeeked ? cursor : null))
-  return {
-    [FileSystem.FileTypeId]: FileSystem.FileTypeId,
-    stat: attempt("stat", () => infoOf(Fs.fstatSync(descriptor, BIGINT_STATS))),
-    sync: Effect.callback((resume) => {
-      if (openFiles <= FEW_FILES && cursor < MIB) return resume(attempt("sync", () => Fs.fsyncSync(descriptor)))
-      Fs.fsync(descriptor, (error) => resume(error ? Effect.fail(platformError("sync", error)) : Effect.void))
-    }),
-    seek: (offset, from) =>
-      Effect.sync(() => {
-        cursor = Number(offset) + (from === "start" ? 0 : cursor)
-        hasSeeked = true
-        return BigInt(cursor)
-      }),
-    read: (buffer, options) => attempt("read", () => read(buffer, options?.position)),
-    readAlloc: (size, options) =>
-      attempt("read", () => {
-        const buffer = Buffer.allocUnsafe(size)
-        return Option.liftPredicate(buffer.subarray(0, read(buffer, options?.position)), ({ length }) => length > 0)
-      }),
-    truncate: (length) => attempt("truncate", () => Fs.ftruncateSync(descriptor, length)),
-    write: (data) => attempt("write", () => write(data)),
-    writeAll: (data) =>
-      attempt("write", () => {
-        for (let done = 0; done < data.length;) done += write(data.subarray(done))
-      })
+
+  #write(data: Uint8Array, from: number): number {
+    const count = Fs.writeSync(this.#descriptor, data, from, data.length - from, this.#hasSeeked ? this.#cursor : null)
+    this.#cursor += count
+    return count
+  }
+
+  get stat(): Call<FileSystem.File.Info> {
+    return attempt("stat", () => infoOf(Fs.fstatSync(this.#descriptor, BIGINT_STATS)))
+  }
+
+  get sync(): Call<void> {
+    return Effect.callback((resume) => {
+      if (openFiles <= FEW_FILES && this.#cursor < MIB) resume(attempt("sync", () => Fs.fsyncSync(this.#descriptor)))
+      else
+        Fs.fsync(this.#descriptor, (error) => resume(error ? Effect.fail(platformError("sync", error)) : Effect.void))
+    })
+  }
+
+  seek(offset: bigint, from: FileSystem.SeekMode): Effect.Effect<bigint> {
+    return Effect.sync(() => {
+      this.#cursor = Number(offset) + (from === "start" ? 0 : this.#cursor)
+      this.#hasSeeked = true
+      return BigInt(this.#cursor)
+    })
+  }
+
+  read(buffer: Uint8Array, options?: ReadOptions): Call<number> {
+    return attempt("read", () => this.#read(buffer, options?.position))
+  }
+
+  readAlloc(size: number, options?: ReadOptions): Call<Option.Option<Uint8Array>> {
+    return attempt("read", () => {
+      const buffer = Buffer.allocUnsafe(size)
+      return Option.liftPredicate(buffer.subarray(0, this.#read(buffer, options?.position)), ({ length }) => length > 0)
+    })
+  }
+
+  truncate(length?: number): Call<void> {
+    return attempt("truncate", () => Fs.ftruncateSync(this.#descriptor, length))
+  }
+
+  write(data: Uint8Array): Call<number> {
+    return attempt("write", () => this.#write(data, 0))
+  }
+
+  writeAll(data: Uint8Array): Call<void> {
+    return attempt("write", () => {
+      for (let done = 0; done < data.length;) done += this.#write(data, done)
+    })
   }
 }
 
@@ -132,19 +171,19 @@ const withSynchronousCalls = (fs: FileSystem.FileSystem): FileSystem.FileSystem 
   open: (path, options = {}) => {
     const { flag = "r", mode, noFollow } = options
     if (noFollow && flag !== "r+") return fs.open(path, options)
-    const open = attempt("open", () => {
-      const descriptor = Fs.openSync(path, noFollow ? O_RDWR | O_NOFOLLOW : flag, mode)
-      openFiles++
-      return descriptor
-    })
-    const close = (descriptor: number): void => {
-      openFiles--
-      Fs.closeSync(descriptor)
-    }
-    return Effect.map(
-      Effect.acquireRelease(open, (descriptor) => Effect.sync(() => close(descriptor))),
-      fileOf
-    )
+    const open = attempt("open", () => new OpenFile(Fs.openSync(path, noFollow ? O_RDWR | O_NOFOLLOW : flag, mode)))
+    // `acquireRelease` would restore the caller's context to close the file, which costs more than the system call.
+    const closeLater = (file: OpenFile) =>
+      Scope.Scope.use((scope) =>
+        Effect.as(
+          Scope.addFinalizer(
+            scope,
+            Effect.sync(() => file.close())
+          ),
+          file
+        )
+      )
+    return Effect.uninterruptible(Effect.flatMap(open, closeLater))
   }
 })
 

@@ -77,7 +77,7 @@ export class Findings {
     work: (item: Item) => Effect.Effect<A | undefined, Refusal, R>
   ): Effect.Effect<Array<A>, Refusal, R> {
     const attempt = (item: Item): Effect.Effect<A | undefined, Refusal, R> =>
-      Effect.catch(work(item), (refusal) => {
+      Effect.catchEager(work(item), (refusal) => {
         if (refusal instanceof BatchLimit) return Effect.fail(refusal)
         this.report(subjectOf(item), refusal)
         return Effect.undefined

@@ -122,7 +122,7 @@ const carryOut = Effect.fnUntraced(function* (resolved: Resolved, findings: Find
   const written = yield* findings.keepPassing(
     revisions.filter((revision) => !incomplete.has(revision)),
     ({ target }) => target.edit,
-    (revision) => Effect.map(tree.state(revision.target.at), (before) => writeOutcome(revision, before))
+    (revision) => Effect.mapEager(tree.state(revision.target.at), (before) => writeOutcome(revision, before))
   )
   const removed = yield* findings.keepPassing(
     removals,

@@ -26,12 +26,12 @@ export const destinationTaken = (path: string): Refusal =>
 const readOnly = (message: string): Refusal =>
   new Refusal({ code: "FILE_READ_ONLY", message, hint: "Leave it alone, or ask the user to make it writable." })
 
-const requireWriteAccess = Effect.fnUntraced(function* (absolute: string, name: string) {
-  const fs = yield* FileSystem
-  yield* Effect.mapError(fs.access(absolute, { writable: true }), (error) =>
-    readOnly(`${name} cannot be written (${causeOf(error)}).`)
+const requireWriteAccess = (absolute: string, name: string): Check =>
+  FileSystem.use((fs) =>
+    Effect.mapError(fs.access(absolute, { writable: true }), (error) =>
+      readOnly(`${name} cannot be written (${causeOf(error)}).`)
+    )
   )
-})
 
 /** Making or removing a name writes the nearest directory that exists. */
 const checkFolder = Effect.fnUntraced(function* ({ absolute, path, info, missingParents, blockedBy }: Location) {

@@ -27,8 +27,10 @@ type Located<A> = Effect.fn.Return<A, Refusal, FileSystem | Path>
 export const mayCreate = (edit: FileEdit): boolean =>
   edit.kind === "write" ? edit.existing !== "require" : edit.kind === "splice" && !edit.source.at.info
 
-const targetOf = Effect.fnUntraced(function* (edit: FileEdit, tree: Tree): Located<Target> {
-  if (edit.kind === "splice") return { edit, name: edit.source.name, at: edit.source.at }
+const locateTarget = Effect.fnUntraced(function* (
+  edit: Exclude<FileEdit, { kind: "splice" }>,
+  tree: Tree
+): Located<Target> {
   if (edit.kind === "write" || edit.kind === "mode") return { edit, ...(yield* tree.follow(edit.file)) }
   const name = yield* tree.locate(edit.file, { follow: false, write: true })
   const isDirectory = name.info?.type === "Directory"
@@ -47,7 +49,10 @@ export const findTargets = Effect.fnUntraced(function* (
   const targets = yield* findings.keepPassing(
     edits,
     (edit) => edit,
-    (edit) => targetOf(edit, tree)
+    (edit) =>
+      edit.kind === "splice"
+        ? Effect.succeed({ edit, name: edit.source.name, at: edit.source.at })
+        : locateTarget(edit, tree)
   )
   const reversedMoves = targets.flatMap(({ at, to }): Array<Rename> =>
     to && !to.info && at.info?.type === "Directory" ? [{ from: to.path, to: at.path }] : []

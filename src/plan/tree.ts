@@ -158,12 +158,11 @@ const follow = ({ locate }: Reader, file: string): Read<Pick<TextFile, "name" | 
     return Effect.map(locate(file, { follow: true, write: true }), (at) => ({ name, at }))
   })
 
-const state = Effect.fnUntraced(function* (reader: Reader, at: Place): ReadSteps<State> {
+const readOnce = Effect.fnUntraced(function* (reader: Reader, at: Place, size: bigint): ReadSteps<State> {
   const { counted, states } = reader
-  if (at.info === undefined) return ABSENT
   if (!counted.has(at.fileId)) {
     counted.add(at.fileId)
-    if (at.info.size <= LIMITS.fileBytes) reader.bytesRead += Number(at.info.size)
+    if (size <= LIMITS.fileBytes) reader.bytesRead += Number(size)
     yield* limitFiles(counted.size)
     yield* limitBytes(reader.bytesRead)
   }
@@ -172,6 +171,12 @@ const state = Effect.fnUntraced(function* (reader: Reader, at: Place): ReadSteps
   if (!states.has(at.fileId)) states.set(at.fileId, read)
   return states.get(at.fileId) ?? read
 })
+
+const state = (reader: Reader, at: Place): Read<State> => {
+  if (at.info === undefined) return Effect.succeed(ABSENT)
+  const known = reader.states.get(at.fileId)
+  return known ? Effect.succeed(known) : readOnce(reader, at, at.info.size)
+}
 
 const missing = (reader: Reader, at: Place): Read<never> =>
   Effect.suspend(() => (reader.suggestions++ < MAX_SUGGESTIONS ? notFound(at) : Effect.fail(missingFile(at.path))))

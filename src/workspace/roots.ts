@@ -21,9 +21,18 @@ export const isNested = (paths: Path, a: string, b: string): boolean => isWithin
 export const withAncestors = (paths: Pick<Path, "dirname">, path: string): Array<string> =>
   paths.dirname(path) === path ? [path] : [path, ...withAncestors(paths, paths.dirname(path))]
 
+/** Whether a relative path needs none of the normalising of `Path`, which costs more than a system call. */
+const isPlain = (paths: Path, path: string): boolean => paths.sep === "/" && !/(?:^|\/)\.{0,2}(?:\/|$)/.test(path)
+
 /** The absolute `path` as seen from `root`, with "/" between names on every system. */
-export const relativeTo = (paths: Path, root: string, path: string): string =>
-  paths.relative(root, path).split(paths.sep).join("/")
+export const relativeTo = (paths: Path, root: string, path: string): string => {
+  const below = path.startsWith(`${root}/`) ? path.slice(root.length + 1) : ""
+  return isPlain(paths, below) ? below : paths.relative(root, path).split(paths.sep).join("/")
+}
+
+/** The absolute form of a `path` from `root`. */
+export const absoluteIn = (paths: Path, root: string, path: string): string =>
+  isPlain(paths, path) && !root.endsWith("/") ? `${root}/${path}` : paths.resolve(root, path)
 
 /** The real path of a file or folder that may not exist yet. */
 export const realPathOf = Effect.fnUntraced(function* (

@@ -17,16 +17,19 @@ const fileStateOf = (info: File.Info, bytes: Uint8Array): FileState => ({
 })
 
 /** Refuses devices, pipes and sockets, and files past the size limit. */
-export const readState = Effect.fnUntraced(function* (
-  location: Location
-): Effect.fn.Return<State, Refusal, FileSystem | Path> {
+export const readState = (location: Location): Effect.Effect<State, Refusal, FileSystem | Path> => {
   const { info, absolute, path } = location
-  if (info === undefined) return ABSENT
-  if (info.type === "Directory") return { kind: "directory", mode: info.mode & 0o7777 }
-  if (info.type !== "SymbolicLink") return fileStateOf(info, yield* readBytes(location))
-  const target = yield* Effect.mapError((yield* FileSystem).readLink(absolute), (error) => ioRefusal(path, error))
-  return { kind: "symlink", target }
-})
+  if (info === undefined) return Effect.succeed(ABSENT)
+  if (info.type === "Directory") return Effect.succeed({ kind: "directory", mode: info.mode & 0o7777 })
+  if (info.type !== "SymbolicLink") return Effect.map(readBytes(location), (bytes) => fileStateOf(info, bytes))
+  return Effect.mapBoth(
+    FileSystem.use((fs) => fs.readLink(absolute)),
+    {
+      onSuccess: (target) => ({ kind: "symlink", target }),
+      onFailure: (error) => ioRefusal(path, error)
+    }
+  )
+}
 
 /** A mode that was left to the umask matches any mode, since some file systems even make every file executable. */
 export const sameMode = (planned: FileState["mode"], found: FileState["mode"]): boolean =>

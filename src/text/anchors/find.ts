@@ -197,7 +197,7 @@ export function* resolveAnchorsInSteps(lines: Lines, anchors: ReadonlyArray<Anch
   const settled: Array<Resolution | undefined> = []
   for (const anchor of anchors) {
     settled.push(anchor.within ? yield* resolveWithin(lines, anchor, anchor.within) : resolveAtHint(lines, anchor))
-    yield undefined
+    if (anchor.within || anchor.hint !== undefined) yield undefined
   }
   const unsettled = anchors.filter((_, which) => !settled[which])
   const searched = (yield* findMatches(lines, unsettled)).values()

@@ -24,10 +24,9 @@ export const BOM = "\ufeff"
 export const withoutBom = (text: string): string => (text.startsWith(BOM) ? text.slice(1) : text)
 
 const MULTI_BYTE = new Set(["big5", "euc-jp", "euc-kr", "gb18030", "gbk", "iso-2022-jp", "shift_jis"])
-const utf8 = new TextEncoder()
 
 const encoderFor = (name: string): ((text: string) => Uint8Array) => {
-  if (name === "utf-8") return (text) => utf8.encode(text)
+  if (name === "utf-8") return (text) => Buffer.from(text)
   if (name === "utf-16le") return (text) => utf16fromString(text, "uint8-le")
   if (name === "utf-16be") return (text) => utf16fromString(text, "uint8-be")
   return MULTI_BYTE.has(name) ? createMultibyteEncoder(name) : createSinglebyteEncoder(name)
