@@ -509,3 +509,14 @@ describe("in a batch", () => {
       "UNSURE_USES"
     ))
 })
+
+test("an operation that falls with another is not told that it changes nothing", async () => {
+  const files = { "a.py": "class A:\n    def f(self, a): ...\nclass B(A):\n    def f(self, a): ...\n" }
+  const removed = { symbol: "A.f", params: [] }
+  for (const other of [
+    { symbol: "A.f", params: ["a", "b=1"] },
+    { symbol: "B.f", params: [] }
+  ]) {
+    expect(await refuses(files, [removed, other], "CONFLICTING_OPERATIONS")).not.toContain("NO_CHANGE")
+  }
+})

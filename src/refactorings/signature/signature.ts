@@ -198,7 +198,13 @@ export const changeSignatures = (requests: readonly [SignatureRequest, ...Array<
       const all = results.filter((one) => one.kind === "changed")
       const overlaps = overlapsIn(stage, all)
       const refusals = [...understood, ...results].filter((one) => one.kind === "finding")
-      if (overlaps.length > 0) return [...refusals, ...overlaps]
+      // A file's spans have one origin, so an empty span names each operation that is not to be told it changed nothing.
+      const idle = new Set(all.flatMap(({ group, rewrites }) => (rewrites.length === 0 ? group : [])))
+      const effective = [...groups.values()]
+        .flat()
+        .filter((one) => !idle.has(one))
+        .map(({ origin, declaration: { file } }) => ({ origin, file, start: 0, end: 0, text: "" }))
+      if (overlaps.length > 0) return [...refusals, ...overlaps, ...stage.retouch(requests[0], effective)]
 
       const gone = groupBy(
         all.flatMap((one) => one.gone),
@@ -222,10 +228,6 @@ export const changeSignatures = (requests: readonly [SignatureRequest, ...Array<
         rearranges: true
       }))
       const encoding = requests.find((request) => request.encoding !== undefined)?.encoding
-      // A file's spans have one origin, so each operation that had an effect is named by an empty span too.
-      const effective = all.flatMap(({ group, rewrites: [rewrite] }) =>
-        rewrite ? group.map(({ origin }) => ({ origin, file: rewrite.file, start: 0, end: 0, text: "" })) : []
-      )
       return [
         ...refusals,
         ...all.flatMap((one) => findingsOf(stage, one, isGone)),
