@@ -163,7 +163,7 @@ export interface UsesQuery {
   readonly newName?: string | undefined
   /** A constructor's uses take in every use of the classes that it builds, and not only their calls. */
   readonly withClass?: boolean | undefined
-  /** The declaration stays under its name, so the names that a program builds from it are not wanted. */
+  /** The declaration stays under its name, so the names that a program builds from it are not wanted, and a partial answer will do. */
   readonly keepsName?: boolean | undefined
 }
 
@@ -197,6 +197,8 @@ export interface Uses {
   readonly isLocal?: boolean | undefined
   /** Whether it is a member of a type, if that is known. */
   readonly isMember?: boolean | undefined
+  /** Errors in the code hid which interfaces a method is bound to, so the project's are unsure and a library's unseen. */
+  readonly isPartial?: boolean | undefined
   /** Whether a dotted name that starts with a module, and ends in the name, means it in `file`. Nothing if that is unknown. */
   readonly isMeantBy?: (file: string, parts: ReadonlyArray<string>) => Answer<boolean | undefined>
   /** With false, the new name cannot mean anything else where the project's own files do not hold it. */

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest"
+import { describe, expect, test } from "vitest"
 import { changes, refuses } from "./support.ts"
 
 const f = (params, more = {}) => ({ symbol: "f", params, ...more })
@@ -116,4 +116,77 @@ test("a method that a library's interface needs is refused", async () => {
     'import "io"\n\ntype T struct{}\n\nfunc (T) Write(p []byte) (int, error) { return 0, nil }\n\nvar _ io.Writer = T{}\n'
   )
   expect(await refuses(files, { symbol: "T.Write", params: [] }, "INVALID_ARGUMENT")).toContain("library")
+})
+
+describe("a method whose body reads its new parameter in the same batch", () => {
+  const add = (symbol) => [
+    { symbol, params: ["...", "n int"], args: ["n=1"] },
+    { op: "replace", edits: [{ old: "\treturn 0", new: "\treturn n" }] }
+  ]
+
+  test("changes with its calls and its interface, although the package does not compile in between", () =>
+    changes(
+      inModule(`type I interface{ F(«→n int») int }
+
+type T struct{}
+
+func (T) F(«→n int») int {
+\treturn «0→n»
+}
+
+var _, _ = I(T{}).F(«→1»), T{}.F(«→1»)
+`),
+      add("T.F")
+    ))
+
+  test("is still refused if a library's interface needs it", async () => {
+    const files = inModule(
+      'import "sort"\n\ntype T struct{ sort.IntSlice }\n\nfunc (T) Len() int {\n\treturn 0\n}\n\nvar _ sort.Interface = T{}\n'
+    )
+    expect(await refuses(files, add("T.Len"), "INVALID_ARGUMENT")).toContain("library")
+  })
+
+  test("is changed with a warning if the package had errors before", async () => {
+    const source =
+      "type T struct{}\n\nfunc (T) F(«→n int») int {\n\treturn «0→n»\n}\n\nvar _, _ = T{}.F(«→1»), missing\n"
+    expect(await changes(inModule(source), add("T.F"))).toContain("NOT_CHECKED")
+  })
+})
+
+test("a function's twins under other tags and platforms change with it, and so do their calls", () => {
+  const twin = (constraint) =>
+    `//go:build ${constraint}\n\npackage a\n\nfunc f(«a, b→b, a» int) {}\n\nfunc g() { f(«1, 2→2, 1») }\n`
+  return changes(
+    {
+      "plain.go": twin("!pure && !windows"),
+      "pure.go": twin("pure && !windows"),
+      "win.go": twin("windows"),
+      ...inModule("func h() { f(«1, 2→2, 1») }\n")
+    },
+    f(["b", "a"])
+  )
+})
+
+test("a call that an edit gives the new argument is left, and not taken for a method expression", async () => {
+  const text = await changes(
+    inModule(`type T struct{}
+
+type Alias = T
+
+func (T) F(«a, b int→a int, n int, b int») {}
+
+var shared T
+
+func g(t T) {
+	t.F(7«→, 5», 2)
+	shared.F(7«→, 5», 2)
+	Alias.F(t, 1«→, 0», 2)
+}
+`),
+    [
+      { symbol: "T.F", params: ["a", "n int", "b"], args: ["n=0"] },
+      { op: "substitute", old: "(7,", new: "(7, 5,", expected_count: 2 }
+    ]
+  )
+  expect(text).not.toContain("LEFTOVERS")
 })

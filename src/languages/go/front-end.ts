@@ -19,10 +19,10 @@ import { Document } from "../../node/lsp/document.ts"
 import { lineStart } from "../../text/offsets.ts"
 import type { MakeFrontEnd } from "../front-end.ts"
 import { checkWith, doubtOfManifest, makeServe, type Serve, serverCode } from "../language-server.ts"
-import { type Occurrence, openSearch } from "../server-search.ts"
+import { type Occurrence, openSearch, type Search } from "../server-search.ts"
 import { cutsOf, IMPLICIT } from "./cuts.ts"
 import { goDeclarations } from "./declarations.ts"
-import { followInterfaces, renameWithInterface } from "./interfaces.ts"
+import { followInterfaces, isForErrors, renameWithInterface } from "./interfaces.ts"
 import { goModules } from "./modules.ts"
 import { constraintOf, isConditional, isManifest, PLATFORMS } from "./packages.ts"
 import { signaturesOf } from "./signatures.ts"
@@ -113,30 +113,55 @@ const risksOf = ({ document: { text }, start }: Occurrence, name: string, newNam
   return [{ code: "NOT_CHECKED", message, hint: "Run the project's tests." }]
 }
 
+/** The package and the receiver's type, if an occurrence is the name of a declaration that starts its line. */
+const scopeOf = ({ document: { file, text }, start }: Occurrence): string | undefined => {
+  const head = text.slice(lineStart(text, start), start)
+  const match = /^(?:type|var|const|func(?: \((?:\w+ )?\*?(\w+)(?:\[.*\])?\))?) $/.exec(head)
+  return match ? [parentOf(file), /^package (\w+)/m.exec(text)?.[1], match[1]].join() : undefined
+}
+
+/** The declarations that take this one's place under other tags or platforms, for code that is built with either. */
+const twinsAmong = (search: Search, conditional: ReadonlyArray<Occurrence>, name: string): Array<Occurrence> => {
+  const uses = search.occurrences.filter((one) => search.isUse(one))
+  const scopes = new Set(uses.filter(({ document }) => isConditional(document)).flatMap((one) => scopeOf(one) ?? []))
+  const isShared = isExported(name) || uses.some(({ document }) => !isConditional(document))
+  return conditional.filter((one) => isShared && !search.isUse(one) && scopes.has(scopeOf(one) ?? ""))
+}
+
 const findUses: (project: Project, serve: Serve, sources: ReadonlyArray<string>, query: UsesQuery) => Answer<Uses> =
   Effect.fnUntraced(function* (project, serve, sources, query) {
     const search = yield* openSearch(project, sources, query, (work) =>
       serve(project, [query.file], work, tagsOf(project, query.file))
     )
+    let isPartial = false
+    const takeFrom = (client: Client, start: Occurrence): Answer<void> =>
+      Effect.catchTag(renameWithInterface(search, client, start), "LanguageServerError", (error) => {
+        isPartial = query.keepsName === true && isForErrors(error)
+        return isPartial ? Effect.void : error
+      })
     // The first group holds the file that the search starts in.
     for (const [tags, files] of groupBy(search.files, (file) => tagsOf(project, file))) {
       const here = search.occurrences.filter(({ document }) => files.includes(document.file))
       const find = Effect.fnUntraced(function* (client: Client) {
         if (files.includes(query.file)) {
-          yield* renameWithInterface(search, client, search.start)
+          yield* takeFrom(client, search.start)
           const [declaration = search.start] = yield* search.ask(client, "definition", search.start)
           if (query.newName !== undefined) search.problems.push(...risksOf(declaration, query.name, query.newName))
         }
         yield* search.settle(client, here)
-        yield* search.doubtTwins(
-          client,
-          here.filter(({ document }) => isConditional(document))
-        )
+        const conditional = here.filter(({ document }) => isConditional(document))
+        for (const twin of twinsAmong(search, conditional, query.name)) {
+          // A twin that no build takes in stays unsure.
+          yield* Effect.catchTag(renameWithInterface(search, client, twin), "LanguageServerError", (error) =>
+            error.reason === "rejected" ? Effect.void : error
+          )
+        }
+        yield* search.doubtTwins(client, conditional)
         yield* followInterfaces(project, search, client)
       })
       yield* serve(project, files, find, tags)
     }
-    return search.result
+    return { ...search.result, isPartial }
   })
 
 /** gopls may download nothing, and does not say so when it cannot load a package for that reason. */

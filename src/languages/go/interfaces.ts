@@ -34,6 +34,10 @@ export const renameWithInterface = (search: Search, client: Client, start: Occur
       : error
   })
 
+/** gopls renames no method in a package that has errors. */
+export const isForErrors = (error: LanguageServerError): boolean =>
+  /not possible because .* has errors/.test(messageOf(error))
+
 const isAssertion = ({ type }: SyntaxNode): boolean => type === "type_assertion_expression" || type === "type_case"
 
 const assertedTypes = (node: SyntaxNode): Array<SyntaxNode> => [

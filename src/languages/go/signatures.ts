@@ -11,7 +11,7 @@ import { childAt, mapFiles, nodesAt, type SyntaxNode, withParser } from "../tree
 import { LIST_STYLE } from "./imports.ts"
 import { sourcesIn } from "./packages.ts"
 import { readNames } from "./scope.ts"
-import { goSyntax } from "./syntax.ts"
+import { goSyntax, topLevelNames } from "./syntax.ts"
 
 const parser = withParser("go", (parse) => parse)
 
@@ -127,7 +127,7 @@ const siteOf = (
   text: string,
   root: SyntaxNode,
   { parameters }: Declaration,
-  isType: (operand: string, offset: number) => boolean
+  isType: (operand: string, offset: number, hasSpare: boolean) => boolean
 ): Site => {
   const all = nodesAt(root, place.start)
   const declaration = declarationOf(place.file, text, all)
@@ -157,7 +157,7 @@ const siteOf = (
   const operand = name?.field === "field" ? sliceOf(text, childAt(parent, "operand")) : ""
   // A method expression, such as `Cart.Add(cart, item)`, passes the receiver first.
   const passesReceiver =
-    operand !== "" && (isVariadic ? isType(operand, place.start) : given.length === parameters.length + 1)
+    operand !== "" && isType(operand, place.start, !isVariadic && given.length === parameters.length + 1)
   const [first, second] = given
   const givesSeveral = first?.type === "call_expression" && !second && parameters.length - (isVariadic ? 1 : 0) > 1
   const passed = given.map((one) => ({ ...argumentOf(text, one), ...(givesSeveral && { spread: "rest" as const }) }))
@@ -177,7 +177,7 @@ export const signaturesOf = (code: Pick<Code, "project" | "check">): Signatures<
     const byFile = groupBy(uses, ({ file }) => file)
     const trees = yield* mapFiles([...byFile.keys()], (file) => {
       const text = file.endsWith(".go") ? (project.read(file) ?? "") : ""
-      return { text, root: parse(text), places: byFile.get(file) ?? [] }
+      return { file, text, root: parse(text), places: byFile.get(file) ?? [] }
     })
     const syntaxOf = yield* goSyntax
     /** A type that was typed for one file, as a file of another package names it. */
@@ -201,12 +201,21 @@ export const signaturesOf = (code: Pick<Code, "project" | "check">): Signatures<
         })
       )
     )
-    return trees.flatMap(({ text, root, places }) => {
-      const isType = (operand: string, offset: number): boolean => {
-        const name = /^\(?\*?(?:\w+\.)?(\w+)(?:\[.*\])?\)?$/.exec(operand)?.[1] ?? ""
-        if (!types.has(name)) return false
-        const head = /\w+/.exec(operand)?.[0] ?? ""
-        return !readNames(text, { ...root, children: nodesAt(root, offset).slice(-2, -1) }).isHidden(head, offset)
+    return trees.flatMap(({ file, text, root, places }) => {
+      /** An alias or an embedder has the method too. Such a one is looked up only for a call with an argument to spare. */
+      const isType = (operand: string, offset: number, hasSpare: boolean): boolean => {
+        const [, owner, name] = /^\(?\*?(?:(\w+)\.)?(\w+)(?:\[.*\])?\)?$/.exec(operand) ?? []
+        if (name === undefined || !(types.has(name) || hasSpare)) return false
+        const head = owner ?? name
+        if (readNames(text, { ...root, children: nodesAt(root, offset).slice(-2, -1) }).isHidden(head, offset))
+          return false
+        const home = sourcesIn(project, parentOf(file)).find((one) => syntaxOf(project, one).exports.has(head))
+        if (home === undefined || owner !== undefined) return home === undefined
+        const source = project.read(home) ?? ""
+        const declared = types.has(name)
+          ? undefined
+          : parse(source).children.filter(({ type }) => type === "type_declaration")
+        return declared?.flatMap(topLevelNames).some((one) => sliceOf(source, one) === name) ?? true
       }
       return places.map((place): Site => {
         const site = siteOf(place, text, root, declaration, isType)

@@ -308,6 +308,24 @@ const matchedByShape = Effect.fnUntraced(function* (code: Code, query: UsesQuery
   return { uses: shown.filter((one) => "kind" in one), problems: trial.problems }
 })
 
+const HIDDEN_INTERFACES: Problem = {
+  code: "NOT_CHECKED",
+  message: "The package has errors, so whether a library's interface needs this method was not checked.",
+  hint: "Build the project."
+}
+
+/** A body that already reads its new parameter does not compile. What that hides is taken from the code before the batch. */
+const usesOn = Effect.fnUntraced(function* (stage: Stage, { code, original }: Asked, query: UsesQuery) {
+  const found = yield* code.uses(query)
+  if (!found.isPartial) return found
+  const before = code.of(stage.change.before)
+  const earlier = original && (yield* before.uses({ ...query, file: original.file, offset: original.start }))
+  if (!earlier || earlier.isPartial) return { ...found, problems: [...found.problems, HIDDEN_INTERFACES] }
+  const sure = earlier.uses.flatMap((use) => (use.kind === "use" && stage.carry(use)) || [])
+  const known = new Set(sure.map(keyOf))
+  return { ...found, foreign: earlier.foreign, uses: [...sure, ...found.uses.filter((use) => !known.has(keyOf(use)))] }
+})
+
 export const changeFamily = Effect.fnUntraced(function* (
   stage: Stage,
   group: Group
@@ -330,7 +348,7 @@ export const changeFamily = Effect.fnUntraced(function* (
     )
   }
   const query = { file: declaration.file, offset: declaration.start, name, withClass: true, keepsName: true }
-  const found = yield* code.uses(query)
+  const found = yield* usesOn(stage, group[0], query)
   const [foreign] = found.foreign
   if (foreign !== undefined) {
     const where = installedPathOf(foreign) ?? foreign

@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import type { Code, LanguageServerError } from "../../code/code.ts"
 import { codeOf, requireLanguage } from "../../code/front-ends.ts"
+import type { Place } from "../../code/places.ts"
 import { type Declaration, isRequired, type Signatures } from "../../code/signatures.ts"
 import type { Stage, Step } from "../../code/stage.ts"
 import { badArgument, Refusal } from "../../model/diagnostic.ts"
@@ -37,6 +38,8 @@ export interface Asked extends SignatureRequest {
   readonly name: string
   /** The named declaration, as the batch's edits leave it. */
   readonly declaration: Declaration
+  /** Where its name stood before the batch, unless the batch makes its file. */
+  readonly original: Place | undefined
   /** The batch's own edit gives it the new list. */
   readonly isWritten: boolean
   readonly entries: ReadonlyArray<Entry>
@@ -133,7 +136,21 @@ export const understand = Effect.fnUntraced(function* (
     return yield* new Refusal({ code: "COUNT_MISMATCH", message: "include selects no file.", hint })
   }
   const files = selected && new Set(selected.map((one) => batch.forward(project.fileOf(one))))
-  return { ...request, kind: "asked", code, language, name, declaration, isWritten, entries, change, values, files }
+  const original = oldText === undefined ? undefined : { file: oldFile, start: before.start }
+  return {
+    ...request,
+    kind: "asked",
+    code,
+    language,
+    name,
+    declaration,
+    original,
+    isWritten,
+    entries,
+    change,
+    values,
+    files
+  }
 })
 
 /** The new parameters that have no default, and that none of a function's operations gives a value. */
