@@ -2,6 +2,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
+import * as Fiber from "effect/Fiber"
 import { notifyIfUnread, withNotices } from "../commit/notices.ts"
 import type { StoreServices } from "../commit/store.ts"
 import { commit, type CommitFailed } from "../commit/transaction.ts"
@@ -10,7 +11,7 @@ import { asPreviewed } from "../guards/previewed.ts"
 import type { Linter } from "../lint/linter.ts"
 import { callDiagnostic, type Diagnostic, isError, type Refusal } from "../model/diagnostic.ts"
 import { isEmpty, type Plan } from "../model/plan.ts"
-import { type BatchResult, type FileOutcome, preflightOf } from "../model/result.ts"
+import { type BatchResult, type FileOutcome, preflightOf, type TypecheckResult } from "../model/result.ts"
 import type { PlanServices } from "../plan/planner.ts"
 import { counted } from "../text/display/clip.ts"
 import { withSparseNote, withWrittenRoot } from "../workspace/git.ts"
@@ -112,13 +113,11 @@ const undone = Effect.fnUntraced(function* (root: string, result: BatchResult, f
 })
 
 const typechecked = Effect.fnUntraced(function* (
-  planned: Plan,
-  typecheck: Typecheck,
+  root: string,
+  typecheck: Run["typecheck"],
   result: BatchResult,
-  committedAt: number
+  outcome: TypecheckResult
 ) {
-  const { root } = planned
-  const outcome = yield* checkTypes(planned, typecheck, { checkpoint: result.checkpoint, committedAt })
   if (typecheck !== "require" || outcome.typecheck === "clean") return { ...result, ...outcome }
   const count = outcome.type_errors?.length ?? 0
   const failed = count > 0 ? `typecheck found ${counted(count, "new error")}` : "typecheck gave no verdict"
@@ -145,8 +144,13 @@ const edit = Effect.fnUntraced(function* (job: Job, run: Run) {
   const { success, checkpoint } = written
   if (!success) return written
   const isLinted = checkpoint !== undefined && options.lint !== false
-  const linted: BatchResult = isLinted ? { ...written, ...(yield* lintBatch(planned, checkpoint, options)) } : written
-  return run.typecheck === "off" ? linted : yield* typechecked(planned, run.typecheck, linted, committedAt)
+  const lint = isLinted
+    ? yield* Effect.forkChild(lintBatch(planned, checkpoint, options), { startImmediately: true })
+    : undefined
+  const linting = lint && Fiber.join(lint)
+  const outcome =
+    run.typecheck === "off" ? {} : yield* checkTypes(run.typecheck, { plan: planned, checkpoint, committedAt, linting })
+  return yield* typechecked(root, run.typecheck, { ...written, ...(linting && (yield* linting)) }, outcome)
 })
 
 /** Lets a provisional batch stand. If that cannot be recorded, recovery would take it back later, so it is undone now. */

@@ -46,11 +46,13 @@ export interface AutomaticChecks {
   readonly toldGaps: Set<string>
 }
 
-interface Committed {
+/** A batch that has been written. */
+export interface Committed {
   readonly plan: Plan
-  readonly languages: ReadonlySet<string>
   readonly checkpoint: string
   readonly committedAt: number
+  /** Waits for its lint, if that runs. */
+  readonly linting: Effect.Effect<unknown> | undefined
 }
 
 /** Later edits move lines, so an error is known by the rest. */
@@ -71,10 +73,11 @@ const takeUntold = ({ toldGaps }: AutomaticChecks, root: string, gaps: ReadonlyA
 const begin = (
   { background }: AutomaticChecks,
   root: string,
-  scope: Scope
+  scope: Scope,
+  linting?: Committed["linting"]
 ): Effect.Effect<Running, never, ResolveServices> => {
   const tally = new Tally()
-  const quiet = Effect.provideService(findTypeErrors(root, scope, tally), Progress, () => {})
+  const quiet = Effect.provideService(findTypeErrors(root, scope, tally, linting), Progress, () => {})
   return Effect.map(FiberSet.run(background, quiet), (fiber) => ({ fiber, tally }))
 }
 
@@ -126,7 +129,8 @@ const owe = Effect.fnUntraced(function* (checks: AutomaticChecks, root: string, 
 
 export const checkNearestFirst = Effect.fnUntraced(function* (
   checks: AutomaticChecks,
-  { plan, languages, checkpoint, committedAt }: Committed
+  languages: ReadonlySet<string>,
+  { plan, checkpoint, committedAt, linting }: Committed
 ): Effect.fn.Return<TypecheckResult & { readonly checks_pending?: true }, never, ResolveServices | StoreServices> {
   const { root } = plan
   const scope = { plans: [plan], languages }
@@ -136,8 +140,9 @@ export const checkNearestFirst = Effect.fnUntraced(function* (
     return Effect.as(owed ? Fiber.interrupt(owed.fiber) : Effect.void, owed)
   })
   const earlier = [yield* takeOver]
-  const own = yield* begin(checks, root, scope)
+  const own = yield* begin(checks, root, scope, linting)
   const waiting = Effect.gen(function* () {
+    if (linting) yield* linting
     yield* Effect.timeoutOption(own.tally.near.await, NEAR_WAIT_MS)
     const left = committedAt + FAR_WAIT_MS - (yield* Clock.currentTimeMillis)
     // Where nothing lies further, the check needs only a moment to say so.

@@ -71,11 +71,11 @@ const judgeInGroups = (tally: Tally, project: Project, check: Check, files: Read
 
 /** Whatever stops a step becomes the reason why there is no verdict. */
 const orGap = <A, R>(
-  tally: Tally,
+  gaps: Array<Gap>,
   step: Effect.Effect<A, Effect.Error<Answer<never>>, R>
 ): Effect.Effect<A | undefined, never, R> => {
   const fail = (why: string): Effect.Effect<undefined> =>
-    Effect.sync(() => void tally.gaps.push({ file: "", why, isClose: true }))
+    Effect.sync(() => void gaps.push({ file: "", why, isClose: true }))
   return step.pipe(
     Effect.catch(({ message }) => fail(message)),
     Effect.catchDefect((defect) =>
@@ -96,59 +96,77 @@ export interface Scope {
   readonly files?: ReadonlyArray<string> | undefined
 }
 
+interface Prepared {
+  readonly project: Project
+  readonly checks: ReadonlyArray<{ readonly check: Check; readonly isSource: (file: string) => boolean }>
+  readonly gaps: ReadonlyArray<Gap>
+}
+
+/** Works out which files each language must check. */
+const prepare = Effect.fnUntraced(function* (
+  project: Project,
+  { plans, languages: only }: Scope
+): Effect.fn.Return<Prepared> {
+  const languageOf = yield* languageFinder
+  const change = changeThrough(project, plans)
+  const readers = change.files.flatMap((file) =>
+    [...new Set(pathsOf([file]).flatMap((path) => languagesReading(path, path !== file.to, languageOf)))].map(
+      (language) => ({ language, file })
+    )
+  )
+  const gaps = pathsOf(change.files)
+    .filter((file) => only === undefined && isCode(file) && !languageOf(file))
+    .map((file) => ({ file: project.pathOf(file), why: "There is no language server for {files}.", isClose: true }))
+
+  const checks: Array<Prepared["checks"][number]> = []
+  for (const [language, own] of groupBy(readers, (reader) => reader.language)) {
+    const isSource = (file: string): boolean => languageOf(file) === language
+    if (only?.has(language) === false || ![...pathsOf(change.files), ...project.files.keys()].some(isSource)) continue
+    const touched = own.map(({ file }) => file)
+    const check = yield* orGap(
+      gaps,
+      Effect.flatMap(codeOf(project, language), (code) => planCheck(code, change, touched, isSource))
+    )
+    if (check) checks.push({ check, isSource })
+  }
+  return { project, checks, gaps }
+})
+
+/** The check is prepared while `linting` runs, and again if that has changed the project. */
 export const findTypeErrors = (
   root: string,
-  { plans, languages: only, files }: Scope,
-  tally: Tally
+  scope: Scope,
+  tally: Tally,
+  linting?: Effect.Effect<unknown>
 ): Effect.Effect<void, never, ResolveServices> => {
   const work = Effect.gen(function* () {
-    const project = yield* openProject(root)
+    const early = yield* prepare(yield* openProject(root), scope)
+    const now = linting ? yield* Effect.andThen(linting, openProject(root)) : early.project
+    const { project, checks, gaps } = now.disk === early.project.disk ? early : yield* prepare(now, scope)
     tally.project = project
-    const languageOf = yield* languageFinder
-    const change = changeThrough(project, plans)
-    const readers = change.files.flatMap((file) =>
-      [...new Set(pathsOf([file]).flatMap((path) => languagesReading(path, path !== file.to, languageOf)))].map(
-        (language) => ({ language, file })
-      )
-    )
-    const unread = pathsOf(change.files).filter((file) => only === undefined && isCode(file) && !languageOf(file))
-    tally.gaps.push(
-      ...unread.map((file) => ({
-        file: project.pathOf(file),
-        why: "There is no language server for {files}.",
-        isClose: true
-      }))
-    )
+    tally.gaps.push(...gaps)
 
-    const checks: Array<Check> = []
-    for (const [language, own] of groupBy(readers, (reader) => reader.language)) {
-      const isSource = (file: string): boolean => languageOf(file) === language
-      if (only?.has(language) === false || ![...project.files.keys(), ...pathsOf(change.files)].some(isSource)) continue
+    const unfinished: Array<Check> = []
+    for (const { check, isSource } of checks) {
       const near = Effect.gen(function* () {
-        const check = yield* planCheck(
-          yield* codeOf(project, language),
-          change,
-          own.map(({ file }) => file),
-          isSource
-        )
-        const asked = files
+        const asked = scope.files
           ?.map((file) => project.fileOf(file))
           .filter((file) => project.files.has(file) && isSource(file))
         if (asked) return yield* judgeInGroups(tally, project, check, asked)
         yield* judgeInto(tally, project, check, check.touched)
         yield* judgeInGroups(tally, project, check, check.near.slice(check.touched.length))
-        checks.push(check)
+        unfinished.push(check)
       })
-      yield* orGap(tally, near)
+      yield* orGap(tally.gaps, near)
     }
-    if (project.isPartial && checks.length > 0) tally.gaps.push({ file: "", why: PARTIAL_PROJECT, isClose: false })
+    if (project.isPartial && unfinished.length > 0) tally.gaps.push({ file: "", why: PARTIAL_PROJECT, isClose: false })
     yield* tally.near.open
-    for (const check of checks) {
+    for (const check of unfinished) {
       yield* orGap(
-        tally,
+        tally.gaps,
         Effect.flatMap(check.far, (files) => judgeInGroups(tally, project, check, files))
       )
     }
   })
-  return Effect.ensuring(Effect.asVoid(orGap(tally, work)), tally.near.open)
+  return Effect.ensuring(Effect.asVoid(orGap(tally.gaps, work)), tally.near.open)
 }

@@ -14,7 +14,7 @@ import { Progress, reporting } from "../model/progress.ts"
 import type { TypecheckResult } from "../model/result.ts"
 import type { PlanServices } from "../plan/planner.ts"
 import { isCode } from "../model/file-kinds.ts"
-import type { AutomaticChecks } from "./automatic-check.ts"
+import type { AutomaticChecks, Committed } from "./automatic-check.ts"
 import type { BatchOptions, TypecheckMode } from "./options.ts"
 
 export type Typecheck = Exclude<TypecheckMode, "off"> | AutomaticChecks
@@ -69,12 +69,13 @@ const sparesCheckedCode = Effect.fnUntraced(function* ({ root, changes }: Plan) 
 
 /** The errors that a committed plan introduced. An automatic check says nothing where no checker is configured. */
 export const checkTypes = Effect.fnUntraced(function* (
-  plan: Plan,
   typecheck: Typecheck,
-  { checkpoint, committedAt }: { readonly checkpoint: string | undefined; readonly committedAt: number }
+  { checkpoint, ...batch }: Omit<Committed, "checkpoint"> & { readonly checkpoint: string | undefined }
 ): Effect.fn.Return<TypecheckResult & { readonly checks_pending?: true }, never, PlanServices | StoreServices> {
+  const { plan, linting } = batch
   if (typeof typecheck === "string") {
     const { findTypeErrors, Tally } = yield* Effect.promise(() => import("./type-errors.ts"))
+    if (linting) yield* linting
     yield* Progress.useSync((progress) => progress("Checking types"))
     const tally = new Tally()
     if (!isEmpty(plan)) yield* reporting("Checking types", findTypeErrors(plan.root, { plans: [plan] }, tally))
@@ -84,5 +85,5 @@ export const checkTypes = Effect.fnUntraced(function* (
   if (checkpoint === undefined) return {}
   if (languages.size === 0) return (yield* sparesCheckedCode(plan)) ? { typecheck: "clean", type_errors: [] } : {}
   const { checkNearestFirst } = yield* Effect.promise(() => import("./automatic-check.ts"))
-  return yield* checkNearestFirst(typecheck, { plan, languages, checkpoint, committedAt })
+  return yield* checkNearestFirst(typecheck, languages, { ...batch, checkpoint })
 })

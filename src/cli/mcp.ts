@@ -5,6 +5,7 @@ import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
 import type { Endpoint } from "../mcp/http.ts"
 import type { McpOptions } from "../mcp/server.ts"
+import { allowWatching } from "../node/folder-watch.ts"
 import { layer } from "../node/layer.ts"
 import { endpointOf, takeToken, TOKEN_VARIABLE } from "./endpoint.ts"
 import { lintFlags, pathFlags, repeatedFlag, stateDir, switchFlag, textFlag, typecheckFlag } from "./flags.ts"
@@ -74,6 +75,7 @@ export const mcp = Command.make(
     const endpoint = http === undefined ? undefined : yield* endpointOf(http, token, allowedHosts)
     const named = tools?.split(",").map((name) => name.trim())
     const offered = { structured, typecheck, tools: named, ...(runCommand && { runCommand }) }
+    allowWatching()
     yield* Effect.provide(
       // Over HTTP a client's roots are those of another machine, and following them would open any folder to it.
       endpoint ? overHttp(endpoint, offered) : overStdio({ ...offered, followRoots: roots.length === 0 }),

@@ -105,7 +105,7 @@ const linter = Effect.fnUntraced(function* (
     ran.push(program)
     return programs.run(program, stdin)
   }
-  const ask: typeof programs.ask = (job) => {
+  const ask: typeof locator.ask = (job) => {
     ran.push({ command: job.home, args: [], cwd: job.cwd })
     return locator.ask(job)
   }

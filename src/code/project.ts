@@ -57,6 +57,9 @@ export const changedFiles = (
   return changed
 }
 
+export const sameEntries = <A>(a: ReadonlyMap<string, A>, b: ReadonlyMap<string, A>): boolean =>
+  a === b || (a.size === b.size && [...a].every(([key, value]) => b.get(key) === value))
+
 /** So many of the latest results are also found by their text. */
 const MAX_RECENT_TEXTS = 256
 

@@ -1,6 +1,5 @@
 /** Syntax trees of Python and Go. The build copies tree-sitter and the two grammars to `dist/grammars`. */
 import { createRequire } from "node:module"
-import { setImmediate } from "node:timers/promises"
 import { pathToFileURL } from "node:url"
 import * as Effect from "effect/Effect"
 import type { Parser, TreeCursor } from "web-tree-sitter"
@@ -105,18 +104,3 @@ export const withParser = <A>(grammar: "python" | "go", make: (parse: Parse) => 
     catch: (cause) => new LanguageServerError({ reason: "unavailable", message, cause })
   })
 }
-
-const TIME_SLICE_MS = 25
-
-/** Maps files with a function that parses, letting other calls and a cancellation through between them. */
-export const mapFiles = Effect.fnUntraced(function* <F, A>(files: ReadonlyArray<F>, read: (file: F) => A) {
-  const results: Array<A> = []
-  let sliceStart = performance.now()
-  for (const file of files) {
-    results.push(read(file))
-    if (performance.now() - sliceStart < TIME_SLICE_MS) continue
-    yield* Effect.promise(() => setImmediate())
-    sliceStart = performance.now()
-  }
-  return results
-})

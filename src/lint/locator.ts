@@ -9,7 +9,7 @@ import type { Host } from "../workspace/host.ts"
 import { projectOf } from "../workspace/project.ts"
 import { relativeTo } from "../workspace/roots.ts"
 import { isWindows } from "../workspace/windows.ts"
-import { LintError, type Output, type Program, Programs } from "./programs.ts"
+import { LintError, type Output, type Program, Programs, type WorkerJob } from "./programs.ts"
 import { findOnWindows } from "./windows-programs.ts"
 
 export interface ToolLocator {
@@ -29,7 +29,7 @@ export interface ToolLocator {
   /** How a program ends when given no input. It is run once, however many files ask. */
   readonly query: (program: Program, args: ReadonlyArray<string>) => Effect.Effect<Output, LintError>
   /** A worker's answer. It is asked once about each text. */
-  readonly ask: Programs["Service"]["ask"]
+  readonly ask: (job: Omit<WorkerJob, "notBefore">) => Effect.Effect<unknown, LintError>
   /** No answer of this locator is older than this time. */
   readonly madeAt: number
   /** What earlier batches learned, each under a key of its tool's choosing. */
@@ -91,7 +91,8 @@ export const makeToolLocator = Effect.fnUntraced(function* (
     paths,
     find,
     kept,
-    ask: (job) => cachedAnswer(`${job.tool}\0${job.path}\0${job.text}`, programs.ask(job)),
+    ask: (job) =>
+      cachedAnswer(`${job.tool}\0${job.path}\0${job.text}`, programs.ask({ ...job, notBefore: locator.madeAt })),
     madeAt: Date.now(),
     realPath: (path) =>
       cachedRealPath(

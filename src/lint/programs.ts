@@ -51,6 +51,8 @@ export interface WorkerJob {
   readonly configuration: string
   readonly path: string
   readonly text: string
+  /** Settings that were read before this time may be out of date. */
+  readonly notBefore: number
 }
 
 export class Programs extends Context.Service<

@@ -27,3 +27,18 @@ export const forEachFile = <Item, A, E, R>(
     }
     return Effect.as(Effect.forEach(WORKERS, worker, { concurrency: "unbounded", discard: true }), results)
   })
+
+const TIME_SLICE_MS = 25
+
+/** Maps files with a plain function, letting other calls and a cancellation through every so often. */
+export const mapFiles = Effect.fnUntraced(function* <F, A>(files: Iterable<F>, read: (file: F) => A) {
+  const results: Array<A> = []
+  let sliceStart = performance.now()
+  for (const file of files) {
+    results.push(read(file))
+    if (performance.now() - sliceStart < TIME_SLICE_MS) continue
+    yield* Effect.yieldNow
+    sliceStart = performance.now()
+  }
+  return results
+})

@@ -97,9 +97,14 @@ export const byPath = (a: string, b: string): number => (a < b ? -1 : Number(a >
 /** Says where a path is once `renames` are done. */
 export const renamer = (renames: ReadonlyArray<Rename>): ((path: string) => string) => {
   const targets = new Map(renames.map(({ from, to }) => [from, to]))
+  const lengths = new Set(renames.map(({ from }) => from.length))
   return (path) => {
-    const moved = targets.size > 0 ? [path, ...parentsOf(path)].find((from) => targets.has(from)) : undefined
-    return moved === undefined ? path : `${targets.get(moved)}${path.slice(moved.length)}`
+    // Every file of a project may be asked about, so a part of its path is cut out only if it has a likely length.
+    for (let end = path.length; end > 0 && targets.size > 0; end = path.lastIndexOf("/", end - 1)) {
+      const target = lengths.has(end) ? targets.get(path.slice(0, end)) : undefined
+      if (target !== undefined) return target + path.slice(end)
+    }
+    return path
   }
 }
 

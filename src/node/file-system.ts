@@ -30,7 +30,7 @@ const TYPES = new Map<number, FileSystem.File.Type>([
   [Fs.constants.S_IFSOCK, "Socket"]
 ])
 
-const typeOfEntry = (entry: Fs.Dirent): FileSystem.File.Type => {
+export const typeOfEntry = (entry: Fs.Dirent): FileSystem.File.Type => {
   if (entry.isFile()) return "File"
   if (entry.isDirectory()) return "Directory"
   if (entry.isSymbolicLink()) return "SymbolicLink"

@@ -35,6 +35,7 @@ import { projectOf } from "../workspace/project.ts"
 import { walk } from "../workspace/walk.ts"
 import { undercountedFiles } from "./empty-matches.ts"
 import { layerTrackedFiles } from "./git.ts"
+import { revisitNow } from "./kept-walks.ts"
 import { matchForEdit } from "./ripgrep-match.ts"
 import { expressionOf, ripgrep, withinSearchTime } from "./ripgrep.ts"
 import { sniff } from "./sniff.ts"
@@ -110,7 +111,7 @@ const makeCountSelected = Effect.fnUntraced(function* (root: string, scope: Scop
     return { countSelected: (pass: Pass) => countNamed(root, pass, [file]), unlisted: Effect.succeed([]) }
   const include = yield* compileInclude(root, globs)
   const flags = yield* walkFlags(root, include, noIgnore)
-  const walked = yield* Effect.cached(walk(root, { include, noIgnore }))
+  const walked = yield* Effect.cached(walk(root, { include, noIgnore }, revisitNow))
   const countSelected = Effect.fnUntraced(function* (pass: Pass) {
     const [found, selection] = yield* Effect.all([count(root, pass, [...flags, "./"]), walked], { concurrency: 2 })
     if (onNotebook) for (const path of selection.filesNamed(isNotebook)) onNotebook(path)
@@ -201,7 +202,7 @@ const files = Effect.fnUntraced(function* (root: string, query: FileQuery) {
   const given = matchingAny ?? [{ pattern: containing ?? "", isRegex: false, word: false }]
   const patterns = given.map((one) => (one.isRegex ? one : { ...one, pattern: sampleOf(one.pattern), word: false }))
   if (patterns.some(({ pattern }) => pattern === "" || pattern.includes("\0"))) {
-    const selection = yield* walk(root, { include: yield* compileInclude(root, include), noIgnore: false })
+    const selection = yield* walk(root, { include: yield* compileInclude(root, include), noIgnore: false }, revisitNow)
     for (const folder of selection.unlisted) onUnlisted?.(folder)
     return selection.files()
   }

@@ -54,6 +54,18 @@ export const commonGitFolder = Effect.fnUntraced(function* (top: string) {
   return paths.resolve(own, (yield* readOptionalFile(paths.join(own, "commondir"))).trim())
 })
 
+/** The files in which git keeps what the checkout at `top` tracks and ignores. They need not exist. */
+export const gitRecordsOf = Effect.fnUntraced(function* (top: string) {
+  const paths = yield* Path
+  const pointer = yield* gitPointerIn(top)
+  const common = yield* commonGitFolder(top)
+  return [
+    ...(pointer === undefined ? [] : [paths.join(top, ".git")]),
+    paths.resolve(top, pointer ?? ".git", "index"),
+    paths.join(common, "info", "exclude")
+  ]
+})
+
 /** The folders in which git records the linked worktrees of the root's repository. */
 const worktreeRecords = Effect.fnUntraced(function* (root: string) {
   const fs = yield* FileSystem

@@ -16,11 +16,14 @@ export interface Entry {
   readonly type: File.Type
 }
 
-interface Folder {
+export interface VisitedFolder {
   readonly rules: IgnoreRules
   /** Ignored ones too. Nothing if the folder cannot be read. */
   readonly listing: ReadonlyArray<DirectoryEntry> | undefined
 }
+
+/** The folders that a walk entered, by their paths from the root, each after its parent. */
+export type Visited = ReadonlyMap<string, VisitedFolder>
 
 /** What a walk selects. Files are matched against the rules only on demand, since that costs more than the walk. */
 export interface Selection {
@@ -41,33 +44,43 @@ export interface WalkOptions {
   readonly include: Include
   readonly noIgnore: boolean
   readonly maxDepth?: number | undefined
-  /** Also select what the host hides. */
-  readonly withHidden?: boolean
 }
 
-const selectionOf = (folders: ReadonlyMap<string, Folder>, include: Include): Selection => {
-  const selectedIn = ([folder, { rules, listing = [] }]: readonly [string, Folder]): Array<Entry> =>
-    listing
-      .map(({ name, type }) => ({ path: childOf(folder, name), type }))
-      .filter(({ path, type }) => include.selects(path) && !isIgnored(rules, path, type === "Directory"))
-  const easilyMissedIn = ([folder, { rules, listing = [] }]: readonly [string, Folder]): Array<Entry> => {
-    if (rules.isPortable && rules.tracked.size === 0) return []
-    const doubtful = listing.filter(
-      ({ name, type }) => type === "File" && (!rules.isPortable || rules.tracked.has(childOf(folder, name)))
-    )
-    return selectedIn([folder, { rules, listing: doubtful }])
+const unignoredIn = (path: string, { rules, listing = [] }: VisitedFolder): Array<Entry> =>
+  listing
+    .map(({ name, type }) => ({ path: childOf(path, name), type }))
+    .filter((entry) => !isIgnored(rules, entry.path, entry.type === "Directory"))
+
+const unignored = new WeakMap<VisitedFolder, ReadonlyArray<Entry>>()
+
+export const selectionOf = (folders: Visited, include: Include): Selection => {
+  const isSelected = ({ path }: Entry): boolean => include.selects(path)
+  const selectedIn = ([path, folder]: readonly [string, VisitedFolder]): Array<Entry> => {
+    const entries = unignored.get(folder) ?? unignoredIn(path, folder)
+    unignored.set(folder, entries)
+    return entries.filter(isSelected)
+  }
+  /** The selected regular files that pass a test, which spares the others the matching. */
+  const filesWhere = (test: (name: string, folder: string, rules: IgnoreRules) => boolean): Array<string> => {
+    const files: Array<string> = []
+    for (const [folder, { rules, listing = [] }] of folders) {
+      for (const { name, type } of listing) {
+        const path = type === "File" && test(name, folder, rules) ? childOf(folder, name) : undefined
+        if (path !== undefined && include.selects(path) && !isIgnored(rules, path, false)) files.push(path)
+      }
+    }
+    return files
   }
   const entries = (): Array<Entry> => [...folders].flatMap(selectedIn).sort((a, b) => byPath(a.path, b.path))
   return {
     entries,
     files: () => entries().flatMap(({ path, type }) => (type === "File" ? path : [])),
-    filesNamed: (test) =>
-      [...folders]
-        .flatMap(([folder, { rules, listing = [] }]) =>
-          selectedIn([folder, { rules, listing: listing.filter(({ name, type }) => type === "File" && test(name)) }])
-        )
-        .map(({ path }) => path),
-    easilyMissedFiles: () => [...folders].flatMap(easilyMissedIn).map(({ path }) => path),
+    filesNamed: filesWhere,
+    easilyMissedFiles: () =>
+      filesWhere(
+        (name, folder, { isPortable, tracked }) =>
+          !isPortable || (tracked.size > 0 && tracked.has(childOf(folder, name)))
+      ),
     unlisted: [...new Set([...folders.values()].flatMap(({ rules }) => rules.unlisted ?? []))],
     hasFile: (path) => {
       let parent = parentOf(path)
@@ -80,19 +93,23 @@ const selectionOf = (folders: ReadonlyMap<string, Folder>, include: Include): Se
   }
 }
 
-/** A folder below the root that cannot be read counts as empty. */
-export const walk = Effect.fnUntraced(function* (
+/** A folder below the root that cannot be read counts as empty. `known` gives the entries of one by its absolute path. */
+export const visitFolders = Effect.fnUntraced(function* (
   root: string,
-  { include, noIgnore, maxDepth = Infinity, withHidden }: WalkOptions
-): Effect.fn.Return<Selection, Refusal, FileSystem | Path | Host> {
+  { include, noIgnore, maxDepth = Infinity }: WalkOptions,
+  known?: (path: string) => VisitedFolder["listing"]
+): Effect.fn.Return<Visited, Refusal, FileSystem | Path | Host> {
   const fs = yield* FileSystem
   const paths = yield* Path
-  const folders = new Map<string, Folder>()
+  const folders = new Map<string, VisitedFolder>()
 
   const visit = Effect.fnUntraced(function* ({ path, outer }: { readonly path: string; readonly outer: IgnoreRules }) {
-    const listing = yield* Effect.catch(fs.readDirectoryEntries(paths.join(root, path)), (error) =>
-      path === "" ? Effect.fail(ioRefusal("The root", error)) : Effect.as(Effect.logDebug(error), undefined)
-    )
+    const absolute = paths.join(root, path)
+    const listing =
+      known?.(absolute) ??
+      (yield* Effect.catch(fs.readDirectoryEntries(absolute), (error) =>
+        path === "" ? Effect.fail(ioRefusal("The root", error)) : Effect.as(Effect.logDebug(error), undefined)
+      ))
     const rules = path === "" || noIgnore ? outer : yield* folderRules(root, path, outer, listing ?? [])
     folders.set(path, { rules, listing })
     return (listing ?? [])
@@ -105,9 +122,19 @@ export const walk = Effect.fnUntraced(function* (
   for (let depth = 1; depth <= maxDepth && level.length > 0; depth++) {
     level = (yield* forEachFile(level, visit)).flat()
   }
-  const isHidden = withHidden ? undefined : yield* hiddenIn(root)
+  return folders
+})
+
+/** Selects nothing that the host hides. */
+export const walk = Effect.fnUntraced(function* (
+  root: string,
+  options: WalkOptions,
+  visit: typeof visitFolders = visitFolders
+): Effect.fn.Return<Selection, Refusal, FileSystem | Path | Host> {
+  const { include } = options
+  const isHidden = yield* hiddenIn(root)
   return selectionOf(
-    folders,
+    yield* visit(root, options),
     isHidden ? { ...include, selects: (path) => include.selects(path) && !isHidden(path) } : include
   )
 })

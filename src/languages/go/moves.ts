@@ -4,12 +4,12 @@ import type { Moves, Update } from "../../code/code.ts"
 import type { Import } from "../../code/module.ts"
 import { isWithin, join, relativePath } from "../../code/paths.ts"
 import type { Project } from "../../code/project.ts"
+import { mapFiles } from "../../model/concurrency.ts"
 import { invalidArgument } from "../../model/diagnostic.ts"
 import { groupBy } from "../../model/group.ts"
 import { parentOf, type Rename } from "../../model/plan.ts"
 import { Lines } from "../../text/lines.ts"
 import { sortSpans, type Span, splice } from "../../text/splice.ts"
-import { mapFiles } from "../tree-sitter.ts"
 import {
   embeddedBy,
   findPackage,

@@ -11,7 +11,7 @@ import { LANGUAGES } from "../../code/languages.ts"
 import { foldersAbove, isForeign, isWithin, join } from "../../code/paths.ts"
 import { perProject, type Project } from "../../code/project.ts"
 import { baseName, parentOf } from "../../model/plan.ts"
-import { entriesOf, sitePackagesOf } from "../../node/project-index.ts"
+import { entriesOf, sitePackagesOf } from "../../node/disk.ts"
 
 /** A path is one from the project's top, or absolute if it lies outside. `project.absolute` takes both. */
 export interface Layout {

@@ -5,9 +5,10 @@ import { type Import, type ImportedName, type Module, type Name, type Target, WH
 import { wordsOf } from "../../code/names.ts"
 import { isWithin, join, routeBetween } from "../../code/paths.ts"
 import { perVersion, type Project } from "../../code/project.ts"
+import { mapFiles } from "../../model/concurrency.ts"
 import { groupBy } from "../../model/group.ts"
 import { baseName, childOf, parentOf } from "../../model/plan.ts"
-import { mapFiles, textWithout } from "../tree-sitter.ts"
+import { textWithout } from "../tree-sitter.ts"
 import { otherPathsOf } from "./layout.ts"
 import { conflictOfNew, followMoves } from "./moves.ts"
 import {

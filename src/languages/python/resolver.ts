@@ -10,7 +10,7 @@ import { isForeign, isWithin, join } from "../../code/paths.ts"
 import { perProject, type Project } from "../../code/project.ts"
 import { groupBy } from "../../model/group.ts"
 import { baseName, parentOf, parentsOf } from "../../model/plan.ts"
-import { entriesOf } from "../../node/project-index.ts"
+import { entriesOf } from "../../node/disk.ts"
 import { isPackageFile, layoutOf, likelyRootsOf, mappedPackagesOf, mayShareRoots, scriptFoldersOf } from "./layout.ts"
 import { type Binding, boundName, fullName, pythonSyntax, type Syntax, type SyntaxOf } from "./syntax.ts"
 

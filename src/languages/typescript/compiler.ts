@@ -4,13 +4,13 @@
  */
 import type { API, Project as Program, Snapshot } from "typescript/async"
 import { createFileSystemLayer } from "typescript/fs"
-import { changedFiles, type Listing, type Project } from "../../code/project.ts"
+import { changedFiles, type Listing, type Project, sameEntries } from "../../code/project.ts"
 import { baseName, parentOf } from "../../model/plan.ts"
 import type { Connection } from "../../node/lsp/connection.ts"
-import { stampOf } from "../../node/project-index.ts"
+import { stampOf } from "../../node/disk.ts"
 import { type Configuration, Configurations } from "./configurations.ts"
 import { isScript } from "./files.ts"
-import { type Layout, Layouts, sameEntries } from "./layouts.ts"
+import { type Layout, Layouts } from "./layouts.ts"
 import { startCompiler } from "./process.ts"
 import { isSetting } from "./settings.ts"
 

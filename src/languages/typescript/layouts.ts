@@ -3,7 +3,7 @@
  * else, and most batches leave it as it is, so what has been worked out for one is kept.
  */
 import type { Target } from "../../code/module.ts"
-import { changedFiles, type Project } from "../../code/project.ts"
+import { changedFiles, type Project, sameEntries } from "../../code/project.ts"
 import type { Configurations } from "./configurations.ts"
 import { isScript } from "./files.ts"
 
@@ -22,9 +22,6 @@ export interface Layout {
 
 /** A move has a layout before it and one after it. */
 const MAX_LAYOUTS = 3
-
-export const sameEntries = (a: ReadonlyMap<string, string>, b: ReadonlyMap<string, string>): boolean =>
-  a === b || JSON.stringify([...a]) === JSON.stringify([...b])
 
 const isAlike = (a: Project, b: Project): boolean =>
   sameEntries(a.links, b.links) &&

@@ -62,7 +62,7 @@ fs.readFileSync = new Proxy(fs.readFileSync, {
     return Reflect.apply(read, self, args)
   }
 })
-// Prettier reads its own settings this way, anew for each text, so a change to them needs no new process.
+// Prettier reads its own settings this way, anew for each batch, so a change to them needs no new process.
 fs.promises.readFile = new Proxy(fs.promises.readFile, {
   apply(read, self, args: Array<unknown>) {
     const path = pathOf(args[0])
@@ -120,10 +120,16 @@ const configuring = async <A>(load: () => Promise<A>): Promise<A> => {
   }
 }
 
-const format = async ({ home, path, text }: WorkerJob): Promise<string> => {
+/** When Prettier last forgot its settings, which take longer to read than most files take to format. */
+let clearedAt = 0
+
+const format = async ({ home, path, text, notBefore }: WorkerJob): Promise<string> => {
   const prettier: typeof Prettier = require(home)
   const options = await configuring(async () => {
-    await prettier.clearConfigCache()
+    if (clearedAt <= notBefore || clearedAt > Date.now()) {
+      clearedAt = Date.now()
+      await prettier.clearConfigCache()
+    }
     return prettier.resolveConfig(path, { editorconfig: true })
   })
   return prettier.format(text, { ...options, filepath: path })
