@@ -233,35 +233,44 @@ export const unloadedModules = Effect.fnUntraced(function* (
   )
   const notes: Array<FileNote> = []
   for (const { module, actsOnLoad } of yield* scopesOf(after, [...byTarget.keys()])) {
-    const loaders = actsOnLoad ? yield* loadersOf(after, module.file) : undefined
-    const [first, ...others] = new Set(
-      byTarget.get(module.file)?.flatMap(({ file }) => (loaders?.has(file) ? [] : file))
-    )
-    if (loaders === undefined || first === undefined) continue
+    const losers = new Set(actsOnLoad ? byTarget.get(module.file)?.map(({ file }) => file) : [])
+    const [first, ...others] = yield* notLoading(after, sources, losers, module.file)
+    if (first === undefined) continue
     const who = others.length > 0 ? `It and ${others.length} more no longer load` : "It no longer loads"
     notes.push({ file: first, text: `${who} ${after.project.pathOf(module.file)}, which runs code on loading.` })
   }
   return notes
 })
 
-/** A file, and all that load it, however indirectly. */
-const loadersOf = Effect.fnUntraced(function* (code: Code, target: string) {
-  const loaders = new Set([target])
-  for (let next = [target]; next.length > 0;) {
-    const importers = yield* graphOf(code)?.importers(next, loaders) ?? Effect.succeed([])
-    const scopes = yield* scopesOf(
-      code,
-      importers.map(({ file }) => file)
-    )
-    const loads = ({ start, form, target: meant }: Link, scope: Scope | undefined): boolean => {
-      const own = scope?.sites.filter(({ from }) => from.start === start) ?? []
-      const isType = form === "type" || (own.length > 0 && own.every((site) => site.isType))
-      return !isType && filesOf(meant).some((file) => loaders.has(file))
+/** The files that the imports of one load. */
+const loadedBy = Effect.fnUntraced(function* (code: Code, file: string) {
+  const [scope] = yield* scopesOf(code, [file])
+  const [module] = yield* graphOf(code)?.modules([file]) ?? Effect.succeed([])
+  return (module?.imports ?? []).flatMap(({ start, form, target }) => {
+    const own = scope?.sites.filter(({ from }) => from.start === start) ?? []
+    return form === "type" || (own.length > 0 && own.every((site) => site.isType)) ? [] : filesOf(target)
+  })
+})
+
+/** Those of `files` that do not load `target`, however indirectly. It looks downward, since a whole project may lie above. */
+const notLoading = Effect.fnUntraced(function* (
+  code: Code,
+  sources: ReadonlySet<string>,
+  files: ReadonlySet<string>,
+  target: string
+) {
+  const [loaders, others] = [new Set([target]), new Set<string>()]
+  for (const start of files) {
+    const reached = new Set([start])
+    for (const file of reached) {
+      const loaded = others.has(file) ? [] : yield* loadedBy(code, file)
+      if (loaded.some((one) => loaders.has(one))) loaders.add(start).add(file)
+      if (loaders.has(start)) break
+      for (const one of loaded) if (sources.has(one)) reached.add(one)
     }
-    next = importers.flatMap(({ file, imports }, at) => (imports.some((link) => loads(link, scopes[at])) ? file : []))
-    for (const file of next) loaders.add(file)
+    if (!loaders.has(start)) for (const file of reached) others.add(file)
   }
-  return loaders
+  return [...files].filter((file) => !loaders.has(file))
 })
 
 const removeOrphans = Effect.fnUntraced(function* (

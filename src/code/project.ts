@@ -4,6 +4,7 @@
  */
 import * as Effect from "effect/Effect"
 import { baseName, parentOf, parentsOf, type Rename, renamer } from "../model/plan.ts"
+import { Recent } from "../model/recent.ts"
 import { isWithin, join, relativePath } from "./paths.ts"
 
 /** One version of one file. The object is replaced when the file changes, so it can be the key of a `WeakMap`. */
@@ -69,7 +70,7 @@ const MAX_RECENT_TEXTS = 256
  */
 export class VersionCache<A> {
   readonly #known = new WeakMap<Version, A>()
-  readonly #recent = new Map<string, { readonly text: string; readonly value: A }>()
+  readonly #recent = new Recent<string, { readonly text: string; readonly value: A }>(MAX_RECENT_TEXTS)
 
   /** The result, or else the text and the function that keeps the result for it. */
   find(project: Project, file: string): { readonly value: A } | { readonly text: string; keep: (value: A) => A } {
@@ -80,12 +81,7 @@ export class VersionCache<A> {
     const key = `${text.length} ${file}`
     const keep = (value: A): A => {
       this.#known.set(version, value)
-      this.#recent.delete(key)
-      this.#recent.set(key, { text, value })
-      for (const oldest of this.#recent.keys()) {
-        if (this.#recent.size <= MAX_RECENT_TEXTS) break
-        this.#recent.delete(oldest)
-      }
+      this.#recent.keep(key, { text, value })
       return value
     }
     const recent = this.#recent.get(key)
@@ -197,7 +193,7 @@ export class Project implements Place {
     if (this.#folders) return this.#folders
     const folders = new Set([""])
     for (const file of this.files.keys()) {
-      for (const parent of parentsOf(file)) if (folders.size === folders.add(parent).size) break
+      for (let parent = parentOf(file); !folders.has(parent); parent = parentOf(parent)) folders.add(parent)
     }
     return (this.#folders = folders)
   }
@@ -241,7 +237,9 @@ export class Project implements Place {
     const overlay = new Map(this.overlay)
     const strays = new Set(this.#strays)
     const forward = renamer(renames)
-    const moving = renames.length > 0 ? [...this.files].filter(([file]) => forward(file) !== file) : []
+    const moving: Array<readonly [string, Version]> = []
+    if (renames.length > 0)
+      this.files.forEach((version, file) => forward(file) === file || moving.push([file, version]))
     for (const [file] of moving) overlay.set(file, undefined)
     for (const [file, { read }] of moving) {
       // What is known of a version may depend on its path, so a moved file is a new version.

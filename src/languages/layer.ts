@@ -7,6 +7,7 @@ import { findEdge } from "../code/edge.ts"
 import { LanguageServer } from "../code/front-ends.ts"
 import { builtInLanguageOf, languageSetBy } from "../code/languages.ts"
 import { Project } from "../code/project.ts"
+import { Recent } from "../model/recent.ts"
 import { makeServers, type PoolLimits } from "../node/lsp/pool.ts"
 import { ProjectIndex } from "../node/project-index.ts"
 import type { MakeFrontEnd } from "./front-end.ts"
@@ -49,7 +50,10 @@ const make = Effect.fnUntraced(function* (options: LanguageServerOptions) {
       if (commands || builtInLanguageOf(`.${extension}`) === undefined) declared.set(extension, language)
     }
   }
-  const languageOf = (file: string): string | undefined => declared.get(extensionOf(file)) ?? builtInLanguageOf(file)
+  const languageOf =
+    declared.size === 0
+      ? builtInLanguageOf
+      : (file: string): string | undefined => declared.get(extensionOf(file)) ?? builtInLanguageOf(file)
 
   const servers = makeServers(options.languageServerLimits)
   const frontEnds = yield* RcMap.make({
@@ -63,16 +67,14 @@ const make = Effect.fnUntraced(function* (options: LanguageServerOptions) {
     })
   })
 
-  let indexes = new Map<string, ProjectIndex>()
-  const isWatched = (file: string): boolean => (languageOf(file) ?? languageSetBy(file)) !== undefined
+  const indexes = new Recent<string, ProjectIndex>(MAX_INDEXES)
+  const isRead = (file: string): boolean => (languageOf(file) ?? languageSetBy(file)) !== undefined
   return LanguageServer.of({
     languageOf,
     frontEnd: (language) => Effect.scoped(RcMap.get(frontEnds, language)),
     project: Effect.fnUntraced(function* (root) {
       const { top, ...place } = yield* findEdge(root)
-      const index = indexes.get(top) ?? new ProjectIndex(top, isWatched)
-      indexes.delete(top)
-      indexes = new Map([...indexes, [top, index] as const].slice(-MAX_INDEXES))
+      const index = indexes.keep(top, indexes.get(top) ?? new ProjectIndex(top, isRead))
       return new Project(yield* index.list, place)
     })
   })

@@ -5,6 +5,7 @@ import * as Effect from "effect/Effect"
 import type { Parser, TreeCursor } from "web-tree-sitter"
 import { type Answer, LanguageServerError } from "../code/code.ts"
 import { lowerBound } from "../model/group.ts"
+import { Recent } from "../model/recent.ts"
 import type { Range } from "../text/offsets.ts"
 
 /** A named node. It is a plain copy, since tree-sitter's own trees must be freed by hand. */
@@ -63,19 +64,20 @@ const copyTree = (cursor: TreeCursor, offset: number): SyntaxNode => {
   return root
 }
 
-const parseWith =
-  (parser: Parser): Parse =>
-  (text, offset = 0) => {
-    const tree = parser.parse(text)
-    if (tree === null) throw new Error("The parser has no language.")
-    const cursor = tree.walk()
-    try {
-      return copyTree(cursor, offset)
-    } finally {
-      cursor.delete()
-      tree.delete()
-    }
+const parseWith = (parser: Parser, text: string, offset: number): SyntaxNode => {
+  const tree = parser.parse(text)
+  if (tree === null) throw new Error("The parser has no language.")
+  const cursor = tree.walk()
+  try {
+    return copyTree(cursor, offset)
+  } finally {
+    cursor.delete()
+    tree.delete()
   }
+}
+
+/** Several readers want the tree of one text in turn. A tree takes about fifteen times the memory of its text. */
+const MAX_KEPT_CHARS = 1_500_000
 
 type Library = typeof import("web-tree-sitter")
 
@@ -92,7 +94,12 @@ let runtime: Promise<Library> | undefined
 const load = async (grammar: string): Promise<Parse> => {
   const { Language, Parser } = await (runtime ??= start())
   const language = await Language.load(shipped(`${grammar}.wasm`))
-  return parseWith(new Parser().setLanguage(language))
+  const parser = new Parser().setLanguage(language)
+  const trees = new Recent<string, SyntaxNode>(MAX_KEPT_CHARS)
+  return (text, offset = 0) =>
+    offset > 0
+      ? parseWith(parser, text, offset)
+      : (trees.get(text) ?? trees.keep(text, parseWith(parser, text, 0), text.length))
 }
 
 /** Gives what `make` builds on a grammar's parser. Both are made on first use, and once for the process. */

@@ -3,6 +3,7 @@ import type { Stats } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type { DirectoryEntry } from "effect/FileSystem"
+import { Recent } from "../model/recent.ts"
 import { gitRecordsOf } from "../workspace/git.ts"
 import { projectOf } from "../workspace/project.ts"
 import { type Visited, type VisitedFolder, visitFolders } from "../workspace/walk.ts"
@@ -19,7 +20,7 @@ interface Kept {
 
 const MAX_KEPT = 8
 
-const walks = new Map<string, Kept>()
+const walks = new Recent<string, Kept>(MAX_KEPT)
 
 /** The entries that decide where a walk goes, and by which rules. */
 const shapeOf = (entries: ReadonlyArray<DirectoryEntry> | undefined): string =>
@@ -65,8 +66,11 @@ export const revisit: typeof visitFolders = Effect.fnUntraced(function* (root, o
   const isSettled = [...sources.values()].every((info) => info === undefined || !isRecent(info, start))
   // Git may answer the next time.
   if (isSettled && [...visited.values()].every(({ rules }) => rules.unlisted === undefined)) {
-    walks.set(key, { visited, sources, paths: new Map(Array.from(visited.keys(), (path) => [path, join(root, path)])) })
-    for (const oldest of [...walks.keys()].slice(0, -MAX_KEPT)) walks.delete(oldest)
+    walks.keep(key, {
+      visited,
+      sources,
+      paths: new Map(Array.from(visited.keys(), (path) => [path, join(root, path)]))
+    })
   }
   return visited
 })

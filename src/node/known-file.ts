@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto"
 import type { Stats } from "node:fs"
 import type { Version } from "../code/project.ts"
+import { Recent } from "../model/recent.ts"
 import { bytesAt, isRecent, isSame, readAt, statOf } from "./disk.ts"
 import type { Folder } from "./folders.ts"
 import { sniff } from "./sniff.ts"
@@ -10,23 +11,13 @@ import { type Signature, signatureOf } from "./text-signature.ts"
 /** One refactoring reads the same files many times, so the latest texts are kept. */
 const MAX_KEPT_CHARS = 16_000_000
 
-const texts = new Map<Version, string>()
-let keptChars = 0
-
-const keep = (version: Version, text: string): void => {
-  texts.set(version, text)
-  keptChars += text.length
-  for (const [oldest, { length }] of keptChars > MAX_KEPT_CHARS ? texts : []) {
-    texts.delete(oldest)
-    if ((keptChars -= length) <= MAX_KEPT_CHARS / 2) break
-  }
-}
+const texts = new Recent<Version, string>(MAX_KEPT_CHARS)
 
 const versionAt = (path: string, info?: Stats): Version => {
   const read = (): string | undefined => {
     const kept = texts.get(version)
     const text = kept ?? readAt(path)
-    if (kept === undefined && text !== undefined) keep(version, text)
+    if (kept === undefined && text !== undefined) texts.keep(version, text, text.length)
     return text
   }
   const version = { read, inode: info && info.nlink > 1 ? `${info.dev} ${info.ino}` : undefined }

@@ -73,10 +73,11 @@ const isRelinked = perProject((project) =>
 
 export const python: MakeFrontEnd = Effect.fnUntraced(function* ({ servers, isSource }) {
   const pyright = yield* makePyright(servers)
+  const sourcesOf = perProject((project): ReadonlyArray<string> =>
+    [...project.files.keys()].filter((file) => isSource(file) && (project.isOwn(file) || isIncluded(project, file)))
+  )
   const of: FrontEnd = (project) => {
-    const files = Effect.sync(() =>
-      [...project.files.keys()].filter((file) => isSource(file) && (project.isOwn(file) || isIncluded(project, file)))
-    )
+    const files = Effect.sync(() => sourcesOf(project))
     const changesSettings = (before: Project, file: string): boolean =>
       baseName(file) === "py.typed" ||
       before.realPath(file) !== project.realPath(file) ||

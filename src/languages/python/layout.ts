@@ -32,9 +32,10 @@ export interface Layout {
 /** Packages in such folders are often stand-ins that bear the name of a library. */
 const SAMPLE_FOLDER = /(?:^|\/)_*(?:test|fixture|example|sample|vendor|third|doc|stub|typeshed)[^/]*(?:\/|$)/
 const MARKERS = new Set(LANGUAGES.get("python")?.markers)
+const PROJECT_FILES = new Set([...MARKERS, "pytest.ini", "pytest.toml", "tox.ini", "mypy.ini", ".mypy.ini"])
 const ENVIRONMENT_NAMES = [".venv", "venv", "env"]
 
-export const isPackageFile = (file: string): boolean => /(?:^|\/)__init__\.pyi?$/.test(file)
+export const isPackageFile = (file: string): boolean => /^__init__\.pyi?$/.test(baseName(file))
 
 /** Whether a folder is a package with an `__init__.py`, or lies in one. The top does not count. */
 export const isInPackage = perProject(
@@ -192,8 +193,7 @@ const rootsOfProject = perProject((project, folder): ReadonlyArray<string> => {
 
 /** The folders of all projects in the repository, the deepest first. */
 const projectFolders = perProject((project): ReadonlyArray<string> => {
-  const settings = /(?:^|\/)(?:pytest\.(?:ini|toml)|tox\.ini|\.?mypy\.ini)$/
-  const marked = [...project.files.keys()].filter((file) => MARKERS.has(baseName(file)) || settings.test(file))
+  const marked = [...project.files.keys()].filter((file) => PROJECT_FILES.has(baseName(file)))
   const own = marked.filter((file) => project.isOwn(file))
   return [...new Set(["", ...own.map(parentOf)])].sort((a, b) => b.length - a.length)
 })
@@ -315,8 +315,9 @@ export const scriptFoldersOf = (project: Project, file: string): Array<string> =
  * move puts no folder there.
  */
 export const likelyRootsOf = perProject((project): ReadonlyArray<string> => {
+  if (project !== project.origin) return likelyRootsOf(project.origin)
   const { files, searched } = project.disk
-  const packages = new Set([...files.keys()].filter((file) => isPackageFile(file) && searched.has(file)).map(parentOf))
+  const packages = new Set([...searched].filter((file) => isPackageFile(file) && files.has(file)).map(parentOf))
   const outermost = [...packages].filter(
     (folder) => !foldersAbove(folder).some((above) => above && packages.has(above))
   )

@@ -42,6 +42,15 @@ const layerOf = (project: Project, more: ReadonlyMap<string, string> = new Map()
   return createFileSystemLayer([...files, ...more], { removedPaths })
 }
 
+const knownNames = new WeakMap<Program, ReadonlySet<string>>()
+
+/** The absolute paths of all the files in a program. */
+export const namesIn = async (program: Program): Promise<ReadonlySet<string>> => {
+  const names = knownNames.get(program) ?? new Set(await program.program.getSourceFileNames())
+  knownNames.set(program, names)
+  return names
+}
+
 /** The snapshot that follows the disk. */
 class Disk {
   readonly #api: API
@@ -115,9 +124,9 @@ class Disk {
       ...(known ? { ensurePrograms: [known.id] } : { openProjects: [path] }),
       ...(unseen.length > 0 && { fileSystem: createFileSystemLayer(unseen) })
     })
-    const program = snapshot.getConfiguredProject(path)?.program
-    const read = program ? [...(await program.getSourceFileNames()), ...(await program.getConfigFileNames())] : []
-    for (const name of read) {
+    const loaded = snapshot.getConfiguredProject(path)
+    const read = loaded ? await Promise.all([namesIn(loaded), loaded.program.getConfigFileNames()]) : []
+    for (const name of read.flatMap((names) => [...names])) {
       if (this.#stamps.has(name) || project.disk.files.has(project.realPath(project.fileAt(name))) || texts.has(name))
         continue
       const manifest = PACKAGE_FOLDER.exec(name)?.[0].concat("package.json")
@@ -152,7 +161,9 @@ export class View {
       const snapshot = this.keep(await (await this.files()).update({ openProjects: [path] }))
       return snapshot.getConfiguredProject(path)?.parsedCommandLine
     }
-    this.configurations = layout.onDisk === onDisk ? onDisk : onDisk.of(project, parseInView)
+    this.configurations = layout.onDisk === onDisk ? onDisk : (layout.offDisk ?? onDisk.of(project, parseInView))
+    // Other settings are parsed in this view, which ends before its layout does.
+    if (this.configurations.hasSettingsOf(onDisk)) layout.offDisk = this.configurations
   }
 
   /** Gives a handle back to the compiler when this view ends. */
@@ -183,6 +194,8 @@ export class View {
       ...(project !== project.origin && { fileSystem: layerOf(project, texts) })
     })
     const program = this.keep(snapshot).getConfiguredProject(path)
+    const names = known && !known.dirty && project === project.origin && knownNames.get(known)
+    if (program && names) knownNames.set(program, names)
     this.#programs.set(path, program)
     return program
   }

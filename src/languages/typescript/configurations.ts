@@ -96,6 +96,11 @@ export class Configurations {
     return other
   }
 
+  /** Whether these were derived from `other` with no setting changed. */
+  hasSettingsOf(other: Configurations): boolean {
+    return this.#withSameSettings === other
+  }
+
   /** Whether the project has no configuration at all, so that its loose files are all that it has. */
   get isEmpty(): boolean {
     return this.#byFolder.size === 0

@@ -72,7 +72,12 @@ export const errorsOfDroppedRules = async (
   if (source === undefined || source.isDeclarationFile) return []
   const file = project.realPath(project.fileAt(path))
   const nodes: Array<ts.Node> = [...source.statements]
-  if (rules.some(({ isDeep }) => isDeep)) for (const node of nodes) node.forEachChild((child) => void nodes.push(child))
+  const below: Array<ts.Node> = rules.some(({ isDeep }) => isDeep) ? [...nodes] : []
+  const visit = (node: ts.Node): void => {
+    below.push(node)
+    if (ts.isPrivateIdentifier(node) || ts.isRegularExpressionLiteral(node) || iteratedBy(node)) nodes.push(node)
+  }
+  for (let node = below.pop(); node; node = below.pop()) node.forEachChild(visit)
   const errorAt = async (node: ts.Node): Promise<Array<CodeError>> => {
     const rejected = await Promise.all(rules.map(({ rejects }) => rejects(loaded, node)))
     const setting = rules[rejected.indexOf(true)]?.setting

@@ -2,11 +2,11 @@
 import { foldersAbove, join } from "../../code/paths.ts"
 import { perVersion } from "../../code/project.ts"
 import { baseName, parentOf } from "../../model/plan.ts"
+import { type Alias, aliasesOf, fillPattern, matchPattern, subpathImports } from "./aliases.ts"
 import type { View } from "./compiler.ts"
-import { ownPaths } from "./configurations.ts"
+import { type Configurations, ownPaths } from "./configurations.ts"
 import { isIndex, outputName, withoutExtension } from "./files.ts"
 import { packageFolders } from "./packages.ts"
-import { aliasesOf, fillPattern, matchPattern, subpathImports } from "./resolver.ts"
 
 /** The key of a specifier that names no file, such as "..", is empty. */
 export const keyOf = (specifier: string): string =>
@@ -24,14 +24,25 @@ export const keysIn = perVersion((text, file): ReadonlyArray<string> => {
   return [...new Set(/\.(?:[jt]sx|js)$/.test(file) && /<\/|\/>/.test(text) ? [...keys, "jsx-runtime"] : keys)]
 })
 
-export const keysOf = async (view: View, files: ReadonlyArray<string>): Promise<Array<string>> => {
+const knownAliases = new WeakMap<Configurations, ReadonlyArray<Alias>>()
+
+/** The aliases under which a specifier may end otherwise than the path does. */
+const renamingAliases = async (view: View): Promise<ReadonlyArray<Alias>> => {
   const { project, configurations } = view
-  const aliases = [
-    ...(await configurations.allOptions()).flatMap((options) => aliasesOf(view, ownPaths(options))),
-    ...(await configurations.packages()).flatMap((one) => aliasesOf(view, one.paths())),
-    ...packageFolders(project).flatMap((folder) => subpathImports(view, folder))
-    // Under any other alias, the specifier ends as the path does.
-  ].filter(({ pattern, target }) => !pattern.endsWith("/*") || !/\/\*(?:\.\w+)*$/.test(target))
+  const aliases =
+    knownAliases.get(configurations) ??
+    [
+      ...(await configurations.allOptions()).flatMap((options) => aliasesOf(view, ownPaths(options))),
+      ...(await configurations.packages()).flatMap((one) => aliasesOf(view, one.paths())),
+      ...packageFolders(project).flatMap((folder) => subpathImports(view, folder))
+    ].filter(({ pattern, target }) => !pattern.endsWith("/*") || !/\/\*(?:\.\w+)*$/.test(target))
+  knownAliases.set(configurations, aliases)
+  return aliases
+}
+
+export const keysOf = async (view: View, files: ReadonlyArray<string>): Promise<Array<string>> => {
+  const { project } = view
+  const aliases = files.length > 0 ? await renamingAliases(view) : []
   const keys = new Set<string>()
   for (const file of files.flatMap((one) => [one, ...project.linkedPaths(one)])) {
     const names = [withoutExtension(file), ...(isIndex(file) ? [parentOf(file)] : [])].map(baseName)

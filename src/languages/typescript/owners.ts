@@ -2,7 +2,7 @@
 import { filesOf } from "../../code/module.ts"
 import { perProject } from "../../code/project.ts"
 import { groupBy } from "../../model/group.ts"
-import type { Program, View } from "./compiler.ts"
+import { namesIn, type Program, type View } from "./compiler.ts"
 import type { Configuration } from "./configurations.ts"
 import { isScript } from "./files.ts"
 import { keyOf, keysIn, keysOf } from "./keys.ts"
@@ -14,15 +14,6 @@ export interface Owner {
   readonly program: Program
   /** The absolute path under which the program has the file, which may lead through a link. */
   readonly path: string
-}
-
-const knownNames = new WeakMap<Program, ReadonlySet<string>>()
-
-/** The absolute paths of all the files in a program. */
-export const namesIn = async (program: Program): Promise<ReadonlySet<string>> => {
-  const names = knownNames.get(program) ?? new Set(await program.program.getSourceFileNames())
-  knownNames.set(program, names)
-  return names
 }
 
 const scriptsByKey = perProject((project) => {

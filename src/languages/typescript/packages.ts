@@ -53,16 +53,17 @@ const USUAL_OUTPUT = /^(?:dist|lib|build|out)(?:\/(?:esm|cjs|types|src))?\//
 const sourcesOf = (project: Project, folder: string, target: string, builds: ReadonlyArray<Build>): Array<string> => {
   const path = join(folder, target)
   const mirrored = [
-    ...builds.flatMap(({ output, source }) =>
-      path.startsWith(`${output}/`) ? join(source, path.slice(output.length)) : []
-    ),
-    join(folder, join("", target).replace(USUAL_OUTPUT, "src/"))
+    ...new Set([
+      ...builds.flatMap(({ output, source }) =>
+        path.startsWith(`${output}/`) ? join(source, path.slice(output.length)) : []
+      ),
+      join(folder, join("", target).replace(USUAL_OUTPUT, "src/"))
+    ])
   ].filter((source) => source !== path)
-  const sources = mirrored.flatMap((source) =>
-    withoutExtension(source) === source
-      ? source
-      : SOURCE_EXTENSIONS.map((extension) => `${withoutExtension(source)}.${extension}`)
-  )
+  const sources = mirrored.flatMap((source) => {
+    const stem = withoutExtension(source)
+    return stem === source ? source : SOURCE_EXTENSIONS.map((extension) => `${stem}.${extension}`)
+  })
   return sources.filter((source) => source.includes("*") || project.files.has(source))
 }
 

@@ -1,9 +1,9 @@
 /** Whether a change can break files that do not import what it touches. */
 import { baseName, parentOf } from "../../model/plan.ts"
-import type { View } from "./compiler.ts"
+import { namesIn, type View } from "./compiler.ts"
 import { isScript } from "./files.ts"
 import { readModule } from "./module.ts"
-import { namesIn, ownersOf } from "./owners.ts"
+import { ownersOf } from "./owners.ts"
 import { manifestIn } from "./packages.ts"
 import { isSetting } from "./settings.ts"
 

@@ -1,49 +1,20 @@
 /** From a specifier to its file. The compiler resolves it, as leniently as a bundler would. */
+import { existsSync } from "node:fs"
 import { isBuiltin } from "node:module"
 import { type CompilerOptions, ModuleKind, ModuleResolutionKind, type ModuleResolver } from "typescript/async"
-import { objectOf } from "../../code/json.ts"
-import type { Import } from "../../code/module.ts"
+import { filesOf, type Import } from "../../code/module.ts"
 import { foldersAbove, installedPathOf, isRelative, join } from "../../code/paths.ts"
 import type { Project } from "../../code/project.ts"
-import { parentOf } from "../../model/plan.ts"
+import { parentOf, parentsOf } from "../../model/plan.ts"
+import { type Alias, aliasesOf, subpathImports } from "./aliases.ts"
 import type { View } from "./compiler.ts"
 import { type Configuration, ownPaths } from "./configurations.ts"
 import { conditionsOf, type Format, formatOf, ignoresExports } from "./defaults.ts"
 import { declarationName, isDeclarationFile, isJavaScript, outputName } from "./files.ts"
+import { keyOf, keysOf } from "./keys.ts"
 import type { Resolved } from "./layouts.ts"
 import { JSX_RUNTIME } from "./module.ts"
-import { manifestIn, nearestManifest, type Paths, pathsOfEntries } from "./packages.ts"
-
-/** A specifier and a path from the top, which share one `*` or have none. */
-export interface Alias {
-  readonly pattern: string
-  readonly target: string
-  /** It is how other packages name the file. */
-  readonly isPackage: boolean
-}
-
-/** What `*` stands for when `pattern` matches `text`. */
-export const matchPattern = (pattern: string, text: string): string | undefined => {
-  const [head = "", tail] = pattern.split("*")
-  if (tail === undefined) return pattern === text ? "" : undefined
-  const fits = text.length > head.length + tail.length && text.startsWith(head) && text.endsWith(tail)
-  return fits ? text.slice(head.length, text.length - tail.length) : undefined
-}
-
-export const fillPattern = (pattern: string, value: string): string => pattern.split("*").join(value)
-
-export const aliasesOf = ({ project }: View, paths: Paths, isPackage: boolean = false): Array<Alias> =>
-  Object.entries(paths).flatMap(([pattern, targets]) =>
-    targets.map((target) => ({
-      pattern,
-      target: project.fileAt(project.absolute(join("", project.fileAt(target)))),
-      isPackage
-    }))
-  )
-
-/** The aliases of the `imports` in a folder's manifest. */
-export const subpathImports = (view: View, folder: string): Array<Alias> =>
-  aliasesOf(view, pathsOfEntries(view.project, folder, objectOf(manifestIn(view.project, folder)["imports"])))
+import { nearestManifest } from "./packages.ts"
 
 const GUESSED_EXTENSIONS = [".mjs", ".mts", ".cjs", ".cts", ".json", ".vue"]
 
@@ -66,6 +37,8 @@ export class Resolver {
   readonly #view: View
   readonly #resolvers = new Map<string, Promise<ModuleResolver>>()
   readonly #answers = new Map<string, Answered>()
+  readonly #present = new Map<string, boolean>()
+  #inherited: Promise<void> | undefined
 
   constructor(view: View) {
     this.#view = view
@@ -122,12 +95,40 @@ export class Resolver {
     return { kind: "project", files: files.filter((one) => one === file || project.files.has(one)) }
   }
 
+  async #inherit(): Promise<void> {
+    const { layout, project } = this.#view
+    const { forerunner } = layout
+    if (forerunner === undefined) return
+    const affected = new Set(await keysOf(this.#view, forerunner.arrived))
+    layout.forerunner = undefined
+    for (const [id, resolution] of forerunner.resolved) {
+      const holds = !affected.has(resolution.key) && filesOf(resolution.target).every((file) => project.files.has(file))
+      if (holds) layout.resolved.set(id, resolution)
+    }
+  }
+
+  /** Whether nothing stands where a specifier's package would. One may be put there with no sign of an installation. */
+  #isNotInstalled(importer: string, specifier: string): boolean {
+    const name = /^(?:@[^/]*\/)?\w[^/]*/.exec(specifier)?.[0]
+    const isAbsent = (folder: string): boolean =>
+      [name, `@types/${name?.replace("@", "").replace("/", "__")}`].every((one) => {
+        const path = `${folder}/node_modules/${one}`
+        if (!this.#present.has(path)) this.#present.set(path, existsSync(path))
+        return !this.#present.get(path)
+      })
+    return name !== undefined && [...parentsOf(this.#view.project.absolute(importer)), ""].every(isAbsent)
+  }
+
   async resolve(importer: string, one: Pick<Import, "form" | "specifier">): Promise<Resolved> {
+    await (this.#inherited ??= this.#inherit())
     const { resolved } = this.#view.layout
-    const key = `${one.form}\0${one.specifier}\0${importer}`
-    const target = resolved.get(key) ?? (await this.#ask(importer, one))
-    // A package may be put in place with no sign of an installation.
-    if (target.kind !== "unknown") resolved.set(key, target)
+    const { form, specifier } = one
+    const id = `${form}\0${specifier}\0${importer}`
+    const lasts = ({ kind }: Resolved): boolean => kind !== "unknown" || this.#isNotInstalled(importer, specifier)
+    const known = resolved.get(id)?.target
+    if (known && lasts(known)) return known
+    const target = await this.#ask(importer, one)
+    if (lasts(target)) resolved.set(id, { key: keyOf(specifier === JSX_RUNTIME ? "jsx-runtime" : specifier), target })
     return target
   }
 

@@ -4,12 +4,13 @@ import type { Import } from "../../code/module.ts"
 import { foldersAbove, isRelative, isWithin, join, relativePath, routeBetween } from "../../code/paths.ts"
 import type { ImportSite, ImportSource } from "../../code/scope.ts"
 import { parentOf } from "../../model/plan.ts"
+import { type Alias, fillPattern, matchPattern } from "./aliases.ts"
 import type { View } from "./compiler.ts"
 import { isNodeStyle } from "./defaults.ts"
 import { isIndex, isJavaScript, isScript, outputName, withoutExtension } from "./files.ts"
 import type { Resolved } from "./layouts.ts"
 import { readModule } from "./module.ts"
-import { type Alias, fillPattern, matchPattern, resolverOf } from "./resolver.ts"
+import { resolverOf } from "./resolver.ts"
 
 export const fileOf = (target: Resolved): string | undefined =>
   target.kind === "project" ? target.files[0] : undefined

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import type { Answer, Use, Uses, UsesQuery } from "../../../code/code.ts"
 import { installedPathOf } from "../../../code/paths.ts"
-import type { Project } from "../../../code/project.ts"
+import { perProject, type Project } from "../../../code/project.ts"
 import type { Problem } from "../../../model/diagnostic.ts"
 import { quoted } from "../../../model/names.ts"
 import { countLines } from "../../../text/offsets.ts"
@@ -74,14 +74,17 @@ const starConflicts = Effect.fnUntraced(function* (
   name: string
 ) {
   const resolver = yield* resolverOf(renamed)
-  const hasLibraryStar = (file: string): boolean =>
-    resolver
-      .syntaxOf(file)
-      .imports.some(({ from, items }) => from && items[0]?.name === "*" && !resolver.locate(file, from.name))
+  const hasLibraryStar = perProject(
+    (project, file): boolean =>
+      /import[\s\\]*\*/.test(project.read(file) ?? "") &&
+      resolver
+        .syntaxOf(file)
+        .imports.some(({ from, items }) => from && items[0]?.name === "*" && !resolver.locate(file, from.name))
+  )
   const exposed = uses.filter(
     ({ file, start, kind }) =>
       kind === "use" &&
-      hasLibraryStar(file) &&
+      hasLibraryStar(renamed, file) &&
       resolver.syntaxOf(file).reads.some((read) => read.start === start && read.name === name)
   )
   const meanings = yield* pyright.meanings(
