@@ -84,12 +84,12 @@ test("tracked files are seen whatever ignores them, in nested repositories too",
 })
 
 test("git runs nothing of the project, and without git the ignore files decide", async () => {
-  const root = repository({ ".gitignore": "a\n", ...kiwis("a", "b") })
+  const [root, twin] = [0, 1].map(() => repository({ ".gitignore": "a\n", ...kiwis("a", "b") }))
   const marker = `${scratch()}/ran`
   git(root, "config", "core.fsmonitor", `touch ${marker} #`)
   expect([await seen(root), fs.existsSync(marker)]).toEqual([["a", "b"], false])
   vi.stubEnv("PATH", scratch())
-  expect(await seen(root).finally(() => vi.unstubAllEnvs())).toEqual(["b"])
+  expect(await seen(twin).finally(() => vi.unstubAllEnvs())).toEqual(["b"])
 })
 
 test("a linked worktree is entered only when it is named, also once the project has moved", async () => {
