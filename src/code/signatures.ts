@@ -94,8 +94,15 @@ export interface Value extends Place {
   readonly kind: "value"
 }
 
-/** What a place does with a function. An import, an export or a type only names it. */
-export type Role = Declaration | Call | Value | (Place & { readonly kind: "name" })
+/** An import, an export or a type only names it. */
+export interface Name extends Place {
+  readonly kind: "name"
+  /** The place declares a class that the function, a constructor, builds. */
+  readonly isClass?: boolean | undefined
+}
+
+/** What a place does with a function. */
+export type Role = Declaration | Call | Value | Name
 
 /** A place where the function's name stands, or an alias for it, or the name of the class that it builds. */
 export interface Named extends Place {

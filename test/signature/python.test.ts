@@ -520,3 +520,22 @@ test("an operation that falls with another is not told that it changes nothing",
     expect(await refuses(files, [removed, other], "CONFLICTING_OPERATIONS")).not.toContain("NO_CHANGE")
   }
 })
+
+describe("a constructor's class", () => {
+  const swap = { symbol: "A.__init__", params: ["b", "a"] }
+  const declared = "class A:\n    def __init__(self, «a, b→b, a»): ...\nclass B(A): ...\n"
+
+  test("is not built by a union, a type's bound or __new__, and its calls in text are listed", async () => {
+    const source = `from typing import TypeVar
+from shop import A
+Either = A | None
+T = TypeVar("T", bound="A")
+blank = A.__new__(A)
+code = "x = B(1, 2)"
+`
+    expect(await changes({ "shop.py": declared, "b.py": source }, swap)).toMatch(/strings \(1 line\): b\.py:6/)
+  })
+
+  test("is unsure where a dotted name hands it to other code", () =>
+    refuses({ "shop.py": declared, "settings.py": 'HANDLER = "shop.B"◂\n' }, swap, "UNSURE_USES"))
+})

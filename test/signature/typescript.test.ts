@@ -93,6 +93,16 @@ export const heir = () => new (class extends A {})(1, 2)◂
     ))
 })
 
+test("a class is not built by an assertion, and its calls in text are listed", async () => {
+  const source = `class A { constructor(«a, b→b, a») {} }
+expect(1).toBeInstanceOf(A)
+expect(() => {}).not.toThrow(A)
+export const code = "new A(1, 2)"
+`
+  const text = await changes({ "a.js": source }, { symbol: "A.constructor", params: ["b", "a"] })
+  expect(text).toMatch(/strings \(1 line\): a\.js:4/)
+})
+
 test("a removed parameter is unsure where eval may read it", () =>
   refuses({ "a.js": 'function f(a, b) {\n  eval("b")◂\n  eval(a)◂\n  eval("a")\n}\n' }, f(["a"]), "UNSURE_USES"))
 

@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import type { Code } from "../../code/code.ts"
 import { keyOf } from "../../code/places.ts"
+import { perVersion } from "../../code/project.ts"
 import type { Named, Site } from "../../code/signatures.ts"
 import { mapFiles } from "../../model/concurrency.ts"
 import { groupBy } from "../../model/group.ts"
@@ -11,8 +12,6 @@ import type { Pyright } from "./pyright/client.ts"
 import type { Meaning } from "./pyright/protocol.ts"
 import { isPython } from "./resolver.ts"
 import { codeIn } from "./syntax.ts"
-
-const parser = withParser("python", (parse) => parse)
 
 /** The text of a value's class that is called, or kept in a variable. It spares parsing the files that only test types. */
 const CLASS_OF_VALUE =
@@ -72,13 +71,15 @@ const constructionsIn = (file: string, text: string, root: SyntaxNode): Array<Mo
   })
 }
 
+const reader = withParser("python", (parse) => perVersion((text, file) => constructionsIn(file, text, parse(text))))
+
 /** `classes` are the names of those that run a constructor, in their definitions. */
 export const namelessConstructions = Effect.fnUntraced(function* (
   { project, files }: Pick<Code, "project" | "files">,
   pyright: Pyright,
   classes: ReadonlyArray<Named>
 ) {
-  const parse = yield* parser
+  const constructionsOf = yield* reader
   const ancestriesOf = ({ owners }: typeof Meaning.Type) =>
     owners.map((all) =>
       all.map(({ file, offset }) => ({ file: project.realPath(project.fileAt(file)), start: offset }))
@@ -98,10 +99,9 @@ export const namelessConstructions = Effect.fnUntraced(function* (
     ...lineage.map(({ file }) => file).filter((file) => project.files.has(file)),
     ...holders.filter((file) => isPython(file) && CLASS_OF_VALUE.test(project.read(file) ?? ""))
   ])
-  const found = yield* mapFiles([...searched], (file) => {
-    const text = project.read(file) ?? ""
-    return constructionsIn(file, text, parse(text)).map((one) => ({ ...one, file, name: "" }))
-  })
+  const found = yield* mapFiles([...searched], (file) =>
+    constructionsOf(project, file).map((one) => ({ ...one, file, name: "" }))
+  )
   const meanings = yield* pyright.meanings(
     project,
     found.flat().filter(({ isOwn }) => !isOwn)

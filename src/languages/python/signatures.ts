@@ -40,11 +40,13 @@ const isOnlyNamed = (text: string, nodes: ReadonlyArray<SyntaxNode>, isClass: bo
   if (parent?.type === "attribute") {
     return !/^__(?:call|wrapped|func|get|defaults|kwdefaults|code)__$/.test(sliceOf(text, childAt(parent, "attribute")))
   }
+  // A union of classes cannot be called.
+  if (isClass && parent?.type === "binary_operator") return true
   if (node?.field === "condition" || /^(?:comparison_operator|not_operator|assert_statement)$/.test(parent?.type ?? ""))
     return true
   const [holder, call] = nodes
     .slice(1)
-    .filter(({ type }) => !/^(?:tuple|parenthesized_expression|binary_operator|as_pattern)$/.test(type))
+    .filter(({ type }) => !/^(?:tuple|parenthesized_expression|as_pattern)$/.test(type))
   if (holder?.type === "argument_list" && INSPECTING.test(sliceOf(text, childAt(call, "function"))))
     return isClass || sliceOf(text, childAt(call, "function")) === "callable"
   const isTypeArgument =
@@ -121,7 +123,13 @@ export const signaturesOf = (
           all.find(({ type }) => type.endsWith("assignment") || type === "call"),
           "left"
         )
-        const isTyped = all.some(({ type }) => type === "type" || type === "comment")
+        const callee = childAt(
+          all.find(({ type }) => type === "call"),
+          "function"
+        )
+        const isTyped =
+          all.some(({ type }) => type === "type" || type === "comment") ||
+          /(?:^|\.)(?:cast|TypeVar|NewType)$/.test(sliceOf(text, callee))
         return only(
           isTyped || sliceOf(text, target) === "__all__" || /^__all__\b/.test(sliceOf(text, all.at(-2)))
             ? "name"
@@ -135,7 +143,8 @@ export const signaturesOf = (
       if (token.field === "name" && parent?.type === "class_definition") {
         const unknown = unknownDecoratorsOf(syntaxOf(project, place.file), all[2])
         classes.push(place)
-        return unknown.map(({ start }): Site => ({ ...place, start, end: start + 1, kind: "value" }))
+        const values = unknown.map(({ start }): Site => ({ ...place, start, end: start + 1, kind: "value" }))
+        return [{ ...place, kind: "name", isClass: true }, ...values]
       }
       const isClass = declaration.isConstructor === true && sliceOf(text, token) !== name
       let nodes = token.field === "attribute" ? all.slice(1) : all
@@ -144,6 +153,12 @@ export const signaturesOf = (
         (isClass && nodes[0]?.field === "value" && nodes[1]?.type === "subscript")
       )
         nodes = nodes.slice(1)
+      const isAllocated =
+        isClass &&
+        name === "__init__" &&
+        nodes[1]?.type === "argument_list" &&
+        sliceOf(text, childAt(nodes[2], "function")).endsWith(".__new__")
+      if (isAllocated) return only("name")
       if (nodes[0]?.field !== "function") return only(isOnlyNamed(text, nodes, isClass) ? "name" : "value")
 
       const object = token.field === "attribute" ? childAt(parent, "object") : undefined

@@ -158,6 +158,9 @@ const hasNamelessHeir = (base: ts.Node): boolean => {
   return isLoose === true && !heir.members.some(ts.isConstructorDeclaration)
 }
 
+/** The assertions of the common test libraries that take a class only for `instanceof`. */
+const ASSERTING = /\.(?:toBeInstanceOf|toThrow(?:Error)?|instance[Oo]f)$|^(?:expect\.any|assert\.(?:throws|rejects))$/
+
 const tokenAt = (source: ts.SourceFile, start: number): ts.Node | undefined => {
   const token = ts.getTokenAtPosition(source, start)
   return token.getStart() === start ||
@@ -171,7 +174,9 @@ const rolesOf = (source: ts.SourceFile, place: Named, isConstructor: boolean): A
   const only = (kind: "name" | "value"): Array<Role> => [{ kind, file, start }]
   const name = tokenAt(source, start)
   if (name === undefined || name.end > place.end + 1 || ts.isSourceFile(name)) return only("value")
-  if (isConstructor && isClass(name.parent)) return only("name")
+  const holder =
+    ts.isVariableDeclaration(name.parent) && name.parent.name === name ? name.parent.initializer : name.parent
+  if (isConstructor && holder && isClass(holder)) return [{ kind: "name", file, start, isClass: true }]
   const declared = declaredBy(name)
   if (declared) {
     const { functions, others } = declared
@@ -195,6 +200,7 @@ const rolesOf = (source: ts.SourceFile, place: Named, isConstructor: boolean): A
     const leaks = isConstructor ? /^bind$/ : /^(?:call|apply|bind|length)$/
     return only(leaks.test(parent.name.text) ? "value" : "name")
   }
+  if (isConstructor && ts.isCallExpression(parent) && ASSERTING.test(parent.expression.getText())) return only("name")
   if (isConstructor && hasNamelessHeir(value)) return only("value")
   return only(isOnlyNamed(name, value) || isTested(value) ? "name" : "value")
 }

@@ -326,6 +326,18 @@ const usesOn = Effect.fnUntraced(function* (stage: Stage, { code, original }: As
   return { ...found, foreign: earlier.foreign, uses: [...sure, ...found.uses.filter((use) => !known.has(keyOf(use)))] }
 })
 
+/** Where text names the classes that a constructor builds, as a setting or generated code does. */
+const textsNaming = Effect.fnUntraced(function* (code: Code, sites: ReadonlyArray<Site>) {
+  const texts: Array<Use> = []
+  for (const { file, start, end } of sites.filter((site) => site.kind === "name" && site.isClass)) {
+    const query = { file, offset: start, name: code.project.read(file)?.slice(start, end) ?? "", keepsName: true }
+    const found = yield* code.uses(query)
+    const inCode = new Set(found.uses.filter(isCode).map(keyOf))
+    texts.push(...(yield* allUses(code, query, found)).filter((use) => !inCode.has(keyOf(use))))
+  }
+  return texts
+})
+
 export const changeFamily = Effect.fnUntraced(function* (
   stage: Stage,
   group: Group
@@ -366,9 +378,10 @@ export const changeFamily = Effect.fnUntraced(function* (
     .filter(isCode)
     .map(({ file, start, end, kind }) => ({ file, start, end, isUnsure: kind === "unsure" }))
   const sites = yield* language.sites(declaration, named)
+  const texts = breaksCalls ? yield* textsNaming(code, sites) : []
   const outcome = yield* new Family(stage, group).change(
-    sites,
-    uses.filter((use) => !isCode(use))
+    [...sites, ...texts.filter(isCode).map((use): Site => ({ ...use, kind: "value", isUnsure: true }))],
+    [...uses, ...texts].filter((use) => !isCode(use))
   )
   const warnings = (shaped ?? found).problems.filter((problem) => breaksCalls && problem.code === "NOT_CHECKED")
   return { ...outcome, warnings }
