@@ -17,6 +17,8 @@ import { codeIn } from "./syntax.ts"
 const CLASS_OF_VALUE =
   /(?:\btype\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)|\.__class__)[\s)]*\(|[^=!]=[\s(]*type\(|=.*\.__class__(?![.\w])/
 
+const takesClassOfValue = perVersion((text) => CLASS_OF_VALUE.test(text))
+
 /** What tells a class: the name in a `class` statement, the `type` of `type(x)`, or the attribute `__class__`. */
 interface Model {
   readonly offset: number
@@ -97,7 +99,7 @@ export const namelessConstructions = Effect.fnUntraced(function* (
   const holders = yield* project.holdingAmong(["type(", "__class__"], yield* files)
   const searched = new Set([
     ...lineage.map(({ file }) => file).filter((file) => project.files.has(file)),
-    ...holders.filter((file) => isPython(file) && CLASS_OF_VALUE.test(project.read(file) ?? ""))
+    ...holders.filter((file) => isPython(file) && takesClassOfValue(project, file))
   ])
   const found = yield* mapFiles([...searched], (file) =>
     constructionsOf(project, file).map((one) => ({ ...one, file, name: "" }))

@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import type { Answer } from "../../../code/code.ts"
 import { wordsOf } from "../../../code/names.ts"
+import { perVersion } from "../../../code/project.ts"
 import { quoted } from "../../../model/names.ts"
 import { childAt } from "../../tree-sitter.ts"
 import type { Meaning } from "../pyright/protocol.ts"
@@ -181,12 +182,24 @@ const findConstructions = Effect.fnUntraced(function* (
   }
 })
 
+const callsConstructor = perVersion((text) => /\.__(?:init|new)__(?<!\bsuper\([^()]*\)\.\w+)/.test(text))
+
+/** Most files hold "__init__", but only in a class's own definition or after `super()`, which matter just in an heir. */
+const filesToSearch = Effect.fnUntraced(function* (search: Search, { file, name, scope }: Site) {
+  const holders = yield* search.holding(name)
+  const owner = isConstructor(name) && scope?.kind === "class" ? search.definitionOf(file, scope) : undefined
+  if (owner === undefined) return holders
+  const heirs = yield* heirsOf(search, [owner.name])
+  const related = new Set([...(yield* search.holding(owner.name)), ...heirs.map((heir) => heir.file)])
+  return holders.filter((one) => related.has(one) || callsConstructor(search.project, one))
+})
+
 export const findMember: (search: Search, start: Site) => Answer<void> = Effect.fnUntraced(function* (search, start) {
   const { name } = start
   const privateTo = isPrivate(name) ? search.classAround(start) : undefined
   if (privateTo !== undefined) return yield* findPrivate(search, start, privateTo)
 
-  const sites = yield* search.sitesOf([start.file, ...(yield* search.holding(name))], name)
+  const sites = yield* search.sitesOf([start.file, ...(yield* filesToSearch(search, start))], name)
   const classOf = (site: Site): Site | undefined =>
     site.scope?.kind === "class" ? search.definitionOf(site.file, site.scope) : classListing(search, site)
   const questions = sites.flatMap((site) => {
