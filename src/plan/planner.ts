@@ -188,8 +188,12 @@ const findOutcomes = Effect.fnUntraced(function* (
   const resolved = yield* resolve(root, changes, findings)
   const { tree } = resolved
   const { outcomes, incomplete, warned } = yield* carryOut(resolved, findings)
-  for (const guard of guards) {
-    for (const found of yield* guard(outcomes, tree)) {
+  // Guards wait for different programs, so they run together. What they find is taken in their order.
+  const verdicts = yield* Effect.forEach(guards, (guard) => Effect.result(guard(outcomes, tree)), {
+    concurrency: "unbounded"
+  })
+  for (const verdict of verdicts) {
+    for (const found of yield* Effect.fromResult(verdict)) {
       // An operation that is refused has not mended the imports that it would have.
       const isMoot = found.kind === "finding" && found.problem.code === "IMPORTS_LEFT" && findings.failed(found.origin)
       if (!isMoot) findings.add(found)
