@@ -56,7 +56,7 @@ export const readOperations = (operations: ReadonlyArray<unknown>): Changes => {
     if (Result.isFailure(classified)) unknown.push(finding(subject, classified.failure))
     else byKind.get(classified.success.kind)?.push({ keys: classified.success.keys, ...subject })
   }
-  const read = [...byKind].map(([kind, sent]) => kind.read(sent))
+  const read = [...byKind].filter(([, sent]) => sent.length > 0).map(([kind, sent]) => kind.read(sent))
   return {
     resolvers: read.flatMap(({ resolvers }) => resolvers),
     findings: [...unknown, ...read.flatMap(({ findings }) => findings)]

@@ -35,6 +35,7 @@ const fileKey = ({ dev, ino, size }: File.Info): string => `${dev}:${Option.getO
 
 /** Pairs each hard link that `tree` deletes with a name of the same file that stays in the project. Both are absolute. */
 export const otherNamesOfDeleted = Effect.fnUntraced(function* ({ root, changes, renames }: TreeChange) {
+  if (!changes.some(deletesFile)) return []
   const fs = yield* FileSystem
   const paths = yield* Path
   const renamed = renamer(renames)
@@ -74,6 +75,7 @@ const sparePath = (id: string, path: string) => statePath("links", id, sha256(pa
  * anywhere. It says whether it tried any. A state folder on another file system cannot hold one.
  */
 export const makeSpareLinks = Effect.fnUntraced(function* (id: string, { root, changes }: TreeChange) {
+  if (!changes.some(deletesFile)) return false
   const fs = yield* FileSystem
   const paths = yield* Path
   let tried = false

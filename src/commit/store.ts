@@ -14,6 +14,7 @@ import type { TreeChange } from "../model/plan.ts"
 import { runSteps } from "../model/steps.ts"
 import { sha256 } from "../workspace/checksum.ts"
 import type { Host } from "../workspace/host.ts"
+import { joinName } from "../workspace/locate.ts"
 import { retryWhileHeld } from "../workspace/windows.ts"
 import { inDirectory, syncDirectory, writePrivateFile } from "./durable.ts"
 import { identityOf } from "./identity.ts"
@@ -67,14 +68,17 @@ const ID_CHARACTERS = "0123456789abcdefghjkmnpqrstvwxyz"
 
 /** A short id such as "c_7k2m9x4q". It starts with a digit, so as not to read as a word, and has no i, l, o or u. */
 export const newId = (prefix: string): string => {
-  const bytes = [...crypto.getRandomValues(new Uint8Array(8))]
+  // Node makes UUIDs from a pool, at a tenth of the cost of `getRandomValues`. Their ends are all random.
+  const uuid = crypto.randomUUID()
+  const bytes = [...Buffer.from(uuid.slice(0, 8) + uuid.slice(-8), "hex")]
   return `${prefix}_${bytes.map((byte, at) => ID_CHARACTERS[byte % (at === 0 ? 10 : 32)]).join("")}`
 }
 
 /** A path in the state folder. */
-export const statePath = Effect.fnUntraced(function* (...names: ReadonlyArray<string>) {
-  return (yield* Path).join((yield* StateFolder).path, ...names)
-})
+export const statePath = (...names: ReadonlyArray<string>): Effect.Effect<string, never, Path | StateFolder> =>
+  Path.use((paths) =>
+    StateFolder.useSync(({ path }) => names.reduce((folder, name) => joinName(paths, folder, name), path))
+  )
 
 /** Turns a failure of the state folder into the refusal that names it. */
 export const orStateUnavailable = <A, R>(

@@ -136,7 +136,7 @@ export const writeStages = Effect.fnUntraced(function* (
     Effect.map(writeChunk(run, chunk), () => {
       if (total > CHUNK_FILES && !hasStopped(run)) progress(`Wrote ${touched.size} of ${total} paths`)
     })
-  for (const stage of stages) {
+  for (const stage of stages.filter((rounds) => rounds.length > 0)) {
     for (const round of stage) {
       const chunks = Arr.chunksOf(round, CHUNK_FILES)
       // One chunk is written while the disk syncs another.

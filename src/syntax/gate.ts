@@ -111,6 +111,7 @@ export const findSyntaxErrors = Effect.fnUntraced(function* <File extends Writte
   const { check } = yield* SyntaxChecker
   const changed = files.filter(({ path, file, before, after }) => before !== after || path !== file)
   const results = yield* check(changed.map(({ file, after }) => ({ file, text: after })))
+  if (results.every(({ kind }) => kind === "parses")) return []
   const checked = changed.map((written, index) => ({ written, result: results[index] ?? PARSES }))
   const faulty = checked.filter(
     ({ written, result }) => written.before !== undefined && (result.kind === "broken" || result.kind === "doubtful")

@@ -1,5 +1,6 @@
 /** Finds faults with ast-grep's grammars, for the languages that have no real parser here. They can only warn. */
 import * as Effect from "effect/Effect"
+import { groupBy } from "../model/group.ts"
 import { Lines } from "../text/lines.ts"
 import { type Match, type Rule, scan } from "./ast-grep.ts"
 import { type Fault, faultAt, PARSES, type ParseResult, type Source } from "./checker.ts"
@@ -55,10 +56,9 @@ export const checkByGrammar = Effect.fnUntraced(function* (
   sources: ReadonlyArray<Source>
 ): Effect.fn.Return<Map<Source, ParseResult>> {
   const results = new Map<Source, ParseResult>()
-  const grammars = sources.map(({ file }) => grammarOf(file))
-  for (const [grammar, kinds] of KINDS) {
-    const group = sources.filter((_, index) => grammars[index] === grammar)
-    if (group.length === 0) continue
+  for (const [grammar, group] of groupBy(sources, ({ file }) => grammarOf(file))) {
+    const kinds = grammar && KINDS.get(grammar)
+    if (grammar === undefined || kinds === undefined) continue
     const texts = group.map(({ text }) => text)
     yield* scan(grammar, rulesOf(kinds), texts).pipe(
       Effect.tapError((error) => Effect.logWarning("A file was not checked.", error)),

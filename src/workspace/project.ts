@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
 import { Path } from "effect/Path"
 import { Host } from "./host.ts"
+import { joinName } from "./locate.ts"
 import { isWithin, withAncestors } from "./roots.ts"
 
 export interface Project {
@@ -21,7 +22,7 @@ export const projectOf = Effect.fnUntraced(function* (
   const folders: Array<string> = []
   for (const folder of withAncestors(paths, root)) {
     folders.unshift(folder)
-    const isRepository = yield* Effect.orElseSucceed(fs.exists(paths.join(folder, ".git")), () => false)
+    const isRepository = yield* Effect.orElseSucceed(fs.exists(joinName(paths, folder, ".git")), () => false)
     if (isRepository) return { folders, isRepository }
   }
   const isOpen = (folder: string): boolean => folder === root || roots.some((open) => isWithin(paths, open, folder))

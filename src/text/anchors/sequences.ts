@@ -80,6 +80,14 @@ export function* findSequences(
   return tips.map(({ state }) => state.places ?? [])
 }
 
+/** A small integer made of about 16 evenly spread characters. */
+const sampleOf = (line: string): number => {
+  const stride = 1 + (line.length >> 4)
+  let sample = 0
+  for (let at = line.length - 1; at >= 0; at -= stride) sample = (Math.imul(sample, 31) + line.charCodeAt(at)) | 0
+  return sample >> 2
+}
+
 /** `findSequences` for runs of lines, compared as strings. */
 export function* findLineRuns(
   count: number,
@@ -91,8 +99,10 @@ export function* findLineRuns(
   const ids = new Map<string, number>()
   const idOf = (line: string): number => ids.get(line) ?? ids.set(line, ids.size).size - 1
   const numbered = patterns.map((lines) => lines.map(idOf))
-  // Most lines are ruled out by their length, which is far cheaper than their hash.
+  // Most lines are ruled out by their length or a sample of their characters, which are far cheaper than their hash.
   const lengths = new Set([...ids.keys()].map(({ length }) => length))
-  const symbolOf = (line: string): number => (lengths.has(line.length) ? (ids.get(line) ?? -1) : -1)
+  const samples = new Set([...ids.keys()].map(sampleOf))
+  const symbolOf = (line: string): number =>
+    lengths.has(line.length) && samples.has(sampleOf(line)) ? (ids.get(line) ?? -1) : -1
   return yield* findSequences(count, (index) => symbolOf(lineAt(index)), numbered, { each })
 }
