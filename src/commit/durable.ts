@@ -51,7 +51,8 @@ export const inDirectory = <A, R>(
 ): Effect.Effect<A, PlatformError, R | FileSystem | Path> =>
   Effect.catchReason(write, "PlatformError", "NotFound", () => Effect.andThen(makePrivateDirectory(path), write))
 
-const BLOCK_BYTES = 256 * 1024
+/** Bytes pass through a buffer of this size. A larger one saves few calls, and costs fresh pages. */
+export const BLOCK_BYTES = 64 * 1024
 
 /** Joins small parts, so that thousands of them take a few writes. A block is overwritten once the next is asked for. */
 function* inBlocks(parts: ReadonlyArray<Uint8Array>): Iterable<Uint8Array> {

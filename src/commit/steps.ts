@@ -12,6 +12,7 @@ import type { FileState } from "../model/plan.ts"
 import { sameBytes } from "../text/encoding/codec.ts"
 import { hasOtherNames, inspect, isRespelling } from "../workspace/locate.ts"
 import { sameMode } from "../workspace/state.ts"
+import { BLOCK_BYTES } from "./durable.ts"
 import { OWNER_ACCESS, type Present, type Step } from "./schedule.ts"
 
 /** The path is not as the plan saw it. */
@@ -27,12 +28,12 @@ export const SET_ID_BITS = 0o6000
 const holds = Effect.fnUntraced(function* (file: File, bytes: Uint8Array) {
   const { type, size } = yield* file.stat
   if (type !== "File" || Number(size) !== bytes.length) return false
-  const found = Buffer.allocUnsafe(bytes.length)
-  for (let at = 0, read = 0; at < found.length; at += read) {
-    read = yield* file.read(found.subarray(at), { position: BigInt(at) })
-    if (read === 0) return false
+  const block = Buffer.allocUnsafe(Math.min(bytes.length, BLOCK_BYTES))
+  for (let at = 0, read = 0; at < bytes.length; at += read) {
+    read = yield* file.read(block, { position: BigInt(at) })
+    if (read === 0 || block.compare(bytes, at, Math.min(at + read, bytes.length), 0, read) !== 0) return false
   }
-  return sameBytes(found, bytes)
+  return true
 })
 
 /** Changes a mode alone. The file is not opened for writing, so it may be read-only or running, and keeps its mtime. */

@@ -1,5 +1,5 @@
 /** YAML, as leniently as libyaml, which most programs read it with. */
-import { CORE_SCHEMA, FAILSAFE_SCHEMA, loadAll, Type, YAMLException } from "js-yaml"
+import { CORE_SCHEMA, type EventType, FAILSAFE_SCHEMA, loadAll, type State, Type, YAMLException } from "js-yaml"
 import { type Document, isScalar, parseAllDocuments, visit } from "yaml"
 import { type MemberPath, NoOutline } from "../../data/outline.ts"
 import { outlineYaml } from "../../data/yaml-outline.ts"
@@ -55,9 +55,16 @@ const STRICT = { schema: CORE_SCHEMA.extend(ANY_TAGS) }
 /** `yaml` has the better messages, but takes hundreds of times a text's size, so it reads only a short one. */
 const SHORT_TEXT = 64 * 1024
 
+const NO_MEMBERS = Object.freeze({})
+
+/** Only faults matter, so each map is dropped once it has been read. Kept, they take many times the text's size. */
+const dropMaps = (event: EventType, state: State): void => {
+  if (event === "close" && state.kind === "mapping") state.result = NO_MEMBERS
+}
+
 const loadError = (text: string, options: typeof STRICT): YAMLException | undefined => {
   try {
-    loadAll(text, null, options)
+    loadAll(text, null, { ...options, listener: dropMaps })
     return undefined
   } catch (error) {
     if (error instanceof YAMLException) return error
