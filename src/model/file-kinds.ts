@@ -46,7 +46,7 @@ export const kindOf = (file: string): FileKind | undefined =>
 /** A file's kind, if it is one of `kinds`. */
 export const kindAmong = <Kind extends FileKind>(kinds: ReadonlyArray<Kind>, file: string): Kind | undefined => {
   const kind = kindOf(file)
-  return kinds.find((one) => one === kind)
+  return kind && kinds.find((one) => one === kind)
 }
 
 export const extensionOf = (kind: FileKind): string => EXTENSIONS[kind][0] ?? ""
