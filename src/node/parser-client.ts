@@ -12,6 +12,7 @@ import { LIMITS, MIB } from "../model/limits.ts"
 import { type ParseResult, PARSES, type Source, SyntaxChecker } from "../syntax/checker.ts"
 import { checkByGrammar } from "../syntax/grammar-faults.ts"
 import { languageOf } from "../syntax/languages.ts"
+import { WITHOUT_CERTIFICATES } from "./process.ts"
 
 export interface Question {
   readonly task: "parse" | "lint"
@@ -76,7 +77,12 @@ const start = Effect.gen(function* () {
   })
   const child = yield* Effect.try({
     try: () =>
-      fork(script, { execArgv: NODE_FLAGS, stdio: ["ignore", "ignore", "ignore", "ipc"], serialization: "advanced" }),
+      fork(script, {
+        env: { ...process.env, ...WITHOUT_CERTIFICATES },
+        execArgv: NODE_FLAGS,
+        stdio: ["ignore", "ignore", "ignore", "ipc"],
+        serialization: "advanced"
+      }),
     catch: (cause) => new ParserError({ message: "the parser process could not be started", cause })
   })
   // An error between questions needs no handling, because the next question finds the process gone.

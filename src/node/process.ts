@@ -20,6 +20,9 @@ export interface Launch {
   readonly stdin?: string | undefined
 }
 
+/** For editset's own Node programs, which connect to nothing. Reading extra certificates would double the time of a start. */
+export const WITHOUT_CERTIFICATES = { NODE_EXTRA_CA_CERTS: undefined }
+
 /** A program could not be started, or its output could not be taken. The message can follow a colon. */
 export class ProcessError extends Data.TaggedError("ProcessError")<{
   readonly message: string

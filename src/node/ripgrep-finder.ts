@@ -1,6 +1,6 @@
 /**
  * `Finder` on the bundled ripgrep. Our own walk says which files are selected. Ripgrep walks the root at the same time
- * and counts the matches, and is then given by name the files that it may have passed over.
+ * and counts the matches, and a second run is given by name the files that the first may pass over.
  */
 import { isUtf8 } from "node:buffer"
 import { getBOMEncoding } from "@exodus/bytes/encoding.js"
@@ -113,13 +113,11 @@ const makeCountSelected = Effect.fnUntraced(function* (root: string, scope: Scop
   const flags = yield* walkFlags(root, include, noIgnore)
   const walked = yield* Effect.cached(walk(root, { include, noIgnore }, revisitNow))
   const countSelected = Effect.fnUntraced(function* (pass: Pass) {
-    const [found, selection] = yield* Effect.all([count(root, pass, [...flags, "./"]), walked], { concurrency: 2 })
+    const named = Effect.flatMap(walked, (selection) => countNamed(root, pass, selection.easilyMissedFiles()))
+    const [found, missed] = yield* Effect.all([count(root, pass, [...flags, "./"]), named], { concurrency: 2 })
+    const selection = yield* walked
     if (onNotebook) for (const path of selection.filesNamed(isNotebook)) onNotebook(path)
-    const missed = selection.easilyMissedFiles().filter((path) => !found.has(path))
-    return new Map([
-      ...[...found].filter(([path]) => selection.hasFile(path)),
-      ...(yield* countNamed(root, pass, missed))
-    ])
+    return new Map([...[...found].filter(([path]) => selection.hasFile(path)), ...missed])
   })
   return { countSelected, unlisted: Effect.map(walked, ({ unlisted }) => unlisted) }
 })
@@ -143,8 +141,11 @@ const NUL_LINE = String.raw`(?-u:\x00.*)`
 interface Classified {
   /** The text files that match, sorted by path. A count of `FIRST_PASS_LINES` or more may be too low. */
   readonly counts: ReadonlyArray<FileCount>
-  readonly skipped: ReadonlyArray<SkippedFile>
+  /** Finds the other files that may hold a match, which takes further passes. */
+  readonly skipping: Effect.Effect<ReadonlyArray<SkippedFile>, Refusal, Services>
 }
+
+const byFile = (a: { readonly file: string }, b: { readonly file: string }): number => byPath(a.file, b.file)
 
 const classifyMatches = Effect.fnUntraced(function* (
   root: string,
@@ -174,27 +175,29 @@ const classifyMatches = Effect.fnUntraced(function* (
     else if (kind === "text" && matches > 0) counts.push({ file, count: matches })
   }
 
-  const anyEncoding = { flags: pass.flags, expressions: [...spellingsOf(patterns, true), ...pass.expressions] }
-  const holding = yield* countNamed(root, withFlags(anyEncoding, "--max-count=1", "--mmap"), [...binaries.keys()])
-  for (const [file, reason] of binaries) if (holding.has(file)) skipped.push({ file, reason })
+  const skipping = Effect.gen(function* () {
+    const anyEncoding = { flags: pass.flags, expressions: [...spellingsOf(patterns, true), ...pass.expressions] }
+    const holding = yield* countNamed(root, withFlags(anyEncoding, "--max-count=1", "--mmap"), [...binaries.keys()])
+    for (const [file, reason] of binaries) if (holding.has(file)) skipped.push({ file, reason })
 
-  // ASCII is the same in every legacy encoding, so only other text can have gone unseen in a file without a NUL.
-  const accented = patterns.filter(({ pattern }) => !isAscii(pattern))
-  const regexes = accented.filter(({ isRegex }) => isRegex)
-  const legacyPasses: Array<Pass> = [
-    { flags: [], expressions: spellingsOf(accented, false) },
-    withFlags(passOf(regexes, false), "--encoding=windows-1252")
-  ]
-  for (const legacy of legacyPasses.filter(({ expressions }) => expressions.length > 0)) {
-    const found = yield* countSelected(withFlags(legacy, "--max-count=1", `--max-filesize=${LIMITS.fileBytes}`))
-    for (const file of found.keys()) {
-      if (candidates.has(file) || skipped.some((known) => known.file === file)) continue
-      const bytes = yield* Effect.orElseSucceed(fs.readFile(paths.join(root, file)), () => new Uint8Array())
-      if (!isUtf8(bytes) && getBOMEncoding(bytes) === null) skipped.push({ file, reason: "encoding" })
+    // ASCII is the same in every legacy encoding, so only other text can have gone unseen in a file without a NUL.
+    const accented = patterns.filter(({ pattern }) => !isAscii(pattern))
+    const regexes = accented.filter(({ isRegex }) => isRegex)
+    const legacyPasses: Array<Pass> = [
+      { flags: [], expressions: spellingsOf(accented, false) },
+      withFlags(passOf(regexes, false), "--encoding=windows-1252")
+    ]
+    for (const legacy of legacyPasses.filter(({ expressions }) => expressions.length > 0)) {
+      const found = yield* countSelected(withFlags(legacy, "--max-count=1", `--max-filesize=${LIMITS.fileBytes}`))
+      for (const file of found.keys()) {
+        if (candidates.has(file) || skipped.some((known) => known.file === file)) continue
+        const bytes = yield* Effect.orElseSucceed(fs.readFile(paths.join(root, file)), () => new Uint8Array())
+        if (!isUtf8(bytes) && getBOMEncoding(bytes) === null) skipped.push({ file, reason: "encoding" })
+      }
     }
-  }
-  const byFile = (a: { readonly file: string }, b: { readonly file: string }): number => byPath(a.file, b.file)
-  return { counts: counts.sort(byFile), skipped: skipped.sort(byFile) }
+    return skipped.sort(byFile)
+  })
+  return { counts: counts.sort(byFile), skipping }
 })
 
 const files = Effect.fnUntraced(function* (root: string, query: FileQuery) {
@@ -206,14 +209,14 @@ const files = Effect.fnUntraced(function* (root: string, query: FileQuery) {
     for (const folder of selection.unlisted) onUnlisted?.(folder)
     return selection.files()
   }
-  const { counts, skipped } = yield* classifyMatches(
+  const { counts, skipping } = yield* classifyMatches(
     root,
     { include, noIgnore: false, onNotebook },
     patterns,
     passOf(patterns, false)
   )
   const listed = counts.map(({ file }) => file)
-  for (const { file, reason } of skipped) {
+  for (const { file, reason } of yield* skipping) {
     if (reason === "repository") onUnlisted?.(file)
     else if (reason === "large") onLargeBinary?.(file)
     else listed.push(file)
@@ -262,15 +265,16 @@ const search = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Found, Refusal, Services> {
   if (query.pattern.includes("\0")) return yield* badPattern("no text file holds NUL.")
   const pass = passOf([query], query.ignoreCase)
-  const { counts, skipped } = yield* classifyMatches(root, query, [query], pass)
+  const { counts, skipping } = yield* classifyMatches(root, query, [query], pass)
   const cutShort = counts.filter((file) => file.count >= FIRST_PASS_LINES).map(({ file }) => file)
-  const [recounted, hits, undercounted] = yield* Effect.all(
+  const [skipped, recounted, hits, undercounted] = yield* Effect.all(
     [
+      skipping,
       countNamed(root, pass, cutShort),
       findHits(root, pass, counts, query.lines),
       undercountedFiles(root, query, counts)
     ],
-    { concurrency: 3 }
+    { concurrency: "unbounded" }
   )
   return foundOf(
     hits,

@@ -25,7 +25,7 @@ export interface VisitedFolder {
 /** The folders that a walk entered, by their paths from the root, each after its parent. */
 export type Visited = ReadonlyMap<string, VisitedFolder>
 
-/** What a walk selects. Files are matched against the rules only on demand, since that costs more than the walk. */
+/** What a walk selects. Files are matched against the rules only on demand. */
 export interface Selection {
   /** Sorted by path. */
   readonly entries: () => Array<Entry>
@@ -46,35 +46,37 @@ export interface WalkOptions {
   readonly maxDepth?: number | undefined
 }
 
-const unignoredIn = (path: string, { rules, listing = [] }: VisitedFolder): Array<Entry> =>
-  listing
-    .map(({ name, type }) => ({ path: childOf(path, name), type }))
-    .filter((entry) => !isIgnored(rules, entry.path, entry.type === "Directory"))
+/** Matching the rules costs more than a walk, and a folder may be kept between walks, so each verdict is kept with it. */
+const verdicts = new WeakMap<VisitedFolder, Map<string, boolean>>()
 
-const unignored = new WeakMap<VisitedFolder, ReadonlyArray<Entry>>()
+const isIgnoredIn = (folder: VisitedFolder, path: string, directory: boolean): boolean => {
+  let known = verdicts.get(folder)
+  if (known === undefined) verdicts.set(folder, (known = new Map()))
+  const key = directory ? `${path}/` : path
+  const verdict = known.get(key) ?? isIgnored(folder.rules, path, directory)
+  known.set(key, verdict)
+  return verdict
+}
 
 export const selectionOf = (folders: Visited, include: Include): Selection => {
-  const isSelected = ({ path }: Entry): boolean => include.selects(path)
-  const selectedIn = ([path, folder]: readonly [string, VisitedFolder]): Array<Entry> => {
-    const entries = unignored.get(folder) ?? unignoredIn(path, folder)
-    unignored.set(folder, entries)
-    return entries.filter(isSelected)
-  }
-  /** The selected regular files that pass a test, which spares the others the matching. */
-  const filesWhere = (test: (name: string, folder: string, rules: IgnoreRules) => boolean): Array<string> => {
-    const files: Array<string> = []
-    for (const [folder, { rules, listing = [] }] of folders) {
-      for (const { name, type } of listing) {
-        const path = type === "File" && test(name, folder, rules) ? childOf(folder, name) : undefined
-        if (path !== undefined && include.selects(path) && !isIgnored(rules, path, false)) files.push(path)
+  const entriesWhere = (test: (entry: DirectoryEntry, folder: string, rules: IgnoreRules) => boolean): Array<Entry> => {
+    const entries: Array<Entry> = []
+    folders.forEach((folder, parent) => {
+      for (const entry of folder.listing ?? []) {
+        if (!test(entry, parent, folder.rules)) continue
+        const [path, type] = [childOf(parent, entry.name), entry.type]
+        if (include.selects(path) && !isIgnoredIn(folder, path, type === "Directory")) entries.push({ path, type })
       }
-    }
-    return files
+    })
+    return entries
   }
-  const entries = (): Array<Entry> => [...folders].flatMap(selectedIn).sort((a, b) => byPath(a.path, b.path))
+  const filesWhere = (test: (name: string, folder: string, rules: IgnoreRules) => boolean): Array<string> =>
+    entriesWhere(({ name, type }, folder, rules) => type === "File" && test(name, folder, rules)).map(
+      ({ path }) => path
+    )
   return {
-    entries,
-    files: () => entries().flatMap(({ path, type }) => (type === "File" ? path : [])),
+    entries: () => entriesWhere(() => true).sort((a, b) => byPath(a.path, b.path)),
+    files: () => filesWhere(() => true).sort(),
     filesNamed: filesWhere,
     easilyMissedFiles: () =>
       filesWhere(
@@ -88,7 +90,7 @@ export const selectionOf = (folders: Visited, include: Include): Selection => {
       const folder = folders.get(parent)
       // Node cannot read a folder whose name is not UTF-8, but what another program finds in it is still selected.
       const isReached = folder !== undefined && (parent === parentOf(path) || folder.listing === undefined)
-      return isReached && include.selects(path) && !isIgnored(folder.rules, path, false)
+      return isReached && include.selects(path) && !isIgnoredIn(folder, path, false)
     }
   }
 }

@@ -11,6 +11,7 @@ import { changedFiles, type Project } from "../../../code/project.ts"
 import { groupBy } from "../../../model/group.ts"
 import { attempt, Connection, unavailable } from "../../../node/lsp/connection.ts"
 import type { Servers } from "../../../node/lsp/pool.ts"
+import { WITHOUT_CERTIFICATES } from "../../../node/process.ts"
 import { layoutOf, mappedPackagesOf, pyrightSettingsOf } from "../layout.ts"
 import { isStandard, rootsOf, standardNamesAt } from "../resolver.ts"
 import { Checked, type Environment, Meaning, type Question, type View } from "./protocol.ts"
@@ -108,7 +109,7 @@ export const makePyright = Effect.fnUntraced(function* (servers: Servers): Effec
     const answers = new Map<string, A>()
     if (requests.size === 0) return answers
     const start = Effect.map(findPyright, (script): Server => {
-      const launch = { command: process.execPath, args: [script], cwd: dirname(script) }
+      const launch = { command: process.execPath, args: [script], cwd: dirname(script), env: WITHOUT_CERTIFICATES }
       return { connection: new Connection(NAME, project.top, launch, servers.deadlineMs) }
     })
     const server = yield* pool({ key: project.top, start })
