@@ -63,6 +63,8 @@ export interface Modules {
   readonly read: (files: ReadonlyArray<string>) => Answer<ReadonlyArray<Module>>
   /** What each import would mean in `file`, which need not exist. The imports may come from another state of the project. */
   readonly resolve: (file: string, imports: ReadonlyArray<Import>) => Answer<ReadonlyArray<Target>>
+  /** `resolve` for the imports of each module, where one question costs less than many. */
+  readonly resolveAll?: (modules: ReadonlyArray<Module>) => Answer<ReadonlyArray<ReadonlyArray<Target>>>
   /**
    * Text finds the candidates, and only `resolve` confirms them: a file can import one of `files`, which need not
    * exist, only if its `keysIn` and their `keysOf` have a key in common.

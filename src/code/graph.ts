@@ -18,6 +18,9 @@ export type Names = ReadonlySet<string> | "all"
 
 const UNKNOWN: Target = { kind: "unknown" }
 
+const linksOf = (imports: ReadonlyArray<Import>, targets: ReadonlyArray<Target>): Array<Link> =>
+  imports.map((one, at) => ({ ...one, target: targets[at] ?? UNKNOWN }))
+
 /** The names that an import asks of `file`, and where. Nothing if it takes the module as a whole, and so may ask any. */
 export const namesAsked = ({ form, names, target }: Link, file: string): Array<Name> | undefined => {
   if (target.kind !== "project") return []
@@ -46,15 +49,18 @@ export class Graph {
 
   /** `imports` with what they would mean in `file`. They may come from another state of the project. */
   link(file: string, imports: ReadonlyArray<Import>): Answer<Array<Link>> {
-    return Effect.map(this.#modules.resolve(file, imports), (targets) =>
-      imports.map((one, at) => ({ ...one, target: targets[at] ?? UNKNOWN }))
-    )
+    return Effect.map(this.#modules.resolve(file, imports), (targets) => linksOf(imports, targets))
   }
 
   modules(files: ReadonlyArray<string>): Answer<Array<LinkedModule>> {
     return Effect.gen({ self: this }, function* () {
-      for (const module of yield* this.#modules.read(files.filter((file) => !this.#linked.has(file)))) {
-        this.#linked.set(module.file, { ...module, imports: yield* this.link(module.file, module.imports) })
+      const { read, resolve, resolveAll } = this.#modules
+      const fresh = yield* read(files.filter((file) => !this.#linked.has(file)))
+      const targets = yield* resolveAll && fresh.length > 0
+        ? resolveAll(fresh)
+        : Effect.forEach(fresh, ({ file, imports }) => resolve(file, imports))
+      for (const [at, module] of fresh.entries()) {
+        this.#linked.set(module.file, { ...module, imports: linksOf(module.imports, targets[at] ?? []) })
       }
       return files.flatMap((file) => this.#linked.get(file) ?? [])
     })

@@ -6,6 +6,15 @@ export interface Name extends Range {
   readonly name: string
 }
 
+/** A use of an imported name, up to the last member that is read from it, as in `core.util.clone`. */
+export interface Access {
+  readonly start: number
+  /** The members, with dots between them. It is empty where the name is used as a whole. */
+  readonly path: string
+  /** The name under which this use only passes it on, as `export { core }` does. */
+  readonly exported?: string | undefined
+}
+
 /** One item of an import. The range holds its `as` too. */
 export interface ImportedName extends Name {
   /** The export that it takes: also "default", or `WHOLE` for the module itself. */
@@ -18,6 +27,8 @@ export interface ImportedName extends Name {
   readonly isType?: boolean | undefined
   /** The members that the file reads from the local name, such as `total` in `cart.total`, if it may be a module. */
   readonly members: ReadonlyArray<Name>
+  /** Every use of the local name, if those are known. */
+  readonly accesses?: ReadonlyArray<Access> | undefined
 }
 
 /** The name of an item that stands for the whole module, as in `import * as cart` or Python's `import cart`. */

@@ -1,16 +1,13 @@
-/**
- * Which files a change can give new type errors. Types flow only along names, so they are followed name by name, from
- * declaration to declaration and through imports. Where a module's declarations are not known, all its names count.
- */
+/** Which files a change can give new type errors: what others can notice of it, and who those are. */
 import * as Effect from "effect/Effect"
 import { groupBy } from "../model/group.ts"
 import { changedRuns } from "../text/diffs/diff.ts"
-import { contains } from "../text/offsets.ts"
 import type { Change, ChangedFile } from "./change.ts"
 import type { Answer, Code } from "./code.ts"
-import { type Graph, graphOf, type Link, type LinkedModule, type Names } from "./graph.ts"
+import { type Graph, graphOf, type Names } from "./graph.ts"
 import { filesOf, type Import, type Module, type Part, WHOLE } from "./module.ts"
-import { wordsOf } from "./names.ts"
+import { occurrencesOf, wordsOf } from "./names.ts"
+import { namesThrough, spread, withMentioners } from "./spread.ts"
 
 export interface Reach {
   /** The files that take the names which changed. All paths are those of afterwards. */
@@ -29,29 +26,6 @@ interface Noticed extends ChangedFile {
   readonly likely: Names
   readonly isGlobal: boolean
 }
-
-const mentioners = new WeakMap<ReadonlyArray<Part>, ReadonlyMap<string, ReadonlyArray<{ readonly part: Part }>>>()
-
-/** `names`, with those of every declaration that mentions one of them, however indirectly. */
-const withMentioners = (parts: ReadonlyArray<Part>, names: Iterable<string>): Set<string> => {
-  const byWord =
-    mentioners.get(parts) ??
-    groupBy(
-      parts.flatMap((part) => Array.from(new Set(wordsOf(part.text)), (word) => ({ word, part }))),
-      ({ word }) => word
-    )
-  mentioners.set(parts, byWord)
-  const found = new Set(names)
-  for (const name of found)
-    for (const { part } of byWord.get(name) ?? []) for (const one of part.declares) found.add(one)
-  return found
-}
-
-/** The names of a module whose types come through an import, given the names that it takes. */
-const namesThrough = (parts: ReadonlyArray<Part>, one: Import, items: Import["names"]): Array<string> => [
-  ...items.flatMap(({ local, exported }) => [local ?? [], exported ?? []].flat()),
-  ...(parts.find((part) => contains(part, one))?.declares ?? [])
-]
 
 /** The exports that are named where two surfaces differ, or at the head of the declaration there. */
 const namedInDifference = (before: Module, after: Module): Names => {
@@ -141,60 +115,31 @@ const noticeable = Effect.fnUntraced(function* (
   return noticed
 })
 
-/** The exports of a module whose types may differ if those of `offered` do. Nothing if it takes none of those. */
-const passedOn = (module: LinkedModule, offered: ReadonlyMap<string, Names>): Names | undefined => {
-  const parts = module.parts?.()
-  const [local, starred] = [new Array<string>(), new Array<string>()]
-  let isAffected = false
-  for (const link of module.imports) {
-    for (const names of filesOf(link.target).flatMap((file) => offered.get(file) ?? [])) {
-      const items = link.names.filter(({ name }) => names === "all" || name === WHOLE || names.has(name))
-      if (!isTaken(link, items, names)) continue
-      if (!parts || link.form === "implicit") return "all"
-      isAffected = true
-      if (link.form !== "star") local.push(...namesThrough(parts, link, items))
-      else if (names === "all") return "all"
-      else starred.push(...names)
-    }
-  }
-  if (!isAffected || !parts) return undefined
-  const own =
-    module.exports.size > 0 ? [...withMentioners(parts, local)].filter((name) => module.exports.has(name)) : []
-  return new Set([...starred, ...own])
+/** The names that a user of `offered` spells. Nothing if it need spell none, as for a default export. */
+const wordsFor = (offered: ReadonlyMap<string, Names>): Set<string> | undefined => {
+  const words = new Set([...offered.values()].flatMap((names) => (names === "all" ? "default" : [...names])))
+  return words.has("default") ? undefined : words
 }
 
-const isTaken = ({ form, target }: Link, items: Import["names"], names: Names): boolean =>
-  names === "all" ||
-  items.length > 0 ||
-  ["star", "implicit", "type"].includes(form) ||
-  (target.kind === "project" && !!target.submodules)
-
-/** Follows names from module to module until no more are affected. */
-const spread = Effect.fnUntraced(function* (graph: Graph, starts: ReadonlyMap<string, Names>) {
-  const affected = new Map<string, Names>()
-  const reached = new Set<string>()
-  let offered = new Map<string, Names>()
-  const offer = (file: string, names: Names): void => {
-    const known = affected.get(file) ?? new Set<string>()
-    if (known === "all" || (names !== "all" && [...names].every((name) => known.has(name)))) return
-    const all = names === "all" ? names : new Set([...known, ...names])
-    affected.set(file, all)
-    offered.set(file, all)
-  }
-  for (const [file, names] of starts) offer(file, names)
-  while (offered.size > 0) {
-    const current = offered
-    offered = new Map()
-    const settled = new Set([...affected].flatMap(([file, names]) => (names === "all" ? file : [])))
-    for (const module of yield* graph.importers([...current.keys()], settled)) {
-      const names = passedOn(module, current)
-      if (names === undefined) continue
-      if (module.isGlobal) return "all"
-      reached.add(module.file)
-      offer(module.file, names)
+/** The files that take some names, and spell them or pass them on. One that only holds their namespace is no user. */
+const usersOf = Effect.fnUntraced(function* (graph: Graph, language: string, offered: ReadonlyMap<string, Names>) {
+  const users = yield* graph.users(offered)
+  const items = groupBy(
+    users.flatMap(({ imports }) => imports.flatMap(({ names }) => names)),
+    ({ name }) => name
+  )
+  const words = wordsFor(offered)
+  for (const word of words ?? []) {
+    for (const { local, exported, accesses = [] } of items.get(word) ?? []) {
+      for (const alias of [exported ?? local, ...accesses.map((one) => one.exported)]) words?.add(alias ?? word)
     }
   }
-  return [...reached]
+  const isUser = ({ text, imports }: Module): boolean =>
+    words === undefined ||
+    words.has("default") ||
+    imports.some(({ form }) => form === "star") ||
+    [...words].some((word) => occurrencesOf(word, text, language).length > 0)
+  return users.filter(isUser).map(({ file }) => file)
 })
 
 /** `touched` are the files of `change` that this language's compiler reads. */
@@ -224,12 +169,15 @@ export const reachOf = Effect.fnUntraced(function* (
     ...filesIn(yield* old.importers([...wanted("from", displaced, () => "all").keys()])).map(change.forward),
     ...filesIn(yield* now.importers([...wanted("to", displaced, () => "all").keys()]))
   ].filter((file) => change.after.files.has(file) && !isKept.has(file))
-  const usersOf = (namesOf: (one: Noticed) => Names): Answer<Array<string>> => {
-    const offered = new Map(
-      [...wanted("to", noticed, namesOf)].filter(([, names]) => names === "all" || names.size > 0)
-    )
-    return Effect.map(now.users(offered), (users) => [...new Set([...redirected, ...filesIn(users)])])
-  }
+  const offered = (namesOf: (one: Noticed) => Names): Map<string, Names> =>
+    new Map([...wanted("to", noticed, namesOf)].filter(([, names]) => names === "all" || names.size > 0))
+  const withUsers = (names: ReadonlyMap<string, Names>): Answer<Array<string>> =>
+    Effect.map(usersOf(now, code.language, names), (users) => [...new Set([...redirected, ...users])])
+  const likely = offered((one) => one.likely)
+  // After a rename, or for a new export, a search shows that no graph need be walked.
+  const words = wordsFor(likely)
+  const holding = words?.size ? yield* change.after.holdingAmong([...words], yield* code.of(change.after).files) : []
+  const hasUsers = words === undefined || holding.some((file) => !isKept.has(file))
   const dependants = Effect.gen(function* () {
     const isGlobal = [...noticed, ...(yield* now.modules(redirected))].some((one) => one.isGlobal)
     const starts = new Map([
@@ -239,8 +187,8 @@ export const reachOf = Effect.fnUntraced(function* (
     return isGlobal ? "all" : yield* spread(now, starts)
   })
   return {
-    users: yield* usersOf(({ likely }) => likely),
-    importers: yield* Effect.cached(usersOf(({ names }) => names)),
+    users: hasUsers ? yield* withUsers(likely) : [...new Set(redirected)],
+    importers: yield* Effect.cached(withUsers(offered(({ names }) => names))),
     dependants
   }
 })

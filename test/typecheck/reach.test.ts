@@ -43,6 +43,43 @@ test.each([
   )
 })
 
+const BARRELS = {
+  "a.ts": "export const a = 1\nexport const other = 0\n",
+  "core.ts": 'export * as util from "./a"\nexport * as again from "./core"\n',
+  "all.ts": 'import * as z from "./core"\nexport * from "./core"\nexport { z }\nexport default z\n'
+}
+
+test.each([
+  'import * as core from "./core"\nexport const out = core.util.a\n',
+  'import { util } from "./all"\nconst { ...rest } = util\nexport const out = Object.values(rest)[0]\n',
+  'import { z } from "./all"\nexport declare const out: typeof z.util.a\n',
+  'import z from "./all"\nconst held = z.util\nexport const out = held["a"]\n',
+  'import z from "./all"\nexport const out = z.again.again.again.again.again.again.util.a\n',
+  'import * as all from "./all"\nimport inner = all.z.util\nexport const out = inner.a\n'
+])("an error arrives through namespaces: %j", async (b) => {
+  const { errors } = await projectOf({
+    "tsconfig.json": tsconfig({}, { lib: ["es2022"] }),
+    ...BARRELS,
+    "b.ts": b,
+    "c.ts": USE
+  })
+  expect(await errors(swap("a.ts", "1", '"1"'))).toEqual(["c.ts:2 TS2322"])
+})
+
+test("a file that reads only other names of a namespace is out of reach", async () => {
+  const { report } = await projectOf({
+    "tsconfig.json": tsconfig({}, { lib: ["es2022"] }),
+    "a.ts": BARRELS["a.ts"],
+    "core.ts": 'export * as util from "./a"\n',
+    "b.ts": '// @ts-nocheck\nimport * as core from "./core"\nexport const out = core.util.other\n'
+  })
+  const replies = [await report(swap("a.ts", "1", '"1"')), await report(swap("a.ts", "0", '"0"'))]
+  expect(replies.map(({ data }) => [data.typecheck, data.typecheck_note])).toEqual([
+    ["clean", undefined],
+    ["no_verdict", "A comment turns the checker off for b.ts."]
+  ])
+})
+
 test("an export that becomes a type alone breaks the users of its value", async () => {
   const { errors } = await projectOf({
     "tsconfig.json": tsconfig({}, { lib: ["es2022"] }),

@@ -1,7 +1,8 @@
 /** TypeScript and JavaScript, answered by the bundled compiler's API. */
 import * as Effect from "effect/Effect"
 import type { Answer, Code } from "../../code/code.ts"
-import type { Project } from "../../code/project.ts"
+import type { Module, Target } from "../../code/module.ts"
+import { perProject, type Project } from "../../code/project.ts"
 import { attempt } from "../../node/lsp/connection.ts"
 import type { MakeFrontEnd } from "../front-end.ts"
 import { check } from "./check.ts"
@@ -20,8 +21,12 @@ import { reachesAll } from "./reach.ts"
 import { resolverOf } from "./resolver.ts"
 import { signaturesOf } from "./signatures.ts"
 
+const resolveIn = (view: View, { file, imports }: Pick<Module, "file" | "imports">): Promise<Array<Target>> =>
+  Promise.all(imports.map((one) => resolverOf(view).resolve(file, one)))
+
 export const typescript: MakeFrontEnd = Effect.fnUntraced(function* ({ servers, isSource }) {
   const pool = yield* servers.pool<Compiler>()
+  const sourcesOf = perProject((project) => [...project.files.keys()].filter(isSource))
 
   const codeOf = (project: Project): Code => {
     const ask = <A>(question: (view: View, viewOf: (other: Project) => View) => Promise<A>): Answer<A> => {
@@ -30,10 +35,9 @@ export const typescript: MakeFrontEnd = Effect.fnUntraced(function* ({ servers, 
         attempt(NAME, () => compiler.run((viewOf) => question(viewOf(project), viewOf)))
       return Effect.scoped(Effect.flatMap(pool({ key: project.top, start }), answer))
     }
-    const sources = (): Array<string> => [...project.files.keys()].filter(isSource)
 
     const files: Answer<ReadonlyArray<string>> = Effect.suspend(() => {
-      const all = sources()
+      const all = sourcesOf(project)
       if (all.every((file) => project.isOwn(file))) return Effect.succeed(all)
       return ask(async ({ configurations }) => {
         const taken = await Promise.all(
@@ -55,12 +59,12 @@ export const typescript: MakeFrontEnd = Effect.fnUntraced(function* ({ servers, 
           return ask(({ api }) => Promise.all(wanted.map((file) => readModule(api, project, file))))
         },
         resolve: (file, imports) =>
-          imports.length === 0
-            ? Effect.succeed([])
-            : ask((view) => Promise.all(imports.map((one) => resolverOf(view).resolve(file, one)))),
+          imports.length === 0 ? Effect.succeed([]) : ask((view) => resolveIn(view, { file, imports })),
+        resolveAll: (modules) => ask((view) => Promise.all(modules.map((module) => resolveIn(view, module)))),
         keysOf: (targets) => ask((view) => keysOf(view, targets)),
         keysIn: (file) => keysIn(project, file),
-        generated: () => sources().filter((file) => !project.isOwn(file) && isScript(file) && !isJavaScript(file)),
+        generated: () =>
+          sourcesOf(project).filter((file) => !project.isOwn(file) && isScript(file) && !isJavaScript(file)),
         followMoves: (moves, importers) =>
           ask((view, viewOf) => followMoves(viewOf(moves.before), view, moves, importers)),
         namesOf: () => [],

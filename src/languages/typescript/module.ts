@@ -2,6 +2,7 @@
 import * as ts from "typescript/ast"
 import type { API } from "typescript/async"
 import {
+  type Access,
   type Import,
   type ImportedName,
   type ImportForm,
@@ -45,7 +46,7 @@ const isModuleExports = (node: ts.Node): boolean =>
 const isExports = (node: ts.Node): boolean =>
   isModuleExports(node) || (ts.isIdentifier(node) && node.text === "exports")
 
-type Item = Omit<ImportedName, "members">
+type Item = Omit<ImportedName, "members" | "accesses">
 
 const item = (node: ts.Node, name: string, local?: ts.Node): Item => ({
   ...rangeOf(node),
@@ -78,6 +79,26 @@ const itemsOfCall = (call: ts.Node): Array<Item> => {
 }
 
 const firstNameOf = (name: ts.EntityName): ts.Identifier => (ts.isQualifiedName(name) ? firstNameOf(name.left) : name)
+
+/** The member that is read from `node`, if one is. */
+const memberOf = (node: ts.Node): ts.Node | undefined => {
+  const { parent } = node
+  if (ts.isPropertyAccessExpression(parent)) return parent.expression === node ? parent.name : undefined
+  return ts.isQualifiedName(parent) && parent.left === node ? parent.right : undefined
+}
+
+/** What a name that is spelled like an import's does with it. Nothing for a member's name, or in the import itself. */
+const accessAt = (name: ts.Identifier): Access | undefined => {
+  const { parent } = name
+  const start = name.end - 1
+  if (ts.isImportClause(parent) || ts.isImportSpecifier(parent) || ts.isNamespaceImport(parent)) return undefined
+  if (ts.isExportAssignment(parent)) return { start, path: "", exported: "default" }
+  if (ts.isExportSpecifier(parent)) return { start, path: "", exported: parent.name.text }
+  const path: Array<string | undefined> = []
+  for (let node: ts.Node = name; memberOf(node); node = node.parent) path.push(nameOf(memberOf(node)))
+  const isMember = path.length === 0 && (ts.isPropertyAccessExpression(parent) || ts.isQualifiedName(parent))
+  return isMember ? undefined : { start, path: path.join(".") }
+}
 
 /** The functions of runtimes and test runners whose first argument is resolved as an import would be. */
 const TAKES_SPECIFIER =
@@ -228,12 +249,22 @@ export const moduleOf = (file: string, text: string, source: ts.SourceFile): Mod
   }))
   let isOpen = source.statements.some((statement) => ts.isExportAssignment(statement) && statement.isExportEquals)
   let hasJsx = false
+  const accesses = new Map(
+    source.statements
+      .flatMap((statement) => (ts.isImportDeclaration(statement) ? itemsOfClause(statement.importClause) : []))
+      .map(({ local }) => [local, new Array<Access>()])
+  )
 
   const nodes: Array<ts.Node> = [source]
   const push = (node: ts.Node): void => void nodes.push(node)
   for (let node = nodes.pop(); node; node = nodes.pop()) {
     node.jsDoc?.forEach(push)
     node.forEachChild(push)
+    if (ts.isIdentifier(node) && accesses.size > 0) {
+      const access = accesses.has(node.text) && accessAt(node)
+      if (access) accesses.get(node.text)?.push(access)
+      continue
+    }
     const [form, literal, names] = importAt(node) ?? []
     if (form && names && literal && (ts.isStringLiteral(literal) || ts.isNoSubstitutionTemplateLiteral(literal))) {
       // A bundler's `?query` is no part of the path.
@@ -271,8 +302,10 @@ export const moduleOf = (file: string, text: string, source: ts.SourceFile): Mod
     found.set(0, { form: "implicit", specifier, start: 0, end: 0, statement: { start: 0, end: 0 }, names: [] })
   }
   const membersOf = groupBy(members.toReversed(), (member) => member.of)
-  const withMembers = (one: Item): ImportedName => ({
+  const withMembers = (one: Item, form: ImportForm): ImportedName => ({
     ...one,
+    // JSX may call a member of an import without naming either.
+    accesses: form === "import" && !hasJsx ? accesses.get(one.local) : undefined,
     members: one.name === WHOLE ? (membersOf.get(one.local ?? "") ?? []) : []
   })
   const isModule = source.externalModuleIndicator ?? source.commonJsModuleIndicator ?? /\.[cm][jt]s$/.test(file)
@@ -294,7 +327,7 @@ export const moduleOf = (file: string, text: string, source: ts.SourceFile): Mod
     text,
     imports: [...found.values()]
       .sort((a, b) => a.start - b.start)
-      .map((one) => ({ ...one, names: one.names.map(withMembers) })),
+      .map((one) => ({ ...one, names: one.names.map((each) => withMembers(each, one.form)) })),
     exports,
     // A component's compiler adds exports of its own, and all of a declaration file's names may be exported.
     isOpen: isOpen || !isScript(file),
