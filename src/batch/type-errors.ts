@@ -161,11 +161,16 @@ export const findTypeErrors = (
     }
     if (project.isPartial && unfinished.length > 0) tally.gaps.push({ file: "", why: PARTIAL_PROJECT, isClose: false })
     yield* tally.near.open
+    const isCurrent = Effect.match(openProject(root), {
+      onSuccess: ({ disk }) => disk === project.disk,
+      onFailure: () => false
+    })
     for (const check of unfinished) {
-      yield* orGap(
-        tally.gaps,
-        Effect.flatMap(check.far, (files) => judgeInGroups(tally, project, check, files))
-      )
+      // The next batch may cut the rest short.
+      yield* check.remember(isCurrent)
+      const far = (yield* orGap(tally.gaps, check.far)) ?? []
+      yield* orGap(tally.gaps, judgeInGroups(tally, project, check, far))
+      if (far.length > 0) yield* check.remember(isCurrent)
     }
   })
   return Effect.ensuring(Effect.asVoid(orGap(tally.gaps, work)), tally.near.open)

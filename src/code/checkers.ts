@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import { FileSystem } from "effect/FileSystem"
 import { Path } from "effect/Path"
 import { parentsOf } from "../model/plan.ts"
+import { readOptionalFile } from "../workspace/git.ts"
 import { projectOf } from "../workspace/project.ts"
 import { withAncestors } from "../workspace/roots.ts"
 import { LANGUAGES, languageSetBy } from "./languages.ts"
@@ -27,8 +28,9 @@ export const hasChecker = Effect.fnUntraced(function* (root: string, language: s
   const below = [...new Set(files.flatMap((file) => [...parentsOf(file)]))].map((folder) => paths.join(root, folder))
   for (const folder of [...above, ...below]) {
     for (const [name, section] of Object.entries(LANGUAGES.get(language)?.checkers ?? {})) {
-      const text = yield* Effect.orElseSucceed(fs.readFileString(paths.join(folder, name)), () => undefined)
-      if (text !== undefined && (section?.test(text) ?? true)) return true
+      const path = paths.join(folder, name)
+      const isThere = yield* Effect.orElseSucceed(fs.exists(path), () => false)
+      if (isThere && (section === undefined || section.test(yield* readOptionalFile(path)))) return true
     }
   }
   return false

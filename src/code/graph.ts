@@ -40,6 +40,7 @@ export class Graph {
   readonly #code: Code
   readonly #modules: Modules
   readonly #linked = new Map<string, LinkedModule>()
+  readonly #offered = new Map<string, boolean | undefined>()
   #files: ReadonlyArray<string> | undefined
 
   constructor(code: Code, modules: Modules) {
@@ -53,10 +54,12 @@ export class Graph {
   }
 
   modules(files: ReadonlyArray<string>): Answer<Array<LinkedModule>> {
+    const known = files.flatMap((file) => this.#linked.get(file) ?? [])
+    if (known.length === files.length) return Effect.succeed(known)
     return Effect.gen({ self: this }, function* () {
       const { read, resolve, resolveAll } = this.#modules
       const fresh = yield* read(files.filter((file) => !this.#linked.has(file)))
-      const targets = yield* resolveAll && fresh.length > 0
+      const targets = yield* resolveAll
         ? resolveAll(fresh)
         : Effect.forEach(fresh, ({ file, imports }) => resolve(file, imports))
       for (const [at, module] of fresh.entries()) {
@@ -139,7 +142,13 @@ export class Graph {
   }
 
   /** Whether a file offers a name, itself or through others. Nothing if that cannot be told. */
-  offers(file: string, name: string, seen: ReadonlyArray<string> = []): Answer<boolean | undefined> {
+  offers(file: string, name: string): Answer<boolean | undefined> {
+    const key = `${name} ${file}`
+    if (this.#offered.has(key)) return Effect.succeed(this.#offered.get(key))
+    return Effect.tap(this.#offers(file, name, []), (answer) => Effect.sync(() => this.#offered.set(key, answer)))
+  }
+
+  #offers(file: string, name: string, seen: ReadonlyArray<string>): Answer<boolean | undefined> {
     return Effect.gen({ self: this }, function* () {
       const [module] = seen.includes(file) ? [] : yield* this.modules([file])
       if (module === undefined || module.exports.has(name)) return module !== undefined
@@ -150,7 +159,7 @@ export class Graph {
         const answers = yield* Effect.forEach(sources, (source) =>
           source.isTakenByStar?.(name) === false
             ? Effect.succeed(false)
-            : this.offers(source.file, name, [...seen, file])
+            : this.#offers(source.file, name, [...seen, file])
         )
         if (answers.includes(true)) return true
         if (answers.length === 0 || answers.includes(undefined)) answer = undefined

@@ -59,6 +59,9 @@ export interface Import extends Range {
   readonly names: ReadonlyArray<ImportedName>
 }
 
+/** What a part declares if it bears on files that do not import its module. */
+export const GLOBALS = "\0globals"
+
 /** A statement of a module's own scope, other than an import. */
 export interface Part extends Range {
   /** The names whose types it may bear on. */

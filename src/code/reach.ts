@@ -5,9 +5,9 @@ import { changedRuns } from "../text/diffs/diff.ts"
 import type { Change, ChangedFile } from "./change.ts"
 import type { Answer, Code } from "./code.ts"
 import { type Graph, graphOf, type Names } from "./graph.ts"
-import { filesOf, type Import, type Module, type Part, WHOLE } from "./module.ts"
+import { filesOf, GLOBALS, type Import, type Module, type Part, WHOLE } from "./module.ts"
 import { occurrencesOf, wordsOf } from "./names.ts"
-import { namesThrough, spread, withMentioners } from "./spread.ts"
+import { changesGlobals, namesThrough, spread, withMentioners } from "./spread.ts"
 
 export interface Reach {
   /** The files that take the names which changed. All paths are those of afterwards. */
@@ -87,7 +87,9 @@ const changedExports = Effect.fnUntraced(function* (
   const changed = [...new Set([...was.keys(), ...is.keys()])].filter((name) => was.get(name) !== is.get(name))
   if (changed.includes(WHOLE)) return "all"
   return new Set(
-    [...withMentioners(nowParts, changed)].filter((name) => old.exports.has(name) || now.exports.has(name))
+    [...withMentioners(nowParts, changed)].filter(
+      (name) => name === GLOBALS || old.exports.has(name) || now.exports.has(name)
+    )
   )
 })
 
@@ -110,7 +112,7 @@ const noticeable = Effect.fnUntraced(function* (
     if (old && now && from === to && old.surface() === now.surface()) continue
     const names: Names = old && now ? yield* changedExports(graphs, change, old, now) : "all"
     const likely = names === "all" && old && now && from === to && !now.parts ? namedInDifference(old, now) : names
-    noticed.push({ from, to, names, likely, isGlobal: old?.isGlobal === true || now?.isGlobal === true })
+    noticed.push({ from, to, names, likely, isGlobal: [old, now].some((module) => changesGlobals(module, names)) })
   }
   return noticed
 })

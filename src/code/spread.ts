@@ -7,7 +7,7 @@ import * as Effect from "effect/Effect"
 import { groupBy } from "../model/group.ts"
 import { contains } from "../text/offsets.ts"
 import type { Graph, Link, LinkedModule, Names } from "./graph.ts"
-import { filesOf, type Import, type ImportedName, type Part, WHOLE } from "./module.ts"
+import { filesOf, GLOBALS, type Import, type ImportedName, type Module, type Part, WHOLE } from "./module.ts"
 import { wordsOf } from "./names.ts"
 
 const mentioners = new WeakMap<ReadonlyArray<Part>, ReadonlyMap<string, ReadonlyArray<{ readonly part: Part }>>>()
@@ -33,6 +33,10 @@ export const namesThrough = (parts: ReadonlyArray<Part>, one: Import, items: Imp
   ...(parts.find((part) => contains(part, one))?.declares ?? [])
 ]
 
+/** Whether the names that differ in a module bear on files that do not import it. */
+export const changesGlobals = (module: Module | undefined, names: Names): boolean =>
+  module?.isGlobal === true && (names === "all" || names.has(GLOBALS))
+
 /** Namespaces may hold each other, so a longer path is cut. */
 const MAX_PATH_NAMES = 5
 
@@ -53,6 +57,13 @@ const pathsWithin = ({ name }: ImportedName, names: Names): Array<string> => {
 /** Whether an import depends on its module although it takes none of the names that differ. */
 const takesUnnamed = ({ form, target }: Link, names: Names): boolean =>
   names === "all" || ["star", "implicit", "type"].includes(form) || (target.kind === "project" && !!target.submodules)
+
+/** What the part around an import declares, if it spells one of `names`. An augmentation sees all names of its module. */
+const declaredAround = (parts: ReadonlyArray<Part>, link: Link, names: Names): ReadonlyArray<string> => {
+  const part = parts.find((one) => contains(one, link))
+  const isSpelled = names === "all" || [...names].some((path) => part?.text.includes(path.replace(/\..*/s, "")))
+  return part && isSpelled ? part.declares : []
+}
 
 /** The exports of a module whose types may differ if those of `offered` do. Nothing if it uses none of those. */
 const passedOn = (module: LinkedModule, offered: ReadonlyMap<string, Names>): Names | undefined => {
@@ -78,7 +89,7 @@ const passedOn = (module: LinkedModule, offered: ReadonlyMap<string, Names>): Na
     for (const names of filesOf(link.target).flatMap((file) => offered.get(file) ?? [])) {
       if (link.form === "implicit" || (link.form === "star" && names === "all")) return "all"
       if (link.form === "star") passed.push(...names)
-      else if (takesUnnamed(link, names)) local.push(...namesThrough(parts(), link, []))
+      else if (takesUnnamed(link, names)) local.push(...declaredAround(parts(), link, names))
       isAffected ||= takesUnnamed(link, names)
       for (const item of link.names) {
         const paths = pathsWithin(item, names)
@@ -87,8 +98,9 @@ const passedOn = (module: LinkedModule, offered: ReadonlyMap<string, Names>): Na
     }
   }
   if (!isAffected || !module.parts) return isAffected ? "all" : undefined
-  const own = module.exports.size > 0 && local.length > 0 ? [...withMentioners(parts(), local)] : []
-  return new Set([...passed, ...own.filter((name) => module.exports.has(name))])
+  const own =
+    (module.exports.size > 0 || module.isGlobal) && local.length > 0 ? [...withMentioners(parts(), local)] : []
+  return new Set([...passed, ...own.filter((name) => name === GLOBALS || module.exports.has(name))])
 }
 
 /** The files that `starts` may affect, the nearest first, or "all" if that is every file of the language. */
@@ -111,7 +123,7 @@ export const spread = Effect.fnUntraced(function* (graph: Graph, starts: Readonl
     for (const module of yield* graph.importers([...current.keys()], settled)) {
       const names = passedOn(module, current)
       if (names === undefined) continue
-      if (module.isGlobal) return "all"
+      if (changesGlobals(module, names)) return "all"
       reached.add(module.file)
       offer(module.file, names)
     }

@@ -6,6 +6,7 @@ import * as Effect from "effect/Effect"
 import { groupBy } from "../model/group.ts"
 import { type Change, type ChangedFile, pathsOf } from "./change.ts"
 import type { Answer, Code, CodeError, FileCheck } from "./code.ts"
+import { type Checks, recallErrors, rememberErrors } from "./known-errors.ts"
 import { newProblems } from "./new-problems.ts"
 import { reachOf } from "./reach.ts"
 
@@ -32,26 +33,17 @@ export interface Check {
   /** All others that may be affected, the nearest first. */
   readonly far: Answer<ReadonlyArray<string>>
   readonly judge: (files: ReadonlyArray<string>) => Answer<Findings>
+  /** Keeps the errors that were found so far for the next check, provided that the disk has not changed meanwhile. */
+  readonly remember: <R>(isCurrent: Effect.Effect<boolean, never, R>) => Effect.Effect<void, never, R>
 }
 
-const compare = Effect.fnUntraced(function* (
-  code: Code,
-  change: Change,
+/** The errors of `found` that the files did not have `earlier`. */
+const newAmong = (
+  { before, after, forward, backward }: Change,
   touched: ReadonlyArray<ChangedFile>,
-  checks: ReadonlyMap<string, FileCheck>,
-  isSource: (file: string) => boolean
-) {
-  const { before, after, forward, backward } = change
-  const found = [...checks].filter(([, { errors }]) => errors.length > 0)
-  if (found.length === 0) return []
-  const mayHaveMoved = found.some(([file]) => touched.some(({ to }) => to === file))
-  const asked = [
-    ...found.map(([file]) => backward(file)),
-    ...(mayHaveMoved ? touched.flatMap(({ from }) => from ?? []) : [])
-  ]
-  const earlier = yield* code
-    .of(before)
-    .check([...new Set(asked)].filter((file) => before.files.has(file) && isSource(file)))
+  found: ReadonlyArray<readonly [string, FileCheck]>,
+  earlier: Checks
+): Array<CodeError> => {
   const errorsOf = (all: Iterable<readonly [string, FileCheck]>) => [...all].flatMap(([, { errors }]) => errors)
   const was = groupBy(errorsOf(earlier), ({ file }) => forward(file))
   const is = groupBy(errorsOf(found), ({ file }) => file)
@@ -69,6 +61,31 @@ const compare = Effect.fnUntraced(function* (
     return doubt && old ? { ...old, doubt: `${doubt} ${after.pathOf(file)}:${old.line}: ${old.message}` } : []
   })
   return [...fresh, ...doubted]
+}
+
+const compare = Effect.fnUntraced(function* (
+  code: Code,
+  change: Change,
+  touched: ReadonlyArray<ChangedFile>,
+  checks: Checks,
+  isSource: (file: string) => boolean,
+  known: Checks
+) {
+  const { before, backward } = change
+  const found = [...checks].filter(([, { errors }]) => errors.length > 0)
+  if (found.length === 0) return []
+  const mayHaveMoved = found.some(([file]) => touched.some(({ to }) => to === file))
+  const asked = [
+    ...new Set([
+      ...found.map(([file]) => backward(file)),
+      ...(mayHaveMoved ? touched.flatMap(({ from }) => from ?? []) : [])
+    ])
+  ].filter((file) => before.files.has(file) && isSource(file))
+  // What is remembered may acquit a batch. Only a check can convict it.
+  const recalled = new Map([...known].filter(([file]) => asked.includes(file)))
+  if (recalled.size === asked.length && recalled.size > 0 && newAmong(change, touched, found, recalled).length === 0)
+    return []
+  return newAmong(change, touched, found, yield* code.of(before).check(asked))
 })
 
 /** Whether some file imports a package of this name that is not the project's own. */
@@ -104,10 +121,13 @@ export const planCheck = Effect.fnUntraced(function* (
     return files.filter((file) => !near.has(file))
   })
 
+  const known = recallErrors(before)
+  const judged = new Map<string, FileCheck>()
   const judge = Effect.fnUntraced(function* (files: ReadonlyArray<string>) {
     const all = files.length > 0 ? yield* after.check(files) : []
+    for (const [file, check] of all) judged.set(file, check)
     const checks = new Map([...all].filter(([file, { isExcluded }]) => own.has(file) || !isExcluded))
-    const fresh = (yield* compare(code, change, touched, checks, isSource)).filter(
+    const fresh = (yield* compare(code, change, touched, checks, isSource, known)).filter(
       // The old faults of a configuration are known only through old files.
       ({ file }) => checks.has(file) || resettles
     )
@@ -128,5 +148,10 @@ export const planCheck = Effect.fnUntraced(function* (
       ]
     }
   })
-  return { touched: [...own], near: [...near], far, judge }
+  const remember = <R>(isCurrent: Effect.Effect<boolean, never, R>) =>
+    Effect.gen(function* () {
+      const hasErrors = [...judged.values()].some(({ errors }) => errors.length > 0)
+      if (hasErrors && (yield* isCurrent)) rememberErrors(after, judged)
+    })
+  return { touched: [...own], near: [...near], far, judge, remember }
 })

@@ -161,6 +161,8 @@ const withSynchronousCalls = (fs: FileSystem.FileSystem): FileSystem.FileSystem 
   lstat: (path) => infoBy(Fs.lstatSync, path),
   realPath: (path) => attempt("realPath", () => Fs.realpathSync.native(path)),
   readFile: (path) => attempt("readFile", () => Fs.readFileSync(path)),
+  readFileString: (path, encoding) =>
+    attempt("readFile", () => new TextDecoder(encoding).decode(Fs.readFileSync(path))),
   readDirectory: (path, options) =>
     options?.recursive ? fs.readDirectory(path, options) : attempt("readDirectory", () => Fs.readdirSync(path)),
   readDirectoryEntries: (path) =>

@@ -2,6 +2,7 @@
 import { spawnSync } from "node:child_process"
 import path from "node:path"
 import { expect, test } from "vitest"
+import { writeFiles } from "../support/disk.ts"
 import { projectOf, swap, tsconfig } from "./support.ts"
 
 const TSC = path.join(import.meta.dirname, "../../node_modules/typescript/bin/tsc")
@@ -78,6 +79,35 @@ test("a file that reads only other names of a namespace is out of reach", async 
     ["clean", undefined],
     ["no_verdict", "A comment turns the checker off for b.ts."]
   ])
+})
+
+test.each([
+  'import { a } from "./a"\ndeclare global {\n  var out: typeof a\n}\n',
+  'import * as core from "./core"\nconst own = core.util.a\ndeclare global {\n  var out: typeof own\n}\n',
+  'export {}\ndeclare global {\n  var out: typeof import("./a").a\n}\n'
+])("an error arrives through a global: %j", async (b) => {
+  const files = { ...BARRELS, "b.ts": b, "c.ts": "export const n: number = out\n" }
+  const { errors } = await projectOf({ "tsconfig.json": tsconfig({}, { lib: ["es2022"] }), ...files })
+  expect(await errors(swap("a.ts", "1", '"1"'))).toEqual(["c.ts:1 TS2322"])
+})
+
+test("an error arrives through the augmentation of another module", async () => {
+  const { errors } = await projectOf({
+    "tsconfig.json": tsconfig({}, { lib: ["es2022"] }),
+    "a.ts": "export type Size = number\nexport interface Box {}\n",
+    "b.ts": 'export {}\ndeclare module "./a" {\n  interface Box {\n    size: Size\n  }\n}\n',
+    "c.ts": 'import type { Box } from "./a"\nexport const box: Box = { size: 1 }\n'
+  })
+  expect(await errors(swap("a.ts", "number", "string"))).toEqual(["c.ts:2 TS2322"])
+})
+
+test("an error that was known is new again once it has been mended, by whatever means", async () => {
+  const files = { "tsconfig.json": tsconfig({}, { lib: ["es2022"] }), "a.ts": "export const out = 1\n" }
+  const { errors, root } = await projectOf({ ...files, "b.ts": 'export * from "./a"\n', "c.ts": USE })
+  expect(await errors(swap("a.ts", "1", '"1"'))).toEqual(["c.ts:2 TS2322"])
+  expect(await errors(swap("a.ts", "1", "2"))).toEqual([])
+  writeFiles(root, files)
+  expect(await errors(swap("a.ts", "1", '"1"'))).toEqual(["c.ts:2 TS2322"])
 })
 
 test("an export that becomes a type alone breaks the users of its value", async () => {

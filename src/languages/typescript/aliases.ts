@@ -14,8 +14,9 @@ export interface Alias {
 
 /** What `*` stands for when `pattern` matches `text`. */
 export const matchPattern = (pattern: string, text: string): string | undefined => {
-  const [head = "", tail] = pattern.split("*")
-  if (tail === undefined) return pattern === text ? "" : undefined
+  // Most patterns have no star, and many are tried.
+  if (!pattern.includes("*")) return pattern === text ? "" : undefined
+  const [head = "", tail = ""] = pattern.split("*")
   const fits = text.length > head.length + tail.length && text.startsWith(head) && text.endsWith(tail)
   return fits ? text.slice(head.length, text.length - tail.length) : undefined
 }

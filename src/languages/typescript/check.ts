@@ -68,15 +68,17 @@ const errorsIn = async (view: View, configuration: Configuration, loaded: Progra
   const { options, version, isLoose } = configuration
   const packages = await view.configurations.packages()
   const rules = droppedRules(options, version)
-  const diagnostics = await Promise.all([
-    program.getSyntacticDiagnostics(paths),
-    program.getSemanticDiagnostics(paths),
-    !isLoose && (options.declaration ?? options.composite) ? program.getDeclarationDiagnostics(paths) : []
+  const [diagnostics, doubts] = await Promise.all([
+    Promise.all([
+      program.getSyntacticDiagnostics(paths),
+      program.getSemanticDiagnostics(paths),
+      !isLoose && (options.declaration ?? options.composite) ? program.getDeclarationDiagnostics(paths) : []
+    ]),
+    Promise.all(paths.map((path) => errorsOfDroppedRules(loaded, view.project, path, rules)))
   ])
   const errors = diagnostics
     .flat()
     .filter((one) => one.category === DiagnosticCategory.Error && !isAccepted(one, rules))
-  const doubts = await Promise.all(paths.map((path) => errorsOfDroppedRules(loaded, view.project, path, rules)))
   return [
     ...errors.map((one) => errorOf(view, one)).filter((one) => !isOwedToAlias(view, packages, one)),
     ...doubts.flat()

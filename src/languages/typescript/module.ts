@@ -3,6 +3,7 @@ import * as ts from "typescript/ast"
 import type { API } from "typescript/async"
 import {
   type Access,
+  GLOBALS,
   type Import,
   type ImportedName,
   type ImportForm,
@@ -209,8 +210,13 @@ const textWithout = (text: string, hidden: ReadonlyArray<Range>): string => {
 
 type Declaring = Range & { readonly declares: ReadonlyArray<string> | undefined }
 
+const augments = (statement: ts.Statement): boolean =>
+  ts.isNamespaceExportDeclaration(statement) ||
+  (ts.isModuleDeclaration(statement) && (ts.isStringLiteral(statement.name) || statement.name.text === "global"))
+
 /** What a statement declares. One that declares nothing may still add a property to whatever it mentions. */
 const declarationsOf = (statement: ts.Statement): Array<Declaring> => {
+  if (augments(statement)) return [{ ...rangeOf(statement), declares: [GLOBALS] }]
   const clause = ts.isExportDeclaration(statement) ? statement.exportClause : undefined
   if (clause && ts.isNamedExports(clause) && !ts.isTypeOnlyExportDeclaration(clause.elements[0] ?? clause)) {
     return clause.elements.map((one) => ({ ...rangeOf(one), declares: [one.name.text] }))
@@ -309,11 +315,7 @@ export const moduleOf = (file: string, text: string, source: ts.SourceFile): Mod
     members: one.name === WHOLE ? (membersOf.get(one.local ?? "") ?? []) : []
   })
   const isModule = source.externalModuleIndicator ?? source.commonJsModuleIndicator ?? /\.[cm][jt]s$/.test(file)
-  const augments = source.statements.some(
-    (statement) =>
-      ts.isNamespaceExportDeclaration(statement) ||
-      (ts.isModuleDeclaration(statement) && (ts.isStringLiteral(statement.name) || statement.name.text === "global"))
-  )
+  const isGlobalScript = !isModule && source.statements.length > 0
   const references = [source.referencedFiles, source.typeReferenceDirectives, source.libReferenceDirectives]
   const referenced = references.flat().map(({ fileName }) => fileName)
   const statements = source.statements.flatMap((statement) => {
@@ -331,10 +333,10 @@ export const moduleOf = (file: string, text: string, source: ts.SourceFile): Mod
     exports,
     // A component's compiler adds exports of its own, and all of a declaration file's names may be exported.
     isOpen: isOpen || !isScript(file),
-    isGlobal: isScript(file) && (augments || (!isModule && source.statements.length > 0)),
+    isGlobal: isScript(file) && (isGlobalScript || source.statements.some(augments)),
     // Any assignment in JavaScript may declare a property, and its comments hold types.
     parts:
-      isJavaScript(file) || !isScript(file) || isOpen || source.isDeclarationFile
+      isJavaScript(file) || !isScript(file) || isOpen || isGlobalScript || source.isDeclarationFile
         ? undefined
         : lazily(() => partsOf(text, statements, hidden)),
     surface: () => (isJavaScript(file) ? text : referenced.join() + textWithout(text, hidden))
