@@ -44,7 +44,8 @@ const pathBelow = (name: string, path: string): string =>
   path === "" ? name : `${name}.${path}`.split(".", MAX_PATH_NAMES).join(".")
 
 /** Whether `path` is `start` or goes on from it. */
-const beginsWith = (path: string, start: string): boolean => start === "" || `${path}.`.startsWith(`${start}.`)
+const beginsWith = (path: string, start: string): boolean =>
+  start === "" || (path.startsWith(start) && (path.length === start.length || path[start.length] === "."))
 
 /** The paths that differ within what an item takes. An empty one stands for all of it. */
 const pathsWithin = ({ name }: ImportedName, names: Names): Array<string> => {
@@ -61,7 +62,8 @@ const takesUnnamed = ({ form, target }: Link, names: Names): boolean =>
 /** What the part around an import declares, if it spells one of `names`. An augmentation sees all names of its module. */
 const declaredAround = (parts: ReadonlyArray<Part>, link: Link, names: Names): ReadonlyArray<string> => {
   const part = parts.find((one) => contains(one, link))
-  const isSpelled = names === "all" || [...names].some((path) => part?.text.includes(path.replace(/\..*/s, "")))
+  const words = new Set(wordsOf(part?.text.replace(link.specifier, "") ?? ""))
+  const isSpelled = names === "all" || [...names].some((path) => words.has(path.replace(/\..*/s, "")))
   return part && isSpelled ? part.declares : []
 }
 
