@@ -90,7 +90,7 @@ const passedOn = (module: LinkedModule, offered: ReadonlyMap<string, Names>): Na
   for (const link of module.imports) {
     for (const names of filesOf(link.target).flatMap((file) => offered.get(file) ?? [])) {
       if (link.form === "implicit" || (link.form === "star" && names === "all")) return "all"
-      if (link.form === "star") passed.push(...names)
+      if (link.form === "star" && names !== "all") passed.push(...names)
       else if (takesUnnamed(link, names)) local.push(...declaredAround(parts(), link, names))
       isAffected ||= takesUnnamed(link, names)
       for (const item of link.names) {

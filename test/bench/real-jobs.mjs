@@ -3,6 +3,7 @@ import assert from "node:assert/strict"
 import { execFileSync } from "node:child_process"
 import fs from "node:fs"
 import path from "node:path"
+import { openWorkspace } from "../../dist/promise.js"
 import { bareTools } from "./bare-tools.mjs"
 import { COMMAND, editset, interleaved, milliseconds, shown, tree } from "./harness.mjs"
 import { checkOutTwice } from "./repositories.mjs"
@@ -102,18 +103,28 @@ export async function measureJobs(repository, open) {
       })
   )
 
-  await server.call("read_file", { file })
-  await server.rest()
-  for (const [job, stepOf] of Object.entries(jobsOf(repository, bare))) {
+  /** `first` is the round that a job goes on from. */
+  async function measureCalls(job, stepOf, { call, rest }, first = 0) {
     let reply
     const ours = async (n) => {
-      const operations = [stepOf(n)[0]]
-      const taken = await milliseconds(async () => (reply = await server.call("batch_edit", { operations })))
+      const operations = [stepOf(first + n)[0]]
+      const taken = await milliseconds(async () => (reply = await call("batch_edit", { operations })))
       assert.ok(reply.data.files.length > 0 && reply.data.typecheck !== "errors", reply.text)
-      await server.rest()
+      await rest?.()
       return taken
     }
-    await measure(job, ours, async (n) => (await milliseconds(stepOf(n)[1])) + (await milliseconds(repeat(reply.data))))
+    const theirs = async (n) => (await milliseconds(stepOf(first + n)[1])) + (await milliseconds(repeat(reply.data)))
+    await measure(job, ours, theirs)
   }
+
+  const jobs = jobsOf(repository, bare)
+  const library = await openWorkspace({ root, stateDir: tree() })
+  await measureCalls("`rename` by the library", jobs["`rename`"], library)
+  await library.close()
+
+  await server.call("read_file", { file })
+  await server.rest()
+  for (const [job, stepOf] of Object.entries(jobs))
+    await measureCalls(job, stepOf, server, job === "`rename`" ? ROUNDS : 0)
   return cells.set("Memory after these jobs", `${shown(server.megabytes("VmRSS"))} MB`)
 }

@@ -9,7 +9,7 @@ import { REPOSITORY, tree } from "./harness.mjs"
  * `renamed`, `extended` by a parameter and `relocated`. `word` is replaced in all files, and `module` is moved.
  * `checked` is the folder to which the project limits its type check, if it does.
  */
-export const REPOSITORIES = {
+const CHECKOUTS = {
   hono: {
     title: "Hono",
     url: "https://github.com/honojs/hono",
@@ -79,6 +79,20 @@ export const REPOSITORIES = {
   }
 }
 
+/** `copied` is a package that stands nine more times under other names, so that the same jobs have ten times as much around them. */
+export const REPOSITORIES = { ...CHECKOUTS, django10: { ...CHECKOUTS.django, title: "Django × 10", copied: "django" } }
+
+function addCopies(root, name, files) {
+  for (const file of files.filter((one) => fs.lstatSync(path.join(root, one)).isFile())) {
+    const text = fs.readFileSync(path.join(root, file), "latin1")
+    for (let n = 1; n < 10; n++) {
+      const copy = path.join(root, `copy${n}`, file.replaceAll(name, name + n))
+      fs.mkdirSync(path.dirname(copy), { recursive: true })
+      fs.writeFileSync(copy, text.replaceAll(name, name + n), "latin1")
+    }
+  }
+}
+
 const foldersIn = (folder) =>
   fs
     .readdirSync(folder, { withFileTypes: true })
@@ -99,6 +113,7 @@ export function checkOutTwice(repository) {
     git("init")
     git("fetch", "--depth=1", at === 0 ? sourceOf(repository) : roots[0], repository.commit)
     git("checkout", "FETCH_HEAD")
+    if (repository.copied) addCopies(root, repository.copied, String(git("ls-files", "-z")).split("\0").slice(0, -1))
     if (repository.language !== "typescript") continue
     fs.mkdirSync(path.join(root, "node_modules"))
     for (const name of ["prettier", "@types", "vitest"]) {
