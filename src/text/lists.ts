@@ -46,9 +46,10 @@ export const insertMembers = <A>(
   if (first === undefined) return []
   const between = second && text.slice(first.end, second.start)
   const space = between && /^,[ \t]*$/.test(between) ? between.slice(1) : style.space
+  const sharesLine = second !== undefined && !text.slice(first.end, members.at(-1)?.start).includes("\n")
   return [...places].flatMap(([place, added]) => {
     const neighbour = members[place - 1] ?? first
-    const indent = indentBefore(text, neighbour.start)
+    const indent = sharesLine ? undefined : indentBefore(text, neighbour.start)
     const gap = indent === undefined ? space : `\n${indent}`
     const typed = added.map((entry) => render(entry, indent)).join(`,${gap}`)
     if (place === 0 && indent === undefined) return insertion(first.start, `${typed},${gap}`)

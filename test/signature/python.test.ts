@@ -539,3 +539,11 @@ code = "x = B(1, 2)"
   test("is unsure where a dotted name hands it to other code", () =>
     refuses({ "shop.py": declared, "settings.py": 'HANDLER = "shop.B"◂\n' }, swap, "UNSURE_USES"))
 })
+
+test("a string that is just the function's name is listed", async () => {
+  const source = 'def f(«a, b→b, a»): ...\nCASES = ["f"]\nTITLE = "f is a function"\n'
+  expect(await changes({ "a.py": source }, f(["b", "a"]))).toMatch(/strings \(1 line\): a\.py:2$/m)
+})
+
+test("a new parameter joins those that share one line inside the brackets", () =>
+  changes({ "a.py": "def f(\n    «→x, »a, «→y, »b\n): ...\n" }, f(["x", "a", "y", "b"], { args: ["x=0", "y=0"] })))

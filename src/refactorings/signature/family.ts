@@ -8,7 +8,7 @@ import { withSpans } from "../../code/import-edits.ts"
 import { builtInLanguageOf } from "../../code/languages.ts"
 import type { Mention } from "../../code/leftovers.ts"
 import { installedPathOf } from "../../code/paths.ts"
-import { keyOf, listed, type Place } from "../../code/places.ts"
+import { keyOf, listed, passagesIn, type Place } from "../../code/places.ts"
 import { type Call, type Declaration, isMarker, type Site, textOf } from "../../code/signatures.ts"
 import type { Stage } from "../../code/stage.ts"
 import { badArgument, type Problem, Refusal } from "../../model/diagnostic.ts"
@@ -290,8 +290,10 @@ class Family {
           this.#doubt(site, { isTolerated: this.#keepsValues, respelled: "" })
       }
       const { project } = this.#stage
-      const isCalled = ({ file, end, kind }: Use): boolean =>
-        project.read(file)?.[end] === "(" || (kind === "string" && !builtInLanguageOf(file))
+      // A string that is just the name may select the function, to call it or to put another in its place.
+      const isCalled = (use: Use): boolean =>
+        project.read(use.file)?.[use.end] === "(" ||
+        (use.kind === "string" && (!builtInLanguageOf(use.file) || passagesIn(project, use.file).isWhole(use)))
       if (!this.#keepsCalls)
         this.outcome.mentions.push(
           ...mentionsAmong(texts.filter((one) => isCalled(one) && !this.#isTyped(one.file, one)))
