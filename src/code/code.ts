@@ -258,4 +258,6 @@ export interface FileCheck {
   readonly doubt?: string | undefined
   /** The project's checker leaves the file out, so its errors count only if the batch touches it. */
   readonly isExcluded?: boolean | undefined
+  /** It is another value once something has changed that the checker reads beyond the project, such as a package. */
+  readonly surroundings?: unknown
 }

@@ -68,6 +68,8 @@ export interface Part extends Range {
   readonly declares: ReadonlyArray<string>
   /** Its share of the module's surface. */
   readonly text: string
+  /** It may use an import without naming it, as JSX uses its factory. */
+  readonly usesAnyImport: boolean
 }
 
 export interface Module {
@@ -96,6 +98,8 @@ export type Target =
       readonly files: ReadonlyArray<string>
       /** The imported names that are modules themselves, as in Python's `from package import module`. */
       readonly submodules?: ReadonlyMap<string, ReadonlyArray<string>>
+      /** The importer gets the whole module as its "default", as an ES module does of a CommonJS one. */
+      readonly isOwnDefault?: boolean
     }
   /** It is built in, or belongs to an installed package. */
   | { readonly kind: "external" }

@@ -41,15 +41,14 @@ const namedInDifference = (before: Module, after: Module): Names => {
 }
 
 /** What a module's type of each name is made from. `WHOLE` stands for what may bear on all of them. */
-const definitionsIn = (
-  parts: ReadonlyArray<Part>,
-  imports: ReadonlyArray<Import>,
-  sourceOf: (at: number) => string
-) => {
+const definitionsIn = (module: Module, parts: ReadonlyArray<Part>, sourceOf: (at: number) => string) => {
   const entries = [
     ...parts.flatMap(({ declares, text }) => declares.map((name) => ({ name, text }))),
-    ...imports.flatMap((one, at) => {
-      if (one.form === "star" || one.form === "implicit") return { name: WHOLE, text: sourceOf(at) }
+    ...module.imports.flatMap((one, at) => {
+      if (one.form === "star" || one.form === "implicit") {
+        const keywords = wordsOf(module.text.slice(one.statement.start, one.start))
+        return { name: WHOLE, text: [...keywords, sourceOf(at)].join(" ") }
+      }
       const statement = (item?: Import["names"][number]) =>
         namesThrough(parts, one, item ? [item] : []).map((name) => ({
           name,
@@ -61,6 +60,16 @@ const definitionsIn = (
   return new Map(
     [...groupBy(entries, ({ name }) => name)].map(([name, own]) => [name, own.map(({ text }) => text).join("\0")])
   )
+}
+
+/** The names of the parts that stand in another order. An assignment narrows a type only for what follows it. */
+const reordered = (before: ReadonlyArray<Part>, after: ReadonlyArray<Part>): Array<string> => {
+  const keptOf = (parts: ReadonlyArray<Part>, others: ReadonlyArray<Part>): Array<Part> => {
+    const texts = new Set(others.map(({ text }) => text))
+    return parts.filter(({ text }) => texts.has(text))
+  }
+  const old = keptOf(before, after)
+  return keptOf(after, before).flatMap(({ text, declares }, at) => (text === old[at]?.text ? [] : declares))
 }
 
 const changedExports = Effect.fnUntraced(function* (
@@ -80,14 +89,18 @@ const changedExports = Effect.fnUntraced(function* (
     forward: (path: string) => string
   ) {
     const links = isRearranged ? ((yield* graph.modules([file]))[0]?.imports ?? []) : []
-    return (at: number): string => filesOf(links[at]?.target).map(forward).join() || (imports[at]?.specifier ?? "")
+    return (at: number): string => {
+      const target = links[at]?.target
+      if (target?.kind !== "project") return imports[at]?.specifier ?? ""
+      return [...filesOf(target).map(forward), target.isOwnDefault].join()
+    }
   })
-  const was = definitionsIn(oldParts, old.imports, yield* sourcesIn(graphs[0], old, change.forward))
-  const is = definitionsIn(nowParts, now.imports, yield* sourcesIn(graphs[1], now, (path) => path))
+  const was = definitionsIn(old, oldParts, yield* sourcesIn(graphs[0], old, change.forward))
+  const is = definitionsIn(now, nowParts, yield* sourcesIn(graphs[1], now, (path) => path))
   const changed = [...new Set([...was.keys(), ...is.keys()])].filter((name) => was.get(name) !== is.get(name))
   if (changed.includes(WHOLE)) return "all"
   return new Set(
-    [...withMentioners(nowParts, changed)].filter(
+    [...withMentioners(nowParts, [...changed, ...reordered(oldParts, nowParts)])].filter(
       (name) => name === GLOBALS || old.exports.has(name) || now.exports.has(name)
     )
   )
@@ -112,7 +125,9 @@ const noticeable = Effect.fnUntraced(function* (
     if (old && now && from === to && old.surface() === now.surface()) continue
     const names: Names = old && now ? yield* changedExports(graphs, change, old, now) : "all"
     const likely = names === "all" && old && now && from === to && !now.parts ? namedInDifference(old, now) : names
-    noticed.push({ from, to, names, likely, isGlobal: [old, now].some((module) => changesGlobals(module, names)) })
+    // A file that moves may take its globals out of one program and into another.
+    const isGlobal = [old, now].some((module) => changesGlobals(module, from === to ? names : "all"))
+    noticed.push({ from, to, names, likely, isGlobal })
   }
   return noticed
 })
@@ -164,13 +179,14 @@ export const reachOf = Effect.fnUntraced(function* (
     new Map(some.flatMap((one) => (one[side] === undefined ? [] : [[one[side], namesOf(one)] as const])))
   const filesIn = (modules: ReadonlyArray<Module>): Array<string> => modules.map(({ file }) => file)
 
-  // An import of a file that has come or gone may now mean another. In a touched file that has been compared already.
+  // An import of a file that has come or gone may now mean another. In a noticed file that has been compared already.
   const displaced = noticed.filter(({ from, to }) => from !== to)
   const isKept = new Set(touched.flatMap(({ to }) => to ?? []))
+  const isCompared = new Set(noticed.map(({ to }) => to))
   const redirected = [
     ...filesIn(yield* old.importers([...wanted("from", displaced, () => "all").keys()])).map(change.forward),
     ...filesIn(yield* now.importers([...wanted("to", displaced, () => "all").keys()]))
-  ].filter((file) => change.after.files.has(file) && !isKept.has(file))
+  ].filter((file) => change.after.files.has(file) && !isCompared.has(file))
   const offered = (namesOf: (one: Noticed) => Names): Map<string, Names> =>
     new Map([...wanted("to", noticed, namesOf)].filter(([, names]) => names === "all" || names.size > 0))
   const withUsers = (names: ReadonlyMap<string, Names>): Answer<Array<string>> =>

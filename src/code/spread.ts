@@ -30,7 +30,7 @@ export const withMentioners = (parts: ReadonlyArray<Part>, names: Iterable<strin
 /** The names of a module whose types come through an import, given the names that it takes. */
 export const namesThrough = (parts: ReadonlyArray<Part>, one: Import, items: Import["names"]): Array<string> => [
   ...items.flatMap(({ local, exported }) => [local ?? [], exported ?? []].flat()),
-  ...(parts.find((part) => contains(part, one))?.declares ?? [])
+  ...parts.filter((part) => part.usesAnyImport || contains(part, one)).flatMap(({ declares }) => declares)
 ]
 
 /** Whether the names that differ in a module bear on files that do not import it. */
@@ -46,6 +46,12 @@ const pathBelow = (name: string, path: string): string =>
 /** Whether `path` is `start` or goes on from it. */
 const beginsWith = (path: string, start: string): boolean =>
   start === "" || (path.startsWith(start) && (path.length === start.length || path[start.length] === "."))
+
+/** `names` with the further paths by which an import can reach them. */
+const seenThrough = ({ target }: Link, names: Names): Names =>
+  names !== "all" && target.kind === "project" && target.isOwnDefault
+    ? new Set([...names].flatMap((path) => [path, pathBelow("default", path)]))
+    : names
 
 /** The paths that differ within what an item takes. An empty one stands for all of it. */
 const pathsWithin = ({ name }: ImportedName, names: Names): Array<string> => {
@@ -94,7 +100,7 @@ const passedOn = (module: LinkedModule, offered: ReadonlyMap<string, Names>): Na
       else if (takesUnnamed(link, names)) local.push(...declaredAround(parts(), link, names))
       isAffected ||= takesUnnamed(link, names)
       for (const item of link.names) {
-        const paths = pathsWithin(item, names)
+        const paths = pathsWithin(item, seenThrough(link, names))
         if (paths.length > 0) follow(link, item, paths)
       }
     }

@@ -82,7 +82,8 @@ const compare = Effect.fnUntraced(function* (
     ])
   ].filter((file) => before.files.has(file) && isSource(file))
   // What is remembered may acquit a batch. Only a check can convict it.
-  const recalled = new Map([...known].filter(([file]) => asked.includes(file)))
+  const holds = ({ surroundings }: FileCheck): boolean => found.every(([, now]) => now.surroundings === surroundings)
+  const recalled = new Map([...known].filter(([file, check]) => asked.includes(file) && holds(check)))
   if (recalled.size === asked.length && recalled.size > 0 && newAmong(change, touched, found, recalled).length === 0)
     return []
   return newAmong(change, touched, found, yield* code.of(before).check(asked))

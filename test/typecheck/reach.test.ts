@@ -110,14 +110,102 @@ test("an error that was known is new again once it has been mended, by whatever 
   expect(await errors(swap("a.ts", "1", '"1"'))).toEqual(["c.ts:2 TS2322"])
 })
 
-test("an export that becomes a type alone breaks the users of its value", async () => {
+test("an error that was known is new again once a patch of a package has mended it", async () => {
+  const { errors, root } = await projectOf({
+    "tsconfig.json": tsconfig({}, { lib: ["es2022"] }),
+    "node_modules/size/index.d.ts": "export const size: string\n",
+    "b.ts": 'import { size } from "size"\nexport const out = size\n',
+    "c.ts": USE
+  })
+  expect(await errors(swap("b.ts", "= size", "= (size)"))).toEqual([])
+  writeFiles(root, { "node_modules/size/index.d.ts": "export const size: number\n" })
+  expect(await errors(swap("b.ts", "(size)", "String(size)"))).toEqual(["c.ts:2 TS2322"])
+})
+
+test.each([
+  'import all from "./a.cjs"\nexport const out = all.a\n',
+  'import * as all from "./a.cjs"\nexport const out = all.default.a\n',
+  'export const out = (await import("./a.cjs")).default.a\n'
+])("an error arrives through the default export that a CommonJS module is: %j", async (b) => {
+  const { errors } = await projectOf({
+    "tsconfig.json": tsconfig({}, { lib: ["es2022"], module: "nodenext", moduleResolution: "nodenext" }),
+    "a.cts": "export const a = 1\nexport default 0\n",
+    "b.mts": b,
+    "c.mts": USE.replace("./b", "./b.mjs")
+  })
+  expect(await errors(swap("a.cts", "1", '"1"'))).toEqual(["c.mts:2 TS2322"])
+})
+
+const jsxOf = (type) => `export declare namespace JSX {
+  interface Element { size: ${type} }
+  interface IntrinsicElements { p: {} }
+}
+export declare function createElement(...all: unknown[]): JSX.Element
+`
+
+test("an error arrives through the factory that JSX does not name", async () => {
+  const { errors } = await projectOf({
+    "tsconfig.json": tsconfig({}, { lib: ["es2022"], jsx: "react" }),
+    "a.ts": jsxOf("number"),
+    "b.tsx": 'import * as React from "./a"\nexport const out = (<p />).size\n',
+    "c.ts": USE
+  })
+  expect(await errors(swap("a.ts", "number", "string"))).toEqual(["c.ts:2 TS2322"])
+})
+
+test("an error arrives from a comment that names another JSX runtime", async () => {
+  const { errors } = await projectOf({
+    "tsconfig.json": tsconfig({}, { lib: ["es2022"], jsx: "react-jsx" }),
+    "node_modules/one/jsx-runtime.d.ts": jsxOf("number"),
+    "node_modules/two/jsx-runtime.d.ts": jsxOf("string"),
+    "b.tsx": "/** @jsxImportSource one */\nexport const out = (<p />).size\n",
+    "c.ts": USE
+  })
+  expect(await errors(swap("b.tsx", "one", "two"))).toEqual(["c.ts:2 TS2322"])
+})
+
+test("an error arrives from statements that only change places", async () => {
+  const [read, write] = ["export const out = held\n", 'held = ""\n']
+  const { errors } = await projectOf({
+    "tsconfig.json": tsconfig({}, { lib: ["es2022"] }),
+    "b.ts": `let held: string | number = 1\n${read}${write}`,
+    "c.ts": USE
+  })
+  expect(await errors(swap("b.ts", read + write, write + read))).toEqual(["c.ts:2 TS2322"])
+})
+
+test("an error arrives from a new file through an importer of which only a comment changes", async () => {
+  const { errors } = await projectOf({
+    "tsconfig.json": tsconfig({}, { lib: ["es2022"] }),
+    "a/index.ts": "export const a = 1\n",
+    "b.ts": '// Old.\nimport { a } from "./a"\nexport const out = a\n',
+    "c.ts": USE
+  })
+  const create = { op: "create", file: "a.ts", content: 'export const a = "1"\n' }
+  expect(await errors(create, swap("b.ts", "Old", "New"))).toEqual(["c.ts:2 TS2322"])
+})
+
+test.each([
+  ["moves away", "src", [{ op: "move", file: "src/g.ts", to: "other/g.ts" }]],
+  ["is edited and no longer imported", "other", [swap("other/g.ts", "1", "2"), swap("src/a.ts", "import", "// import")]]
+])("a module that %s takes its globals out of the program", async (_, folder, operations) => {
+  const { errors } = await projectOf({
+    "tsconfig.json": tsconfig({ include: ["src"] }, { lib: ["es2022"] }),
+    [`${folder}/g.ts`]: "export const own = 1\ndeclare global {\n  var out: number\n}\n",
+    "src/a.ts": folder === "src" ? "export {}\n" : 'import "../other/g"\nexport {}\n',
+    "src/c.ts": "export const n = out\n"
+  })
+  expect(await errors(...operations)).toEqual(["src/c.ts:1 TS2304"])
+})
+
+test.each(["{ A }", "*"])("an export of %s that becomes a type alone breaks the users of its value", async (names) => {
   const { errors } = await projectOf({
     "tsconfig.json": tsconfig({}, { lib: ["es2022"] }),
     "a.ts": "export class A {}\n",
-    "b.ts": 'export { A } from "./a"\n',
+    "b.ts": `export ${names} from "./a"\n`,
     "c.ts": 'import { A } from "./b"\nnew A()\n'
   })
-  expect(await errors(swap("b.ts", "export {", "export type {"))).toEqual(["c.ts:2 TS1362"])
+  expect(await errors(swap("b.ts", "export", "export type"))).toEqual(["c.ts:2 TS1362"])
 })
 
 test("a component that takes only other names costs no verdict", async () => {

@@ -173,7 +173,8 @@ export const check = async (view: View, files: ReadonlyArray<string>): Promise<M
       {
         errors: [...(errors.get(file)?.values() ?? [])],
         gap: gapOf(file, view.project.read(file) ?? "", configurations),
-        isExcluded: first.isLoose && (await isExcluded(view, first, file))
+        isExcluded: first.isLoose && (await isExcluded(view, first, file)),
+        surroundings: view.surroundings
       }
     ]
   }

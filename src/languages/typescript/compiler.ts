@@ -53,6 +53,8 @@ export const namesIn = async (program: Program): Promise<ReadonlySet<string>> =>
 
 /** The snapshot that follows the disk. */
 class Disk {
+  /** It is replaced whenever a file beyond the listing may have changed. */
+  surroundings: symbol = Symbol()
   readonly #api: API
   #snapshot: Snapshot | undefined
   #listing: Listing | undefined
@@ -94,6 +96,7 @@ class Disk {
       !sameEntries(earlier.links, disk.links) ||
       changed.some((file) => baseName(file) === "package.json" || isSetting(project, file)) ||
       stale.some((path) => !isScript(path))
+    if (isRearranged || stale.length > 0) this.surroundings = Symbol()
     if (isRearranged) {
       await this.#snapshot?.dispose()
       this.#snapshot = undefined
@@ -164,6 +167,10 @@ export class View {
     this.configurations = layout.onDisk === onDisk ? onDisk : (layout.offDisk ?? onDisk.of(project, parseInView))
     // Other settings are parsed in this view, which ends before its layout does.
     if (this.configurations.hasSettingsOf(onDisk)) layout.offDisk = this.configurations
+  }
+
+  get surroundings(): symbol {
+    return this.#disk.surroundings
   }
 
   /** Gives a handle back to the compiler when this view ends. */

@@ -228,7 +228,12 @@ const declarationsOf = (statement: ts.Statement): Array<Declaring> => {
   return [{ ...rangeOf(statement), declares: declares.length > 0 ? declares : undefined }]
 }
 
-const partsOf = (text: string, statements: ReadonlyArray<Declaring>, hidden: ReadonlyArray<Range>): Array<Part> => {
+const partsOf = (
+  text: string,
+  statements: ReadonlyArray<Declaring>,
+  hidden: ReadonlyArray<Range>,
+  hasJsx: boolean
+): Array<Part> => {
   const sorted = hidden.toSorted((a, b) => a.start - b.start)
   const from = (offset: number): number => lowerBound(sorted, ({ start }) => start, offset)
   return statements.map(({ start, end, declares }) => {
@@ -236,7 +241,8 @@ const partsOf = (text: string, statements: ReadonlyArray<Declaring>, hidden: Rea
       .slice(from(start), from(end))
       .map((one) => ({ start: one.start - start, end: one.end - start }))
     const visible = textWithout(text.slice(start, end), inside)
-    return { start, end, text: visible, declares: declares ?? [...new Set(wordsOf(visible))] }
+    const usesAnyImport = hasJsx && /<\/|\/>/.test(visible)
+    return { start, end, text: visible, usesAnyImport, declares: declares ?? [...new Set(wordsOf(visible))] }
   })
 }
 
@@ -253,7 +259,9 @@ export const moduleOf = (file: string, text: string, source: ts.SourceFile): Mod
     start: statement.pos,
     end: statement.getStart()
   }))
-  let isOpen = source.statements.some((statement) => ts.isExportAssignment(statement) && statement.isExportEquals)
+  let isOpen =
+    exports.has("module.exports") ||
+    source.statements.some((statement) => ts.isExportAssignment(statement) && statement.isExportEquals)
   let hasJsx = false
   const accesses = new Map(
     source.statements
@@ -302,8 +310,8 @@ export const moduleOf = (file: string, text: string, source: ts.SourceFile): Mod
   for (const { pos: start, end, fileName: specifier } of source.referencedFiles) {
     found.set(start, { form: "path", specifier, start, end, statement: { start, end }, names: [] })
   }
+  const pragma = /@jsxImportSource\s+([^\s*]+)/.exec(text.slice(0, source.statements[0]?.getStart()))?.[1]
   if (hasJsx) {
-    const pragma = /@jsxImportSource\s+([^\s*]+)/.exec(text.slice(0, source.statements[0]?.getStart()))?.[1]
     const specifier = pragma === undefined ? JSX_RUNTIME : `${pragma}/jsx-runtime`
     found.set(0, { form: "implicit", specifier, start: 0, end: 0, statement: { start: 0, end: 0 }, names: [] })
   }
@@ -338,8 +346,8 @@ export const moduleOf = (file: string, text: string, source: ts.SourceFile): Mod
     parts:
       isJavaScript(file) || !isScript(file) || isOpen || isGlobalScript || source.isDeclarationFile
         ? undefined
-        : lazily(() => partsOf(text, statements, hidden)),
-    surface: () => (isJavaScript(file) ? text : referenced.join() + textWithout(text, hidden))
+        : lazily(() => partsOf(text, statements, hidden, hasJsx)),
+    surface: () => (isJavaScript(file) ? text : [pragma, ...referenced].join() + textWithout(text, hidden))
   }
 }
 

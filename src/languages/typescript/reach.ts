@@ -21,12 +21,8 @@ const MAY_BE_GLOBAL =
   /^(?![^]*(?:^|\n)\s*(?:import|export)\b)|\bdeclare\s+(?:global|module)\b|\bexport\s+as\s+namespace\b/
 
 /** Whether a file that may declare globals comes into a program, or leaves it, with the imports of `file`. */
-const movesGlobals = async (
-  before: View,
-  after: View,
-  file: string,
-  changed: ReadonlySet<string>
-): Promise<boolean> => {
+const movesGlobals = async (before: View, after: View, file: string): Promise<boolean> => {
+  const stays = (one: string): boolean => before.project.files.has(one) === after.project.files.has(one)
   const loadsIn = async ({ api, project }: View): Promise<string> => {
     const { imports, text } = await readModule(api, project, file)
     return JSON.stringify([imports.map(({ specifier }) => specifier), text.match(/^\/\/\/.*/gm)])
@@ -41,7 +37,7 @@ const movesGlobals = async (
     }
     const [old, now] = [await namesOf(before), await namesOf(after)]
     const moved = [...[...old].filter((name) => !now.has(name)), ...[...now].filter((name) => !old.has(name))]
-    const others = moved.map((name) => after.project.fileAt(name)).filter((one) => isScript(one) && !changed.has(one))
+    const others = moved.map((name) => after.project.fileAt(name)).filter((one) => isScript(one) && stays(one))
     if (others.some((one) => MAY_BE_GLOBAL.test(after.project.read(one) ?? ""))) return true
   }
   return false
@@ -59,7 +55,6 @@ export const reachesAll = async (before: View, after: View, files: ReadonlyArray
   if (files.some((file) => file.endsWith(".json") && isResettled(file))) return true
   if (files.some((file) => before.project.realPath(file) !== after.project.realPath(file))) return true
   for (const file of files) if (await isNamedThoughGone(after, file)) return true
-  const changed = new Set(files)
-  for (const file of files.filter(isScript)) if (await movesGlobals(before, after, file, changed)) return true
+  for (const file of files.filter(isScript)) if (await movesGlobals(before, after, file)) return true
   return false
 }

@@ -159,7 +159,12 @@ export class Resolver {
     const { resolvedModule } = await ask(false)
     // Under `allowArbitraryExtensions` an asset resolves to its declarations, which do not run.
     const found = resolvedModule?.resolvedFileName.replace(/\.d(\.\w+)\.ts$/, (_, extension: string) => extension)
-    if (found !== undefined) return this.#targetAt(importer, found)
+    if (found !== undefined) {
+      const target = this.#targetAt(importer, found)
+      const isCommonJs = (file: string): boolean => formatIn(project, file, options, "import") === "require"
+      const isOwnDefault = target.kind === "project" && format === "import" && target.files.some(isCommonJs)
+      return isOwnDefault ? { ...target, isOwnDefault } : target
+    }
 
     const places = ((await ask(true)).trace ?? []).flatMap((line) => {
       const [, stem, extension = ""] = LOOKED_AT.exec(line) ?? []
