@@ -61,8 +61,10 @@ export const changedFiles = (
 export const sameEntries = <A>(a: ReadonlyMap<string, A>, b: ReadonlyMap<string, A>): boolean =>
   a === b || (a.size === b.size && [...a].every(([key, value]) => b.get(key) === value))
 
-/** So many of the latest results are also found by their text. */
-const MAX_RECENT_TEXTS = 256
+/** For so many files, the latest results are also found by their text. */
+const MAX_RECENT_FILES = 256
+/** A batch has a text before it, one after it, and one after lint. */
+const TEXTS_PER_FILE = 3
 
 /**
  * What has been worked out from files' texts, for as long as those versions are kept. A text that a batch writes is one
@@ -70,7 +72,7 @@ const MAX_RECENT_TEXTS = 256
  */
 export class VersionCache<A> {
   readonly #known = new WeakMap<Version, A>()
-  readonly #recent = new Recent<string, { readonly text: string; readonly value: A }>(MAX_RECENT_TEXTS)
+  readonly #recent = new Recent<string, ReadonlyArray<{ readonly text: string; readonly value: A }>>(MAX_RECENT_FILES)
 
   /** The result, or else the text and the function that keeps the result for it. */
   find(project: Project, file: string): { readonly value: A } | { readonly text: string; keep: (value: A) => A } {
@@ -78,14 +80,14 @@ export class VersionCache<A> {
     const known = this.#known.get(version)
     if (known !== undefined) return { value: known }
     const text = version.read() ?? ""
-    const key = `${text.length} ${file}`
     const keep = (value: A): A => {
+      const others = this.#recent.get(file)?.filter((one) => one.text !== text) ?? []
       this.#known.set(version, value)
-      this.#recent.keep(key, { text, value })
+      this.#recent.keep(file, [{ text, value }, ...others].slice(0, TEXTS_PER_FILE))
       return value
     }
-    const recent = this.#recent.get(key)
-    return recent?.text === text ? { value: keep(recent.value) } : { text, keep }
+    const recent = this.#recent.get(file)?.find((one) => one.text === text)
+    return recent ? { value: keep(recent.value) } : { text, keep }
   }
 }
 

@@ -70,21 +70,31 @@ export const makeToolLocator = Effect.fnUntraced(function* (
   const paths = yield* Path
   const programs = yield* Programs
   const rootAndAbove = (yield* projectOf(root)).folders.toReversed()
-  const cachedStat = makeCache<boolean>()
+  const knownFiles = new Map<string, boolean>()
   const cachedText = makeCache<string>()
   const cachedOutput = makeCache<Output, LintError>()
   const cachedAnswer = makeCache<unknown, LintError>()
   const filters = new Map<string, ReturnType<typeof IgnoreFile.gitignore>>()
   const cachedRealPath = makeCache<string>()
 
-  const isFile = (path: string): Effect.Effect<boolean> =>
-    cachedStat(path, Effect.match(fs.stat(path), { onFailure: () => false, onSuccess: ({ type }) => type === "File" }))
-  const find: ToolLocator["find"] = Effect.fnUntraced(function* (folders, names) {
-    for (const path of folders.flatMap((folder) => names.map((name) => paths.join(folder, name)))) {
-      if (yield* isFile(path)) return path
-    }
-    return undefined
-  })
+  const isFile = (path: string): Effect.Effect<boolean> => {
+    const known = knownFiles.get(path)
+    const keep = (is: boolean): boolean => knownFiles.set(path, is) && is
+    return known === undefined
+      ? Effect.match(fs.stat(path), { onFailure: () => keep(false), onSuccess: ({ type }) => keep(type === "File") })
+      : Effect.succeed(known)
+  }
+  const cachedFind = makeCache<string | undefined>()
+  const find: ToolLocator["find"] = (folders, names) =>
+    cachedFind(
+      `${folders.join("\0")}\0\0${names.join("\0")}`,
+      Effect.gen(function* () {
+        for (const path of folders.flatMap((folder) => names.map((name) => paths.join(folder, name)))) {
+          if (yield* isFile(path)) return path
+        }
+        return undefined
+      })
+    )
 
   const locator: ToolLocator = {
     root,

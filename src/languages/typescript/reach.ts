@@ -1,10 +1,12 @@
 /** Whether a change can break files that do not import what it touches. */
+import { filesOf, type Target } from "../../code/module.ts"
 import { baseName, parentOf } from "../../model/plan.ts"
 import { namesIn, type View } from "./compiler.ts"
 import { isScript } from "./files.ts"
 import { readModule } from "./module.ts"
 import { ownersOf } from "./owners.ts"
 import { manifestIn } from "./packages.ts"
+import { resolverOf } from "./resolver.ts"
 import { isSetting } from "./settings.ts"
 
 /** The fields of a package.json that decide what an import finds, and how a file is read. */
@@ -20,14 +22,35 @@ const resolutionIn = ({ project }: View, folder: string): string => {
 const MAY_BE_GLOBAL =
   /^(?![^]*(?:^|\n)\s*(?:import|export)\b)|\bdeclare\s+(?:global|module)\b|\bexport\s+as\s+namespace\b/
 
+/** What the imports of a file lead to that it has in `view` but not in `other`. */
+const loadsOnlyIn = async (view: View, other: View, file: string): Promise<Array<Target>> => {
+  const [own, others] = await Promise.all([view, other].map(({ api, project }) => readModule(api, project, file)))
+  const kept = new Set(others?.imports.map(({ specifier }) => specifier))
+  const imports = own?.imports.filter(({ specifier }) => !kept.has(specifier)) ?? []
+  return Promise.all(imports.map((one) => resolverOf(view).resolve(file, one)))
+}
+
+/** Whether the programs of a file may gain or lose other files by its imports. To know it, each would be loaded as it was. */
+const mayLoadOthers = async (before: View, after: View, file: string): Promise<boolean> => {
+  const referencesIn = ({ project }: View): string => String(project.read(file)?.match(/^\/\/\/.*/gm) ?? "")
+  if (referencesIn(before) !== referencesIn(after)) return true
+  const targets = (await Promise.all([loadsOnlyIn(before, after, file), loadsOnlyIn(after, before, file)])).flat()
+  if (targets.some(({ kind }) => kind === "external")) return true
+  // A file that has come or gone is looked at in its own right.
+  const lasting = targets
+    .flatMap(filesOf)
+    .filter((one) => before.project.files.has(one) === after.project.files.has(one))
+  if (lasting.length === 0) return false
+  const listing = await after.configurations.listing(file)
+  const owners = listing.length > 0 ? listing : await after.configurations.near(file)
+  const isListed = (one: string): boolean => owners.every(({ files }) => files.has(after.project.absolute(one)))
+  return owners.length === 0 || !lasting.every(isListed)
+}
+
 /** Whether a file that may declare globals comes into a program, or leaves it, with the imports of `file`. */
 const movesGlobals = async (before: View, after: View, file: string): Promise<boolean> => {
+  if (!(await mayLoadOthers(before, after, file))) return false
   const stays = (one: string): boolean => before.project.files.has(one) === after.project.files.has(one)
-  const loadsIn = async ({ api, project }: View): Promise<string> => {
-    const { imports, text } = await readModule(api, project, file)
-    return JSON.stringify([imports.map(({ specifier }) => specifier), text.match(/^\/\/\/.*/gm)])
-  }
-  if ((await loadsIn(before)) === (await loadsIn(after))) return false
   const holder = after.project.files.has(file) ? after : before
   for (const { configuration } of await ownersOf(holder, file)) {
     const namesOf = async (view: View): Promise<ReadonlySet<string>> => {

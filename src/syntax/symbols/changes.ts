@@ -14,7 +14,8 @@ export interface SymbolSpan {
   readonly mayRemove?: boolean
 }
 
-const NAME = String.raw`[\p{L}_$][\p{L}\p{N}_$]*`
+/** Unicode's classes of letters would take longer to compile than an edit takes. */
+const NAME = String.raw`[A-Za-z_$\xa1-\uffff][\w$\xa1-\uffff]*`
 const KEYWORDS =
   "def|class|function|fn|func|fun|struct|enum|union|trait|interface|protocol|type|typealias|mod|module|namespace|object|record|define|macro_rules!"
 const STATEMENTS = "if|else|for|foreach|while|switch|catch|return|throw|await|new|match|with|using|lock|yield|assert"
@@ -30,7 +31,7 @@ const DECLARATION_SHAPES = [
   String.raw`^\s*(${NAME})\s*=\s*(?:async\s*)?(?:\([^)]*\)[^=]*|${NAME}\s*)=>`,
   String.raw`^(?:const|let|var|val) +(${NAME})`,
   String.raw`^(${NAME})\([^;]*\)\s*$`
-].map((source) => new RegExp(source, "u"))
+].map((source) => new RegExp(source))
 
 /** An underline stands for the heading above it. */
 const HEADING_SHAPES = [/^#{1,6} +(.*)/, /^(=+|-+)\s*$/]
