@@ -19,7 +19,7 @@ import type { Mention } from "./leftovers.ts"
 import { occurrencesOf } from "./names.ts"
 import { isConfiguration, isRecorded, type Passage, Passages } from "./passages.ts"
 import { keyOf, passagesIn } from "./places.ts"
-import { perProject, type Project } from "./project.ts"
+import { perShape, type Project } from "./project.ts"
 
 const LEFTOVER_KINDS: Readonly<Record<Exclude<UseKind, "use">, LeftoverKind>> = {
   unsure: "unsure",
@@ -75,7 +75,7 @@ const inOtherFile = (code: Code, file: string, name: string, found: Uses): Array
   return starts.map((start) => [start, kindOfPassage(passages.at(start), asCode)])
 }
 
-const fileNames = perProject((project) => new Set(Array.from(project.files.keys(), baseName)))
+const fileNames = perShape((project) => new Set(Array.from(project.files.keys(), baseName)))
 
 /** Whether a word is part of a URL, a route or a file's path, which a declaration's new name does not change. */
 const isInPath = (project: Project, passages: Passages, range: Range): boolean => {

@@ -8,7 +8,7 @@ import { insertMembers, type ListStyle } from "../text/lists.ts"
 import { commonEnds, lineEnd, lineStart, nextLine, type Range } from "../text/offsets.ts"
 import type { Span } from "../text/splice.ts"
 import { foldersAbove } from "./paths.ts"
-import { perProject, type Project } from "./project.ts"
+import { perShape, type Project } from "./project.ts"
 
 export type Order<A> = (a: A, b: A) => number
 
@@ -217,7 +217,7 @@ export const statementDeletions = (text: string, statements: ReadonlyArray<Range
   return deletions([...shared, ...tidied])
 }
 
-const byFolder = perProject((project) =>
+const byFolder = perShape((project) =>
   groupBy([...project.files.keys()].filter((file) => project.isOwn(file)).sort(), parentOf)
 )
 

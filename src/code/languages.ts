@@ -68,6 +68,10 @@ const BY_KIND = new Map<FileKind | undefined, string>(
 /** The built-in language of a source file. */
 export const builtInLanguageOf = (file: string): string | undefined => BY_KIND.get(kindOf(file))
 
+/** Whether a file is a source that configures nothing, as `setup.py` does. */
+export const isPlainSource = (file: string): boolean =>
+  LANGUAGES.get(builtInLanguageOf(file) ?? "")?.markers.includes(baseName(file)) === false
+
 /** Whether the imports of a file are read. Rust's front end has no `Modules`. */
 export const hasModules = (file: string): boolean => (builtInLanguageOf(file) ?? "rust") !== "rust"
 

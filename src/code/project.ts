@@ -5,6 +5,7 @@
 import * as Effect from "effect/Effect"
 import { baseName, parentOf, parentsOf, type Rename, renamer } from "../model/plan.ts"
 import { Recent } from "../model/recent.ts"
+import { isPlainSource } from "./languages.ts"
 import { isWithin, join, relativePath } from "./paths.ts"
 
 /** One version of one file. The object is replaced when the file changes, so it can be the key of a `WeakMap`. */
@@ -114,6 +115,12 @@ export const perProject = <A>(
   }
 }
 
+/** `perProject` for a function that reads no source text, so that the states of one `shape` share its results. */
+export const perShape = <A>(compute: (project: Project, key: string) => A): ((project: Project, key?: string) => A) => {
+  const known = perProject(compute)
+  return (project, key) => known(project.shape, key)
+}
+
 const isAbsolute = (path: string): boolean => /^(?:\/|[a-z]:\/)/i.test(path)
 
 const besideSearched = new WeakMap<Listing["searched"], ReadonlySet<string>>()
@@ -144,6 +151,7 @@ interface Difference {
   /** The files of the overlay that only moved, and that were not the project's own where they came from. */
   readonly strays: ReadonlySet<string>
   readonly links: Listing["links"]
+  readonly shape: Project | undefined
 }
 
 /** Where Linux gives up on a loop of links. */
@@ -160,6 +168,8 @@ export class Project implements Place {
   readonly files: ReadonlyMap<string, Version>
   /** The project as it was opened, from which `with` made this one. */
   readonly origin: Project
+  /** The first state on the way here that differs from this one only in the text of sources. */
+  readonly shape: Project
   readonly links: Listing["links"]
   readonly #strays: ReadonlySet<string>
   #folders: ReadonlySet<string> | undefined
@@ -174,6 +184,7 @@ export class Project implements Place {
     this.isAssumed = place.isAssumed
     this.isHidden = place.isHidden
     this.origin = place instanceof Project ? place.origin : this
+    this.shape = difference?.shape ?? this
     this.overlay = overlay
     this.#strays = strays
     this.files = disk.files
@@ -192,6 +203,7 @@ export class Project implements Place {
 
   /** Every folder that holds a file, however deep. */
   get folders(): ReadonlySet<string> {
+    if (this.shape !== this) return this.shape.folders
     if (this.#folders) return this.#folders
     const folders = new Set([""])
     for (const file of this.files.keys()) {
@@ -257,7 +269,10 @@ export class Project implements Place {
       if (target === undefined) links.delete(link)
       else links.set(link, target)
     }
-    return new Project(this.disk, this, { overlay, strays, links })
+    const isEdit = ([file, version]: readonly [string, Version | undefined]): boolean =>
+      version !== undefined && isPlainSource(file) && this.files.has(file) && this.isOwn(file)
+    const keepsShape = renames.length + linked.size === 0 && [...written].every(isEdit)
+    return new Project(this.disk, this, { overlay, strays, links, shape: keepsShape ? this.shape : undefined })
   }
 
   #hardLinksOf(file: string): Array<string> {

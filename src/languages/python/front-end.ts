@@ -5,7 +5,7 @@ import type { FrontEnd } from "../../code/front-ends.ts"
 import { stringsIn } from "../../code/json.ts"
 import { languageSetBy } from "../../code/languages.ts"
 import { join } from "../../code/paths.ts"
-import { perProject, type Project } from "../../code/project.ts"
+import { perProject, perShape, type Project } from "../../code/project.ts"
 import { baseName } from "../../model/plan.ts"
 import { escapeGlob, globMatcher } from "../../workspace/glob.ts"
 import type { MakeFrontEnd } from "../front-end.ts"
@@ -51,7 +51,7 @@ const settingsAt = (project: Project, file: string): string => {
 }
 
 /** Matches the files that a configuration takes in by its `include`. Only `*` and `?` are wildcards there. */
-const inclusionBy = perProject((project, configuration) => {
+const inclusionBy = perShape((project, configuration) => {
   const matcherOf = (key: string): ((file: string) => boolean) => {
     const [patterns, folder] = pyrightSetting(project, configuration || undefined, key)
     const globs = stringsIn(patterns).map((pattern) => join(folder, pattern).replace(/[^*?/]+/g, escapeGlob))
@@ -73,7 +73,7 @@ const isRelinked = perProject((project) =>
 
 export const python: MakeFrontEnd = Effect.fnUntraced(function* ({ servers, isSource }) {
   const pyright = yield* makePyright(servers)
-  const sourcesOf = perProject((project): ReadonlyArray<string> =>
+  const sourcesOf = perShape((project): ReadonlyArray<string> =>
     [...project.files.keys()].filter((file) => isSource(file) && (project.isOwn(file) || isIncluded(project, file)))
   )
   const of: FrontEnd = (project) => {

@@ -9,7 +9,7 @@ import { parse as parseToml } from "smol-toml"
 import { fieldAt, type Json, objectOf, stringsIn } from "../../code/json.ts"
 import { LANGUAGES } from "../../code/languages.ts"
 import { foldersAbove, isForeign, isWithin, join } from "../../code/paths.ts"
-import { perProject, type Project } from "../../code/project.ts"
+import { perShape, type Project } from "../../code/project.ts"
 import { baseName, parentOf } from "../../model/plan.ts"
 import { entriesOf, sitePackagesOf } from "../../node/disk.ts"
 
@@ -38,7 +38,7 @@ const ENVIRONMENT_NAMES = [".venv", "venv", "env"]
 export const isPackageFile = (file: string): boolean => /^__init__\.pyi?$/.test(baseName(file))
 
 /** Whether a folder is a package with an `__init__.py`, or lies in one. The top does not count. */
-export const isInPackage = perProject(
+export const isInPackage = perShape(
   (project, folder): boolean =>
     folder !== "" &&
     (project.files.has(`${folder}/__init__.py`) ||
@@ -68,7 +68,7 @@ const parseIni = (text: string): Json => {
 }
 
 /** A file that is absent or malformed sets nothing. */
-const settingsIn = perProject((project, file): Json => {
+const settingsIn = perShape((project, file): Json => {
   const text = project.files.has(file) || isForeign(file) ? project.read(file) : undefined
   const parse = file.endsWith(".toml") ? parseToml : file.endsWith(".json") ? parseJson : parseIni
   return text === undefined ? {} : objectOf(Option.getOrUndefined(Option.liftThrowable(() => parse(text))()))
@@ -80,7 +80,7 @@ const pyrightSettingsIn = (project: Project, file: string): unknown => {
   return fieldAt(settings, "tool", "pyright") ?? fieldAt(settings, "tool", "basedpyright")
 }
 
-const configurationIn = perProject((project, folder) =>
+const configurationIn = perShape((project, folder) =>
   ["pyrightconfig.json", "pyproject.toml"]
     .map((name) => join(folder, name))
     .filter((file) => project.files.has(file) || isForeign(file))
@@ -185,14 +185,14 @@ const namedRoots = (project: Project, folder: string): Array<string> => {
 }
 
 /** Flit, like most builds, looks in `src` and the project's folder unasked. */
-const rootsOfProject = perProject((project, folder): ReadonlyArray<string> => {
+const rootsOfProject = perShape((project, folder): ReadonlyArray<string> => {
   const named = namedRoots(project, folder).map((path) => pathIn(project, folder, path))
   const usual = [folder, join(folder, "src")].filter((root) => !isInPackage(project, root))
   return [...named, ...usual].map((root) => (isForeign(root) ? root : project.realPath(root)))
 })
 
 /** The folders of all projects in the repository, the deepest first. */
-const projectFolders = perProject((project): ReadonlyArray<string> => {
+const projectFolders = perShape((project): ReadonlyArray<string> => {
   const marked = [...project.files.keys()].filter((file) => PROJECT_FILES.has(baseName(file)))
   const own = marked.filter((file) => project.isOwn(file))
   return [...new Set(["", ...own.map(parentOf)])].sort((a, b) => b.length - a.length)
@@ -207,7 +207,7 @@ export interface MappedPackage {
 }
 
 /** The longest name comes first. */
-export const mappedPackagesOf = perProject((project): ReadonlyArray<MappedPackage> =>
+export const mappedPackagesOf = perShape((project): ReadonlyArray<MappedPackage> =>
   projectFolders(project)
     .flatMap((root) =>
       packageFoldersIn(project, root).flatMap(([name, path]) =>
@@ -229,7 +229,7 @@ export const otherPathsOf = (project: Project, path: string): Array<string> => [
 export const mayShareRoots = (project: Project, a: string, b: string): boolean =>
   project.surelyHolds(a) === project.surelyHolds(b)
 
-const environmentIn = perProject((project, folder): string | undefined => {
+const environmentIn = perShape((project, folder): string | undefined => {
   const listed = [...project.disk.installed.keys()].filter(
     (path) => parentOf(path) === folder && baseName(path) !== "node_modules"
   )
@@ -241,7 +241,7 @@ const environmentIn = perProject((project, folder): string | undefined => {
   return usual[0] ?? listed[0]
 })
 
-const readEnvironment = perProject((project, environment) => {
+const readEnvironment = perShape((project, environment) => {
   const sitePackages = sitePackagesOf(project.absolute(environment)).map((path) => project.fileAt(path))
   // An editable install adds its folder by a `.pth` file. The lines of one that are code are passed over.
   const linked = sitePackages.flatMap((packages) =>
@@ -255,12 +255,12 @@ const readEnvironment = perProject((project, environment) => {
   return { sitePackages, linked, version: (stated ?? /(\d+\.\d+)t?\/site-packages$/.exec(sitePackages[0] ?? ""))?.[1] }
 })
 
-const pinnedVersionIn = perProject((project, folder) => {
+const pinnedVersionIn = perShape((project, folder) => {
   const file = join(folder, ".python-version")
   return project.files.has(file) ? /^\D*(\d+\.\d+)/.exec(project.read(file) ?? "")?.[1] : undefined
 })
 
-const layoutIn = perProject((project, here): Layout => {
+const layoutIn = perShape((project, here): Layout => {
   const upward = upwardFrom(project, here)
   const nearest = <A>(find: (project: Project, folder: string) => A | undefined): A | undefined =>
     upward.map((folder) => find(project, folder)).find((found) => found !== undefined)
@@ -314,7 +314,7 @@ export const scriptFoldersOf = (project: Project, file: string): Array<string> =
  * Other folders that hold a package, which code may put on `sys.path` as it runs. They are those on the disk, since a
  * move puts no folder there.
  */
-export const likelyRootsOf = perProject((project): ReadonlyArray<string> => {
+export const likelyRootsOf = perShape((project): ReadonlyArray<string> => {
   if (project !== project.origin) return likelyRootsOf(project.origin)
   const { files, searched } = project.disk
   const packages = new Set([...searched].filter((file) => isPackageFile(file) && files.has(file)).map(parentOf))

@@ -7,7 +7,7 @@ import { createRequire } from "node:module"
 import * as Effect from "effect/Effect"
 import type { Answer } from "../../code/code.ts"
 import { isForeign, isWithin, join } from "../../code/paths.ts"
-import { perProject, type Project } from "../../code/project.ts"
+import { perShape, type Project } from "../../code/project.ts"
 import { groupBy } from "../../model/group.ts"
 import { baseName, parentOf, parentsOf } from "../../model/plan.ts"
 import { entriesOf } from "../../node/disk.ts"
@@ -55,18 +55,18 @@ export const isBuiltIn = (name: string): boolean => {
   return builtIns.has(name) || /^__\w+__$/.test(name)
 }
 
-const installedIn = perProject(
+const installedIn = perShape(
   (project, packages): ReadonlySet<string> =>
     new Set(entriesOf(project.absolute(packages)).map(({ name }) => boundName({ name })))
 )
 
-const foldersWithModules = perProject((project): ReadonlySet<string> => {
+const foldersWithModules = perShape((project): ReadonlySet<string> => {
   const folders = new Set([...project.files.keys()].filter(isPython).map(parentOf))
   return new Set([...folders].flatMap((folder) => [folder, ...parentsOf(folder)]))
 })
 
 /** The real paths of the module at `place`: its code, and then its stub. */
-export const filesAt = perProject((project, place): ReadonlyArray<string> =>
+export const filesAt = perShape((project, place): ReadonlyArray<string> =>
   [CODE_ENDINGS, STUB_ENDINGS].flatMap(
     (endings) =>
       endings
@@ -79,7 +79,7 @@ export const filesAt = perProject((project, place): ReadonlyArray<string> =>
 export const existsAt = (project: Project, place: string): boolean =>
   filesAt(project, place).length > 0 || foldersWithModules(project).has(project.realPath(place))
 
-const standardPlaces = perProject((project) => {
+const standardPlaces = perShape((project) => {
   const places = [...project.files.keys()].filter(isPython).map(placeOf)
   const named = places.filter((place) => isStandard(baseName(place), undefined) && !BUILT_IN.test(baseName(place)))
   return groupBy([...new Set(named)], parentOf)
@@ -89,7 +89,7 @@ const standardPlaces = perProject((project) => {
 export const standardNamesAt = (project: Project, folder: string): Array<string> =>
   standardPlaces(project).get(folder)?.map(baseName) ?? []
 
-const rootsIn = perProject((project, folder): ReadonlyArray<string> => {
+const rootsIn = perShape((project, folder): ReadonlyArray<string> => {
   const file = join(folder, "file")
   const layout = layoutOf(project, file)
   const scripts = scriptFoldersOf(project, file)

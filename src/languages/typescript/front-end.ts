@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import type { Answer, Code } from "../../code/code.ts"
 import type { Module, Target } from "../../code/module.ts"
-import { perProject, type Project } from "../../code/project.ts"
+import { perShape, type Project } from "../../code/project.ts"
 import { attempt } from "../../node/lsp/connection.ts"
 import type { MakeFrontEnd } from "../front-end.ts"
 import { check } from "./check.ts"
@@ -26,7 +26,7 @@ const resolveIn = (view: View, { file, imports }: Pick<Module, "file" | "imports
 
 export const typescript: MakeFrontEnd = Effect.fnUntraced(function* ({ servers, isSource }) {
   const pool = yield* servers.pool<Compiler>()
-  const sourcesOf = perProject((project) => [...project.files.keys()].filter(isSource))
+  const sourcesOf = perShape((project) => [...project.files.keys()].filter(isSource))
 
   const codeOf = (project: Project): Code => {
     const ask = <A>(question: (view: View, viewOf: (other: Project) => View) => Promise<A>): Answer<A> => {

@@ -41,9 +41,9 @@ const mayLoadOthers = async (before: View, after: View, file: string): Promise<b
     .flatMap(filesOf)
     .filter((one) => before.project.files.has(one) === after.project.files.has(one))
   if (lasting.length === 0) return false
-  const listing = await after.configurations.listing(file)
-  const owners = listing.length > 0 ? listing : await after.configurations.near(file)
-  const isListed = (one: string): boolean => owners.every(({ files }) => files.has(after.project.absolute(one)))
+  const { configurations, project } = after
+  const owners = await (project.files.has(file) ? configurations.listing(file) : configurations.near(file))
+  const isListed = (one: string): boolean => owners.every(({ files }) => files.has(project.absolute(one)))
   return owners.length === 0 || !lasting.every(isListed)
 }
 

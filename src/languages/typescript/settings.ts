@@ -1,6 +1,6 @@
 /** Which files are configurations, or parts of one. */
 import { stringsIn } from "../../code/json.ts"
-import { perProject, type Project } from "../../code/project.ts"
+import { perShape, type Project } from "../../code/project.ts"
 import { groupBy } from "../../model/group.ts"
 import { baseName } from "../../model/plan.ts"
 import { jsonIn } from "./packages.ts"
@@ -8,7 +8,7 @@ import { jsonIn } from "./packages.ts"
 export const isConfiguration = (file: string): boolean => /^[tj]sconfig.*\.json$/.test(baseName(file))
 
 /** The names of the files that configurations extend or refer to, however indirectly. */
-const namesOfSettings = perProject((project) => {
+const namesOfSettings = perShape((project) => {
   const byName = groupBy(
     [...project.files.keys()].filter((file) => file.endsWith(".json")),
     baseName
