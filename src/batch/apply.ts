@@ -148,9 +148,13 @@ const edit = Effect.fnUntraced(function* (job: Job, run: Run) {
     ? yield* Effect.forkChild(lintBatch(planned, checkpoint, options), { startImmediately: true })
     : undefined
   const linting = lint && Fiber.join(lint)
-  const outcome =
-    run.typecheck === "off" ? {} : yield* checkTypes(run.typecheck, { plan: planned, checkpoint, committedAt, linting })
-  return yield* typechecked(root, run.typecheck, { ...written, ...(linting && (yield* linting)) }, outcome)
+  const checking = Effect.gen(function* () {
+    const committed = { plan: planned, checkpoint, committedAt, linting }
+    const outcome = run.typecheck === "off" ? {} : yield* checkTypes(run.typecheck, committed)
+    return yield* typechecked(root, run.typecheck, { ...written, ...(linting && (yield* linting)) }, outcome)
+  })
+  // Lint must have ended before a cancelled batch is undone.
+  return yield* lint ? Effect.onInterrupt(checking, () => Fiber.interrupt(lint)) : checking
 })
 
 /** Lets a provisional batch stand. If that cannot be recorded, recovery would take it back later, so it is undone now. */
