@@ -28,6 +28,17 @@ describe("exports", () => {
       }
     ))
 
+  test("a CommonJS module keeps offering its names to one that takes it as a default export", () =>
+    moves(
+      {
+        "tsconfig.json": JSON.stringify({ compilerOptions: { module: "nodenext", lib: ["es2022"], noEmit: true } }),
+        "a.cts": "export const one = 1\nexport const two = 2\n",
+        "c.mts": 'import all from "./a.cjs"\nexport const n = all.one\n'
+      },
+      move("a.cts", "one", "b.cts"),
+      { "a.cts": ['export { one } from "./b.cjs"'] }
+    ))
+
   test("it becomes a named one beside the target's own", () =>
     moves(
       {

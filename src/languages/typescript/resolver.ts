@@ -9,7 +9,7 @@ import { parentOf, parentsOf } from "../../model/plan.ts"
 import { type Alias, aliasesOf, subpathImports } from "./aliases.ts"
 import type { View } from "./compiler.ts"
 import { type Configuration, ownPaths } from "./configurations.ts"
-import { conditionsOf, type Format, formatOf, ignoresExports } from "./defaults.ts"
+import { conditionsOf, type Format, formatOf, ignoresExports, isNodeStyle } from "./defaults.ts"
 import { declarationName, isDeclarationFile, isJavaScript, outputName } from "./files.ts"
 import { keyOf, keysOf } from "./keys.ts"
 import type { Resolved } from "./layouts.ts"
@@ -162,7 +162,8 @@ export class Resolver {
     if (found !== undefined) {
       const target = this.#targetAt(importer, found)
       const isCommonJs = (file: string): boolean => formatIn(project, file, options, "import") === "require"
-      const isOwnDefault = target.kind === "project" && format === "import" && target.files.some(isCommonJs)
+      const isNodeImport = format === "import" && isNodeStyle(options)
+      const isOwnDefault = isNodeImport && target.kind === "project" && target.files.some(isCommonJs)
       return isOwnDefault ? { ...target, isOwnDefault } : target
     }
 

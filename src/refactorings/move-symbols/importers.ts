@@ -194,6 +194,9 @@ export const followImporters = Effect.fnUntraced(function* (move: Move, also: Re
       for (const site of sites) if (submodules?.get(site.item?.name ?? "")?.includes(source.file)) holders.add(site)
       if (!isOf(link, source.file)) continue
       if (isPublic && file !== target.file && (yield* syntax.isPublic(source.file, link.specifier))) continue
+      // Where the default export is the module itself, any name may be read from it.
+      if (link.target.isOwnDefault && !isMerge && namesAsked(link, source.file)?.some(({ name }) => name === "default"))
+        keepFor(move, file, link, offered.keys())
       if (sites.length === 0) yield* followExpression(move, module, link)
       for (const site of sites) {
         const { item } = site
