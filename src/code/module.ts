@@ -68,8 +68,8 @@ export interface Part extends Range {
   readonly declares: ReadonlyArray<string>
   /** Its share of the module's surface. */
   readonly text: string
-  /** It may use an import without naming it, as JSX uses its factory. */
-  readonly usesAnyImport: boolean
+  /** It may use a name without spelling it, as JSX uses its factory. */
+  readonly usesAnyName: boolean
 }
 
 export interface Module {

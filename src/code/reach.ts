@@ -45,14 +45,16 @@ const definitionsIn = (module: Module, parts: ReadonlyArray<Part>, sourceOf: (at
   const entries = [
     ...parts.flatMap(({ declares, text }) => declares.map((name) => ({ name, text }))),
     ...module.imports.flatMap((one, at) => {
+      // Attributes follow the specifier.
+      const source = [sourceOf(at), ...wordsOf(module.text.slice(one.end, one.statement.end))].join(" ")
       if (one.form === "star" || one.form === "implicit") {
         const keywords = wordsOf(module.text.slice(one.statement.start, one.start))
-        return { name: WHOLE, text: [...keywords, sourceOf(at)].join(" ") }
+        return { name: WHOLE, text: [...keywords, source].join(" ") }
       }
       const statement = (item?: Import["names"][number]) =>
         namesThrough(parts, one, item ? [item] : []).map((name) => ({
           name,
-          text: `${sourceOf(at)} ${item?.name} ${item?.isType}`
+          text: `${source} ${item?.name} ${item?.isType}`
         }))
       return one.names.length > 0 ? one.names.flatMap(statement) : statement()
     })

@@ -22,6 +22,8 @@ export const withMentioners = (parts: ReadonlyArray<Part>, names: Iterable<strin
     )
   mentioners.set(parts, byWord)
   const found = new Set(names)
+  for (const { usesAnyName, declares } of found.size > 0 ? parts : [])
+    if (usesAnyName) for (const one of declares) found.add(one)
   for (const name of found)
     for (const { part } of byWord.get(name) ?? []) for (const one of part.declares) found.add(one)
   return found
@@ -30,7 +32,7 @@ export const withMentioners = (parts: ReadonlyArray<Part>, names: Iterable<strin
 /** The names of a module whose types come through an import, given the names that it takes. */
 export const namesThrough = (parts: ReadonlyArray<Part>, one: Import, items: Import["names"]): Array<string> => [
   ...items.flatMap(({ local, exported }) => [local ?? [], exported ?? []].flat()),
-  ...parts.filter((part) => part.usesAnyImport || contains(part, one)).flatMap(({ declares }) => declares)
+  ...(parts.find((part) => contains(part, one))?.declares ?? [])
 ]
 
 /** Whether the names that differ in a module bear on files that do not import it. */

@@ -164,6 +164,33 @@ test("an error arrives from a comment that names another JSX runtime", async () 
   expect(await errors(swap("b.tsx", "one", "two"))).toEqual(["c.ts:2 TS2322"])
 })
 
+test.each([
+  ["@jsx one", "@jsx two"],
+  ["size: number", "size: string"]
+])("an error arrives from a JSX factory of the same file: %s", async (old, fresh) => {
+  const factory = (name, type) =>
+    `declare function ${name}(...all: any[]): any\ndeclare namespace ${name}.JSX {\n  interface Element { ${type} }\n  interface IntrinsicElements { p: {} }\n}\n`
+  const { errors } = await projectOf({
+    "tsconfig.json": tsconfig({}, { lib: ["es2022"], jsx: "react" }),
+    "b.tsx": `/** @jsx one */\n${factory("one", "size: number")}${factory("two", "size: 'big'")}export const out = (<p />).size\n`,
+    "c.ts": USE
+  })
+  expect(await errors(swap("b.tsx", old, fresh))).toEqual(["c.ts:2 TS2322"])
+})
+
+test("an error arrives from an import's attributes", async () => {
+  const exports = { import: "./one.d.ts", require: "./two.d.ts" }
+  const { errors } = await projectOf({
+    "tsconfig.json": tsconfig({}, { lib: ["es2022"] }),
+    "node_modules/p/package.json": JSON.stringify({ name: "p", exports }),
+    "node_modules/p/one.d.ts": "export type T = number\n",
+    "node_modules/p/two.d.ts": "export type T = string\n",
+    "b.ts": 'import type { T } from "p" with { "resolution-mode": "import" }\nexport declare const out: T\n',
+    "c.ts": USE
+  })
+  expect(await errors(swap("b.ts", '"import"', '"require"'))).toEqual(["c.ts:2 TS2322"])
+})
+
 test("an error arrives from statements that only change places", async () => {
   const [read, write] = ["export const out = held\n", 'held = ""\n']
   const { errors } = await projectOf({

@@ -232,7 +232,7 @@ const partsOf = (
   text: string,
   statements: ReadonlyArray<Declaring>,
   hidden: ReadonlyArray<Range>,
-  hasJsx: boolean
+  jsxPragmas: ReadonlyArray<string> | undefined
 ): Array<Part> => {
   const sorted = hidden.toSorted((a, b) => a.start - b.start)
   const from = (offset: number): number => lowerBound(sorted, ({ start }) => start, offset)
@@ -241,8 +241,14 @@ const partsOf = (
       .slice(from(start), from(end))
       .map((one) => ({ start: one.start - start, end: one.end - start }))
     const visible = textWithout(text.slice(start, end), inside)
-    const usesAnyImport = hasJsx && /<\/|\/>/.test(visible)
-    return { start, end, text: visible, usesAnyImport, declares: declares ?? [...new Set(wordsOf(visible))] }
+    const usesAnyName = jsxPragmas !== undefined && /<\/|\/>/.test(visible)
+    return {
+      start,
+      end,
+      text: usesAnyName ? [...jsxPragmas, visible].join(" ") : visible,
+      usesAnyName,
+      declares: declares ?? [...new Set(wordsOf(visible))]
+    }
   })
 }
 
@@ -310,8 +316,9 @@ export const moduleOf = (file: string, text: string, source: ts.SourceFile): Mod
   for (const { pos: start, end, fileName: specifier } of source.referencedFiles) {
     found.set(start, { form: "path", specifier, start, end, statement: { start, end }, names: [] })
   }
-  const pragma = /@jsxImportSource\s+([^\s*]+)/.exec(text.slice(0, source.statements[0]?.getStart()))?.[1]
+  const pragmas = text.slice(0, source.statements[0]?.getStart()).match(/@jsx\w*\s+[^\s*]+/gi) ?? []
   if (hasJsx) {
+    const pragma = pragmas.find((one) => one.startsWith("@jsxImportSource"))?.split(/\s+/)[1]
     const specifier = pragma === undefined ? JSX_RUNTIME : `${pragma}/jsx-runtime`
     found.set(0, { form: "implicit", specifier, start: 0, end: 0, statement: { start: 0, end: 0 }, names: [] })
   }
@@ -346,8 +353,8 @@ export const moduleOf = (file: string, text: string, source: ts.SourceFile): Mod
     parts:
       isJavaScript(file) || !isScript(file) || isOpen || isGlobalScript || source.isDeclarationFile
         ? undefined
-        : lazily(() => partsOf(text, statements, hidden, hasJsx)),
-    surface: () => (isJavaScript(file) ? text : [pragma, ...referenced].join() + textWithout(text, hidden))
+        : lazily(() => partsOf(text, statements, hidden, hasJsx ? pragmas : undefined)),
+    surface: () => (isJavaScript(file) ? text : [...pragmas, ...referenced].join() + textWithout(text, hidden))
   }
 }
 
