@@ -141,6 +141,8 @@ export const findTypeErrors = (
 ): Effect.Effect<void, never, ResolveServices> => {
   const work = Effect.gen(function* () {
     const early = yield* prepare(yield* openProject(root), scope)
+    // What fails here fails again below, and is reported there.
+    for (const { check } of linting ? early.checks : []) yield* orGap([], check.warmUp)
     const now = linting ? yield* Effect.andThen(linting, openProject(root)) : early.project
     const { project, checks, gaps } = now.disk === early.project.disk ? early : yield* prepare(now, scope)
     tally.project = project

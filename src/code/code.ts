@@ -48,6 +48,8 @@ export interface Code {
   readonly uses: (query: UsesQuery) => Answer<Uses>
   /** What the project's own checker says of each of `files`. A file that it passes over on purpose has no entry. */
   readonly check: (files: ReadonlyArray<string>) => Answer<ReadonlyMap<string, FileCheck>>
+  /** Does ahead of `check` as much of its work as costs little if the files change again. */
+  readonly prepareCheck?: (files: ReadonlyArray<string>) => Answer<unknown>
   /**
    * Whether the change of `files` since `before` may give errors to files that import none of them, because it alters
    * the checker's settings or what is declared globally. `Module.isGlobal` is heeded apart from this.

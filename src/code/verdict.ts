@@ -32,6 +32,8 @@ export interface Check {
   readonly near: ReadonlyArray<string>
   /** All others that may be affected, the nearest first. */
   readonly far: Answer<ReadonlyArray<string>>
+  /** Gets ready to judge the touched files, for a caller that has time to spare. */
+  readonly warmUp: Answer<unknown>
   readonly judge: (files: ReadonlyArray<string>) => Answer<Findings>
   /** Keeps the errors that were found so far for the next check, provided that the disk has not changed meanwhile. */
   readonly remember: <R>(isCurrent: Effect.Effect<boolean, never, R>) => Effect.Effect<void, never, R>
@@ -154,5 +156,6 @@ export const planCheck = Effect.fnUntraced(function* (
       const hasErrors = [...judged.values()].some(({ errors }) => errors.length > 0)
       if (hasErrors && (yield* isCurrent)) rememberErrors(after, judged)
     })
-  return { touched: [...own], near: [...near], far, judge, remember }
+  const warmUp = (own.size > 0 && after.prepareCheck?.([...own])) || Effect.void
+  return { touched: [...own], near: [...near], far, warmUp, judge, remember }
 })

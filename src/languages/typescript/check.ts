@@ -135,7 +135,7 @@ const isExcluded = async (view: View, { raw }: Configuration, file: string): Pro
   return (await view.api.parseJsonConfigFileContent(json, { configDirectory: parentOf(parent) })).fileNames.length === 0
 }
 
-export const check = async (view: View, files: ReadonlyArray<string>): Promise<Map<string, FileCheck>> => {
+const checkAfresh = async (view: View, files: ReadonlyArray<string>): Promise<Map<string, FileCheck>> => {
   const owners = []
   for (const file of files.filter(isScript))
     for (const owner of await ownersOf(view, view.project.realPath(file))) owners.push({ ...owner, file })
@@ -179,4 +179,22 @@ export const check = async (view: View, files: ReadonlyArray<string>): Promise<M
     ]
   }
   return new Map(await Promise.all(files.map(checkOf)))
+}
+
+/** Texts up to this length are checked in less time than a linter takes over them. */
+const QUICK_CHARS = 50_000
+
+const prepared = new WeakMap<View, { readonly files: string; readonly checks: Map<string, FileCheck> }>()
+
+/** Brings the files' programs up to date, and checks the files too if they are short. */
+export const prepareCheck = async (view: View, files: ReadonlyArray<string>): Promise<void> => {
+  const { project } = view
+  if (files.reduce((sum, file) => sum + (project.read(file)?.length ?? 0), 0) <= QUICK_CHARS) {
+    prepared.set(view, { files: files.join("\0"), checks: await checkAfresh(view, files) })
+  } else for (const file of files.filter(isScript)) await ownersOf(view, project.realPath(file))
+}
+
+export const check = async (view: View, files: ReadonlyArray<string>): Promise<Map<string, FileCheck>> => {
+  const known = prepared.get(view)
+  return known?.files === files.join("\0") ? known.checks : checkAfresh(view, files)
 }

@@ -5,7 +5,7 @@ import type { Module, Target } from "../../code/module.ts"
 import { perShape, type Project } from "../../code/project.ts"
 import { attempt } from "../../node/lsp/connection.ts"
 import type { MakeFrontEnd } from "../front-end.ts"
-import { check } from "./check.ts"
+import { check, prepareCheck } from "./check.ts"
 import { Compiler, type View } from "./compiler.ts"
 import { findConflicts } from "./conflicts.ts"
 import { scriptDeclarations } from "./declarations.ts"
@@ -86,6 +86,7 @@ export const typescript: MakeFrontEnd = Effect.fnUntraced(function* ({ servers, 
       cuts: (file, symbols) => ask((view) => cutsOf(view, file, symbols)),
       keepModules: (before, changed) => ask((view, viewOf) => keepModules(viewOf(before), view, changed)),
       check: (wanted) => ask((view) => check(view, wanted)),
+      prepareCheck: (wanted) => ask((view) => prepareCheck(view, wanted)),
       reachesAll: (before, changed) => ask((view, viewOf) => reachesAll(viewOf(before), view, changed)),
       of: codeOf
     }
