@@ -67,6 +67,18 @@ const sourcesOf = (project: Project, folder: string, target: string, builds: Rea
   return sources.filter((source) => source.includes("*") || project.files.has(source))
 }
 
+type SourceFinder = (target: string) => ReadonlyArray<string>
+
+/** A manifest names each target under several conditions, and its aliases are made for several sets of those. */
+const sourceFinder = (project: Project, folder: string, builds: ReadonlyArray<Build> = []): SourceFinder => {
+  const known = new Map<string, ReadonlyArray<string>>()
+  return (target) => {
+    const sources = known.get(target) ?? sourcesOf(project, folder, target, builds)
+    known.set(target, sources)
+    return sources
+  }
+}
+
 /** The targets of an entry that hold under `conditions`. A null hides the entry. */
 const targetsUnder = (entry: unknown, conditions: ReadonlyArray<string>): Array<string | null> => {
   if (typeof entry === "string" || entry === null) return [entry]
@@ -84,22 +96,18 @@ export const pathsOfEntries = (
   project: Project,
   folder: string,
   entries: Json,
-  builds: ReadonlyArray<Build> = [],
+  sourcesFor: SourceFinder = sourceFinder(project, folder),
   conditions: ReadonlyArray<string> = []
 ): Paths => {
   const isBuilt = (target: string): boolean =>
-    !project.isOwn(join(folder, target)) &&
-    (!target.includes("*") || sourcesOf(project, folder, target, builds).length > 0)
+    !project.isOwn(join(folder, target)) && (!target.includes("*") || sourcesFor(target).length > 0)
   const placesOf = (entry: unknown): Array<string> => {
     const holding = targetsUnder(entry, conditions)
     // No file lies below a manifest, so this alias finds none, and keeps a wider pattern from matching.
     if (holding[0] === null) return [join(folder, "package.json/hidden")]
-    const targets = stringsIn([holding, entry])
+    const targets = [...new Set(stringsIn([holding, entry]))]
     return [
-      ...targets.flatMap((target) => [
-        ...sourcesOf(project, folder, target, builds),
-        ...(isBuilt(target) ? [] : [join(folder, target)])
-      ]),
+      ...targets.flatMap((target) => [...sourcesFor(target), ...(isBuilt(target) ? [] : [join(folder, target)])]),
       ...targets.map((target) => join(folder, target))
     ]
   }
@@ -124,7 +132,7 @@ const entriesOf = (name: string, { exports, source, types, typings, module, main
 export const entriesIn = (project: Project, folder: string, builds: ReadonlyArray<Build>): Array<string> => {
   const { exports, source, types, typings, module, main } = manifestIn(project, folder)
   const entries = { all: exports ?? [source, types, typings, module, main] }
-  return Object.values(pathsOfEntries(project, folder, entries, builds)).flat()
+  return Object.values(pathsOfEntries(project, folder, entries, sourceFinder(project, folder, builds))).flat()
 }
 
 /** The folders that hold a manifest. */
@@ -139,10 +147,11 @@ export const packagesIn = (project: Project, buildsIn: (folder: string) => Reado
     const { name } = manifest
     if (typeof name !== "string") return []
     const known = new Map<string, Paths>()
+    const sourcesFor = sourceFinder(project, folder, buildsIn(folder))
     const paths: Package["paths"] = (conditions = []) => {
       const found =
         known.get(conditions.join()) ??
-        pathsOfEntries(project, folder, entriesOf(name, manifest), buildsIn(folder), conditions)
+        pathsOfEntries(project, folder, entriesOf(name, manifest), sourcesFor, conditions)
       known.set(conditions.join(), found)
       return found
     }
