@@ -34,7 +34,7 @@ const SMALL_BYTES = 64 * 1024
 
 export class KnownFile {
   /** Whether a compiler reads it. Any other file keeps its `version` when it changes, and is looked at only when needed. */
-  readonly matters: boolean
+  readonly #matters: boolean
   /** The folder that holds it, as of the latest pass. */
   folder: Folder
   readonly #path: string
@@ -50,11 +50,11 @@ export class KnownFile {
   constructor(path: string, folder: Folder, matters: boolean) {
     this.#path = path
     this.folder = folder
-    this.matters = matters
+    this.#matters = matters
   }
 
   get version(): Version {
-    return this.matters ? this.#current() : this.#lasting
+    return this.#matters ? this.#current() : this.#lasting
   }
 
   #current(): Version {

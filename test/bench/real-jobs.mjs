@@ -118,13 +118,12 @@ export async function measureJobs(repository, open) {
   }
 
   const jobs = jobsOf(repository, bare)
-  const library = await openWorkspace({ root, stateDir: tree() })
-  await measureCalls("`rename` by the library", jobs["`rename`"], library)
-  await library.close()
-
   await server.call("read_file", { file })
   await server.rest()
-  for (const [job, stepOf] of Object.entries(jobs))
-    await measureCalls(job, stepOf, server, job === "`rename`" ? ROUNDS : 0)
-  return cells.set("Memory after these jobs", `${shown(server.megabytes("VmRSS"))} MB`)
+  for (const [job, stepOf] of Object.entries(jobs)) await measureCalls(job, stepOf, server)
+  cells.set("Memory after these jobs", `${shown(server.megabytes("VmRSS"))} MB`)
+
+  const library = await open(openWorkspace({ root, stateDir: tree() }))
+  await measureCalls("`rename` by the library", jobs["`rename`"], library, ROUNDS)
+  return cells
 }
