@@ -141,18 +141,20 @@ export const findBrokenImports = Effect.fnUntraced(function* (
     // An import that loses a name spells it, unless that is a default export.
     const lost = losing.flatMap(([, names]) => (names === "all" ? "default" : [...names]))
     const isSpelled = gone.length === 0 && !lost.includes("default")
-    if (isSpelled && (yield* change.after.holdingAmong(lost, yield* now.files)).length === 0) return []
+    const spelling = isSpelled ? new Set(yield* change.after.holdingAmong(lost, yield* now.files)) : undefined
+    if (spelling?.size === 0) return []
+    const mayTake = (file: string): boolean =>
+      spelling === undefined || spelling.has(file) || STAR.test(change.before.read(file) ?? "")
 
     const touched = pathsOf(change.files).filter((file) => isSource(file) && change.after.files.has(file))
     return [
       ...(yield* after.mentioning(yield* oldModules.keysOf(gone))),
-      ...(yield* before.users(new Map(losing))).map(({ file }) => forward(file)),
+      ...(yield* before.users(new Map(losing), mayTake)).map(({ file }) => forward(file)),
       ...touched
     ]
   })
-  const spelling =
-    gone.length === 0 && edited.length > FEW_FILES ? yield* stillSpelling(now, change, edited) : undefined
-  const candidates = new Set(spelling ?? (yield* affected))
+  const few = gone.length === 0 && edited.length > FEW_FILES ? yield* stillSpelling(now, change, edited) : undefined
+  const candidates = new Set(few ?? (yield* affected))
   if (candidates.size === 0) return []
   const own = new Set(yield* now.files)
   const broken: Array<BrokenImport> = []

@@ -84,13 +84,16 @@ export class Graph {
     })
   }
 
-  /** The modules that import one of `files`. Those that are `known` are left out. */
-  importers(files: ReadonlyArray<string>, known: ReadonlySet<string> = new Set()): Answer<Array<LinkedModule>> {
+  /** The modules that import one of `files`. Only those that are `worthReading` are looked at. */
+  importers(
+    files: ReadonlyArray<string>,
+    worthReading: (file: string) => boolean = () => true
+  ): Answer<Array<LinkedModule>> {
     const wanted = new Set(files)
     return Effect.gen({ self: this }, function* () {
       if (files.length === 0) return []
       const candidates = yield* this.mentioning(yield* this.#modules.keysOf(files), this.#modules.generated?.())
-      return (yield* this.modules(candidates.filter((file) => !known.has(file)))).filter(({ imports }) =>
+      return (yield* this.modules(candidates.filter(worthReading))).filter(({ imports }) =>
         imports.some(({ target }) => filesOf(target).some((file) => wanted.has(file)))
       )
     })
@@ -102,7 +105,7 @@ export class Graph {
       const known = new Set(files)
       const found: Array<LinkedModule> = []
       for (let next = files; next.length > 0;) {
-        const importers = yield* this.importers(next, known)
+        const importers = yield* this.importers(next, (file) => !known.has(file))
         next = importers.map(({ file }) => file)
         for (const module of importers) {
           known.add(module.file)
@@ -114,7 +117,7 @@ export class Graph {
   }
 
   /** The modules that take some of a file's names, from it or from a module that passes them on. */
-  users(wanted: ReadonlyMap<string, Names>): Answer<Array<LinkedModule>> {
+  users(wanted: ReadonlyMap<string, Names>, worthReading?: (file: string) => boolean): Answer<Array<LinkedModule>> {
     return Effect.gen({ self: this }, function* () {
       const users = new Map<string, LinkedModule>()
       const followed = new Set<string>()
@@ -125,7 +128,7 @@ export class Graph {
           const names = passed.get(file) ?? new Set<string>()
           passed.set(file, name === WHOLE || names === "all" ? "all" : new Set(names).add(name))
         }
-        for (const module of yield* this.importers([...offered.keys()])) {
+        for (const module of yield* this.importers([...offered.keys()], worthReading)) {
           for (const link of module.imports) {
             for (const file of filesOf(link.target)) {
               const names = offered.get(file)

@@ -129,8 +129,7 @@ export const spread = Effect.fnUntraced(function* (graph: Graph, starts: Readonl
   while (offered.size > 0) {
     const current = offered
     offered = new Map()
-    const settled = new Set([...affected].flatMap(([file, names]) => (names === "all" ? file : [])))
-    for (const module of yield* graph.importers([...current.keys()], settled)) {
+    for (const module of yield* graph.importers([...current.keys()], (file) => affected.get(file) !== "all")) {
       const names = passedOn(module, current)
       if (names === undefined) continue
       if (changesGlobals(module, names)) return "all"
