@@ -1,5 +1,6 @@
 /** The module graph: who imports a file, and which names pass through whom. Only candidates are parsed. */
 import * as Effect from "effect/Effect"
+import { mapFiles } from "../model/concurrency.ts"
 import type { Answer, Code, Modules } from "./code.ts"
 import { filesOf, type Import, type Module, type Name, type Target, WHOLE } from "./module.ts"
 import type { Project } from "./project.ts"
@@ -74,13 +75,10 @@ export class Graph {
     const wanted = new Set(keys)
     return Effect.gen({ self: this }, function* () {
       if (wanted.size === 0) return []
-      const found: Array<string> = []
-      for (const [at, file] of [...new Set([...(this.#files ??= yield* this.#code.files), ...others])].entries()) {
-        if (this.#modules.keysIn(file).some((key) => wanted.has(key))) found.push(file)
-        // The first pass reads every file.
-        if (at % 200 === 199) yield* Effect.yieldNow
-      }
-      return found
+      const files = new Set([...(this.#files ??= yield* this.#code.files), ...others])
+      // The first pass reads every file.
+      const found = yield* mapFiles(files, (file) => this.#modules.keysIn(file).some((key) => wanted.has(key)) && file)
+      return found.filter((file) => file !== false)
     })
   }
 

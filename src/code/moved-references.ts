@@ -1,5 +1,6 @@
 /** Classes, once each, the places outside imports that name what moves: exact references, strings and docs. */
 import * as Effect from "effect/Effect"
+import { mapFiles } from "../model/concurrency.ts"
 import { groupBy } from "../model/group.ts"
 import type { Rename } from "../model/plan.ts"
 import type { Range } from "../text/offsets.ts"
@@ -35,12 +36,10 @@ export const survey = Effect.fnUntraced(function* (stage: Stage, moves: Moves, t
   )
   const holding = yield* project.holding([...new Set(moves.moves.flatMap(wordsFor))], settings)
   const moved = taken.map(moves.forward).filter((file) => project.isOwn(file))
-  const texts: Array<Survey["texts"][number]> = []
-  for (const file of new Set([...holding, ...moved])) {
+  const texts = yield* mapFiles(new Set([...holding, ...moved]), (file) => {
     const passages = new Passages(file, project.read(file) ?? "")
-    texts.push({ passages, ...(isRecorded(file) ? NOTHING : followReferences(stage, moves, passages)) })
-    if (texts.length % 100 === 0) yield* Effect.yieldNow
-  }
+    return { passages, ...(isRecorded(file) ? NOTHING : followReferences(stage, moves, passages)) }
+  })
   return { stage, moves, taken, texts } satisfies Survey
 })
 

@@ -22,6 +22,10 @@ const resolutionIn = ({ project }: View, folder: string): string => {
 const MAY_BE_GLOBAL =
   /^(?![^]*(?:^|\n)\s*(?:import|export)\b)|\bdeclare\s+(?:global|module)\b|\bexport\s+as\s+namespace\b/
 
+/** Whether a file has neither come nor gone. */
+const stays = (before: View, after: View, file: string): boolean =>
+  before.project.files.has(file) === after.project.files.has(file)
+
 /** What the imports of a file lead to that it has in `view` but not in `other`. */
 const loadsOnlyIn = async (view: View, other: View, file: string): Promise<Array<Target>> => {
   const [own, others] = await Promise.all([view, other].map(({ api, project }) => readModule(api, project, file)))
@@ -37,9 +41,7 @@ const mayLoadOthers = async (before: View, after: View, file: string): Promise<b
   const targets = (await Promise.all([loadsOnlyIn(before, after, file), loadsOnlyIn(after, before, file)])).flat()
   if (targets.some(({ kind }) => kind === "external")) return true
   // A file that has come or gone is looked at in its own right.
-  const lasting = targets
-    .flatMap(filesOf)
-    .filter((one) => before.project.files.has(one) === after.project.files.has(one))
+  const lasting = targets.flatMap(filesOf).filter((one) => stays(before, after, one))
   if (lasting.length === 0) return false
   const { configurations, project } = after
   const owners = await (project.files.has(file) ? configurations.listing(file) : configurations.near(file))
@@ -50,7 +52,6 @@ const mayLoadOthers = async (before: View, after: View, file: string): Promise<b
 /** Whether a file that may declare globals comes into a program, or leaves it, with the imports of `file`. */
 const movesGlobals = async (before: View, after: View, file: string): Promise<boolean> => {
   if (!(await mayLoadOthers(before, after, file))) return false
-  const stays = (one: string): boolean => before.project.files.has(one) === after.project.files.has(one)
   const holder = after.project.files.has(file) ? after : before
   for (const { configuration } of await ownersOf(holder, file)) {
     const namesOf = async (view: View): Promise<ReadonlySet<string>> => {
@@ -60,7 +61,9 @@ const movesGlobals = async (before: View, after: View, file: string): Promise<bo
     }
     const [old, now] = [await namesOf(before), await namesOf(after)]
     const moved = [...[...old].filter((name) => !now.has(name)), ...[...now].filter((name) => !old.has(name))]
-    const others = moved.map((name) => after.project.fileAt(name)).filter((one) => isScript(one) && stays(one))
+    const others = moved
+      .map((name) => after.project.fileAt(name))
+      .filter((one) => isScript(one) && stays(before, after, one))
     if (others.some((one) => MAY_BE_GLOBAL.test(after.project.read(one) ?? ""))) return true
   }
   return false

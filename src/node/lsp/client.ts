@@ -6,7 +6,7 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import type { LanguageServerError } from "../../code/code.ts"
-import { changedFiles, type Listing, type Project } from "../../code/project.ts"
+import { changedFiles, type Listing, type Project, sameEntries } from "../../code/project.ts"
 import type { Rename } from "../../model/plan.ts"
 import { searchPath } from "../search-path.ts"
 import { attempt, Connection, type Launch, unavailable } from "./connection.ts"
@@ -113,7 +113,7 @@ export class Client {
   canFollow(disk: Listing): boolean {
     const { restartsFor } = this.#setup
     if (disk === this.#disk) return true
-    if ([...disk.installed].join() !== [...this.#disk.installed].join()) return false
+    if (!sameEntries(disk.installed, this.#disk.installed)) return false
     return (
       restartsFor === undefined ||
       !changedFiles(this.#disk.files, disk.files).some((file) => restartsFor(file, this.#disk))
